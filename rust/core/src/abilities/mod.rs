@@ -1,0 +1,1 @@
+//! Abilities: all locomotion, talking through one bit mask.

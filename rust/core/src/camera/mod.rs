@@ -1,0 +1,1 @@
+//! The orbit of a camera about a changing up.

@@ -1,0 +1,125 @@
+//! The character's own shapes, as geometry that the mover can measure.
+
+use glam::{Quat, Vec3};
+
+/// A convex shape about its own origin. Capsules and cylinders lie along Y.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    /// A sphere is a capsule with no spine.
+    Capsule {
+        radius: f32,
+        half_spine: f32,
+    },
+    Cylinder {
+        radius: f32,
+        half_height: f32,
+    },
+    Box {
+        half_size: Vec3,
+    },
+    Convex {
+        points: Vec<Vec3>,
+    },
+}
+
+impl Shape {
+    /// How far the shape reaches along a unit direction.
+    pub fn extent(&self, along: Vec3) -> f32 {
+        match self {
+            Self::Capsule { radius, half_spine } => radius + half_spine * along.y.abs(),
+            Self::Cylinder { radius, half_height } => {
+                radius * (along.x * along.x + along.z * along.z).sqrt()
+                    + half_height * along.y.abs()
+            }
+            Self::Box { half_size } => half_size.dot(along.abs()),
+            Self::Convex { points } => points.iter().fold(f32::MIN, |m, p| m.max(p.dot(along))),
+        }
+    }
+
+    /// Half of the shape's least thickness along its own axes.
+    fn half_thickness(&self) -> f32 {
+        let across = |axis: Vec3| 0.5 * (self.extent(axis) + self.extent(-axis));
+        across(Vec3::X).min(across(Vec3::Y)).min(across(Vec3::Z))
+    }
+}
+
+/// One shape of a hull, placed in the body's axes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub shape: Shape,
+    /// From the hull's centre.
+    pub offset: Vec3,
+    pub rotation: Quat,
+}
+
+impl Part {
+    /// How far from the hull's centre the part reaches, along a direction in the body's axes.
+    pub fn extent(&self, along: Vec3) -> f32 {
+        self.offset.dot(along) + self.shape.extent(self.rotation.conjugate() * along)
+    }
+}
+
+/// All the shapes of one body, about the centre of the box that bounds them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hull {
+    pub parts: Vec<Part>,
+    /// From the node's origin, in the body's axes.
+    pub centre: Vec3,
+    pub height: f32,
+    pub width: f32,
+    /// Half the thickness of the thinnest part: a capsule's radius.
+    pub radius: f32,
+}
+
+impl Hull {
+    /// Takes parts placed from the node's origin. There is no hull without any.
+    pub fn new(mut parts: Vec<Part>) -> Option<Self> {
+        let radius = parts.iter().map(|part| part.shape.half_thickness()).reduce(f32::min)?;
+        let reach = |sign: f32| Vec3::from(Vec3::AXES.map(|axis| extent(&parts, axis * sign)));
+        let (high, low) = (reach(1.0), -reach(-1.0));
+        let (centre, size) = (0.5 * (high + low), high - low);
+        for part in &mut parts {
+            part.offset -= centre;
+        }
+        Some(Self { parts, centre, height: size.y, width: size.x.max(size.z), radius })
+    }
+
+    /// How far from its centre the hull reaches along a world direction, when turned by `rotation`.
+    pub fn extent(&self, rotation: Quat, along: Vec3) -> f32 {
+        extent(&self.parts, rotation.conjugate() * along)
+    }
+
+    /// The same hull at `share` of its height, with its feet where they were. A capsule keeps its
+    /// radius, and so gets no lower than a sphere.
+    pub fn crouched(&self, share: f32) -> Self {
+        let feet = self.centre.y - 0.5 * self.height;
+        let squash = |part: &Part| {
+            let bottom = self.centre.y - part.extent(Vec3::NEG_Y);
+            let upright = (part.rotation * Vec3::Y).y.abs() > 0.999;
+            let shape = match part.shape.clone() {
+                shape if !upright => shape,
+                Shape::Capsule { radius, half_spine } => {
+                    let half_spine = ((half_spine + radius) * share - radius).max(0.0);
+                    Shape::Capsule { radius, half_spine }
+                }
+                Shape::Cylinder { radius, half_height } => {
+                    Shape::Cylinder { radius, half_height: half_height * share }
+                }
+                Shape::Box { half_size } => {
+                    Shape::Box { half_size: half_size.with_y(half_size.y * share) }
+                }
+                Shape::Convex { points } => {
+                    Shape::Convex { points: points.iter().map(|p| p.with_y(p.y * share)).collect() }
+                }
+            };
+            let below = shape.extent(part.rotation.conjugate() * Vec3::NEG_Y);
+            let offset = (self.centre + part.offset).with_y(feet + (bottom - feet) * share + below);
+            Part { shape, offset, rotation: part.rotation }
+        };
+        Self::new(self.parts.iter().map(squash).collect()).unwrap_or_else(|| self.clone())
+    }
+}
+
+fn extent(parts: &[Part], along: Vec3) -> f32 {
+    parts.iter().fold(f32::MIN, |most, part| most.max(part.extent(along)))
+}

@@ -1,0 +1,11 @@
+//! The character, with no engine in it. `docs/ARCHITECTURE.md` has the map.
+
+pub mod abilities;
+pub mod camera;
+pub mod hull;
+pub mod math;
+pub mod motion;
+pub mod mover;
+pub mod settings;
+pub mod up;
+pub mod zones;

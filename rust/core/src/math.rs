@@ -1,0 +1,81 @@
+//! Vector helpers that stay finite and exact at tiny angles and at half turns.
+
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// Below this squared length a direction is rounding noise.
+const NOISE_SQUARED: f32 = 1e-12;
+
+/// A position and a rotation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pose {
+    pub origin: Vec3,
+    pub rotation: Quat,
+}
+
+impl Pose {
+    pub fn up(&self) -> Vec3 {
+        self.rotation * Vec3::Y
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        self.rotation * Vec3::NEG_Z
+    }
+
+    /// How far `point` goes if it is fixed to something that moves from this pose to `to`.
+    /// Worked in differences, so that it stays exact far from the world's origin.
+    pub fn carry(&self, to: &Pose, point: Vec3) -> Vec3 {
+        let shift = to.origin - self.origin;
+        if to.rotation == self.rotation {
+            return shift;
+        }
+        let arm = (point - self.origin).as_dvec3();
+        let turn = (to.rotation.as_dquat() * self.rotation.as_dquat().conjugate()).normalize();
+        shift + (turn * arm - arm).as_vec3()
+    }
+}
+
+/// The direction of `v`, unless it is zero, tiny or not finite.
+pub fn direction(v: Vec3) -> Option<Vec3> {
+    if v.length_squared() > NOISE_SQUARED { v.try_normalize() } else { None }
+}
+
+/// The part of `v` that is square to the unit vector `up`.
+pub fn planar(v: Vec3, up: Vec3) -> Vec3 {
+    v - up * v.dot(up)
+}
+
+/// The angle between two vectors. Unlike an arc cosine, it resolves tiny angles.
+pub fn angle(a: Vec3, b: Vec3) -> f32 {
+    a.cross(b).length().atan2(a.dot(b))
+}
+
+/// The shortest turn from one unit vector to another. A half turn goes about `flip_axis`.
+pub fn arc(from: Vec3, to: Vec3, flip_axis: Vec3) -> Quat {
+    /// Within about 0.06° of a half turn, rounding would choose the axis.
+    const HALF_TURN_SQUARED: f32 = 1e-6;
+    if from == to {
+        return Quat::IDENTITY;
+    }
+    let between = from + to;
+    if between.length_squared() < HALF_TURN_SQUARED {
+        let axis = direction(planar(flip_axis, from));
+        let axis = axis.unwrap_or_else(|| from.any_orthonormal_vector());
+        return Quat::from_xyzw(axis.x, axis.y, axis.z, 0.0);
+    }
+    let axis = from.cross(between);
+    Quat::from_xyzw(axis.x, axis.y, axis.z, 0.5 * between.length_squared()).normalize()
+}
+
+/// The part of `turn` that is about the unit vector `axis`.
+pub fn twist(turn: Quat, axis: Vec3) -> Quat {
+    let along = axis * turn.xyz().dot(axis);
+    let twist = Quat::from_xyzw(along.x, along.y, along.z, turn.w);
+    if twist.length_squared() > NOISE_SQUARED { twist.normalize() } else { Quat::IDENTITY }
+}
+
+/// The share of what is left that easing with the time constant `smoothing` closes in `delta`.
+pub fn ease(delta: f32, smoothing: f32) -> f32 {
+    if smoothing > 0.0 { 1.0 - (-delta / smoothing).exp() } else { 1.0 }
+}

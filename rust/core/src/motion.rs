@@ -1,0 +1,144 @@
+//! What moving leaves behind for the next tick. Plain data, so that a tick can be replayed.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::math::Pose;
+
+/// Names a node by a hash of its path, which is the same in another process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    /// FNV-1a. Snapshots hold the result, so it can never change.
+    pub fn of_path(path: &str) -> Self {
+        Self(path.bytes().fold(0x811c_9dc5, |h, b| (h ^ u32::from(b)).wrapping_mul(0x0100_0193)))
+    }
+}
+
+/// A node that carries the body, as it stood when last seen.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Frame {
+    pub node: NodeId,
+    pub pose: Pose,
+}
+
+/// How the body is held up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Footing {
+    /// On a face that can be walked.
+    Face,
+    /// On a face that was the only thing near, so the next tick need not ask what it is.
+    LoneFace,
+    /// On the edge of a step or a ledge.
+    Edge,
+    /// Between faces that are each too steep to stand on.
+    Wedge,
+}
+
+/// What the body stands on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Floor {
+    pub footing: Footing,
+    /// The normal of the ground; on an edge, that of its tread.
+    pub normal: Vec3,
+    /// Where the body touches it.
+    pub point: Vec3,
+    /// The node that it belongs to, unless that is unknown.
+    pub frame: Option<Frame>,
+    /// The body has just landed, so its velocity is not yet relative to this floor.
+    pub landing: bool,
+    /// Speed down a slope steeper than the slide angle.
+    pub slip: f32,
+}
+
+/// What holds or carries the body.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Support {
+    Floor(Floor),
+    /// `carrier` is the zone that moves the body with it, as a ship's cabin does.
+    Air {
+        carrier: Option<Frame>,
+    },
+}
+
+/// Where the target up last came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UpSource {
+    #[default]
+    Kept,
+    Script,
+    /// With the signature of the zones' reading.
+    Zones(u32),
+    Surface,
+    Engine,
+}
+
+/// The body's place and movement. All vectors are in world space.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Motion {
+    /// The node's origin and rotation.
+    pub pose: Pose,
+    /// On a floor: relative to it, and square to `gravity_up`. More than a trace of upward
+    /// velocity leaves the floor.
+    pub velocity: Vec3,
+    /// How far the last tick really went, over its delta.
+    pub real_velocity: Vec3,
+    /// On a floor, the floor's velocity. In the air, the part of `velocity` that it handed over.
+    pub platform_velocity: Vec3,
+    /// The up that the body is turning to.
+    pub target_up: Vec3,
+    /// The script's own `gravity_up`, while gravity does not follow the target.
+    pub own_gravity_up: Option<Vec3>,
+    pub up_source: UpSource,
+    /// In m/s², before `gravity_scale`.
+    pub pull: f32,
+    pub in_zone: bool,
+    pub dominant_zone: Option<NodeId>,
+    pub support: Support,
+    /// The normal of a wall, or of a slope too steep to stand on, that the body touches.
+    pub wall: Option<Vec3>,
+    pub on_ceiling: bool,
+    /// Distance moved along up since the fall began: zero or less.
+    pub fall_height: f32,
+}
+
+impl Motion {
+    /// At rest in the air, with its own +Y as up.
+    pub fn new(pose: Pose, pull: f32) -> Self {
+        Self {
+            pose,
+            velocity: Vec3::ZERO,
+            real_velocity: Vec3::ZERO,
+            platform_velocity: Vec3::ZERO,
+            target_up: pose.up(),
+            own_gravity_up: None,
+            up_source: UpSource::Kept,
+            pull,
+            in_zone: false,
+            dominant_zone: None,
+            support: Support::Air { carrier: None },
+            wall: None,
+            on_ceiling: false,
+            fall_height: 0.0,
+        }
+    }
+
+    /// What gravity pulls against, and floors, steps and jumps are measured along.
+    pub fn gravity_up(&self) -> Vec3 {
+        self.own_gravity_up.unwrap_or(self.target_up)
+    }
+
+    pub fn floor(&self) -> Option<&Floor> {
+        match &self.support {
+            Support::Floor(floor) => Some(floor),
+            Support::Air { .. } => None,
+        }
+    }
+}

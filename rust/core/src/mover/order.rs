@@ -1,0 +1,55 @@
+//! What the mover is asked to do with a body's velocity, and what came of it.
+
+use glam::Vec3;
+
+/// How the body treats the ground during one move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Gait {
+    /// Keeps to floors, takes steps and lands. Upward velocity leaves the floor, and the mover
+    /// then adds the floor's own velocity.
+    #[default]
+    Walk,
+    /// Leaves the floor whichever way the velocity points, and cannot land during this move.
+    Launch,
+    /// Slides along everything and has no floor: floating, swimming, climbing.
+    Free,
+    /// Goes where it is put and touches nothing, as in a seat.
+    Held,
+}
+
+/// One move, by `Motion::velocity`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Order {
+    pub gait: Gait,
+    /// Acceleration along down while off the floor, in m/s². The mover integrates it exactly.
+    pub gravity: f32,
+    pub max_fall_speed: f32,
+    /// Whether the body slips on a floor steeper than the slide angle.
+    pub slips: bool,
+    /// The way that it is steered, of length up to 1.
+    pub steering: Vec3,
+}
+
+impl Default for Order {
+    /// By the velocity alone, as `move_and_slide` goes.
+    fn default() -> Self {
+        Self {
+            gait: Gait::Walk,
+            gravity: 0.0,
+            max_fall_speed: f32::INFINITY,
+            slips: true,
+            steering: Vec3::ZERO,
+        }
+    }
+}
+
+/// What happened during one move.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// The impact speed and the fall height, if it landed.
+    pub landed: Option<(f32, f32)>,
+    /// The height of a step taken: negative for one down.
+    pub stepped: Option<f32>,
+    /// The speed that walls, ceilings and the landing took away, in m/s.
+    pub knock: f32,
+}

@@ -1,0 +1,63 @@
+//! Between Godot's maths types and the core's.
+
+use glam::{Mat3, Quat, Vec3};
+use godot::prelude::*;
+use gravity_core::math::{Pose, direction};
+
+pub trait ToCore {
+    type Core;
+    fn core(self) -> Self::Core;
+}
+
+pub trait ToEngine {
+    type Engine;
+    fn engine(self) -> Self::Engine;
+}
+
+impl ToCore for Vector3 {
+    type Core = Vec3;
+    fn core(self) -> Vec3 {
+        Vec3::new(self.x, self.y, self.z)
+    }
+}
+
+impl ToEngine for Vec3 {
+    type Engine = Vector3;
+    fn engine(self) -> Vector3 {
+        Vector3::new(self.x, self.y, self.z)
+    }
+}
+
+/// Drops scale, shear and mirroring, and keeps Y. A basis with no rotation in it gives none.
+impl ToCore for Basis {
+    type Core = Quat;
+    fn core(self) -> Quat {
+        let axes = direction(self.col_b().core()).and_then(|y| {
+            let x = direction(y.cross(self.col_c().core()))?;
+            Some(Mat3::from_cols(x, y, x.cross(y)))
+        });
+        axes.map_or(Quat::IDENTITY, |axes| Quat::from_mat3(&axes).normalize())
+    }
+}
+
+impl ToEngine for Quat {
+    type Engine = Basis;
+    fn engine(self) -> Basis {
+        let axes = Mat3::from_quat(self);
+        Basis::from_cols(axes.x_axis.engine(), axes.y_axis.engine(), axes.z_axis.engine())
+    }
+}
+
+impl ToCore for Transform3D {
+    type Core = Pose;
+    fn core(self) -> Pose {
+        Pose { origin: self.origin.core(), rotation: self.basis.core() }
+    }
+}
+
+impl ToEngine for Pose {
+    type Engine = Transform3D;
+    fn engine(self) -> Transform3D {
+        Transform3D::new(self.rotation.engine(), self.origin.engine())
+    }
+}

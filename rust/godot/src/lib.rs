@@ -1,0 +1,28 @@
+//! The Godot classes of Gravity Controller. They declare names and hand the work to the core.
+
+mod abilities;
+mod body;
+mod complaint;
+mod convert;
+mod identity;
+mod player;
+mod zones;
+
+use godot::prelude::*;
+
+struct GravityController;
+
+#[allow(unsafe_code)]
+mod entry {
+    use super::*;
+
+    // SAFETY: the library runs on Godot's main thread and keeps to gdext's own rules.
+    #[gdextension(entry_symbol = gravity_controller_init)]
+    unsafe impl ExtensionLibrary for GravityController {
+        fn on_stage_deinit(stage: InitStage) {
+            if stage == InitStage::Scene {
+                zones::shut_down();
+            }
+        }
+    }
+}

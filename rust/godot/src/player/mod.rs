@@ -1,0 +1,1 @@
+//! The camera, input and animator that make a body a player.
