@@ -2,6 +2,8 @@
 
 use glam::{Quat, Vec3};
 
+use crate::world::GROWTH;
+
 /// A convex shape about its own origin. Capsules and cylinders lie along Y.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
@@ -37,9 +39,48 @@ impl Shape {
     }
 
     /// Half of the shape's least thickness along its own axes.
-    fn half_thickness(&self) -> f32 {
-        let across = |axis: Vec3| 0.5 * (self.extent(axis) + self.extent(-axis));
-        across(Vec3::X).min(across(Vec3::Y)).min(across(Vec3::Z))
+    pub fn half_thickness(&self) -> f32 {
+        let (low, high) = bounds(|axis| self.extent(axis));
+        0.5 * (high - low).min_element()
+    }
+
+    /// Round shapes stay round: their radius follows the larger of X and Z.
+    pub fn scaled(&self, scale: Vec3) -> Self {
+        let across = scale.x.max(scale.z);
+        match *self {
+            Self::Capsule { radius, half_spine } => {
+                let shortfall = radius * (scale.y - across);
+                let half_spine = (half_spine * scale.y + shortfall).max(0.0);
+                Self::Capsule { radius: radius * across, half_spine }
+            }
+            Self::Cylinder { radius, half_height } => {
+                Self::Cylinder { radius: radius * across, half_height: half_height * scale.y }
+            }
+            Self::Box { half_size } => Self::Box { half_size: half_size * scale },
+            Self::Convex { ref points } => {
+                Self::Convex { points: points.iter().map(|point| point * scale).collect() }
+            }
+        }
+    }
+
+    /// The shape that asks for contacts: larger by about `GROWTH` all round.
+    pub fn grown(&self) -> Self {
+        match *self {
+            Self::Capsule { radius, half_spine } => {
+                Self::Capsule { radius: radius + GROWTH, half_spine }
+            }
+            Self::Cylinder { radius, half_height } => {
+                Self::Cylinder { radius: radius + GROWTH, half_height: half_height + GROWTH }
+            }
+            Self::Box { half_size } => Self::Box { half_size: half_size + GROWTH },
+            // Stretched rather than offset, which keeps its faces as few as they were.
+            Self::Convex { ref points } => {
+                let (low, high) = bounds(|axis| self.extent(axis));
+                let (middle, stretch) = (0.5 * (low + high), 1.0 + 2.0 * GROWTH / (high - low));
+                let points = points.iter().map(|point| middle + (point - middle) * stretch);
+                Self::Convex { points: points.collect() }
+            }
+        }
     }
 }
 
@@ -75,8 +116,7 @@ impl Hull {
     /// Takes parts placed from the node's origin. There is no hull without any.
     pub fn new(mut parts: Vec<Part>) -> Option<Self> {
         let radius = parts.iter().map(|part| part.shape.half_thickness()).reduce(f32::min)?;
-        let reach = |sign: f32| Vec3::from(Vec3::AXES.map(|axis| extent(&parts, axis * sign)));
-        let (high, low) = (reach(1.0), -reach(-1.0));
+        let (low, high) = bounds(|axis| extent(&parts, axis));
         let (centre, size) = (0.5 * (high + low), high - low);
         for part in &mut parts {
             part.offset -= centre;
@@ -96,22 +136,7 @@ impl Hull {
         let squash = |part: &Part| {
             let bottom = self.centre.y - part.extent(Vec3::NEG_Y);
             let upright = (part.rotation * Vec3::Y).y.abs() > 0.999;
-            let shape = match part.shape.clone() {
-                shape if !upright => shape,
-                Shape::Capsule { radius, half_spine } => {
-                    let half_spine = ((half_spine + radius) * share - radius).max(0.0);
-                    Shape::Capsule { radius, half_spine }
-                }
-                Shape::Cylinder { radius, half_height } => {
-                    Shape::Cylinder { radius, half_height: half_height * share }
-                }
-                Shape::Box { half_size } => {
-                    Shape::Box { half_size: half_size.with_y(half_size.y * share) }
-                }
-                Shape::Convex { points } => {
-                    Shape::Convex { points: points.iter().map(|p| p.with_y(p.y * share)).collect() }
-                }
-            };
+            let shape = part.shape.scaled(Vec3::ONE.with_y(if upright { share } else { 1.0 }));
             let below = shape.extent(part.rotation.conjugate() * Vec3::NEG_Y);
             let offset = (self.centre + part.offset).with_y(feet + (bottom - feet) * share + below);
             Part { shape, offset, rotation: part.rotation }
@@ -122,4 +147,9 @@ impl Hull {
 
 fn extent(parts: &[Part], along: Vec3) -> f32 {
     parts.iter().fold(f32::MIN, |most, part| most.max(part.extent(along)))
+}
+
+/// The least and greatest corners of the box round a shape with this `extent`.
+fn bounds(extent: impl Fn(Vec3) -> f32) -> (Vec3, Vec3) {
+    (Vec3::from(Vec3::AXES.map(|axis| -extent(-axis))), Vec3::from(Vec3::AXES.map(&extent)))
 }

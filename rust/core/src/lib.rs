@@ -8,4 +8,5 @@ pub mod motion;
 pub mod mover;
 pub mod settings;
 pub mod up;
+pub mod world;
 pub mod zones;

@@ -38,6 +38,13 @@ pub enum Footing {
     Wedge,
 }
 
+impl Footing {
+    /// The same footing, for a body that may now be on another collider.
+    pub fn unsure(self) -> Self {
+        if self == Self::LoneFace { Self::Face } else { self }
+    }
+}
+
 /// What the body stands on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

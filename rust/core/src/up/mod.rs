@@ -1,1 +1,5 @@
 //! Which way is up, and turning to it.
+
+mod turn;
+
+pub use turn::{adopt_pose, adopt_up, reset};

@@ -1,10 +1,197 @@
-//! `GravityCharacterBody3D`.
+//! `GravityCharacterBody3D`: its properties. Its signals and methods are in the files beside this.
 
-use godot::classes::CharacterBody3D;
+mod contact;
+mod exchange;
+
+use godot::classes::{CharacterBody3D, RayCast3D};
 use godot::prelude::*;
+use gravity_core::hull::Hull;
+use gravity_core::math::Pose;
+use gravity_core::motion::Motion;
+use gravity_core::settings::Settings;
 
+pub use contact::GravityContact3D;
+
+use crate::abilities::{GravityMovementProfile, Locomotion};
+use crate::complaint::Complaints;
+use crate::space::{Shapes, Space};
+use crate::zones::Visitor;
+
+/// A character that walks under any gravity: round planets, up walls and across ceilings.
+///
+/// Give it a CollisionShape3D, then drive it in one of three ways: add a GravityPlayerInput; set
+/// `move_intent` and call `request_jump()`; or set `velocity` and call `move_and_slide()`, as for
+/// any CharacterBody3D.
 #[derive(GodotClass)]
 #[class(tool, init, base = CharacterBody3D)]
 pub struct GravityCharacterBody3D {
+    /// Turns the body to follow gravity. Switching it off stands the body up along world +Y, and
+    /// from then on its tilt and `up_direction` are the script's.
+    #[export_group(name = "Alignment")]
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    alignment_enabled: bool,
+    /// Takes its up and its pull from the GravityZone3Ds that it is in.
+    #[export]
+    #[init(val = true)]
+    align_to_zones: bool,
+    /// Outside zones, treats whatever is underfoot as the floor: it walks up walls and round edges.
+    #[export]
+    align_to_surface: bool,
+    /// When nothing else gives an up, follows Godot's own gravity: the project's, and that of any
+    /// Area3D that the body is in.
+    #[export]
+    align_to_engine_gravity: bool,
+    /// Gravity pulls against the up that the body turns to. When off, only the body turns, and
+    /// `gravity_up` is the script's to set.
+    #[export]
+    #[init(val = true)]
+    align_gravity_direction: bool,
+    /// The time in which the body closes about two thirds of a sudden change of up. 0 turns it at
+    /// once. Walking round a planet is never smoothed.
+    #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 0.2)]
+    align_smoothing: f32,
+    /// The body's axis that it turns about when up is exactly reversed.
+    #[export(enum = (Right, Forward))]
+    #[var(set)]
+    align_flip_axis: i32,
+    /// The up that the body takes when it leaves its last zone. Zero keeps the up that it had.
+    #[export]
+    #[var(set)]
+    stop_direction: Vector3,
+
+    /// As `align_smoothing`, for turns from floor to wall.
+    #[export_group(name = "Surface", prefix = "surface_")]
+    #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 0.1)]
+    surface_smoothing: f32,
+    /// The layers that can be walked up. Colliders on other layers block the body and never turn it.
+    #[export(flags_3d_physics)]
+    #[init(val = u32::MAX)]
+    surface_mask: u32,
+    /// How far away a surface still turns the body in the air. 0 is five times the body's height.
+    #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    surface_reach: f32,
+
+    /// Multiplies the pull on this body. At 0 it floats.
+    #[export_group(name = "Gravity", prefix = "gravity_")]
+    #[export(range = (0.0, 8.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    gravity_scale: f32,
+    /// The pull outside every zone: the last zone's, the project's default, or none.
+    #[export(enum = (Keep, Default, None))]
+    #[var(set)]
+    gravity_outside_zones: i32,
+
+    /// The steepest floor on which the body stands still. On a steeper one it slips, unless it is
+    /// walking uphill. Slopes steeper than `floor_max_angle` never hold it.
+    #[export_group(name = "Floor", prefix = "floor_")]
+    #[export(range = (0.0, 90.0, 0.1, radians_as_degrees))]
+    #[var(set)]
+    #[init(val = std::f32::consts::FRAC_PI_4)]
+    floor_slide_angle: f32,
+    /// The highest step that the body walks up. 0 turns stepping off.
+    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.35)]
+    floor_step_height: f32,
+    /// How deep the top of a step has to be. A narrower ledge is a wall.
+    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.15)]
+    floor_step_min_width: f32,
+    /// Steps onto low rigid bodies. When off, the body pushes them instead.
+    #[export]
+    #[init(val = true)]
+    floor_step_on_rigid_bodies: bool,
+    /// Reads `floor_step_height` and `floor_snap_length` as shares of the body's height, and
+    /// `floor_step_min_width` as a share of its width, in place of metres.
+    #[export]
+    floor_relative_lengths: bool,
+
+    /// Pushes the rigid bodies that it walks into, and weighs on those that it stands on.
+    #[export_group(name = "Pushing", prefix = "push_")]
+    #[export]
+    #[init(val = true)]
+    push_rigid_bodies: bool,
+    /// The character's mass, for pushing and for its weight.
+    #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "kg"))]
+    #[var(set)]
+    #[init(val = 80.0)]
+    push_mass: f32,
+    /// The greatest force that it pushes with. A crate whose friction is greater stays put.
+    #[export(range = (0.0, 5000.0, 1.0, or_greater, suffix = "N"))]
+    #[var(set)]
+    #[init(val = 800.0)]
+    push_max_force: f32,
+
+    /// Speeds, jumps and abilities. With none, the body uses a default profile.
+    #[export_group(name = "Movement")]
+    #[export]
+    #[var(get, set)]
+    movement_profile: PhantomVar<Option<Gd<GravityMovementProfile>>>,
+    /// Whether the body moves itself in each physics frame, or waits for `simulate_tick()` or
+    /// `move_and_slide()`. The first call of either makes it manual.
+    #[export(enum = (Physics, Manual))]
+    #[var(set)]
+    process_callback: i32,
+
+    /// Draws the body's up, rays, contacts, zones and active abilities while the game runs.
+    #[export_group(name = "Debug", prefix = "debug_")]
+    #[export]
+    debug_draw: bool,
+
+    /// The way to go, in world space, of length up to 1. It is kept until it is set again.
+    #[var(get, set)]
+    move_intent: PhantomVar<Vector3>,
+    /// The way to look, in world space, or zero. It is kept until it is set again.
+    #[var(get, set)]
+    look_intent: PhantomVar<Vector3>,
+    /// `velocity` in the body's own axes: Y is along its up, and -Z is forward.
+    #[var(get, set)]
+    local_velocity: PhantomVar<Vector3>,
+    /// What gravity pulls against. Floors, steps and jumps are measured along it.
+    #[var(get, set)]
+    gravity_up: PhantomVar<Vector3>,
+    /// What the body is doing, for animation: `idle`, `running`, `jumping`, `freefall` and so on.
+    #[var(get, no_set)]
+    movement_state: PhantomVar<StringName>,
+
+    /// The properties, inherited ones too, as they were when the tick began.
+    pub(crate) settings: Settings,
+    #[init(val = Motion::new(Pose::default(), exchange::project_gravity()))]
+    pub(crate) motion: Motion,
+    pub(crate) locomotion: Locomotion,
+    pub(crate) complaints: Complaints,
+    /// There is one while the body is in a running world.
+    pub(crate) space: Option<Space>,
+    shapes: Shapes,
+    visitor: Visitor,
+    ray: Option<Gd<RayCast3D>>,
+    written: exchange::Written,
+    /// Alignment was switched off before the body was in a world.
+    stand_up_due: bool,
+    step_offset: f32,
     base: Base<CharacterBody3D>,
+}
+
+// After the struct, since it uses a macro that the struct's derive defines.
+mod members;
+
+impl GravityCharacterBody3D {
+    /// The body's shapes as of the last tick, crouched or not.
+    pub(crate) fn hull(&self) -> Option<&Hull> {
+        self.shapes.hull()
+    }
+
+    /// The running total of height that steps and snaps have added beyond what slopes explain.
+    pub(crate) fn step_offset(&self) -> f32 {
+        self.step_offset
+    }
 }

@@ -1,0 +1,117 @@
+//! Turns the body toward its target up, and takes up the turns that scripts make.
+
+use glam::{Quat, Vec3};
+
+use crate::hull::Hull;
+use crate::math::{Pose, angle, arc, ease, planar};
+use crate::motion::{Motion, Support, UpSource};
+use crate::settings::{FlipAxis, Settings};
+
+/// Ups nearer than this (0.006°) are the same: it is what a basis loses when a script turns it.
+const SAME_UP: f32 = 1e-4;
+/// Smoothing never quite arrives, so the last 0.06° is closed at once and the body comes to rest.
+const ARRIVED: f32 = 1e-3;
+
+/// How a new target came about, and so how the body follows it.
+#[derive(Clone, Copy, Debug)]
+pub struct Following {
+    /// The angle of the change that is due to travel, and is not smoothed.
+    pub travel: f32,
+    pub smoothing: f32,
+    /// Velocity turns with the body on the floor, however far the target jumps.
+    pub clings: bool,
+}
+
+/// Takes `target` as the up to turn to, and turns for `delta`.
+pub fn follow(
+    motion: &mut Motion,
+    settings: &Settings,
+    hull: &Hull,
+    target: Vec3,
+    following: Following,
+    delta: f32,
+) {
+    let flip_axis = flip_axis(motion, settings);
+    let mut rotation = motion.pose.rotation;
+    if target != motion.target_up {
+        let change = arc(motion.target_up, target, flip_axis);
+        let gentle = settings.floor_max_angle.admits(motion.target_up, target);
+        if motion.floor().is_some()
+            && motion.own_gravity_up.is_none()
+            && (gentle || following.clings)
+        {
+            motion.velocity = change * motion.velocity;
+        }
+        if following.travel > 0.0 {
+            // Twice the sine of half the angle is near enough to the angle, and far cheaper.
+            let share = following.travel / motion.target_up.distance(target);
+            rotation =
+                if share < 1.0 { Quat::IDENTITY.slerp(change, share) } else { change } * rotation;
+        }
+        motion.target_up = target;
+    }
+    let up = rotation * Vec3::Y;
+    let behind = up.distance(target);
+    if behind > SAME_UP {
+        let rest = arc(up, target, flip_axis);
+        let share = if behind < ARRIVED { 1.0 } else { ease(delta, following.smoothing) };
+        rotation = part_of(rest, share) * rotation;
+    }
+    if rotation != motion.pose.rotation {
+        turn_about_centre(&mut motion.pose, hull.centre, rotation.normalize());
+    }
+}
+
+/// A share of a turn, about the same axis even when the turn is a half turn.
+fn part_of(turn: Quat, share: f32) -> Quat {
+    let sine = turn.xyz().length();
+    if sine == 0.0 || share >= 1.0 {
+        return turn;
+    }
+    Quat::from_axis_angle(turn.xyz() / sine, 2.0 * sine.atan2(turn.w) * share)
+}
+
+fn flip_axis(motion: &Motion, settings: &Settings) -> Vec3 {
+    motion.pose.rotation
+        * match settings.align_flip_axis {
+            FlipAxis::Right => Vec3::X,
+            FlipAxis::Forward => Vec3::NEG_Z,
+        }
+}
+
+/// Gives a pose a new rotation while the point `centre`, in the body's axes, stays where it is.
+pub fn turn_about_centre(pose: &mut Pose, centre: Vec3, rotation: Quat) {
+    pose.origin += pose.rotation * centre - rotation * centre;
+    pose.rotation = rotation;
+}
+
+/// Makes `up` the body's up and gravity's at once, and restarts the fall.
+pub fn reset(motion: &mut Motion, settings: &Settings, hull: Option<&Hull>, up: Vec3) {
+    let turn = arc(motion.pose.up(), up, flip_axis(motion, settings));
+    let rotation = (turn * motion.pose.rotation).normalize();
+    turn_about_centre(&mut motion.pose, hull.map_or(Vec3::ZERO, |hull| hull.centre), rotation);
+    adopt_up(motion, up);
+    motion.own_gravity_up = motion.own_gravity_up.map(|_| up);
+    motion.fall_height = 0.0;
+}
+
+/// A script has written `up_direction`.
+pub fn adopt_up(motion: &mut Motion, up: Vec3) {
+    motion.target_up = up;
+    motion.up_source = UpSource::Kept;
+}
+
+/// A script has written the transform. While the body aligns, a tilt becomes the target.
+pub fn adopt_pose(motion: &mut Motion, pose: Pose, aligns: bool) {
+    if aligns && angle(pose.up(), motion.pose.up()) > SAME_UP {
+        adopt_up(motion, pose.up());
+    }
+    let shift = pose.origin - motion.pose.origin;
+    if let Support::Floor(floor) = &mut motion.support {
+        floor.point += planar(shift, floor.normal);
+        if shift != Vec3::ZERO {
+            floor.footing = floor.footing.unsure();
+        }
+    }
+    motion.pose = pose;
+}

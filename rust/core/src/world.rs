@@ -1,0 +1,93 @@
+//! All that the core asks of a physics engine.
+
+use glam::Vec3;
+
+use crate::math::Pose;
+use crate::motion::{Frame, NodeId};
+
+/// How much larger than the hull the shapes are that ask for contacts. It is how far round itself
+/// the body sees in one query: more finds needless triangles, and less needs more queries.
+pub const GROWTH: f32 = 0.1;
+
+/// Two points where a grown shape overlaps a collider, each the deepest inside the other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pair {
+    pub on_body: Vec3,
+    pub on_collider: Vec3,
+}
+
+/// What moves a collider.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Level geometry and platforms, which give way to nothing.
+    Solid,
+    Rigid,
+    Character,
+}
+
+/// A physics body. Its handle is good for one tick and is never stored in a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Collider {
+    pub handle: u64,
+    pub kind: Kind,
+}
+
+/// Where a ray met a collider.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub collider: Collider,
+}
+
+/// A node that a body stands on, as it is now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Platform {
+    pub pose: Pose,
+    /// Unknown until a query has met the node, as after a snapshot from another process.
+    pub collider: Option<Collider>,
+    /// The velocity of a conveyor's surface.
+    pub linear_velocity: Vec3,
+    pub angular_velocity: Vec3,
+}
+
+/// A rigid body, at one of its points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rigid {
+    pub mass: f32,
+    pub velocity: Vec3,
+}
+
+/// The physics space as one body sees it: never itself, and only what it collides with.
+pub trait World {
+    /// Every overlap of the hull's part `part`, grown by `GROWTH` and placed at `pose`.
+    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair));
+
+    /// The share of `motion` that the part can go before it touches anything.
+    fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32;
+
+    /// The first face met from `from` to `from + along`.
+    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<Hit>;
+
+    /// A collider within about 2 cm of the point, for edges that a ray slips past.
+    fn collider_at(&mut self, point: Vec3) -> Option<Collider>;
+
+    /// The collider's physics layers.
+    fn layers(&mut self, collider: Collider) -> u32;
+
+    /// The collider's node, if that may carry the body.
+    fn frame(&mut self, collider: Collider) -> Option<Frame>;
+
+    /// The node of an earlier `frame`, if it is still there.
+    fn platform(&mut self, node: NodeId) -> Option<Platform>;
+
+    /// How far a point of the collider is ahead of where queries see it. The engine learns of a
+    /// node that a script moved only at its next step.
+    fn lead(&mut self, collider: Collider, point: Vec3) -> Vec3;
+
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<Rigid>;
+
+    /// Whether a floor may stop counting while the body stands on it, so that it has to be named
+    /// on every tick.
+    fn filters(&self) -> bool;
+}

@@ -1,0 +1,185 @@
+//! What a body has learnt about the colliders that it lately met.
+
+use glam::{Quat, Vec3};
+use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
+use godot::classes::{
+    CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D, StaticBody3D,
+};
+use godot::prelude::*;
+use gravity_core::math::Pose;
+use gravity_core::motion::{Frame, NodeId};
+use gravity_core::world::{Collider, Kind, Platform, Rigid};
+
+use crate::convert::{ToCore, ToEngine};
+use crate::identity;
+
+/// More than one move meets, and few enough to search in a line.
+const REMEMBERED: usize = 16;
+/// The engine's copy of a transform differs from the node's by rounding, relative to its size.
+const ROUNDING: f32 = 1e-6;
+
+enum Class {
+    Static(Gd<StaticBody3D>),
+    Rigid,
+    Character,
+    /// CSG, a `GridMap`, or another node that keeps bodies of its own in the physics server.
+    Owner,
+}
+
+pub struct Known {
+    pub node: Gd<Node3D>,
+    /// Invalid for an `Owner` that no query has met.
+    rid: Rid,
+    class: Class,
+    id: Option<NodeId>,
+    /// The node's last transform, and the same as a pose.
+    placed: (Transform3D, Pose),
+    /// Its list of exceptions holds a freed body, which makes the engine log an error when asked.
+    pub exceptions_unreadable: bool,
+}
+
+impl Known {
+    fn new(rid: Rid, node: Gd<Node3D>) -> Self {
+        let class = if let Ok(body) = node.clone().try_cast::<StaticBody3D>() {
+            Class::Static(body)
+        } else if is::<RigidBody3D>(&node) || is::<PhysicalBone3D>(&node) {
+            Class::Rigid
+        } else if is::<CharacterBody3D>(&node) {
+            Class::Character
+        } else {
+            Class::Owner
+        };
+        let placed = (Transform3D::IDENTITY, Pose::default());
+        Self { node, rid, class, id: None, placed, exceptions_unreadable: false }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self.class {
+            Class::Static(_) | Class::Owner => Kind::Solid,
+            Class::Rigid => Kind::Rigid,
+            Class::Character => Kind::Character,
+        }
+    }
+
+    fn pose(&mut self) -> Pose {
+        let transform = self.node.get_global_transform();
+        if transform != self.placed.0 {
+            self.placed = (transform, transform.core());
+            if matches!(self.class, Class::Owner) {
+                // Such a node moves its bodies when it hears of its transform, and that is late.
+                self.node.force_update_transform();
+            }
+        }
+        match self.class {
+            // A character turns on the spot all the time, and must not swing one that is on it.
+            Class::Character => Pose { rotation: Quat::IDENTITY, ..self.placed.1 },
+            _ => self.placed.1,
+        }
+    }
+
+    pub fn frame(&mut self) -> Option<Frame> {
+        if !self.node.is_inside_tree() {
+            return None;
+        }
+        let node = *self.id.get_or_insert_with(|| identity::id_of(&self.node));
+        Some(Frame { node, pose: self.pose() })
+    }
+
+    pub fn platform(&mut self) -> Option<Platform> {
+        let pose = self.frame()?.pose;
+        let (linear_velocity, angular_velocity) = match &self.class {
+            Class::Static(body) => (
+                body.get_constant_linear_velocity().core(),
+                body.get_constant_angular_velocity().core(),
+            ),
+            _ => (Vec3::ZERO, Vec3::ZERO),
+        };
+        let collider = Collider { handle: self.rid.to_u64(), kind: self.kind() };
+        let collider = self.rid.is_valid().then_some(collider);
+        Some(Platform { pose, collider, linear_velocity, angular_velocity })
+    }
+
+    pub fn lead(&mut self, server: &PhysicsServer3D, point: Vec3) -> Vec3 {
+        if matches!(self.class, Class::Owner) || !self.node.is_inside_tree() {
+            return Vec3::ZERO;
+        }
+        let seen = server.body_get_state(self.rid, BodyState::TRANSFORM).try_to::<Transform3D>();
+        let shown = self.node.get_global_transform();
+        let Some(seen) = seen.ok().filter(|seen| *seen != shown) else {
+            return Vec3::ZERO;
+        };
+        let lead = seen.core().carry(&shown.core(), point);
+        let size = 1.0 + point.length() + shown.origin.length();
+        if lead.length() > ROUNDING * size { lead } else { Vec3::ZERO }
+    }
+
+    /// Nothing for a frozen body, which no push moves.
+    pub fn rigid(&self, server: &mut PhysicsServer3D, point: Vec3) -> Option<Rigid> {
+        let mode = server.body_get_mode(self.rid);
+        if mode != BodyMode::RIGID && mode != BodyMode::RIGID_LINEAR {
+            return None;
+        }
+        let mass = server.body_get_param(self.rid, BodyParameter::MASS).try_to().ok()?;
+        let state = server.body_get_direct_state(self.rid)?;
+        let arm = point.engine() - state.get_transform().origin;
+        Some(Rigid { mass, velocity: state.get_velocity_at_local_position(arm).core() })
+    }
+}
+
+fn is<T: Inherits<Node3D>>(node: &Gd<Node3D>) -> bool {
+    node.clone().try_cast::<T>().is_ok()
+}
+
+/// The latest is last.
+#[derive(Default)]
+pub struct KnownColliders(Vec<Known>);
+
+impl KnownColliders {
+    pub fn by_rid(&mut self, rid: Rid) -> Option<&mut Known> {
+        let index = self.0.iter().rposition(|known| known.rid == rid)?;
+        self.alive(index)
+    }
+
+    /// Searches `body`'s tree for a node that it has not met, as after a restored snapshot.
+    pub fn by_id(&mut self, id: NodeId, body: &Gd<Node3D>) -> Option<&mut Known> {
+        if let Some(index) = self.0.iter().rposition(|known| known.id == Some(id)) {
+            return self.alive(index);
+        }
+        let node = identity::find(body.get_tree_or_null()?.get_root()?.upcast(), id)?;
+        let physics = node.clone().try_cast::<PhysicsBody3D>();
+        let rid = physics.map_or(Rid::Invalid, |body| body.get_rid());
+        self.add(Known { id: Some(id), ..Known::new(rid, node) })
+    }
+
+    pub fn has_moved(&self, frame: &Frame) -> bool {
+        self.0.iter().any(|known| {
+            known.id == Some(frame.node)
+                && known.node.is_instance_valid()
+                && known.node.is_inside_tree()
+                && known.node.get_global_transform().core() != frame.pose
+        })
+    }
+
+    pub fn learn(&mut self, rid: Rid, object: Option<Gd<Object>>) -> Option<Kind> {
+        let node = object?.try_cast().ok()?;
+        self.add(Known::new(rid, node)).map(|known| known.kind())
+    }
+
+    fn add(&mut self, known: Known) -> Option<&mut Known> {
+        if self.0.len() == REMEMBERED {
+            self.0.remove(0);
+        }
+        self.0.push(known);
+        self.0.last_mut()
+    }
+
+    /// Makes an entry the latest, or forgets it if its node is freed.
+    fn alive(&mut self, index: usize) -> Option<&mut Known> {
+        if !self.0[index].node.is_instance_valid() {
+            self.0.remove(index);
+            return None;
+        }
+        self.0[index..].rotate_left(1);
+        self.0.last_mut()
+    }
+}

@@ -1,0 +1,155 @@
+//! Godot's physics space behind the core's `World` trait.
+
+mod known;
+mod queries;
+mod shapes;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::Vec3;
+use godot::classes::{PhysicsDirectSpaceState3D, PhysicsServer3D};
+use godot::prelude::*;
+use gravity_core::math::Pose;
+use gravity_core::motion::{Frame, NodeId};
+use gravity_core::world::{Collider, Hit, Kind, Pair, Platform, Rigid, World};
+
+pub use known::Known;
+use known::KnownColliders;
+use queries::Queries;
+pub use shapes::Shapes;
+
+static QUERIES: AtomicU64 = AtomicU64::new(0);
+
+/// How many physics queries all bodies have made.
+pub fn query_count() -> u64 {
+    QUERIES.load(Ordering::Relaxed)
+}
+
+fn count_query() {
+    // Not an atomic addition, which costs twenty times as much: bodies tick on one thread.
+    QUERIES.store(query_count() + 1, Ordering::Relaxed);
+}
+
+/// One body's view of its world. It lasts while the body is in that world, and is only a cache.
+pub struct Space {
+    pub rid: Rid,
+    pub server: Gd<PhysicsServer3D>,
+    body: Gd<Node3D>,
+    queries: Queries,
+    known: KnownColliders,
+    /// The colliders that queries have named since `take_met`.
+    met: Vec<Collider>,
+    /// The body's `platform_floor_layers`.
+    pub platform_layers: u32,
+    /// The body has exceptions or a script that chooses its colliders.
+    pub filters: bool,
+}
+
+impl Space {
+    /// `ray` is a disabled, top-level child of the body. It answers in half the time of
+    /// `intersect_ray`, which builds a Dictionary.
+    pub fn new(body: Gd<Node3D>, own: Rid, ray: Gd<godot::classes::RayCast3D>) -> Option<Self> {
+        let world = body.get_world_3d()?;
+        let state: Gd<PhysicsDirectSpaceState3D> = world.get_direct_space_state()?;
+        Some(Self {
+            rid: world.get_space(),
+            server: PhysicsServer3D::singleton(),
+            body,
+            queries: Queries::new(state, ray, own),
+            known: KnownColliders::default(),
+            met: Vec::new(),
+            platform_layers: u32::MAX,
+            filters: false,
+        })
+    }
+
+    /// Sets what queries see: the layers, less the bodies in `excluded`.
+    pub fn see(&mut self, mask: u32, excluded: &[Rid]) {
+        self.queries.see(mask, excluded);
+    }
+
+    /// Takes the shapes that queries use, one for each part of the hull.
+    pub fn use_shapes(&mut self, shapes: &Shapes) {
+        self.queries.use_shapes(shapes);
+    }
+
+    /// One of the colliders that queries have named, until none is left.
+    pub fn take_met(&mut self) -> Option<Collider> {
+        self.met.pop()
+    }
+
+    /// What is known of a collider, if its node still exists.
+    pub fn known(&mut self, collider: Collider) -> Option<&mut Known> {
+        self.known.by_rid(Rid::new(collider.handle))
+    }
+
+    /// The node of a frame, if it still exists.
+    pub fn node(&mut self, id: NodeId) -> Option<&mut Known> {
+        self.known.by_id(id, &self.body)
+    }
+
+    /// Whether the frame's node is somewhere else now.
+    pub fn has_moved(&self, frame: &Frame) -> bool {
+        self.known.has_moved(frame)
+    }
+
+    fn meet(&mut self, rid: Rid, object: impl FnOnce(&Queries) -> Option<Gd<Object>>) -> Collider {
+        let kind = match self.known.by_rid(rid) {
+            Some(known) => known.kind(),
+            None => self.known.learn(rid, object(&self.queries)).unwrap_or(Kind::Solid),
+        };
+        let collider = Collider { handle: rid.to_u64(), kind };
+        if !self.met.contains(&collider) {
+            self.met.push(collider);
+        }
+        collider
+    }
+}
+
+impl World for Space {
+    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair)) {
+        self.queries.overlaps(part, pose, each);
+    }
+
+    fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
+        self.queries.cast(part, pose, motion)
+    }
+
+    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<Hit> {
+        let (point, normal, rid) = self.queries.ray(from, along)?;
+        Some(Hit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
+    }
+
+    fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
+        let (rid, object) = self.queries.collider_at(point)?;
+        Some(self.meet(rid, |_| object))
+    }
+
+    fn layers(&mut self, collider: Collider) -> u32 {
+        self.server.body_get_collision_layer(Rid::new(collider.handle))
+    }
+
+    fn frame(&mut self, collider: Collider) -> Option<Frame> {
+        if self.platform_layers != u32::MAX && self.layers(collider) & self.platform_layers == 0 {
+            return None;
+        }
+        self.known(collider)?.frame()
+    }
+
+    fn platform(&mut self, node: NodeId) -> Option<Platform> {
+        self.node(node)?.platform()
+    }
+
+    fn lead(&mut self, collider: Collider, point: Vec3) -> Vec3 {
+        let known = self.known.by_rid(Rid::new(collider.handle));
+        known.map_or(Vec3::ZERO, |known| known.lead(&self.server, point))
+    }
+
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<Rigid> {
+        self.known.by_rid(Rid::new(collider.handle))?.rigid(&mut self.server, point)
+    }
+
+    fn filters(&self) -> bool {
+        self.filters
+    }
+}

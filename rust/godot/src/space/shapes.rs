@@ -1,0 +1,253 @@
+//! Reads a body's collision shapes into a hull, and notices when they change.
+
+use glam::Vec3;
+use godot::classes::{
+    BoxShape3D, CapsuleShape3D, CharacterBody3D, ConvexPolygonShape3D, CylinderShape3D,
+    PhysicsServer3D, Shape3D, SphereShape3D,
+};
+use godot::prelude::*;
+use gravity_core::hull::{Hull, Part, Shape};
+use gravity_core::math::Pose;
+
+use crate::convert::{ToCore, ToEngine};
+
+/// Thinner than this, a shape would need hundreds of queries to take one step safely.
+const THINNEST: f32 = 0.005;
+
+enum Resource {
+    Capsule(Gd<CapsuleShape3D>),
+    Sphere(Gd<SphereShape3D>),
+    Cylinder(Gd<CylinderShape3D>),
+    Box(Gd<BoxShape3D>),
+    Convex(Gd<ConvexPolygonShape3D>),
+    Unsupported(Gd<Shape3D>),
+}
+
+impl Resource {
+    fn new(shape: Gd<Shape3D>) -> Self {
+        (shape.try_cast().map(Self::Capsule))
+            .or_else(|shape| shape.try_cast().map(Self::Sphere))
+            .or_else(|shape| shape.try_cast().map(Self::Cylinder))
+            .or_else(|shape| shape.try_cast().map(Self::Box))
+            .or_else(|shape| shape.try_cast().map(Self::Convex))
+            .unwrap_or_else(Self::Unsupported)
+    }
+
+    fn shape(&self) -> Option<Shape> {
+        Some(match self {
+            Self::Capsule(capsule) => {
+                let radius = capsule.get_radius();
+                Shape::Capsule { radius, half_spine: 0.5 * capsule.get_height() - radius }
+            }
+            Self::Sphere(sphere) => Shape::Capsule { radius: sphere.get_radius(), half_spine: 0.0 },
+            Self::Cylinder(cylinder) => Shape::Cylinder {
+                radius: cylinder.get_radius(),
+                half_height: 0.5 * cylinder.get_height(),
+            },
+            Self::Box(cuboid) => Shape::Box { half_size: 0.5 * cuboid.get_size().core() },
+            Self::Convex(convex) => Shape::Convex {
+                points: convex.get_points().as_slice().iter().map(|point| point.core()).collect(),
+            },
+            Self::Unsupported(_) => return None,
+        })
+    }
+
+    /// Whether the resource still has the size of `shape`. It allocates nothing.
+    fn matches(&self, shape: &Option<Shape>) -> bool {
+        match (self, shape) {
+            (Self::Convex(convex), Some(Shape::Convex { points })) => {
+                convex.get_points().as_slice().iter().map(|p| p.core()).eq(points.iter().copied())
+            }
+            _ => self.shape() == *shape,
+        }
+    }
+}
+
+/// One of the body's shapes, as it was last read.
+struct Source {
+    owner: u32,
+    /// Its index in the physics server.
+    index: i32,
+    resource: Resource,
+    rid: Rid,
+    shape: Option<Shape>,
+    transform: Transform3D,
+    disabled: bool,
+    /// What stands in for it in the physics server while the body crouches.
+    stand_in: Option<(Gd<Shape3D>, Rid)>,
+}
+
+impl Source {
+    fn part(&self) -> Option<Part> {
+        let scale = Vec3::from(self.transform.basis.to_cols().map(|axis| axis.length()));
+        let shape = self.shape.as_ref().filter(|_| !self.disabled)?.scaled(scale);
+        let Pose { origin, rotation } = self.transform.core();
+        let sound = shape.half_thickness() >= THINNEST && self.transform.is_finite();
+        sound.then_some(Part { shape, offset: origin, rotation })
+    }
+
+    fn fault(&self) -> Option<String> {
+        match &self.resource {
+            _ if self.disabled => None,
+            Resource::Unsupported(shape) => Some(format!(
+                "A {} cannot be a character's shape, and is ignored. Use a capsule, sphere, \
+                 cylinder, box or convex shape.",
+                shape.get_class()
+            )),
+            _ if self.part().is_none() => Some(
+                "A collision shape has no thickness, and is ignored. Make it at least 1 cm across."
+                    .to_owned(),
+            ),
+            _ => None,
+        }
+    }
+}
+
+/// A body's shapes. Godot tells nobody when one is disabled, moved or swapped, so they are polled.
+#[derive(Default)]
+pub struct Shapes {
+    sources: Vec<Source>,
+    standing: Option<Hull>,
+    /// The share of its height that the body has, and the hull that results.
+    crouched: Option<(f32, Hull)>,
+    grown: Vec<Gd<Shape3D>>,
+}
+
+impl Shapes {
+    pub fn read(body: &CharacterBody3D) -> Self {
+        let mut sources = Vec::new();
+        for owner in body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
+            for slot in 0..body.shape_owner_get_shape_count(owner) {
+                let Some(shape) = body.shape_owner_get_shape(owner, slot) else { continue };
+                let rid = shape.get_rid();
+                let resource = Resource::new(shape);
+                sources.push(Source {
+                    owner,
+                    index: body.shape_owner_get_shape_index(owner, slot),
+                    shape: resource.shape(),
+                    resource,
+                    rid,
+                    transform: body.shape_owner_get_transform(owner),
+                    disabled: body.is_shape_owner_disabled(owner),
+                    stand_in: None,
+                });
+            }
+        }
+        let standing = Hull::new(sources.iter().filter_map(Source::part).collect());
+        let mut shapes = Self { sources, standing, crouched: None, grown: Vec::new() };
+        shapes.grow();
+        shapes
+    }
+
+    /// Reads the shapes again if any has changed, and says whether one had.
+    pub fn refresh(
+        &mut self,
+        body: &CharacterBody3D,
+        own: Rid,
+        server: &mut PhysicsServer3D,
+    ) -> bool {
+        let unchanged = |source: &Source| {
+            let in_server = source.stand_in.as_ref().map_or(source.rid, |(_, rid)| *rid);
+            server.body_get_shape(own, source.index) == in_server
+                && body.shape_owner_get_transform(source.owner) == source.transform
+                && body.is_shape_owner_disabled(source.owner) == source.disabled
+                && source.resource.matches(&source.shape)
+        };
+        if server.body_get_shape_count(own) as usize == self.sources.len()
+            && self.sources.iter().all(unchanged)
+        {
+            return false;
+        }
+        let share = self.share();
+        // The old stand-ins are freed last: freeing a shape takes it off the body.
+        let old = std::mem::replace(self, Self::read(body));
+        if old.crouched.is_some() {
+            self.crouch(share, own, server);
+        }
+        true
+    }
+
+    pub fn hull(&self) -> Option<&Hull> {
+        self.crouched.as_ref().map(|(_, hull)| hull).or(self.standing.as_ref())
+    }
+
+    /// The share of its full height that the body has now.
+    pub fn share(&self) -> f32 {
+        self.crouched.as_ref().map_or(1.0, |(share, _)| *share)
+    }
+
+    /// Changes the height of the hull and of the body in the physics server. The shape resources
+    /// are left alone, since other bodies may share them.
+    pub fn crouch(&mut self, share: f32, own: Rid, server: &mut PhysicsServer3D) {
+        let standing = self.standing.as_ref().filter(|_| share < 1.0);
+        self.crouched = standing.map(|hull| (share, hull.crouched(share)));
+        let mut parts = self
+            .crouched
+            .iter()
+            .flat_map(|(_, hull)| hull.parts.iter().map(|part| (part, hull.centre + part.offset)));
+        for source in &mut self.sources {
+            let low = source.part().and_then(|_| parts.next());
+            let stand_in =
+                low.map(|(part, _)| resource(&part.shape)).map(|s| (s.clone(), s.get_rid()));
+            let transform = low.map_or(source.transform, |(part, origin)| {
+                Pose { origin, rotation: part.rotation }.engine()
+            });
+            server.body_set_shape(own, source.index, stand_in.as_ref().map_or(source.rid, |s| s.1));
+            server.body_set_shape_transform(own, source.index, transform);
+            source.stand_in = stand_in;
+        }
+        self.grow();
+    }
+
+    fn grow(&mut self) {
+        let parts = self.hull().map_or(&[][..], |hull| &hull.parts);
+        self.grown = parts.iter().map(|part| resource(&part.shape.grown())).collect();
+    }
+
+    pub(super) fn grown(&self) -> impl Iterator<Item = Rid> {
+        self.grown.iter().map(|shape| shape.get_rid())
+    }
+
+    /// What is wrong with the shapes, and how to mend it.
+    pub fn fault(&self) -> Option<String> {
+        self.sources.iter().find_map(Source::fault).or_else(|| {
+            let advice = match self.sources.is_empty() {
+                true => "It has no shape, so it cannot move. Add a CollisionShape3D child with a CapsuleShape3D.",
+                false => "Every collision shape is disabled, so it cannot move. Enable one, or clear its collision_mask to pass through things.",
+            };
+            self.standing.is_none().then(|| advice.to_owned())
+        })
+    }
+}
+
+fn resource(shape: &Shape) -> Gd<Shape3D> {
+    match *shape {
+        Shape::Capsule { radius, half_spine } if half_spine < THINNEST / 10.0 => {
+            let mut sphere = SphereShape3D::new_gd();
+            sphere.set_radius(radius);
+            sphere.upcast()
+        }
+        Shape::Capsule { radius, half_spine } => {
+            let mut capsule = CapsuleShape3D::new_gd();
+            capsule.set_radius(radius);
+            capsule.set_height(2.0 * (half_spine + radius));
+            capsule.upcast()
+        }
+        Shape::Cylinder { radius, half_height } => {
+            let mut cylinder = CylinderShape3D::new_gd();
+            cylinder.set_radius(radius);
+            cylinder.set_height(2.0 * half_height);
+            cylinder.upcast()
+        }
+        Shape::Box { half_size } => {
+            let mut cuboid = BoxShape3D::new_gd();
+            cuboid.set_size((2.0 * half_size).engine());
+            cuboid.upcast()
+        }
+        Shape::Convex { ref points } => {
+            let mut convex = ConvexPolygonShape3D::new_gd();
+            convex.set_points(&points.iter().map(|point| point.engine()).collect());
+            convex.upcast()
+        }
+    }
+}
