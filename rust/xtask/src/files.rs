@@ -1,0 +1,75 @@
+//! Where things are in the checkout, and copying them about.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+/// The addon's folder, in the checkout and in any project.
+pub const ADDON: &str = "addons/gravity_controller";
+
+pub fn root() -> PathBuf {
+    // Cargo's value at run time stays right when the checkout has been moved or copied.
+    let xtask = std::env::var_os("CARGO_MANIFEST_DIR")
+        .map_or_else(|| env!("CARGO_MANIFEST_DIR").into(), PathBuf::from);
+    xtask.ancestors().nth(2).expect("xtask is in rust/xtask").to_owned()
+}
+
+pub fn target() -> PathBuf {
+    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// Temporary projects and tools, kept between runs.
+pub fn scratch() -> PathBuf {
+    target().join("xtask")
+}
+
+/// Every file under `folder`, relative to it and in order.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files.filter_map(|file| Some(file.path().strip_prefix(folder).ok()?.to_owned())).collect()
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    extensions.iter().any(|wanted| path.extension().is_some_and(|found| found == *wanted))
+}
+
+/// A relative path as Godot and zip files spell it.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Writes a file and the folders above it, unless it holds that already. The old file is unlinked
+/// rather than overwritten, since a running Godot may have it mapped.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == contents.as_ref()) {
+        return Ok(());
+    }
+    let _ = fs::remove_file(path);
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(path, contents))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    write(to, fs::read(from).with_context(|| format!("cannot read {}", from.display()))?)
+}
+
+/// Makes `to` hold what `from` does, keeping what Godot's import wrote beside those files.
+pub fn mirror(from: &Path, to: &Path) -> Result<()> {
+    for file in list(to) {
+        let beside = has_extension(&file, &["uid", "import"]);
+        let source = from.join(if beside { file.with_extension("") } else { file.clone() });
+        if !source.exists() {
+            fs::remove_file(to.join(file))?;
+        }
+    }
+    list(from).iter().try_for_each(|file| copy(&from.join(file), &to.join(file)))
+}

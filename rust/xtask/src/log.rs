@@ -1,0 +1,68 @@
+//! Finds errors, warnings, panics and leaks in what Godot prints.
+
+use crate::process::Output;
+
+const MARKS: [&str; 7] =
+    ["ERROR:", "WARNING:", "panicked at", "[panic", "Leaked instance", "Orphan ", "handle_crash"];
+/// Enough to show where a message came from.
+const MOST_DETAIL_LINES: usize = 8;
+/// One fault is often logged on every tick, and with other faults in its wake.
+const MOST_MESSAGES_TOLD: usize = 6;
+
+/// An error or warning, with the indented lines under it.
+pub struct Message {
+    pub headline: String,
+    pub detail: Vec<String>,
+}
+
+impl Message {
+    /// No test may declare a panic: the addon has none.
+    pub fn is_panic(&self) -> bool {
+        self.headline.contains("[panic") || self.headline.contains("panicked")
+    }
+}
+
+/// Splits lines into messages and everything else.
+pub fn sift(lines: &[String]) -> (Vec<Message>, Vec<&str>) {
+    let (mut messages, mut rest) = (Vec::<Message>::new(), Vec::new());
+    let mut in_message = false;
+    for line in lines.iter().filter(|line| !line.is_empty()) {
+        if !line.starts_with('@') && MARKS.iter().any(|mark| line.contains(mark)) {
+            messages.push(Message { headline: line.clone(), detail: Vec::new() });
+            in_message = true;
+        } else if let Some(message) =
+            messages.last_mut().filter(|_| in_message && line.starts_with([' ', '\t']))
+        {
+            message.detail.push(line.clone());
+        } else {
+            in_message = false;
+            rest.push(line.as_str());
+        }
+    }
+    (messages, rest)
+}
+
+/// Each different message once, with how often it came.
+pub fn summarise<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Vec<String> {
+    let mut counted = Vec::<(&Message, usize)>::new();
+    for message in messages {
+        if let Some(known) = counted.iter_mut().find(|(m, _)| m.headline == message.headline) {
+            known.1 += 1;
+        } else if counted.len() < MOST_MESSAGES_TOLD {
+            counted.push((message, 1));
+        }
+    }
+    let tell = |(message, count): (&Message, usize)| {
+        let times = if count > 1 { format!(" ({count} times)") } else { String::new() };
+        let detail = message.detail.iter().take(MOST_DETAIL_LINES);
+        detail.fold(format!("{}{times}", message.headline), |text, line| text + "\n" + line)
+    };
+    counted.into_iter().map(tell).collect()
+}
+
+/// All that is wrong with a run that should have been silent.
+pub fn faults(output: &Output) -> Vec<String> {
+    let mut faults = summarise(&sift(&output.lines).0);
+    faults.extend(output.bad_ending());
+    faults
+}

@@ -1,0 +1,81 @@
+//! Runs a program that may hang, and keeps what it prints.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+/// Several times what the longest run of Godot takes on a busy machine.
+pub const PATIENCE: Duration = Duration::from_secs(300);
+/// A program that prints more than this is stuck in a loop.
+const MOST_LINES: usize = 200_000;
+
+pub struct Output {
+    /// Standard output and standard error, in the order written.
+    pub lines: Vec<String>,
+    /// `None` if the program hung and was stopped.
+    pub status: Option<ExitStatus>,
+}
+
+impl Output {
+    /// What was wrong with how the program ended.
+    pub fn bad_ending(&self) -> Option<String> {
+        match self.status {
+            None => Some("it hung, and was stopped".into()),
+            Some(status) => (!status.success()).then(|| format!("it ended with {status}")),
+        }
+    }
+}
+
+pub fn capture(command: Command, limit: Duration) -> Result<Output> {
+    watch(command, limit, |_| {})
+}
+
+/// As `capture`, showing each line to `on_line` as it comes.
+pub fn watch(
+    mut command: Command,
+    limit: Duration,
+    mut on_line: impl FnMut(&str),
+) -> Result<Output> {
+    let (reader, writer) = std::io::pipe()?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut child =
+        command.spawn().with_context(|| format!("cannot run {:?}", command.get_program()))?;
+    // The command holds our end of the pipe open.
+    drop(command);
+
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
+        lines.try_for_each(|line| sender.send(plain(&String::from_utf8_lossy(&line))).ok())
+    });
+
+    let deadline = Instant::now() + limit;
+    let mut lines = Vec::new();
+    while Instant::now() < deadline && lines.len() < MOST_LINES {
+        match receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            Ok(line) => {
+                on_line(&line);
+                lines.push(line);
+            }
+            Err(RecvTimeoutError::Timeout) => break,
+            Err(RecvTimeoutError::Disconnected) => match child.try_wait()? {
+                None => thread::sleep(Duration::from_millis(2)),
+                status => return Ok(Output { lines, status }),
+            },
+        }
+    }
+    child.kill()?;
+    child.wait()?;
+    Ok(Output { lines, status: None })
+}
+
+/// A line without its colours.
+fn plain(line: &str) -> String {
+    let mut parts = line.trim_end().split('\x1b');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| text + part.split_once('m').map_or(part, |(_, rest)| rest))
+}
