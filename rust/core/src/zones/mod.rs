@@ -1,7 +1,23 @@
 //! Gravity zones: their fields, their volumes, and how they blend.
 
+mod blend;
+mod field;
+mod index;
+mod mesh;
+mod placement;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod zone;
+
 use glam::Vec3;
 
+pub use self::blend::{Voice, blend};
+pub use self::field::Field;
+pub use self::index::{Index, Slot};
+pub use self::placement::{Bounds, Placement};
+pub use self::shape::{Part, Shape};
+pub use self::zone::{Answer, Falloff, Influence, Tuning, Zone};
 use crate::motion::{Frame, NodeId};
 
 /// What the zones round a position say, taken together.
@@ -21,4 +37,11 @@ pub struct Reading {
     pub signature: u32,
     /// The zone that carries airborne bodies with it, as it stands now.
     pub carrier: Option<Frame>,
+}
+
+impl Reading {
+    /// The acceleration in m/s², pointing down, if the zones have an answer.
+    pub fn gravity(&self) -> Option<Vec3> {
+        Some(self.up? * -self.pull?)
+    }
 }

@@ -1,15 +1,23 @@
 //! Gravity zones and the registry that finds them.
+//!
+//! A [`GravityZone3D`] only declares properties. Its `Record` is a copy of everything that decides
+//! its answers, which the `registry` keeps true and finds by position. A body's [`Visitor`] and
+//! the `rigid` bodies ask the registry.
+
+mod record;
+mod registry;
+mod rigid;
+mod shapes;
+mod source;
+mod visitor;
+mod zone;
 
 use glam::Vec3;
-use godot::classes::Area3D;
 use godot::prelude::*;
-use gravity_core::zones::Reading;
 
-#[derive(GodotClass)]
-#[class(tool, init, base = Area3D)]
-pub struct GravityZone3D {
-    base: Base<Area3D>,
-}
+pub use self::registry::begin_pass;
+pub use self::visitor::Visitor;
+pub use self::zone::GravityZone3D;
 
 /// A body's question to the zones of its world.
 pub struct Question {
@@ -24,10 +32,6 @@ pub struct Question {
     pub dominant: Option<gravity_core::motion::NodeId>,
 }
 
-/// One body's dealings with zones. Clones share it, so it is used with the body unbound.
-#[derive(Clone, Default)]
-pub struct Visitor;
-
 /// A signal that a body owes. A zone that has been freed is `None`.
 pub enum Change {
     Entered(Option<Gd<GravityZone3D>>),
@@ -35,36 +39,20 @@ pub enum Change {
     Dominant(Option<Gd<GravityZone3D>>),
 }
 
-impl Visitor {
-    /// May call zones' scripts.
-    pub fn read(&self, _body: &Gd<Node3D>, _question: &Question) -> Reading {
-        Reading::default()
-    }
-
-    /// The body is in no zone: it has left the tree, or does not align to zones.
-    pub fn clear(&self) {}
-
-    /// The next difference between the last reading and what has been announced.
-    pub fn next_change(&self) -> Option<Change> {
-        None
-    }
-
-    pub fn register(&self, _zone: &Gd<GravityZone3D>) {}
-
-    pub fn unregister(&self, _zone: &Gd<GravityZone3D>) {}
-
-    pub fn zones(&self) -> Array<Gd<GravityZone3D>> {
-        Array::new()
-    }
-
-    pub fn dominant(&self) -> Option<Gd<GravityZone3D>> {
-        None
+/// Has the next reading see this zone, or the zones under this node, as they then stand, however
+/// far they have been moved.
+pub fn refresh(node: &Gd<Node3D>) {
+    let mut pending = vec![node.clone().upcast::<Node>()];
+    while let Some(node) = pending.pop() {
+        pending.extend((0..node.get_child_count()).filter_map(|i| node.get_child(i)));
+        if let Ok(zone) = node.try_cast::<GravityZone3D>() {
+            zone.bind().record.moved();
+        }
     }
 }
 
-/// Scripts may have changed zones since the last call. The driver calls it once for all its
-/// bodies, and a manual tick once for itself.
-pub fn begin_pass() {}
-
 /// Lets go of every engine object before the library is unloaded.
-pub fn shut_down() {}
+pub fn shut_down() {
+    registry::shut_down();
+    rigid::shut_down();
+}

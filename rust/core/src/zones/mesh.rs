@@ -1,0 +1,141 @@
+//! Triangle meshes and polylines, asked through parry.
+
+use glam::Vec3;
+use parry3d::math::Vector;
+use parry3d::query::{PointQuery, Ray, RayCast};
+use parry3d::shape::{Polyline, TriMesh};
+use parry3d::transformation::try_convex_hull;
+
+use super::field::Away;
+use super::placement::Bounds;
+
+/// Parry has a glam of its own.
+pub fn to_parry(v: Vec3) -> Vector {
+    Vector::from_array(v.to_array())
+}
+
+fn from_parry(v: Vector) -> Vec3 {
+    Vec3::from_array(v.to_array())
+}
+
+fn finite_points(points: &[Vec3]) -> Option<Vec<Vector>> {
+    points.iter().map(|point| point.is_finite().then(|| to_parry(*point))).collect()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    /// Solid: from inside, the way out is up.
+    Hull,
+    /// Only a skin: up is away from it on both sides, so a room works as well as a rock.
+    Skin,
+    /// Solid underneath.
+    Terrain,
+}
+
+#[derive(Debug)]
+pub struct Mesh {
+    triangles: TriMesh,
+    kind: Kind,
+}
+
+/// Meshes are big and never changed, so one is equal only to itself.
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Mesh {
+    pub fn hull(points: &[Vec3]) -> Option<Self> {
+        let (vertices, faces) = try_convex_hull(&finite_points(points)?).ok()?;
+        Self::new(vertices, faces, Kind::Hull)
+    }
+
+    pub fn triangles(corners: &[Vec3]) -> Option<Self> {
+        let faces = (0..corners.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]);
+        Self::new(finite_points(corners)?, faces.collect(), Kind::Skin)
+    }
+
+    /// A height that is not a number is a hole.
+    pub fn terrain(width: usize, heights: &[f32]) -> Option<Self> {
+        let depth = heights.len().checked_div(width)?;
+        let ground = heights.iter().copied().find(|height| height.is_finite())?;
+        let corner = Vec3::new(1.0 - width as f32, 0.0, 1.0 - depth as f32) * 0.5;
+        let vertices = heights.iter().enumerate().map(|(i, &height)| {
+            let height = if height.is_finite() { height } else { ground };
+            to_parry(corner + Vec3::new((i % width) as f32, height, (i / width) as f32))
+        });
+        let faces = (0..width * depth.checked_sub(1)?)
+            .filter(|i| i % width + 1 < width)
+            .flat_map(|i| [[i, i + 1, i + width], [i + 1, i + width + 1, i + width]])
+            .filter(|face| face.iter().all(|&i| heights[i].is_finite()))
+            .map(|face| face.map(|i| i as u32));
+        Self::new(vertices.collect(), faces.collect(), Kind::Terrain)
+    }
+
+    /// Leaves out faces with no area, such as those at the poles of a ball.
+    fn new(vertices: Vec<Vector>, mut faces: Vec<[u32; 3]>, kind: Kind) -> Option<Self> {
+        faces.retain(|face| {
+            let [a, b, c] = face.map(|i| vertices[i as usize]);
+            (b - a).cross(c - a) != Vector::ZERO
+        });
+        Some(Self { triangles: TriMesh::new(vertices, faces).ok()?, kind })
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let aabb = self.triangles.local_aabb();
+        Bounds { min: from_parry(aabb.mins), max: from_parry(aabb.maxs) }
+    }
+
+    /// Counts the faces that a ray crosses on its way out, which needs no consistent winding.
+    pub fn contains(&self, point: Vec3) -> bool {
+        /// No edge of a hand-made mesh lies along this, to be counted twice.
+        const ASKEW: Vector = Vector::new(0.531_27, 0.721_93, 0.443_41);
+        if !self.bounds().contains(point) {
+            return false;
+        }
+        let terrain = self.kind == Kind::Terrain;
+        let ray = Ray::new(to_parry(point), if terrain { Vector::Y } else { ASKEW });
+        let near = self.triangles.bvh().leaves(|node| node.cast_ray(&ray, f32::MAX) < f32::MAX);
+        let crossed = near
+            .filter(|&face| self.triangles.triangle(face).intersects_local_ray(&ray, f32::MAX))
+            .count();
+        if terrain { crossed > 0 } else { crossed % 2 == 1 }
+    }
+
+    pub fn away(&self, point: Vec3) -> Away {
+        let nearest = self.triangles.project_local_point(to_parry(point), false).point;
+        let away = Away::along(point - from_parry(nearest));
+        if self.kind != Kind::Skin && self.contains(point) {
+            return Away { direction: -away.direction, distance: -away.distance };
+        }
+        away
+    }
+
+    pub fn support(&self, toward: Vec3) -> Vec3 {
+        let vertices = self.triangles.vertices().iter().copied().map(from_parry);
+        vertices.max_by(|a, b| a.dot(toward).total_cmp(&b.dot(toward))).unwrap_or_default()
+    }
+}
+
+#[derive(Debug)]
+pub struct Wire(Polyline);
+
+/// As for [`Mesh`].
+impl PartialEq for Wire {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Wire {
+    pub fn new(points: &[Vec3]) -> Option<Self> {
+        let mut points = finite_points(points)?;
+        points.dedup();
+        (points.len() > 1).then(|| Self(Polyline::new(points, None)))
+    }
+
+    pub fn away(&self, point: Vec3) -> Away {
+        Away::along(point - from_parry(self.0.project_local_point(to_parry(point), false).point))
+    }
+}

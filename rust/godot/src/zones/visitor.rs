@@ -1,0 +1,137 @@
+//! Which zones a body is in, and which of that it has yet to announce.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use godot::prelude::*;
+use gravity_core::zones::Reading;
+
+use super::record::Record;
+use super::registry::{Asker, Lookup};
+use super::{Change, GravityZone3D, Question};
+
+/// One body's dealings with zones. Clones share it, so it is used with the body unbound.
+#[derive(Clone, Default)]
+pub struct Visitor(Rc<RefCell<Visit>>);
+
+#[derive(Default)]
+pub struct Visit {
+    body: Option<InstanceId>,
+    /// Lent out while zones' scripts may run, since they may call the body.
+    lookup: Lookup,
+    registered: Rc<[Rc<Record>]>,
+    inside: Vec<Rc<Record>>,
+    dominant: Option<Rc<Record>>,
+    announced: Vec<Rc<Record>>,
+    announced_dominant: Option<Rc<Record>>,
+}
+
+/// The visits that have announced entering a zone, and not yet leaving it.
+#[derive(Default)]
+pub struct Guests(RefCell<Vec<Weak<RefCell<Visit>>>>);
+
+/// Records are equal when they are of the same zone.
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Visitor {
+    /// May call zones' scripts.
+    pub fn read(&self, body: &Gd<Node3D>, question: &Question) -> Reading {
+        let body = body.instance_id_unchecked();
+        let (mut lookup, registered) = {
+            let mut visit = self.0.borrow_mut();
+            (std::mem::take(&mut visit.lookup), visit.registered.clone())
+        };
+        let reading = lookup.ask(Asker::Character { body, registered: &registered }, question);
+
+        let mut visit = self.0.borrow_mut();
+        if visit.inside != lookup.zones {
+            visit.inside.clone_from(&lookup.zones);
+        }
+        let dominant = reading
+            .dominant
+            .and_then(|id| lookup.zones.iter().find(|record| record.state().id == Some(id)));
+        visit.dominant = dominant.cloned();
+        (visit.body, visit.lookup) = (Some(body), lookup);
+        reading
+    }
+
+    /// The body is in no zone: it has left the tree, or does not align to zones.
+    pub fn clear(&self) {
+        let mut visit = self.0.borrow_mut();
+        visit.inside.clear();
+        visit.dominant = None;
+    }
+
+    /// The next difference between the last reading and what has been announced.
+    pub fn next_change(&self) -> Option<Change> {
+        let visit = &mut *self.0.borrow_mut();
+        if visit.announced != visit.inside {
+            let me = Rc::downgrade(&self.0);
+            if let Some(i) = visit.announced.iter().position(|old| !visit.inside.contains(old)) {
+                let left = visit.announced.remove(i);
+                left.guests.0.borrow_mut().retain(|guest| !guest.ptr_eq(&me));
+                return Some(Change::Exited(left.node()));
+            }
+            // A handler may have freed a zone before its turn.
+            visit.inside.retain(|record| visit.announced.contains(record) || record.is_alive());
+            if let Some(new) = visit.inside.iter().find(|new| !visit.announced.contains(new)) {
+                let mut guests = new.guests.0.borrow_mut();
+                guests.retain(|guest| guest.strong_count() > 0);
+                guests.push(me);
+                visit.announced.push(new.clone());
+                return Some(Change::Entered(new.node()));
+            }
+            visit.announced.clone_from(&visit.inside);
+        }
+        // What follows a dominant zone that was freed is not known until the next reading.
+        if visit.announced_dominant == visit.dominant
+            || visit.dominant.as_ref().is_some_and(|record| !record.is_alive())
+        {
+            return None;
+        }
+        visit.announced_dominant.clone_from(&visit.dominant);
+        Some(Change::Dominant(visit.dominant.as_ref().and_then(|record| record.node())))
+    }
+
+    pub fn register(&self, zone: &Gd<GravityZone3D>) {
+        self.unregister(zone);
+        let registered = &mut self.0.borrow_mut().registered;
+        *registered = registered.iter().chain([&zone.bind().record]).cloned().collect();
+    }
+
+    pub fn unregister(&self, zone: &Gd<GravityZone3D>) {
+        let gone = zone.bind().record.clone();
+        let registered = &mut self.0.borrow_mut().registered;
+        let kept = registered.iter().filter(|record| **record != gone && record.is_alive());
+        *registered = kept.cloned().collect();
+    }
+
+    pub fn zones(&self) -> Array<Gd<GravityZone3D>> {
+        self.0.borrow().inside.iter().filter_map(|record| record.node()).collect()
+    }
+
+    pub fn dominant(&self) -> Option<Gd<GravityZone3D>> {
+        self.0.borrow().dominant.as_ref()?.node()
+    }
+}
+
+/// Has each body in a zone that is being freed send `zone_exited` now, while a handler can still
+/// look at the zone. A body outside the tree is left to announce it later, since it may be part
+/// of a level that is half gone.
+pub fn see_off(record: &Rc<Record>, zone: &Variant) {
+    for guest in record.guests.0.take() {
+        let Some(guest) = guest.upgrade() else { continue };
+        let mut visit = guest.borrow_mut();
+        visit.inside.retain(|other| other != record);
+        let body = visit.body.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
+        let Some(mut body) = body.filter(|body| body.is_inside_tree()) else { continue };
+        let Some(i) = visit.announced.iter().position(|other| other == record) else { continue };
+        visit.announced.remove(i);
+        drop(visit);
+        body.emit_signal("zone_exited", std::slice::from_ref(zone));
+    }
+}
