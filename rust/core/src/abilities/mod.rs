@@ -1,1 +1,247 @@
 //! Abilities: all locomotion, talking through one bit mask.
+//!
+//! `rules` compiles what is written, `resolve` decides what runs, `standard` moves the body, and
+//! `tick` puts them in order. This file is what scripts ask and command between ticks.
+
+mod condition;
+mod explain;
+mod labels;
+mod profile;
+mod resolve;
+mod rules;
+mod saved;
+mod sensors;
+mod standard;
+mod state;
+mod steering;
+mod tick;
+mod timers;
+
+use std::sync::Arc;
+
+pub use condition::{Condition, SyntaxError};
+use glam::Vec3;
+pub use labels::{Label, Mask, nearest};
+pub use profile::{FaceMode, Profile};
+pub use rules::{Definition, InputMode, Refusal, Rule, Rules};
+pub use saved::{Name, Saved};
+pub use sensors::Places;
+use state::State;
+pub use state::{Change, Grip, Memory, Side};
+pub use steering::{Intent, from_view, steering_up};
+pub use tick::Tick;
+pub use timers::Micros;
+
+use crate::motion::{Motion, NodeId};
+use crate::settings::Settings;
+
+/// One body's abilities.
+#[derive(Clone, Debug)]
+pub struct Abilities {
+    pub profile: Profile,
+    rules: Arc<Rules>,
+    /// The names of labels that only scripts know, in the places after the rules' own.
+    loose: Vec<String>,
+    state: State,
+    /// A cache: the labels of the running abilities.
+    carried: Mask,
+    /// A cache: the labels and held actions under which resolving is known to change nothing.
+    settled: Option<(Mask, rules::Actions)>,
+    scratch: tick::Scratch,
+}
+
+impl Default for Abilities {
+    fn default() -> Self {
+        Self {
+            profile: Profile::DEFAULT,
+            rules: Rules::compile(&Profile::DEFAULT, &[]),
+            loose: Vec::new(),
+            state: State::new(),
+            carried: Mask::EMPTY,
+            settled: None,
+            scratch: tick::Scratch::default(),
+        }
+    }
+}
+
+impl Abilities {
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    pub fn name(&self, label: Label) -> &str {
+        let mut all = self.rules.names.iter().chain(&self.loose);
+        all.nth(label.index()).map_or("", String::as_str)
+    }
+
+    pub fn find(&self, name: &str) -> Option<Label> {
+        let mut all = self.rules.names.iter().chain(&self.loose);
+        all.position(|known| known == name).map(|index| Label(index as u8))
+    }
+
+    /// Every label that is on now.
+    pub fn labels(&self, motion: &Motion, settings: &Settings, intent: &Intent) -> Mask {
+        let sensors = sensors::read(motion, settings, intent, self.state.memory.launched);
+        self.state.all_labels(&self.rules, sensors)
+    }
+
+    /// For `seconds`, or until it is cleared if that is zero.
+    pub fn set_label(&mut self, name: &str, on: bool, seconds: f32) -> Result<(), String> {
+        if !labels::is_valid_name(name) {
+            return Err(rules::not_a_name(name));
+        }
+        let label = match self.find(name) {
+            Some(label) if label.is_sensor() => {
+                return Err(format!("\"{name}\" is a sensor; choose another name"));
+            }
+            Some(label) => label,
+            None if on => self.add_loose(name).ok_or("the body has too many labels; use fewer")?,
+            None => return Ok(()),
+        };
+        self.state.labels.put(label, on && seconds == 0.0);
+        if on && seconds > 0.0 {
+            self.state.timers.set(label, Micros::of(seconds));
+        } else {
+            self.state.timers.clear(Mask::from_iter([label]));
+        }
+        Ok(())
+    }
+
+    /// Takes the place of a label that is off, if there is one.
+    fn add_loose(&mut self, name: &str) -> Option<Label> {
+        let (first, on) = (self.rules.names.len(), self.state.labels | self.state.timers.labels());
+        let place = (first..Mask::CAPACITY).find(|&place| !on.has(Label(place as u8)))?;
+        match self.loose.get_mut(place - first) {
+            Some(slot) => *slot = name.into(),
+            None => self.loose.push(name.into()),
+        }
+        Some(Label(place as u8))
+    }
+
+    /// Gives false if no ability has that action.
+    pub fn set_action(&mut self, action: &str, held: bool) -> bool {
+        let Some(bit) = self.rules.action(action) else { return false };
+        let state = &mut self.state;
+        if held && state.held & bit == 0 {
+            state.pressed |= bit;
+            state.memory.full_jump &= bit != rules::JUMP;
+        }
+        state.held = if held { state.held | bit } else { state.held & !bit };
+        true
+    }
+
+    pub fn request_jump(&mut self) {
+        self.state.pressed |= rules::JUMP;
+        self.state.memory.full_jump = true;
+    }
+
+    /// The body's velocity has been changed by `change`, from outside.
+    pub fn launch(&mut self, change: Vec3, control_lock_time: f32) {
+        self.let_go();
+        self.state.memory.launched = true;
+        if control_lock_time > 0.0 {
+            self.state.timers.set(Label::CONTROL_LOCK, Micros::of(control_lock_time));
+            self.knock(change.length());
+        }
+    }
+
+    pub fn teleported(&mut self) {
+        self.let_go();
+        self.state.memory.launched = false;
+        self.state.labels.put(Label::SEAT_USED, false);
+        let passing = [Label::JUMP_BUFFER, Label::CONTROL_LOCK, Label::KNOCKED];
+        self.state.timers.clear(Mask::from_iter(passing));
+    }
+
+    /// Ends all that ties the body to where it was.
+    fn let_go(&mut self) {
+        for name in [Label::JUMPING, Label::CLIMBING, Label::SITTING] {
+            if self.rules.standard.has(name) {
+                self.stop(name);
+            }
+        }
+        self.state.timers.clear(Mask::from_iter([Label::COYOTE]));
+    }
+
+    fn knock(&mut self, speed: f32) {
+        if self.profile.knockdown_speed > 0.0 && speed > self.profile.knockdown_speed {
+            self.state.timers.set(Label::KNOCKED, Micros(0));
+        }
+    }
+
+    /// Starts it whatever its input and `starts_when` say, and gives whether it is running now.
+    pub fn start(&mut self, name: Label) -> bool {
+        if self.rules.get(name).is_some_and(|rule| self.state.force(&self.rules, rule)) {
+            self.changed();
+        }
+        self.is_running(name)
+    }
+
+    pub fn stop(&mut self, name: Label) {
+        if let Some(rule) = self.rules.get(name).filter(|_| self.state.active.has(name)) {
+            self.state.stop(rule);
+            if name == Label::CLIMBING || name == Label::SITTING {
+                self.state.memory.grip = None;
+            }
+            self.changed();
+        }
+    }
+
+    /// Stops an ability that is being taken away, and hands over the changes that it is owed.
+    pub fn retire(&mut self, name: Label) -> Vec<Change> {
+        self.stop(name);
+        self.state.pending.extract_if(.., |event| event.1 == name).map(|event| event.0).collect()
+    }
+
+    /// Started, and not suspended.
+    pub fn is_running(&self, name: Label) -> bool {
+        self.state.running().has(name)
+    }
+
+    /// Running, and past its start.
+    pub fn is_due_update(&self, name: Label) -> bool {
+        self.is_running(name) && !self.state.pending.contains(&(Change::Started, name))
+    }
+
+    /// Changes when `movement_state` may have.
+    pub fn reported(&self) -> Label {
+        self.state.reported
+    }
+
+    pub fn movement_state(&self) -> &str {
+        let label = self.state.reported;
+        match self.rules.reporters.has(label).then(|| self.rules.get(label)).flatten() {
+            Some(rule) => &rule.definition.reported_state,
+            None => self.name(label),
+        }
+    }
+
+    /// The ladder or seat that the body is on.
+    pub fn gripped(&self) -> Option<NodeId> {
+        self.state.memory.grip.map(|grip| grip.node)
+    }
+
+    /// The share of its height that the shape has.
+    pub fn crouch_share(&self) -> f32 {
+        if self.state.memory.crouched { self.profile.crouch_height } else { 1.0 }
+    }
+
+    pub fn wants_to_crouch(&self) -> bool {
+        (self.state.running() & self.rules.standard).has(Label::CROUCHING)
+    }
+
+    pub fn set_crouched(&mut self, crouched: bool) {
+        self.state.memory.crouched = crouched;
+    }
+
+    fn changed(&mut self) {
+        self.settled = None;
+        self.refresh_carried();
+    }
+
+    fn refresh_carried(&mut self) {
+        let running = self.state.running();
+        let rules = self.rules.list.iter().filter(|rule| running.has(rule.name));
+        self.carried = rules.fold(Mask::EMPTY, |all, rule| all | rule.labels);
+    }
+}

@@ -1,16 +1,38 @@
 //! The movement profile, abilities, and the members of the body that drive them.
 
+mod ability;
+mod context;
+mod live;
+mod methods;
+mod places;
+mod profile;
+mod roster;
+mod script;
+mod tick;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
 use glam::Vec3;
 use godot::prelude::*;
+use gravity_core::abilities::{
+    Abilities, Change, Intent, Label, Name, Places, Rules, Saved, nearest,
+};
 use gravity_core::motion::Motion;
-use gravity_core::mover::{Order, Outcome};
+use gravity_core::mover::Outcome;
+use gravity_core::settings::Settings;
+#[allow(unused_imports)]
+pub use places::begin_pass;
+pub use profile::GravityMovementProfile;
+pub use roster::Action;
+use script::{Callback, Own};
+#[allow(unused_imports)]
+pub use tick::{announce, leaving, run};
 
-use crate::body::GravityCharacterBody3D;
-
-#[derive(GodotClass)]
-#[class(tool, init, base = Resource)]
-pub struct GravityMovementProfile {
-    base: Base<Resource>,
+/// A signal that the body owes.
+enum Owed {
+    Jumped,
+    Change(Change, StringName),
 }
 
 /// One body's intent, abilities and their state.
@@ -19,36 +41,139 @@ pub struct Locomotion {
     pub profile: Option<Gd<GravityMovementProfile>>,
     pub move_intent: Vec3,
     pub look_intent: Vec3,
+    /// Faces `look_intent` at once, whatever the profile says, as a first-person view needs.
+    pub face_look: bool,
+    /// From root motion: replaces the velocity along the floor.
+    pub root_velocity: Option<Vec3>,
+    core: Abilities,
+    roster: roster::Roster,
+    /// Where the body is in this tick.
+    places: Places,
+    /// A buffer for the core's changes.
+    changes: Vec<(Change, Label)>,
+    calls: VecDeque<(Rc<Own>, Callback)>,
+    /// A callback is running.
+    calling: bool,
+    owed: VecDeque<Owed>,
+    /// The state that `movement_state_changed` last gave. Before any, it is idle.
+    sent: Option<String>,
 }
 
 impl Locomotion {
+    fn intent(&self) -> Intent {
+        Intent {
+            movement: self.move_intent,
+            look: self.look_intent,
+            face_look: self.face_look,
+            root_velocity: self.root_velocity,
+        }
+    }
+
     /// Follows the move of a tick whose abilities ran.
-    pub fn after_move(&mut self, _motion: &Motion, _outcome: &Outcome, _delta: f32) {}
+    pub fn after_move(&mut self, motion: &Motion, outcome: &Outcome, delta: f32) {
+        self.core.finish(motion, outcome, delta);
+    }
 
     /// Follows a script's own `move_and_slide`, and reads the state from the motion.
-    pub fn observe(&mut self, _before: &Motion, _motion: &Motion, _outcome: &Outcome) {}
+    pub fn observe(&mut self, before: &Motion, motion: &Motion, _outcome: &Outcome) {
+        if self.core.observe(before, motion) {
+            self.owed.push_back(Owed::Jumped);
+        }
+    }
 
-    pub fn teleported(&mut self) {}
+    pub fn teleported(&mut self) {
+        self.core.teleported();
+    }
 
     pub fn movement_state(&self) -> StringName {
-        StringName::default()
+        self.core.movement_state().into()
     }
 
-    /// For the scene dock.
-    pub fn warnings(&self) -> Vec<String> {
-        Vec::new()
+    fn is_state_unsent(&self) -> bool {
+        self.sent.as_deref().unwrap_or("idle") != self.core.movement_state()
+    }
+
+    fn take_state_change(&mut self) -> Option<(StringName, StringName)> {
+        if !self.is_state_unsent() {
+            return None;
+        }
+        let sent = self.sent.get_or_insert_with(|| "idle".into());
+        let from = StringName::from(&*sent);
+        self.core.movement_state().clone_into(sent);
+        Some((from, self.movement_state()))
+    }
+
+    /// The share of its full height that the body's shape should have.
+    pub fn crouch_share(&self) -> f32 {
+        self.core.crouch_share()
+    }
+
+    /// All that the abilities leave for the next tick.
+    pub fn save(&self) -> Saved {
+        let mut saved = self.core.save();
+        let memory = |own: &Rc<Own>| Some((Name(own.name.clone().into()), own.encode_memory()?));
+        saved.memories = self.roster.own.iter().filter_map(memory).collect();
+        saved.memories.sort_unstable();
+        saved
+    }
+
+    /// Sends nothing, and changes nothing if it gives an error. The shape is the caller's to fit to
+    /// `crouch_share`.
+    pub fn restore(&mut self, saved: &Saved) -> Result<(), String> {
+        self.sync();
+        let mut memories = vec![None; self.roster.own.len()];
+        for (Name(name), bytes) in &saved.memories {
+            let place = self.roster.own.iter().position(|own| own.name == *name);
+            let place =
+                place.ok_or_else(|| format!("memories: the body has no ability \"{name:.64}\""))?;
+            let memory = script::decode_memory(bytes)
+                .ok_or_else(|| format!("memories: that of \"{name}\" is not a plain dictionary"))?;
+            memories[place] = Some(memory);
+        }
+        self.core.restore(saved)?;
+        for (own, memory) in self.roster.own.iter().zip(memories) {
+            own.set_memory(memory);
+        }
+        Ok(())
+    }
+
+    /// For the remote inspector: each ability with why it is not running, and the labels that are on.
+    pub fn report(&self, motion: &Motion, settings: &Settings) -> VarDictionary {
+        let labels = self.core.labels(motion, settings, &self.intent());
+        let on: Vec<&str> = labels.iter().map(|label| self.core.name(label)).collect();
+        let mut report = vdict! { "(labels)" => on.join(", ").as_str() };
+        for rule in self.core.rules().list() {
+            let reason = self.core.why_not(rule, labels);
+            report.set(&*rule.definition.name, if reason.is_empty() { "active" } else { &reason });
+        }
+        report
+    }
+
+    /// The names of the abilities that are running.
+    pub fn running(&self) -> impl Iterator<Item = &str> {
+        let rules = self.core.rules().list().iter();
+        rules.filter(|rule| self.core.is_running(rule.name)).map(|rule| &*rule.definition.name)
+    }
+
+    /// A script sets this label, so naming it is no mistake.
+    fn declare(&mut self, label: String) {
+        /// More than the rules can name. It bounds a script that makes names up as it goes.
+        const MOST: usize = 1024;
+        if self.roster.declared.len() < MOST && !self.roster.declared.contains(&label) {
+            self.roster.declared.push(label);
+        }
+    }
+
+    /// Why the body has no ability of this name.
+    fn absence(&self, name: &str) -> String {
+        if Rules::standard_flag(name).is_some() {
+            return "it is off in the profile's standard_abilities, or was removed".into();
+        }
+        let subject = format!("Ability \"{name}\"");
+        self.faults().into_iter().find(|fault| fault.starts_with(&subject)).unwrap_or_else(|| {
+            let names = self.core.rules().list().iter().map(|rule| &*rule.definition.name);
+            let hint = nearest(name, names).map(|near| format!(" Did you mean \"{near}\"?"));
+            format!("The body has no ability \"{name:.64}\".{}", hint.unwrap_or_default())
+        })
     }
 }
-
-/// Reads the sensors and resolves the abilities, which set the body's velocity and facing. It is
-/// called with the body unbound, and gives nothing if a callback freed the body.
-pub fn run(_body: &mut Gd<GravityCharacterBody3D>, _delta: f32, _fresh: bool) -> Option<Order> {
-    Some(Order::default())
-}
-
-/// Sends `jumped`, the ability signals and `movement_state_changed`, after a fresh tick. It is
-/// called with the body unbound; a handler may free it.
-pub fn announce(_body: &mut Gd<GravityCharacterBody3D>) {}
-
-/// The body is leaving the tree. It is called with the body bound.
-pub fn leaving(_body: &mut GravityCharacterBody3D) {}

@@ -1,0 +1,326 @@
+//! Abilities as they are written, and compiled into masks for one body.
+
+use std::cmp::Reverse;
+use std::sync::{Arc, LazyLock};
+
+use super::condition::Condition;
+use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name, nearest};
+use super::profile::Profile;
+use super::standard;
+use super::timers::Micros;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InputMode {
+    #[default]
+    Press,
+    Hold,
+    Toggle,
+    Repeat,
+}
+
+/// Each field is documented as the `GravityAbility` property of the same name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Definition {
+    pub name: String,
+    pub labels: Vec<String>,
+    pub action: String,
+    pub input_mode: InputMode,
+    pub starts_when: String,
+    pub runs_while: String,
+    pub blocks: Vec<String>,
+    pub stops: Vec<String>,
+    pub suspends: Vec<String>,
+    pub exclusive_group: String,
+    pub priority: i32,
+    pub timed_on_start: Vec<(String, f32)>,
+    pub timed_on_stop: Vec<(String, f32)>,
+    pub consumes: Vec<String>,
+    pub reported_state: String,
+}
+
+/// A set of actions, a bit for each.
+pub(super) type Actions = u64;
+/// Snapshots hold places in this list, so it never changes.
+pub(super) const STANDARD_ACTIONS: [&str; 3] = ["jump", "sprint", "crouch"];
+pub(super) const JUMP: Actions = 1;
+pub(super) const CROUCH: Actions = 4;
+
+/// One compiled ability.
+#[derive(Debug)]
+pub struct Rule {
+    pub name: Label,
+    /// Its place among the user's definitions. A standard ability has none.
+    pub own: Option<usize>,
+    pub definition: Definition,
+    /// With its name.
+    pub(super) labels: Mask,
+    pub(super) action: Actions,
+    pub(super) starts_when: Option<Condition>,
+    pub(super) runs_while: Option<Condition>,
+    /// These name abilities only: labels are replaced by the abilities that carry them.
+    pub(super) blocks: Mask,
+    pub(super) stops: Mask,
+    pub(super) suspends: Mask,
+    /// The other members of its exclusive group.
+    pub(super) rivals: Mask,
+    pub(super) timed_on_start: Vec<(Label, Micros)>,
+    pub(super) timed_on_stop: Vec<(Label, Micros)>,
+    pub(super) consumes: Mask,
+}
+
+/// A user's definition that was left out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub own: usize,
+    pub problem: String,
+}
+
+/// Every ability of a body, in the order of resolution.
+#[derive(Debug)]
+pub struct Rules {
+    pub(super) list: Vec<Rule>,
+    pub(super) names: Vec<String>,
+    pub(super) actions: Vec<String>,
+    /// The standard abilities that are switched on.
+    pub(super) standard: Mask,
+    /// The abilities of the user's that report a state.
+    pub(super) reporters: Mask,
+    /// What the conditions ask about.
+    pub(super) named: Mask,
+    pub refusals: Vec<Refusal>,
+}
+
+impl Rules {
+    /// A definition with a fault is left out, and the rest work.
+    pub fn compile(profile: &Profile, own: &[Definition]) -> Arc<Self> {
+        static USUAL: LazyLock<Arc<Rules>> =
+            LazyLock::new(|| Arc::new(Rules::build(&Profile::DEFAULT, &[])));
+        if own.is_empty() && profile.shares_rules_with(&Profile::DEFAULT) {
+            return USUAL.clone();
+        }
+        Arc::new(Self::build(profile, own))
+    }
+
+    fn build(profile: &Profile, own: &[Definition]) -> Self {
+        let mut rules = Self {
+            list: Vec::new(),
+            names: STANDARD_NAMES.iter().map(|&name| name.into()).collect(),
+            actions: STANDARD_ACTIONS.map(String::from).into(),
+            standard: Mask::EMPTY,
+            reporters: Mask::EMPTY,
+            named: Mask::EMPTY,
+            refusals: Vec::new(),
+        };
+        let standard = standard::definitions(profile).map(|definition| (None, definition));
+        for (own, definition) in standard.chain((0..).map(Some).zip(own.iter().cloned())) {
+            let known = rules.names.len();
+            match rules.rule(own, definition) {
+                Ok(rule) => rules.list.push(rule),
+                Err(problem) => {
+                    rules.names.truncate(known);
+                    rules.refusals.extend(own.map(|own| Refusal { own, problem }));
+                }
+            }
+        }
+        rules.list.sort_by_key(|rule| Reverse(rule.definition.priority));
+        for index in 0..rules.list.len() {
+            rules.link(index);
+        }
+        rules
+    }
+
+    fn rule(&mut self, own: Option<usize>, definition: Definition) -> Result<Rule, String> {
+        let d = &definition;
+        if d.name.is_empty() {
+            return Err("it has no ability_name; give it one".into());
+        }
+        let name = self.settable("ability_name", &d.name)?;
+        if let Some(twin) = self.get(name) {
+            return Err(match twin.own {
+                Some(_) => "an earlier ability has the same ability_name; rename one",
+                None => "a standard ability has that name; rename it, or untick the standard one",
+            }
+            .into());
+        }
+        let mut labels = Mask::from_iter([name]);
+        for label in d.labels.iter().filter(|label| !label.is_empty()) {
+            labels.put(self.settable("labels", label)?, true);
+        }
+        labels.put(Label::HAS_ACTION, !d.action.is_empty());
+        Ok(Rule {
+            name,
+            own,
+            labels,
+            starts_when: self.condition("starts_when", &d.starts_when)?,
+            runs_while: self.condition("runs_while", &d.runs_while)?,
+            blocks: self.mask("blocks", &d.blocks)?,
+            stops: self.mask("stops", &d.stops)?,
+            suspends: self.mask("suspends", &d.suspends)?,
+            rivals: Mask::EMPTY,
+            timed_on_start: self.timed("timed_on_start", &d.timed_on_start)?,
+            timed_on_stop: self.timed("timed_on_stop", &d.timed_on_stop)?,
+            consumes: self.mask("consumes", &d.consumes)?,
+            action: self.add_action(&d.action)?,
+            definition,
+        })
+    }
+
+    /// Works out whom a rule's conflicts reach, now that all are known.
+    fn link(&mut self, index: usize) {
+        let rule = &self.list[index];
+        let others = |chosen: &dyn Fn(&Rule) -> bool| -> Mask {
+            self.list.iter().filter(|r| r.name != rule.name && chosen(r)).map(|r| r.name).collect()
+        };
+        let group = &rule.definition.exclusive_group;
+        let rivals = others(&|r| !group.is_empty() && r.definition.exclusive_group == *group);
+        let reached = [rule.blocks, rule.stops, rule.suspends]
+            .map(|named| others(&|r| r.labels.meets(named)));
+        let rule = &mut self.list[index];
+        [rule.blocks, rule.stops, rule.suspends] = reached;
+        rule.rivals = rivals;
+        self.standard.put(rule.name, rule.own.is_none());
+        self.reporters.put(rule.name, !rule.definition.reported_state.is_empty());
+        for condition in rule.starts_when.iter().chain(&rule.runs_while) {
+            self.named |= condition.named();
+        }
+    }
+
+    fn intern(&mut self, name: &str) -> Option<Label> {
+        self.find(name).or_else(|| {
+            let label = Label(u8::try_from(self.names.len()).ok()?);
+            self.names.push(name.into());
+            Some(label)
+        })
+    }
+
+    fn settable(&mut self, property: &str, name: &str) -> Result<Label, String> {
+        if !is_valid_name(name) {
+            return Err(format!("{property}: {}", not_a_name(name)));
+        }
+        match self.intern(name) {
+            Some(label) if label.is_sensor() => {
+                Err(format!("{property}: \"{name}\" is a sensor; name an ability or a label"))
+            }
+            Some(label) => Ok(label),
+            None => Err(format!("{property}: the body has too many labels; use fewer")),
+        }
+    }
+
+    fn mask(&mut self, property: &str, names: &[String]) -> Result<Mask, String> {
+        let filled = names.iter().filter(|name| !name.is_empty());
+        filled.map(|name| self.settable(property, name)).collect()
+    }
+
+    fn timed(
+        &mut self,
+        property: &str,
+        entries: &[(String, f32)],
+    ) -> Result<Vec<(Label, Micros)>, String> {
+        let timed = |(name, seconds): &(String, f32)| {
+            if seconds.is_nan() || *seconds < 0.0 {
+                return Err(format!("{property}: give \"{name}\" a number of seconds, 0 or more"));
+            }
+            Ok((self.settable(property, name)?, Micros::of(*seconds)))
+        };
+        entries.iter().map(timed).collect()
+    }
+
+    fn condition(&mut self, property: &str, text: &str) -> Result<Option<Condition>, String> {
+        Condition::parse(text, &mut |name| self.intern(name))
+            .map_err(|error| format!("{property}, {error}"))
+    }
+
+    fn add_action(&mut self, name: &str) -> Result<Actions, String> {
+        if name.is_empty() {
+            return Ok(0);
+        }
+        if self.action(name).is_none() && self.actions.len() < Actions::BITS as usize {
+            self.actions.push(name.into());
+        }
+        self.action(name).ok_or_else(|| "the body has too many actions; use fewer".into())
+    }
+
+    pub fn list(&self) -> &[Rule] {
+        &self.list
+    }
+
+    pub fn get(&self, name: Label) -> Option<&Rule> {
+        self.list.iter().find(|rule| rule.name == name)
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Rule> {
+        self.list.iter().find(|rule| rule.definition.name == name)
+    }
+
+    /// The bit of `standard_abilities` for the standard ability of this name.
+    pub fn standard_flag(name: &str) -> Option<u32> {
+        let abilities = &STANDARD_NAMES[..=Label::DEAD.index()];
+        abilities.iter().position(|known| *known == name).map(|place| 1 << place)
+    }
+
+    /// Whether any condition asks about this label.
+    pub fn asks_about(&self, label: Label) -> bool {
+        self.named.has(label)
+    }
+
+    pub fn action_names(&self) -> impl Iterator<Item = &str> {
+        self.actions.iter().map(String::as_str)
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<Label> {
+        self.names.iter().position(|known| known == name).map(|index| Label(index as u8))
+    }
+
+    pub(super) fn action(&self, name: &str) -> Option<Actions> {
+        self.actions.iter().position(|known| known == name).map(|index| 1 << index)
+    }
+
+    /// What works but is unlikely to be meant. `declared` are the labels that scripts set.
+    pub fn doubts(&self, declared: &[String]) -> Vec<String> {
+        let mut doubts = Vec::new();
+        if self.get(Label::RUNNING).is_none() {
+            doubts.push(
+                "The running ability is off, so the body cannot walk. Tick it in the profile's \
+                 standard_abilities, or add an ability named \"running\"."
+                    .into(),
+            );
+        }
+        if self.get(Label::FALLING_DOWN).is_some() && self.get(Label::GETTING_UP).is_none() {
+            doubts.push(
+                "falling_down is on without getting_up, so a fallen body stays down. Tick \
+                 getting_up in the profile's standard_abilities."
+                    .into(),
+            );
+        }
+        let mut known = STANDARD_NAMES.to_vec();
+        known.extend(declared.iter().map(String::as_str));
+        for rule in &self.list {
+            let timed = rule.timed_on_start.iter().chain(&rule.timed_on_stop).map(|timed| timed.0);
+            known.extend(rule.labels.iter().chain(timed).map(|label| &*self.names[label.index()]));
+        }
+        for rule in &self.list {
+            let d = &rule.definition;
+            let listed = [&d.blocks, &d.stops, &d.suspends, &d.consumes].into_iter().flatten();
+            let mut used: Mask = listed.filter_map(|name| self.find(name)).collect();
+            rule.starts_when.iter().chain(&rule.runs_while).for_each(|c| used |= c.named());
+            let names = used.iter().map(|label| &*self.names[label.index()]);
+            for name in names.filter(|name| !known.contains(name)) {
+                doubts.push(format!(
+                    "Ability \"{}\" names \"{name}\", which nothing sets. Did you mean \"{}\"? If \
+                     a script sets it, list it in the profile's script_labels.",
+                    d.name,
+                    nearest(name, known.iter().copied()).unwrap_or_default(),
+                ));
+            }
+        }
+        doubts
+    }
+}
+
+pub(super) fn not_a_name(name: &str) -> String {
+    let shown: String = name.chars().take(64).collect();
+    format!(
+        "\"{shown}\" is not a name; use one word of letters, digits and underscores, other than \
+         and, or, not, true and false"
+    )
+}

@@ -1,0 +1,247 @@
+//! The state of a body's abilities as plain data, by name, so that it is good in another process.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Abilities;
+use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name};
+use super::rules::{Actions, Rules, STANDARD_ACTIONS};
+use super::state::{Change, Memory, State};
+use super::timers::Micros;
+
+/// The name of a label, an ability or an action. In a binary format a standard one is one byte.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Name(pub Cow<'static, str>);
+
+fn standard_words() -> impl Iterator<Item = &'static str> {
+    STANDARD_ACTIONS.into_iter().chain(STANDARD_NAMES.iter().copied())
+}
+
+impl Name {
+    fn of(text: &str) -> Self {
+        let standard = standard_words().find(|word| *word == text);
+        Self(standard.map_or_else(|| text.to_owned().into(), Cow::Borrowed))
+    }
+}
+
+/// The byte that comes before a name that is spelled out.
+const SPELLED: u8 = u8::MAX;
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match standard_words().position(|word| word == self.0) {
+            _ if to.is_human_readable() => to.serialize_str(&self.0),
+            Some(place) => (place as u8,).serialize(to),
+            None => (SPELLED, &self.0).serialize(to),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        struct Packed;
+        impl<'de> serde::de::Visitor<'de> for Packed {
+            type Value = Name;
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a name")
+            }
+            fn visit_seq<A: serde::de::SeqAccess<'de>>(self, mut seq: A) -> Result<Name, A::Error> {
+                let text = match seq.next_element::<u8>()? {
+                    Some(SPELLED) => seq.next_element::<String>()?.map(Cow::Owned),
+                    Some(place) => standard_words().nth(place.into()).map(Cow::Borrowed),
+                    None => None,
+                };
+                text.map(Name).ok_or_else(|| A::Error::custom("an unknown name"))
+            }
+        }
+        if from.is_human_readable() {
+            String::deserialize(from).map(|text| Self(text.into()))
+        } else {
+            from.deserialize_tuple(2, Packed)
+        }
+    }
+}
+
+/// All that abilities leave for the next tick. Every list but `pending` is sorted, so equal states
+/// give equal bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Saved {
+    /// With the suspended ones.
+    pub active: Vec<Name>,
+    pub suspended: Vec<Name>,
+    pub forced: Vec<Name>,
+    pub latched: Vec<Name>,
+    pub labels: Vec<Name>,
+    pub timers_usec: Vec<(Name, Micros)>,
+    pub held: Vec<Name>,
+    pub pressed: Vec<Name>,
+    pub pending: Vec<(Change, Name)>,
+    pub standard: Memory,
+    pub reported: Name,
+    /// The `memory` of each of the user's abilities that has any, in the engine's encoding.
+    pub memories: Vec<(Name, Vec<u8>)>,
+}
+
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.sort_unstable();
+    items
+}
+
+impl Abilities {
+    /// `memories` is left for the engine to fill.
+    pub fn save(&self) -> Saved {
+        let state = &self.state;
+        let name = |label: Label| Name::of(self.name(label));
+        let names = |mask: Mask| sorted(mask.iter().map(name));
+        let actions = |set: Actions| {
+            let all = self.rules.action_names().enumerate();
+            sorted(all.filter(|(bit, _)| set >> bit & 1 != 0).map(|(_, text)| Name::of(text)))
+        };
+        let gripping = state.active.has(Label::CLIMBING) || state.active.has(Label::SITTING);
+        Saved {
+            active: names(state.active),
+            suspended: names(state.suspended),
+            forced: names(state.forced),
+            latched: names(state.latched),
+            labels: names(state.labels),
+            timers_usec: sorted(state.timers.iter().map(|(label, left)| (name(label), left))),
+            held: actions(state.held),
+            pressed: actions(state.pressed),
+            pending: state.pending.iter().map(|&(change, label)| (change, name(label))).collect(),
+            standard: Memory { grip: state.memory.grip.filter(|_| gripping), ..state.memory },
+            reported: name(state.reported),
+            memories: Vec::new(),
+        }
+    }
+
+    /// Changes nothing if it gives an error, which names the key at fault.
+    pub fn restore(&mut self, saved: &Saved) -> Result<(), String> {
+        let mut reader = Reader { rules: &self.rules, loose: Vec::new(), fault: None };
+        let state = reader.state(saved);
+        if let Some(fault) = reader.fault {
+            return Err(fault);
+        }
+        (self.loose, self.state) = (reader.loose, state);
+        self.changed();
+        Ok(())
+    }
+
+    /// Goes on under other rules, and forgets what they have no place for.
+    pub fn set_rules(&mut self, rules: Arc<Rules>) {
+        let mut reader = Reader { rules: &rules, loose: Vec::new(), fault: None };
+        let mut state = reader.state(&self.save());
+        for rule in &rules.list {
+            if state.running().has(rule.name) {
+                state.suspend_others(&rules, rule);
+            }
+        }
+        (self.loose, self.state) = (reader.loose, state);
+        self.rules = rules;
+        self.changed();
+    }
+}
+
+/// Reads what it can, and notes the first thing that it cannot.
+struct Reader<'a> {
+    rules: &'a Rules,
+    loose: Vec<String>,
+    fault: Option<String>,
+}
+
+impl Reader<'_> {
+    fn state(&mut self, saved: &Saved) -> State {
+        let mut state = State::new();
+        state.active = self.abilities("active", &saved.active);
+        state.suspended = self.abilities("suspended", &saved.suspended);
+        state.forced = self.abilities("forced", &saved.forced);
+        state.latched = self.abilities("latched", &saved.latched);
+        if (state.suspended | state.forced) - state.active != Mask::EMPTY {
+            self.refuse("suspended", "an ability that is suspended or forced is not active".into());
+        }
+        let rivals =
+            |rule: &super::Rule| state.active.has(rule.name) && rule.rivals.meets(state.active);
+        if let Some(rule) = self.rules.list.iter().find(|rule| rivals(rule)) {
+            let group = &rule.definition.exclusive_group;
+            self.refuse("active", format!("two abilities of the group \"{group}\" are active"));
+        }
+        state.labels = saved.labels.iter().filter_map(|name| self.label("labels", name)).collect();
+        for (name, left) in &saved.timers_usec {
+            match self.label("timers_usec", name) {
+                Some(label) if label.is_sensor() => {
+                    self.refuse("timers_usec", format!("\"{}\" is a sensor", name.0));
+                }
+                Some(label) => state.timers.set(label, *left),
+                None => {}
+            }
+        }
+        state.held = self.actions("held", &saved.held);
+        state.pressed = self.actions("pressed", &saved.pressed);
+        // Stopped, started, suspended and stopped again is the most that one ability can be owed.
+        if saved.pending.len() > 6 * Mask::CAPACITY {
+            self.refuse("pending", "there are too many changes".into());
+        }
+        for (change, name) in &saved.pending {
+            state.pending.extend(self.ability("pending", name).map(|label| (*change, label)));
+        }
+        state.memory = saved.standard;
+        if state.memory.grip.is_some_and(|grip| !grip.anchor.is_finite()) {
+            self.refuse("anchor", "it is not finite".into());
+        }
+        let is_state = |label: &Label| {
+            label.index() <= Label::DEAD.index()
+                || [Label::IDLE, Label::FLOATING].contains(label)
+                || self.rules.reporters.has(*label)
+        };
+        match self.rules.find(&saved.reported.0).filter(is_state) {
+            Some(label) => state.reported = label,
+            None => self.refuse("reported", format!("\"{:.64}\" is not a state", saved.reported.0)),
+        }
+        state
+    }
+
+    fn refuse(&mut self, key: &str, problem: String) {
+        self.fault.get_or_insert_with(|| format!("{key}: {problem}"));
+    }
+
+    fn ability(&mut self, key: &str, name: &Name) -> Option<Label> {
+        let found = self.rules.named(&name.0).map(|rule| rule.name);
+        if found.is_none() {
+            self.refuse(key, format!("the body has no ability \"{:.64}\"", name.0));
+        }
+        found
+    }
+
+    fn abilities(&mut self, key: &str, names: &[Name]) -> Mask {
+        names.iter().filter_map(|name| self.ability(key, name)).collect()
+    }
+
+    fn actions(&mut self, key: &str, names: &[Name]) -> Actions {
+        names.iter().fold(0, |set, name| {
+            set | self.rules.action(&name.0).unwrap_or_else(|| {
+                self.refuse(key, format!("the body has no action \"{:.64}\"", name.0));
+                0
+            })
+        })
+    }
+
+    fn label(&mut self, key: &str, name: &Name) -> Option<Label> {
+        if let Some(label) = self.rules.find(&name.0) {
+            return Some(label);
+        }
+        let slot = self.loose.iter().position(|known| *known == name.0).unwrap_or(self.loose.len());
+        let place = u8::try_from(self.rules.names.len() + slot).ok();
+        if place.is_none() || !is_valid_name(&name.0) {
+            self.refuse(key, format!("\"{:.64}\" is not a name, or is one label too many", name.0));
+            return None;
+        }
+        if slot == self.loose.len() {
+            self.loose.push(name.0.to_string());
+        }
+        place.map(Label)
+    }
+}

@@ -1,0 +1,101 @@
+//! What abilities leave for the next tick, as bits. `saved.rs` has the same by name.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::labels::{Label, Mask};
+use super::rules::Actions;
+use super::timers::Timers;
+use crate::motion::NodeId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Started,
+    Stopped,
+    Suspended,
+    Resumed,
+}
+
+/// The horizontal axis of a ladder that its climber faces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    #[default]
+    Forward,
+    Back,
+    Left,
+    Right,
+}
+
+/// The ladder or seat that carries the body.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Grip {
+    pub node: NodeId,
+    /// The body's origin after the last tick: in a ladder's space, or in the world's for a seat.
+    pub anchor: Vec3,
+    pub side: Side,
+}
+
+/// What the standard abilities remember.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Memory {
+    /// The next move is a launch.
+    pub launched: bool,
+    /// The buffered press came from `request_jump`, which no release follows.
+    pub full_jump: bool,
+    /// Releasing the action would still lower this jump.
+    pub jump_cuttable: bool,
+    /// The shape is the crouched one.
+    pub crouched: bool,
+    pub grip: Option<Grip>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct State {
+    /// Abilities that have started and not stopped, suspended ones too.
+    pub active: Mask,
+    pub suspended: Mask,
+    /// Started by a script, which stands in for their input.
+    pub forced: Mask,
+    /// Toggles that are on, and holds that have had their one start.
+    pub latched: Mask,
+    /// Labels that are on until they are cleared, and the last reading of the marked places.
+    pub labels: Mask,
+    pub timers: Timers,
+    pub held: Actions,
+    /// Went down since the last tick, whether or not they are still held.
+    pub pressed: Actions,
+    /// Changes whose effects, callbacks and signals are still owed.
+    pub pending: Vec<(Change, Label)>,
+    pub memory: Memory,
+    /// A standard state, or the ability whose `reported_state` it is.
+    pub reported: Label,
+}
+
+impl State {
+    /// More than the standard abilities can make in a tick, so that it never allocates.
+    pub const USUAL_CHANGES: usize = 48;
+
+    pub fn new() -> Self {
+        Self {
+            active: Mask::EMPTY,
+            suspended: Mask::EMPTY,
+            forced: Mask::EMPTY,
+            latched: Mask::EMPTY,
+            labels: Mask::EMPTY,
+            timers: Timers::new(),
+            held: 0,
+            pressed: 0,
+            pending: Vec::with_capacity(Self::USUAL_CHANGES),
+            memory: Memory::default(),
+            reported: Label::IDLE,
+        }
+    }
+
+    pub fn running(&self) -> Mask {
+        self.active - self.suspended
+    }
+}

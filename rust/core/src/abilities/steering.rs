@@ -1,0 +1,81 @@
+//! From a stick or an intent to a direction, a velocity and a facing.
+
+use glam::{Quat, Vec2, Vec3};
+
+use crate::math::{arc, direction, planar};
+use crate::motion::{Motion, UpSource};
+
+/// What a body is asked to do, in world space. It is input, so no snapshot holds it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Intent {
+    pub movement: Vec3,
+    pub look: Vec3,
+    /// Face `look` at once, whatever the profile says.
+    pub face_look: bool,
+    /// Replaces the velocity along the floor.
+    pub root_velocity: Option<Vec3>,
+}
+
+/// A stick, with +Y towards the viewer, as a direction on the plane square to `up`.
+pub fn from_view(stick: Vec2, view: Quat, up: Vec3) -> Vec3 {
+    /// Keeps the switch to an upside-down view clear of views that are exactly sideways.
+    const SIDEWAYS_MARGIN: f32 = 0.1;
+    let (right, top, back) = (view * Vec3::X, view * Vec3::Y, view * Vec3::Z);
+    // A view along up counts as upright well past the pole, so that it is steady there.
+    let upright = top.dot(up) + 0.5 * back.dot(up).abs() > -SIDEWAYS_MARGIN;
+    let hand = if upright { 1.0 } else { -1.0 };
+    // The screen's right says nothing when it lies along up: then the line of sight decides.
+    let ahead = hand * up.cross(right) - planar(back, up) * right.dot(up).powi(4);
+    let ahead = direction(ahead).unwrap_or_else(|| up.any_orthonormal_vector());
+    (hand * ahead.cross(up) * stick.x - ahead * stick.y).clamp_length_max(1.0)
+}
+
+/// `intent` turned onto the plane square to `up`, with its length kept up to 1.
+pub fn lay(intent: Vec3, up: Vec3) -> Vec3 {
+    /// Within 0.06° of up, rounding would choose the direction.
+    const ALONG_UP_SQUARED: f32 = 1e-6;
+    let flat = planar(intent, up);
+    let (whole, part) = (intent.length_squared(), flat.length_squared());
+    if part > whole * ALONG_UP_SQUARED { flat * (whole.min(1.0) / part).sqrt() } else { Vec3::ZERO }
+}
+
+/// The up that intent is given square to.
+pub fn steering_up(motion: &Motion) -> Vec3 {
+    if motion.up_source == UpSource::Surface { motion.pose.up() } else { motion.gravity_up() }
+}
+
+/// `intent` on the plane that the body walks on.
+pub fn on_walking_plane(intent: Vec3, motion: &Motion) -> Vec3 {
+    let up = motion.gravity_up();
+    if intent == Vec3::ZERO || motion.up_source != UpSource::Surface {
+        return lay(intent, up);
+    }
+    // Round a corner gravity leads the body, and a projection would lose the way ahead.
+    let own = motion.pose.up();
+    arc(own, up, motion.pose.rotation * Vec3::X) * lay(intent, own)
+}
+
+/// One tick of steering with nothing underfoot. It turns a velocity above `speed`, and slows it
+/// only when steered against it.
+pub fn drift(velocity: Vec3, steering: Vec3, speed: f32, gain: f32, loss: f32) -> Vec3 {
+    let Some(way) = direction(steering) else { return velocity.move_towards(Vec3::ZERO, loss) };
+    let (push, now) = (steering.length(), velocity.length());
+    // The allowance keeps rounding from choosing the branch at full speed.
+    if now > speed * 1.001 {
+        (velocity + steering * gain).clamp_length_max((now - loss).max(speed))
+    } else {
+        velocity.move_towards(way * (speed * push).max(velocity.dot(way) - loss), gain * push)
+    }
+}
+
+/// Turns about the body's own up towards `way`, by at most `limit` radians.
+pub fn face(rotation: Quat, way: Vec3, limit: f32) -> Quat {
+    /// Nearer than this, in radians, it faces there already, and an idle body is left untouched.
+    const FACING: f32 = 1e-4;
+    let local = lay(rotation.conjugate() * way, Vec3::Y);
+    if local == Vec3::ZERO || local.x.abs() <= -local.z * FACING {
+        return rotation;
+    }
+    let angle = (-local.x).atan2(-local.z).clamp(-limit, limit);
+    (rotation * Quat::from_rotation_y(angle)).normalize()
+}

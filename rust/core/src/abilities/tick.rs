@@ -1,0 +1,309 @@
+//! One tick of a body's abilities, phase by phase. Scripts run between the phases.
+
+use glam::Vec3;
+
+use super::Abilities;
+use super::labels::{Label, Mask};
+use super::rules::{CROUCH, JUMP};
+use super::sensors::{self, Places};
+use super::standard::{climbing, on_foot, sitting, swimming};
+use super::state::Change;
+use super::steering::{Intent, on_walking_plane};
+use super::timers::Micros;
+use crate::math::planar;
+use crate::motion::{Frame, Motion};
+use crate::mover::{Gait, Order, Outcome};
+use crate::settings::Settings;
+
+/// What a phase works on. `delta` is more than zero.
+pub struct Tick<'a> {
+    pub motion: &'a mut Motion,
+    pub settings: &'a Settings,
+    /// The hull's height, and its centre in the body's axes.
+    pub height: f32,
+    pub centre: Vec3,
+    pub intent: &'a Intent,
+    pub places: &'a Places,
+    pub delta: f32,
+}
+
+impl Tick<'_> {
+    pub(super) fn gravity(&self) -> f32 {
+        self.settings.gravity(self.motion.pull)
+    }
+}
+
+/// What one phase leaves for a later one of the same tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Scratch {
+    sensors: Mask,
+    steering: Vec3,
+    jumped: bool,
+    /// The ladder being climbed, and how far along it the body is asked to go.
+    climb: Option<(Frame, Vec3)>,
+}
+
+impl Abilities {
+    /// Phase 1: takes the input. If it gives true, the body should try to stand up.
+    pub fn begin(&mut self) -> bool {
+        self.scratch = Scratch::default();
+        self.state.read_input(&self.rules);
+        let stays_down = |rule| self.is_running(Label::CROUCHING) && self.state.input(rule);
+        self.state.memory.crouched && !self.rules.get(Label::CROUCHING).is_some_and(stays_down)
+    }
+
+    /// Phase 2: reads the sensors, and starts and stops abilities. `cramped` is whether the body
+    /// tried to stand and could not.
+    pub fn resolve(&mut self, tick: &Tick, cramped: bool) {
+        self.sense_places(tick, cramped);
+        let (state, profile) = (&mut self.state, &self.profile);
+        let sensors = sensors::read(tick.motion, tick.settings, tick.intent, state.memory.launched);
+        self.scratch.sensors = sensors;
+        if sensors.has(Label::GROUND) {
+            state.timers.set(Label::COYOTE, Micros::beyond_tick(profile.coyote_time, tick.delta));
+        }
+        if state.pressed & JUMP != 0 {
+            let span = Micros::beyond_tick(profile.jump_buffer_time, tick.delta);
+            state.timers.set(Label::JUMP_BUFFER, span);
+        }
+        let question = (sensors | state.labels | state.timers.labels(), state.held);
+        let quiet = |state: &super::State| state.pressed == 0 && state.pending.is_empty();
+        if !quiet(state) || self.settled != Some(question) {
+            state.resolve(&self.rules, sensors);
+            self.settled = quiet(state).then_some(question);
+            self.refresh_carried();
+        }
+    }
+
+    fn sense_places(&mut self, tick: &Tick, cramped: bool) {
+        let climbing = self.state.active.has(Label::CLIMBING);
+        let climb = tick.places.ladder.is_some_and(|l| climbing || climbing::takes_hold(tick, &l));
+        let (water, surface) = swimming::sense(tick, self.state.active.has(Label::SWIMMING));
+        let labels = &mut self.state.labels;
+        labels.put(Label::CLIMB, climb);
+        labels.put(Label::WATER, water);
+        labels.put(Label::WATER_SURFACE, surface);
+        labels.put(Label::SEAT, tick.places.seat.is_some());
+        labels.put(Label::CRAMPED, cramped);
+        if tick.places.seat.is_none() {
+            labels.put(Label::SEAT_USED, false);
+        }
+    }
+
+    /// Whether changes are waiting for `take_changes`.
+    pub fn has_changes(&self) -> bool {
+        !self.state.pending.is_empty()
+    }
+
+    /// Phase 3, and again if scripts make more: does what the standard abilities do on starting
+    /// and stopping, and replaces `changes` with all that happened, in order.
+    pub fn take_changes(&mut self, tick: &mut Tick, changes: &mut Vec<(Change, Label)>) {
+        changes.clear();
+        changes.append(&mut self.state.pending);
+        let mut left = Mask::EMPTY;
+        for &(change, name) in changes.iter().filter(|event| self.rules.standard.has(event.1)) {
+            let (state, profile) = (&mut self.state, &self.profile);
+            match (change, name) {
+                (Change::Stopped, Label::CLIMBING | Label::SITTING) => {
+                    state.memory.grip = None;
+                    if name == Label::CLIMBING
+                        && tick.places.ladder.is_none()
+                        && !state.memory.launched
+                    {
+                        climbing::top_out(tick, profile);
+                    }
+                }
+                (Change::Started, _) if !state.active.has(name) => {}
+                (Change::Started, Label::JUMPING) => {
+                    let mut height = profile.jump_height;
+                    let cuttable = if left.has(Label::SWIMMING) {
+                        height = swimming::leap_height(tick, profile).max(height);
+                        false
+                    } else if state.forced.has(name) {
+                        state.held & JUMP != 0
+                    } else {
+                        !state.memory.full_jump
+                    };
+                    if left.has(Label::CLIMBING) {
+                        climbing::push_off(tick, profile);
+                    }
+                    on_foot::jump(tick, profile, height);
+                    state.memory.jump_cuttable = cuttable;
+                    self.scratch.jumped = true;
+                }
+                (Change::Started, Label::SITTING) => state.labels.put(Label::SEAT_USED, true),
+                (Change::Started, Label::FALLING_DOWN) => {
+                    state.timers.set(Label::RECOVERING, Micros::of(profile.knockdown_time));
+                }
+                (Change::Started, Label::GETTING_UP) => {
+                    state.timers.set(Label::RECOVERING, Micros::of(profile.get_up_time));
+                }
+                _ => {}
+            }
+            left.put(name, change == Change::Stopped);
+        }
+    }
+
+    /// Phase 4: the standard abilities set the velocity and the facing.
+    pub fn update(&mut self, tick: &mut Tick) {
+        let running = self.state.running() & self.rules.standard;
+        let labels = self.carried | self.state.labels | self.state.timers.labels();
+        let (state, profile, sensors) = (&mut self.state, &self.profile, self.scratch.sensors);
+        let coasting = labels.has(Label::CONTROL_LOCK);
+        let helpless = [Label::FALLING_DOWN, Label::GETTING_UP, Label::DEAD];
+        let helpless = helpless.into_iter().any(|name| running.has(name));
+        let steered = !(coasting || helpless || labels.has(Label::ROOTED));
+        let wish = if steered { tick.intent.movement } else { Vec3::ZERO };
+        let steering = on_walking_plane(wish, tick.motion);
+        self.scratch.steering = steering;
+        // In water and in space, jump is up and crouch is down.
+        let held = if steered { state.held } else { 0 };
+        let lift = f32::from(held & JUMP != 0) - f32::from(held & CROUCH != 0);
+        let spatial = |up: Vec3| (wish.clamp_length_max(1.0) + up * lift).clamp_length_max(1.0);
+        let speed = match (state.memory.crouched, running.has(Label::SPRINTING)) {
+            (true, _) => profile.crouch_speed,
+            (false, true) => profile.sprint_speed,
+            (false, false) => profile.walk_speed,
+        };
+
+        if running.has(Label::JUMPING) && state.memory.jump_cuttable && state.held & JUMP == 0 {
+            state.memory.jump_cuttable = false;
+            on_foot::cut_jump(tick, profile);
+        }
+        let airborne = running.has(Label::FREEFALL) || running.has(Label::JUMPING);
+        if let (true, Some(seat)) = (running.has(Label::SITTING), &tick.places.seat) {
+            state.memory.grip = Some(sitting::sit(tick, seat, state.memory.grip));
+        } else if let (true, Some(ladder)) = (running.has(Label::CLIMBING), &tick.places.ladder) {
+            let (grip, own) = climbing::climb(tick, profile, ladder, state.memory.grip, steering);
+            state.memory.grip = Some(grip);
+            self.scratch.climb = Some((*ladder, own * tick.delta));
+        } else if coasting || state.memory.launched {
+            // Nothing steers or brakes.
+        } else if running.has(Label::SWIMMING) || helpless && labels.has(Label::WATER) {
+            swimming::swim(tick, profile, spatial(tick.motion.gravity_up()));
+        } else if running.has(Label::RUNNING) || helpless && sensors.has(Label::GROUND) {
+            on_foot::run(tick, profile, steering, speed);
+        } else if airborne && sensors.has(Label::FLOATING) {
+            on_foot::float(tick, profile, spatial(tick.motion.pose.up()));
+        } else if airborne {
+            on_foot::fall(tick, profile, steering, speed);
+        }
+        if running.has(Label::TURNING) {
+            on_foot::turn(tick, profile, steered);
+        }
+    }
+
+    /// Phase 5: what the mover is to do.
+    pub fn order(&mut self, tick: &mut Tick) -> Order {
+        let running = self.state.running() & self.rules.standard;
+        let labels = self.carried | self.state.labels | self.state.timers.labels();
+        let helpless = running.has(Label::FALLING_DOWN)
+            || running.has(Label::GETTING_UP)
+            || running.has(Label::DEAD);
+        let buoyed = running.has(Label::SWIMMING) || helpless && labels.has(Label::WATER);
+        let gait = if running.has(Label::SITTING) && tick.places.seat.is_some() {
+            Gait::Held
+        } else if buoyed || running.has(Label::CLIMBING) || tick.gravity() == 0.0 {
+            Gait::Free
+        } else if self.state.memory.launched || self.scratch.jumped {
+            Gait::Launch
+        } else {
+            Gait::Walk
+        };
+        if let Some(root) = tick.intent.root_velocity
+            && gait == Gait::Walk
+            && tick.motion.floor().is_some()
+            && !labels.has(Label::CONTROL_LOCK)
+        {
+            let up = tick.motion.gravity_up();
+            let rise = tick.motion.velocity.dot(up);
+            tick.motion.velocity = on_foot::with_rise(planar(root, up), rise, up);
+        }
+        let falls = matches!(gait, Gait::Walk | Gait::Launch) && !labels.has(Label::WEIGHTLESS);
+        Order {
+            gait,
+            gravity: if falls { tick.gravity() } else { 0.0 },
+            max_fall_speed: if falls { self.profile.max_fall_speed } else { f32::INFINITY },
+            slips: running.has(Label::SLIPPING),
+            steering: self.scratch.steering,
+        }
+    }
+
+    /// Whether the standard jump took off in this tick.
+    pub fn jumped(&self) -> bool {
+        self.scratch.jumped
+    }
+
+    /// Phase 6: follows the move.
+    pub fn finish(&mut self, motion: &Motion, outcome: &Outcome, delta: f32) {
+        let state = &mut self.state;
+        state.timers.advance(delta);
+        state.pressed = 0;
+        state.memory.launched = false;
+        state.memory.full_jump &= state.timers.labels().has(Label::JUMP_BUFFER);
+        state.memory.jump_cuttable &= state.active.has(Label::JUMPING);
+        self.knock(outcome.knock);
+        self.state.reported = self.report(motion);
+        if let (Some((ladder, asked)), Some(grip)) =
+            (&self.scratch.climb, &mut self.state.memory.grip)
+            && climbing::follow(grip, ladder, motion, *asked)
+        {
+            self.stop(Label::CLIMBING);
+        }
+    }
+
+    /// The state after a move. On foot it goes by where the move ended, so that a landing and its
+    /// state come in the same tick.
+    fn report(&self, motion: &Motion) -> Label {
+        let running = self.state.running();
+        let standard = running & self.rules.standard;
+        let whole = [
+            Label::DEAD,
+            Label::FALLING_DOWN,
+            Label::GETTING_UP,
+            Label::SITTING,
+            Label::CLIMBING,
+            Label::SWIMMING,
+        ];
+        let speakers = running & self.rules.reporters | standard & Mask::from_iter(whole);
+        if speakers != Mask::EMPTY
+            && let Some(rule) = self.rules.list.iter().find(|rule| speakers.has(rule.name))
+        {
+            return rule.name;
+        }
+        let slipping = standard.has(Label::SLIPPING);
+        match motion.floor() {
+            _ if self.scratch.sensors.has(Label::FLOATING) => Label::FLOATING,
+            None if standard.has(Label::JUMPING) => Label::JUMPING,
+            None if slipping => Label::SLIPPING,
+            None => Label::FREEFALL,
+            Some(floor) if slipping && floor.slip > 0.0 => Label::SLIPPING,
+            Some(_) if self.state.memory.crouched => Label::CROUCHING,
+            Some(_) if standard.has(Label::SPRINTING) => Label::SPRINTING,
+            // Steering counts, or a reversal would be idle for the tick that it passes through rest.
+            Some(_) if sensors::is_moving(motion) || self.is_steered() => Label::RUNNING,
+            Some(_) => Label::IDLE,
+        }
+    }
+
+    fn is_steered(&self) -> bool {
+        self.scratch.steering != Vec3::ZERO && self.rules.standard.has(Label::RUNNING)
+    }
+
+    /// Reads the state from a move that a script made, and says whether it was a jump.
+    pub fn observe(&mut self, before: &Motion, motion: &Motion) -> bool {
+        let rising = motion.floor().is_none() && sensors::is_rising(motion);
+        let jumped = rising && before.floor().is_some() && !self.state.memory.launched;
+        self.state.memory.launched = false;
+        self.state.pressed = 0;
+        self.state.reported = match motion.floor() {
+            Some(floor) if floor.slip > 0.0 => Label::SLIPPING,
+            Some(_) if sensors::is_moving(motion) => Label::RUNNING,
+            Some(_) => Label::IDLE,
+            None if jumped || rising && self.state.reported == Label::JUMPING => Label::JUMPING,
+            None if !rising && sensors::on_steep_slope(motion) => Label::SLIPPING,
+            None => Label::FREEFALL,
+        };
+        jumped
+    }
+}

@@ -1,0 +1,166 @@
+//! `GravityAbility`.
+
+use godot::classes::Texture2D;
+use godot::prelude::*;
+use gravity_core::abilities::{Definition, InputMode};
+
+use super::context::GravityAbilityContext;
+use super::live::{Lent, Ruled};
+
+/// A move of your own, such as a dash: when it runs, what it conflicts with, and what it does.
+///
+/// Add it to a GravityMovementProfile's `abilities`, or to one body with `add_ability()`. Bodies
+/// share the resource, so a script keeps what changes in the context's `memory`, never in its own
+/// variables. Callbacks may not `await`.
+#[derive(GodotClass)]
+#[class(tool, init, base = Resource)]
+pub struct GravityAbility {
+    /// One word, unique on the body. It is also a label, on while the ability runs.
+    #[export]
+    pub(super) ability_name: Ruled<StringName>,
+    /// More labels that are on while it runs. `weightless` turns gravity off, `rooted` ignores the
+    /// stick and jump, and `control_lock` does that and stops braking too.
+    #[export]
+    labels: Ruled<PackedStringArray>,
+    /// The body's `movement_state` while this runs. Leave it empty to report nothing.
+    #[export]
+    reported_state: Ruled<StringName>,
+
+    /// The input that it needs in order to start, as given to `set_ability_action()`. With none, it
+    /// starts by itself.
+    #[export_group(name = "Input")]
+    #[export]
+    action: Ruled<StringName>,
+    /// How the action drives it.
+    #[export(enum = (Press, Hold, Toggle, Repeat))]
+    input_mode: Ruled<i32>,
+    /// The picture on its touch button.
+    #[export]
+    pub(super) button_icon: Ruled<Option<Gd<Texture2D>>>,
+    /// Its touch button's place: lower comes first. The standard buttons are at 0.
+    #[export]
+    pub(super) button_order: Ruled<i32>,
+
+    /// What must be true for it to start, such as `ground and not dash_cooldown`. Empty is always,
+    /// and `false` leaves it to `start_ability()`.
+    #[export_group(name = "Conditions")]
+    #[export(multiline)]
+    starts_when: Ruled<GString>,
+    /// What must stay true for it to go on. It may name `input`. If it is empty, the ability runs
+    /// while its input does, or with no action until it is stopped.
+    #[export(multiline)]
+    runs_while: Ruled<GString>,
+
+    /// Abilities, by name or label, that cannot start while this runs.
+    #[export_group(name = "Conflicts")]
+    #[export]
+    blocks: Ruled<PackedStringArray>,
+    /// Abilities, by name or label, that end when this starts.
+    #[export]
+    stops: Ruled<PackedStringArray>,
+    /// Abilities, by name or label, that pause while this runs and then resume.
+    #[export]
+    suspends: Ruled<PackedStringArray>,
+    /// One ability of a group runs at a time. The standard ways of moving are in `locomotion`.
+    #[export]
+    exclusive_group: Ruled<StringName>,
+    /// Higher is tried first, takes over its group, and has the last word on velocity.
+    #[export]
+    priority: Ruled<i32>,
+
+    /// Labels that come on when it starts, each with its seconds.
+    #[export_group(name = "Timed Labels")]
+    #[export]
+    #[var(hint = DICTIONARY_TYPE, hint_string = "21:;3:")]
+    timed_on_start: Lent<VarDictionary>,
+    /// Labels that come on when it stops, each with its seconds: a cooldown, for example.
+    #[export]
+    #[var(hint = DICTIONARY_TYPE, hint_string = "21:;3:")]
+    timed_on_stop: Lent<VarDictionary>,
+    /// Timed labels that it clears when it starts, such as `coyote` or `jump_buffer`.
+    #[export]
+    consumes: Ruled<PackedStringArray>,
+
+    base: Base<Resource>,
+}
+
+// The virtuals are declared for the editor and the help. `script.rs` calls them by name, so that it
+// sees what an `await` returns.
+#[godot_api]
+#[allow(dead_code, unused_variables)]
+impl GravityAbility {
+    /// It starts once for each press. With no `runs_while` it lasts one tick.
+    #[constant]
+    const INPUT_MODE_PRESS: i32 = 0;
+    /// It runs while the action is held. Once stopped, it waits for a new press.
+    #[constant]
+    const INPUT_MODE_HOLD: i32 = 1;
+    /// One press switches it on, and the next switches it off.
+    #[constant]
+    const INPUT_MODE_TOGGLE: i32 = 2;
+    /// It runs while the action is held, and starts again whenever it has stopped.
+    #[constant]
+    const INPUT_MODE_REPEAT: i32 = 3;
+
+    /// Called once for each body, before any other callback.
+    #[func(virtual)]
+    fn setup(&self, context: Gd<GravityAbilityContext>) {}
+
+    /// Called in the tick in which the ability starts, before its first `_update`.
+    #[func(virtual)]
+    fn start(&self, context: Gd<GravityAbilityContext>) {}
+
+    /// Called in each tick in which it runs, after the standard abilities and before the move.
+    #[func(virtual)]
+    fn update(&self, context: Gd<GravityAbilityContext>) {}
+
+    /// Called when it has stopped, for whatever reason.
+    #[func(virtual)]
+    fn stop(&self, context: Gd<GravityAbilityContext>) {}
+
+    /// Called when the ability is taken from a body, or the body leaves the tree.
+    #[func(virtual)]
+    fn teardown(&self, context: Gd<GravityAbilityContext>) {}
+}
+
+impl GravityAbility {
+    pub(super) fn definition(&self) -> Definition {
+        let names = |list: &PackedStringArray| -> Vec<String> {
+            list.as_slice().iter().map(|name| name.to_string().trim().to_owned()).collect()
+        };
+        // Compiling refuses a time that is not a number.
+        let timed = |labels: &VarDictionary| -> Vec<(String, f32)> {
+            let seconds = |value: Variant| match value.get_type() {
+                VariantType::INT | VariantType::FLOAT => value.try_to_relaxed().unwrap_or(f32::NAN),
+                _ => f32::NAN,
+            };
+            labels.iter_shared().map(|(name, value)| (name.to_string(), seconds(value))).collect()
+        };
+        Definition {
+            name: self.ability_name.to_string(),
+            labels: names(&self.labels),
+            action: self.action.to_string(),
+            input_mode: match *self.input_mode {
+                Self::INPUT_MODE_HOLD => InputMode::Hold,
+                Self::INPUT_MODE_TOGGLE => InputMode::Toggle,
+                Self::INPUT_MODE_REPEAT => InputMode::Repeat,
+                _ => InputMode::Press,
+            },
+            starts_when: self.starts_when.to_string(),
+            runs_while: self.runs_while.to_string(),
+            blocks: names(&self.blocks),
+            stops: names(&self.stops),
+            suspends: names(&self.suspends),
+            exclusive_group: self.exclusive_group.to_string(),
+            priority: *self.priority,
+            timed_on_start: timed(&self.timed_on_start),
+            timed_on_stop: timed(&self.timed_on_stop),
+            consumes: names(&self.consumes),
+            reported_state: self.reported_state.to_string(),
+        }
+    }
+
+    pub(super) fn has_known_input_mode(&self) -> bool {
+        (Self::INPUT_MODE_PRESS..=Self::INPUT_MODE_REPEAT).contains(&*self.input_mode)
+    }
+}

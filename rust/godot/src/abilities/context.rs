@@ -1,0 +1,37 @@
+//! `GravityAbilityContext`.
+
+use godot::prelude::*;
+
+use crate::body::GravityCharacterBody3D;
+
+/// What a GravityAbility's callbacks are given: one body, and that body's data for the ability.
+#[derive(GodotClass)]
+#[class(init, base = RefCounted)]
+pub struct GravityAbilityContext {
+    /// The body that has the ability.
+    #[var(get, no_set)]
+    body: PhantomVar<Option<Gd<GravityCharacterBody3D>>>,
+    /// The length of this tick, in seconds. It is 0 outside a tick.
+    #[var(no_set)]
+    pub(super) delta: f32,
+    /// False while a tick is being replayed: play sounds and effects only when it is true.
+    #[var(no_set)]
+    pub(super) fresh: bool,
+    /// What the ability remembers about this body. It is part of `movement_snapshot`, so it holds
+    /// plain values and no objects.
+    #[var]
+    pub(super) memory: VarDictionary,
+    /// As `memory`, for what a rollback leaves alone: nodes, effects and caches.
+    #[var]
+    local: VarDictionary,
+
+    pub(super) owner: Option<InstanceId>,
+}
+
+#[godot_api]
+impl GravityAbilityContext {
+    #[func]
+    fn get_body(&self) -> Option<Gd<GravityCharacterBody3D>> {
+        Gd::try_from_instance_id(self.owner?).ok()
+    }
+}

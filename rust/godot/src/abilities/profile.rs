@@ -1,0 +1,228 @@
+//! `GravityMovementProfile`.
+
+use godot::prelude::*;
+use gravity_core::abilities::{FaceMode, Profile};
+
+use super::ability::GravityAbility;
+use super::live::{Edits, Lent, Ruled, Tuned};
+use crate::complaint::Complaints;
+
+/// The speeds, jumps and abilities of a GravityCharacterBody3D.
+///
+/// Many bodies can share one profile. A change acts on their next tick.
+#[derive(GodotClass)]
+#[class(tool, init, base = Resource)]
+pub struct GravityMovementProfile {
+    /// The speed along the floor with the stick fully over.
+    #[export_group(name = "Walking")]
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.walk_speed))]
+    walk_speed: Tuned<f32>,
+    /// How quickly it gains speed and changes direction on the floor.
+    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
+    #[init(val = Tuned(Profile::DEFAULT.acceleration))]
+    acceleration: Tuned<f32>,
+    /// How quickly it slows on the floor. A low value feels like ice.
+    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
+    #[init(val = Tuned(Profile::DEFAULT.deceleration))]
+    deceleration: Tuned<f32>,
+    /// Which way the body turns to face: where it is steered, along `look_intent`, or neither.
+    #[export(enum = (Movement, Look, None))]
+    face_mode: Tuned<i32>,
+    /// How fast it turns to face that way.
+    #[export(range = (0.0, 2160.0, 1.0, or_greater, radians_as_degrees, suffix = "°/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.turn_speed))]
+    turn_speed: Tuned<f32>,
+    /// How strongly it can be steered in the air or in zero gravity.
+    #[export_group(name = "Air")]
+    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
+    #[init(val = Tuned(Profile::DEFAULT.air_acceleration))]
+    air_acceleration: Tuned<f32>,
+    /// How quickly it slows in the air when it is not steered. At 0 it keeps its momentum.
+    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
+    #[init(val = Tuned(Profile::DEFAULT.air_deceleration))]
+    air_deceleration: Tuned<f32>,
+    /// Gravity speeds a fall up to this and no further.
+    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.max_fall_speed))]
+    max_fall_speed: Tuned<f32>,
+    /// The speed that steering reaches with no gravity.
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.float_speed))]
+    float_speed: Tuned<f32>,
+    /// How quickly it slows with no gravity when it is not steered. At 0 it drifts for ever.
+    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
+    #[init(val = Tuned(Profile::DEFAULT.float_deceleration))]
+    float_deceleration: Tuned<f32>,
+    /// How high a full jump goes, whatever the pull.
+    #[export_group(name = "Jumping")]
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = Tuned(Profile::DEFAULT.jump_height))]
+    jump_height: Tuned<f32>,
+    /// The least speed of takeoff, so that a jump in weak gravity is not sluggish.
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.min_jump_speed))]
+    min_jump_speed: Tuned<f32>,
+    /// The share of its upward speed that a jump keeps when the button is let go early. At 1 every
+    /// jump is a full one.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = Tuned(Profile::DEFAULT.jump_release_factor))]
+    jump_release_factor: Tuned<f32>,
+    /// How long after running off an edge a jump still works.
+    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = Tuned(Profile::DEFAULT.coyote_time))]
+    coyote_time: Tuned<f32>,
+    /// How long before landing a press of jump still counts.
+    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = Tuned(Profile::DEFAULT.jump_buffer_time))]
+    jump_buffer_time: Tuned<f32>,
+    /// The built-in abilities that the body has. Climbing, swimming and sitting look for Area3Ds in
+    /// the groups `gravity_ladder`, `gravity_water` and `gravity_seat`.
+    #[export_group(name = "Abilities")]
+    #[export(flags = (Running, Jumping, Freefall, Turning, Sprinting, Crouching, Slipping, Climbing, Swimming, Sitting, FallingDown, GettingUp, Dead))]
+    #[init(val = Tuned(Profile::DEFAULT.standard_abilities))]
+    standard_abilities: Tuned<u32>,
+    /// Abilities of your own. Those of equal priority are tried in this order.
+    #[export]
+    pub(super) abilities: Lent<Array<Option<Gd<GravityAbility>>>>,
+    /// Labels that your scripts set with `set_ability_label()`. Listing one here stops the warning
+    /// that nothing sets it.
+    #[export]
+    pub(super) script_labels: Ruled<PackedStringArray>,
+    /// The speed while the action `sprint` is held.
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.sprint_speed))]
+    sprint_speed: Tuned<f32>,
+    /// One press starts a sprint, which lasts until the next press or until the body stops.
+    #[export]
+    #[init(val = Tuned(Profile::DEFAULT.sprint_toggles))]
+    sprint_toggles: Tuned<bool>,
+    /// The speed while crouching.
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.crouch_speed))]
+    crouch_speed: Tuned<f32>,
+    /// The crouched shape's height, as a share of the full height.
+    #[export(range = (0.1, 1.0, 0.01))]
+    #[init(val = Tuned(Profile::DEFAULT.crouch_height))]
+    crouch_height: Tuned<f32>,
+    /// One press of `crouch` crouches, and the next stands up.
+    #[export]
+    #[init(val = Tuned(Profile::DEFAULT.crouch_toggles))]
+    crouch_toggles: Tuned<bool>,
+    /// The speed on a ladder.
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.climb_speed))]
+    climb_speed: Tuned<f32>,
+    /// The speed in water.
+    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.swim_speed))]
+    swim_speed: Tuned<f32>,
+    /// A landing, a crash, or an `apply_launch()` with a control lock that changes the body's speed
+    /// by more than this knocks it down. At 0 nothing does.
+    #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Tuned(Profile::DEFAULT.knockdown_speed))]
+    knockdown_speed: Tuned<f32>,
+    /// The least time that a fallen body stays down.
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = Tuned(Profile::DEFAULT.knockdown_time))]
+    knockdown_time: Tuned<f32>,
+    /// How long getting up takes.
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = Tuned(Profile::DEFAULT.get_up_time))]
+    get_up_time: Tuned<f32>,
+
+    complaints: Complaints,
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl GravityMovementProfile {
+    /// The body faces the way that it is steered.
+    #[constant]
+    const FACE_MOVEMENT: i32 = 0;
+    /// The body faces along `look_intent`, and strafes.
+    #[constant]
+    const FACE_LOOK: i32 = 1;
+    /// The body's facing is left to scripts.
+    #[constant]
+    const FACE_NONE: i32 = 2;
+    /// Walks and stops on the floor.
+    #[constant]
+    const ABILITY_RUNNING: i32 = 1;
+    /// Jumps, on the action `jump` or `request_jump()`.
+    #[constant]
+    const ABILITY_JUMPING: i32 = 2;
+    /// Steers in the air and in zero gravity.
+    #[constant]
+    const ABILITY_FREEFALL: i32 = 4;
+    /// Turns as `face_mode` says.
+    #[constant]
+    const ABILITY_TURNING: i32 = 8;
+    /// Runs faster, on the action `sprint`.
+    #[constant]
+    const ABILITY_SPRINTING: i32 = 16;
+    /// Shrinks and slows, on the action `crouch`.
+    #[constant]
+    const ABILITY_CROUCHING: i32 = 32;
+    /// Slips on floors steeper than `floor_slide_angle`.
+    #[constant]
+    const ABILITY_SLIPPING: i32 = 64;
+    /// Climbs in an Area3D of the group `gravity_ladder`.
+    #[constant]
+    const ABILITY_CLIMBING: i32 = 128;
+    /// Swims in an Area3D of the group `gravity_water`.
+    #[constant]
+    const ABILITY_SWIMMING: i32 = 256;
+    /// Sits at an Area3D of the group `gravity_seat`.
+    #[constant]
+    const ABILITY_SITTING: i32 = 512;
+    /// Is helpless after a hard knock, or when a script starts it.
+    #[constant]
+    const ABILITY_FALLING_DOWN: i32 = 1024;
+    /// Ends `falling_down`.
+    #[constant]
+    const ABILITY_GETTING_UP: i32 = 2048;
+    /// Is helpless from `start_ability(&"dead")` until it is stopped.
+    #[constant]
+    const ABILITY_DEAD: i32 = 4096;
+}
+
+const FACE_MODES: [FaceMode; 3] = [FaceMode::Movement, FaceMode::Look, FaceMode::None];
+
+macro_rules! copies {
+    ($($field:ident)*) => {
+        impl GravityMovementProfile {
+            /// The values, each brought into its range. One that was out of it is reported once.
+            pub fn values(&self) -> Profile {
+                let face_mode = FACE_MODES.get(*self.face_mode as usize).copied();
+                let mut values = Profile {
+                    face_mode: face_mode.unwrap_or(FaceMode::Movement),
+                    $($field: *self.$field),*
+                };
+                let mut faults = values.repair();
+                if face_mode.is_none() {
+                    faults.push("face_mode is unknown; use one of the FACE_ constants.".into());
+                }
+                for fault in faults {
+                    let property = fault.split(' ').next().unwrap_or_default();
+                    self.complaints.error(&self.to_gd().upcast(), property, &fault);
+                }
+                values
+            }
+
+            #[allow(dead_code)]
+            pub fn set_values(&mut self, values: &Profile) {
+                self.face_mode.0 = values.face_mode as i32;
+                $(self.$field.0 = values.$field;)*
+                Edits::note_tuning();
+            }
+        }
+    };
+}
+
+copies! {
+    walk_speed acceleration deceleration turn_speed air_acceleration air_deceleration
+    max_fall_speed float_speed float_deceleration jump_height min_jump_speed jump_release_factor
+    coyote_time jump_buffer_time standard_abilities sprint_speed sprint_toggles crouch_speed
+    crouch_height crouch_toggles climb_speed swim_speed knockdown_speed knockdown_time get_up_time
+}
