@@ -44,6 +44,18 @@ impl Shape {
         0.5 * (high - low).min_element()
     }
 
+    pub fn is_round(&self) -> bool {
+        matches!(self, Self::Capsule { .. })
+    }
+
+    /// A point well inside the shape.
+    pub fn middle(&self) -> Vec3 {
+        match self {
+            Self::Convex { points } => points.iter().sum::<Vec3>() / points.len() as f32,
+            _ => Vec3::ZERO,
+        }
+    }
+
     /// Round shapes stay round: their radius follows the larger of X and Z.
     pub fn scaled(&self, scale: Vec3) -> Self {
         let across = scale.x.max(scale.z);
@@ -127,6 +139,27 @@ impl Hull {
     /// How far from its centre the hull reaches along a world direction, when turned by `rotation`.
     pub fn extent(&self, rotation: Quat, along: Vec3) -> f32 {
         extent(&self.parts, rotation.conjugate() * along)
+    }
+
+    /// About the furthest that the hull's surface moves out when it turns about its centre.
+    pub fn swing(&self, from: Quat, to: Quat) -> f32 {
+        if from == to {
+            return 0.0;
+        }
+        let swing = |part: &Part| {
+            let (old, new) = (from * part.rotation, to * part.rotation);
+            // End over end, a shape with an axis is as it was.
+            let tilt = |old: Vec3, new: Vec3| old.distance(new).min(old.distance(-new));
+            let own = match part.shape {
+                Shape::Capsule { half_spine, .. } => half_spine * tilt(old * Vec3::Y, new * Vec3::Y),
+                Shape::Cylinder { radius, half_height } => {
+                    (radius + half_height) * tilt(old * Vec3::Y, new * Vec3::Y)
+                }
+                _ => 0.5 * self.height.max(self.width) * from.angle_between(to),
+            };
+            own + (from * part.offset).distance(to * part.offset)
+        };
+        self.parts.iter().map(swing).fold(0.0, f32::max)
     }
 
     /// The same hull at `share` of its height, with its feet where they were. A capsule keeps its

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::hull::Hull;
 use crate::math::Pose;
 
 /// Names a node by a hash of its path, which is the same in another process.
@@ -109,6 +110,8 @@ pub struct Motion {
     pub in_zone: bool,
     pub dominant_zone: Option<NodeId>,
     pub support: Support,
+    /// It has just flown into a carrying zone, so its velocity is not yet relative to that.
+    pub boarding: bool,
     /// The normal of a wall, or of a slope too steep to stand on, that the body touches.
     pub wall: Option<Vec3>,
     pub on_ceiling: bool,
@@ -131,6 +134,7 @@ impl Motion {
             in_zone: false,
             dominant_zone: None,
             support: Support::Air { carrier: None },
+            boarding: false,
             wall: None,
             on_ceiling: false,
             fall_height: 0.0,
@@ -140,6 +144,11 @@ impl Motion {
     /// What gravity pulls against, and floors, steps and jumps are measured along.
     pub fn gravity_up(&self) -> Vec3 {
         self.own_gravity_up.unwrap_or(self.target_up)
+    }
+
+    /// The centre of the body's shape.
+    pub fn centre(&self, hull: &Hull) -> Vec3 {
+        self.pose.origin + self.pose.rotation * hull.centre
     }
 
     pub fn floor(&self) -> Option<&Floor> {

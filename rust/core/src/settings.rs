@@ -127,6 +127,14 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// A body that walks on any surface takes at least this bend in its stride.
+    pub const CLINGING_ANGLE: f32 = std::f32::consts::FRAC_PI_4;
+
+    /// A vector with nothing along the locked axes.
+    pub fn unlocked(&self, vector: Vec3) -> Vec3 {
+        Vec3::select(self.locked_axes, Vec3::ZERO, vector)
+    }
+
     /// The acceleration along down, in m/s², for a body under `pull`.
     pub fn gravity(&self, pull: f32) -> f32 {
         if self.floating_mode { 0.0 } else { pull * self.gravity_scale }

@@ -85,6 +85,10 @@ pub trait World {
     /// node that a script moved only at its next step.
     fn lead(&mut self, collider: Collider, point: Vec3) -> Vec3;
 
+    /// Whether the collider is at rest and no part of the platform `node`, so that it sweeps a
+    /// rider off.
+    fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool;
+
     fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<Rigid>;
 
     /// Whether a floor may stop counting while the body stands on it, so that it has to be named

@@ -1,10 +1,26 @@
 //! Moves a hull through the world on contact planes.
+//!
+//! A move is made in strides, each short enough that one query where it aims is to be trusted.
+//! That query's contacts become planes, and the stride is solved against them.
 
+mod advance;
+mod contacts;
+mod fly;
 mod order;
-
-pub use order::{Gait, Order, Outcome};
+mod pass;
+mod report;
+mod ride;
+mod solver;
+mod steps;
+mod walk;
 
 use glam::Vec3;
+
+pub use advance::Mover;
+pub use contacts::Contacts;
+pub use order::{Gait, Order, Outcome};
+pub use report::{Push, Report, Side, Touch};
+pub use ride::{Ride, change_carrier, ride};
 
 use crate::motion::{Motion, Support};
 

@@ -1,0 +1,61 @@
+//! What a move touched and pushed.
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+use super::Outcome;
+use crate::world::Collider;
+
+/// More than a hull can touch at once in any but a contrived level. The earliest are kept.
+const MOST_TOUCHES: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Floor,
+    Wall,
+    Ceiling,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    pub collider: Option<Collider>,
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub side: Side,
+    /// The share of its stride that the body had gone when it touched, plus the strides before.
+    pub(super) time: f32,
+}
+
+/// An impulse that the body owes to a rigid body, at a point in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Push {
+    pub collider: Collider,
+    pub point: Vec3,
+    pub impulse: Vec3,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub outcome: Outcome,
+    /// In the order in which they happened.
+    pub touches: ArrayVec<Touch, MOST_TOUCHES>,
+    pub pushes: ArrayVec<Push, 4>,
+    /// Height gained from steps and snaps, beyond what the slope explains.
+    pub step_lift: f32,
+    /// How far inside something the body was left, for want of room.
+    pub overlap: f32,
+}
+
+impl Report {
+    pub(super) fn touch(&mut self, touch: Touch) {
+        /// About 8°: a curved surface met on several strides is one contact.
+        const SAME_NORMAL: f32 = 0.99;
+        let same = |old: &&mut Touch| old.collider == touch.collider && old.side == touch.side && old.normal.dot(touch.normal) > SAME_NORMAL;
+        if let Some(old) = self.touches.iter_mut().find(same) {
+            *old = Touch { time: old.time, ..touch };
+        } else if !self.touches.is_full() {
+            let place = self.touches.partition_point(|old| old.time <= touch.time);
+            self.touches.insert(place, touch);
+        }
+    }
+}

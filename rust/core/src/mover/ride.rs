@@ -1,0 +1,132 @@
+//! Carries a body with its floor, or with the zone that holds it in the air.
+
+use glam::{Quat, Vec3};
+
+use crate::hull::Hull;
+use crate::math::{Pose, planar, twist};
+use crate::motion::{Frame, Motion, Support, UpSource};
+use crate::settings::Settings;
+use crate::up::turn_about_centre;
+use crate::world::{Collider, Platform, World};
+
+/// A platform has teleported if it goes further in one tick than twice its last speed explains,
+/// by more than this many metres and also by more than `SUDDEN_SPEED` explains.
+const SUDDEN_SHIFT: f32 = 0.5;
+const SUDDEN_SPEED: f32 = 25.0;
+
+/// How the body was carried at the start of this tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ride {
+    pub shift: Vec3,
+    pub turn: Quat,
+    /// The floor's collider, if that is known.
+    pub collider: Option<Collider>,
+    /// How far the floor is ahead of where queries see it.
+    pub lead: Vec3,
+}
+
+pub fn ride(motion: &mut Motion, settings: &Settings, hull: &Hull, world: &mut impl World, delta: f32) -> Ride {
+    match motion.support {
+        Support::Floor(_) => ride_floor(motion, settings, hull, world, delta),
+        Support::Air { carrier: Some(frame) } => ride_carrier(motion, frame, hull, world, delta),
+        Support::Air { carrier: None } => Ride::default(),
+    }
+}
+
+fn turn_between(from: &Pose, to: &Pose) -> Quat {
+    if from.rotation == to.rotation { Quat::IDENTITY } else { (to.rotation * from.rotation.conjugate()).normalize() }
+}
+
+fn ride_floor(motion: &mut Motion, settings: &Settings, hull: &Hull, world: &mut impl World, delta: f32) -> Ride {
+    let (up, centre) = (motion.gravity_up(), motion.centre(hull));
+    let Support::Floor(floor) = &mut motion.support else { return Ride::default() };
+    let landing = std::mem::take(&mut floor.landing);
+    let last_velocity = std::mem::take(&mut motion.platform_velocity);
+    let Some((frame, platform)) = floor.frame.and_then(|frame| Some((frame, world.platform(frame.node)?))) else {
+        floor.frame = None;
+        return Ride::default();
+    };
+    let Platform { pose, collider, linear_velocity, angular_velocity } = platform;
+    let moved = pose != frame.pose;
+    if !moved && linear_velocity == Vec3::ZERO && angular_velocity == Vec3::ZERO {
+        return Ride { collider, ..Ride::default() };
+    }
+
+    // A conveyor's surface moves as if its body did.
+    let belt = Pose {
+        origin: pose.origin + linear_velocity * delta,
+        rotation: Quat::from_scaled_axis(angular_velocity * delta) * pose.rotation,
+    };
+    // A body that stays upright rolls on its foot as the floor tilts. Any other tilts with it.
+    let foot = centre - up * (hull.extent(motion.pose.rotation, -up) - hull.radius);
+    let anchor = if motion.up_source == UpSource::Kept { foot } else { centre };
+    let mut shift = settings.unlocked(frame.pose.carry(&belt, anchor));
+    let speed = if landing { motion.velocity } else { last_velocity }.length();
+    let jump = frame.pose.carry(&pose, anchor).length() - 2.0 * speed * delta;
+    if jump > SUDDEN_SHIFT.max(SUDDEN_SPEED * delta) {
+        floor.frame = None;
+        return Ride::default();
+    }
+    motion.platform_velocity = shift / delta;
+    if landing {
+        motion.velocity -= planar(motion.platform_velocity, up);
+    }
+    // The move's own query finds what a shorter ride runs into.
+    if shift.length() > 0.5 * hull.radius
+        && let Some(hit) = world.ray(centre, shift + shift.normalize() * hull.radius)
+        && world.stands_apart(hit.collider, frame.node)
+    {
+        shift = shift.normalize() * (hit.point.distance(centre) - hull.radius).max(0.0);
+    }
+
+    let turn = turn_between(&frame.pose, &belt);
+    floor.point = anchor + shift + turn * (floor.point - anchor);
+    floor.normal = (turn * floor.normal).normalize();
+    floor.frame = Some(Frame { pose, ..frame });
+    let lead = collider.filter(|_| moved).map_or(Vec3::ZERO, |c| world.lead(c, floor.point));
+    motion.pose.origin += shift;
+    if turn != Quat::IDENTITY {
+        if motion.up_source == UpSource::Surface {
+            motion.target_up = (turn * motion.target_up).normalize();
+            turn_body(motion, hull, turn);
+        } else {
+            turn_body(motion, hull, twist(turn, up));
+        }
+    }
+    Ride { shift, turn, collider, lead }
+}
+
+fn turn_body(motion: &mut Motion, hull: &Hull, turn: Quat) {
+    let rotation = (turn * motion.pose.rotation).normalize();
+    turn_about_centre(&mut motion.pose, hull.centre, rotation);
+    motion.velocity = turn * motion.velocity;
+}
+
+fn ride_carrier(motion: &mut Motion, frame: Frame, hull: &Hull, world: &mut impl World, delta: f32) -> Ride {
+    let Some(Platform { pose, .. }) = world.platform(frame.node) else { return Ride::default() };
+    let (shift, turn) = (frame.pose.carry(&pose, motion.centre(hull)), turn_between(&frame.pose, &pose));
+    motion.support = Support::Air { carrier: Some(Frame { pose, ..frame }) };
+    if std::mem::take(&mut motion.boarding) {
+        motion.velocity -= shift / delta;
+        motion.platform_velocity = Vec3::ZERO;
+    }
+    motion.pose.origin += shift;
+    if turn != Quat::IDENTITY {
+        motion.target_up = (turn * motion.target_up).normalize();
+        turn_body(motion, hull, turn);
+    }
+    Ride { shift, turn, ..Ride::default() }
+}
+
+/// Hands a body in the air from one carrying zone to another, or to none, with no jolt.
+pub fn change_carrier(motion: &mut Motion, ride: &Ride, to: Option<Frame>, delta: f32) {
+    let Support::Air { carrier } = &mut motion.support else { return };
+    if carrier.map(|frame| frame.node) != to.map(|frame| frame.node) {
+        if carrier.is_some() {
+            motion.platform_velocity = ride.shift / delta;
+            motion.velocity += motion.platform_velocity;
+        }
+        *carrier = to;
+        motion.boarding = to.is_some();
+    }
+}

@@ -1,0 +1,279 @@
+//! One stride on a floor. Walls push the body sideways only, and floors set its height only, so
+//! nothing creeps and no steep slope is climbed.
+
+use glam::Vec3;
+
+use super::contacts::{Contact, Role};
+use super::pass::{MOST_QUERIES, Pass, Planes, TOUCHING, TRUSTED_SHIFT};
+use super::report::Side;
+use super::solver::{self, Plane};
+use super::steps::{ALLOWANCE, BEHIND, FLUSH, rise};
+use crate::hull::Shape;
+use crate::math::{direction, planar};
+use crate::motion::{Floor, Footing};
+use crate::world::{Collider, GROWTH, World};
+
+/// Normals within 1.5° are those of one face, as a small planet's are from tick to tick.
+const SAME_FACE: f32 = 0.99966;
+/// A contact that faces up by less than 1° cannot hold anything up.
+const LEAST_UPWARD: f32 = 0.02;
+
+/// A floor, with its collider if a query has named that.
+#[derive(Clone, Copy)]
+pub struct Ground {
+    pub floor: Floor,
+    pub collider: Option<Collider>,
+}
+
+pub enum Stride {
+    On(Vec3, Ground),
+    /// It has walked off the floor.
+    Off(Vec3),
+    /// There is no room.
+    Stuck,
+}
+
+/// How the body may change level during a stride.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub step: f32,
+    pub snap: f32,
+}
+
+/// A contact that holds the body up, and the height and slope that it gives.
+#[derive(Clone, Copy)]
+struct Rest {
+    index: usize,
+    lift: f32,
+    normal: Vec3,
+}
+
+impl<W: World> Pass<'_, W> {
+    /// Finds where the body stands, for contacts that were gathered where the stride aims.
+    pub fn stand(&mut self, last: &Ground, limits: Limits) -> Stride {
+        let aim = self.at;
+        // Where the body is if it finds no floor.
+        let mut level = None;
+        for _ in 0..MOST_QUERIES {
+            self.examine_steep(&last.floor, limits.step);
+            let Some((shift, rest)) = self.fit() else {
+                return level.map_or(Stride::Stuck, Stride::Off);
+            };
+            let ground = match rest {
+                Some(rest) => match self.ground(rest, shift, last, limits) {
+                    Some(ground) => Some(ground),
+                    None => continue,
+                },
+                None => None,
+            };
+            let floats = |ground: &Ground| {
+                rise(&last.floor, ground.floor.point, ground.floor.normal, self.up) < -limits.snap - ALLOWANCE
+                    || (aim - self.at - shift).dot(self.up) > limits.snap + self.hull.radius * f32::from(last.floor.footing == Footing::Edge) + ALLOWANCE
+            };
+            if ground.as_ref().is_some_and(floats) {
+                return Stride::Off(level.unwrap_or(self.at + planar(shift, self.up)));
+            }
+            if level.is_none() {
+                // Reported as they are met: a later query is made clear of them.
+                self.block(shift);
+            }
+            if shift.length() > TRUSTED_SHIFT {
+                self.gather(self.at + shift);
+                continue;
+            }
+            if self.doubts_hidden(shift) {
+                continue;
+            }
+            let centre = if shift.length() > self.noise { self.at + shift } else { self.at };
+            if let Some((ground, rest)) = ground.zip(rest) {
+                let contact = Contact { collider: ground.collider, normal: ground.floor.normal, ..self.contact(rest.index) };
+                self.note(&contact, Side::Floor);
+                return Stride::On(centre, ground);
+            }
+            let level = *level.get_or_insert(centre);
+            let unseen = limits.snap - (aim - centre).dot(self.up) - (GROWTH - 2.0 * self.gap);
+            if unseen <= 0.0 {
+                return Stride::Off(level);
+            }
+            self.gather(centre - self.up * self.longest_stride().min(unseen + GROWTH));
+        }
+        level.map_or(Stride::Stuck, Stride::Off)
+    }
+
+    /// Looks into every steep contact that the body is up against, or could rest on.
+    fn examine_steep(&mut self, last: &Floor, step: f32) {
+        let mut index = 0;
+        while let Some(&contact) = self.contacts.shown().get(index) {
+            index += 1;
+            if contact.role != Role::Unexamined || self.is_walkable(contact.normal) {
+                continue;
+            }
+            let lift = self.highest_rest(Vec3::ZERO).map_or(-GROWTH, |rest| rest.lift);
+            let upward = contact.normal.dot(self.up);
+            let holds = upward > LEAST_UPWARD && self.need(&contact) > upward * (lift + TOUCHING);
+            let blocks = self.touches(&contact, Vec3::ZERO);
+            if blocks || self.stride != Vec3::ZERO {
+                self.name(index - 1);
+            }
+            let heads_in = self.stride.dot(contact.normal) < 0.0 || self.need(&contact) > self.noise;
+            if upward > -LEAST_UPWARD && (holds || (blocks && heads_in)) && self.examine(index - 1, last, step) {
+                index = 0;
+            }
+        }
+    }
+
+    fn holds(&self, contact: &Contact) -> bool {
+        match contact.role {
+            Role::Unexamined => self.is_walkable(contact.normal),
+            Role::Edge(_) | Role::Bump => true,
+            Role::Wall | Role::Ahead => false,
+        }
+    }
+
+    fn blocks(&self, contact: &Contact) -> bool {
+        contact.role != Role::Ahead && !self.holds(contact)
+    }
+
+    /// The contact that holds the body highest once it has moved by `sideways`.
+    fn highest_rest(&self, sideways: Vec3) -> Option<Rest> {
+        let holding = self.contacts.shown().iter().enumerate().filter(|(_, c)| self.holds(c));
+        let rests = holding.filter_map(|(index, contact)| {
+            let placed = self.placed(contact);
+            let (lift, normal) = match (contact.role, placed.shape) {
+                // An edge's plane would lift a round foot far above the edge.
+                (Role::Edge(_), &Shape::Capsule { radius, half_spine }) => {
+                    let (axis, radius) = (placed.pose.up() * half_spine, radius + self.gap);
+                    let foot = placed.pose.origin - contact.point - axis * axis.dot(self.up).signum();
+                    let across = planar(foot, self.up) + sideways;
+                    let above = (radius * radius - across.length_squared()).sqrt();
+                    (above - foot.dot(self.up), (across + self.up * above) / radius)
+                }
+                _ => {
+                    let need = self.gap - contact.distance - contact.normal.dot(sideways);
+                    (need / contact.normal.dot(self.up), contact.normal)
+                }
+            };
+            // A steep face's plane says little about where its top is.
+            let lift = if contact.role == Role::Bump { lift.min(self.longest_stride()) } else { lift };
+            lift.is_finite().then_some(Rest { index, lift, normal })
+        });
+        rests.max_by(|a, b| a.lift.total_cmp(&b.lift))
+    }
+
+    /// The shift that puts the body on its highest floor and clear of everything else.
+    fn fit(&self) -> Option<(Vec3, Option<Rest>)> {
+        /// Moving sideways may bring another floor to the top, and that one a third.
+        const ROUNDS: usize = 3;
+        /// An edge at the side of the foot would promise any lift for next to no shift.
+        const STEEPEST_MODEL: f32 = 0.2;
+        let up = self.up;
+        let mut rest = self.highest_rest(Vec3::ZERO);
+        let mut sideways = Vec3::ZERO;
+        let blockers = || self.contacts.shown().iter().filter(|contact| self.blocks(contact));
+        if blockers().next().is_some() || self.settings.locked_axes.any() {
+            for _ in 0..ROUNDS {
+                // On the floor, lift = level - slope · sideways. So each plane becomes a line.
+                let slope = rest.map_or(Vec3::ZERO, |rest| planar(rest.normal, up) / rest.normal.dot(up).max(STEEPEST_MODEL));
+                let level = rest.map_or(0.0, |rest| rest.lift + slope.dot(sideways));
+                let mut deepest = 0f32;
+                let contacts = blockers().map(|c| Plane { normal: c.normal, offset: self.need(c) });
+                let lines: Planes = (self.locks().into_iter().chain(contacts))
+                    .take(Planes::new().capacity())
+                    .map(|Plane { normal, offset }| {
+                        let (upward, offset) = (normal.dot(up), offset - normal.dot(up) * level);
+                        deepest = deepest.max(offset);
+                        let offset = if offset < self.noise { offset.min(0.0) } else { offset };
+                        Plane::new(planar(normal, up) - slope * upward, offset)
+                    })
+                    .collect();
+                sideways = solver::nearest(Vec3::ZERO, &lines).filter(|s| s.length() <= self.reach(deepest))?;
+                let modelled = level - slope.dot(sideways);
+                rest = self.highest_rest(sideways);
+                if (rest.map_or(0.0, |rest| rest.lift) - modelled).abs() < TOUCHING {
+                    break;
+                }
+            }
+        }
+        let shift = sideways + up * rest.map_or(0.0, |rest| rest.lift);
+        let clear = blockers().all(|c| self.need(c) - c.normal.dot(shift) < self.gap + self.noise);
+        clear.then_some((shift, rest))
+    }
+
+    /// Reports the walls that the body is against, and takes them out of its velocity.
+    fn block(&mut self, shift: Vec3) {
+        let mut planes = Planes::new();
+        for index in 0..self.contacts.shown().len() {
+            let contact = self.contact(index);
+            if self.blocks(&contact) && self.touches(&contact, shift) {
+                let plane = self.meet(index);
+                // A level ceiling stops a body that is walking up a ramp under it.
+                let slope = self.highest_rest(planar(shift, self.up)).map(|rest| rest.normal);
+                let pinch = slope.filter(|_| plane.normal.dot(self.up) < -LEAST_UPWARD).map_or(Vec3::ZERO, |slope| {
+                    slope * (-plane.normal.dot(self.up) / slope.dot(self.up).max(LEAST_UPWARD))
+                });
+                if let Some(plane) = self.upright(Plane { normal: plane.normal + pinch, ..plane }) {
+                    let _ = planes.try_push(plane);
+                }
+            }
+        }
+        if !planes.is_empty() {
+            planes.extend(self.locks().into_iter().take(planes.remaining_capacity()));
+            self.deflect(&planes, |_, vector, planes| solver::nearest(vector, planes).unwrap_or(Vec3::ZERO));
+        }
+    }
+
+    /// The floor that a resting contact belongs to. If it proves too high to step on, it is made
+    /// a wall and there is none.
+    fn ground(&mut self, rest: Rest, shift: Vec3, last: &Ground, limits: Limits) -> Option<Ground> {
+        let contact = self.contact(rest.index);
+        let on = |footing, normal, collider| {
+            Some(Ground { floor: Floor { footing, normal, point: contact.point, ..last.floor }, collider })
+        };
+        match contact.role {
+            Role::Edge(tread) => return on(Footing::Edge, tread, contact.collider),
+            Role::Bump => return on(Footing::Edge, self.up, contact.collider),
+            _ => {}
+        }
+        let (up, lone) = (self.up, self.contacts.is_lone());
+        let level = contact.normal.dot(up) > SAME_FACE;
+        if last.collider.is_some() && !self.world.filters() {
+            let unmoved = contact.point.distance_squared(last.floor.point) < TOUCHING * TOUCHING;
+            if self.stride == Vec3::ZERO && unmoved && last.floor.footing != Footing::Wedge {
+                return on(last.floor.footing, last.floor.normal, last.collider);
+            }
+            // To pass from one collider to the next, the body has to be near both.
+            let smooth = level || contact.normal.dot(last.floor.normal) > SAME_FACE;
+            if lone && smooth && last.floor.footing == Footing::LoneFace && shift.length() < FLUSH {
+                return on(Footing::LoneFace, contact.normal, last.collider);
+            }
+        }
+
+        let outward = direction(planar(contact.normal, up)).filter(|_| !level).unwrap_or_default();
+        let reach = 2.0 * BEHIND / contact.normal.dot(up).max(0.25);
+        let tread = self.below(contact.point - outward * BEHIND + up * reach, 2.0 * reach);
+        let tread = tread.filter(|tread| self.is_walkable(tread.normal));
+        let collider = tread.map(|t| t.collider).or_else(|| self.collider_of(contact.point, contact.normal));
+        let edge = tread.map(|tread| tread.normal).filter(|normal| normal.dot(contact.normal) < SAME_FACE);
+
+        let rise = rise(&last.floor, contact.point, edge.unwrap_or(contact.normal), up);
+        let rolls_over = match *self.placed(&contact).shape {
+            Shape::Capsule { radius, .. } => radius * (1.0 - self.walkable.cos()),
+            _ => FLUSH,
+        };
+        let refused = collider.is_some_and(|c| !self.may_step_on(c) && Some(c) != last.collider);
+        let highest = if refused { FLUSH } else { limits.step.max(rolls_over) };
+        if rise > highest + ALLOWANCE && rest.lift > TOUCHING {
+            self.set_role(rest.index, Role::Wall);
+            return None;
+        }
+        // A body that clings follows an edge round, unless the edge is a step's.
+        let edge = edge.filter(|&tread| {
+            !self.clings || (tread.dot(up) > SAME_FACE && !level && self.has_floor_beyond(contact.point, outward))
+        });
+        match edge {
+            Some(tread) => on(Footing::Edge, tread, collider),
+            None if lone => on(Footing::LoneFace, contact.normal, collider),
+            None => on(Footing::Face, contact.normal, collider),
+        }
+    }
+}

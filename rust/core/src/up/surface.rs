@@ -1,0 +1,132 @@
+//! Chooses up for a body that walks on whatever is underfoot.
+//!
+//! In the air the whole sweep answers. On the floor the contact already says which way the ground
+//! faces, even round the edge of a plate so thin that every ray misses it, so rays are cast only
+//! to lean into a wall ahead and to even out rough ground.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
+
+use super::sweep::{surface_ray, sweep};
+use crate::hull::Hull;
+use crate::math::{arc, direction, planar};
+use crate::motion::{Floor, Footing, Motion, Support, UpSource};
+use crate::settings::Settings;
+use crate::world::World;
+
+/// How far from its centre the body begins to lean back from a wall, as a share of its height.
+const LEAN_REACH: f32 = 0.6;
+/// A wall is climbed when the body is steered at least 15° into it. At less it slides along.
+const INTO_WALL: f32 = 0.26;
+/// The radius over which rough ground is evened out, as a share of the body's height.
+const PATCH: f32 = 0.3;
+const PATCH_RAYS: u8 = 6;
+/// Normals within 0.5° belong to flat ground.
+const FLAT: f32 = 0.99996;
+/// How far past a touching surface a ray reaches to learn its layers.
+const PAST: f32 = 0.05;
+
+pub struct Surface<'a, W> {
+    pub world: &'a mut W,
+    pub hull: &'a Hull,
+    pub settings: &'a Settings,
+}
+
+impl<W: World> Surface<'_, W> {
+    /// The target up for a body that is steered along `steering`. It may hand the body from its
+    /// floor to a wall.
+    pub fn up(&mut self, motion: &mut Motion, steering: Vec3) -> Option<Vec3> {
+        let Some(&floor) = motion.floor() else {
+            let touched = motion.wall.filter(|&wall| self.touched(motion, wall).is_some());
+            return touched.or_else(|| sweep(motion, self.settings, self.hull, self.world));
+        };
+        let body_up = motion.pose.up();
+        let steered = direction(planar(steering, body_up)).map(|way| arc(body_up, floor.normal, way) * way);
+        let going = direction(motion.velocity).map(|way| arc(motion.target_up, floor.normal, way) * way);
+        let way = steered.or(going).and_then(|way| direction(planar(way, floor.normal)));
+        if let Some((way, wall)) = way.zip(motion.wall)
+            && direction(planar(wall, floor.normal)).is_some_and(|out| out.dot(way) < -INTO_WALL)
+            && let Some(point) = self.touched(motion, wall)
+        {
+            motion.support = Support::Floor(Floor { footing: Footing::Face, normal: wall, point, ..floor });
+            return Some(wall);
+        }
+        if self.settings.surface_mask != u32::MAX {
+            self.ray(floor.point + floor.normal * PAST, floor.normal * (-2.0 * PAST))
+                .or_else(|| self.edge_in_mask(floor.point))?;
+        }
+        // A body that stands still keeps its up, so that it cannot rock between two faces.
+        let Some(way) = way else {
+            return Some(if motion.up_source == UpSource::Surface { motion.target_up } else { floor.normal });
+        };
+        if floor.footing == Footing::Edge {
+            return Some(floor.normal);
+        }
+        let centre = motion.centre(self.hull);
+        self.lean(centre, &floor, way).or_else(|| {
+            let flat = floor.normal.dot(motion.target_up) > FLAT;
+            Some(if flat { floor.normal } else { self.even_out(centre, &floor, way) })
+        })
+    }
+
+    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<()> {
+        surface_ray(self.world, self.settings, from, along).map(|_| ())
+    }
+
+    fn edge_in_mask(&mut self, point: Vec3) -> Option<()> {
+        let collider = self.world.collider_at(point)?;
+        (self.world.layers(collider) & self.settings.surface_mask != 0).then_some(())
+    }
+
+    /// Where the body touches the wall with this normal, if that wall can be walked on.
+    fn touched(&mut self, motion: &Motion, wall: Vec3) -> Option<Vec3> {
+        let (centre, axis) = (motion.centre(self.hull), motion.pose.up());
+        let end = axis * (0.5 * self.hull.height - self.hull.radius).max(0.0);
+        // Either end may be the one that touches, or the side.
+        let nearer = if axis.dot(wall) > -0.01 { -end } else { end };
+        let extent = self.hull.extent(motion.pose.rotation, -wall);
+        [nearer, Vec3::ZERO, -nearer].into_iter().find_map(|offset| {
+            let along = wall * -(extent + offset.dot(wall) + PAST);
+            let hit = surface_ray(self.world, self.settings, centre + offset, along)?;
+            (hit.collider.kind != crate::world::Kind::Character).then_some(hit.point)
+        })
+    }
+
+    /// Leans back from a wall ahead: more as it nears, up to half way between floor and wall.
+    fn lean(&mut self, centre: Vec3, floor: &Floor, way: Vec3) -> Option<Vec3> {
+        let reach = (LEAN_REACH * self.hull.height).max(self.hull.width);
+        let wall = surface_ray(self.world, self.settings, centre, way * reach)?;
+        let facing = -wall.normal.dot(way);
+        if self.settings.floor_max_angle.admits(wall.normal, floor.normal)
+            || facing < INTO_WALL
+            || wall.collider.kind == crate::world::Kind::Character
+        {
+            return None;
+        }
+        // With something lower in front of it, it is the riser of a flight of stairs.
+        let ankle = centre - floor.normal * ((centre - floor.point).dot(floor.normal) - PAST);
+        let low = self.world.ray(ankle, way * reach);
+        if low.is_some_and(|low| (low.point - wall.point).dot(wall.normal) > PAST) {
+            return None;
+        }
+        let nearest = 0.5 * self.hull.width;
+        let near = ((reach - wall.point.distance(centre)) / (reach - nearest)).min(1.0);
+        Some(Quat::IDENTITY.slerp(arc(floor.normal, wall.normal, way), 0.5 * near * facing) * floor.normal)
+    }
+
+    /// The mean normal of the ground round the feet. A face counts for less as it turns from the
+    /// floor's, so the mean does not jump when one comes into view.
+    fn even_out(&mut self, centre: Vec3, floor: &Floor, way: Vec3) -> Vec3 {
+        let steepest = Settings::CLINGING_ANGLE.cos();
+        let mut sum = floor.normal;
+        for i in 0..PATCH_RAYS {
+            let out = Quat::from_axis_angle(floor.normal, TAU * f32::from(i) / f32::from(PATCH_RAYS)) * way;
+            let aim = floor.point + out * (PATCH * self.hull.height);
+            if let Some(hit) = surface_ray(self.world, self.settings, centre, (aim - centre) * 1.3) {
+                sum += hit.normal * ((hit.normal.dot(floor.normal) - steepest) / (1.0 - steepest)).max(0.0);
+            }
+        }
+        sum.normalize()
+    }
+}
