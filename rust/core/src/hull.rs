@@ -151,7 +151,9 @@ impl Hull {
             // End over end, a shape with an axis is as it was.
             let tilt = |old: Vec3, new: Vec3| old.distance(new).min(old.distance(-new));
             let own = match part.shape {
-                Shape::Capsule { half_spine, .. } => half_spine * tilt(old * Vec3::Y, new * Vec3::Y),
+                Shape::Capsule { half_spine, .. } => {
+                    half_spine * tilt(old * Vec3::Y, new * Vec3::Y)
+                }
                 Shape::Cylinder { radius, half_height } => {
                     (radius + half_height) * tilt(old * Vec3::Y, new * Vec3::Y)
                 }

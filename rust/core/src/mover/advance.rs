@@ -70,7 +70,14 @@ impl<W: World> Mover<'_, W> {
         let mut pass = Pass::new(self.world, self.hull, self.settings, self.contacts, motion, 1.0);
         let start = motion.centre(self.hull);
         let point = start - pass.up * self.hull.extent(pass.rotation, -pass.up);
-        let floor = Floor { footing: Footing::Face, normal: pass.up, point, frame: None, landing: false, slip: 0.0 };
+        let floor = Floor {
+            footing: Footing::Face,
+            normal: pass.up,
+            point,
+            frame: None,
+            landing: false,
+            slip: 0.0,
+        };
         pass.gather(start);
         let limits = Limits { step: 0.0, snap: pass.snap_length() };
         if let Stride::On(centre, ground) = pass.stand(&Ground { floor, collider: None }, limits) {
@@ -92,13 +99,19 @@ impl<W: World> Mover<'_, W> {
         if pass.clings && pass.walkable.angle() < Settings::CLINGING_ANGLE {
             pass.walkable = Slope::new(Settings::CLINGING_ANGLE);
         }
-        let gait = if settings.floating_mode && order.gait != Gait::Held { Gait::Free } else { order.gait };
+        let gait = if settings.floating_mode && order.gait != Gait::Held {
+            Gait::Free
+        } else {
+            order.gait
+        };
         let first = motion.floor().map(|floor| Ground {
             floor: Floor { point: floor.point - self.ride.lead, ..*floor },
             collider: self.ride.collider,
         });
         let kept = first.filter(|ground| {
-            gait == Gait::Walk && !takes_off(motion) && (pass.clings || pass.is_walkable(ground.floor.normal))
+            gait == Gait::Walk
+                && !takes_off(motion)
+                && (pass.clings || pass.is_walkable(ground.floor.normal))
         });
 
         let (mut centre, mut ground, mut impact) = (start, None, 0.0);
@@ -134,7 +147,10 @@ impl<W: World> Mover<'_, W> {
             }
             velocity = planar(velocity, up);
             motion.support = Support::Floor(floor);
-            report.pushes.extend(weight(world, settings, motion, collider, delta).filter(|_| !report.pushes.is_full()));
+            report.pushes.extend(
+                weight(world, settings, motion, collider, delta)
+                    .filter(|_| !report.pushes.is_full()),
+            );
         } else if first.is_some() {
             // Added after the move, since the ride has already carried the body through this tick.
             motion.platform_velocity = match self.carrier {
@@ -144,7 +160,8 @@ impl<W: World> Mover<'_, W> {
             velocity += motion.platform_velocity;
             motion.support = Support::Air { carrier: self.carrier };
         }
-        let falls = ground.is_none() && matches!(gait, Gait::Walk | Gait::Launch) && moved.dot(up) <= 0.0;
+        let falls =
+            ground.is_none() && matches!(gait, Gait::Walk | Gait::Launch) && moved.dot(up) <= 0.0;
         motion.fall_height = if falls { motion.fall_height + moved.dot(up) } else { 0.0 };
         motion.boarding &= ground.is_none();
         motion.pose.origin += moved;
@@ -158,7 +175,8 @@ impl<W: World> Mover<'_, W> {
 /// A velocity given in the axes of a body that is still turning is not meant as a jump.
 fn takes_off(motion: &Motion) -> bool {
     let least = TAKEOFF.0 + TAKEOFF.1 * motion.velocity.length();
-    motion.velocity.dot(motion.gravity_up()) > least && motion.velocity.dot(motion.pose.up()).abs() > least
+    motion.velocity.dot(motion.gravity_up()) > least
+        && motion.velocity.dot(motion.pose.up()).abs() > least
 }
 
 fn handed_over(velocity: Vec3, up: Vec3, on_leave: OnLeave) -> Vec3 {
@@ -170,11 +188,21 @@ fn handed_over(velocity: Vec3, up: Vec3, on_leave: OnLeave) -> Vec3 {
 }
 
 /// The body's weight on a rigid floor.
-fn weight(world: &mut impl World, settings: &Settings, motion: &Motion, floor: Option<crate::world::Collider>, delta: f32) -> Option<Push> {
+fn weight(
+    world: &mut impl World,
+    settings: &Settings,
+    motion: &Motion,
+    floor: Option<crate::world::Collider>,
+    delta: f32,
+) -> Option<Push> {
     let collider = floor.filter(|floor| floor.kind == Kind::Rigid && settings.push_rigid_bodies)?;
     let point = motion.floor()?.point;
     let mass = settings.push_mass.min(HEAVIEST_LOAD * world.rigid(collider, point)?.mass);
-    Some(Push { collider, point, impulse: motion.gravity_up() * (-mass * settings.gravity(motion.pull) * delta) })
+    Some(Push {
+        collider,
+        point,
+        impulse: motion.gravity_up() * (-mass * settings.gravity(motion.pull) * delta),
+    })
 }
 
 impl<W: World> Pass<'_, W> {
@@ -212,7 +240,12 @@ impl<W: World> Pass<'_, W> {
         centre
     }
 
-    fn walk(&mut self, mut centre: Vec3, mut ground: Ground, gravity: f32) -> (Vec3, Option<Ground>) {
+    fn walk(
+        &mut self,
+        mut centre: Vec3,
+        mut ground: Ground,
+        gravity: f32,
+    ) -> (Vec3, Option<Ground>) {
         let (start, gravity_up) = (centre, self.up);
         self.velocity = planar(self.velocity, self.up);
         let slip = self.slip(&ground.floor, gravity);
@@ -238,7 +271,9 @@ impl<W: World> Pass<'_, W> {
         }
         if held {
             // A slip that something has stopped does not build up.
-            ground.floor.slip = direction(slip).map_or(0.0, |down| slip.length().min((centre - start).dot(down) / self.delta * 2.0).max(0.0));
+            ground.floor.slip = direction(slip).map_or(0.0, |down| {
+                slip.length().min((centre - start).dot(down) / self.delta * 2.0).max(0.0)
+            });
             return (centre, Some(ground));
         }
         self.velocity += slip;
@@ -258,7 +293,8 @@ impl<W: World> Pass<'_, W> {
     fn change_up(&mut self, up: Vec3) {
         if up != self.up {
             let turn = arc(self.up, up, Vec3::X);
-            (self.up, self.velocity, self.remaining) = (up, turn * self.velocity, turn * self.remaining);
+            (self.up, self.velocity, self.remaining) =
+                (up, turn * self.velocity, turn * self.remaining);
         }
     }
 
@@ -269,7 +305,11 @@ impl<W: World> Pass<'_, W> {
             || gravity == 0.0
             || self.settings.floor_slide_angle.admits(floor.normal, self.up)
             || self.velocity.dot(downhill) < -TAKEOFF.0;
-        if grips { Vec3::ZERO } else { downhill.normalize() * floor.slip + downhill * (gravity * self.delta) }
+        if grips {
+            Vec3::ZERO
+        } else {
+            downhill.normalize() * floor.slip + downhill * (gravity * self.delta)
+        }
     }
 
     /// Takes the stride in hand, which is square to up, along the floor.
@@ -297,9 +337,12 @@ impl<W: World> Pass<'_, W> {
         for (length, step) in TRIES {
             (self.stride, self.velocity) = (along * length, velocity);
             self.gather(from + self.stride);
-            match self.stand(last, Limits { step: self.step_height() * step, snap: self.snap_length() }) {
+            match self
+                .stand(last, Limits { step: self.step_height() * step, snap: self.snap_length() })
+            {
                 Stride::On(centre, ground) => {
-                    let stairs = [last.floor, ground.floor].iter().any(|f| f.footing == Footing::Edge);
+                    let stairs =
+                        [last.floor, ground.floor].iter().any(|f| f.footing == Footing::Edge);
                     if stairs || self.step_between(&last.floor, &ground.floor) != 0.0 {
                         self.report.step_lift += (centre - from).dot(normal) / normal.dot(self.up);
                     }
@@ -314,7 +357,12 @@ impl<W: World> Pass<'_, W> {
     }
 
     /// Gives the speed of a landing too.
-    fn fall(&mut self, mut centre: Vec3, order: &Order, flight: Flight) -> (Vec3, Option<Ground>, f32) {
+    fn fall(
+        &mut self,
+        mut centre: Vec3,
+        order: &Order,
+        flight: Flight,
+    ) -> (Vec3, Option<Ground>, f32) {
         // Half of gravity before the move and half after gives the same arc at any tick rate.
         let pull = |pass: &mut Self| {
             let spare = (order.max_fall_speed + pass.velocity.dot(pass.up)).max(0.0);
@@ -343,7 +391,10 @@ impl<W: World> Pass<'_, W> {
     /// hand's breadth out, and ignore what they start in, so strides take over well before a hit.
     fn skip_empty_air(&mut self, centre: Vec3) -> Vec3 {
         let length = self.remaining.length();
-        if length < STRIDES_PER_CAST * self.longest_stride() || self.at != centre || !self.contacts.shown().is_empty() {
+        if length < STRIDES_PER_CAST * self.longest_stride()
+            || self.at != centre
+            || !self.contacts.shown().is_empty()
+        {
             return centre;
         }
         let mut share = 1f32;

@@ -60,7 +60,8 @@ impl<'a> Placed<'a> {
 
     /// From the part's surface to the plane through `point`.
     pub fn distance(&self, point: Vec3, normal: Vec3) -> f32 {
-        (self.pose.origin - point).dot(normal) - self.shape.extent(self.pose.rotation.conjugate() * -normal)
+        (self.pose.origin - point).dot(normal)
+            - self.shape.extent(self.pose.rotation.conjugate() * -normal)
     }
 
     /// For a round part: the way from `point` to the nearest point of its spine, and its radius.
@@ -83,7 +84,10 @@ impl<'a> Placed<'a> {
             None => pair.on_body - self.pose.origin - self.pose.rotation * self.shape.middle(),
         };
         if outward.dot(normal) > 0.0 {
-            normal = self.to_spine(pair.on_collider).and_then(|(to, _)| direction(to)).unwrap_or(-normal);
+            normal = self
+                .to_spine(pair.on_collider)
+                .and_then(|(to, _)| direction(to))
+                .unwrap_or(-normal);
         }
         Some(Contact {
             point: pair.on_collider,
@@ -108,11 +112,20 @@ pub struct Contacts {
 }
 
 impl Contacts {
-    pub(super) fn gather(&mut self, world: &mut impl World, hull: &Hull, centre: Vec3, rotation: Quat, noise: f32) {
+    pub(super) fn gather(
+        &mut self,
+        world: &mut impl World,
+        hull: &Hull,
+        centre: Vec3,
+        rotation: Quat,
+        noise: f32,
+    ) {
         self.all.clear();
         for (index, part) in hull.parts.iter().enumerate() {
             let placed = Placed::new(part, centre, rotation);
-            world.overlaps(index, placed.pose, &mut |pair| self.all.extend(placed.contact(index, pair)));
+            world.overlaps(index, placed.pose, &mut |pair| {
+                self.all.extend(placed.contact(index, pair))
+            });
         }
         self.sift(noise);
     }
@@ -124,14 +137,17 @@ impl Contacts {
         self.shown = 0;
         loop {
             let open = (self.shown..self.all.len()).filter(|&i| !self.all[i].hidden);
-            let Some(nearest) = open.min_by(|&a, &b| self.all[a].distance.total_cmp(&self.all[b].distance)) else {
+            let Some(nearest) =
+                open.min_by(|&a, &b| self.all[a].distance.total_cmp(&self.all[b].distance))
+            else {
                 return;
             };
             self.all.swap(self.shown, nearest);
             let Contact { point, normal, part, .. } = self.all[self.shown];
             self.shown += 1;
             for other in &mut self.all[self.shown..] {
-                other.hidden |= other.part == part && (other.point - point).dot(normal) < SEAM + noise;
+                other.hidden |=
+                    other.part == part && (other.point - point).dot(normal) < SEAM + noise;
             }
         }
     }
@@ -167,7 +183,8 @@ impl Contacts {
         /// A flat side this near to the collider is as good as against it.
         const SAME_DISTANCE: f32 = 0.01;
         let same = |c: &&Contact| {
-            c.normal.dot(of.normal) > SAME_NORMAL && (c.point - of.point).dot(of.normal).abs() < SAME_DISTANCE
+            c.normal.dot(of.normal) > SAME_NORMAL
+                && (c.point - of.point).dot(of.normal).abs() < SAME_DISTANCE
         };
         let (sum, count) = (self.all.iter().filter(same))
             .fold((Vec3::ZERO, 0f32), |(sum, count), c| (sum + (c.point - of.point), count + 1.0));

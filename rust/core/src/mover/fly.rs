@@ -31,11 +31,17 @@ impl<W: World> Pass<'_, W> {
                 return (self.at, None);
             }
             self.examine_in_air();
-            if flight == Flight::Lands && let Some(landing) = self.land() {
+            if flight == Flight::Lands
+                && let Some(landing) = self.land()
+            {
                 return (landing.0, Some(landing.1));
             }
             let sideways = if query == 0 && flight != Flight::Free {
-                let planes = self.contacts.shown().iter().map(|c| Plane { normal: c.normal, offset: self.need(c) });
+                let planes = self
+                    .contacts
+                    .shown()
+                    .iter()
+                    .map(|c| Plane { normal: c.normal, offset: self.need(c) });
                 self.refuse_climb(self.stride, planes)
             } else {
                 Vec3::ZERO
@@ -49,7 +55,10 @@ impl<W: World> Pass<'_, W> {
                 self.gather(self.at + shift);
             } else if !self.doubts_hidden(shift) {
                 let wedged = if flight == Flight::Lands { self.wedged(shift) } else { None };
-                return (if shift.length() > self.noise { self.at + shift } else { self.at }, wedged);
+                return (
+                    if shift.length() > self.noise { self.at + shift } else { self.at },
+                    wedged,
+                );
             }
         }
         self.squeeze(from, flight == Flight::Lands)
@@ -103,7 +112,8 @@ impl<W: World> Pass<'_, W> {
             let outward = direction(planar(contact.normal, self.up));
             if let (None, Some(outward)) = (contact.collider, outward)
                 && self.need(&contact) > 0.0
-                && let Some(top) = self.below(contact.point - outward * BEHIND, self.hull.radius + GROWTH)
+                && let Some(top) =
+                    self.below(contact.point - outward * BEHIND, self.hull.radius + GROWTH)
                 && self.is_walkable(top.normal)
                 && self.placed(&contact).shape.is_round()
                 && self.move_to_edge(index - 1, top.point, top.normal)
@@ -120,7 +130,10 @@ impl<W: World> Pass<'_, W> {
         let deepest = self.stride.length() + self.longest_stride();
         let floor = self.contacts.shown().iter().find(|c| {
             let caught = self.velocity.dot(c.normal) > 0.0 && c.distance < 0.0;
-            self.is_walkable(c.normal) && self.touches(c, Vec3::ZERO) && (falling || caught) && -c.distance < deepest
+            self.is_walkable(c.normal)
+                && self.touches(c, Vec3::ZERO)
+                && (falling || caught)
+                && -c.distance < deepest
         })?;
         let first = Ground { collider: None, ..ground_at(floor, Footing::Face, floor.normal) };
         let (at, velocity) = (self.at, self.velocity);
@@ -137,12 +150,14 @@ impl<W: World> Pass<'_, W> {
     /// The sideways shift that undoes as much of `motion` as went into steep slopes. Without it a
     /// slope would turn that motion into height.
     fn refuse_climb(&self, motion: Vec3, planes: impl Iterator<Item = Plane>) -> Vec3 {
-        let steep = planes.filter(|plane| plane.normal.dot(self.up) > 0.0 && !self.is_walkable(plane.normal));
+        let steep = planes
+            .filter(|plane| plane.normal.dot(self.up) > 0.0 && !self.is_walkable(plane.normal));
         let upright = steep.filter_map(|plane| self.upright(plane)).map(|plane| Plane {
             offset: plane.offset.min((-motion.dot(plane.normal)).max(0.0)),
             ..plane
         });
-        let planes: Planes = self.locks().into_iter().chain(upright).take(Planes::new().capacity()).collect();
+        let planes: Planes =
+            self.locks().into_iter().chain(upright).take(Planes::new().capacity()).collect();
         solver::nearest(Vec3::ZERO, &planes).unwrap_or_default()
     }
 
@@ -170,7 +185,9 @@ impl<W: World> Pass<'_, W> {
         if planes.len() > free {
             self.deflect(&planes, |pass, mut vector, planes| {
                 if flight != Flight::Free {
-                    let short = planes.iter().map(|p| Plane { offset: p.offset - p.normal.dot(vector), ..*p });
+                    let short = planes
+                        .iter()
+                        .map(|p| Plane { offset: p.offset - p.normal.dot(vector), ..*p });
                     vector += pass.refuse_climb(vector, short);
                 }
                 solver::nearest(vector, planes).unwrap_or(Vec3::ZERO)
@@ -182,10 +199,13 @@ impl<W: World> Pass<'_, W> {
     fn wedged(&mut self, shift: Vec3) -> Option<Ground> {
         /// What rounding leaves of a velocity that the faces have stopped.
         const RISING: f32 = 0.01;
-        let touching = || self.contacts.shown().iter().filter(|contact| self.touches(contact, shift));
-        let lowest = *touching().max_by(|a, b| a.normal.dot(self.up).total_cmp(&b.normal.dot(self.up)))?;
+        let touching =
+            || self.contacts.shown().iter().filter(|contact| self.touches(contact, shift));
+        let lowest =
+            *touching().max_by(|a, b| a.normal.dot(self.up).total_cmp(&b.normal.dot(self.up)))?;
         let faces = touching().map(|contact| Plane { normal: contact.normal, offset: 0.0 });
-        let planes: Planes = self.locks().into_iter().chain(faces).take(Planes::new().capacity()).collect();
+        let planes: Planes =
+            self.locks().into_iter().chain(faces).take(Planes::new().capacity()).collect();
         let normal = solver::nearest(-self.up, &planes)? + self.up;
         // The reaction to a unit fall is as long as the cosine of the crease's slope.
         let cos = normal.length();
@@ -200,6 +220,7 @@ impl<W: World> Pass<'_, W> {
 }
 
 fn ground_at(contact: &Contact, footing: Footing, normal: Vec3) -> Ground {
-    let floor = Floor { footing, normal, point: contact.point, frame: None, landing: true, slip: 0.0 };
+    let floor =
+        Floor { footing, normal, point: contact.point, frame: None, landing: true, slip: 0.0 };
     Ground { floor, collider: contact.collider }
 }

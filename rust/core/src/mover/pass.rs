@@ -179,7 +179,9 @@ impl<'a, W: World> Pass<'a, W> {
     pub fn locks(&self) -> Planes {
         let mut planes = Planes::new();
         for axis in (0..3).filter(|&axis| self.settings.locked_axes.test(axis)) {
-            planes.extend([1.0, -1.0].map(|sign| Plane { normal: Vec3::AXES[axis] * sign, offset: 0.0 }));
+            planes.extend(
+                [1.0, -1.0].map(|sign| Plane { normal: Vec3::AXES[axis] * sign, offset: 0.0 }),
+            );
         }
         planes
     }
@@ -264,7 +266,11 @@ impl<'a, W: World> Pass<'a, W> {
         if given.is_none() && push_rigid_bodies && closing > 0.0 {
             let mass = push_mass * rigid.mass / (push_mass + rigid.mass);
             impulse = (closing * mass).min(push_max_force * self.delta);
-            let _ = self.report.pushes.try_push(Push { collider, point, impulse: -contact.normal * impulse });
+            let _ = self.report.pushes.try_push(Push {
+                collider,
+                point,
+                impulse: -contact.normal * impulse,
+            });
         }
         Some((speed - impulse / rigid.mass).min(0.0))
     }
@@ -272,7 +278,9 @@ impl<'a, W: World> Pass<'a, W> {
     /// A plane stood upright, so that it pushes sideways only. Nothing for a level one.
     pub fn upright(&self, plane: Plane) -> Option<Plane> {
         let sideways = planar(plane.normal, self.up);
-        direction(sideways).map(|_| Plane::new(sideways, plane.offset)).filter(|p| p.normal != Vec3::ZERO)
+        direction(sideways)
+            .map(|_| Plane::new(sideways, plane.offset))
+            .filter(|p| p.normal != Vec3::ZERO)
     }
 
     /// Holds the velocity and the rest of the move to `planes`, through `clip`.

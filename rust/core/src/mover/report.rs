@@ -50,7 +50,11 @@ impl Report {
     pub(super) fn touch(&mut self, touch: Touch) {
         /// About 8°: a curved surface met on several strides is one contact.
         const SAME_NORMAL: f32 = 0.99;
-        let same = |old: &&mut Touch| old.collider == touch.collider && old.side == touch.side && old.normal.dot(touch.normal) > SAME_NORMAL;
+        let same = |old: &&mut Touch| {
+            old.collider == touch.collider
+                && old.side == touch.side
+                && old.normal.dot(touch.normal) > SAME_NORMAL
+        };
         if let Some(old) = self.touches.iter_mut().find(same) {
             *old = Touch { time: old.time, ..touch };
         } else if !self.touches.is_full() {

@@ -25,7 +25,13 @@ pub struct Ride {
     pub lead: Vec3,
 }
 
-pub fn ride(motion: &mut Motion, settings: &Settings, hull: &Hull, world: &mut impl World, delta: f32) -> Ride {
+pub fn ride(
+    motion: &mut Motion,
+    settings: &Settings,
+    hull: &Hull,
+    world: &mut impl World,
+    delta: f32,
+) -> Ride {
     match motion.support {
         Support::Floor(_) => ride_floor(motion, settings, hull, world, delta),
         Support::Air { carrier: Some(frame) } => ride_carrier(motion, frame, hull, world, delta),
@@ -34,15 +40,27 @@ pub fn ride(motion: &mut Motion, settings: &Settings, hull: &Hull, world: &mut i
 }
 
 fn turn_between(from: &Pose, to: &Pose) -> Quat {
-    if from.rotation == to.rotation { Quat::IDENTITY } else { (to.rotation * from.rotation.conjugate()).normalize() }
+    if from.rotation == to.rotation {
+        Quat::IDENTITY
+    } else {
+        (to.rotation * from.rotation.conjugate()).normalize()
+    }
 }
 
-fn ride_floor(motion: &mut Motion, settings: &Settings, hull: &Hull, world: &mut impl World, delta: f32) -> Ride {
+fn ride_floor(
+    motion: &mut Motion,
+    settings: &Settings,
+    hull: &Hull,
+    world: &mut impl World,
+    delta: f32,
+) -> Ride {
     let (up, centre) = (motion.gravity_up(), motion.centre(hull));
     let Support::Floor(floor) = &mut motion.support else { return Ride::default() };
     let landing = std::mem::take(&mut floor.landing);
     let last_velocity = std::mem::take(&mut motion.platform_velocity);
-    let Some((frame, platform)) = floor.frame.and_then(|frame| Some((frame, world.platform(frame.node)?))) else {
+    let Some((frame, platform)) =
+        floor.frame.and_then(|frame| Some((frame, world.platform(frame.node)?)))
+    else {
         floor.frame = None;
         return Ride::default();
     };
@@ -102,9 +120,16 @@ fn turn_body(motion: &mut Motion, hull: &Hull, turn: Quat) {
     motion.velocity = turn * motion.velocity;
 }
 
-fn ride_carrier(motion: &mut Motion, frame: Frame, hull: &Hull, world: &mut impl World, delta: f32) -> Ride {
+fn ride_carrier(
+    motion: &mut Motion,
+    frame: Frame,
+    hull: &Hull,
+    world: &mut impl World,
+    delta: f32,
+) -> Ride {
     let Some(Platform { pose, .. }) = world.platform(frame.node) else { return Ride::default() };
-    let (shift, turn) = (frame.pose.carry(&pose, motion.centre(hull)), turn_between(&frame.pose, &pose));
+    let (shift, turn) =
+        (frame.pose.carry(&pose, motion.centre(hull)), turn_between(&frame.pose, &pose));
     motion.support = Support::Air { carrier: Some(Frame { pose, ..frame }) };
     if std::mem::take(&mut motion.boarding) {
         motion.velocity -= shift / delta;

@@ -117,7 +117,8 @@ mod tests {
     /// Tries every choice of up to three active planes, in double precision.
     fn brute_force(wanted: Vec3, planes: &[Plane]) -> Option<DVec3> {
         let wanted = wanted.as_dvec3();
-        let rows: Vec<_> = planes.iter().map(|p| (p.normal.as_dvec3(), f64::from(p.offset))).collect();
+        let rows: Vec<_> =
+            planes.iter().map(|p| (p.normal.as_dvec3(), f64::from(p.offset))).collect();
         let meet = |[a, b, c]: [(DVec3, f64); 3]| {
             DMat3::from_cols(a.0, b.0, c.0).transpose().inverse() * DVec3::new(a.1, b.1, c.1)
         };

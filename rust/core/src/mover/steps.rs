@@ -60,12 +60,16 @@ impl<W: World> Pass<'_, W> {
         self.set_role(index, Role::Wall);
         let contact = self.contact(index);
         let Some(outward) = direction(planar(contact.normal, self.up)) else { return false };
-        let Some((top, tread)) = self.top_of(&contact, outward, last, highest) else { return false };
+        let Some((top, tread)) = self.top_of(&contact, outward, last, highest) else {
+            return false;
+        };
         let rise = rise(last, top.point, if tread { top.normal } else { self.up }, self.up);
         let heading = self.stride.dot(outward);
-        let resting = contact.distance < self.gap + TOUCHING && (contact.point - last.point).dot(self.up) < FLUSH;
+        let resting = contact.distance < self.gap + TOUCHING
+            && (contact.point - last.point).dot(self.up) < FLUSH;
         if rise > FLUSH && !resting {
-            let room = self.world.ray(top.point + self.up * FLUSH, self.up * (self.hull.height - FLUSH));
+            let room =
+                self.world.ray(top.point + self.up * FLUSH, self.up * (self.hull.height - FLUSH));
             if heading >= 0.0 || room.is_some() || !self.may_step_on(top.collider) {
                 return false;
             }
@@ -91,7 +95,13 @@ impl<W: World> Pass<'_, W> {
 
     /// The top of the step that a contact belongs to, and whether that is a tread which begins at
     /// the contact. Nothing if it is too high or too narrow.
-    fn top_of(&mut self, contact: &Contact, outward: Vec3, last: &Floor, highest: f32) -> Option<(Hit, bool)> {
+    fn top_of(
+        &mut self,
+        contact: &Contact,
+        outward: Vec3,
+        last: &Floor,
+        highest: f32,
+    ) -> Option<(Hit, bool)> {
         let up = self.up;
         let way = contact.point - last.point;
         let height = way.dot(up).min(way.dot(last.normal) / last.normal.dot(up));
@@ -101,7 +111,8 @@ impl<W: World> Pass<'_, W> {
         if spare < 0.0 && contact.collider.is_some() {
             return None;
         }
-        let width = BEHIND.max(self.settings.floor_step_min_width * self.length_unit(self.hull.width));
+        let width =
+            BEHIND.max(self.settings.floor_step_min_width * self.length_unit(self.hull.width));
         // A bevel may go on rising until it reaches the step height.
         let run = contact.normal.dot(up) / contact.normal.dot(outward) * spare;
         let depth = width.max(run.min(self.hull.width) + BEHIND);
@@ -119,7 +130,8 @@ impl<W: World> Pass<'_, W> {
         let over_contact = |hit: &Hit| (hit.point - contact.point).dot(up);
         // Something real that hangs above the ground is no step, however low it hangs.
         let tread = near.filter(|near| {
-            self.is_walkable(near.normal) && (contact.collider.is_none() || over_contact(near) > -BEHIND - FLUSH)
+            self.is_walkable(near.normal)
+                && (contact.collider.is_none() || over_contact(near) > -BEHIND - FLUSH)
         });
         if tread.is_some_and(|tread| rise(last, tread.point, tread.normal, up) <= FLUSH) {
             // The body is on this edge already, or is coming down to it.
@@ -133,11 +145,14 @@ impl<W: World> Pass<'_, W> {
             Some(tread) => {
                 let change = (far.point - tread.point).dot(tread.normal);
                 let low = rise(last, far.point, up, up) <= bump;
-                (change > -bump - ALLOWANCE && (change < FLUSH || low || self.is_walkable_from(&tread, &far))).then_some((tread, true))
+                (change > -bump - ALLOWANCE
+                    && (change < FLUSH || low || self.is_walkable_from(&tread, &far)))
+                .then_some((tread, true))
             }
             None => {
                 let tops_out = self.is_walkable(far.normal) || far.normal.dot(outward) <= 0.0;
-                let crest = near.filter(|near| over_contact(near) > over_contact(&far)).unwrap_or(far);
+                let crest =
+                    near.filter(|near| over_contact(near) > over_contact(&far)).unwrap_or(far);
                 let solid = over_contact(&far) > -bump - ALLOWANCE && over_contact(&crest) > -bump;
                 (tops_out && solid && contact.normal.dot(up) > 0.0).then_some((crest, false))
             }
@@ -167,7 +182,9 @@ impl<W: World> Pass<'_, W> {
         let point = contact.point + self.up * short;
         let (normal, distance) = match placed.to_spine(point) {
             Some(_) if short.abs() < FLUSH && contact.normal.dot(self.up) > 0.1 => return false,
-            Some((to_spine, radius)) => (direction(to_spine).unwrap_or(normal), to_spine.length() - radius),
+            Some((to_spine, radius)) => {
+                (direction(to_spine).unwrap_or(normal), to_spine.length() - radius)
+            }
             None => (normal, placed.distance(point, normal)),
         };
         self.contacts.shown_mut()[index] = Contact { point, normal, distance, ..contact };

@@ -67,8 +67,12 @@ impl<W: World> Pass<'_, W> {
                 None => None,
             };
             let floats = |ground: &Ground| {
-                rise(&last.floor, ground.floor.point, ground.floor.normal, self.up) < -limits.snap - ALLOWANCE
-                    || (aim - self.at - shift).dot(self.up) > limits.snap + self.hull.radius * f32::from(last.floor.footing == Footing::Edge) + ALLOWANCE
+                rise(&last.floor, ground.floor.point, ground.floor.normal, self.up)
+                    < -limits.snap - ALLOWANCE
+                    || (aim - self.at - shift).dot(self.up)
+                        > limits.snap
+                            + self.hull.radius * f32::from(last.floor.footing == Footing::Edge)
+                            + ALLOWANCE
             };
             if ground.as_ref().is_some_and(floats) {
                 return Stride::Off(level.unwrap_or(self.at + planar(shift, self.up)));
@@ -86,7 +90,11 @@ impl<W: World> Pass<'_, W> {
             }
             let centre = if shift.length() > self.noise { self.at + shift } else { self.at };
             if let Some((ground, rest)) = ground.zip(rest) {
-                let contact = Contact { collider: ground.collider, normal: ground.floor.normal, ..self.contact(rest.index) };
+                let contact = Contact {
+                    collider: ground.collider,
+                    normal: ground.floor.normal,
+                    ..self.contact(rest.index)
+                };
                 self.note(&contact, Side::Floor);
                 return Stride::On(centre, ground);
             }
@@ -115,8 +123,12 @@ impl<W: World> Pass<'_, W> {
             if blocks || self.stride != Vec3::ZERO {
                 self.name(index - 1);
             }
-            let heads_in = self.stride.dot(contact.normal) < 0.0 || self.need(&contact) > self.noise;
-            if upward > -LEAST_UPWARD && (holds || (blocks && heads_in)) && self.examine(index - 1, last, step) {
+            let heads_in =
+                self.stride.dot(contact.normal) < 0.0 || self.need(&contact) > self.noise;
+            if upward > -LEAST_UPWARD
+                && (holds || (blocks && heads_in))
+                && self.examine(index - 1, last, step)
+            {
                 index = 0;
             }
         }
@@ -143,7 +155,8 @@ impl<W: World> Pass<'_, W> {
                 // An edge's plane would lift a round foot far above the edge.
                 (Role::Edge(_), &Shape::Capsule { radius, half_spine }) => {
                     let (axis, radius) = (placed.pose.up() * half_spine, radius + self.gap);
-                    let foot = placed.pose.origin - contact.point - axis * axis.dot(self.up).signum();
+                    let foot =
+                        placed.pose.origin - contact.point - axis * axis.dot(self.up).signum();
                     let across = planar(foot, self.up) + sideways;
                     let above = (radius * radius - across.length_squared()).sqrt();
                     (above - foot.dot(self.up), (across + self.up * above) / radius)
@@ -154,7 +167,8 @@ impl<W: World> Pass<'_, W> {
                 }
             };
             // A steep face's plane says little about where its top is.
-            let lift = if contact.role == Role::Bump { lift.min(self.longest_stride()) } else { lift };
+            let lift =
+                if contact.role == Role::Bump { lift.min(self.longest_stride()) } else { lift };
             lift.is_finite().then_some(Rest { index, lift, normal })
         });
         rests.max_by(|a, b| a.lift.total_cmp(&b.lift))
@@ -173,7 +187,9 @@ impl<W: World> Pass<'_, W> {
         if blockers().next().is_some() || self.settings.locked_axes.any() {
             for _ in 0..ROUNDS {
                 // On the floor, lift = level - slope · sideways. So each plane becomes a line.
-                let slope = rest.map_or(Vec3::ZERO, |rest| planar(rest.normal, up) / rest.normal.dot(up).max(STEEPEST_MODEL));
+                let slope = rest.map_or(Vec3::ZERO, |rest| {
+                    planar(rest.normal, up) / rest.normal.dot(up).max(STEEPEST_MODEL)
+                });
                 let level = rest.map_or(0.0, |rest| rest.lift + slope.dot(sideways));
                 let mut deepest = 0f32;
                 let contacts = blockers().map(|c| Plane { normal: c.normal, offset: self.need(c) });
@@ -186,7 +202,8 @@ impl<W: World> Pass<'_, W> {
                         Plane::new(planar(normal, up) - slope * upward, offset)
                     })
                     .collect();
-                sideways = solver::nearest(Vec3::ZERO, &lines).filter(|s| s.length() <= self.reach(deepest))?;
+                sideways = solver::nearest(Vec3::ZERO, &lines)
+                    .filter(|s| s.length() <= self.reach(deepest))?;
                 let modelled = level - slope.dot(sideways);
                 rest = self.highest_rest(sideways);
                 if (rest.map_or(0.0, |rest| rest.lift) - modelled).abs() < TOUCHING {
@@ -208,9 +225,12 @@ impl<W: World> Pass<'_, W> {
                 let plane = self.meet(index);
                 // A level ceiling stops a body that is walking up a ramp under it.
                 let slope = self.highest_rest(planar(shift, self.up)).map(|rest| rest.normal);
-                let pinch = slope.filter(|_| plane.normal.dot(self.up) < -LEAST_UPWARD).map_or(Vec3::ZERO, |slope| {
-                    slope * (-plane.normal.dot(self.up) / slope.dot(self.up).max(LEAST_UPWARD))
-                });
+                let pinch = slope.filter(|_| plane.normal.dot(self.up) < -LEAST_UPWARD).map_or(
+                    Vec3::ZERO,
+                    |slope| {
+                        slope * (-plane.normal.dot(self.up) / slope.dot(self.up).max(LEAST_UPWARD))
+                    },
+                );
                 if let Some(plane) = self.upright(Plane { normal: plane.normal + pinch, ..plane }) {
                     let _ = planes.try_push(plane);
                 }
@@ -218,7 +238,9 @@ impl<W: World> Pass<'_, W> {
         }
         if !planes.is_empty() {
             planes.extend(self.locks().into_iter().take(planes.remaining_capacity()));
-            self.deflect(&planes, |_, vector, planes| solver::nearest(vector, planes).unwrap_or(Vec3::ZERO));
+            self.deflect(&planes, |_, vector, planes| {
+                solver::nearest(vector, planes).unwrap_or(Vec3::ZERO)
+            });
         }
     }
 
@@ -227,7 +249,10 @@ impl<W: World> Pass<'_, W> {
     fn ground(&mut self, rest: Rest, shift: Vec3, last: &Ground, limits: Limits) -> Option<Ground> {
         let contact = self.contact(rest.index);
         let on = |footing, normal, collider| {
-            Some(Ground { floor: Floor { footing, normal, point: contact.point, ..last.floor }, collider })
+            Some(Ground {
+                floor: Floor { footing, normal, point: contact.point, ..last.floor },
+                collider,
+            })
         };
         match contact.role {
             Role::Edge(tread) => return on(Footing::Edge, tread, contact.collider),
@@ -252,8 +277,10 @@ impl<W: World> Pass<'_, W> {
         let reach = 2.0 * BEHIND / contact.normal.dot(up).max(0.25);
         let tread = self.below(contact.point - outward * BEHIND + up * reach, 2.0 * reach);
         let tread = tread.filter(|tread| self.is_walkable(tread.normal));
-        let collider = tread.map(|t| t.collider).or_else(|| self.collider_of(contact.point, contact.normal));
-        let edge = tread.map(|tread| tread.normal).filter(|normal| normal.dot(contact.normal) < SAME_FACE);
+        let collider =
+            tread.map(|t| t.collider).or_else(|| self.collider_of(contact.point, contact.normal));
+        let edge =
+            tread.map(|tread| tread.normal).filter(|normal| normal.dot(contact.normal) < SAME_FACE);
 
         let rise = rise(&last.floor, contact.point, edge.unwrap_or(contact.normal), up);
         let rolls_over = match *self.placed(&contact).shape {
@@ -268,7 +295,10 @@ impl<W: World> Pass<'_, W> {
         }
         // A body that clings follows an edge round, unless the edge is a step's.
         let edge = edge.filter(|&tread| {
-            !self.clings || (tread.dot(up) > SAME_FACE && !level && self.has_floor_beyond(contact.point, outward))
+            !self.clings
+                || (tread.dot(up) > SAME_FACE
+                    && !level
+                    && self.has_floor_beyond(contact.point, outward))
         });
         match edge {
             Some(tread) => on(Footing::Edge, tread, collider),

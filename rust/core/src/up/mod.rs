@@ -31,7 +31,14 @@ pub struct Sources {
 }
 
 /// Finds the pull and the target up, and turns the body toward it for `delta`.
-pub fn align(motion: &mut Motion, settings: &Settings, hull: &Hull, world: &mut impl World, sources: &Sources, delta: f32) {
+pub fn align(
+    motion: &mut Motion,
+    settings: &Settings,
+    hull: &Hull,
+    world: &mut impl World,
+    sources: &Sources,
+    delta: f32,
+) {
     let zones = &sources.zones;
     let left_zones = motion.in_zone && !zones.inside;
     (motion.in_zone, motion.dominant_zone) = (zones.inside, zones.dominant);
@@ -42,7 +49,8 @@ pub fn align(motion: &mut Motion, settings: &Settings, hull: &Hull, world: &mut 
         motion.up_source = UpSource::Kept;
         return;
     }
-    let kept = if left_zones { direction(settings.stop_direction) } else { None }.unwrap_or(motion.target_up);
+    let kept = if left_zones { direction(settings.stop_direction) } else { None }
+        .unwrap_or(motion.target_up);
     if settings.floats(motion.pull) {
         (motion.target_up, motion.up_source) = (kept, UpSource::Kept);
         return;
@@ -54,16 +62,26 @@ pub fn align(motion: &mut Motion, settings: &Settings, hull: &Hull, world: &mut 
             return zones.up.map(from(UpSource::Zones(zones.signature)));
         }
         let sweeps = zones.surface || settings.align_to_surface;
-        let surface = sweeps.then(|| surface::Surface { world, hull, settings }.up(motion, sources.steering));
-        let engine = sources.engine.filter(|_| !zones.inside).and_then(|gravity| direction(-gravity));
+        let surface =
+            sweeps.then(|| surface::Surface { world, hull, settings }.up(motion, sources.steering));
+        let engine =
+            sources.engine.filter(|_| !zones.inside).and_then(|gravity| direction(-gravity));
         surface.flatten().map(from(UpSource::Surface)).or(engine.map(from(UpSource::Engine)))
     });
     let (target, source) = found.unwrap_or((kept, UpSource::Kept));
 
     let clings = source == UpSource::Surface;
-    let travel = if source == motion.up_source { travel(motion, hull, target, clings, delta) } else { 0.0 };
+    let travel =
+        if source == motion.up_source { travel(motion, hull, target, clings, delta) } else { 0.0 };
     let smoothing = if clings { settings.surface_smoothing } else { settings.align_smoothing };
-    turn::follow(motion, settings, hull, target, turn::Following { travel, smoothing, clings }, delta);
+    turn::follow(
+        motion,
+        settings,
+        hull,
+        target,
+        turn::Following { travel, smoothing, clings },
+        delta,
+    );
     motion.up_source = source;
 }
 

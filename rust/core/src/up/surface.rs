@@ -42,14 +42,17 @@ impl<W: World> Surface<'_, W> {
             return touched.or_else(|| sweep(motion, self.settings, self.hull, self.world));
         };
         let body_up = motion.pose.up();
-        let steered = direction(planar(steering, body_up)).map(|way| arc(body_up, floor.normal, way) * way);
-        let going = direction(motion.velocity).map(|way| arc(motion.target_up, floor.normal, way) * way);
+        let steered =
+            direction(planar(steering, body_up)).map(|way| arc(body_up, floor.normal, way) * way);
+        let going =
+            direction(motion.velocity).map(|way| arc(motion.target_up, floor.normal, way) * way);
         let way = steered.or(going).and_then(|way| direction(planar(way, floor.normal)));
         if let Some((way, wall)) = way.zip(motion.wall)
             && direction(planar(wall, floor.normal)).is_some_and(|out| out.dot(way) < -INTO_WALL)
             && let Some(point) = self.touched(motion, wall)
         {
-            motion.support = Support::Floor(Floor { footing: Footing::Face, normal: wall, point, ..floor });
+            motion.support =
+                Support::Floor(Floor { footing: Footing::Face, normal: wall, point, ..floor });
             return Some(wall);
         }
         if self.settings.surface_mask != u32::MAX {
@@ -58,7 +61,11 @@ impl<W: World> Surface<'_, W> {
         }
         // A body that stands still keeps its up, so that it cannot rock between two faces.
         let Some(way) = way else {
-            return Some(if motion.up_source == UpSource::Surface { motion.target_up } else { floor.normal });
+            return Some(if motion.up_source == UpSource::Surface {
+                motion.target_up
+            } else {
+                floor.normal
+            });
         };
         if floor.footing == Footing::Edge {
             return Some(floor.normal);
@@ -112,7 +119,10 @@ impl<W: World> Surface<'_, W> {
         }
         let nearest = 0.5 * self.hull.width;
         let near = ((reach - wall.point.distance(centre)) / (reach - nearest)).min(1.0);
-        Some(Quat::IDENTITY.slerp(arc(floor.normal, wall.normal, way), 0.5 * near * facing) * floor.normal)
+        Some(
+            Quat::IDENTITY.slerp(arc(floor.normal, wall.normal, way), 0.5 * near * facing)
+                * floor.normal,
+        )
     }
 
     /// The mean normal of the ground round the feet. A face counts for less as it turns from the
@@ -121,10 +131,14 @@ impl<W: World> Surface<'_, W> {
         let steepest = Settings::CLINGING_ANGLE.cos();
         let mut sum = floor.normal;
         for i in 0..PATCH_RAYS {
-            let out = Quat::from_axis_angle(floor.normal, TAU * f32::from(i) / f32::from(PATCH_RAYS)) * way;
+            let out =
+                Quat::from_axis_angle(floor.normal, TAU * f32::from(i) / f32::from(PATCH_RAYS))
+                    * way;
             let aim = floor.point + out * (PATCH * self.hull.height);
-            if let Some(hit) = surface_ray(self.world, self.settings, centre, (aim - centre) * 1.3) {
-                sum += hit.normal * ((hit.normal.dot(floor.normal) - steepest) / (1.0 - steepest)).max(0.0);
+            if let Some(hit) = surface_ray(self.world, self.settings, centre, (aim - centre) * 1.3)
+            {
+                sum += hit.normal
+                    * ((hit.normal.dot(floor.normal) - steepest) / (1.0 - steepest)).max(0.0);
             }
         }
         sum.normalize()

@@ -45,12 +45,17 @@ static PATTERN: LazyLock<Vec<Ray>> = LazyLock::new(|| {
         Ray { from: Vec3::Y + 2.0 * direction, direction, length: 2.0, weight: 8.0 * weight }
     };
     let centre = Ray { from: Vec3::ZERO, direction: Vec3::NEG_Y, length: 25.0, weight: 1.0 };
-    let (outer, inner) = (ring(12, 0.0).map(long(3.0, 4.0 / 3.0)), ring(12, 0.5).map(long(2.0, 1.0)));
+    let (outer, inner) =
+        (ring(12, 0.0).map(long(3.0, 4.0 / 3.0)), ring(12, 0.5).map(long(2.0, 1.0)));
     [centre].into_iter().chain(outer).chain(inner).chain(ring(9, 0.0).map(feeler)).collect()
 });
 
 /// Each ray of the sweep in world space: where it starts, how far it goes, and its weight.
-pub fn sweep_rays(motion: &Motion, settings: &Settings, hull: &Hull) -> impl Iterator<Item = (Vec3, Vec3, f32)> {
+pub fn sweep_rays(
+    motion: &Motion,
+    settings: &Settings,
+    hull: &Hull,
+) -> impl Iterator<Item = (Vec3, Vec3, f32)> {
     /// Slower than this, in m/s, a body is not going anywhere.
     const GOING: f32 = 0.1;
     let up = motion.pose.up();
@@ -67,14 +72,26 @@ pub fn sweep_rays(motion: &Motion, settings: &Settings, hull: &Hull) -> impl Ite
 }
 
 /// The weighted mean of the normals that the sweep meets, unless it meets none or they cancel.
-pub fn sweep(motion: &Motion, settings: &Settings, hull: &Hull, world: &mut impl World) -> Option<Vec3> {
-    let hits = sweep_rays(motion, settings, hull)
-        .filter_map(|(from, along, weight)| Some(surface_ray(world, settings, from, along)?.normal * weight));
+pub fn sweep(
+    motion: &Motion,
+    settings: &Settings,
+    hull: &Hull,
+    world: &mut impl World,
+) -> Option<Vec3> {
+    let hits = sweep_rays(motion, settings, hull).filter_map(|(from, along, weight)| {
+        Some(surface_ray(world, settings, from, along)?.normal * weight)
+    });
     Some(hits.sum::<Vec3>()).filter(|sum| sum.length() > CANCELLED).map(Vec3::normalize)
 }
 
 /// A ray that sees only what can be walked on. Anything else in its way blocks it.
-pub(super) fn surface_ray(world: &mut impl World, settings: &Settings, from: Vec3, along: Vec3) -> Option<Hit> {
+pub(super) fn surface_ray(
+    world: &mut impl World,
+    settings: &Settings,
+    from: Vec3,
+    along: Vec3,
+) -> Option<Hit> {
     let hit = world.ray(from, along)?;
-    (settings.surface_mask == u32::MAX || world.layers(hit.collider) & settings.surface_mask != 0).then_some(hit)
+    (settings.surface_mask == u32::MAX || world.layers(hit.collider) & settings.surface_mask != 0)
+        .then_some(hit)
 }

@@ -12,6 +12,7 @@ use gravity_core::{mover, up};
 
 use super::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine};
+use crate::space::Shapes;
 
 /// The node's values when they last agreed with the state. Any difference is a script's doing.
 #[derive(Clone, Copy)]
@@ -61,7 +62,7 @@ impl GravityCharacterBody3D {
     }
 
     fn shown_transform(&self, node: &CharacterBody3D) -> Transform3D {
-        let placed = self.space.is_some() || node.is_inside_tree();
+        let placed = self.in_world || node.is_inside_tree();
         if placed { node.get_global_transform() } else { node.get_transform() }
     }
 
@@ -135,7 +136,7 @@ impl GravityCharacterBody3D {
         {
             return;
         }
-        let placed = self.space.is_some() || self.base().is_inside_tree();
+        let placed = self.in_world || self.base().is_inside_tree();
         let mut node = self.base_mut();
         let (local, global) = match old {
             Some(old) if !turned => (old.local, old.global),
@@ -155,23 +156,32 @@ impl GravityCharacterBody3D {
         self.written = Some(Shown { local, global, pose, velocity, up });
     }
 
+    /// The node was moved and put back, which may have rounded it.
+    pub(super) fn note_written(&mut self) {
+        let (global, up) = (self.base().get_global_transform(), self.base().get_up_direction());
+        self.written = self.written.map(|shown| Shown { global, up, ..shown });
+    }
+
     /// Stands the body up along world +Y, about the centre of its shape.
     pub(super) fn stand_up(&mut self) {
         if Engine::singleton().is_editor_hint() {
             return;
         }
-        if self.space.is_some() {
+        if self.in_world {
             self.reset_up(Vec3::Y);
         } else {
-            self.stand_up_due = true;
+            self.stand_up_due = Some(self.to_gd().get_basis());
         }
     }
 
     /// Turns at once to `to`.
     pub(super) fn reset_up(&mut self, to: Vec3) {
         self.adopt();
-        self.refresh();
-        up::reset(&mut self.motion, &self.settings, self.shapes.hull(), to);
+        self.read_settings();
+        // Its shapes may not have been read yet, and it may be too early to open the space.
+        let unread = self.hull().is_none().then(|| Shapes::read(&self.base()));
+        let hull = unread.as_ref().unwrap_or(&self.shapes).hull();
+        up::reset(&mut self.motion, &self.settings, hull, to);
         self.publish();
     }
 
@@ -238,16 +248,46 @@ impl GravityCharacterBody3D {
 
     /// Brings the settings, the shapes and the view of the world up to date.
     pub(super) fn refresh(&mut self) {
+        if self.space.is_none() && self.in_world {
+            self.open_space();
+        }
         self.read_settings();
+        self.read_script();
+        self.begin_filtering();
+        let Some(space) = &mut self.space else { return };
+        if space.refresh_shapes(&mut self.shapes) || self.age == 0 {
+            match self.shapes.fault() {
+                Some(fault) => self.complain("shapes", &fault),
+                None => self.complaints.forget("shapes"),
+            }
+        }
     }
 
     /// Sets the body's height to `share` of its full height, keeping its feet in place. It grows
     /// only where there is room, and says whether it now has that height.
     pub(crate) fn set_crouch(&mut self, share: f32) -> bool {
-        let now = self.shapes.share();
-        let Some(space) = self.space.as_mut().filter(|_| share != now) else { return true };
-        let own = self.base.__constructed_gd().get_rid();
-        self.shapes.crouch(share, own, &mut space.server);
+        let old = self.shapes.share();
+        if share > old && !self.has_room_for(share) {
+            return false;
+        }
+        self.force_crouch(share);
         true
+    }
+
+    /// As `set_crouch`, with or without room.
+    pub(crate) fn force_crouch(&mut self, share: f32) {
+        if let Some(space) = self.space.as_mut().filter(|_| share != self.shapes.share()) {
+            space.crouch(&mut self.shapes, share);
+        }
+    }
+
+    fn has_room_for(&mut self, share: f32) -> bool {
+        let (old, motion) = (self.shapes.share(), self.motion);
+        self.force_crouch(share);
+        let fits = self.with_mover(None, motion.pose.rotation, |mover| mover.fits(&motion));
+        if fits == Some(false) {
+            self.force_crouch(old);
+        }
+        fits != Some(false)
     }
 }

@@ -1,6 +1,5 @@
 //! The body's signals, constants and property accessors, which gdext wants in one block.
 
-use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::math::direction;
 
@@ -85,6 +84,13 @@ impl GravityCharacterBody3D {
         if std::mem::replace(&mut self.alignment_enabled, enabled) && !enabled {
             self.stand_up();
         }
+        self.base_mut().notify_property_list_changed();
+    }
+
+    #[func]
+    pub fn set_push_rigid_bodies(&mut self, enabled: bool) {
+        self.push_rigid_bodies = enabled;
+        self.base_mut().notify_property_list_changed();
     }
 
     #[func]

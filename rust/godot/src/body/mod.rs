@@ -1,16 +1,30 @@
 //! `GravityCharacterBody3D`: its properties. Its signals and methods are in the files beside this.
 
 mod contact;
+mod driver;
 mod exchange;
+mod filter;
+mod inherited;
+mod lifecycle;
+mod methods;
+mod scripted;
+mod signals;
+mod tick;
 
-use godot::classes::{CharacterBody3D, RayCast3D};
+use std::cell::Cell;
+use std::rc::Rc;
+
+use glam::Vec3;
+use godot::classes::{CharacterBody3D, KinematicCollision3D, RayCast3D};
 use godot::prelude::*;
 use gravity_core::hull::Hull;
 use gravity_core::math::Pose;
 use gravity_core::motion::Motion;
+use gravity_core::mover::{Ride, Touch};
 use gravity_core::settings::Settings;
 
 pub use contact::GravityContact3D;
+pub use driver::shut_down;
 
 use crate::abilities::{GravityMovementProfile, Locomotion};
 use crate::complaint::Complaints;
@@ -118,6 +132,7 @@ pub struct GravityCharacterBody3D {
     /// Pushes the rigid bodies that it walks into, and weighs on those that it stands on.
     #[export_group(name = "Pushing", prefix = "push_")]
     #[export]
+    #[var(set)]
     #[init(val = true)]
     push_rigid_bodies: bool,
     /// The character's mass, for pushing and for its weight.
@@ -173,10 +188,34 @@ pub struct GravityCharacterBody3D {
     pub(crate) space: Option<Space>,
     shapes: Shapes,
     visitor: Visitor,
-    ray: Option<Gd<RayCast3D>>,
+    filter: filter::Filter,
     written: exchange::Written,
-    /// Alignment was switched off before the body was in a world.
-    stand_up_due: bool,
+    announced: signals::Announced,
+    virtuals: Option<scripted::Virtuals>,
+    #[init(val = Rc::new(Cell::new(true)))]
+    script_changed: Rc<Cell<bool>>,
+
+    ray: Option<Gd<RayCast3D>>,
+    place: Option<driver::Place>,
+    /// In a world, and not in the editor.
+    in_world: bool,
+    /// Not paused or disabled.
+    running: bool,
+    ticking: bool,
+    /// Ticks since it entered its world, as far as a byte counts.
+    age: u8,
+    default_pull: f32,
+    /// Alignment was switched off outside a world, when the body had this basis.
+    stand_up_due: Option<Basis>,
+    /// What the native floor flag should be, and how many tries are left to make it so.
+    base_floor: (bool, u8),
+
+    // What the last tick found, for queries. No tick reads what an earlier one left here.
+    ride: Ride,
+    spin: Vec3,
+    last_delta: f32,
+    touches: Vec<Touch>,
+    slides: Option<Vec<Gd<KinematicCollision3D>>>,
     step_offset: f32,
     base: Base<CharacterBody3D>,
 }

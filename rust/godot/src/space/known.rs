@@ -113,6 +113,23 @@ impl Known {
         if lead.length() > ROUNDING * size { lead } else { Vec3::ZERO }
     }
 
+    /// Whether it is level geometry at rest, and not a part of `platform`.
+    pub fn stands_apart(&mut self, server: &PhysicsServer3D, platform: &Gd<Node3D>) -> bool {
+        if self.node == *platform || platform.is_ancestor_of(&self.node) {
+            return false;
+        }
+        match self.class {
+            Class::Static(_) => {
+                let velocity = server.body_get_state(self.rid, BodyState::LINEAR_VELOCITY);
+                velocity.try_to::<Vector3>().is_ok_and(|velocity| velocity.is_zero_approx())
+                    && self.lead(server, self.node.get_global_position().core()) == Vec3::ZERO
+            }
+            // Its speed cannot be asked, so it is taken to move if the platform is of its kind.
+            Class::Owner => is::<PhysicsBody3D>(platform),
+            Class::Rigid | Class::Character => false,
+        }
+    }
+
     /// Nothing for a frozen body, which no push moves.
     pub fn rigid(&self, server: &mut PhysicsServer3D, point: Vec3) -> Option<Rigid> {
         let mode = server.body_get_mode(self.rid);
@@ -141,11 +158,23 @@ impl KnownColliders {
     }
 
     /// Searches `body`'s tree for a node that it has not met, as after a restored snapshot.
-    pub fn by_id(&mut self, id: NodeId, body: &Gd<Node3D>) -> Option<&mut Known> {
+    pub fn by_id(&mut self, id: NodeId, body: &Node) -> Option<&mut Known> {
         if let Some(index) = self.0.iter().rposition(|known| known.id == Some(id)) {
             return self.alive(index);
         }
-        let node = identity::find(body.get_tree_or_null()?.get_root()?.upcast(), id)?;
+        self.add_named(id, identity::find(body.get_tree_or_null()?.get_root()?.upcast(), id)?)
+    }
+
+    pub fn introduce(&mut self, id: NodeId, candidates: impl FnOnce() -> Vec<Gd<Node3D>>) {
+        self.0.retain(|known| known.id != Some(id) || known.node.is_instance_valid());
+        if !self.0.iter().any(|known| known.id == Some(id))
+            && let Some(node) = candidates().into_iter().find(|node| identity::id_of(node) == id)
+        {
+            self.add_named(id, node);
+        }
+    }
+
+    fn add_named(&mut self, id: NodeId, node: Gd<Node3D>) -> Option<&mut Known> {
         let physics = node.clone().try_cast::<PhysicsBody3D>();
         let rid = physics.map_or(Rid::Invalid, |body| body.get_rid());
         self.add(Known { id: Some(id), ..Known::new(rid, node) })

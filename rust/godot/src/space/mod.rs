@@ -7,7 +7,8 @@ mod shapes;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
-use godot::classes::{PhysicsDirectSpaceState3D, PhysicsServer3D};
+use godot::classes::physics_server_3d::BodyState;
+use godot::classes::{CharacterBody3D, PhysicsDirectSpaceState3D, PhysicsServer3D, RayCast3D};
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::{Frame, NodeId};
@@ -34,7 +35,9 @@ fn count_query() {
 pub struct Space {
     pub rid: Rid,
     pub server: Gd<PhysicsServer3D>,
-    body: Gd<Node3D>,
+    /// The body's own RID.
+    pub own: Rid,
+    body: Gd<CharacterBody3D>,
     queries: Queries,
     known: KnownColliders,
     /// The colliders that queries have named since `take_met`.
@@ -48,12 +51,13 @@ pub struct Space {
 impl Space {
     /// `ray` is a disabled, top-level child of the body. It answers in half the time of
     /// `intersect_ray`, which builds a Dictionary.
-    pub fn new(body: Gd<Node3D>, own: Rid, ray: Gd<godot::classes::RayCast3D>) -> Option<Self> {
+    pub fn new(body: Gd<CharacterBody3D>, own: Rid, ray: Gd<RayCast3D>) -> Option<Self> {
         let world = body.get_world_3d()?;
         let state: Gd<PhysicsDirectSpaceState3D> = world.get_direct_space_state()?;
         Some(Self {
             rid: world.get_space(),
             server: PhysicsServer3D::singleton(),
+            own,
             body,
             queries: Queries::new(state, ray, own),
             known: KnownColliders::default(),
@@ -73,6 +77,40 @@ impl Space {
         self.queries.use_shapes(shapes);
     }
 
+    /// Reads the body's shapes again if they have changed, and says whether they had.
+    pub fn refresh_shapes(&mut self, shapes: &mut Shapes) -> bool {
+        let changed = shapes.refresh(&self.body, self.own, &mut self.server);
+        if changed {
+            self.use_shapes(shapes);
+        }
+        changed
+    }
+
+    pub fn crouch(&mut self, shapes: &mut Shapes, share: f32) {
+        shapes.crouch(share, self.own, &mut self.server);
+        self.use_shapes(shapes);
+    }
+
+    /// Has the engine step the body, which stands at `transform`, though it has not moved.
+    pub fn wake(&mut self, transform: Transform3D) {
+        self.server.body_set_state(self.own, BodyState::TRANSFORM, &transform.to_variant());
+    }
+
+    /// Gives a rigid body an impulse at a point in world space.
+    pub fn push(&mut self, collider: Collider, point: Vector3, impulse: Vector3) {
+        let rid = Rid::new(collider.handle);
+        if let Some(mut state) = self.server.body_get_direct_state(rid) {
+            let arm = point - state.get_transform().origin;
+            state.set_sleep_state(false);
+            state.apply_impulse_ex(impulse).position(arm).done();
+        }
+    }
+
+    /// Offers the nodes that may have this id, which spares a search of the tree for it.
+    pub fn introduce(&mut self, id: NodeId, candidates: impl FnOnce() -> Vec<Gd<Node3D>>) {
+        self.known.introduce(id, candidates);
+    }
+
     /// One of the colliders that queries have named, until none is left.
     pub fn take_met(&mut self) -> Option<Collider> {
         self.met.pop()
@@ -85,7 +123,7 @@ impl Space {
 
     /// The node of a frame, if it still exists.
     pub fn node(&mut self, id: NodeId) -> Option<&mut Known> {
-        self.known.by_id(id, &self.body)
+        self.known.by_id(id, self.body.upcast_ref())
     }
 
     /// Whether the frame's node is somewhere else now.
@@ -143,6 +181,14 @@ impl World for Space {
     fn lead(&mut self, collider: Collider, point: Vec3) -> Vec3 {
         let known = self.known.by_rid(Rid::new(collider.handle));
         known.map_or(Vec3::ZERO, |known| known.lead(&self.server, point))
+    }
+
+    fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool {
+        let platform = self.node(node).map(|known| known.node.clone());
+        let known = self.known.by_rid(Rid::new(collider.handle));
+        known
+            .zip(platform)
+            .is_some_and(|(known, platform)| known.stands_apart(&self.server, &platform))
     }
 
     fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<Rigid> {

@@ -4,11 +4,11 @@
 use godot::classes::{Curve, World3D};
 use godot::prelude::*;
 
-use crate::zones::Question;
-use crate::zones::registry::{self, Asker, Lookup};
 use super::{__godot_GravityZone3D_Funcs, GravityZone3D};
 use crate::complaint;
 use crate::convert::{ToCore, ToEngine};
+use crate::zones::Question;
+use crate::zones::registry::{self, Asker, Lookup};
 
 #[godot_api]
 impl GravityZone3D {

@@ -131,10 +131,7 @@ impl IArea3D for GravityZone3D {
         node.set_notify_local_transform(true);
         let record = Record::new(node.clone());
         let watched = record.clone();
-        node.connect(
-            "script_changed",
-            &listener(move || watched.edited()),
-        );
+        node.connect("script_changed", &listener(move || watched.edited()));
         Self {
             enabled: true,
             field: Self::FIELD_POINT,

@@ -1,0 +1,109 @@
+//! Ticks every body that moves itself, from one node, late in the physics frame.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Instant;
+
+use godot::classes::node::{InternalMode, ProcessMode};
+use godot::classes::{Performance, SceneTree};
+use godot::prelude::*;
+
+use super::GravityCharacterBody3D;
+use super::tick::{self, Drive};
+use crate::{space, zones};
+
+/// After scripts, input nodes and platforms, which are at 0, and before cameras and animators.
+const PRIORITY: i32 = 1000;
+const TICK_TIME: &str = "gravity_controller/tick_time_ms";
+const QUERIES: &str = "gravity_controller/queries";
+
+/// A body's place in the order of ticks. It is given up when this is dropped.
+pub struct Place(Rc<Cell<bool>>);
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.0.set(false);
+    }
+}
+
+struct Entry {
+    body: Gd<GravityCharacterBody3D>,
+    held: Rc<Cell<bool>>,
+}
+
+thread_local! {
+    static ARRIVALS: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
+    static SUMMONED: Cell<bool> = const { Cell::new(false) };
+    static MILLISECONDS: Cell<f64> = const { Cell::new(0.0) };
+}
+
+/// Bodies tick in the order in which they entered the tree.
+pub fn enrol(body: Gd<GravityCharacterBody3D>, tree: Gd<SceneTree>) -> Place {
+    let held = Rc::new(Cell::new(true));
+    ARRIVALS.with_borrow_mut(|arrivals| arrivals.push(Entry { body, held: held.clone() }));
+    if !SUMMONED.replace(true) {
+        // The root takes no child while a scene is entering it.
+        Callable::from_fn("start the gravity driver", move |_| {
+            if let Some(mut root) = tree.get_root() {
+                let driver = GravityDriver::new_alloc();
+                root.add_child_ex(&driver).internal(InternalMode::BACK).done();
+            }
+        })
+        .call_deferred(&[]);
+    }
+    Place(held)
+}
+
+pub fn shut_down() {
+    ARRIVALS.take();
+}
+
+#[derive(GodotClass)]
+#[class(init, internal, base = Node)]
+struct GravityDriver {
+    entries: Vec<Entry>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for GravityDriver {
+    fn enter_tree(&mut self) {
+        let mut node = self.base_mut();
+        node.set_name("GravityDriver");
+        // Each body answers to pause by its own process mode.
+        node.set_process_mode(ProcessMode::ALWAYS);
+        node.set_physics_process_priority(PRIORITY);
+        let mut monitors = Performance::singleton();
+        monitors
+            .add_custom_monitor(TICK_TIME, &Callable::from_fn(TICK_TIME, |_| MILLISECONDS.get()));
+        monitors.add_custom_monitor(
+            QUERIES,
+            &Callable::from_fn(QUERIES, |_| space::query_count() as i64),
+        );
+    }
+
+    fn exit_tree(&mut self) {
+        let mut monitors = Performance::singleton();
+        monitors.remove_custom_monitor(TICK_TIME);
+        monitors.remove_custom_monitor(QUERIES);
+        ARRIVALS.with_borrow_mut(|arrivals| arrivals.splice(..0, self.entries.drain(..)).count());
+        SUMMONED.set(false);
+    }
+
+    #[func(gd_self)]
+    fn physics_process(mut this: Gd<Self>, delta: f64) {
+        let start = Instant::now();
+        // Handlers run during the loop, and may do anything to the tree.
+        let mut entries = std::mem::take(&mut this.bind_mut().entries);
+        ARRIVALS.with_borrow_mut(|arrivals| entries.append(arrivals));
+        entries.retain(|entry| entry.held.get());
+        zones::begin_pass();
+        for Entry { body, held } in &mut entries {
+            if held.get() {
+                tick::run(body, Drive::Driver, delta as f32, true);
+            }
+        }
+        this.bind_mut().entries = entries;
+        MILLISECONDS.set(start.elapsed().as_secs_f64() * 1000.0);
+    }
+}

@@ -1,0 +1,134 @@
+//! Sends a tick's signals, once it is over. Any handler may free the body.
+
+use glam::Vec3;
+use godot::prelude::*;
+use gravity_core::motion::Motion;
+use gravity_core::mover::{Outcome, Report, Side, Touch};
+
+use super::{GravityCharacterBody3D, GravityContact3D};
+use crate::abilities;
+use crate::convert::ToEngine;
+use crate::zones::{Change, Visitor};
+
+/// `gravity_up_changed` waits for a change of more than this.
+const UP_CHANGE: f32 = 0.001;
+
+/// What a body has announced, so that only changes are sent.
+pub struct Announced {
+    up: Option<Vec3>,
+    touching: Vec<(Option<u64>, Side)>,
+    /// A script called `teleport_to` in the middle of a tick.
+    pub teleport_owed: bool,
+    /// A body on a planet has a new up on every tick, and sending it to nobody is not free.
+    up_signal: StringName,
+}
+
+impl Default for Announced {
+    fn default() -> Self {
+        Self {
+            up: None,
+            touching: Vec::new(),
+            teleport_owed: false,
+            up_signal: "gravity_up_changed".into(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Owed {
+    teleported: bool,
+    visitor: Option<Visitor>,
+    up: Option<Vec3>,
+    left_floor: bool,
+    outcome: Outcome,
+    contacts: Vec<Gd<GravityContact3D>>,
+}
+
+impl GravityCharacterBody3D {
+    /// Keeps the move's contacts, and lists the signals that the tick owes.
+    pub(super) fn owe(&mut self, before: &Motion, report: Report, fresh: bool) -> Owed {
+        self.touches.clear();
+        self.touches.extend_from_slice(&report.touches);
+        self.slides = None;
+        let teleported = std::mem::take(&mut self.announced.teleport_owed);
+        if !fresh {
+            return Owed::default();
+        }
+        let up = self.motion.gravity_up();
+        let last_up = self.announced.up.get_or_insert(before.gravity_up());
+        let turned = last_up.distance_squared(up) > UP_CHANGE * UP_CHANGE;
+        if turned {
+            *last_up = up;
+        }
+        let heard = turned && self.base().has_connections(&self.announced.up_signal);
+
+        let key = |touch: &Touch| (touch.collider.map(|collider| collider.handle), touch.side);
+        let mut contacts = Vec::new();
+        for touch in &report.touches {
+            if touch.collider.is_some() && !self.announced.touching.contains(&key(touch)) {
+                self.announced.touching.push(key(touch));
+                if self.base().has_connections("contact_made") {
+                    contacts.push(self.contact(touch));
+                }
+            }
+        }
+        self.announced.touching.retain(|old| report.touches.iter().any(|touch| key(touch) == *old));
+        Owed {
+            teleported,
+            visitor: Some(self.visitor.clone()),
+            up: heard.then_some(up),
+            left_floor: before.floor().is_some() && self.motion.floor().is_none() && !teleported,
+            outcome: report.outcome,
+            contacts,
+        }
+    }
+
+    pub(super) fn contact(&mut self, touch: &Touch) -> Gd<GravityContact3D> {
+        let known = touch
+            .collider
+            .zip(self.space.as_mut())
+            .and_then(|(collider, space)| space.known(collider));
+        Gd::from_object(GravityContact3D {
+            collider: known.map(|known| known.node.instance_id()),
+            position: touch.point.engine(),
+            normal: touch.normal.engine(),
+        })
+    }
+}
+
+pub fn send(this: &mut Gd<GravityCharacterBody3D>, owed: Owed) {
+    macro_rules! emit {
+        ($signal:ident($($argument:expr),*)) => {{
+            this.signals().$signal().emit($($argument),*);
+            if !this.is_instance_valid() {
+                return;
+            }
+        }};
+    }
+    if owed.teleported {
+        emit!(teleported());
+    }
+    while let Some(change) = owed.visitor.as_ref().and_then(Visitor::next_change) {
+        match change {
+            Change::Entered(zone) => emit!(zone_entered(zone.as_ref())),
+            Change::Exited(zone) => emit!(zone_exited(zone.as_ref())),
+            Change::Dominant(zone) => emit!(dominant_zone_changed(zone.as_ref())),
+        }
+    }
+    if let Some(up) = owed.up {
+        emit!(gravity_up_changed(up.engine()));
+    }
+    if owed.left_floor {
+        emit!(left_floor());
+    }
+    for contact in &owed.contacts {
+        emit!(contact_made(contact));
+    }
+    if let Some((impact_speed, fall_height)) = owed.outcome.landed {
+        emit!(landed(impact_speed, fall_height));
+    }
+    if let Some(height) = owed.outcome.stepped {
+        emit!(floor_stepped(height));
+    }
+    abilities::announce(this);
+}
