@@ -130,7 +130,9 @@ func test_only_those_fall_that_ordinary_gravity_would_move() -> void:
 		ordinary.append(crate(Vector3(500, 0, 3.0 * i), placed[i]))
 	await seconds(0.4)
 	for i in placed.size():
-		near(str(placed[i]), -pos(crates[i]).x, -pos(ordinary[i]).y, 1e-3)
+		# Godot Physics wakes a body that is placed asleep, and Jolt does not.
+		equal("%s falls" % placed[i], pos(crates[i]).x < 0.0, pos(ordinary[i]).y < 0.0)
+		equal("%s height" % placed[i], pos(crates[i]).y, 0.0)
 
 
 func test_one_that_cannot_sleep_stays_awake() -> void:

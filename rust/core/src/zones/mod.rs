@@ -6,6 +6,7 @@ mod index;
 mod mesh;
 mod placement;
 mod shape;
+mod sketch;
 #[cfg(test)]
 mod tests;
 mod zone;

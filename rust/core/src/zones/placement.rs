@@ -86,6 +86,10 @@ impl Placement {
         self.basis * inner + self.origin
     }
 
+    pub fn inner_vector(&self, outer: Vec3) -> Vec3 {
+        self.inverse * outer
+    }
+
     pub fn outer_vector(&self, inner: Vec3) -> Vec3 {
         self.basis * inner
     }

@@ -136,7 +136,11 @@ impl Zone {
     }
 
     pub fn contains(&self, position: Vec3) -> bool {
-        let point = self.placement.inner_point(position);
+        self.holds(self.placement.inner_point(position))
+    }
+
+    /// As `contains`, for a point in the zone's own space.
+    pub(super) fn holds(&self, point: Vec3) -> bool {
         self.volume.iter().any(|part| part.contains(point))
     }
 

@@ -4,6 +4,7 @@
 //! its answers, which the `registry` keeps true and finds by position. A body's [`Visitor`] and
 //! the `rigid` bodies ask the registry.
 
+mod gizmo;
 mod record;
 mod registry;
 mod rigid;

@@ -87,8 +87,8 @@ pub fn drain_queue() {
 }
 
 /// Brings one zone up to date now, in the tree or out of it.
-pub fn update(record: &Rc<Record>) {
-    REGISTRY.with_borrow_mut(|registry| registry.look(record));
+pub fn update(record: &Rc<Record>) -> Found {
+    REGISTRY.with_borrow_mut(|registry| registry.look(record))
 }
 
 /// Scripts may have changed zones since the last call. The driver calls it once for all its
@@ -142,16 +142,17 @@ impl Registry {
         }
     }
 
-    fn look(&mut self, record: &Rc<Record>) {
+    fn look(&mut self, record: &Rc<Record>) -> Found {
         record.listing.seen.set(self.pass);
         let found = record.look();
         if found == Found::Same || record.listing.rank.get().is_none() {
-            return;
+            return found;
         }
         self.file(record);
         if found == Found::Reshaped && !record.listing.restless.replace(true) {
             self.restless.push(record.clone());
         }
+        found
     }
 
     fn world(&self, space: Rid) -> Option<usize> {
