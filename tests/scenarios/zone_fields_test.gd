@@ -199,7 +199,9 @@ func test_in_a_small_level_even_a_teleported_parent_is_seen_at_once() -> void:
 func test_worlds_keep_their_zones_apart() -> void:
 	var other: SubViewport = place(configure(SubViewport.new(), {own_world_3d = true}))
 	var it: GravityZone3D = point_zone(Vector3.ZERO, 5.0)
-	equal("not there", GravityZone3D.sample_gravity(other.find_world_3d(), Vector3.UP), Vector3.ZERO)
+	equal(
+		"not there", GravityZone3D.sample_gravity(other.find_world_3d(), Vector3.UP), Vector3.ZERO
+	)
 	it.reparent(other)
 	near("there", GravityZone3D.sample_gravity(other.find_world_3d(), Vector3.UP), DOWN, 1e-4)
 	equal("no longer here", gravity(Vector3.UP), Vector3.ZERO)

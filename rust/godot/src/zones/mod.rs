@@ -5,6 +5,7 @@
 //! the `rigid` bodies ask the registry.
 
 mod gizmo;
+mod monitoring;
 mod record;
 mod registry;
 mod rigid;

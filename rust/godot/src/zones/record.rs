@@ -10,6 +10,7 @@ use gravity_core::math::Pose;
 use gravity_core::motion::NodeId;
 use gravity_core::zones::{Answer, Bounds, Field, Influence, Voice, Zone};
 
+use super::monitoring::Monitoring;
 use super::registry::{self, Listing};
 use super::shapes::{Alarm, ShapeSet, Watched, placement};
 use super::source::{Source, Wanted};
@@ -19,7 +20,7 @@ use crate::complaint::Complaints;
 use crate::convert::{ToCore, ToEngine};
 use crate::identity::id_of;
 
-const NO_SHAPE: &str = "It has no shape, so it acts nowhere. Add a CollisionShape3D child, with a \
+pub const NO_SHAPE: &str = "It has no shape, so it acts nowhere. Add a CollisionShape3D child, with a \
                         shape that has a volume.";
 const NO_SCALE: &str = "Its scale is zero, or its transform is not finite. Give it a scale above \
                         zero on every axis.";
@@ -31,6 +32,7 @@ pub struct Record {
     pub listing: Listing,
     pub guests: Guests,
     pub complaints: Complaints,
+    monitoring: Monitoring,
     alarm: Alarm,
     /// The zone's own properties, its script or its place in the tree have changed.
     edited: Cell<bool>,
@@ -98,6 +100,7 @@ impl Record {
                 listing: Listing::default(),
                 guests: Guests::default(),
                 complaints: Complaints::default(),
+                monitoring: Monitoring::default(),
                 alarm: Rc::new(move || this.upgrade().iter().for_each(Self::moved)),
                 edited: Cell::new(true),
                 in_script: Cell::new(false),
@@ -143,6 +146,14 @@ impl Record {
     /// The zone is being freed, though bodies may keep its record for a while.
     pub fn release(&self) {
         self.state.take();
+    }
+
+    /// Godot does not tell a node when one of its signals is connected, so this is asked when it
+    /// is added, when a character enters it, and now and then.
+    pub fn review_monitoring(&self) {
+        if self.is_alive() {
+            self.monitoring.review(&self.node);
+        }
     }
 
     /// A cheaper question than `look`, about a zone in the tree.

@@ -6,7 +6,7 @@
 //! of the rest: all of them in a small level, and at no greater cost in a big one.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -37,6 +37,8 @@ struct Registry {
     worlds: Vec<(Rid, Index<Rc<Record>>)>,
     /// Zones whose shapes changed in the last frame, and so may well change in this one.
     restless: Vec<Rc<Record>>,
+    /// Zones added since the last physics frame.
+    added: Vec<Weak<Record>>,
     pass: u64,
     frame: u64,
     patrolled: usize,
@@ -53,6 +55,9 @@ pub fn add(record: &Rc<Record>) {
         if record.listing.rank.get().is_none() {
             record.listing.rank.set(Some(registry.all.len()));
             registry.all.push(record.clone());
+            if !Engine::singleton().is_editor_hint() {
+                registry.added.push(Rc::downgrade(record));
+            }
         }
     });
     record.edited();
@@ -84,6 +89,23 @@ pub fn enqueue(record: &Rc<Record>) {
 /// Looks at the zones that have said that they changed.
 pub fn drain_queue() {
     REGISTRY.with_borrow_mut(Registry::drain_queue);
+}
+
+/// Work for once in each physics frame of a running game, whether or not anyone asks the zones.
+pub fn tend(frame: u64) {
+    /// One zone is reviewed in this many frames, since a review costs as much as a body's tick.
+    const REVIEW_PERIOD: u64 = 8;
+    REGISTRY.with_borrow_mut(|registry| {
+        registry.drain_queue();
+        registry
+            .added
+            .drain(..)
+            .filter_map(|it| it.upgrade())
+            .for_each(|it| it.review_monitoring());
+        if frame.is_multiple_of(REVIEW_PERIOD) && !registry.all.is_empty() {
+            registry.all[(frame / REVIEW_PERIOD) as usize % registry.all.len()].review_monitoring();
+        }
+    });
 }
 
 /// Brings one zone up to date now, in the tree or out of it.

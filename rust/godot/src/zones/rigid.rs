@@ -85,6 +85,7 @@ fn run_frame(tree: &Gd<SceneTree>) {
     if tree.is_paused() {
         return;
     }
+    registry::tend(Engine::singleton().get_physics_frames());
     let mut props = PROPS.take();
     for prop in ARRIVALS.take() {
         props.entry(prop.body.instance_id_unchecked()).or_insert(prop);
@@ -94,9 +95,6 @@ fn run_frame(tree: &Gd<SceneTree>) {
         registry::begin_pass();
         let mut frame = Frame::now(last);
         props.retain(|_, prop| prop.tick(&mut frame));
-    } else {
-        // Zones report their faults in a level with no bodies too.
-        registry::drain_queue();
     }
     PROPS.set(props);
     if last && registry::is_empty() {

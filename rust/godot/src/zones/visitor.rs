@@ -82,6 +82,7 @@ impl Visitor {
                 let mut guests = new.guests.0.borrow_mut();
                 guests.retain(|guest| guest.strong_count() > 0);
                 guests.push(me);
+                new.review_monitoring();
                 visit.announced.push(new.clone());
                 return Some(Change::Entered(new.node()));
             }

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::zones::{Falloff, Field, Tuning};
 
-use super::record::{BAD_CURVE, Record};
+use super::record::{BAD_CURVE, NO_SHAPE, Record};
 use super::shapes::listener;
 use super::source::Wanted;
 use super::{registry, rigid, visitor};
@@ -23,7 +23,8 @@ use crate::convert::ToCore;
 /// Where zones overlap, only those of the highest [member Area3D.priority] count. A body in the
 /// air follows their blend, and a character on the floor follows the one of greatest weight.
 ///
-/// Gravity does not need [member Area3D.monitoring], so it starts off. Turn it on to use
+/// Gravity does not need [member Area3D.monitoring], so it starts off. It comes on by itself when
+/// [signal Area3D.body_entered] or one of its kin is connected. Turn it on yourself to use
 /// [method Area3D.get_overlapping_bodies].
 #[derive(GodotClass)]
 #[class(tool, base = Area3D)]
@@ -76,8 +77,8 @@ pub struct GravityZone3D {
     pub(super) pull: f64,
 
     /// How the pull changes with distance from the core.
-    #[export(enum = (None, Linear, InverseSquare, Centrifugal))]
-    #[var(set)]
+    #[export]
+    #[var(set, hint = ENUM, hint_string = "None,Linear,Inverse Square,Centrifugal")]
     pub(super) pull_falloff: i32,
 
     /// The distance from the core at which the pull is exactly [member pull]. Set it to where the
@@ -191,7 +192,10 @@ impl IArea3D for GravityZone3D {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         registry::update(&self.record);
         let state = self.record.state();
-        let mut warnings: Vec<&str> = state.fault.into_iter().collect();
+        // Area3D has a warning of its own for this.
+        let bare = self.base().clone().get_shape_owners().is_empty();
+        let mut warnings =
+            Vec::from_iter(state.fault.filter(|&fault| !(bare && fault == NO_SHAPE)));
         let sinks = |curve: &Gd<Curve>| (1..=32).any(|i| curve.sample(i as f32 / 32.0) <= 0.0);
         if self.uses("influence_curve") && self.influence_curve.as_ref().is_some_and(sinks) {
             warnings.push(BAD_CURVE);
