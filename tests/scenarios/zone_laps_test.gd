@@ -67,12 +67,13 @@ func test_walks_all_the_way_round(shape: String, at: Transform3D) -> void:
 func _build(shape: String) -> Vector3:
 	var it: GravityZone3D = point_zone(Vector3.ZERO, 20.0, {inverted = "inverted" in shape})
 	var along_z := Transform3D(upright(Vector3.BACK), Vector3.ZERO)
+	var start := Vector3.UP * 4.0
 	match shape:
 		"point":
 			ball(Vector3.ZERO, 4.0)
 		"inverted point":
 			sheet(48, 24, func(u, v): return _ball_point(v, u) * 6.0)
-			return Vector3.DOWN * 5.97
+			start = Vector3.DOWN * 5.97
 		"directional":
 			# A level of flat fields: one that its script turns as the walker goes round a drum.
 			it.field = GravityZone3D.FIELD_DIRECTIONAL
@@ -85,28 +86,28 @@ func _build(shape: String) -> Vector3:
 			configure(it, {field = GravityZone3D.FIELD_SEGMENT, field_height = 20.0})
 			it.transform = frame * along_z
 			sheet(48, 2, func(u, v): return _round_z(-u) * 6.0 + Vector3.BACK * (v * 8.0 - 3.0))
-			return Vector3.DOWN * 5.97
+			start = Vector3.DOWN * 5.97
 		"box":
 			configure(it, {field = GravityZone3D.FIELD_BOX, field_size = Vector3(5, 8, 6)})
 			box(Vector3.ZERO, it.field_size)
 		"inverted box":
 			configure(it, {field = GravityZone3D.FIELD_BOX, field_size = Vector3.ONE * 4.0})
 			sheet(64, 2, func(u, v): return _rounded_square(-u) + Vector3.BACK * (v * 4.0 - 1.5))
-			return Vector3.DOWN * 5.0
+			start = Vector3.DOWN * 5.0
 		"disc":
 			configure(it, {field = GravityZone3D.FIELD_DISC, field_radius = 4.0})
 			hull(_coin(4.0, 1.0))
-			return Vector3.UP
+			start = Vector3.UP
 		"ring":
 			configure(it, {field = GravityZone3D.FIELD_RING, field_radius = 4.0})
 			it.transform = frame * along_z
 			sheet(48, 24, _torus.bind(4.0, 1.5), along_z)
-			return Vector3.UP * 5.5
+			start = Vector3.UP * 5.5
 		"ring's tube":
 			configure(it, {field = GravityZone3D.FIELD_RING, field_radius = 6.0})
 			it.position = frame * (Vector3.LEFT * 6.0)
 			sheet(48, 24, _torus.bind(6.0, 2.0), Vector3.LEFT * 6.0)
-			return Vector3.UP * 2.0
+			start = Vector3.UP * 2.0
 		"cone":
 			configure(
 				it, {field = GravityZone3D.FIELD_CONE, field_radius = 4.0, field_height = 8.0}
@@ -124,7 +125,7 @@ func _build(shape: String) -> Vector3:
 				var span: Vector3 = bend[(i + 1) % 4] - bend[i]
 				var pipe := Transform3D(upright(span), bend[i] + span / 2.0)
 				solid(capsule_shape(1.5, span.length() + 3.0), pipe)
-			return Vector3.UP * 1.5
+			start = Vector3.UP * 1.5
 		"hull":
 			var outline := [
 				Vector3(-2, 4, 0), Vector3(2, 4, 0), Vector3(5, -3, 0), Vector3(-3, -2, 0)
@@ -143,7 +144,7 @@ func _build(shape: String) -> Vector3:
 			it.set_script(Elsewhere)
 			it.position = frame * (Vector3.UP * 3.0)
 			ball(Vector3.ZERO, 4.0)
-	return Vector3.UP * 4.0
+	return start
 
 
 func _pull_toward(it: GravityZone3D, rock: Node3D) -> void:
@@ -161,9 +162,9 @@ static func _round_z(turns: float) -> Vector3:
 
 ## 3 m from a square of 4 m.
 static func _rounded_square(turns: float) -> Vector3:
-	var sixteenths := floorf(fposmod(turns, 1.0) * 64.0 + 0.5)
-	var quarter := floorf(sixteenths / 16.0)
-	var out := _round_z((quarter + fmod(sixteenths, 16.0) / 15.0) / 4.0)
+	var corner := floorf(fposmod(turns, 1.0) * 64.0 + 0.5)
+	var quarter := floorf(corner / 16.0)
+	var out := _round_z((quarter + fmod(corner, 16.0) / 15.0) / 4.0)
 	return _round_z(quarter / 4.0 + 0.125) * sqrt(8.0) + out * 3.0
 
 

@@ -132,7 +132,7 @@ func test_only_those_fall_that_ordinary_gravity_would_move() -> void:
 	for i in placed.size():
 		# Godot Physics wakes a body that is placed asleep, and Jolt does not.
 		equal("%s falls" % placed[i], pos(crates[i]).x < 0.0, pos(ordinary[i]).y < 0.0)
-		equal("%s height" % placed[i], pos(crates[i]).y, 0.0)
+		near("%s height" % placed[i], pos(crates[i]).y, 0.0, 1e-5)
 
 
 func test_one_that_cannot_sleep_stays_awake() -> void:

@@ -134,7 +134,12 @@ impl Part {
         self.placement.outer_bounds(self.shape.bounds())
     }
 
-    pub(super) fn contains(&self, point: Vec3) -> bool {
+    /// Zero or less inside a solid shape.
+    pub fn distance(&self, point: Vec3) -> f32 {
+        self.away(point).distance
+    }
+
+    pub fn contains(&self, point: Vec3) -> bool {
         self.shape.contains(self.placement.inner_point(point))
     }
 

@@ -9,7 +9,7 @@ mod monitoring;
 mod record;
 mod registry;
 mod rigid;
-mod shapes;
+pub(crate) mod shapes;
 mod source;
 mod visitor;
 mod zone;
