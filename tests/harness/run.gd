@@ -104,7 +104,7 @@ func _is_selected(case: Case, filters: Array) -> bool:
 
 
 func _run_all(cases: Array) -> void:
-	var together := cases.filter(func(case): return not _expects_messages(case))
+	var together := cases.filter(func(case): return not _asks_to_be_alone(case))
 	for first in range(0, together.size(), MOST_SIDE_BY_SIDE):
 		await _run_batch(together.slice(first, first + MOST_SIDE_BY_SIDE), false)
 	for case: Case in cases.filter(func(case): return not case.done):
@@ -121,9 +121,9 @@ func _run_all(cases: Array) -> void:
 
 
 ## The log does not say which test caused a message, so one that counts them has it to itself.
-func _expects_messages(case: Case) -> bool:
-	var text := _script.source_code.get_slice("\nfunc %s(" % case.method, 1)
-	return text.get_slice("\nfunc ", 0).contains("expect_message(")
+func _asks_to_be_alone(case: Case) -> bool:
+	var text := _script.source_code.get_slice("\nfunc %s(" % case.method, 1).get_slice("\nfunc ", 0)
+	return text.contains("expect_message(") or text.contains("await alone(")
 
 
 func _run_batch(cases: Array, is_alone: bool) -> void:

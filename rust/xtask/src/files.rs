@@ -8,6 +8,8 @@ use walkdir::WalkDir;
 
 /// The addon's folder, in the checkout and in any project.
 pub const ADDON: &str = "addons/gravity_controller";
+/// The demo project.
+pub const SHOWCASE: &str = "godot-project";
 
 pub fn root() -> PathBuf {
     // Cargo's value at run time stays right when the checkout has been moved or copied.
@@ -72,4 +74,28 @@ pub fn mirror(from: &Path, to: &Path) -> Result<()> {
         }
     }
     list(from).iter().try_for_each(|file| copy(&from.join(file), &to.join(file)))
+}
+
+/// Downloaded tools, shared by every checkout.
+pub fn cache() -> PathBuf {
+    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].iter().find_map(std::env::var_os);
+    let home = || Some(std::env::home_dir()?.join(".cache"));
+    named.map(PathBuf::from).or_else(home).unwrap_or_else(scratch).join("gravity-controller")
+}
+
+/// Makes `folder`, and keeps other runs of xtask out of it until the result is dropped.
+pub fn lock(folder: &Path) -> Result<fs::File> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let file = fs::File::create(folder.join("lock"))?;
+    file.lock()?;
+    Ok(file)
+}
+
+/// The files under folders of the checkout, relative to it, without those that tools put there.
+pub fn sources(folders: &[&str]) -> Vec<PathBuf> {
+    let made = [format!("{SHOWCASE}/addons"), format!("{SHOWCASE}/.godot"), format!("{ADDON}/bin")];
+    let all = folders.iter().flat_map(|folder| {
+        list(&root().join(folder)).into_iter().map(move |file| Path::new(folder).join(file))
+    });
+    all.filter(|file| !made.iter().any(|folder| file.starts_with(folder))).collect()
 }

@@ -2,6 +2,8 @@
 
 use crate::process::Output;
 
+/// How gdext announces itself.
+pub const GREETING: &str = "Initialize godot-rust";
 const MARKS: [&str; 7] =
     ["ERROR:", "WARNING:", "panicked at", "[panic", "Leaked instance", "Orphan ", "handle_crash"];
 /// Enough to show where a message came from.

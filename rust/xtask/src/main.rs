@@ -1,23 +1,53 @@
 //! `cargo xtask`: the commands that build, test, measure and package the addon.
 
+mod api;
+mod bench;
+mod demo;
 mod files;
+mod gdtoolkit;
 mod godot;
+mod library;
+mod lint;
 mod log;
+mod package;
 mod process;
 mod project;
+mod samples;
 mod scenarios;
+mod sidecars;
+mod suite;
 mod tally;
 
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
+use pico_args::Arguments;
 
 use crate::godot::Godot;
+use crate::library::Profile;
 use crate::project::Engine;
 use crate::tally::Tally;
 
+const USAGE: &str = "\
+usage: cargo xtask COMMAND
+
+  demo [--headless]             build, and play the showcase; with no display, run its tour
+  build [--target TRIPLE]       put the optimised library in the addon
+  test                          run the linters and every test
+  scenarios [FILTER...]         run GDScript scenarios on the library that is in the addon
+  lint [--fix]                  run the linters; --fix formats, and writes .uid and .import files
+  api [--renew]                 compare the API with tests/api.txt; --renew adds what is new
+  bench [FILTER...]             measure against GDScript; takes --chart and --rounds N
+  package [--no-build]          write the addon's zip to dist/; --test tries it in a new project
+
+  --dev                         use the quickly built library, wherever one is built
+  --engine jolt|godot           use one physics engine, in scenarios and bench
+  --verbose                     show every test and its figures
+
+See docs/development.md.";
+
 fn main() -> ExitCode {
-    match run() {
+    match run(Arguments::from_env()) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
@@ -27,14 +57,101 @@ fn main() -> ExitCode {
     }
 }
 
-fn run() -> Result<bool> {
-    let mut args = pico_args::Arguments::from_env();
-    if args.subcommand()?.as_deref() != Some("scenarios") {
-        bail!("usage: cargo xtask scenarios [--engine jolt|godot] [--verbose] [FILTER...]");
+/// Returns whether every check passed.
+fn run(mut args: Arguments) -> Result<bool> {
+    let command = args.subcommand()?.unwrap_or("help".into());
+    if command == "help" || args.contains(["-h", "--help"]) {
+        println!("{USAGE}");
+        return Ok(true);
     }
-    let engines = args.opt_value_from_str("--engine")?.map_or(Engine::BOTH.to_vec(), |e| vec![e]);
+    let profile = if args.contains("--dev") { Profile::Dev } else { Profile::Release };
     let mut tally = Tally::new(args.contains("--verbose"));
-    let filters: Vec<_> = args.finish().iter().map(|f| f.to_string_lossy().into_owned()).collect();
-    scenarios::run(&Godot::find()?, &engines, &filters, &mut tally)?;
+    match command.as_str() {
+        "build" => {
+            let target: Option<String> = args.opt_value_from_str("--target")?;
+            no_more(args)?;
+            let library = library::build(profile, target.as_deref())?;
+            println!("Built {}", library.display());
+            return Ok(true);
+        }
+        "package" => {
+            let test = args.contains("--test");
+            if !last_flag(args, "--no-build")? {
+                library::build(profile, None)?;
+            }
+            package::release()?;
+            if !test {
+                return Ok(true);
+            }
+            package::test(&Godot::find()?, &mut tally)?;
+        }
+        "demo" => {
+            let headless = last_flag(args, "--headless")?;
+            return demo::run(&build_and_find(profile)?, headless);
+        }
+        "test" => {
+            no_more(args)?;
+            suite::run(profile, &mut tally);
+        }
+        "scenarios" => {
+            let (engines, filters) = (engines(&mut args)?, filters(args)?);
+            scenarios::run(&Godot::find()?, &engines, &filters, &mut tally)?;
+        }
+        "lint" => {
+            let fix = last_flag(args, "--fix")?;
+            // Scripts are compiled against the classes, and any build of the library has those.
+            let godot = build_and_find(library::installed_profile())?;
+            if fix {
+                lint::fix(&godot)?;
+            }
+            lint::run(&godot, &mut tally);
+        }
+        "api" => {
+            let renew = last_flag(args, "--renew")?;
+            api::run(&build_and_find(profile)?, renew, &mut tally)?;
+        }
+        "bench" => {
+            let options = bench::Options {
+                chart: args.contains("--chart"),
+                rounds: args.opt_value_from_str("--rounds")?,
+                engines: engines(&mut args)?,
+                filters: filters(args)?,
+                profile,
+            };
+            bench::run(&build_and_find(profile)?, &options, &mut tally)?;
+        }
+        _ => bail!("there is no command `{command}`\n\n{USAGE}"),
+    }
     Ok(tally.finish())
+}
+
+/// Godot is found first, so that a problem with it is told before a long build.
+fn build_and_find(profile: Profile) -> Result<Godot> {
+    let godot = Godot::find()?;
+    library::build(profile, None)?;
+    Ok(godot)
+}
+
+fn engines(args: &mut Arguments) -> Result<Vec<Engine>> {
+    Ok(args.opt_value_from_str("--engine")?.map_or(Engine::BOTH.to_vec(), |engine| vec![engine]))
+}
+
+fn filters(args: Arguments) -> Result<Vec<String>> {
+    let words: Vec<_> = args.finish().iter().map(|word| word.display().to_string()).collect();
+    match words.iter().find(|word| word.starts_with("--")) {
+        Some(option) => bail!("this command has no option {option}\n\n{USAGE}"),
+        None => Ok(words),
+    }
+}
+
+fn last_flag(mut args: Arguments, flag: &'static str) -> Result<bool> {
+    let given = args.contains(flag);
+    no_more(args).map(|()| given)
+}
+
+fn no_more(args: Arguments) -> Result<()> {
+    match filters(args)?.first() {
+        Some(word) => bail!("this command does not take `{word}`\n\n{USAGE}"),
+        None => Ok(()),
+    }
 }

@@ -1,4 +1,4 @@
-//! Runs a program that may hang, and keeps what it prints.
+//! Runs other programs, and stops those that hang.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, ExitStatus, Stdio};
@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 /// Several times what the longest run of Godot takes on a busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(300);
@@ -28,6 +28,29 @@ impl Output {
             Some(status) => (!status.success()).then(|| format!("it ended with {status}")),
         }
     }
+}
+
+/// Runs a program on our own terminal. It is an error if it fails.
+pub fn run(command: &mut Command) -> Result<()> {
+    let name = command.get_program().display().to_string();
+    let status = command.status().with_context(|| format!("cannot run {name}"))?;
+    ensure!(status.success(), "{name} ended with {status}");
+    Ok(())
+}
+
+/// What a program prints. It is an error if it fails.
+pub fn text(command: &mut Command) -> Result<String> {
+    let name = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot run {name}"))?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{name} ended with {}: {}", output.status, complaint.trim());
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+pub fn cargo(arguments: &[&str]) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.current_dir(crate::files::root()).args(arguments);
+    command
 }
 
 pub fn capture(command: Command, limit: Duration) -> Result<Output> {
@@ -78,4 +101,26 @@ fn plain(line: &str) -> String {
     let mut parts = line.trim_end().split('\x1b');
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |text, part| text + part.split_once('m').map_or(part, |(_, rest)| rest))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_hangs_is_stopped() {
+        let mut command = Command::new("sleep");
+        command.arg("600");
+        let output = capture(command, Duration::from_millis(50)).unwrap();
+        assert!(output.bad_ending().unwrap().contains("hung"));
+    }
+
+    #[test]
+    fn both_streams_are_kept_in_order_without_colours() {
+        let mut command = Command::new("sh");
+        command.args(["-c", r"echo one; printf '\033[1;31mtwo\033[0m\n' >&2; echo three; exit 3"]);
+        let output = capture(command, PATIENCE).unwrap();
+        assert_eq!(output.lines, ["one", "two", "three"]);
+        assert!(output.bad_ending().unwrap().contains('3'));
+    }
 }

@@ -1,15 +1,14 @@
 //! The temporary Godot projects that tests run in.
 
-use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::files::{self, ADDON};
+use crate::files::{self, ADDON, SHOWCASE};
 use crate::godot::Godot;
-use crate::{log, process};
+use crate::{log, process, samples};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Engine {
@@ -24,6 +23,13 @@ impl Engine {
         match self {
             Self::Jolt => "jolt",
             Self::Godot => "godot",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Jolt => "Jolt",
+            Self::Godot => "Godot Physics",
         }
     }
 
@@ -58,15 +64,14 @@ impl TestProjects {
             "the addon has no library yet: run `cargo xtask build`"
         );
         let projects = Self { folder: files::scratch().join("tests") };
-        std::fs::create_dir_all(&projects.folder)?;
-        let lock = File::create(projects.folder.join("lock"))?;
-        lock.lock()?;
+        let _lock = files::lock(&projects.folder)?;
 
         let [first, second] = Engine::BOTH.map(|engine| projects.path(engine));
         for folder in ["addons", "tests"] {
             files::mirror(&files::root().join(folder), &first.join(folder))?;
         }
         for engine in Engine::BOTH {
+            samples::write(&projects.path(engine))?;
             files::write(&projects.path(engine).join("project.godot"), settings(engine))?;
         }
         let (stamp_file, stamp) = (first.join(".godot/imported.stamp"), import_stamp(godot)?);
@@ -83,6 +88,21 @@ impl TestProjects {
     pub fn path(&self, engine: Engine) -> PathBuf {
         self.folder.join(engine.name())
     }
+}
+
+/// An imported copy of the showcase with the addon in it, whose settings a test may override.
+pub fn copy_showcase(godot: &Godot) -> Result<PathBuf> {
+    let copy = files::scratch().join(SHOWCASE);
+    if copy.exists() {
+        std::fs::remove_dir_all(&copy)?;
+    }
+    files::write(&copy.join("project.godot"), settings(Engine::Jolt))?;
+    for file in files::sources(&[SHOWCASE]) {
+        files::copy(&files::root().join(&file), &files::scratch().join(file))?;
+    }
+    files::mirror(&files::root().join("addons"), &copy.join("addons"))?;
+    import(godot, &copy)?;
+    Ok(copy)
 }
 
 /// Imports a project that holds the addon. Any error or warning fails it.

@@ -1,6 +1,7 @@
 //! Runs the GDScript scenarios, one Godot for each file and engine, and judges their logs.
 
 use std::path::Path;
+use std::process::Command;
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
@@ -37,7 +38,8 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
         for (group, output) in results {
             let output = output?;
             let printed = log::sift(&output.lines).1;
-            printed.iter().filter(|line| !line.starts_with('@')).for_each(|l| println!("{l}"));
+            let is_ours = |line: &str| line.starts_with('@') || line.starts_with(log::GREETING);
+            printed.iter().filter(|line| !is_ours(line)).for_each(|line| println!("{line}"));
             let verdicts = judge(&output);
             count += verdicts.len();
             if !verdicts.is_empty() {
@@ -50,13 +52,34 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
     Ok(())
 }
 
-pub fn run_file(godot: &Godot, project: &Path, script: &str, filters: &[String]) -> Result<Output> {
+fn run_file(godot: &Godot, project: &Path, script: &str, filters: &[String]) -> Result<Output> {
+    process::capture(command_for(godot, project, script, filters)?, process::PATIENCE)
+}
+
+pub fn command_for(
+    godot: &Godot,
+    project: &Path,
+    script: &str,
+    filters: &[String],
+) -> Result<Command> {
     let text = files::read(&project.join(script))?;
     let fps = text.lines().find_map(|line| line.strip_prefix("const FPS := ")).unwrap_or("60");
     let mut command = godot.headless(project);
     command.args(["--fixed-fps", fps, "-s", "res://tests/harness/run.gd", "--"]);
     command.arg(format!("res://{script}")).args(filters);
-    process::capture(command, process::PATIENCE)
+    Ok(command)
+}
+
+/// Runs tests that are wrong on purpose, and returns those that were not caught.
+pub fn check_harness(godot: &Godot) -> Result<Vec<String>> {
+    const FAULTY: &str = "tests/harness/faulty.gd";
+    let project = TestProjects::prepare(godot)?.path(Engine::Jolt);
+    let verdicts = judge(&run_file(godot, &project, FAULTY, &[])?);
+    let text = files::read(&project.join(FAULTY))?;
+    let tests = text.lines().filter_map(|line| line.strip_prefix("func ")?.split('(').next());
+    let caught = |title: &str| verdicts.iter().any(|v| v.title == title && !v.faults.is_empty());
+    let missed = tests.chain(["(the log)"]).filter(|title| !caught(title));
+    Ok(missed.map(|title| format!("{title} should have failed")).collect())
 }
 
 /// The files worth starting Godot for. A filter that names a file selects from no other.
@@ -106,7 +129,7 @@ pub fn judge(output: &Output) -> Vec<Verdict> {
         faults.push("Godot stopped before the last test".into());
     }
     if !faults.is_empty() {
-        verdicts.push(Verdict { title: "(the log)".into(), faults, figures: Vec::new() });
+        verdicts.push(Verdict::new("(the log)", faults));
     }
     verdicts
 }
@@ -145,4 +168,39 @@ fn blames(message: &Message, title: &str) -> bool {
         .chain(&message.detail)
         .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'))
         .any(|word| word == function)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The titles that fail in a log whose lines are parted by `|`.
+    fn failures(log: &str) -> Vec<String> {
+        let lines = log.split('|').map(String::from).collect();
+        let verdicts = judge(&Output { lines, status: Some(Default::default()) });
+        verdicts.into_iter().filter(|v| !v.faults.is_empty()).map(|v| v.title).collect()
+    }
+
+    #[test]
+    fn a_panic_cannot_be_declared() {
+        let log =
+            |message| format!(r#"@batch|@expect 1 zero|{message}|@case ["a",[],[]]|@finished"#);
+        assert!(failures(&log("ERROR: zero")).is_empty());
+        assert_eq!(failures(&log("ERROR: [panic src/lib.rs:1]  zero")), ["a"]);
+    }
+
+    #[test]
+    fn a_message_is_blamed_on_the_test_that_it_names() {
+        let cases = r#"@case ["test_a",[],[]]|@case ["test_ab(1)",[],[]]|@finished"#;
+        assert_eq!(
+            failures(&format!("@batch|ERROR: x|   at: test_ab (f.gd)|{cases}")),
+            ["test_ab(1)"]
+        );
+        assert_eq!(failures(&format!("@batch|ERROR: x|{cases}")), ["(the log)"]);
+    }
+
+    #[test]
+    fn a_run_that_stops_early_fails() {
+        assert_eq!(failures(r#"@batch|@case ["a",[],[]]"#), ["(the log)"]);
+    }
 }

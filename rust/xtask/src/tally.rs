@@ -8,6 +8,12 @@ pub struct Verdict {
     pub figures: Vec<String>,
 }
 
+impl Verdict {
+    pub fn new(title: impl Into<String>, faults: Vec<String>) -> Self {
+        Self { title: title.into(), faults, figures: Vec::new() }
+    }
+}
+
 pub struct Tally {
     verbose: bool,
     passed: usize,
@@ -37,15 +43,41 @@ impl Tally {
         println!("{} {name}: {passed} of {total}", if passed == total { "ok  " } else { "FAIL" });
     }
 
+    /// Counts one step, which failed if it found faults or could not be carried out.
+    pub fn step(&mut self, name: &str, faults: anyhow::Result<Vec<String>>) {
+        match faults.unwrap_or_else(|error| vec![format!("{error:#}")]) {
+            faults if faults.is_empty() => {
+                self.passed += 1;
+                println!("ok   {name}");
+            }
+            faults => self.fail(name, &faults),
+        }
+    }
+
+    /// Runs something that counts its own results, and counts a failure if it cannot run.
+    pub fn attempt(&mut self, name: &str, work: impl FnOnce(&mut Self) -> anyhow::Result<()>) {
+        if let Err(error) = work(self) {
+            self.step(name, Err(error));
+        }
+    }
+
     fn fail(&mut self, title: &str, faults: &[String]) {
         println!("FAIL {title}");
         faults.iter().flat_map(|fault| fault.lines()).for_each(|line| println!("       {line}"));
         self.failed.push(title.to_owned());
     }
 
+    pub fn is_clean(&self) -> bool {
+        self.failed.is_empty()
+    }
+
     /// Prints the last line, and says whether all went well.
     pub fn finish(self) -> bool {
+        if !self.failed.is_empty() {
+            println!("\nFailed:");
+            self.failed.iter().for_each(|title| println!("    {title}"));
+        }
         println!("{} passed, {} failed", self.passed, self.failed.len());
-        self.failed.is_empty() && self.passed > 0
+        self.is_clean() && self.passed > 0
     }
 }

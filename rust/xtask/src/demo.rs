@@ -1,0 +1,93 @@
+//! Plays the showcase, or runs its scripted tour.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::files::{self, SHOWCASE};
+use crate::godot::Godot;
+use crate::log;
+use crate::process::{self, Output};
+use crate::project::{self, Engine};
+use crate::tally::{Tally, Verdict};
+
+/// Returns whether the game, or the tour, ended well.
+pub fn run(godot: &Godot, headless: bool) -> Result<bool> {
+    let showcase = files::root().join(SHOWCASE);
+    ensure!(showcase.join("project.godot").exists(), "{SHOWCASE}/project.godot is missing");
+    files::mirror(&files::root().join("addons"), &showcase.join("addons"))?;
+    println!("Importing {SHOWCASE} ...");
+    project::import(godot, &showcase)?;
+    if !headless && has_display() {
+        return Ok(Command::new(&godot.path).arg("--path").arg(showcase).status()?.success());
+    }
+    let reason = if headless { "Running headless" } else { "There is no display" };
+    println!("{reason}, so a script plays the tour.");
+    let verdicts = judge(&tour(godot, &showcase, |line| println!("{line}"))?);
+    let faults: Vec<_> = verdicts.iter().flat_map(|verdict| &verdict.faults).collect();
+    faults.iter().for_each(|fault| eprintln!("error: {fault}"));
+    Ok(faults.is_empty())
+}
+
+/// Runs the tour on each physics engine.
+pub fn test(godot: &Godot, tally: &mut Tally) -> Result<()> {
+    if !files::root().join(SHOWCASE).join("project.godot").exists() {
+        println!("skip tour: there is no {SHOWCASE}");
+        return Ok(());
+    }
+    let copy = project::copy_showcase(godot)?;
+    for engine in Engine::BOTH {
+        let settings = format!("[physics]\n3d/physics_engine=\"{}\"\n", engine.setting());
+        files::write(&copy.join("override.cfg"), settings)?;
+        tally.group(&format!("{} tour", engine.name()), judge(&tour(godot, &copy, |_| {})?));
+    }
+    Ok(())
+}
+
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+fn tour(godot: &Godot, project: &Path, on_line: impl FnMut(&str)) -> Result<Output> {
+    let mut command = godot.headless(project);
+    command.args(["--fixed-fps", "60", "--", "--tour"]);
+    process::watch(command, process::PATIENCE * 2, on_line)
+}
+
+/// A verdict for each leg, and one for the run as a whole.
+fn judge(output: &Output) -> Vec<Verdict> {
+    let legs = output.lines.iter().filter_map(|line| match line.split_once(' ')? {
+        ("ok", leg) => Some(Verdict::new(leg, Vec::new())),
+        ("FAIL", leg) => Some(Verdict::new(leg, vec![format!("a leg failed: {leg}")])),
+        _ => None,
+    });
+    let mut verdicts: Vec<_> = legs.collect();
+    let mut faults = log::faults(output);
+    if verdicts.is_empty() || !output.lines.iter().any(|line| line == "tour finished") {
+        faults.push("the tour did not finish".into());
+    }
+    verdicts.push(Verdict::new("(the log)", faults));
+    verdicts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_and_silent_tour_passes() {
+        let passes = |log: &str| {
+            let lines = log.split('|').map(String::from).collect();
+            let verdicts = judge(&Output { lines, status: Some(Default::default()) });
+            verdicts.iter().all(|verdict| verdict.faults.is_empty())
+        };
+        assert!(passes("ok lap|tour finished"));
+        for log in
+            ["ok lap", "tour finished", "FAIL lap|tour finished", "ok a|ERROR: x|tour finished"]
+        {
+            assert!(!passes(log), "{log}");
+        }
+    }
+}

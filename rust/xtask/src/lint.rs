@@ -1,0 +1,75 @@
+//! The linters: rustfmt, clippy, gdformat, gdlint, static typing, and Godot's sidecar files.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::files::{self, SHOWCASE};
+use crate::godot::Godot;
+use crate::suite::BUILD_PATIENCE;
+use crate::tally::Tally;
+use crate::{gdtoolkit, log, process, project, samples, sidecars};
+
+/// Godot spares addons its warnings: `exclude_addons` up to 4.5, `directory_rules` since.
+const STRICT: &str = "[debug]
+gdscript/warnings/untyped_declaration=2
+gdscript/warnings/exclude_addons=false
+gdscript/warnings/directory_rules={}
+";
+/// An untyped script that is added to the addon, to show that the check sees one.
+const CANARY: &str = "addons/untyped_canary.gd";
+
+pub fn run(godot: &Godot, tally: &mut Tally) {
+    tally.step("rustfmt", complaints(process::cargo(&["fmt", "--all", "--check"])));
+    let clippy = ["clippy", "--quiet", "--workspace", "--all-targets", "--", "--deny=warnings"];
+    tally.step("clippy", complaints(process::cargo(&clippy)));
+    tally.step("gdformat", on_scripts("gdformat", &["--check"]).and_then(complaints));
+    tally.step("gdlint", on_scripts("gdlint", &[]).and_then(complaints));
+    tally.step("GDScript outside the tests is typed", untyped(godot));
+    tally.step(".uid and .import files", sidecars::check());
+}
+
+pub fn fix(godot: &Godot) -> Result<()> {
+    process::run(&mut process::cargo(&["fmt", "--all"]))?;
+    process::run(&mut on_scripts("gdformat", &[])?)?;
+    sidecars::write(godot)
+}
+
+/// What a linter printed, if it failed.
+fn complaints(command: Command) -> Result<Vec<String>> {
+    let output = process::capture(command, BUILD_PATIENCE)?;
+    Ok(output.bad_ending().map_or(Vec::new(), |ending| [output.lines, vec![ending]].concat()))
+}
+
+fn on_scripts(tool: &str, options: &[&str]) -> Result<Command> {
+    let is_script = |file: &PathBuf| files::has_extension(file, &["gd"]);
+    let scripts = files::sources(&["addons", SHOWCASE, "tests"]).into_iter().filter(is_script);
+    let mut command = gdtoolkit::command(tool)?;
+    command.args(options).args(scripts);
+    Ok(command)
+}
+
+/// Loads every script and scene of the addon, the showcase and the manual, with typing enforced.
+fn untyped(godot: &Godot) -> Result<Vec<String>> {
+    let copy = project::copy_showcase(godot)?;
+    samples::write(&copy)?;
+    files::write(&copy.join("override.cfg"), STRICT)?;
+    files::write(&copy.join(CANARY), "extends Node\nvar canary = 1\n")?;
+    let loadable = files::list(&copy).into_iter().filter(|file| {
+        files::has_extension(file, &["gd", "tscn", "tres"]) && !file.starts_with(".godot")
+    });
+    let mut command = godot.headless(&copy);
+    command.arg("-s").arg(files::root().join("tests/tools/load_all.gd")).arg("--");
+    command.args(loadable.map(|file| format!("res://{}", files::slashed(&file))));
+    let output = process::capture(command, process::PATIENCE)?;
+
+    let (canary, others): (Vec<_>, Vec<_>) =
+        log::sift(&output.lines).0.into_iter().partition(|m| m.headline.contains("canary"));
+    let mut faults: Vec<_> = others.iter().flat_map(|message| log::summarise([message])).collect();
+    faults.extend(output.bad_ending());
+    if canary.is_empty() {
+        faults.push("Godot accepted an untyped script, so this check proves nothing".into());
+    }
+    Ok(faults)
+}

@@ -1,0 +1,225 @@
+extends "res://tests/harness/scenario.gd"
+## The benchmarks' fixture: builds a scene's crowd afresh, walks it, and times whole frames.
+
+## Who walks. For FLOOR nobody does: bare CharacterBody3Ds have their transforms set.
+enum Kind { SCRIPT, OURS, FLOOR }
+
+const ScriptWalker := preload("script_walker.gd")
+const QUERIES := &"gravity_controller/queries"
+
+const SPEED := 5.0
+const PLANET_RADIUS := 20.0
+## Small enough that about half of the crowd turns a corner in each second.
+const ROOM_SIZE := 12.0
+const STEP := Vector2(0.3, 0.18)
+const STEP_COUNT := 80
+## Characters are on a layer that they do not collide with.
+const CROWD_LAYER := 2
+const ROLLBACK_TICKS := 8
+const WARM_UP_TICKS := 20
+const TIMED_TICKS := 40
+## Steering and checking happen this often, with the clock stopped.
+const STRETCH := 4
+
+var rounds := int(OS.get_environment("BENCH_ROUNDS")) if OS.has_environment("BENCH_ROUNDS") else 7
+var walkers: Array[CharacterBody3D] = []
+
+var _scene: String
+var _kind: Kind
+var _planet: Node3D
+var _capsule := capsule_shape(RADIUS, HEIGHT)
+var _random := RandomNumberGenerator.new()
+## Each walker circles one of these.
+var _axes: Array[Vector3] = []
+var _poses: Array[Transform3D] = []
+var _strides: Array[Transform3D] = []
+var _saved := []
+
+
+func _init() -> void:
+	tick_limit = 1_000_000
+
+
+func _physics_process(delta: float) -> void:
+	if _kind == Kind.FLOOR:
+		for i in walkers.size():
+			_poses[i] = _strides[i] * _poses[i]
+			walkers[i].transform = _poses[i]
+	elif _scene == "rollback":
+		for i in walkers.size():
+			_saved[i] = _roll_back(walkers[i], _saved[i], delta)
+
+
+## Runs each of `trials` once a round, in turn, and returns the median result of each.
+func interleave(trials: Array) -> Array:
+	var results := trials.map(func(_trial): return [])
+	for i in rounds:
+		for j in trials.size():
+			results[j].append(await trials[j].call())
+	for list: Array in results:
+		list.sort_custom(func(a, b): return a.usec < b.usec)
+	return results.map(func(list): return list[rounds / 2])
+
+
+## Returns `usec` and `queries` for one tick of one character. Fails if they did not really walk.
+func trial(scene: String, kind: Kind, count: int, far_zones := 0) -> Dictionary:
+	build(scene, kind, count)
+	for i in far_zones:
+		var cell := Vector3(i % 10, i / 10 % 10, i / 100)
+		point_zone(Vector3.ONE * 100.0 + cell * 30.0, 10.0).collision_mask = CROWD_LAYER
+	await walk(WARM_UP_TICKS)
+	var queries: Variant = _count_queries()
+	var walked := await walk(TIMED_TICKS)
+	var ticks := float(TIMED_TICKS * count * (ROLLBACK_TICKS if scene == "rollback" else 1))
+	if queries != null:
+		queries = (_count_queries() - queries) / ticks
+	if kind != Kind.FLOOR:
+		check_walked(walked)
+	await clear()
+	return {usec = walked.usec / ticks, queries = queries}
+
+
+func check_walked(walked: Dictionary) -> void:
+	var who: String = Kind.find_key(_kind)
+	at_least(who + ": share on the ground", walked.standing, 0.95)
+	if _scene == "idle":
+		at_most(who + ": speed", walked.speed, 0.01)
+	else:
+		between(who + ": speed", walked.speed, SPEED * 0.75, SPEED * 1.25)
+
+
+func build(scene: String, kind: Kind, count: int) -> void:
+	_scene = scene
+	_kind = kind
+	_random.seed = 1
+	match scene:
+		"walls":
+			room(Vector3.ONE * ROOM_SIZE)
+		"stairs":
+			stairs(Vector3.ZERO, STEP_COUNT, STEP.y, STEP.x, 20.0)
+		"trimesh":
+			_planet = mesh_ball(Vector3.ZERO, PLANET_RADIUS, 72)
+		_:
+			_planet = ball(Vector3.ZERO, PLANET_RADIUS)
+	if _planet and kind == Kind.OURS:
+		point_zone(Vector3.ZERO, PLANET_RADIUS * 2.0).collision_mask = CROWD_LAYER
+	add_walkers(count)
+
+
+func add_walkers(count: int) -> void:
+	for i in count:
+		var walker := _new_walker()
+		_add_shape(walker, _capsule)
+		walker.collision_layer = CROWD_LAYER
+		walker.name = "Walker%d" % walkers.size()
+		walkers.append(place(walker, _next_start()))
+		_poses.append(walker.transform)
+		_strides.append(_stride(_axes.back()))
+		_saved.append(null)
+		if _scene == "rollback":
+			walker.set_physics_process(false)
+
+
+func clear() -> void:
+	for list: Array in [walkers, _axes, _poses, _strides, _saved, _colliders]:
+		list.clear()
+	_planet = null
+	for child in stage.get_children():
+		child.free()
+	await tick(2)
+
+
+## Returns the `usec` that the frames took, the mean `speed`, and the share `standing`.
+func walk(ticks: int) -> Dictionary:
+	var total := {usec = 0, speed = 0.0, standing = 0.0}
+	var samples := float(ticks / STRETCH * walkers.size())
+	for stretch in ticks / STRETCH:
+		var before := walkers.map(func(walker): return walker.position)
+		if _kind != Kind.FLOOR and _scene != "idle":
+			for i in walkers.size():
+				walkers[i].move_intent = _axes[i].cross(walkers[i].up_direction).normalized()
+		var start := Time.get_ticks_usec()
+		await tick(STRETCH)
+		total.usec += Time.get_ticks_usec() - start
+		for i in walkers.size():
+			total.speed += walkers[i].position.distance_to(before[i]) / (STRETCH * dt) / samples
+			total.standing += int(absf(_altitude(walkers[i].position)) < RADIUS + 0.15) / samples
+	return total
+
+
+## A line for the table of other figures.
+func figure(label: String, value: String) -> void:
+	print("@figure %s | %s" % [label, value])
+
+
+func _new_walker() -> CharacterBody3D:
+	if _kind == Kind.FLOOR:
+		return CharacterBody3D.new()
+	if _kind == Kind.SCRIPT:
+		var jobs := {walks_walls = _scene == "walls", climbs_steps = _scene == "stairs"}
+		return configure(ScriptWalker.new(), jobs.merged({planet = _planet}))
+	var walker := GravityCharacterBody3D.new()
+	walker.align_to_surface = _scene == "walls"
+	if _scene == "rollback":
+		walker.process_callback = GravityCharacterBody3D.PROCESS_CALLBACK_MANUAL
+	return walker
+
+
+## Picks a place to stand, and the axis to circle from there.
+func _next_start() -> Transform3D:
+	var across := Vector3(_random.randf_range(-1, 1), 0, _random.randf_range(-1, 1))
+	var lift := HEIGHT / 2.0 + STAND_GAP
+	var side := 1.0 if walkers.size() % 2 else -1.0
+	if _scene == "stairs":
+		var step := roundi(STEP_COUNT * (0.5 + across.x * 0.15))
+		_axes.append(Vector3.BACK * side)
+		var tread := Vector3((step - 0.5) * STEP.x, step * STEP.y, across.z * 8.0)
+		return Transform3D(Basis.IDENTITY, tread + Vector3.UP * (lift + STEP.y))
+	if _scene == "walls":
+		var turn := Basis(Vector3.BACK, _random.randi_range(0, 3) * PI / 2.0)
+		_axes.append(Vector3.BACK * side)
+		var spot := across * (ROOM_SIZE / 2.0 - 1.0) + Vector3.UP * (lift - ROOM_SIZE / 2.0)
+		return Transform3D(turn, turn * spot)
+	var up := Vector3(_random.randfn(), _random.randfn(), _random.randfn()).normalized()
+	_axes.append(up.cross(across).normalized())
+	return Transform3D(upright(up), up * (PLANET_RADIUS + lift))
+
+
+## What FLOOR does to a transform in each tick.
+func _stride(axis: Vector3) -> Transform3D:
+	var angle := 0.0 if _scene == "idle" else SPEED * dt / PLANET_RADIUS
+	return Transform3D(Basis(axis, angle), Vector3.ZERO)
+
+
+## How far a walker's centre is from where that of one standing would be.
+func _altitude(centre: Vector3) -> float:
+	match _scene:
+		"walls":
+			return ROOM_SIZE / 2.0 - centre.abs()[centre.abs().max_axis_index()] - HEIGHT / 2.0
+		"stairs":
+			return centre.y - (centre.x / STEP.x + 1.0) * STEP.y - HEIGHT / 2.0
+	return centre.length() - PLANET_RADIUS - HEIGHT / 2.0
+
+
+## Goes back to `saved` and runs every tick since, saving each as netcode does. Returns the oldest.
+func _roll_back(walker: Variant, saved: Variant, delta: float) -> Variant:
+	var history := []
+	if _kind == Kind.OURS:
+		if saved != null:
+			walker.movement_snapshot = saved
+		for i in ROLLBACK_TICKS:
+			walker.simulate_tick(delta, i == ROLLBACK_TICKS - 1)
+			history.append(walker.movement_snapshot)
+	else:
+		if saved != null:
+			walker.load_state(saved)
+		for i in ROLLBACK_TICKS:
+			walker.advance(delta)
+			history.append(walker.save_state())
+	return history[0]
+
+
+func _count_queries() -> Variant:
+	return (
+		Performance.get_custom_monitor(QUERIES) if Performance.has_custom_monitor(QUERIES) else null
+	)

@@ -1,0 +1,84 @@
+extends "crowd.gd"
+## Memory as the operating system counts it, since Godot's own count leaves out the library's.
+## Each figure comes from a new process, where no freed memory is waiting to be used again.
+
+const COUNT := 3000
+const MOST_OWN_KIB := 4.0
+## A leak of one smallest allocation, 16 bytes, in each spawn would be over this.
+const FLAT_KIB := 128.0
+
+
+func test_memory_of_a_character() -> void:
+	await alone()
+	var kib := Kind.values().map(func(kind): return _in_new_process("_weigh", [kind]))
+	var own: float = kib[Kind.OURS] - kib[Kind.FLOOR]
+	figure("Memory a character: GDScript, ours, a bare body", "%.1f, %.1f, %.1f KiB" % kib)
+	figure("Our own memory a character", "%.1f KiB" % own)
+	at_most("our own KiB", own, MOST_OWN_KIB)
+
+
+func test_memory_over_many_ticks() -> void:
+	await alone()
+	_check_flat("Growth over 100,000 ticks of 10 characters", _in_new_process("_walk_on"))
+
+
+func test_memory_over_many_spawns() -> void:
+	await alone()
+	_check_flat("Growth over 10,000 spawns and frees", _in_new_process("_spawn_on"))
+
+
+func _check_flat(label: String, growth: float) -> void:
+	figure(label, "%.0f KiB" % growth)
+	at_most("KiB of growth", growth, FLAT_KIB)
+
+
+func _in_new_process(method: String, arguments := []) -> float:
+	var result: Variant = call_in_second_process(method, arguments).result()
+	return NAN if result == null else result
+
+
+func _weigh(kind: Kind) -> float:
+	build("sphere", kind, 100)
+	await walk(WARM_UP_TICKS)
+	var before := _resident_kib()
+	add_walkers(COUNT)
+	await walk(WARM_UP_TICKS)
+	return (_resident_kib() - before) / COUNT
+
+
+func _walk_on() -> float:
+	build("sphere", Kind.OURS, 10)
+	await walk(5000)
+	var before := _resident_kib()
+	check_walked(await walk(100_000))
+	return _resident_kib() - before
+
+
+func _spawn_on() -> float:
+	await _spawn_and_free(3000)
+	var before := _resident_kib()
+	await _spawn_and_free(10_000)
+	return _resident_kib() - before
+
+
+func _spawn_and_free(count: int) -> void:
+	for batch in count / 100:
+		build("sphere", Kind.OURS, 100)
+		await walk(STRETCH)
+		await clear()
+
+
+static func _resident_kib() -> float:
+	var pid := str(OS.get_process_id())
+	var printed := []
+	match OS.get_name():
+		"Linux":
+			var status := FileAccess.open("/proc/self/status", FileAccess.READ)
+			var text := status.get_buffer(4096).get_string_from_ascii()
+			return text.get_slice("RssAnon:", 1).get_slice("kB", 0).strip_edges().to_float()
+		"Windows":
+			var command := "(Get-Process -Id %s).PrivateMemorySize64 -shr 10" % pid
+			OS.execute("powershell", ["-Command", command], printed)
+		_:
+			OS.execute("ps", ["-o", "rss=", "-p", pid], printed)
+	return printed[0].strip_edges().to_float()

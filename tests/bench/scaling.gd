@@ -1,0 +1,28 @@
+extends "crowd.gd"
+## How the cost of one character changes with the number of characters and of zones.
+
+const TARGET := 1.3
+
+
+func test_many_characters() -> void:
+	await alone()
+	for kind: Kind in [Kind.OURS, Kind.FLOOR]:
+		var few := trial.bind("sphere", kind, 200)
+		var many := trial.bind("sphere", kind, 2000)
+		var label := "2,000 characters against 200"
+		await _compare(label if kind == Kind.OURS else "The floor, " + label, few, many)
+
+
+func test_many_zones() -> void:
+	await alone()
+	var few := trial.bind("sphere", Kind.OURS, 200, 9)
+	var many := trial.bind("sphere", Kind.OURS, 200, 999)
+	await _compare("1,000 zones against 10", few, many)
+
+
+func _compare(label: String, few: Callable, many: Callable) -> void:
+	var got := await interleave([few, many])
+	var ratio: float = got[1].usec / got[0].usec
+	var verdict := "" if ratio <= TARGET else ", over the target of %.1f×" % TARGET
+	if _failures.is_empty():
+		figure(label, "%.2f× (%.2f against %.2f µs)%s" % [ratio, got[1].usec, got[0].usec, verdict])
