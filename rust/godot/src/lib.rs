@@ -24,7 +24,7 @@ mod entry {
             // One library serves the editor and the game, so the F1 help is in both on purpose.
             if stage == InitStage::Servers {
                 const QUIET: &str = "GDRUST_SUPPRESSED_WARNINGS";
-                let mut os = godot::classes::Os::singleton();
+                let os = godot::classes::Os::singleton();
                 let others = os.get_environment(QUIET);
                 os.set_environment(QUIET, &format!("{others},RegisterDocsInExport"));
             }

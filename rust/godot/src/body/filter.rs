@@ -78,7 +78,7 @@ impl GravityCharacterBody3D {
     /// Whether either body lists the other as an exception. Ours may have been added through a
     /// variable of a base type, which we do not hear of.
     fn is_exception(&mut self, collider: Collider, node: &Gd<Node3D>) -> bool {
-        let Ok(mut other) = node.clone().try_cast::<PhysicsBody3D>() else { return false };
+        let Ok(other) = node.clone().try_cast::<PhysicsBody3D>() else { return false };
         self.read_exceptions();
         if self.filter.exceptions.iter().any(|(_, id)| *id == other.instance_id()) {
             return true;

@@ -32,7 +32,7 @@ impl GravityCharacterBody3D {
         let methods = self
             .base()
             .get_script()
-            .map(|mut script| script.get_script_method_list())
+            .map(|script| script.get_script_method_list())
             .unwrap_or_default();
         let defined = |name: &str| {
             let mut names = methods.iter_shared().filter_map(|method| method.get("name"));

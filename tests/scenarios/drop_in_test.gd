@@ -1,0 +1,70 @@
+extends "walking.gd"
+## Scripts written for CharacterBody3D, with only their `extends` line changed.
+
+
+## Moves as Godot's script template does, with fields in place of input actions.
+class Template:
+	extends GravityCharacterBody3D
+	const SPEED = 5.0
+	const JUMP_VELOCITY = 4.5
+	var stick := Vector2.ZERO
+	var jump := false
+	var readied := false
+
+	func _ready() -> void:
+		readied = true
+
+	func _physics_process(delta: float) -> void:
+		if not is_on_floor():
+			velocity += get_gravity() * delta
+		if jump and is_on_floor():
+			velocity.y = JUMP_VELOCITY
+		jump = false
+		var way := (transform.basis * Vector3(stick.x, 0, stick.y)).normalized()
+		velocity.x = way.x * SPEED
+		velocity.z = way.z * SPEED
+		move_and_slide()
+
+
+class AnyUp:
+	extends GravityCharacterBody3D
+
+	func _physics_process(delta: float) -> void:
+		if not is_on_floor():
+			velocity += get_gravity() * delta
+		local_velocity.x = 0.0
+		local_velocity.z = -5.0
+		move_and_slide()
+
+
+func test_the_template_gains_stairs_and_signals() -> void:
+	ground()
+	stairs(Vector3(1, 0, 0), 5, 0.25, 0.35)
+	block(Vector3(2.75, 0, -5), Vector3(20, 1.25, 5))
+	stand(Vector3.ZERO, Vector3.UP, {script = Template})
+	await settle()
+	expect("its own _ready ran", body.readied)
+	equal("manual", body.process_callback, GravityCharacterBody3D.PROCESS_CALLBACK_MANUAL)
+	body.stick = Vector2.RIGHT
+	await seconds(1.0)
+	near("place", feet(), Vector3(5, 1.25 + GAP, 0), 0.01)
+	equal("state", body.movement_state, &"running")
+	var heard := record(body, ["left_floor", "landed", "movement_state_changed"])
+	body.jump = true
+	var seen := await walk(Vector3.ZERO, 1.2)
+	near("jump", seen.high - 1.25, 4.5 * 4.5 / (2.0 * 9.8), 0.06)
+	equal("signals", [heard.count("left_floor"), heard.count("landed")], [1, 1])
+	var states := heard.all("movement_state_changed").map(func(args): return args[1])
+	equal("states", states, [&"jumping", &"freefall", &"running"])
+
+
+func test_with_local_velocity_it_laps_a_planet() -> void:
+	frame = ASKEW
+	planet(Vector3.ZERO, 5.0)
+	stand(Vector3.UP * 5.0, Vector3.UP, {script = AnyUp})
+	await settle()
+	var start := pos()
+	var seen := await walk(Vector3.ZERO, TAU * 5.905 / 5.0)
+	equal("airborne", seen.airborne, 0)
+	near("back at the start", pos(), start, 0.15)
+	at_most("far side", seen.low, -4.9)

@@ -1,0 +1,101 @@
+extends "walking.gd"
+## Rigid bodies and other characters.
+
+
+func crate(at: Vector3, size: Vector3, mass: float, friction := 0.5) -> RigidBody3D:
+	var rigid := RigidBody3D.new()
+	rigid.mass = mass
+	rigid.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
+	rigid.physics_material_override = configure(PhysicsMaterial.new(), {friction = friction})
+	return box(at, size, rigid)
+
+
+func sweep_a_hit_shares_momentum_by_mass() -> Array:
+	return [20.0, 80.0, 400.0]
+
+
+func test_a_hit_shares_momentum_by_mass(mass: float) -> void:
+	var target := crate(Vector3(2, 0, 0), Vector3.ONE * 2.0, mass)
+	target.gravity_scale = 0.0
+	spawn(Vector3.ZERO, Vector3.UP, {gravity_scale = 0.0, push_max_force = 1e6})
+	body.velocity = Vector3.RIGHT * 3.0
+	await until("hit", func(): return target.linear_velocity.x > 0.01)
+	near("speed", target.linear_velocity.x, 3.0 * 80.0 / (80.0 + mass), 0.05)
+
+
+func sweep_pushes_with_no_more_than_its_force() -> Array:
+	return ["capsule", "box"]
+
+
+func test_pushes_with_no_more_than_its_force(shape: String) -> void:
+	ground()
+	var heavy := crate(Vector3(1.5, 0.5, 0), Vector3(2, 1, 2), 500.0, 0.0)
+	stand(Vector3.ZERO, Vector3.UP, {shape = shape_named(shape), push_max_force = 400.0})
+	await walk(Vector3.RIGHT, 0.5)
+	var speed := heavy.linear_velocity.x
+	await walk(Vector3.RIGHT, 1.0)
+	near("gain in a second", heavy.linear_velocity.x - speed, 400.0 / 500.0, 0.05)
+
+
+func test_pushes_a_light_crate_at_nearly_its_own_speed() -> void:
+	ground()
+	var light := crate(Vector3(1.5, 0.5, 0), Vector3(1.5, 1, 1.5), 10.0)
+	stand(Vector3.ZERO, Vector3.UP, {profile = {walk_speed = 3.0}})
+	await walk(Vector3.RIGHT, 2.0)
+	between("crate's speed", light.linear_velocity.x, 2.6, 3.2)
+	at_least("clearance", clearance(), -0.02)
+
+
+func test_pushes_nothing_when_pushing_is_off() -> void:
+	ground()
+	var light := crate(Vector3(1.5, 0.5, 0), Vector3(1.5, 1, 1.5), 10.0)
+	stand(Vector3.ZERO, Vector3.UP, {push_rigid_bodies = false})
+	await walk(Vector3.RIGHT, 2.0)
+	near("crate", pos(light).x, 1.5, 0.02)
+
+
+func test_its_weight_presses_on_a_rigid_floor() -> void:
+	var raft := crate(Vector3.DOWN * 0.5, Vector3(4, 1, 4), 800.0)
+	raft.gravity_scale = 0.0
+	stand()
+	await settle()
+	var speed := raft.linear_velocity.y
+	equal("airborne", (await walk(Vector3.ZERO, 1.0)).airborne, 0)
+	near("gain in a second", raft.linear_velocity.y - speed, -9.8 * 80.0 / 800.0, 0.05)
+
+
+func sweep_steps_on_a_rigid_body_only_if_it_may() -> Array:
+	return combine([true, false], [0.08, 0.25])
+
+
+func test_steps_on_a_rigid_body_only_if_it_may(may: bool, height: float) -> void:
+	ground()
+	crate(Vector3(3, height / 2.0, 0), Vector3(4, height, 4), 2000.0)
+	stand(Vector3.ZERO, Vector3.UP, {floor_step_on_rigid_bodies = may})
+	await settle()
+	await walk(Vector3.RIGHT, 0.6)
+	near("height", feet().y, height * float(may) + GAP, 0.025)
+
+
+func sweep_characters_block_each_other_without_jitter() -> Array:
+	return [0.0, 1.0]
+
+
+func test_characters_block_each_other_without_jitter(other_walks: float) -> void:
+	ground()
+	stand(Vector3(-2, 0, 0))
+	var other: Variant = stand(Vector3(2, 0, 0))
+	drive(Vector3.LEFT * other_walks, other)
+	await walk(Vector3.RIGHT, 1.5)
+	at_most("jitter", (await walk(Vector3.RIGHT, 1.0)).path, 0.002)
+	near("apart", pos(other).x - pos().x, 2.0 * RADIUS + GAP, 0.005)
+	near("the other", pos(other).x, 2.0 if other_walks == 0.0 else RADIUS, 0.1)
+
+
+func test_characters_slide_past_each_other() -> void:
+	ground()
+	stand(Vector3(-2, 0, 0))
+	var other: Variant = stand(Vector3(2, 0, 0.3))
+	drive(Vector3.LEFT, other)
+	at_most("lift", (await walk(Vector3.RIGHT, 1.5)).high, 0.021)
+	at_least("passed", pos().x - pos(other).x, 5.0)
