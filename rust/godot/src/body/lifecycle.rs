@@ -72,7 +72,7 @@ impl ICharacterBody3D for GravityCharacterBody3D {
 impl GravityCharacterBody3D {
     fn set_inherited_defaults(&mut self) {
         let defaults = Settings::default();
-        let mut node = self.base_mut();
+        let mut node = self.base.to_init_gd();
         node.set_floor_snap_length(defaults.floor_snap_length);
         node.set_floor_constant_speed_enabled(defaults.floor_constant_speed);
         node.set_safe_margin(defaults.safe_margin);
