@@ -96,10 +96,16 @@ pub fn test(godot: &Godot, tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
+/// Opens the editor and leaves it open a while, as a user does: `--import` alone would meet the
+/// crash that `project::import` steps round. The second run finishes any import that was cut short.
 fn first_open(godot: &Godot, project: &Path) -> Result<Vec<String>> {
-    let mut command = godot.headless(project);
-    command.arg("--import");
-    Ok(log::faults(&process::capture(command, process::PATIENCE)?))
+    let mut faults = Vec::new();
+    for arguments in [&["--editor", "--quit-after", "600"][..], &["--import"]] {
+        let mut command = godot.headless(project);
+        command.args(arguments);
+        faults.extend(log::faults(&process::capture(command, process::PATIENCE)?));
+    }
+    Ok(faults)
 }
 
 fn walk(mut game: Command) -> Result<Vec<String>> {

@@ -107,7 +107,8 @@ pub fn copy_showcase(godot: &Godot) -> Result<PathBuf> {
 
 /// Imports a project that holds the addon. Any error or warning fails it.
 pub fn import(godot: &Godot, project: &Path) -> Result<()> {
-    // A headless editor that discovers an extension during its first scan crashes as it quits.
+    // A headless editor that discovers an extension during its first scan crashes if it quits at
+    // once: https://github.com/godotengine/godot/issues/111048
     let extension = format!("res://{ADDON}/gravity_controller.gdextension\n");
     files::write(&project.join(".godot/extension_list.cfg"), extension)?;
     let mut command = godot.headless(project);
