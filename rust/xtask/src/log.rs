@@ -5,7 +5,7 @@ use crate::process::Output;
 /// How gdext announces itself.
 pub const GREETING: &str = "Initialize godot-rust";
 const MARKS: [&str; 7] =
-    ["ERROR:", "WARNING:", "panicked at", "[panic", "Leaked instance", "Orphan ", "handle_crash"];
+    ["ERROR:", "WARNING:", "panicked at", "Leaked instance", "Orphan ", "handle_crash"];
 /// Enough to show where a message came from.
 const MOST_DETAIL_LINES: usize = 8;
 /// One fault is often logged on every tick, and with other faults in its wake.
@@ -32,8 +32,7 @@ pub fn sift(lines: &[String]) -> (Vec<Message>, Vec<&str>) {
         if !line.starts_with('@') && MARKS.iter().any(|mark| line.contains(mark)) {
             messages.push(Message { headline: line.clone(), detail: Vec::new() });
             in_message = true;
-        } else if let Some(message) =
-            messages.last_mut().filter(|_| in_message && line.starts_with([' ', '\t']))
+        } else if let Some(message) = messages.last_mut().filter(|_| in_message && is_detail(line))
         {
             message.detail.push(line.clone());
         } else {
@@ -42,6 +41,10 @@ pub fn sift(lines: &[String]) -> (Vec<Message>, Vec<&str>) {
         }
     }
     (messages, rest)
+}
+
+fn is_detail(line: &str) -> bool {
+    line.starts_with([' ', '\t']) || line == "[panic backtrace]"
 }
 
 /// Each different message once, with how often it came.
