@@ -1,1 +1,11 @@
-//! The orbit of a camera about a changing up.
+//! The geometry of a view that follows a character: smooth between ticks, steady under any up.
+
+mod boom;
+mod orbit;
+mod steps;
+mod trail;
+
+pub use boom::Boom;
+pub use orbit::Orbit;
+pub use steps::StepEase;
+pub use trail::{Moment, Sighting, Trail};

@@ -1,0 +1,61 @@
+//! The angles that the player has turned the view by.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::Quat;
+
+/// Yaw and pitch, measured from a heading whose +Y is up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Orbit {
+    yaw: f32,
+    pitch: f32,
+}
+
+impl Orbit {
+    /// Short of straight along up, where the view would have no forward to walk in.
+    pub const PITCH_LIMIT: f32 = 80f32.to_radians();
+
+    /// Wraps yaw to a half turn each way, and stops pitch at its limit.
+    pub fn new(yaw: f32, pitch: f32) -> Self {
+        let yaw = if yaw.abs() > PI { (yaw + PI).rem_euclid(TAU) - PI } else { yaw };
+        Self { yaw, pitch: pitch.clamp(-Self::PITCH_LIMIT, Self::PITCH_LIMIT) }
+    }
+
+    pub fn yaw(self) -> f32 {
+        self.yaw
+    }
+
+    pub fn pitch(self) -> f32 {
+        self.pitch
+    }
+
+    /// The view's rotation. Its right is square to up, so it never rolls.
+    pub fn view(self, heading: Quat) -> Quat {
+        heading * Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(self.pitch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    #[test]
+    fn view_never_rolls_or_looks_along_up() {
+        let mut random = fastrand::Rng::with_seed(6);
+        let mut signed = || random.f32() * 2.0 - 1.0;
+        for _ in 0..1000 {
+            let heading = Quat::from_scaled_axis(Vec3::new(signed(), signed(), signed()) * PI);
+            let view = Orbit::new(signed() * 50.0, signed() * 5.0).view(heading);
+            let up = heading * Vec3::Y;
+            assert!((view * Vec3::X).dot(up).abs() < 1e-5);
+            assert!((view * Vec3::Y).dot(up) > Orbit::PITCH_LIMIT.cos() - 1e-5);
+        }
+    }
+
+    #[test]
+    fn yaw_wraps_to_the_same_direction() {
+        assert!((Orbit::new(1.5 * PI, 0.0).yaw() + 0.5 * PI).abs() < 1e-6);
+    }
+}
