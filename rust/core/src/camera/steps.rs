@@ -22,10 +22,11 @@ impl StepEase {
 
     /// How far below the body to draw things, `delta` seconds on.
     pub fn lag(&mut self, total: f32, delta: f32, smoothing: f32) -> f32 {
+        let spans = if smoothing > 0.0 { 2.0 * delta / smoothing } else { 0.0 };
         let kept = 1.0 - ease(delta, 0.5 * smoothing);
         let fresh = self.lags[0] + total - self.total;
         self.total = total;
-        self.lags = [fresh * kept, (self.lags[1] + fresh * (1.0 - kept)) * kept];
+        self.lags = [fresh * kept, (self.lags[1] + fresh * spans) * kept];
         let size = self.lags[0].abs() + self.lags[1].abs();
         if size < Self::SETTLED {
             self.lags = [0.0; 2];

@@ -1,0 +1,131 @@
+//! Finds the clip for a state among clips named as people name them.
+
+/// The slow half of `running`, for figures that have a clip for it.
+pub const WALKING: &str = "walking";
+
+struct Known {
+    state: &'static str,
+    /// Best first, in lower case and with nothing between the words.
+    names: &'static [&'static str],
+    /// The state whose clip stands in.
+    fallback: Option<&'static str>,
+}
+
+const fn known(state: &'static str, names: &'static [&str], fallback: &'static str) -> Known {
+    Known { state, names, fallback: Some(fallback) }
+}
+
+const KNOWN: &[Known] = &[
+    Known { state: "idle", names: &["idle", "idling", "stand", "standing"], fallback: None },
+    known(WALKING, &["walking", "walk"], "running"),
+    known(
+        "running",
+        &["running", "run", "jog", "jogging", "move", "locomotion", "walking", "walk"],
+        "idle",
+    ),
+    known("sprinting", &["sprinting", "sprint", "fastrun"], "running"),
+    known(
+        "crouching",
+        &["crouching", "crouchwalk", "crouchfwd", "crouch", "crouched", "sneak", "duck"],
+        WALKING,
+    ),
+    known("jumping", &["jumping", "jump", "jumpstart", "jumpup"], "freefall"),
+    known(
+        "freefall",
+        &[
+            "freefall",
+            "falling",
+            "fall",
+            "fallingidle",
+            "jumpidle",
+            "air",
+            "airborne",
+            "jumping",
+            "jump",
+        ],
+        "idle",
+    ),
+    known("floating", &["floating", "float", "fly", "flying", "hover"], "freefall"),
+    known("slipping", &["slipping", "slip", "sliding", "slide"], "freefall"),
+    known("climbing", &["climbing", "climb", "ladder"], WALKING),
+    known("swimming", &["swimming", "swim", "treadingwater"], "floating"),
+    known("sitting", &["sitting", "sit", "seated"], "idle"),
+    known(
+        "falling_down",
+        &["fallingdown", "falldown", "knockdown", "knockeddown", "trip"],
+        "freefall",
+    ),
+    known("getting_up", &["gettingup", "getup", "standup", "standingup"], "idle"),
+    known("dead", &["dead", "death", "die", "dying"], "falling_down"),
+];
+
+/// Words that exporters add.
+const NOISE: &[&str] =
+    &["loop", "cycle", "anim", "animation", "armature", "mixamo", "com", "layer"];
+/// Words that make a clip something other than the plain movement.
+const VARIANTS: &[&str] = &[
+    "back",
+    "backward",
+    "backwards",
+    "left",
+    "right",
+    "strafe",
+    "down",
+    "land",
+    "end",
+    "stop",
+    "to",
+];
+
+/// The state whose clip stands in for this one's.
+pub fn fallback(state: &str) -> Option<&'static str> {
+    KNOWN.iter().find(|known| known.state == state).map_or(Some("idle"), |known| known.fallback)
+}
+
+/// The clip whose name fits `state` best.
+pub fn find<'a>(state: &str, clips: &'a [String]) -> Option<&'a String> {
+    let own = words(state).concat();
+    let known = KNOWN.iter().find(|known| known.state == state);
+    let names = known.map_or_else(|| vec![own.as_str()], |known| known.names.to_vec());
+    let fit = |clip: &String| {
+        let words = words(clip);
+        names.iter().enumerate().find_map(|(rank, name)| Some((rank, extras(&words, name, state)?)))
+    };
+    clips.iter().filter_map(|clip| Some((fit(clip)?, clip))).min().map(|(_, clip)| clip)
+}
+
+/// How many of `words` are not part of `name`, if it is among them and the rest change nothing.
+fn extras(words: &[String], name: &str, state: &str) -> Option<usize> {
+    let spans = (0..words.len()).flat_map(|from| (from + 1..=words.len()).map(move |to| from..to));
+    let span = spans.into_iter().find(|span| words[span.clone()].concat() == name)?;
+    // "Swim Idle" is a way of swimming, and no way of being idle.
+    let gait = |state: &str| matches!(state, "idle" | WALKING | "running");
+    let misleads = |word: &String| {
+        let names_other = |other: &Known| {
+            other.state != state
+                && (gait(state) || !gait(other.state))
+                && other.names.contains(&word.as_str())
+        };
+        VARIANTS.contains(&word.as_str()) || KNOWN.iter().any(names_other)
+    };
+    let mut rest = words[..span.start].iter().chain(&words[span.end..]);
+    (!rest.any(misleads)).then_some(words.len() - span.len())
+}
+
+/// The words of the last part of a name that has any: `Armature|FastRun.001` gives `fast`, `run`.
+fn words(name: &str) -> Vec<String> {
+    let split = |part: &str| {
+        let mut spaced = String::new();
+        let mut after_lower = false;
+        for letter in part.chars() {
+            if !letter.is_alphabetic() || (letter.is_uppercase() && after_lower) {
+                spaced.push(' ');
+            }
+            spaced.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
+            after_lower = letter.is_lowercase();
+        }
+        let words = spaced.split_whitespace().filter(|word| !NOISE.contains(word));
+        words.map(str::to_owned).collect::<Vec<_>>()
+    };
+    name.rsplit(['/', '|']).map(split).find(|words| !words.is_empty()).unwrap_or_default()
+}

@@ -1,0 +1,213 @@
+//! Chooses the clip for what the body is doing, sets its pace, and reads root motion back.
+
+use glam::Vec3;
+use godot::classes::AnimationMixer;
+use godot::classes::animation_mixer::AnimationCallbackModeProcess;
+use godot::prelude::*;
+use gravity_core::math::planar;
+
+use super::GravityAnimator;
+use super::clips::{self, WALKING};
+use super::stage::{Feed, Pace, Stage};
+use crate::body::GravityCharacterBody3D;
+use crate::convert::ToCore;
+use crate::player::link::Link;
+
+/// The share of the profile's `walk_speed` that a walking clip is taken to be made for.
+const WALK_SHARE: f32 = 0.35;
+/// Walking starts below the first share and ends above the second, so that it cannot flicker.
+const WALK_BAND: [f32; 2] = [0.45, 0.55];
+/// Beyond this rate a clip looks worse than sliding feet do.
+const FASTEST_RATE: f32 = 2.0;
+/// A swimmer keeps treading water, and a runner against a wall keeps running.
+const SLOWEST_RATE: f32 = 0.4;
+/// These play once and hold their last pose. Any other clip starts again when it runs out.
+const HELD_STATES: &[&str] = &["jumping", "sitting", "falling_down", "getting_up", "dead"];
+
+/// What is playing, and why.
+#[derive(Default)]
+pub struct Direction {
+    mixer: Option<InstanceId>,
+    state: String,
+    /// The clip, and the state that it was made for.
+    clip: Option<(String, String)>,
+    feeds: Vec<Feed>,
+    /// The body that has been given root motion.
+    moved: Link<GravityCharacterBody3D>,
+}
+
+impl GravityAnimator {
+    pub(super) fn direct(&mut self, body: Gd<GravityCharacterBody3D>, mixer: Gd<AnimationMixer>) {
+        let Some(mut stage) = Stage::of(mixer.clone()) else { return };
+        if self.direction.mixer != Some(mixer.instance_id()) {
+            self.stop_directing();
+            self.direction.mixer = Some(mixer.instance_id());
+        }
+        let by_root = self.root_motion && !mixer.get_root_motion_track().is_empty();
+        let (state, velocity) = self.read(&body, by_root);
+        let mut play = None;
+        if state != self.direction.state {
+            let clip = self.choose(&state, &stage);
+            let name = |clip: &Option<(String, String)>| clip.as_ref().map(|clip| clip.0.clone());
+            play = name(&clip).filter(|new| Some(new) != name(&self.direction.clip).as_ref());
+            self.direction.feeds = stage.feeds(name(&clip).as_deref());
+            (self.direction.state, self.direction.clip) = (state, clip);
+        } else if let Some((clip, made_for)) = &self.direction.clip
+            && !HELD_STATES.contains(&made_for.as_str())
+            && !HELD_STATES.contains(&state.as_str())
+            && stage.has_run_out()
+        {
+            play = Some(clip.clone());
+        }
+        stage.feed(&self.direction.feeds, self.pace(&body, velocity, by_root));
+        self.give_root_motion(body, by_root.then_some(mixer));
+        if let Some(clip) = play {
+            let blend_time = self.blend_time;
+            // The player sends `animation_started`, whose handler may come back to this node.
+            let _unbound = self.base_mut();
+            stage.play(&clip, blend_time);
+        }
+    }
+
+    pub(super) fn stop_directing(&mut self) {
+        if let Some(mut body) = std::mem::take(&mut self.direction).moved.get() {
+            body.bind_mut().locomotion.root_velocity = None;
+        }
+    }
+
+    /// The state to show, and the velocity to show it at.
+    fn read(&self, body: &Gd<GravityCharacterBody3D>, by_root: bool) -> (String, Vec3) {
+        let mut state = body.bind().locomotion.movement_state().to_string();
+        let (motion, intent) = (body.bind().motion, body.bind().get_move_intent().core());
+        let mut velocity = match state.as_str() {
+            "climbing" | "swimming" | "floating" => motion.velocity,
+            _ => planar(motion.velocity, motion.gravity_up()),
+        };
+        // With root motion the speed comes from the clip, so the clip has to come from the intent.
+        if by_root && motion.floor().is_some() {
+            if state == "idle" || state == "running" {
+                state = if intent == Vec3::ZERO { "idle" } else { "running" }.to_owned();
+            }
+            velocity = intent * profile_speed(body, &state).unwrap_or(0.0);
+        }
+        let walk_below = WALK_BAND[usize::from(self.direction.state == WALKING)];
+        if state == "running"
+            && profile_speed(body, &state).is_some_and(|full| velocity.length() < walk_below * full)
+        {
+            state = WALKING.to_owned();
+        }
+        (state, velocity)
+    }
+
+    /// The clip for `state` and the state that it was made for, with one warning if those differ.
+    fn choose(&self, state: &str, stage: &Stage) -> Option<(String, String)> {
+        let choices = stage.choices()?;
+        let warn = |topic: &str, message: String| {
+            self.complaints.warn(&self.to_gd().upcast(), topic, &message);
+        };
+        let mut found = None;
+        for tried in std::iter::successors(Some(state), |state| clips::fallback(state)) {
+            let mapped =
+                self.state_animations.get(&StringName::from(tried)).map(|it| it.to_string());
+            let clip = match mapped {
+                Some(clip) if clip.is_empty() => return None,
+                Some(clip) if choices.contains(&clip) => Some(clip),
+                mapped => {
+                    if let Some(clip) = mapped {
+                        let fix = format!("Choose one of: {}.", choices.join(", "));
+                        warn(
+                            tried,
+                            format!(
+                                "State Animations gives \"{clip}\" for \"{tried}\", and there is no such animation. {fix}"
+                            ),
+                        );
+                    }
+                    clips::find(tried, &choices).cloned()
+                }
+            };
+            if let Some(clip) = clip {
+                found = Some((clip, tried.to_owned()));
+                break;
+            }
+        }
+        // Few figures have a walk as well as a run, and none needs one.
+        let needed = if state == WALKING { "running" } else { state };
+        if !found.as_ref().is_some_and(|(_, made_for)| made_for == state || made_for == needed) {
+            let instead = found.as_ref().map(|(clip, _)| format!(", so \"{clip}\" plays instead"));
+            let instead = instead.unwrap_or_default();
+            warn(
+                needed,
+                format!(
+                    "There is no animation for \"{needed}\"{instead}. Add one, or name one in State Animations."
+                ),
+            );
+        }
+        found
+    }
+
+    fn pace(&self, body: &Gd<GravityCharacterBody3D>, velocity: Vec3, by_root: bool) -> Pace {
+        let speed_of = |state: &str| {
+            let given = self.state_speeds.get(&StringName::from(state));
+            given.or_else(|| profile_speed(body, state)).filter(|it| it.is_finite() && *it > 0.0)
+        };
+        let Direction { state, clip, .. } = &self.direction;
+        let made_for = clip.as_ref().map_or(state, |(_, made_for)| made_for);
+        let slowest = if state == "climbing" || state == "crouching" { 0.0 } else { SLOWEST_RATE };
+        let speed = velocity.length();
+        let rate = speed_of(made_for).map(|full| (speed / full).clamp(slowest, FASTEST_RATE));
+        // A clip that moves the body sets its own speed, unless the stick is only part way over.
+        let rate = rate.filter(|rate| !by_root || *rate < 1.0 || made_for != state);
+        let local = body.bind().motion.pose.rotation.conjugate() * velocity;
+        let full_speed = speed_of(if made_for == WALKING { "running" } else { made_for });
+        Pace {
+            velocity: Vector2::new(local.x, -local.z),
+            speed,
+            full_speed: full_speed.or_else(|| speed_of("running")).unwrap_or(1.0),
+            rate: rate.unwrap_or(1.0),
+        }
+    }
+
+    /// Hands the body what the mixer moved in this tick, to take in the next.
+    fn give_root_motion(
+        &mut self,
+        mut body: Gd<GravityCharacterBody3D>,
+        mixer: Option<Gd<AnimationMixer>>,
+    ) {
+        if mixer.is_none() && !self.direction.moved.is_set() {
+            return;
+        }
+        self.direction.moved = Link::to(mixer.as_ref().map(|_| &body));
+        let delta = body.get_physics_process_delta_time() as f32;
+        let velocity = mixer.and_then(|mut mixer| {
+            if mixer.get_callback_mode_process() == AnimationCallbackModeProcess::IDLE {
+                mixer.set_callback_mode_process(AnimationCallbackModeProcess::PHYSICS);
+                return Some(Vec3::ZERO);
+            }
+            Some((root_axes(&mixer)? * mixer.get_root_motion_position()).core() / delta)
+        });
+        body.bind_mut().locomotion.root_velocity = velocity.filter(|it| it.is_finite());
+    }
+}
+
+/// The axes that the root motion track moves in: a bone's skeleton's, or a node's parent's.
+fn root_axes(mixer: &AnimationMixer) -> Option<Basis> {
+    let track = mixer.get_root_motion_track();
+    let root = mixer.get_node_or_null(&mixer.get_root_node())?;
+    let node = root.get_node_or_null(&track)?.try_cast::<Node3D>().ok()?;
+    let space = if track.get_subname_count() > 0 { node } else { node.get_parent_node_3d()? };
+    space.is_inside_tree().then(|| space.get_global_basis())
+}
+
+/// The speed that the body's profile gives a state, if the state has one.
+fn profile_speed(body: &Gd<GravityCharacterBody3D>, state: &str) -> Option<f32> {
+    let tuning = body.bind().locomotion.tuning();
+    match state {
+        WALKING => Some(WALK_SHARE * tuning.walk_speed),
+        "running" => Some(tuning.walk_speed),
+        "sprinting" => Some(tuning.sprint_speed),
+        "crouching" => Some(tuning.crouch_speed),
+        "climbing" => Some(tuning.climb_speed),
+        "swimming" => Some(tuning.swim_speed),
+        _ => None,
+    }
+}

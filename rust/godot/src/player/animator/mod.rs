@@ -1,0 +1,259 @@
+//! `GravityAnimator`: its properties. It chooses clips in `direct.rs`.
+
+mod clips;
+mod direct;
+mod model;
+mod stage;
+
+use godot::classes::notify::NodeNotification;
+use godot::classes::{AnimationMixer, AnimationPlayer, AnimationTree};
+use godot::prelude::*;
+
+use self::direct::Direction;
+use self::model::Shifted;
+use super::link::Link;
+use super::subject::{Subject, is_placed};
+use super::{AFTER_BODIES, acceptable, body_above, descendants, in_editor, process_at};
+use crate::body::GravityCharacterBody3D;
+use crate::complaint::Complaints;
+
+const NO_BODY: &str = "It has no body to follow. Make it a child of a GravityCharacterBody3D.";
+const NO_MIXER: &str = "It has nothing to animate. Add a model with an AnimationPlayer or an \
+                        AnimationTree to the body, or set Mixer or Model.";
+const STRAY_MODEL: &str = "Its Model is not under the body. Set Model to a child of the body.";
+const NO_ROOT_TRACK: &str =
+    "Root Motion is on, but the mixer has no Root Motion Track. Set one, or turn Root Motion off.";
+
+/// Animates the GravityCharacterBody3D above it from its `movement_state` and speed.
+///
+/// It travels an AnimationTree's state machine, or plays an AnimationPlayer's clips, and finds
+/// them by their names. It also eases the model over steps, and between ticks when physics
+/// interpolation is off.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node)]
+pub struct GravityAnimator {
+    /// The AnimationTree or AnimationPlayer to drive. With none, it is the first tree under the
+    /// body, or else the first player.
+    #[export]
+    #[var(get, set)]
+    mixer: PhantomVar<Option<Gd<AnimationMixer>>>,
+    /// The clip or tree state for each `movement_state` that is not found by its name, such as
+    /// `running`: `Gallop`. The key `walking` is for slow running. An empty value plays nothing new.
+    #[export]
+    state_animations: Dictionary<StringName, StringName>,
+    /// The speed in m/s at which a state's clip looks right, such as `running`: 4.2. The clip is
+    /// played faster or slower to match. States that are left out take the profile's speeds, and 0
+    /// keeps a clip at its own rate.
+    #[export]
+    state_speeds: Dictionary<StringName, f32>,
+    /// The time over which an AnimationPlayer fades from one clip to the next. A tree has its own.
+    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 0.15)]
+    blend_time: f32,
+    /// On the floor, moves the body as far as the mixer's Root Motion Track moves, in place of the
+    /// profile's speeds. The mixer then runs in physics frames.
+    #[export]
+    #[var(set)]
+    root_motion: bool,
+
+    /// The node that holds the character's meshes. With none, it is the body's child that the mixer
+    /// is in.
+    #[export_group(name = "Smoothing")]
+    #[export]
+    #[var(get, set)]
+    model: PhantomVar<Option<Gd<Node3D>>>,
+    /// The time over which the model eases up or down a step. 0 follows the collider exactly.
+    #[export(range = (0.0, 0.5, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 0.06)]
+    step_smoothing: f32,
+
+    chosen_mixer: Link<AnimationMixer>,
+    found_mixer: Link<AnimationMixer>,
+    chosen_model: Link<Node3D>,
+    direction: Direction,
+    smoothing: Option<(Subject, Shifted)>,
+    complaints: Complaints,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl GravityAnimator {
+    #[func]
+    fn get_mixer(&self) -> Option<Gd<AnimationMixer>> {
+        self.chosen_mixer.get()
+    }
+
+    #[func]
+    fn set_mixer(&mut self, mixer: Option<Gd<AnimationMixer>>) {
+        self.chosen_mixer = Link::to(mixer.as_ref());
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn get_model(&self) -> Option<Gd<Node3D>> {
+        self.chosen_model.get()
+    }
+
+    #[func]
+    fn set_model(&mut self, model: Option<Gd<Node3D>>) {
+        self.chosen_model = Link::to(model.as_ref());
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_root_motion(&mut self, on: bool) {
+        self.root_motion = on;
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_blend_time(&mut self, seconds: f32) {
+        if acceptable(&self.complaints, self.to_gd().upcast(), "blend_time", seconds, 0.0) {
+            self.blend_time = seconds;
+        }
+    }
+
+    #[func]
+    fn set_step_smoothing(&mut self, seconds: f32) {
+        if acceptable(&self.complaints, self.to_gd().upcast(), "step_smoothing", seconds, 0.0) {
+            self.step_smoothing = seconds;
+        }
+    }
+}
+
+#[godot_api]
+impl INode for GravityAnimator {
+    fn on_notification(&mut self, what: NodeNotification) {
+        if in_editor() {
+            return;
+        }
+        match what {
+            NodeNotification::POST_ENTER_TREE => process_at(&mut self.base_mut(), AFTER_BODIES),
+            NodeNotification::PHYSICS_PROCESS => self.tick(),
+            NodeNotification::PROCESS => self.draw_model(false),
+            NodeNotification::RESET_PHYSICS_INTERPOLATION => {
+                self.smoothing.iter_mut().for_each(|(subject, _)| subject.skip_glide());
+            }
+            NodeNotification::DISABLED | NodeNotification::EXIT_TREE => {
+                self.smoothing = None;
+                self.stop_directing();
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let body = body_above(&self.base());
+        let mixer = body.as_ref().and_then(|body| self.find_mixer(body));
+        self.fault(body.as_ref(), mixer.as_ref()).map(GString::from).into_iter().collect()
+    }
+}
+
+impl GravityAnimator {
+    fn tick(&mut self) {
+        let body = body_above(&self.base());
+        let mixer = body.as_ref().and_then(|body| self.find_mixer(body));
+        self.found_mixer = Link::to(mixer.as_ref());
+        if let Some(fault) = self.fault(body.as_ref(), mixer.as_ref()) {
+            self.complaints.warn(&self.to_gd().upcast(), fault, fault);
+        }
+        let Some(body) = body else { return };
+        self.follow(body.clone().upcast(), mixer.as_ref());
+        self.draw_model(true);
+        match mixer {
+            Some(mixer) => self.direct(body, mixer),
+            None => self.stop_directing(),
+        }
+    }
+
+    fn fault(
+        &self,
+        body: Option<&Gd<GravityCharacterBody3D>>,
+        mixer: Option<&Gd<AnimationMixer>>,
+    ) -> Option<&'static str> {
+        let Some(body) = body else { return Some(NO_BODY) };
+        match (mixer, self.chosen_model.get()) {
+            (None, None) => Some(NO_MIXER),
+            (_, Some(model)) if !body.is_ancestor_of(&model) => Some(STRAY_MODEL),
+            (Some(mixer), _) if self.root_motion && mixer.get_root_motion_track().is_empty() => {
+                Some(NO_ROOT_TRACK)
+            }
+            _ => None,
+        }
+    }
+
+    fn find_mixer(&self, body: &Node) -> Option<Gd<AnimationMixer>> {
+        if self.chosen_mixer.is_set() {
+            return self.chosen_mixer.get();
+        }
+        (self.found_mixer.get().filter(|mixer| body.is_ancestor_of(mixer)))
+            .or_else(|| descendants::<AnimationTree>(body).into_iter().next().map(Gd::upcast))
+            .or_else(|| descendants::<AnimationPlayer>(body).into_iter().next().map(Gd::upcast))
+    }
+
+    fn find_model(
+        &self,
+        body: &Gd<Node3D>,
+        mixer: Option<&Gd<AnimationMixer>>,
+    ) -> Option<Gd<Node3D>> {
+        let body = body.clone().upcast::<Node>();
+        let model = self.chosen_model.get().or_else(|| {
+            // A tree often sits beside the model, and its root node says where the model is.
+            let root = mixer?.get_node_or_null(&mixer?.get_root_node());
+            let child_above = |node: Option<Gd<Node>>| {
+                let mut line = std::iter::successors(node, |node| node.get_parent());
+                line.find(|node| node.get_parent().as_ref() == Some(&body))?.try_cast().ok()
+            };
+            child_above(root).or_else(|| child_above(Some(mixer?.clone().upcast())))
+        });
+        model.filter(|model| body.is_ancestor_of(model))
+    }
+
+    fn follow(&mut self, body: Gd<Node3D>, mixer: Option<&Gd<AnimationMixer>>) {
+        let model = self.find_model(&body, mixer).filter(|_| is_placed(&body));
+        match (&mut self.smoothing, model) {
+            (Some((subject, shifted)), Some(model)) if shifted.is(&model) => {
+                subject.tick(&body, true)
+            }
+            (_, model) => {
+                self.smoothing = None;
+                self.smoothing = model.map(|model| {
+                    (Subject::new(&body, true, &self.to_gd(), Self::cut), Shifted::new(&model))
+                });
+            }
+        }
+    }
+
+    fn cut(&mut self) {
+        if let Some(body) = self.placed_body()
+            && let Some((subject, shifted)) = &mut self.smoothing
+        {
+            subject.cut(&body, true, true);
+            shifted.draw(&body, subject.now().pose, glam::Vec3::ZERO);
+        }
+    }
+
+    /// Godot's interpolation wants the model moved in ticks. Without it, we move it in frames.
+    fn draw_model(&mut self, in_tick: bool) {
+        let Some(body) = self.placed_body() else { return };
+        if body.is_physics_interpolated_and_enabled() != in_tick {
+            return;
+        }
+        let delta = if in_tick {
+            body.get_physics_process_delta_time()
+        } else {
+            body.get_process_delta_time()
+        };
+        if let Some((subject, shifted)) = &mut self.smoothing {
+            let moment = subject.shown(&body, true);
+            let shift = subject.step_shift(&moment, delta as f32, self.step_smoothing);
+            shifted.draw(&body, moment.pose, shift);
+        }
+    }
+
+    fn placed_body(&self) -> Option<Gd<Node3D>> {
+        body_above(&self.base()).map(Gd::upcast).filter(is_placed)
+    }
+}

@@ -1,0 +1,69 @@
+//! Draws the model a little away from its body: eased over steps, and between ticks.
+
+use glam::Vec3;
+use godot::prelude::*;
+use gravity_core::math::Pose;
+
+use crate::convert::{ToCore, ToEngine};
+use crate::player::link::Link;
+
+/// A model that has been moved from where its scene puts it. Dropping this puts it back.
+pub struct Shifted {
+    model: Link<Node3D>,
+    rest: Transform3D,
+    written: Transform3D,
+}
+
+impl Shifted {
+    pub fn new(model: &Gd<Node3D>) -> Self {
+        let rest = model.get_transform();
+        Self { model: Link::to(Some(model)), rest, written: rest }
+    }
+
+    pub fn is(&self, model: &Gd<Node3D>) -> bool {
+        self.model.get().as_ref() == Some(model)
+    }
+
+    /// Draws the model as if `body` were at `shown`, moved by `shift`.
+    pub fn draw(&mut self, body: &Gd<Node3D>, shown: Pose, shift: Vec3) {
+        let Some(parent) = self.model.get().and_then(|model| model.get_parent_node_3d()) else {
+            return;
+        };
+        let real: Pose = body.get_global_transform().core();
+        if shown == real && shift == Vec3::ZERO {
+            return self.write(Transform3D::IDENTITY);
+        }
+        let back = real.rotation.conjugate();
+        let origin = back * (shown.origin - real.origin + shift);
+        let offset = Pose { origin, rotation: back * shown.rotation }.engine();
+        if parent == *body {
+            return self.write(offset);
+        }
+        let between = real.engine().affine_inverse() * parent.get_global_transform();
+        if between.basis.determinant() != 0.0 {
+            self.write(between.affine_inverse() * offset * between);
+        }
+    }
+
+    /// A position or a rotation that something else has written becomes the model's own.
+    fn write(&mut self, offset: Transform3D) {
+        let Some(mut model) = self.model.get() else { return };
+        let found = model.get_transform();
+        if found.origin != self.written.origin {
+            self.rest.origin = found.origin;
+        }
+        if found.basis != self.written.basis {
+            self.rest.basis = found.basis;
+        }
+        self.written = offset * self.rest;
+        if self.written != found {
+            model.set_transform(self.written);
+        }
+    }
+}
+
+impl Drop for Shifted {
+    fn drop(&mut self) {
+        self.write(Transform3D::IDENTITY);
+    }
+}

@@ -1,0 +1,153 @@
+//! Plays a clip on an AnimationPlayer, or travels to a state of an AnimationTree.
+
+use godot::classes::{
+    AnimationMixer, AnimationNode, AnimationNodeBlendSpace1D, AnimationNodeBlendSpace2D,
+    AnimationNodeBlendTree, AnimationNodeStateMachine, AnimationNodeStateMachinePlayback,
+    AnimationPlayer, AnimationTree,
+};
+use godot::prelude::*;
+
+/// How the body is moving.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// In m/s: right, and forward.
+    pub velocity: Vector2,
+    pub speed: f32,
+    /// The speed that counts as 1 in a blend space that goes no higher.
+    pub full_speed: f32,
+    /// The playback rate that keeps the feet from sliding.
+    pub rate: f32,
+}
+
+/// A parameter of a tree that follows the body's pace.
+pub enum Feed {
+    Blend { path: StringName, unit: bool },
+    Rate(StringName),
+}
+
+pub enum Stage {
+    Player(Gd<AnimationPlayer>),
+    Tree(Gd<AnimationTree>),
+}
+
+impl Stage {
+    pub fn of(mixer: Gd<AnimationMixer>) -> Option<Self> {
+        let player = mixer.try_cast().map(Self::Player);
+        player.or_else(|mixer| mixer.try_cast().map(Self::Tree)).ok()
+    }
+
+    /// The clips or states to choose from. A tree with no state machine needs no choice.
+    pub fn choices(&self) -> Option<Vec<String>> {
+        match self {
+            Self::Player(player) => {
+                Some(player.get_animation_list().as_slice().iter().map(String::from).collect())
+            }
+            Self::Tree(tree) => {
+                let mut states = members(&machine(tree)?.1.upcast(), "states/");
+                states.retain(|state| state != "Start" && state != "End");
+                Some(states)
+            }
+        }
+    }
+
+    pub fn play(&mut self, name: &str, blend_time: f32) {
+        match self {
+            Self::Player(player) => {
+                player.play_ex().name(name).custom_blend(blend_time.into()).done()
+            }
+            Self::Tree(tree) => {
+                let playback = machine(tree).map(|(path, _)| tree.get(&format!("{path}playback")));
+                if let Some(Ok(mut playback)) =
+                    playback.map(|it| it.try_to::<Gd<AnimationNodeStateMachinePlayback>>())
+                {
+                    playback.travel(name);
+                }
+            }
+        }
+    }
+
+    /// Whether a clip has run to its end, as one that was imported without looping does.
+    pub fn has_run_out(&self) -> bool {
+        matches!(self, Self::Player(player) if !player.is_playing()
+            && !player.get_assigned_animation().is_empty()
+            && player.get_current_animation_position() >= player.get_current_animation_length())
+    }
+
+    /// The blend spaces and time scales in the tree's `state`, or in all of a tree without states.
+    pub fn feeds(&self, state: Option<&str>) -> Vec<Feed> {
+        let Self::Tree(tree) = self else { return Vec::new() };
+        let start = match (machine(tree), state) {
+            (Some((path, machine)), Some(state)) => {
+                machine.get_node(state).map(|node| (format!("{path}{state}/"), node))
+            }
+            (None, _) => tree.get_tree_root().map(|root| ("parameters/".into(), root.upcast())),
+            _ => None,
+        };
+        let feed = |(path, node): (String, Gd<AnimationNode>)| {
+            let blend = |most: f32| {
+                Some(Feed::Blend {
+                    path: (&format!("{path}blend_position")).into(),
+                    unit: most <= 1.0,
+                })
+            };
+            match_class! { node,
+                line @ AnimationNodeBlendSpace1D => blend(line.get_max_space()),
+                plane @ AnimationNodeBlendSpace2D => blend(plane.get_max_space().y),
+                other => (other.is_class("AnimationNodeTimeScale"))
+                    .then(|| Feed::Rate((&format!("{path}scale")).into())),
+            }
+        };
+        start.into_iter().flat_map(with_inner_nodes).filter_map(feed).collect()
+    }
+
+    pub fn feed(&mut self, feeds: &[Feed], pace: Pace) {
+        let tree = match self {
+            Self::Player(player) => return player.set_speed_scale(pace.rate),
+            Self::Tree(tree) => tree,
+        };
+        // A blend space already answers to speed, and slowing it too would count that twice.
+        let blended = feeds.iter().any(|feed| matches!(feed, Feed::Blend { .. }));
+        for feed in feeds {
+            match feed {
+                Feed::Rate(_) if blended => {}
+                Feed::Rate(path) => tree.set(path, &pace.rate.to_variant()),
+                Feed::Blend { path, unit } => {
+                    let scale = if *unit { 1.0 / pace.full_speed } else { 1.0 };
+                    let value = match tree.get(path).get_type() {
+                        VariantType::VECTOR2 => (pace.velocity * scale).to_variant(),
+                        _ => (pace.speed * scale).to_variant(),
+                    };
+                    tree.set(path, &value);
+                }
+            }
+        }
+    }
+}
+
+/// The tree's outermost state machine, with the start of its parameters' paths.
+fn machine(tree: &AnimationTree) -> Option<(String, Gd<AnimationNodeStateMachine>)> {
+    let nodes = with_inner_nodes(("parameters/".into(), tree.get_tree_root()?.upcast()));
+    nodes.into_iter().find_map(|(path, node)| Some((path, node.try_cast().ok()?)))
+}
+
+/// A node and all that is in it through blend trees, outermost first, each with its path.
+fn with_inner_nodes(start: (String, Gd<AnimationNode>)) -> Vec<(String, Gd<AnimationNode>)> {
+    let (mut nodes, mut next) = (vec![start], 0);
+    while let Some((path, node)) = nodes.get(next).cloned() {
+        if let Ok(blend) = node.try_cast::<AnimationNodeBlendTree>() {
+            let inner = |name: String| Some((format!("{path}{name}/"), blend.get_node(&name)?));
+            nodes.extend(members(&blend.clone().upcast(), "nodes/").into_iter().filter_map(inner));
+        }
+        next += 1;
+    }
+    nodes
+}
+
+/// The names of a node's inner nodes, which Godot 4.4 lists only as properties.
+fn members(node: &Gd<AnimationNode>, prefix: &str) -> Vec<String> {
+    let member = |property: VarDictionary| {
+        let name = property.get("name")?.to_string();
+        Some(name.strip_prefix(prefix)?.strip_suffix("/node")?.to_owned())
+    };
+    node.get_property_list().iter_shared().filter_map(member).collect()
+}

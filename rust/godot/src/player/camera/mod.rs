@@ -1,0 +1,340 @@
+//! `GravityCamera3D`: its properties. It is placed in `follow.rs` and steered in `look.rs`.
+
+mod clearance;
+mod follow;
+mod look;
+mod veil;
+
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Camera3D, ICamera3D, InputEvent};
+use godot::prelude::*;
+use gravity_core::camera::Orbit;
+
+use self::follow::Rig;
+use self::look::Look;
+use super::link::Link;
+use super::{AFTER_BODIES, acceptable, body_above, in_editor, process_at};
+use crate::complaint::Complaints;
+
+const NO_TARGET: &str =
+    "It has nothing to follow. Set its Target, or make it a child of a GravityCharacterBody3D.";
+const OWN_TARGET: &str =
+    "Its Target is the camera itself, or moves with it. Set Target to the character.";
+
+/// A third-person or first-person camera that orbits a character about the character's own up.
+///
+/// The view never rolls or flips, moves in before anything hides the character, and is smooth at
+/// any frame rate. While it is current it reads the mouse, the right stick and the touch screen.
+/// It sets its own transform, so use `distance`, `yaw` and `pitch` to place it.
+#[derive(GodotClass)]
+#[class(tool, init, base = Camera3D)]
+pub struct GravityCamera3D {
+    /// What to follow. With none, it is the GravityCharacterBody3D that the camera is under. Any
+    /// other Node3D is orbited about its origin and its +Y.
+    #[export]
+    #[var(get, set)]
+    target: PhantomVar<Option<Gd<Node3D>>>,
+    /// How far behind the character the camera is, when nothing is in the way. At 0 it is a
+    /// first-person view, and the body faces where it looks.
+    #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 5.0)]
+    distance: f32,
+    /// The view's turn to the left, about up. At 0 it starts behind the character.
+    #[export(range = (-180.0, 180.0, 0.1, radians_as_degrees))]
+    #[var(set)]
+    yaw: f32,
+    /// How far the view looks up. A negative angle looks down on the character. It stops at 80°.
+    #[export(range = (-80.0, 80.0, 0.1, radians_as_degrees))]
+    #[var(set)]
+    #[init(val = -20f32.to_radians())]
+    pitch: f32,
+    /// Keeps the character upright on the screen. When off, the world's +Y stays up.
+    #[export]
+    #[init(val = true)]
+    follow_up: bool,
+
+    /// The height of the point that the camera orbits, and of the eyes in first person, as a share
+    /// of the body's height. It comes down when the body crouches.
+    #[export_group(name = "Framing")]
+    #[export(range = (0.0, 1.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 0.85)]
+    pivot_height: f32,
+    /// Moves the view to the right and up, to look over a shoulder. It fades out in first person.
+    #[export]
+    #[var(set, hint = NONE, hint_string = "suffix:m")]
+    shoulder_offset: Vector2,
+    /// The time over which the view eases up or down a step. 0 follows the collider exactly.
+    #[export(range = (0.0, 0.5, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 0.12)]
+    step_smoothing: f32,
+    /// A teleport puts the camera behind the character. When off, the view keeps its angle to the
+    /// character, as through a portal.
+    #[export]
+    #[init(val = true)]
+    recenter_on_teleport: bool,
+    /// While the camera is inside the character, the character's meshes are moved to this render
+    /// layer, which this camera then skips. Give each split-screen camera its own. 0 never hides them.
+    #[export(range = (0.0, 20.0, 1.0))]
+    #[init(val = 20)]
+    first_person_layer: i32,
+
+    /// The layers that the camera stays in front of. Leave out those of characters and small props.
+    #[export_group(name = "Collision", prefix = "collision_")]
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    collision_mask: u32,
+    /// How far the camera keeps from walls. It is never more than the character's own radius.
+    #[export(range = (0.01, 1.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.2)]
+    collision_radius: f32,
+
+    /// Lets the player orbit and zoom. The mouse orbits while it is captured or its right button is
+    /// held. With a GravityPlayerInput on the target, only that player's device is read.
+    #[export_group(name = "Look", prefix = "look_")]
+    #[export]
+    #[init(val = true)]
+    look_enabled: bool,
+    /// The turn for each pixel that the mouse moves.
+    #[export(range = (0.01, 1.0, 0.001, or_greater, radians_as_degrees))]
+    #[var(set)]
+    #[init(val = 0.15f32.to_radians())]
+    look_mouse_sensitivity: f32,
+    /// The turn in a second with the stick all the way over.
+    #[export(range = (10.0, 720.0, 1.0, or_greater, radians_as_degrees))]
+    #[var(set)]
+    #[init(val = 180f32.to_radians())]
+    look_stick_speed: f32,
+    /// The turn for a finger dragged as far as the screen is high.
+    #[export(range = (10.0, 720.0, 1.0, or_greater, radians_as_degrees))]
+    #[var(set)]
+    #[init(val = 180f32.to_radians())]
+    look_touch_sensitivity: f32,
+    /// Swaps left and right.
+    #[export]
+    look_invert_x: bool,
+    /// Swaps up and down.
+    #[export]
+    look_invert_y: bool,
+
+    /// The nearest that the player can zoom. At 0 they can zoom into first person.
+    #[export_group(name = "Zoom", prefix = "zoom_")]
+    #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    zoom_min: f32,
+    /// The farthest that the player can zoom.
+    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 15.0)]
+    zoom_max: f32,
+
+    /// If the Input Map lacks it: the right stick.
+    #[export_group(name = "Actions", prefix = "action_")]
+    #[export]
+    #[init(val = "look_left".into())]
+    action_left: StringName,
+    /// If the Input Map lacks it: the right stick.
+    #[export]
+    #[init(val = "look_right".into())]
+    action_right: StringName,
+    /// If the Input Map lacks it: the right stick.
+    #[export]
+    #[init(val = "look_up".into())]
+    action_up: StringName,
+    /// If the Input Map lacks it: the right stick.
+    #[export]
+    #[init(val = "look_down".into())]
+    action_down: StringName,
+    /// If the Input Map lacks it: the = key, or up on the D-pad. The wheel and a pinch always zoom.
+    #[export]
+    #[init(val = "zoom_in".into())]
+    action_zoom_in: StringName,
+    /// If the Input Map lacks it: the - key, or down on the D-pad.
+    #[export]
+    #[init(val = "zoom_out".into())]
+    action_zoom_out: StringName,
+
+    chosen_target: Link<Node3D>,
+    /// There is one while there is something to follow.
+    rig: Option<Rig>,
+    look: Look,
+    complaints: Complaints,
+    base: Base<Camera3D>,
+}
+
+#[godot_api]
+impl GravityCamera3D {
+    /// Adds `by.x` to `yaw` and `by.y` to `pitch`, in radians: left and up are positive.
+    #[func]
+    fn orbit(&mut self, by: Vector2) {
+        if self.accepts("orbit()", by.x + by.y, f32::MIN) {
+            let orbit = Orbit::new(self.yaw + by.x, self.pitch + by.y);
+            (self.yaw, self.pitch) = (orbit.yaw(), orbit.pitch());
+        }
+    }
+
+    /// Puts the camera behind the character at once, with a `yaw` of 0.
+    #[func]
+    fn recenter(&mut self) {
+        self.cut(true);
+    }
+
+    #[func]
+    fn get_target(&self) -> Option<Gd<Node3D>> {
+        self.chosen_target.get()
+    }
+
+    #[func]
+    fn set_target(&mut self, target: Option<Gd<Node3D>>) {
+        self.chosen_target = Link::to(target.as_ref());
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_distance(&mut self, distance: f32) {
+        if self.accepts("distance", distance, 0.0) {
+            self.distance = distance;
+            self.look.zoom_lag = 0.0;
+        }
+    }
+
+    #[func]
+    fn set_yaw(&mut self, yaw: f32) {
+        if self.accepts("yaw", yaw, f32::MIN) {
+            self.yaw = yaw;
+        }
+    }
+
+    #[func]
+    fn set_pitch(&mut self, pitch: f32) {
+        if self.accepts("pitch", pitch, f32::MIN) {
+            self.pitch = Orbit::new(0.0, pitch).pitch();
+        }
+    }
+
+    #[func]
+    fn set_shoulder_offset(&mut self, offset: Vector2) {
+        if self.accepts("shoulder_offset", offset.x + offset.y, f32::MIN) {
+            self.shoulder_offset = offset;
+        }
+    }
+
+    #[func]
+    fn set_pivot_height(&mut self, share: f32) {
+        if self.accepts("pivot_height", share, 0.0) {
+            self.pivot_height = share;
+        }
+    }
+
+    #[func]
+    fn set_step_smoothing(&mut self, seconds: f32) {
+        if self.accepts("step_smoothing", seconds, 0.0) {
+            self.step_smoothing = seconds;
+        }
+    }
+
+    #[func]
+    fn set_collision_radius(&mut self, radius: f32) {
+        if self.accepts("collision_radius", radius, clearance::LEAST_RADIUS) {
+            self.collision_radius = radius;
+        }
+    }
+
+    #[func]
+    fn set_look_mouse_sensitivity(&mut self, angle: f32) {
+        if self.accepts("look_mouse_sensitivity", angle, 0.0) {
+            self.look_mouse_sensitivity = angle;
+        }
+    }
+
+    #[func]
+    fn set_look_stick_speed(&mut self, angle: f32) {
+        if self.accepts("look_stick_speed", angle, 0.0) {
+            self.look_stick_speed = angle;
+        }
+    }
+
+    #[func]
+    fn set_look_touch_sensitivity(&mut self, angle: f32) {
+        if self.accepts("look_touch_sensitivity", angle, 0.0) {
+            self.look_touch_sensitivity = angle;
+        }
+    }
+
+    #[func]
+    fn set_zoom_min(&mut self, distance: f32) {
+        if self.accepts("zoom_min", distance, 0.0) {
+            self.zoom_min = distance;
+        }
+    }
+
+    #[func]
+    fn set_zoom_max(&mut self, distance: f32) {
+        if self.accepts("zoom_max", distance, 0.0) {
+            self.zoom_max = distance;
+        }
+    }
+}
+
+#[godot_api]
+impl ICamera3D for GravityCamera3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if in_editor() {
+            return;
+        }
+        match what {
+            Node3DNotification::POST_ENTER_TREE => {
+                self.look = Look::new(&self.to_gd());
+                // It glides between ticks by itself, so neither its parent nor Godot may move it.
+                let mut camera = self.base_mut();
+                camera.set_as_top_level(true);
+                camera.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+                process_at(&mut camera, AFTER_BODIES);
+            }
+            Node3DNotification::PHYSICS_PROCESS => self.tick(),
+            Node3DNotification::PROCESS => {
+                let delta = self.base().get_process_delta_time() as f32;
+                self.read_look(delta);
+                self.place(delta);
+            }
+            Node3DNotification::RESET_PHYSICS_INTERPOLATION => self.skip_glide(),
+            Node3DNotification::UNPAUSED => self.look.forget(),
+            Node3DNotification::EXIT_TREE => {
+                self.drop_rig();
+                self.look = Look::default();
+            }
+            _ => {}
+        }
+    }
+
+    fn unhandled_input(&mut self, event: Gd<InputEvent>) {
+        if !in_editor() {
+            self.hear(event);
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.find_target().err().map(GString::from).into_iter().collect()
+    }
+}
+
+impl GravityCamera3D {
+    fn accepts(&self, name: &str, value: f32, least: f32) -> bool {
+        acceptable(&self.complaints, self.to_gd().upcast(), name, value, least)
+    }
+
+    /// What to follow, or what is wrong.
+    fn find_target(&self) -> Result<Gd<Node3D>, &'static str> {
+        let camera = self.base();
+        let target = self.chosen_target.get().or_else(|| Some(body_above(&camera)?.upcast()));
+        let target = target.ok_or(NO_TARGET)?;
+        if target.instance_id() == camera.instance_id() || camera.is_ancestor_of(&target) {
+            return Err(OWN_TARGET);
+        }
+        Ok(target)
+    }
+}

@@ -1,0 +1,94 @@
+//! Keys, buttons and axes, and those that stand in for an action that the project lacks.
+
+use godot::classes::{
+    Input, InputEvent, InputEventJoypadButton, InputEventJoypadMotion, InputEventKey,
+    InputEventMouseButton,
+};
+use godot::global::{JoyAxis, JoyButton, Key, MouseButton};
+use godot::prelude::*;
+
+use super::device::Device;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Binding {
+    /// A key by its place on the keyboard.
+    Place(Key),
+    /// A key by its meaning in the current layout.
+    Code(Key),
+    Mouse(MouseButton),
+    Button(JoyButton),
+    /// One side of an axis, by its sign.
+    Axis(JoyAxis, f32),
+}
+
+use Binding::{Axis, Button, Place};
+
+pub type Usual = &'static [Binding];
+
+/// Left, right, forward and back.
+pub const MOVE: [Usual; 4] = [
+    &[Place(Key::A), Place(Key::LEFT), Axis(JoyAxis::LEFT_X, -1.0)],
+    &[Place(Key::D), Place(Key::RIGHT), Axis(JoyAxis::LEFT_X, 1.0)],
+    &[Place(Key::W), Place(Key::UP), Axis(JoyAxis::LEFT_Y, -1.0)],
+    &[Place(Key::S), Place(Key::DOWN), Axis(JoyAxis::LEFT_Y, 1.0)],
+];
+/// Left, right, up and down.
+pub const LOOK: [Usual; 4] = [
+    &[Axis(JoyAxis::RIGHT_X, -1.0)],
+    &[Axis(JoyAxis::RIGHT_X, 1.0)],
+    &[Axis(JoyAxis::RIGHT_Y, -1.0)],
+    &[Axis(JoyAxis::RIGHT_Y, 1.0)],
+];
+pub const ZOOM_IN: Usual = &[Place(Key::EQUAL), Button(JoyButton::DPAD_UP)];
+pub const ZOOM_OUT: Usual = &[Place(Key::MINUS), Button(JoyButton::DPAD_DOWN)];
+pub const JUMP: Usual = &[Place(Key::SPACE), Button(JoyButton::A)];
+pub const SPRINT: Usual =
+    &[Place(Key::SHIFT), Button(JoyButton::LEFT_STICK), Axis(JoyAxis::TRIGGER_RIGHT, 1.0)];
+pub const CROUCH: Usual = &[Place(Key::C), Place(Key::CTRL), Button(JoyButton::B)];
+
+impl Binding {
+    /// What an event of the Input Map stands for.
+    pub fn of(event: &Gd<InputEvent>) -> Option<Self> {
+        match_class! { event.clone(),
+            key @ InputEventKey => Some(match key.get_physical_keycode() {
+                Key::NONE if key.get_keycode() == Key::NONE => Self::Code(key.get_key_label()),
+                Key::NONE => Self::Code(key.get_keycode()),
+                place => Place(place),
+            }),
+            mouse @ InputEventMouseButton => Some(Self::Mouse(mouse.get_button_index())),
+            button @ InputEventJoypadButton => Some(Button(button.get_button_index())),
+            motion @ InputEventJoypadMotion => {
+                Some(Axis(motion.get_axis(), motion.get_axis_value().signum()))
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether `event` is about this key or button.
+    pub fn matches(self, event: &Gd<InputEvent>) -> bool {
+        match (self, event.clone().try_cast::<InputEventKey>()) {
+            (Self::Code(code), Ok(key)) => key.get_keycode() == code,
+            (Place(place), Ok(key)) if key.get_physical_keycode() == Key::NONE => {
+                key.get_keycode() == place
+            }
+            _ => Self::of(event) == Some(self),
+        }
+    }
+
+    /// How far it is pressed on `device`, from 0 to 1.
+    pub fn strength(self, device: Device) -> f32 {
+        let input = Input::singleton();
+        let desk = |down: bool| f32::from(down && device.has_keyboard());
+        match self {
+            Place(key) => desk(input.is_physical_key_pressed(key)),
+            Self::Code(key) => desk(input.is_key_pressed(key)),
+            Self::Mouse(button) => desk(input.is_mouse_button_pressed(button)),
+            Button(button) => {
+                f32::from(device.pads().any(|pad| input.is_joy_button_pressed(pad, button)))
+            }
+            Axis(axis, sign) => {
+                device.pads().map(|pad| input.get_joy_axis(pad, axis) * sign).fold(0.0, f32::max)
+            }
+        }
+    }
+}

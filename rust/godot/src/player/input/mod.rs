@@ -1,0 +1,304 @@
+//! `GravityPlayerInput`.
+
+pub mod binding;
+pub mod device;
+mod mouse;
+pub mod reader;
+
+use godot::classes::notify::NodeNotification;
+use godot::classes::{Camera3D, InputEvent};
+use godot::global::{Key, MouseButton};
+use godot::prelude::*;
+
+use self::binding::{Binding, Usual};
+use self::device::Device;
+use self::mouse::Capture;
+use self::reader::Reader;
+use super::camera::GravityCamera3D;
+use super::link::Link;
+use super::{BEFORE_SCRIPTS, body_above, in_editor, process_at};
+use crate::body::GravityCharacterBody3D;
+use crate::complaint::Complaints;
+
+const NO_BODY: &str = "It has no body to drive. Make it a child of a GravityCharacterBody3D.";
+
+/// Drives the GravityCharacterBody3D above it from the keyboard, mouse, gamepad or touch controls.
+///
+/// Movement is relative to the camera. An action that is not in the project's Input Map is read
+/// from the usual keys and buttons, and the Input Map is never changed. On a peer without
+/// multiplayer authority over this node, it does nothing.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node)]
+pub struct GravityPlayerInput {
+    /// Switch it off for a menu or a cutscene: the body stops, its camera holds still, and the
+    /// mouse is freed.
+    #[export]
+    #[init(val = true)]
+    enabled: bool,
+    /// Whose input this is. For split screen, give each player a different one. Gamepads count
+    /// from 0 in a script.
+    #[export]
+    #[var(set, hint = ENUM, hint_string = "All:-1,Keyboard and Mouse:-2,Gamepad 1:0,Gamepad 2:1,Gamepad 3:2,Gamepad 4:3,Gamepad 5:4,Gamepad 6:5,Gamepad 7:6,Gamepad 8:7")]
+    #[init(val = Self::DEVICE_ALL)]
+    device: i32,
+    /// The camera that movement is relative to. With none, it is the GravityCamera3D that shows
+    /// this body, or else the viewport's current camera.
+    #[export]
+    #[var(get, set)]
+    camera: PhantomVar<Option<Gd<Camera3D>>>,
+    /// Captures the mouse while this body's GravityCamera3D is current. Escape or a pause frees
+    /// it, and a click captures it again.
+    #[export]
+    #[init(val = true)]
+    capture_mouse: bool,
+
+    /// If the Input Map lacks it: A, the left arrow or the left stick.
+    #[export_group(name = "Actions", prefix = "action_")]
+    #[export]
+    #[init(val = "move_left".into())]
+    action_left: StringName,
+    /// If the Input Map lacks it: D, the right arrow or the left stick.
+    #[export]
+    #[init(val = "move_right".into())]
+    action_right: StringName,
+    /// If the Input Map lacks it: W, the up arrow or the left stick.
+    #[export]
+    #[init(val = "move_forward".into())]
+    action_forward: StringName,
+    /// If the Input Map lacks it: S, the down arrow or the left stick.
+    #[export]
+    #[init(val = "move_back".into())]
+    action_back: StringName,
+    /// If the Input Map lacks it: Space, or the gamepad's bottom button.
+    #[export]
+    #[init(val = "jump".into())]
+    action_jump: StringName,
+    /// If the Input Map lacks it: Shift, the right trigger, or a click of the left stick.
+    #[export]
+    #[init(val = "sprint".into())]
+    action_sprint: StringName,
+    /// If the Input Map lacks it: C, Ctrl, or the gamepad's right button.
+    #[export]
+    #[init(val = "crouch".into())]
+    action_crouch: StringName,
+
+    chosen_camera: Link<Camera3D>,
+    /// The last current GravityCamera3D to have had this body as its target.
+    pub(super) follower: Link<GravityCamera3D>,
+    reader: Option<Reader>,
+    capture: Capture,
+    /// The body has intent from us, which has to be taken back when we fall silent.
+    driving: bool,
+    /// The ability actions that the body has been told are held.
+    held: Vec<StringName>,
+    /// That of the body's actions when they were last sent.
+    revision: Option<u64>,
+    complaints: Complaints,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl GravityPlayerInput {
+    /// For `device`: the keyboard, the mouse, the touch screen and every gamepad.
+    #[constant]
+    const DEVICE_ALL: i32 = -1;
+    /// For `device`: the keyboard, the mouse and the touch screen, but no gamepad.
+    #[constant]
+    const DEVICE_KEYBOARD: i32 = -2;
+
+    /// The input action that is read for an ability's `action`, for touch controls and hints. It is
+    /// the same name, except for `jump`, `sprint` and `crouch`, which can be set.
+    #[func]
+    fn get_input_action(&self, ability_action: StringName) -> StringName {
+        self.source(&ability_action).0
+    }
+
+    /// Whether the player at this machine is in control: it is enabled, it has multiplayer
+    /// authority, and no text box has the keyboard.
+    #[func]
+    fn is_active(&self) -> bool {
+        self.live_device().is_some()
+    }
+
+    #[func]
+    fn set_device(&mut self, device: i32) {
+        if (Self::DEVICE_KEYBOARD..Device::PADS).contains(&device) {
+            self.device = device;
+        } else {
+            let message = format!(
+                "There is no device {device}. Use DEVICE_ALL, DEVICE_KEYBOARD or a gamepad's number."
+            );
+            self.complaints.error(&self.to_gd().upcast(), "device", &message);
+        }
+    }
+
+    #[func]
+    fn get_camera(&self) -> Option<Gd<Camera3D>> {
+        self.chosen_camera.get()
+    }
+
+    #[func]
+    fn set_camera(&mut self, camera: Option<Gd<Camera3D>>) {
+        self.chosen_camera = Link::to(camera.as_ref());
+    }
+}
+
+#[godot_api]
+impl INode for GravityPlayerInput {
+    fn on_notification(&mut self, what: NodeNotification) {
+        if in_editor() {
+            return;
+        }
+        match what {
+            NodeNotification::POST_ENTER_TREE => {
+                self.reader = Some(Reader::new(&self.to_gd()));
+                process_at(&mut self.base_mut(), BEFORE_SCRIPTS);
+            }
+            NodeNotification::PHYSICS_PROCESS => self.tick(),
+            NodeNotification::PAUSED => self.capture.give_up(Capture::Due),
+            NodeNotification::DISABLED => self.let_go(),
+            NodeNotification::UNPAUSED => self.reader.iter().for_each(Reader::forget),
+            NodeNotification::EXIT_TREE => {
+                self.let_go();
+                self.capture.give_up(Capture::Due);
+                self.reader = None;
+            }
+            _ => {}
+        }
+    }
+
+    fn unhandled_input(&mut self, event: Gd<InputEvent>) {
+        if in_editor() || !event.is_pressed() || reader::is_emulated(&event) {
+            return;
+        }
+        if Binding::Code(Key::ESCAPE).matches(&event) {
+            self.capture.give_up(Capture::Freed);
+        } else if Binding::Mouse(MouseButton::LEFT).matches(&event)
+            && self.wants_mouse()
+            && self.own_camera().is_some()
+        {
+            self.capture.take();
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        body_above(&self.base()).is_none().then(|| NO_BODY.into()).into_iter().collect()
+    }
+}
+
+impl GravityPlayerInput {
+    /// The device to read, unless this node is to be silent.
+    pub(super) fn live_device(&self) -> Option<Device> {
+        let device = match self.device {
+            Self::DEVICE_ALL => Device::All,
+            Self::DEVICE_KEYBOARD => Device::Keyboard,
+            pad => Device::Pad(pad),
+        };
+        let node = self.base();
+        let live = self.enabled && node.is_inside_tree() && device::is_local(&node);
+        (live && !(device.has_keyboard() && device::is_typing(&node))).then_some(device)
+    }
+
+    fn tick(&mut self) {
+        if !self.wants_mouse() {
+            self.capture.give_up(Capture::Due);
+        } else if self.capture == Capture::Due && self.own_camera().is_some() {
+            self.capture.take();
+        }
+        match (body_above(&self.base()), self.live_device()) {
+            (None, _) => self.complaints.warn(&self.to_gd().upcast(), "body", NO_BODY),
+            (Some(mut body), Some(device)) => {
+                self.driving = true;
+                self.steer(&mut body, device);
+                self.press(&mut body, device);
+            }
+            (Some(_), None) => self.let_go(),
+        }
+        self.reader.iter().for_each(Reader::forget);
+    }
+
+    fn steer(&self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
+        let Some(reader) = &self.reader else { return };
+        let actions =
+            [&self.action_left, &self.action_right, &self.action_forward, &self.action_back];
+        let stick = reader.vector(device, actions, binding::MOVE);
+        let view = self.view().unwrap_or_else(|| body.get_global_basis());
+        let mut body = body.bind_mut();
+        body.set_move_input(stick, view);
+        body.set_look_intent(-view.col_c());
+    }
+
+    /// Tells the body of changes only, so that a script may drive an action that nobody touches.
+    fn press(&mut self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
+        let Some(reader) = &self.reader else { return };
+        let actions = body.bind_mut().locomotion.actions();
+        // New abilities or a loaded save leave the body with its own idea of what is held.
+        let revision = Some(body.bind_mut().locomotion.actions_revision());
+        let stale = std::mem::replace(&mut self.revision, revision) != revision;
+        let mut held = Vec::new();
+        for name in actions.into_iter().map(|action| action.name) {
+            let (action, usual) = self.source(&name);
+            if usual.is_empty() && !reader::is_defined(&action) {
+                let message = format!(
+                    "An ability uses the action \"{action}\", so it has no key or button yet. \
+                     Add that action in Project Settings > Input Map."
+                );
+                self.complaints.warn(&self.to_gd().upcast(), &action.to_string(), &message);
+            }
+            let was = self.held.contains(&name);
+            let is = reader.is_held(device, &action, usual);
+            // A press that polling missed: a tap inside this tick.
+            let missed = !was && !is && reader.was_pressed(device, &action, usual);
+            if missed {
+                body.bind_mut().set_ability_action(name.clone(), true);
+            }
+            if missed || stale || is != was {
+                body.bind_mut().set_ability_action(name.clone(), is);
+            }
+            if is {
+                held.push(name);
+            }
+        }
+        self.held = held;
+    }
+
+    fn let_go(&mut self) {
+        if std::mem::take(&mut self.driving)
+            && let Some(mut body) = body_above(&self.to_gd())
+        {
+            for name in self.held.drain(..) {
+                body.bind_mut().set_ability_action(name, false);
+            }
+            body.bind_mut().set_move_intent(Vector3::ZERO);
+            body.bind_mut().set_look_intent(Vector3::ZERO);
+        }
+    }
+
+    /// The input action behind an ability's action, and what stands in for it.
+    fn source(&self, name: &StringName) -> (StringName, Usual) {
+        match name.to_string().as_str() {
+            "jump" => (self.action_jump.clone(), binding::JUMP),
+            "sprint" => (self.action_sprint.clone(), binding::SPRINT),
+            "crouch" => (self.action_crouch.clone(), binding::CROUCH),
+            _ => (name.clone(), &[]),
+        }
+    }
+
+    fn wants_mouse(&self) -> bool {
+        self.capture_mouse && self.live_device().is_some_and(Device::has_keyboard)
+    }
+
+    fn own_camera(&self) -> Option<Gd<GravityCamera3D>> {
+        self.follower.get().filter(|camera| camera.is_inside_tree() && camera.is_current())
+    }
+
+    fn view(&self) -> Option<Basis> {
+        let camera = (self.chosen_camera.get().filter(|camera| camera.is_inside_tree()))
+            .or_else(|| self.own_camera().map(Gd::upcast))
+            .or_else(|| self.base().get_viewport()?.get_camera_3d())?;
+        // Ours is drawn up to a tick behind, and knows where it would be without that.
+        let ours = camera.clone().try_cast::<GravityCamera3D>().ok();
+        let view = ours.and_then(|mut camera| camera.bind_mut().view_now());
+        Some(view.unwrap_or_else(|| camera.get_global_basis()))
+    }
+}

@@ -1,0 +1,162 @@
+//! Reads actions for one device, and reads the usual keys for those that the project lacks.
+//! It never changes the Input Map.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use godot::classes::input::MouseMode;
+use godot::classes::{Input, InputEvent, InputEventAction, InputEventMouseMotion, InputMap};
+use godot::prelude::*;
+
+use super::binding::{Binding, Usual};
+use super::device::Device;
+use crate::player::link::Listener;
+
+/// The Input Map's own default.
+const DEADZONE: f32 = 0.2;
+/// More presses than fingers make in a tick: it only bounds the list while nothing reads it.
+const MOST_PRESSES: usize = 32;
+
+/// What polling cannot tell.
+#[derive(Default)]
+struct Heard {
+    /// The strengths that `InputEventAction`s have set, as the touch controls send.
+    sent: Vec<(StringName, f32)>,
+    /// Since the last `forget`, so that a press and release inside one tick still counts.
+    presses: Vec<Gd<InputEvent>>,
+    /// How far a captured mouse has moved, in screen pixels.
+    mouse: Vector2,
+}
+
+pub struct Reader {
+    heard: Rc<RefCell<Heard>>,
+    _listener: Option<Listener>,
+}
+
+impl Reader {
+    /// Listens to the window itself, where no Control can take a captured mouse's motion first.
+    pub fn new(node: &Node) -> Self {
+        let heard = Rc::new(RefCell::new(Heard::default()));
+        let shared = Rc::clone(&heard);
+        let listener = node.get_window().map(|window| {
+            Listener::new(window.upcast(), "window_input", move |arguments| {
+                if let Some(Ok(event)) = arguments.first().map(|event| event.try_to()) {
+                    shared.borrow_mut().hear(event);
+                }
+            })
+        });
+        Self { heard, _listener: listener }
+    }
+
+    /// Drops the presses and the mouse motion heard so far.
+    pub fn forget(&self) {
+        let mut heard = self.heard.borrow_mut();
+        heard.presses.clear();
+        heard.mouse = Vector2::ZERO;
+    }
+
+    pub fn mouse(&self) -> Vector2 {
+        self.heard.borrow().mouse
+    }
+
+    /// As `Input.get_vector`: the actions are for -X, +X, -Y and +Y.
+    pub fn vector(&self, device: Device, actions: [&StringName; 4], usual: [Usual; 4]) -> Vector2 {
+        let side = |i: usize| self.strength(device, actions[i], usual[i]);
+        let raw = Vector2::new(side(1) - side(0), side(3) - side(2));
+        let deadzone = actions.into_iter().map(deadzone).sum::<f32>() / 4.0;
+        let length = raw.length();
+        if length <= deadzone || deadzone >= 1.0 || !length.is_finite() {
+            return Vector2::ZERO;
+        }
+        raw / length * ((length - deadzone) / (1.0 - deadzone)).min(1.0)
+    }
+
+    pub fn is_held(&self, device: Device, action: &StringName, usual: Usual) -> bool {
+        if device == Device::All && is_defined(action) {
+            return Input::singleton().is_action_pressed(action);
+        }
+        self.strength(device, action, usual) > deadzone(action)
+    }
+
+    /// Whether it has been pressed since the last `forget`, held still or not.
+    pub fn was_pressed(&self, device: Device, action: &StringName, usual: Usual) -> bool {
+        let heard = self.heard.borrow();
+        heard.presses.iter().filter(|event| device.sent(event)).any(|event| {
+            if let Ok(sent) = event.clone().try_cast::<InputEventAction>() {
+                sent.get_action() == *action
+            } else if device == Device::All && is_defined(action) {
+                event.is_action(action)
+            } else {
+                bindings(action, usual).iter().any(|binding| binding.matches(event))
+            }
+        })
+    }
+
+    fn strength(&self, device: Device, action: &StringName, usual: Usual) -> f32 {
+        if device == Device::All && is_defined(action) {
+            return Input::singleton().get_action_raw_strength(action);
+        }
+        let heard = self.heard.borrow();
+        let sent = heard.sent.iter().find(|(name, _)| name == action && device.has_keyboard());
+        let sent = sent.map_or(0.0, |(_, strength)| *strength);
+        bindings(action, usual).iter().map(|binding| binding.strength(device)).fold(sent, f32::max)
+    }
+}
+
+impl Heard {
+    fn hear(&mut self, event: Gd<InputEvent>) {
+        if let Ok(motion) = event.clone().try_cast::<InputEventMouseMotion>() {
+            if is_mouse_captured() && !is_emulated(&event) {
+                self.mouse += in_screen_pixels(motion.get_screen_relative(), motion.get_relative());
+            }
+            return;
+        }
+        let mut fresh = event.is_pressed() && !event.is_echo();
+        if let Ok(sent) = event.clone().try_cast::<InputEventAction>() {
+            let (action, held) = (sent.get_action(), self.sent.len());
+            self.sent.retain(|(name, _)| *name != action);
+            fresh &= self.sent.len() == held;
+            if sent.is_pressed() {
+                self.sent.push((action, sent.get_strength()));
+            }
+        }
+        // A trigger sends an event for every part of its travel, and is too slow to need this.
+        if fresh && !event.is_class("InputEventJoypadMotion") && self.presses.len() < MOST_PRESSES {
+            self.presses.push(event);
+        }
+    }
+}
+
+pub fn is_defined(action: &StringName) -> bool {
+    InputMap::singleton().has_action(action)
+}
+
+pub fn is_mouse_captured() -> bool {
+    Input::singleton().get_mouse_mode() == MouseMode::CAPTURED
+}
+
+/// Whether Godot made this mouse event from a touch, or this touch from the mouse.
+pub fn is_emulated(event: &InputEvent) -> bool {
+    event.get_device() == InputEvent::DEVICE_ID_EMULATION
+}
+
+/// Motion that the window's stretch has not scaled. An event made by a script may have only `scaled`.
+pub fn in_screen_pixels(screen: Vector2, scaled: Vector2) -> Vector2 {
+    if screen == Vector2::ZERO { scaled } else { screen }
+}
+
+fn deadzone(action: &StringName) -> f32 {
+    if is_defined(action) { InputMap::singleton().action_get_deadzone(action) } else { DEADZONE }
+}
+
+/// An action with no name is switched off.
+fn bindings(action: &StringName, usual: Usual) -> Vec<Binding> {
+    if is_defined(action) {
+        let events = InputMap::singleton().action_get_events(action);
+        events.iter_shared().filter_map(|event| Binding::of(&event)).collect()
+    } else if action.is_empty() {
+        Vec::new()
+    } else {
+        usual.to_vec()
+    }
+}
