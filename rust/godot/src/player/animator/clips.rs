@@ -29,7 +29,7 @@ const KNOWN: &[Known] = &[
         &["crouching", "crouchwalk", "crouchfwd", "crouch", "crouched", "sneak", "duck"],
         WALKING,
     ),
-    known("jumping", &["jumping", "jump", "jumpstart", "jumpup"], "freefall"),
+    known("jumping", &["jumping", "jumpstart", "jumpup", "jump"], "freefall"),
     known(
         "freefall",
         &[

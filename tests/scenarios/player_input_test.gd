@@ -1,0 +1,238 @@
+extends "player_fixture.gd"
+## GravityPlayerInput and the touch controls, driven by real input events.
+
+const JUMP_BUTTON := 0
+
+var _defined := []
+
+
+func _exit_tree() -> void:
+	super()
+	for action: StringName in _defined:
+		InputMap.erase_action(action)
+
+
+func _rig(properties := {}) -> void:
+	ground()
+	stand()
+	add_input(properties)
+	add_camera()
+	await tick(10)
+
+
+func _define(action: StringName, event: InputEvent, properties: Dictionary) -> void:
+	InputMap.add_action(action)
+	_defined.append(action)
+	InputMap.action_add_event(action, configure(event, properties))
+
+
+func test_usual_keys_work_and_leave_the_input_map_alone() -> void:
+	await alone(true)
+	var actions := InputMap.get_actions()
+	await _rig()
+	var ways := {KEY_W: Vector3.FORWARD, KEY_A: Vector3.LEFT, KEY_DOWN: Vector3.BACK}
+	for code: Key in ways:
+		key(code)
+		await seconds(0.4)
+		near(OS.get_keycode_string(code), vel(), ways[code] * 5.0, 0.01)
+		key(code, false)
+	key(KEY_D)
+	var states := {KEY_SHIFT: &"sprinting", KEY_C: &"crouching", KEY_SPACE: &"jumping"}
+	for code: Key in states:
+		key(code)
+		await tick(10)
+		equal(OS.get_keycode_string(code), body.movement_state, states[code])
+		key(code, false)
+		await tick(10)
+	equal("actions", InputMap.get_actions(), actions)
+
+
+func test_stick_is_analog_and_has_a_deadzone() -> void:
+	await alone(true)
+	await _rig()
+	for push: Array in [[0.15, 0.0], [0.6, 0.5], [1.0, 1.0]]:
+		pad_axis(JOY_AXIS_LEFT_X, push[0], 3)
+		await tick(2)
+		near("intent at %s" % push[0], body.move_intent, Vector3.RIGHT * push[1], 0.001)
+
+
+func test_the_projects_action_replaces_the_usual_keys() -> void:
+	await alone(true)
+	_define(&"onward", InputEventKey.new(), {physical_keycode = KEY_I})
+	await _rig({action_forward = &"onward"})
+	key(KEY_W)
+	await tick(2)
+	equal("W", body.move_intent, Vector3.ZERO)
+	key(KEY_I)
+	await tick(2)
+	near("I", body.move_intent, Vector3.FORWARD, 0.001)
+	equal("the action's events", InputMap.action_get_events(&"onward").size(), 1)
+
+
+func sweep_tap_inside_one_tick_jumps() -> Array:
+	return [false, true]
+
+
+func test_tap_inside_one_tick_jumps(defined: bool) -> void:
+	await alone(true)
+	if defined:
+		_define(&"jump", InputEventKey.new(), {physical_keycode = KEY_SPACE})
+	await _rig()
+	var heard := record(body, ["jumped"])
+	key(KEY_SPACE)
+	key(KEY_SPACE, false)
+	await seconds(1.5)
+	equal("jumps", heard.count("jumped"), 1)
+
+
+func test_reads_a_custom_abilitys_action() -> void:
+	await alone(true)
+	_define(&"glow", InputEventKey.new(), {physical_keycode = KEY_G})
+	await _rig()
+	var settings := {
+		ability_name = &"glowing", action = &"glow", input_mode = GravityAbility.INPUT_MODE_HOLD
+	}
+	body.add_ability(configure(GravityAbility.new(), settings))
+	for down: bool in [true, false]:
+		key(KEY_G, down)
+		await tick(3)
+		equal("active", body.is_ability_active(&"glowing"), down)
+
+
+func test_ability_action_with_no_key_gives_one_warning() -> void:
+	await alone(true)
+	expect_message('the action "dash"', 1)
+	await _rig()
+	body.add_ability(configure(GravityAbility.new(), {ability_name = &"dashing", action = &"dash"}))
+	await tick(10)
+
+
+func sweep_split_screen_players_hear_only_their_device() -> Array:
+	return [false, true]
+
+
+func test_split_screen_players_hear_only_their_device(defined: bool) -> void:
+	await alone(true)
+	if defined:
+		_define(
+			&"move_right", InputEventJoypadMotion.new(), {axis = JOY_AXIS_LEFT_X, axis_value = 1}
+		)
+		_define(&"move_forward", InputEventKey.new(), {physical_keycode = KEY_W})
+	ground()
+	var players := []
+	var views := []
+	for device: int in [GravityPlayerInput.DEVICE_KEYBOARD, 0, 1]:
+		players.append(stand(Vector3.RIGHT * 10.0 * device))
+		add_input({device = device}, players[-1])
+		views.append(add_camera({target = players[-1]}, place(SubViewport.new())))
+	views[2].yaw = PI / 2.0
+	await tick(10)
+	key(KEY_W)
+	pad_axis(JOY_AXIS_LEFT_X, 1.0, 1)
+	pad_axis(JOY_AXIS_RIGHT_Y, 1.0, 0)
+	pad_button(JOY_BUTTON_A, true, 0)
+	await tick(10)
+	near("keyboard", players[0].move_intent, Vector3.FORWARD, 0.001)
+	equal("first pad", players[1].move_intent, Vector3.ZERO)
+	near("second pad, by its own camera", players[2].move_intent, Vector3.FORWARD, 0.001)
+	equal("jumping", players.map(func(who): return not who.is_on_floor()), [false, true, false])
+	equal("looking", views.map(func(view): return view.pitch < -0.5), [false, true, false])
+
+
+func test_is_silent_without_authority() -> void:
+	await alone(true)
+	ground()
+	stand()
+	add_input()
+	add_camera()
+	body.set_multiplayer_authority(2)
+	drive(Vector3.LEFT)
+	key(KEY_W)
+	key(KEY_SPACE)
+	pad_axis(JOY_AXIS_RIGHT_X, 1.0)
+	await seconds(0.5)
+	near("it goes as its owner says", vel(), Vector3.LEFT * 5.0, 0.01)
+	equal("yaw", camera.yaw, 0.0)
+	var mine := GravityCamera3D.new()
+	stand(Vector3.BACK * 9.0).add_child(mine)
+	await tick(2)
+	expect("the local player's camera takes over", mine.current)
+
+
+func sweep_lets_go_when_it_falls_silent() -> Array:
+	return ["disabled", "freed", "typing"]
+
+
+func test_lets_go_when_it_falls_silent(how: String) -> void:
+	await alone(true)
+	await _rig()
+	key(KEY_W)
+	key(KEY_C)
+	await tick(10)
+	equal("before", body.movement_state, &"crouching")
+	match how:
+		"disabled":
+			input.enabled = false
+		"freed":
+			input.free()
+		"typing":
+			place(LineEdit.new()).grab_focus()
+	await seconds(0.5)
+	equal("after", body.movement_state, &"idle")
+
+
+func test_tap_during_a_pause_is_not_kept() -> void:
+	await alone(true)
+	await _rig()
+	var heard := record(body, ["jumped"])
+	get_tree().paused = true
+	key(KEY_SPACE)
+	key(KEY_SPACE, false)
+	get_tree().paused = false
+	await tick(10)
+	equal("jumps", heard.count("jumped"), 0)
+
+
+func test_bad_parent_and_device_are_each_told_once() -> void:
+	expect_message("Make it a child of a GravityCharacterBody3D", 1)
+	expect_message("There is no device 99", 1)
+	input = place(GravityPlayerInput.new())
+	input.device = 99
+	await tick(10)
+	equal("device", input.device, GravityPlayerInput.DEVICE_ALL)
+
+
+func sweep_three_fingers_move_look_and_jump_at_once() -> Array:
+	return [false, true]
+
+
+func test_three_fingers_move_look_and_jump_at_once(defined: bool) -> void:
+	await alone(true)
+	if defined:
+		_define(&"move_forward", InputEventKey.new(), {physical_keycode = KEY_W})
+		_define(&"jump", InputEventKey.new(), {physical_keycode = KEY_SPACE})
+	ground()
+	add_player()
+	var pad: Control = body.get_node("TouchControls/Pad")
+	await tick(10)
+	expect("hidden before a touch", not pad.visible)
+	var aspect := pad.size / pad.size[pad.size.min_axis_index()]
+	touch(0, Vector2(0.2, 0.8))
+	drag(0, Vector2(0.2, 0.8 - 0.6 * pad.stick_radius / aspect.y))
+	touch(1, Vector2(0.6, 0.3))
+	drag(1, Vector2(0.6 - 0.5 * pad.size.y / pad.size.x, 0.3))
+	touch(2, pad._button_centre(JUMP_BUTTON) / pad.size)
+	await tick(5)
+	near("yaw", camera.yaw, PI / 2.0, 0.001)
+	near("intent", body.move_intent, Vector3.LEFT * 0.5, 0.001)
+	equal("state", body.movement_state, &"jumping")
+	touch(0, Vector2.ZERO, false)
+	await tick(2)
+	equal("intent after the thumb lifts", body.move_intent, Vector3.ZERO)
+	var distance := camera.distance
+	touch(3, Vector2(0.7, 0.3))
+	drag(3, Vector2(0.8, 0.3))
+	at_most("distance after a pinch", camera.distance, distance - 0.5)
+	key(KEY_X)
+	await frames(2)
+	expect("hidden after a key", not pad.visible)
