@@ -48,14 +48,6 @@ impl Shape {
         matches!(self, Self::Capsule { .. })
     }
 
-    /// A point well inside the shape.
-    pub fn middle(&self) -> Vec3 {
-        match self {
-            Self::Convex { points } => points.iter().sum::<Vec3>() / points.len() as f32,
-            _ => Vec3::ZERO,
-        }
-    }
-
     /// Round shapes stay round: their radius follows the larger of X and Z.
     pub fn scaled(&self, scale: Vec3) -> Self {
         let across = scale.x.max(scale.z);

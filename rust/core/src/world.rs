@@ -63,6 +63,9 @@ pub trait World {
     /// Every overlap of the hull's part `part`, grown by `GROWTH` and placed at `pose`.
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair));
 
+    /// As `overlaps`, for a ball with the radius of the round part `part`.
+    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(Pair));
+
     /// The share of `motion` that the part can go before it touches anything.
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32;
 

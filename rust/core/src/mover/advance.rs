@@ -108,6 +108,8 @@ impl<W: World> Mover<'_, W> {
             floor: Floor { point: floor.point - self.ride.lead, ..*floor },
             collider: self.ride.collider,
         });
+        pass.floor_collider = self.ride.collider;
+        pass.last_support = first.map_or(Vec3::NAN, |ground| ground.floor.point);
         let kept = first.filter(|ground| {
             gait == Gait::Walk
                 && !takes_off(motion)
@@ -151,6 +153,9 @@ impl<W: World> Mover<'_, W> {
                 weight(world, settings, motion, collider, delta)
                     .filter(|_| !report.pushes.is_full()),
             );
+        } else if gait == Gait::Held {
+            motion.platform_velocity = Vec3::ZERO;
+            motion.support = Support::Air { carrier: None };
         } else if first.is_some() {
             // Added after the move, since the ride has already carried the body through this tick.
             motion.platform_velocity = match self.carrier {
@@ -159,6 +164,9 @@ impl<W: World> Mover<'_, W> {
             };
             velocity += motion.platform_velocity;
             motion.support = Support::Air { carrier: self.carrier };
+        }
+        if gait == Gait::Free && first.is_none() && !settings.floats(motion.pull) {
+            motion.platform_velocity = Vec3::ZERO;
         }
         let falls =
             ground.is_none() && matches!(gait, Gait::Walk | Gait::Launch) && moved.dot(up) <= 0.0;
@@ -249,7 +257,14 @@ impl<W: World> Pass<'_, W> {
         let (start, gravity_up) = (centre, self.up);
         self.velocity = planar(self.velocity, self.up);
         let slip = self.slip(&ground.floor, gravity);
-        self.remaining = (self.velocity + planar(slip, self.up)) * self.delta;
+        // A stride is shortened by the slope when speed is constant, and the slip has to allow for that.
+        let level = planar(slip, self.up);
+        let level = if self.settings.floor_constant_speed {
+            level.normalize_or_zero() * slip.length()
+        } else {
+            level
+        };
+        self.remaining = (self.velocity + level) * self.delta;
         let mut stepped = 0.0;
         let held = loop {
             if self.clings {

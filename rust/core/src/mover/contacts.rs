@@ -40,6 +40,8 @@ pub struct Contact {
     pub hidden: bool,
     /// A query has been made for its collider, whether or not that found one.
     pub named: bool,
+    /// A ray has found a face that lies in its plane.
+    pub on_face: bool,
     pub collider: Option<Collider>,
     /// How fast the collider is drawing back along the normal: zero or less.
     pub receding: f32,
@@ -71,35 +73,43 @@ impl<'a> Placed<'a> {
         Some((to_middle - axis * to_middle.dot(axis).clamp(-half_spine, half_spine), radius))
     }
 
-    fn contact(&self, part: usize, pair: Pair) -> Option<Contact> {
+    /// The normal of a pair, unless the pair is too short to have one.
+    fn normal(&self, pair: Pair) -> Option<Vec3> {
         let across = pair.on_collider - pair.on_body;
         let length = across.length();
         if !(SHORTEST_PAIR..f32::INFINITY).contains(&length) {
             return None;
         }
-        let mut normal = across / length;
-        // Godot Physics reverses some pairs near a box's corner. The collider's point is still right.
-        let outward = match self.to_spine(pair.on_body) {
-            Some((inward, _)) => -inward,
-            None => pair.on_body - self.pose.origin - self.pose.rotation * self.shape.middle(),
-        };
-        if outward.dot(normal) > 0.0 {
-            normal = self
-                .to_spine(pair.on_collider)
-                .and_then(|(to, _)| direction(to))
-                .unwrap_or(-normal);
+        // A pair points the other way when its points lie apart, at the rim of a patch of
+        // contact. The collider's point is still right.
+        let normal = across / length;
+        if let Some((inward, _)) = self.to_spine(pair.on_body) {
+            let reversed = inward.dot(normal) < 0.0;
+            return if reversed {
+                direction(self.to_spine(pair.on_collider)?.0)
+            } else {
+                Some(normal)
+            };
         }
-        Some(Contact {
-            point: pair.on_collider,
+        // No true pair is shorter than the body is deep in its plane, by much.
+        let distance = self.distance(pair.on_collider, normal);
+        let reversed = -distance > length + self.shape.half_thickness();
+        (!reversed).then_some(normal)
+    }
+
+    fn contact(&self, part: usize, point: Vec3, normal: Vec3) -> Contact {
+        Contact {
+            point,
             normal,
-            distance: self.distance(pair.on_collider, normal),
+            distance: self.distance(point, normal),
             part,
             role: Role::Unexamined,
             hidden: false,
             named: false,
+            on_face: false,
             collider: None,
             receding: 0.0,
-        })
+        }
     }
 }
 
@@ -124,7 +134,52 @@ impl Contacts {
         for (index, part) in hull.parts.iter().enumerate() {
             let placed = Placed::new(part, centre, rotation);
             world.overlaps(index, placed.pose, &mut |pair| {
-                self.all.extend(placed.contact(index, pair))
+                self.all.extend(
+                    placed.normal(pair).map(|n| placed.contact(index, pair.on_collider, n)),
+                );
+            });
+        }
+        self.sift(noise);
+    }
+
+    /// Replaces a capsule's contacts with those of balls along its spine.
+    ///
+    /// Near an edge or a corner, both engines may give a capsule a face's plane where the face has
+    /// already ended: Jolt on meshes, and Godot Physics on hulls, by up to 14 cm. Both are exact
+    /// for a ball.
+    pub(super) fn gather_by_balls(
+        &mut self,
+        world: &mut impl World,
+        part: usize,
+        placed: Placed,
+        noise: f32,
+    ) {
+        /// A contact that faces along the spine by more than 3° belongs to an end.
+        const AT_AN_END: f32 = 0.05;
+        let Shape::Capsule { radius, half_spine } = *placed.shape else { return };
+        let axis = placed.pose.up();
+        let (mut low, mut side, mut high) = (false, false, false);
+        for contact in self.all.iter().filter(|contact| contact.part == part) {
+            let along = contact.normal.dot(axis);
+            low |= along > -AT_AN_END;
+            side |= along.abs() <= AT_AN_END;
+            high |= along < AT_AN_END;
+        }
+        self.all.retain(|contact| contact.part != part);
+        // A radius apart, grown balls leave no gap that the capsule itself reaches into.
+        let last = (2.0 * half_spine / radius).ceil().max(1.0) as u32;
+        for ball in (0..=last).filter(|&ball| side || (low && ball == 0) || (high && ball == last))
+        {
+            let centre =
+                placed.pose.origin + axis * half_spine * (2.0 * ball as f32 / last as f32 - 1.0);
+            world.ball_overlaps(part, centre, &mut |pair| {
+                let Some(normal) = direction(pair.on_collider - pair.on_body) else { return };
+                let point = pair.on_collider;
+                // Unless the spine is inside the collider, the nearest point of it gives the normal.
+                let inside = pair.on_collider.distance(pair.on_body) > radius;
+                let to_spine =
+                    placed.to_spine(point).and_then(|(to, _)| direction(to)).filter(|_| !inside);
+                self.all.push(placed.contact(part, point, to_spine.unwrap_or(normal)));
             });
         }
         self.sift(noise);
@@ -169,6 +224,12 @@ impl Contacts {
 
     pub(super) fn hidden(&self) -> &[Contact] {
         &self.all[self.shown..]
+    }
+
+    /// Gives a contact the plane of the face that it lies on.
+    pub(super) fn lay_on_face(&mut self, index: usize, placed: Placed, point: Vec3, normal: Vec3) {
+        let distance = placed.distance(point, normal);
+        self.all[index] = Contact { point, normal, distance, ..self.all[index] };
     }
 
     /// The engine reported one point and no more, so one collider is near.

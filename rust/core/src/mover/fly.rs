@@ -6,9 +6,9 @@ use super::contacts::Contact;
 use super::pass::{MOST_QUERIES, Pass, Planes, TOUCHING, TRUSTED_SHIFT};
 use super::report::Side;
 use super::solver::{self, Plane};
-use super::steps::BEHIND;
+
 use super::walk::{Ground, Limits, Stride};
-use crate::math::{direction, planar};
+
 use crate::motion::{Floor, Footing};
 use crate::world::{GROWTH, World};
 
@@ -30,7 +30,11 @@ impl<W: World> Pass<'_, W> {
             if self.contacts.shown().is_empty() {
                 return (self.at, None);
             }
-            self.examine_in_air();
+            for index in 0..self.contacts.shown().len() {
+                if !self.is_walkable(self.contact(index).normal) {
+                    self.name(index);
+                }
+            }
             if flight == Flight::Lands
                 && let Some(landing) = self.land()
             {
@@ -99,30 +103,6 @@ impl<W: World> Pass<'_, W> {
         (centre, ground.or_else(|| if stands { self.wedged(shift) } else { None }))
     }
 
-    /// Names what is near, and mends contacts that carry a riser's plane on above its tread.
-    fn examine_in_air(&mut self) {
-        let mut index = 0;
-        while let Some(&before) = self.contacts.shown().get(index) {
-            index += 1;
-            if before.named || self.is_walkable(before.normal) {
-                continue;
-            }
-            self.name(index - 1);
-            let contact = self.contact(index - 1);
-            let outward = direction(planar(contact.normal, self.up));
-            if let (None, Some(outward)) = (contact.collider, outward)
-                && self.need(&contact) > 0.0
-                && let Some(top) =
-                    self.below(contact.point - outward * BEHIND, self.hull.radius + GROWTH)
-                && self.is_walkable(top.normal)
-                && self.placed(&contact).shape.is_round()
-                && self.move_to_edge(index - 1, top.point, top.normal)
-            {
-                index = 0;
-            }
-        }
-    }
-
     /// Stands the body on a floor that it has come down on, or that has risen to meet it.
     fn land(&mut self) -> Option<(Vec3, Ground)> {
         let falling = self.velocity.dot(self.up) <= 0.0;
@@ -156,8 +136,12 @@ impl<W: World> Pass<'_, W> {
             offset: plane.offset.min((-motion.dot(plane.normal)).max(0.0)),
             ..plane
         });
-        let planes: Planes =
-            self.locks().into_iter().chain(upright).take(Planes::new().capacity()).collect();
+        let planes: Planes = self
+            .locks()
+            .into_iter()
+            .chain(upright.filter(|plane| plane.offset > 0.0))
+            .take(Planes::new().capacity())
+            .collect();
         solver::nearest(Vec3::ZERO, &planes).unwrap_or_default()
     }
 

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use super::contacts::{Contact, Contacts, Placed, Role};
 use super::report::{Push, Report, Side, Touch};
 use super::solver::{self, Plane};
-use crate::hull::Hull;
+use crate::hull::{Hull, Shape};
 use crate::math::{direction, planar};
 use crate::settings::{Settings, Slope};
 use crate::world::{Collider, GROWTH, Kind, World};
@@ -18,6 +18,8 @@ pub const TRUSTED_SHIFT: f32 = 0.5 * GROWTH;
 pub const MOST_QUERIES: usize = 8;
 /// The engines place a contact to about this.
 pub const TOUCHING: f32 = 0.001;
+/// Normals within 1.5° are those of one face, as a small planet's are from tick to tick.
+pub const SAME_FACE: f32 = 0.99966;
 /// How far in front of and behind a contact the ray reaches that names its collider.
 pub const NAMING_REACH: f32 = 0.05;
 /// Rigid bodies come to rest up to 2 cm inside a character, and must not walk it backwards.
@@ -45,6 +47,9 @@ pub struct Pass<'a, W> {
     pub noise: f32,
     /// How far the floor is ahead of where queries see it. The move is made where they see it.
     pub lead: Vec3,
+    /// The floor that the move began on, and where the body touched it.
+    pub floor_collider: Option<Collider>,
+    pub last_support: Vec3,
     /// The stride in hand, and how many came before it.
     pub stride: Vec3,
     pub strides: f32,
@@ -85,6 +90,8 @@ impl<'a, W: World> Pass<'a, W> {
             gap: settings.safe_margin.clamp(TOUCHING, WIDEST_GAP),
             noise: LEAST_NOISE.max(f32::EPSILON * motion.pose.origin.abs().max_element()),
             lead: Vec3::ZERO,
+            floor_collider: None,
+            last_support: Vec3::NAN,
             stride: Vec3::ZERO,
             strides: 0.0,
             velocity: motion.velocity,
@@ -105,6 +112,42 @@ impl<'a, W: World> Pass<'a, W> {
     pub fn gather(&mut self, centre: Vec3) {
         self.at = centre;
         self.contacts.gather(self.world, self.hull, centre, self.rotation, self.noise);
+        if self.is_plain() {
+            return;
+        }
+        for part in 0..self.hull.parts.len() {
+            let placed = Placed::new(&self.hull.parts[part], centre, self.rotation);
+            let mut on_faces = true;
+            for index in 0..self.contacts.shown().len() {
+                if self.contact(index).part == part && (on_faces || !placed.shape.is_round()) {
+                    self.name(index);
+                    on_faces &= self.contact(index).on_face;
+                }
+            }
+            if !on_faces
+                && matches!(placed.shape, Shape::Capsule { half_spine, .. } if *half_spine > 0.0)
+            {
+                self.contacts.gather_by_balls(self.world, part, placed, self.noise);
+            }
+        }
+    }
+
+    /// Whether the contacts need no ray to vouch for them: there is just level ground, or the
+    /// very point that the body is resting on.
+    fn is_plain(&self) -> bool {
+        match self.contacts.shown() {
+            [] => true,
+            [only] => {
+                let level = self.contacts.is_lone() && only.normal.dot(self.up) > SAME_FACE;
+                level || self.is_resting_on(only)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn is_resting_on(&self, contact: &Contact) -> bool {
+        self.stride == Vec3::ZERO
+            && contact.point.distance_squared(self.last_support) < TOUCHING * TOUCHING
     }
 
     pub fn contact(&self, index: usize) -> Contact {
@@ -134,23 +177,33 @@ impl<'a, W: World> Pass<'a, W> {
         contact.distance + contact.normal.dot(shift) < self.gap + TOUCHING + self.noise
     }
 
-    /// The collider of a point on a surface with this normal.
-    pub fn collider_of(&mut self, point: Vec3, normal: Vec3) -> Option<Collider> {
-        let hit = self.world.ray(point + normal * NAMING_REACH, normal * (-2.0 * NAMING_REACH));
-        hit.map(|hit| hit.collider).or_else(|| self.world.collider_at(point))
-    }
-
     /// Finds a contact's collider, and moves the contact to where that collider really is.
     pub fn name(&mut self, index: usize) {
+        /// 6°, and what a round foot gains or loses by such a tilt.
+        const ON_FACE: (f32, f32) = (0.9945, 0.003);
         let contact = self.contact(index);
         if contact.named {
             return;
         }
-        let collider = self.collider_of(contact.point, contact.normal);
-        let lead = collider.map_or(Vec3::ZERO, |c| self.world.lead(c, contact.point) - self.lead);
-        let closer = lead.dot(contact.normal);
+        let Contact { point, normal, .. } = contact;
+        let hit = self.world.ray(point + normal * NAMING_REACH, normal * (-2.0 * NAMING_REACH));
+        let face = hit.filter(|hit| {
+            hit.normal.dot(normal) > ON_FACE.0
+                && (hit.point - point).dot(normal).abs() < ON_FACE.1 + self.noise
+        });
+        let placed = self.placed(&contact);
+        // A flat shape's normals are a degree or so out. A face's own is exact, and is the right one
+        // unless the shape lies flat on the face's edge.
+        if let Some(face) = face.filter(|_| !placed.shape.is_round())
+            && placed.distance(face.point, face.normal) > contact.distance - ON_FACE.1
+        {
+            self.contacts.lay_on_face(index, placed, face.point, face.normal);
+        }
+        let collider = hit.map(|hit| hit.collider).or_else(|| self.world.collider_at(point));
+        let other = collider.filter(|&collider| Some(collider) != self.floor_collider);
+        let closer = other.map_or(0.0, |c| (self.world.lead(c, point) - self.lead).dot(normal));
         let contact = &mut self.contacts.shown_mut()[index];
-        (contact.named, contact.collider) = (true, collider);
+        (contact.named, contact.on_face, contact.collider) = (true, face.is_some(), collider);
         // A collider that has jumped further than this has teleported, and sweeps nothing along.
         if closer.abs() < self.hull.radius {
             contact.distance -= closer;

@@ -4,7 +4,7 @@
 use glam::Vec3;
 
 use super::contacts::{Contact, Role};
-use super::pass::{MOST_QUERIES, Pass, Planes, TOUCHING, TRUSTED_SHIFT};
+use super::pass::{MOST_QUERIES, Pass, Planes, SAME_FACE, TOUCHING, TRUSTED_SHIFT};
 use super::report::Side;
 use super::solver::{self, Plane};
 use super::steps::{ALLOWANCE, BEHIND, FLUSH, rise};
@@ -13,8 +13,6 @@ use crate::math::{direction, planar};
 use crate::motion::{Floor, Footing};
 use crate::world::{Collider, GROWTH, World};
 
-/// Normals within 1.5° are those of one face, as a small planet's are from tick to tick.
-const SAME_FACE: f32 = 0.99966;
 /// A contact that faces up by less than 1° cannot hold anything up.
 const LEAST_UPWARD: f32 = 0.02;
 
@@ -261,26 +259,32 @@ impl<W: World> Pass<'_, W> {
         }
         let (up, lone) = (self.up, self.contacts.is_lone());
         let level = contact.normal.dot(up) > SAME_FACE;
-        if last.collider.is_some() && !self.world.filters() {
-            let unmoved = contact.point.distance_squared(last.floor.point) < TOUCHING * TOUCHING;
-            if self.stride == Vec3::ZERO && unmoved && last.floor.footing != Footing::Wedge {
+        if last.collider.is_some() && !self.world.filters() && !contact.named {
+            if self.is_resting_on(&contact) && last.floor.footing != Footing::Wedge {
                 return on(last.floor.footing, last.floor.normal, last.collider);
             }
             // To pass from one collider to the next, the body has to be near both.
-            let smooth = level || contact.normal.dot(last.floor.normal) > SAME_FACE;
-            if lone && smooth && last.floor.footing == Footing::LoneFace && shift.length() < FLUSH {
+            if lone && level && last.floor.footing == Footing::LoneFace && shift.length() < FLUSH {
                 return on(Footing::LoneFace, contact.normal, last.collider);
             }
         }
 
         let outward = direction(planar(contact.normal, up)).filter(|_| !level).unwrap_or_default();
         let reach = 2.0 * BEHIND / contact.normal.dot(up).max(0.25);
-        let tread = self.below(contact.point - outward * BEHIND + up * reach, 2.0 * reach);
+        let tread = if contact.on_face {
+            None
+        } else {
+            self.below(contact.point - outward * BEHIND + up * reach, 2.0 * reach)
+        };
         let tread = tread.filter(|tread| self.is_walkable(tread.normal));
-        let collider =
-            tread.map(|t| t.collider).or_else(|| self.collider_of(contact.point, contact.normal));
-        let edge =
-            tread.map(|tread| tread.normal).filter(|normal| normal.dot(contact.normal) < SAME_FACE);
+        let collider = tread.map(|tread| tread.collider).or_else(|| {
+            self.name(rest.index);
+            self.contact(rest.index).collider
+        });
+        // A flat foot that lies on an edge moves in its own plane, whatever the tread's slope.
+        let edge = tread
+            .map(|tread| tread.normal)
+            .filter(|normal| !level && normal.dot(contact.normal) < SAME_FACE);
 
         let rise = rise(&last.floor, contact.point, edge.unwrap_or(contact.normal), up);
         let rolls_over = match *self.placed(&contact).shape {

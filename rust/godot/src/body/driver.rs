@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 use super::GravityCharacterBody3D;
 use super::tick::{self, Drive};
-use crate::{space, zones};
+use crate::{abilities, space, zones};
 
 /// After scripts, input nodes and platforms, which are at 0, and before cameras and animators.
 const PRIORITY: i32 = 1000;
@@ -98,6 +98,7 @@ impl INode for GravityDriver {
         ARRIVALS.with_borrow_mut(|arrivals| entries.append(arrivals));
         entries.retain(|entry| entry.held.get());
         zones::begin_pass();
+        abilities::begin_pass();
         for Entry { body, held } in &mut entries {
             if held.get() {
                 tick::run(body, Drive::Driver, delta as f32, true);

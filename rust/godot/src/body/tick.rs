@@ -42,6 +42,10 @@ struct Begun {
 
 pub fn run(this: &mut Gd<GravityCharacterBody3D>, drive: Drive, delta: f32, fresh: bool) {
     let Some(begun) = this.bind_mut().begin(drive, delta) else { return };
+    if drive != Drive::Driver {
+        zones::begin_pass();
+        abilities::begin_pass();
+    }
     match phases(this, &begun, drive, delta, fresh) {
         Some(owed) if fresh => signals::send(this, owed),
         None if this.is_instance_valid() => this.bind_mut().ticking = false,
@@ -63,9 +67,6 @@ fn phases(
         return None;
     }
     let zones = begun.zones.as_ref().map_or_else(Reading::default, |(visitor, question)| {
-        if drive != Drive::Driver {
-            zones::begin_pass();
-        }
         visitor.read(&this.clone().upcast(), question)
     });
     if zones.inside && !this.is_instance_valid() {

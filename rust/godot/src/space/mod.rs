@@ -149,6 +149,10 @@ impl World for Space {
         self.queries.overlaps(part, pose, each);
     }
 
+    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(Pair)) {
+        self.queries.ball_overlaps(part, centre, each);
+    }
+
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
         self.queries.cast(part, pose, motion)
     }

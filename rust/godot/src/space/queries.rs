@@ -24,8 +24,8 @@ pub struct Queries {
     state: Gd<PhysicsDirectSpaceState3D>,
     ray: Gd<RayCast3D>,
     query: Gd<PhysicsShapeQueryParameters3D>,
-    /// The grown shape of each part of the hull.
-    grown: Vec<Rid>,
+    /// The grown shape of each part of the hull, and a ball of its radius.
+    grown: Vec<(Rid, Rid)>,
     /// The shape that `query` holds.
     loaded: Rid,
     touch: Option<Gd<Shape3D>>,
@@ -96,7 +96,16 @@ impl Queries {
     /// The query's own margin is left at zero: it is wrong on Jolt's meshes and on Godot Physics'
     /// world boundaries, which is why the shapes are grown.
     pub fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair)) {
-        self.place(self.grown[part], pose);
+        self.place(self.grown[part].0, pose);
+        self.collide(each);
+    }
+
+    pub fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(Pair)) {
+        self.place(self.grown[part].1, Pose { origin: centre, ..Pose::default() });
+        self.collide(each);
+    }
+
+    fn collide(&mut self, each: &mut dyn FnMut(Pair)) {
         // A full answer has dropped contacts, and not the furthest ones.
         let (points, count) = loop {
             let points = self.state.collide_shape_ex(&self.query).max_results(self.room).done();
@@ -121,7 +130,7 @@ impl Queries {
     }
 
     pub fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
-        self.place(self.grown[part], pose);
+        self.place(self.grown[part].0, pose);
         self.query.set_motion(motion.engine());
         let shares = self.state.cast_motion(&self.query);
         self.query.set_motion(Vector3::ZERO);
