@@ -6,6 +6,7 @@
 mod condition;
 mod explain;
 mod labels;
+mod places;
 mod profile;
 mod resolve;
 mod rules;
@@ -14,6 +15,8 @@ mod sensors;
 mod standard;
 mod state;
 mod steering;
+#[cfg(test)]
+mod tests;
 mod tick;
 mod timers;
 
@@ -22,10 +25,10 @@ use std::sync::Arc;
 pub use condition::{Condition, SyntaxError};
 use glam::Vec3;
 pub use labels::{Label, Mask, nearest};
+pub use places::{Kind, Place, Places};
 pub use profile::{FaceMode, Profile};
 pub use rules::{Definition, InputMode, Refusal, Rule, Rules};
 pub use saved::{Name, Saved};
-pub use sensors::Places;
 use state::State;
 pub use state::{Change, Grip, Memory, Side};
 pub use steering::{Intent, from_view, steering_up};

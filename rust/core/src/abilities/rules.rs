@@ -258,11 +258,6 @@ impl Rules {
         abilities.iter().position(|known| *known == name).map(|place| 1 << place)
     }
 
-    /// Whether any condition asks about this label.
-    pub fn asks_about(&self, label: Label) -> bool {
-        self.named.has(label)
-    }
-
     pub fn action_names(&self) -> impl Iterator<Item = &str> {
         self.actions.iter().map(String::as_str)
     }

@@ -189,8 +189,8 @@ impl Reader<'_> {
             state.pending.extend(self.ability("pending", name).map(|label| (*change, label)));
         }
         state.memory = saved.standard;
-        if state.memory.grip.is_some_and(|grip| !grip.anchor.is_finite()) {
-            self.refuse("anchor", "it is not finite".into());
+        if state.memory.grip.is_some_and(|grip| !grip.anchor.length_squared().is_finite()) {
+            self.refuse("anchor", "it is not a finite position".into());
         }
         let is_state = |label: &Label| {
             label.index() <= Label::DEAD.index()

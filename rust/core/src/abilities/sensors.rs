@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::labels::{Label, Mask};
 use super::steering::Intent;
 use crate::math::planar;
-use crate::motion::{Footing, Frame, Motion};
-use crate::settings::Settings;
+use crate::motion::{Floor, Footing, Motion, UpSource};
+use crate::settings::{Settings, Slope};
 
 /// Slower than this, in m/s, a body looks still.
 const STILL: f32 = 0.1;
@@ -14,15 +14,6 @@ const STILL: f32 = 0.1;
 const SLOPE: f32 = 0.1;
 /// Upward speed, in m/s, that is only rounding.
 const LEVEL: f32 = 1e-3;
-
-/// The marked places that the body is at.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Places {
-    pub ladder: Option<Frame>,
-    /// How far the feet are below the surface, up to the body's height.
-    pub water_depth: f32,
-    pub seat: Option<Frame>,
-}
 
 /// The sensors that the motion answers. A body about to be launched has left the ground.
 pub(super) fn read(motion: &Motion, settings: &Settings, intent: &Intent, launched: bool) -> Mask {
@@ -32,9 +23,7 @@ pub(super) fn read(motion: &Motion, settings: &Settings, intent: &Intent, launch
     let (moving, steered) = (is_moving(motion), intent.movement != Vec3::ZERO);
     let steep = match floor {
         Some(floor) => {
-            floor.footing != Footing::Wedge
-                && settings.floor_slide_angle.cos() > settings.floor_max_angle.cos()
-                && !settings.floor_slide_angle.admits(floor.normal, up)
+            slide_angle(motion, settings).is_some_and(|limit| is_steep(floor, limit, motion))
         }
         None => !floating && on_steep_slope(motion),
     };
@@ -73,4 +62,15 @@ pub(super) fn is_rising(motion: &Motion) -> bool {
 
 pub(super) fn on_steep_slope(motion: &Motion) -> bool {
     motion.wall.is_some_and(|normal| normal.dot(motion.gravity_up()) > SLOPE)
+}
+
+/// The angle past which a floor is steep, unless no floor can be. A wall walker clings to any.
+pub(super) fn slide_angle(motion: &Motion, settings: &Settings) -> Option<Slope> {
+    let limit = settings.floor_slide_angle;
+    (limit.cos() > settings.floor_max_angle.cos() && motion.up_source != UpSource::Surface)
+        .then_some(limit)
+}
+
+pub(super) fn is_steep(floor: &Floor, limit: Slope, motion: &Motion) -> bool {
+    floor.footing != Footing::Wedge && !limit.admits(floor.normal, motion.gravity_up())
 }

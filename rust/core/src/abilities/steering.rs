@@ -19,10 +19,10 @@ pub struct Intent {
 /// A stick, with +Y towards the viewer, as a direction on the plane square to `up`.
 pub fn from_view(stick: Vec2, view: Quat, up: Vec3) -> Vec3 {
     /// Keeps the switch to an upside-down view clear of views that are exactly sideways.
-    const SIDEWAYS_MARGIN: f32 = 0.1;
+    const SIDEWAYS_MARGIN: f32 = 0.02;
     let (right, top, back) = (view * Vec3::X, view * Vec3::Y, view * Vec3::Z);
     // A view along up counts as upright well past the pole, so that it is steady there.
-    let upright = top.dot(up) + 0.5 * back.dot(up).abs() > -SIDEWAYS_MARGIN;
+    let upright = top.dot(up) + 0.5 * back.dot(up).abs().powi(3) > -SIDEWAYS_MARGIN;
     let hand = if upright { 1.0 } else { -1.0 };
     // The screen's right says nothing when it lies along up: then the line of sight decides.
     let ahead = hand * up.cross(right) - planar(back, up) * right.dot(up).powi(4);

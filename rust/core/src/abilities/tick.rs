@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use super::Abilities;
 use super::labels::{Label, Mask};
+use super::places::Places;
 use super::rules::{CROUCH, JUMP};
-use super::sensors::{self, Places};
+use super::sensors;
 use super::standard::{climbing, on_foot, sitting, swimming};
 use super::state::Change;
 use super::steering::{Intent, on_walking_plane};
@@ -13,15 +14,15 @@ use super::timers::Micros;
 use crate::math::planar;
 use crate::motion::{Frame, Motion};
 use crate::mover::{Gait, Order, Outcome};
-use crate::settings::Settings;
+use crate::settings::{Settings, Slope};
 
 /// What a phase works on. `delta` is more than zero.
 pub struct Tick<'a> {
     pub motion: &'a mut Motion,
     pub settings: &'a Settings,
-    /// The hull's height, and its centre in the body's axes.
+    /// The hull's standing height, and its lowest point in the body's axes.
     pub height: f32,
-    pub centre: Vec3,
+    pub feet: Vec3,
     pub intent: &'a Intent,
     pub places: &'a Places,
     pub delta: f32,
@@ -31,6 +32,14 @@ impl Tick<'_> {
     pub(super) fn gravity(&self) -> f32 {
         self.settings.gravity(self.motion.pull)
     }
+
+    /// Moves with something other than a floor, whose velocity the body keeps when it lets go.
+    pub(super) fn carry(&mut self, own: Vec3, carrier: Vec3) {
+        self.motion.velocity = own + carrier;
+        if self.motion.floor().is_none() {
+            self.motion.platform_velocity = carrier;
+        }
+    }
 }
 
 /// What one phase leaves for a later one of the same tick.
@@ -39,6 +48,8 @@ pub(super) struct Scratch {
     sensors: Mask,
     steering: Vec3,
     jumped: bool,
+    /// In the air: the steepest floor that it could land on and not slip, if it slips at all.
+    holds_up_to: Option<Slope>,
     /// The ladder being climbed, and how far along it the body is asked to go.
     climb: Option<(Frame, Vec3)>,
 }
@@ -61,6 +72,8 @@ impl Abilities {
         self.scratch.sensors = sensors;
         if sensors.has(Label::GROUND) {
             state.timers.set(Label::COYOTE, Micros::beyond_tick(profile.coyote_time, tick.delta));
+        } else if self.rules.standard.has(Label::SLIPPING) {
+            self.scratch.holds_up_to = sensors::slide_angle(tick.motion, tick.settings);
         }
         if state.pressed & JUMP != 0 {
             let span = Micros::beyond_tick(profile.jump_buffer_time, tick.delta);
@@ -85,7 +98,9 @@ impl Abilities {
         labels.put(Label::WATER_SURFACE, surface);
         labels.put(Label::SEAT, tick.places.seat.is_some());
         labels.put(Label::CRAMPED, cramped);
-        if tick.places.seat.is_none() {
+        // Not in the air, or a jump straight up would come down into the seat again.
+        let settled = tick.motion.floor().is_some() || water || tick.gravity() == 0.0;
+        if tick.places.seat.is_none() && settled {
             labels.put(Label::SEAT_USED, false);
         }
     }
@@ -112,6 +127,9 @@ impl Abilities {
                     {
                         climbing::top_out(tick, profile);
                     }
+                }
+                (Change::Stopped, Label::SWIMMING) if !state.memory.launched => {
+                    swimming::wade_out(tick, profile);
                 }
                 (Change::Started, _) if !state.active.has(name) => {}
                 (Change::Started, Label::JUMPING) => {
@@ -278,6 +296,14 @@ impl Abilities {
             None if slipping => Label::SLIPPING,
             None => Label::FREEFALL,
             Some(floor) if slipping && floor.slip > 0.0 => Label::SLIPPING,
+            Some(floor)
+                if self
+                    .scratch
+                    .holds_up_to
+                    .is_some_and(|slope| sensors::is_steep(floor, slope, motion)) =>
+            {
+                Label::SLIPPING
+            }
             Some(_) if self.state.memory.crouched => Label::CROUCHING,
             Some(_) if standard.has(Label::SPRINTING) => Label::SPRINTING,
             // Steering counts, or a reversal would be idle for the tick that it passes through rest.

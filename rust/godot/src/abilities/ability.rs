@@ -2,10 +2,11 @@
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::abilities::{Definition, InputMode};
 
 use super::context::GravityAbilityContext;
-use super::live::{Lent, Ruled};
+use super::live::{Edits, Lent, Ruled};
 
 /// A move of your own, such as a dash: when it runs, what it conflicts with, and what it does.
 ///
@@ -30,6 +31,7 @@ pub struct GravityAbility {
     /// starts by itself.
     #[export_group(name = "Input")]
     #[export]
+    #[var(set)]
     action: Ruled<StringName>,
     /// How the action drives it.
     #[export(enum = (Press, Hold, Toggle, Repeat))]
@@ -84,6 +86,16 @@ pub struct GravityAbility {
     base: Base<Resource>,
 }
 
+#[godot_api]
+impl IResource for GravityAbility {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let name = property.property_name.to_string();
+        if self.action.is_empty() && (name == "input_mode" || name.starts_with("button_")) {
+            property.usage = PropertyUsageFlags::NO_EDITOR;
+        }
+    }
+}
+
 // The virtuals are declared for the editor and the help. `script.rs` calls them by name, so that it
 // sees what an `await` returns.
 #[godot_api]
@@ -101,6 +113,16 @@ impl GravityAbility {
     /// It runs while the action is held, and starts again whenever it has stopped.
     #[constant]
     const INPUT_MODE_REPEAT: i32 = 3;
+
+    #[func]
+    fn set_action(&mut self, action: StringName) {
+        let flipped = action.is_empty() != self.action.is_empty();
+        self.action.0 = action;
+        Edits::note_rules();
+        if flipped {
+            self.base_mut().notify_property_list_changed();
+        }
+    }
 
     /// Called once for each body, before any other callback.
     #[func(virtual)]

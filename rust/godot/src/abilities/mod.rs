@@ -22,7 +22,7 @@ use gravity_core::motion::Motion;
 use gravity_core::mover::Outcome;
 use gravity_core::settings::Settings;
 #[allow(unused_imports)]
-pub use places::begin_pass;
+pub use places::{begin_pass, shut_down};
 pub use profile::GravityMovementProfile;
 pub use roster::Action;
 use script::{Callback, Own};
@@ -131,6 +131,7 @@ impl Locomotion {
             memories[place] = Some(memory);
         }
         self.core.restore(saved)?;
+        self.roster.revision += 1;
         for (own, memory) in self.roster.own.iter().zip(memories) {
             own.set_memory(memory);
         }

@@ -1,6 +1,7 @@
 //! `GravityMovementProfile`.
 
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::abilities::{FaceMode, Profile};
 
 use super::ability::GravityAbility;
@@ -80,6 +81,7 @@ pub struct GravityMovementProfile {
     /// the groups `gravity_ladder`, `gravity_water` and `gravity_seat`.
     #[export_group(name = "Abilities")]
     #[export(flags = (Running, Jumping, Freefall, Turning, Sprinting, Crouching, Slipping, Climbing, Swimming, Sitting, FallingDown, GettingUp, Dead))]
+    #[var(set)]
     #[init(val = Tuned(Profile::DEFAULT.standard_abilities))]
     standard_abilities: Tuned<u32>,
     /// Abilities of your own. Those of equal priority are tried in this order.
@@ -185,6 +187,38 @@ impl GravityMovementProfile {
     /// Is helpless from `start_ability(&"dead")` until it is stopped.
     #[constant]
     const ABILITY_DEAD: i32 = 4096;
+
+    #[func]
+    fn set_standard_abilities(&mut self, flags: u32) {
+        self.standard_abilities.0 = flags;
+        Edits::note_tuning();
+        self.base_mut().notify_property_list_changed();
+        self.base_mut().emit_changed();
+    }
+}
+
+#[godot_api]
+impl IResource for GravityMovementProfile {
+    /// Hides the tuning of abilities that are switched off.
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let name = property.property_name.to_string();
+        let user = match name.split('_').next().unwrap_or_default() {
+            "face" | "turn" => Self::ABILITY_TURNING,
+            "sprint" => Self::ABILITY_SPRINTING,
+            "crouch" => Self::ABILITY_CROUCHING,
+            "climb" => Self::ABILITY_CLIMBING,
+            "swim" => Self::ABILITY_SWIMMING,
+            "knockdown" => Self::ABILITY_FALLING_DOWN,
+            "get" => Self::ABILITY_GETTING_UP,
+            _ if ["jump_height", "min_jump_speed", "jump_release_factor"].contains(&&*name) => {
+                Self::ABILITY_JUMPING
+            }
+            _ => return,
+        };
+        if *self.standard_abilities & user as u32 == 0 {
+            property.usage = PropertyUsageFlags::NO_EDITOR;
+        }
+    }
 }
 
 const FACE_MODES: [FaceMode; 3] = [FaceMode::Movement, FaceMode::Look, FaceMode::None];

@@ -34,7 +34,7 @@ pub struct Roster {
     seen: Option<(Edits, Option<InstanceId>)>,
     /// The rules have changed since their faults were told.
     pub unchecked: bool,
-    revision: u64,
+    pub revision: u64,
 }
 
 #[derive(Default, PartialEq)]
@@ -215,7 +215,7 @@ impl Locomotion {
         [source.faults(&rules), self.doubts(&rules)].concat()
     }
 
-    /// Changes whenever `actions` may have.
+    /// Changes whenever `actions`, or which of them are held, may have changed unasked.
     #[allow(dead_code)]
     pub fn actions_revision(&mut self) -> u64 {
         self.sync();

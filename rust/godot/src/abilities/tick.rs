@@ -1,5 +1,6 @@
 //! Runs a body's abilities for one tick, with scripts called between the core's phases.
 
+use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::abilities::{Change, Tick};
@@ -65,11 +66,13 @@ fn phase<T>(
     work: impl FnOnce(&mut Locomotion, &mut Tick) -> T,
 ) -> Option<T> {
     let (intent, places) = (body.locomotion.intent(), body.locomotion.places);
-    let (height, centre) = body.hull().map(|hull| (hull.height, hull.centre))?;
+    let hull = body.hull()?;
+    let height = body.locomotion.core.standing_height(hull);
+    let feet = hull.centre - Vec3::Y * 0.5 * hull.height;
     let Body { motion, settings, locomotion, .. } = body;
     Some(work(
         locomotion,
-        &mut Tick { motion, settings, height, centre, intent: &intent, places: &places, delta },
+        &mut Tick { motion, settings, height, feet, intent: &intent, places: &places, delta },
     ))
 }
 

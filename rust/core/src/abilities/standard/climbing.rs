@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::on_foot::speed_to_reach;
 use crate::abilities::profile::Profile;
-use crate::abilities::sensors::is_rising;
+use crate::abilities::sensors::{inherited, is_rising};
 use crate::abilities::state::{Grip, Side};
 use crate::abilities::steering::{face, on_walking_plane};
 use crate::abilities::tick::Tick;
@@ -16,7 +16,7 @@ const AIMED: f32 = 0.5;
 /// Steering within 20° of straight at it, or away, does not drift off its side.
 const STRAIGHT: f32 = 0.35;
 /// The hop at the top, as a share of the body's height: enough to put the feet over the lip.
-const TOP_HOP: f32 = 0.15;
+const TOP_HOP: f32 = 0.08;
 /// A descent that makes less than this share of its speed has reached the ground.
 const STALLED: f32 = 0.25;
 
@@ -78,7 +78,7 @@ pub fn climb(
     let aside = aside.signum() * (aside.abs() - STRAIGHT).max(0.0) / (1.0 - STRAIGHT);
     let own = (rungs * steering.dot(ahead) + across * aside) * profile.climb_speed;
     let carried = ladder.pose.rotation * (grip.anchor - anchor(ladder, tick.motion));
-    tick.motion.velocity = own + carried / tick.delta;
+    tick.carry(own, carried / tick.delta);
     let rotation = &mut tick.motion.pose.rotation;
     *rotation = face(*rotation, ahead, profile.turn_speed * tick.delta);
     (grip, own)
@@ -95,11 +95,11 @@ pub fn follow(grip: &mut Grip, ladder: &Frame, motion: &Motion, asked: Vec3) -> 
 /// The ladder has ended under a body that was going up it.
 pub fn top_out(tick: &mut Tick, profile: &Profile) {
     let up = tick.motion.gravity_up();
-    let rise = tick.motion.velocity.dot(up);
+    let rise = (tick.motion.velocity - inherited(tick.motion)).dot(up);
     let steering = on_walking_plane(tick.intent.movement, tick.motion);
     if rise > steering.length() * profile.climb_speed * AIMED && steering != Vec3::ZERO {
         let hop = speed_to_reach(tick, TOP_HOP * tick.height);
-        tick.motion.velocity += up * (hop - rise).max(0.0) + steering * profile.climb_speed * 0.5;
+        tick.motion.velocity += up * (hop - rise) + steering * profile.climb_speed * 0.5;
     }
 }
 

@@ -9,11 +9,10 @@ use crate::motion::Frame;
 /// Puts the feet at the seat's origin, facing its forward. The velocity is the seat's, so that the
 /// body keeps it on getting off.
 pub fn sit(tick: &mut Tick, seat: &Frame, grip: Option<Grip>) -> Grip {
-    let feet = tick.centre - Vec3::Y * 0.5 * tick.height;
-    let origin = seat.pose.origin - seat.pose.rotation * feet;
+    let origin = seat.pose.origin - seat.pose.rotation * tick.feet;
     let before = grip.filter(|grip| grip.node == seat.node).map_or(origin, |grip| grip.anchor);
     tick.motion.pose.origin = origin;
     tick.motion.pose.rotation = seat.pose.rotation;
-    tick.motion.velocity = (origin - before) / tick.delta;
+    tick.carry(Vec3::ZERO, (origin - before) / tick.delta);
     Grip { node: seat.node, anchor: origin, side: Side::Forward }
 }

@@ -41,10 +41,19 @@ pub fn swim(tick: &mut Tick, profile: &Profile, steering: Vec3) {
         lift
     };
     let wanted = planar(steering, up) * profile.swim_speed + up * rise;
-    tick.motion.velocity = tick.motion.velocity.lerp(wanted, ease(tick.delta, DRAG));
+    tick.carry(tick.motion.velocity.lerp(wanted, ease(tick.delta, DRAG)), Vec3::ZERO);
 }
 
 /// A jump from the water lifts the feet half a jump above the surface, to reach a bank.
 pub fn leap_height(tick: &Tick, profile: &Profile) -> f32 {
     tick.places.water_depth + 0.5 * profile.jump_height
+}
+
+/// Swimming up a beach gives a rise, which would become a hop as the water gets too shallow.
+pub fn wade_out(tick: &mut Tick, profile: &Profile) {
+    let up = tick.motion.gravity_up();
+    let rise = tick.motion.velocity.dot(up);
+    if tick.places.water_depth > 0.0 && (0.0..profile.swim_speed).contains(&rise) {
+        tick.motion.velocity -= up * rise;
+    }
 }

@@ -1,0 +1,146 @@
+//! Ladders, water and seats, and which of them a body is at.
+
+use glam::Vec3;
+
+use super::Abilities;
+use super::labels::Label;
+use crate::hull::Hull;
+use crate::motion::{Frame, Motion};
+use crate::zones::{Bounds, Part, Placement};
+
+/// How far beyond its shape a body takes hold of a ladder, and keeps hold, as shares of its width.
+const REACH: f32 = 0.15;
+const HOLD: f32 = 0.3;
+/// Halvings of half the body's height that find the water's surface: to about 0.05 mm.
+const SOUNDINGS: usize = 14;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Ladder,
+    Water,
+    Seat,
+}
+
+/// A marked volume.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub kind: Kind,
+    pub frame: Frame,
+    /// In world space.
+    parts: Vec<Part>,
+    bounds: Bounds,
+}
+
+/// The marked places that the body is at.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Places {
+    pub ladder: Option<Frame>,
+    /// How far the feet are below the surface, from half the body's height to all of it, or zero.
+    pub water_depth: f32,
+    pub seat: Option<Frame>,
+}
+
+impl Place {
+    pub fn new(kind: Kind, frame: Frame) -> Self {
+        Self { kind, frame, parts: Vec::new(), bounds: Bounds::EMPTY }
+    }
+
+    /// `parts` are in the space of the node, which stands at `at`.
+    pub fn set_volume(&mut self, at: &Placement, parts: impl Iterator<Item = Part>) {
+        let world = Placement::default().seen_from(at);
+        self.parts.clear();
+        self.parts
+            .extend(parts.map(|part| Part { placement: part.placement.seen_from(&world), ..part }));
+        self.bounds = self.parts.iter().map(Part::bounds).fold(Bounds::EMPTY, Bounds::union);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    pub fn is_near(&self, point: Vec3, distance: f32) -> bool {
+        self.bounds.grown(distance).contains(point)
+    }
+
+    fn distance(&self, point: Vec3) -> f32 {
+        self.parts.iter().map(|part| part.distance(point)).fold(f32::INFINITY, f32::min)
+    }
+
+    fn contains(&self, point: Vec3) -> bool {
+        self.bounds.contains(point) && self.parts.iter().any(|part| part.contains(point))
+    }
+}
+
+impl Abilities {
+    /// Whether any condition asks about places of this kind.
+    pub fn looks_for(&self, kind: Kind) -> bool {
+        let named = &self.rules.named;
+        match kind {
+            Kind::Ladder => named.has(Label::CLIMB),
+            Kind::Water => named.has(Label::WATER) || named.has(Label::WATER_SURFACE),
+            Kind::Seat => named.has(Label::SEAT),
+        }
+    }
+
+    /// The hull's height when it is not crouched.
+    pub fn standing_height(&self, hull: &Hull) -> f32 {
+        hull.height / self.crouch_share()
+    }
+
+    /// The order of `nearby` changes nothing: the one held wins, then the nearest.
+    pub fn locate<'a>(
+        &self,
+        nearby: impl Iterator<Item = &'a Place> + Clone,
+        motion: &Motion,
+        hull: &Hull,
+    ) -> Places {
+        let of = |kind: Kind| nearby.clone().filter(move |place| place.kind == kind);
+        let (up, radius) = (motion.gravity_up(), 0.5 * hull.width);
+        let centre = motion.pose.origin + motion.pose.rotation * hull.centre;
+        let knees = centre - up * (0.5 * hull.height - radius).max(0.0);
+        let gap = |place: &Place, shift: Vec3| {
+            place.distance(centre + shift).min(place.distance(knees + shift)) - radius
+        };
+        let grip = self.state.memory.grip;
+        let nearest = |kind: Kind, reach: f32| {
+            let within = of(kind).filter_map(|place| {
+                let Frame { node, pose } = place.frame;
+                let gap = match grip.filter(|grip| grip.node == node) {
+                    Some(_) if kind == Kind::Seat => f32::MIN,
+                    // The ladder may have moved, and the climber is about to follow it.
+                    Some(grip) => {
+                        let shift = pose.origin + pose.rotation * grip.anchor - motion.pose.origin;
+                        if gap(place, shift) <= HOLD * hull.width { f32::MIN } else { return None }
+                    }
+                    None => gap(place, Vec3::ZERO),
+                };
+                (gap <= reach && !place.is_empty()).then_some((gap, place.frame))
+            });
+            let best = within.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.node.cmp(&b.1.node)));
+            best.map(|(_, frame)| frame)
+        };
+        let feet = centre - up * 0.5 * hull.height;
+        let wet = |height: f32| of(Kind::Water).any(|water| water.contains(feet + up * height));
+        Places {
+            ladder: nearest(Kind::Ladder, REACH * hull.width),
+            water_depth: sound(self.standing_height(hull), wet),
+            seat: nearest(Kind::Seat, 0.0),
+        }
+    }
+}
+
+/// The height at which `wet` turns false. Volumes that adjoin are one body of water.
+fn sound(height: f32, wet: impl Fn(f32) -> bool) -> f32 {
+    let (mut below, mut above) = (0.5 * height, height);
+    if !wet(below) {
+        return 0.0;
+    }
+    if wet(above) {
+        return height;
+    }
+    for _ in 0..SOUNDINGS {
+        let middle = below.midpoint(above);
+        if wet(middle) { below = middle } else { above = middle }
+    }
+    below
+}

@@ -1,0 +1,116 @@
+//! A body on an endless level floor, which can be taken away.
+
+mod conditions;
+mod conflicts;
+mod moving;
+mod saving;
+
+use glam::Vec3;
+
+use super::*;
+use crate::math::Pose;
+use crate::motion::{Floor, Footing, Support};
+use crate::mover::{Gait, Outcome};
+
+const GRAVITY: f32 = 9.8;
+const HEIGHT: f32 = 1.8;
+
+#[derive(Clone)]
+struct Rig {
+    abilities: Abilities,
+    motion: Motion,
+    settings: Settings,
+    intent: Intent,
+    places: Places,
+    delta: f32,
+    has_floor: bool,
+    cramped: bool,
+    changes: Vec<(Change, Label)>,
+}
+
+fn floor() -> Support {
+    let (normal, point) = (Vec3::Y, Vec3::ZERO);
+    let footing = Footing::Face;
+    Support::Floor(Floor { footing, normal, point, frame: None, landing: false, slip: 0.0 })
+}
+
+impl Rig {
+    fn new(profile: Profile, own: &[Definition]) -> Self {
+        let mut abilities = Abilities { profile, ..Abilities::default() };
+        abilities.set_rules(Rules::compile(&profile, own));
+        Self {
+            abilities,
+            motion: Motion { support: floor(), ..Motion::new(Pose::default(), GRAVITY) },
+            settings: Settings::default(),
+            intent: Intent::default(),
+            places: Places::default(),
+            delta: 1.0 / 60.0,
+            has_floor: true,
+            cramped: false,
+            changes: Vec::with_capacity(State::USUAL_CHANGES),
+        }
+    }
+
+    fn standard() -> Self {
+        Self::new(Profile::DEFAULT, &[])
+    }
+
+    /// With none of the standard abilities.
+    fn bare(own: &[Definition]) -> Self {
+        Self::new(Profile { standard_abilities: 0, ..Profile::DEFAULT }, own)
+    }
+
+    fn tick(&mut self) {
+        let Self { abilities, motion, settings, intent, places, delta, .. } = self;
+        let delta = *delta;
+        let stands = abilities.begin();
+        if stands && !self.cramped {
+            abilities.set_crouched(false);
+        }
+        let mut tick =
+            Tick { motion, settings, height: HEIGHT, feet: Vec3::ZERO, intent, places, delta };
+        abilities.resolve(&tick, stands && self.cramped);
+        abilities.take_changes(&mut tick, &mut self.changes);
+        if abilities.wants_to_crouch() {
+            abilities.set_crouched(true);
+        }
+        abilities.update(&mut tick);
+        let order = abilities.order(&mut tick);
+
+        let half = Vec3::Y * order.gravity * delta * 0.5;
+        if order.gait != Gait::Held {
+            motion.pose.origin += (motion.velocity - half) * delta;
+            motion.velocity -= 2.0 * half;
+        }
+        motion.support = Support::Air { carrier: None };
+        if self.has_floor && order.gait == Gait::Walk && motion.pose.origin.y <= 0.0 {
+            (motion.pose.origin.y, motion.velocity.y, motion.support) = (0.0, 0.0, floor());
+        }
+        abilities.finish(motion, &Outcome::default(), delta);
+    }
+
+    fn ticks(&mut self, count: usize) {
+        (0..count).for_each(|_| self.tick());
+    }
+
+    fn label(&self, name: &str) -> Label {
+        self.abilities.find(name).unwrap()
+    }
+
+    fn runs(&self, name: &str) -> bool {
+        self.abilities.is_running(self.label(name))
+    }
+
+    fn why_not(&self, name: &str) -> String {
+        let labels = self.abilities.labels(&self.motion, &self.settings, &self.intent);
+        self.abilities.why_not(self.abilities.rules().named(name).unwrap(), labels)
+    }
+}
+
+fn words(list: &str) -> Vec<String> {
+    list.split_whitespace().map(String::from).collect()
+}
+
+fn named(name: &str) -> Definition {
+    Definition { name: name.into(), ..Definition::default() }
+}
