@@ -147,6 +147,27 @@ func test_rate_follows_speed_and_a_clip_that_ends_starts_again() -> void:
 		near("rate", clips.speed_scale, gait[2], 0.01)
 
 
+func sweep_crouches_on_the_spot() -> Array:
+	return [[["Crouch_Walk"], 0.0], [["Crouch_Idle", "Crouch_Walk"], 1.0]]
+
+
+func test_crouches_on_the_spot(names: Array, rate: float) -> void:
+	await _figure(["Idle"] + names)
+	model.add_child(configure(Node3D.new(), {name = "Hips"}))
+	for clip: String in ["Idle"] + names:
+		var poses := clips.get_animation(clip)
+		poses.track_set_path(poses.add_track(Animation.TYPE_POSITION_3D), "Hips")
+		poses.position_track_insert_key(0, 0.0, Vector3.UP * (1.0 if clip == "Idle" else 0.5))
+	clips.clear_caches()
+	_animator()
+	await tick(20)
+	body.set_ability_action(&"crouch", true)
+	await seconds(0.5)
+	equal("clip", clips.current_animation, names[0])
+	equal("rate", clips.speed_scale, rate)
+	near("hips", model.get_node("Hips").position.y, 0.5, 0.001)
+
+
 func sweep_feeds_speed_to_a_blend_space() -> Array:
 	return [[10.0, 3.0], [1.0, 0.6]]
 
@@ -168,22 +189,28 @@ func test_feeds_speed_to_a_blend_space(most: float, wanted: float) -> void:
 
 
 func sweep_root_motion_sets_the_speed() -> Array:
-	return [UPRIGHT, ASKEW]
+	return combine([UPRIGHT, ASKEW], [false, true])
 
 
-func test_root_motion_sets_the_speed(at: Transform3D) -> void:
+func test_root_motion_sets_the_speed(at: Transform3D, by_tree_and_bone: bool) -> void:
 	frame = at
-	await _figure(["Idle", "Run"])
-	model.add_child(configure(Node3D.new(), {name = "Root"}))
+	await _figure(STATES)
+	var skeleton: Skeleton3D = configure(Skeleton3D.new(), {name = "Root"})
+	skeleton.add_bone("Hips")
+	model.add_child(skeleton)
+	var track := "Root:Hips" if by_tree_and_bone else "Root"
 	# As an imported model does, it faces +Z and is turned round.
 	model.rotation.y = PI
-	var run := clips.get_animation("Run")
+	var run := clips.get_animation("running")
 	run.loop_mode = Animation.LOOP_LINEAR
-	run.track_set_path(run.add_track(Animation.TYPE_POSITION_3D), "Root")
+	run.track_set_path(run.add_track(Animation.TYPE_POSITION_3D), track)
 	run.position_track_insert_key(0, 0.0, Vector3.ZERO)
 	run.position_track_insert_key(0, 1.0, Vector3.BACK * 2.0)
-	clips.root_motion_track = "Root"
-	clips.clear_caches()
+	var mixer: AnimationMixer = clips
+	if by_tree_and_bone:
+		mixer = _tree(_machine())
+	mixer.root_motion_track = track
+	mixer.clear_caches()
 	var animator := _animator({root_motion = true})
 	drive(Vector3.RIGHT)
 	await seconds(1.0)

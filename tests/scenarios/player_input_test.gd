@@ -193,6 +193,29 @@ func test_tap_during_a_pause_is_not_kept() -> void:
 	equal("jumps", heard.count("jumped"), 0)
 
 
+func sweep_button_that_closes_a_menu_does_not_jump() -> Array:
+	return [true, false]
+
+
+func test_button_that_closes_a_menu_does_not_jump(by_pause: bool) -> void:
+	await alone(true)
+	await _rig()
+	var heard := record(body, ["jumped"])
+	get_tree().paused = by_pause
+	input.enabled = by_pause
+	await get_tree().create_timer(0.1).timeout
+	pad_button(JOY_BUTTON_A)
+	get_tree().paused = false
+	input.enabled = true
+	for pressed: bool in [true, false]:
+		pad_button(JOY_BUTTON_A, pressed)
+		await tick(10)
+	equal("jumps", heard.count("jumped"), 0)
+	pad_button(JOY_BUTTON_A)
+	await tick(2)
+	equal("jumps from a new press", heard.count("jumped"), 1)
+
+
 func test_bad_parent_and_device_are_each_told_once() -> void:
 	expect_message("Make it a child of a GravityCharacterBody3D", 1)
 	expect_message("There is no device 99", 1)

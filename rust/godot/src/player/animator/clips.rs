@@ -2,6 +2,9 @@
 
 /// The slow half of `running`, for figures that have a clip for it.
 pub const WALKING: &str = "walking";
+/// Crouching and swimming on the spot, likewise.
+pub const CROUCHING_IDLE: &str = "crouching_idle";
+pub const SWIMMING_IDLE: &str = "swimming_idle";
 
 struct Known {
     state: &'static str,
@@ -26,7 +29,16 @@ const KNOWN: &[Known] = &[
     known("sprinting", &["sprinting", "sprint", "fastrun"], "running"),
     known(
         "crouching",
-        &["crouching", "crouchwalk", "crouchfwd", "crouch", "crouched", "sneak", "duck"],
+        &[
+            "crouchwalk",
+            "crouchedwalking",
+            "crouchfwd",
+            "crouching",
+            "crouch",
+            "crouched",
+            "sneak",
+            "duck",
+        ],
         WALKING,
     ),
     known("jumping", &["jumping", "jumpstart", "jumpup", "jump"], "freefall"),
@@ -48,7 +60,9 @@ const KNOWN: &[Known] = &[
     known("floating", &["floating", "float", "fly", "flying", "hover"], "freefall"),
     known("slipping", &["slipping", "slip", "sliding", "slide"], "freefall"),
     known("climbing", &["climbing", "climb", "ladder"], WALKING),
-    known("swimming", &["swimming", "swim", "treadingwater"], "floating"),
+    known("swimming", &["swimfwd", "swimming", "swim", "treadingwater"], "floating"),
+    known(CROUCHING_IDLE, &["crouchingidle", "crouchidle", "crouchedidle"], "crouching"),
+    known(SWIMMING_IDLE, &["swimmingidle", "swimidle", "treadingwater"], "swimming"),
     known("sitting", &["sitting", "sit", "seated"], "idle"),
     known(
         "falling_down",
@@ -80,6 +94,14 @@ const VARIANTS: &[&str] = &[
 /// The state whose clip stands in for this one's.
 pub fn fallback(state: &str) -> Option<&'static str> {
     KNOWN.iter().find(|known| known.state == state).map_or(Some("idle"), |known| known.fallback)
+}
+
+/// The `movement_state` that this is part of. A figure needs a clip for that one only.
+pub fn whole(state: &str) -> &str {
+    match state {
+        WALKING | CROUCHING_IDLE | SWIMMING_IDLE => fallback(state).unwrap_or(state),
+        _ => state,
+    }
 }
 
 /// The clip whose name fits `state` best.

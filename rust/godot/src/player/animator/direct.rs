@@ -7,7 +7,7 @@ use godot::prelude::*;
 use gravity_core::math::planar;
 
 use super::GravityAnimator;
-use super::clips::{self, WALKING};
+use super::clips::{self, CROUCHING_IDLE, SWIMMING_IDLE, WALKING};
 use super::stage::{Feed, Pace, Stage};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToCore;
@@ -17,6 +17,8 @@ use crate::player::link::Link;
 const WALK_SHARE: f32 = 0.35;
 /// Walking starts below the first share and ends above the second, so that it cannot flicker.
 const WALK_BAND: [f32; 2] = [0.45, 0.55];
+/// In m/s, as `WALK_BAND`, for crouching or swimming on the spot. A swimmer bobs more slowly.
+const STILL_BAND: [f32; 2] = [0.2, 0.4];
 /// Beyond this rate a clip looks worse than sliding feet do.
 const FASTEST_RATE: f32 = 2.0;
 /// A swimmer keeps treading water, and a runner against a wall keeps running.
@@ -32,6 +34,8 @@ pub struct Direction {
     /// The clip, and the state that it was made for.
     clip: Option<(String, String)>,
     feeds: Vec<Feed>,
+    /// The seconds left of the fade into the clip.
+    fading: f32,
     /// The body that has been given root motion.
     moved: Link<GravityCharacterBody3D>,
 }
@@ -45,11 +49,12 @@ impl GravityAnimator {
         }
         let by_root = self.root_motion && !mixer.get_root_motion_track().is_empty();
         let (state, velocity) = self.read(&body, by_root);
-        let mut play = None;
+        let (mut play, mut fades) = (None, false);
         if state != self.direction.state {
             let clip = self.choose(&state, &stage);
             let name = |clip: &Option<(String, String)>| clip.as_ref().map(|clip| clip.0.clone());
             play = name(&clip).filter(|new| Some(new) != name(&self.direction.clip).as_ref());
+            fades = play.is_some() && matches!(stage, Stage::Player(_));
             self.direction.feeds = stage.feeds(name(&clip).as_deref());
             (self.direction.state, self.direction.clip) = (state, clip);
         } else if let Some((clip, made_for)) = &self.direction.clip
@@ -59,7 +64,14 @@ impl GravityAnimator {
         {
             play = Some(clip.clone());
         }
-        stage.feed(&self.direction.feeds, self.pace(&body, velocity, by_root));
+        let mut pace = self.pace(&body, velocity, by_root);
+        // A player fades at its playback rate, so a clip that is held still would never come in.
+        let left = self.direction.fading - body.get_physics_process_delta_time() as f32;
+        self.direction.fading = if fades { self.blend_time } else { left.max(0.0) };
+        if self.direction.fading > 0.0 {
+            pace.rate = pace.rate.max(1.0);
+        }
+        stage.feed(&self.direction.feeds, pace);
         self.give_root_motion(body, by_root.then_some(mixer));
         if let Some(clip) = play {
             let blend_time = self.blend_time;
@@ -90,11 +102,17 @@ impl GravityAnimator {
             }
             velocity = intent * profile_speed(body, &state).unwrap_or(0.0);
         }
-        let walk_below = WALK_BAND[usize::from(self.direction.state == WALKING)];
-        if state == "running"
-            && profile_speed(body, &state).is_some_and(|full| velocity.length() < walk_below * full)
+        let part = match state.as_str() {
+            "running" => profile_speed(body, &state)
+                .map(|full| (WALKING, WALK_BAND.map(|share| share * full))),
+            "crouching" => Some((CROUCHING_IDLE, STILL_BAND)),
+            "swimming" => Some((SWIMMING_IDLE, STILL_BAND)),
+            _ => None,
+        };
+        if let Some((slow, band)) = part
+            && velocity.length() < band[usize::from(self.direction.state == slow)]
         {
-            state = WALKING.to_owned();
+            state = slow.to_owned();
         }
         (state, velocity)
     }
@@ -130,8 +148,7 @@ impl GravityAnimator {
                 break;
             }
         }
-        // Few figures have a walk as well as a run, and none needs one.
-        let needed = if state == WALKING { "running" } else { state };
+        let needed = clips::whole(state);
         if !found.as_ref().is_some_and(|(_, made_for)| made_for == state || made_for == needed) {
             let instead = found.as_ref().map(|(clip, _)| format!(", so \"{clip}\" plays instead"));
             let instead = instead.unwrap_or_default();
@@ -152,13 +169,14 @@ impl GravityAnimator {
         };
         let Direction { state, clip, .. } = &self.direction;
         let made_for = clip.as_ref().map_or(state, |(_, made_for)| made_for);
-        let slowest = if state == "climbing" || state == "crouching" { 0.0 } else { SLOWEST_RATE };
+        let holds_still = matches!(clips::whole(state), "climbing" | "crouching");
+        let slowest = if holds_still { 0.0 } else { SLOWEST_RATE };
         let speed = velocity.length();
         let rate = speed_of(made_for).map(|full| (speed / full).clamp(slowest, FASTEST_RATE));
         // A clip that moves the body sets its own speed, unless the stick is only part way over.
         let rate = rate.filter(|rate| !by_root || *rate < 1.0 || made_for != state);
         let local = body.bind().motion.pose.rotation.conjugate() * velocity;
-        let full_speed = speed_of(if made_for == WALKING { "running" } else { made_for });
+        let full_speed = speed_of(clips::whole(made_for));
         Pace {
             velocity: Vector2::new(local.x, -local.z),
             speed,

@@ -38,7 +38,8 @@ pub struct GravityAnimator {
     #[var(get, set)]
     mixer: PhantomVar<Option<Gd<AnimationMixer>>>,
     /// The clip or tree state for each `movement_state` that is not found by its name, such as
-    /// `running`: `Gallop`. The key `walking` is for slow running. An empty value plays nothing new.
+    /// `running`: `Gallop`. There are also `walking`, `crouching_idle` and `swimming_idle`. An
+    /// empty value plays nothing new.
     #[export]
     state_animations: Dictionary<StringName, StringName>,
     /// The speed in m/s at which a state's clip looks right, such as `running`: 4.2. The clip is

@@ -91,6 +91,10 @@ pub struct GravityPlayerInput {
     driving: bool,
     /// The ability actions that the body has been told are held.
     held: Vec<StringName>,
+    /// Control has just come back. The button that closed the menu is not to jump as well.
+    returning: bool,
+    /// The ability actions that were down by then, which count once they are pressed again.
+    ignored: Vec<StringName>,
     /// That of the body's actions when they were last sent.
     revision: Option<u64>,
     complaints: Complaints,
@@ -157,7 +161,7 @@ impl INode for GravityPlayerInput {
             NodeNotification::PHYSICS_PROCESS => self.tick(),
             NodeNotification::PAUSED => self.capture.give_up(Capture::Due),
             NodeNotification::DISABLED => self.let_go(),
-            NodeNotification::UNPAUSED => self.reader.iter().for_each(Reader::forget),
+            NodeNotification::UNPAUSED => self.returning = true,
             NodeNotification::EXIT_TREE => {
                 self.let_go();
                 self.capture.give_up(Capture::Due);
@@ -212,7 +216,10 @@ impl GravityPlayerInput {
                 self.steer(&mut body, device);
                 self.press(&mut body, device);
             }
-            (Some(_), None) => self.let_go(),
+            (Some(_), None) => {
+                self.let_go();
+                self.returning = true;
+            }
         }
         self.reader.iter().for_each(Reader::forget);
     }
@@ -235,7 +242,8 @@ impl GravityPlayerInput {
         // New abilities or a loaded save leave the body with its own idea of what is held.
         let revision = Some(body.bind_mut().locomotion.actions_revision());
         let stale = std::mem::replace(&mut self.revision, revision) != revision;
-        let mut held = Vec::new();
+        let returning = std::mem::take(&mut self.returning);
+        let (mut held, mut ignored) = (Vec::new(), Vec::new());
         for name in actions.into_iter().map(|action| action.name) {
             let (action, usual) = self.source(&name);
             if usual.is_empty() && !reader::is_defined(&action) {
@@ -246,9 +254,13 @@ impl GravityPlayerInput {
                 self.complaints.warn(&self.to_gd().upcast(), &action.to_string(), &message);
             }
             let was = self.held.contains(&name);
-            let is = reader.is_held(device, &action, usual);
+            let mut is = reader.is_held(device, &action, usual);
+            let ignore = !was && (returning || self.ignored.contains(&name));
+            if ignore && std::mem::take(&mut is) {
+                ignored.push(name.clone());
+            }
             // A press that polling missed: a tap inside this tick.
-            let missed = !was && !is && reader.was_pressed(device, &action, usual);
+            let missed = !was && !is && !ignore && reader.was_pressed(device, &action, usual);
             if missed {
                 body.bind_mut().set_ability_action(name.clone(), true);
             }
@@ -259,7 +271,7 @@ impl GravityPlayerInput {
                 held.push(name);
             }
         }
-        self.held = held;
+        (self.held, self.ignored) = (held, ignored);
     }
 
     fn let_go(&mut self) {
