@@ -4,7 +4,7 @@ use crate::process::Output;
 
 /// How gdext announces itself.
 pub const GREETING: &str = "Initialize godot-rust";
-const MARKS: [&str; 7] =
+const MARKS: [&str; 6] =
     ["ERROR:", "WARNING:", "panicked at", "Leaked instance", "Orphan ", "handle_crash"];
 /// Enough to show where a message came from.
 const MOST_DETAIL_LINES: usize = 8;
