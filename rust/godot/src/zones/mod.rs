@@ -44,6 +44,9 @@ pub enum Change {
 /// Has the next reading see this zone, or the zones under this node, as they then stand, however
 /// far they have been moved.
 pub fn refresh(node: &Gd<Node3D>) {
+    if registry::is_empty() {
+        return;
+    }
     let mut pending = vec![node.clone().upcast::<Node>()];
     while let Some(node) = pending.pop() {
         pending.extend((0..node.get_child_count()).filter_map(|i| node.get_child(i)));
