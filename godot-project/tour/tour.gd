@@ -52,8 +52,14 @@ func _here() -> Vector3:
 	return _site().to_local(player.global_position)
 
 
-## Holds forward until up has gone all the way round.
+## Holds forward until up has gone round and the start is underfoot again.
 func _lap() -> void:
+	var ground := player.get_floor_collider() as Node3D
+	if not ground:
+		_report(false, "no ground to start a lap on")
+		return
+	var start := ground.to_local(player.global_position)
+	var ahead := player.up_direction.cross(camera.global_basis.x) * ground.global_basis
 	var lap := {turn = 0.0, up = player.up_direction, metres = 0.0, airborne = 0, roll = 0.0}
 	var round_once := func() -> bool:
 		lap.turn += player.up_direction.signed_angle_to(lap.up, camera.global_basis.x)
@@ -61,16 +67,18 @@ func _lap() -> void:
 		lap.metres += player.velocity.length() * get_physics_process_delta_time()
 		lap.airborne += int(not player.is_on_floor())
 		lap.roll = maxf(lap.roll, absf(asin(camera.global_basis.x.dot(player.up_direction))))
-		return absf(lap.turn) >= TAU
+		lap.past = ground.to_local(player.global_position) - start
+		return absf(lap.turn) > 0.9 * TAU and ahead.dot(lap.past) >= 0.0
 	hold(KEY_W)
 	var seconds := await until(round_once, 40.0)
 	hold(KEY_W, false)
 	var roll := rad_to_deg(lap.roll)
+	var miss: float = lap.past.length()
 	_report(
-		is_finite(seconds) and lap.airborne == 0,
+		is_finite(seconds) and lap.airborne == 0 and miss < 1.0 and roll < 0.5,
 		(
-			"a lap of %.1f m in %.1f s, %d ticks off the ground, camera roll %.2f°"
-			% [lap.metres, seconds, lap.airborne, roll]
+			"a lap of %.1f m in %.1f s, closed to %.2f m, %d ticks in the air, camera roll %.2f°"
+			% [lap.metres, seconds, miss, lap.airborne, roll]
 		)
 	)
 
@@ -97,6 +105,7 @@ func _twins() -> void:
 
 func _knot() -> void:
 	camera.orbit(Vector2(PI / 2.0, 0.0))
+	await wait(0.1)
 	await _lap()
 
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use godot::classes::{
     CollisionObject3D, Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D,
-    PhysicsShapeQueryParameters3D, ProjectSettings, SphereShape3D,
+    PhysicsShapeQueryParameters3D, PhysicsServer3D, ProjectSettings, SphereShape3D,
 };
 use godot::prelude::*;
 
@@ -63,6 +63,8 @@ impl Clearance {
         for (sphere, radius) in self.spheres.iter_mut().zip([first, first * SHRINK]) {
             if sphere.get_radius() != radius {
                 sphere.set_radius(radius);
+                // A physics thread only queues the change. Reading it back waits for the queue.
+                PhysicsServer3D::singleton().shape_get_data(sphere.get_rid());
             }
         }
         // A target that is only a marker sits inside the collider that it belongs to.
