@@ -136,7 +136,8 @@ impl GravityAnimator {
                         warn(
                             tried,
                             format!(
-                                "State Animations gives \"{clip}\" for \"{tried}\", and there is no such animation. {fix}"
+                                "State Animations gives \"{clip}\" for \"{tried}\", and there is \
+                                 no such animation. {fix}"
                             ),
                         );
                     }
@@ -155,7 +156,8 @@ impl GravityAnimator {
             warn(
                 needed,
                 format!(
-                    "There is no animation for \"{needed}\"{instead}. Add one, or name one in State Animations."
+                    "There is no animation for \"{needed}\"{instead}. Add one, or name one in \
+                     State Animations."
                 ),
             );
         }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use godot::classes::{
     CollisionObject3D, Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D,
-    PhysicsShapeQueryParameters3D, PhysicsServer3D, ProjectSettings, SphereShape3D,
+    PhysicsServer3D, PhysicsShapeQueryParameters3D, ProjectSettings, SphereShape3D,
 };
 use godot::prelude::*;
 

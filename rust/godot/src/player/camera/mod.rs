@@ -77,7 +77,8 @@ pub struct GravityCamera3D {
     #[init(val = true)]
     recenter_on_teleport: bool,
     /// While the camera is inside the character, the character's meshes are moved to this render
-    /// layer, which this camera then skips. Give each split-screen camera its own. 0 never hides them.
+    /// layer, which this camera then skips. Give each split-screen camera its own. 0 never
+    /// hides them.
     #[export(range = (0.0, 20.0, 1.0))]
     #[init(val = 20)]
     first_person_layer: i32,

@@ -140,7 +140,7 @@ pub fn is_emulated(event: &InputEvent) -> bool {
     event.get_device() == InputEvent::DEVICE_ID_EMULATION
 }
 
-/// Motion that the window's stretch has not scaled. An event made by a script may have only `scaled`.
+/// Motion that the window's stretch has not scaled. A script's event may have only `scaled`.
 pub fn in_screen_pixels(screen: Vector2, scaled: Vector2) -> Vector2 {
     if screen == Vector2::ZERO { scaled } else { screen }
 }
