@@ -62,11 +62,14 @@ func _lap() -> void:
 	var ahead := player.up_direction.cross(camera.global_basis.x) * ground.global_basis
 	var lap := {turn = 0.0, up = player.up_direction, metres = 0.0, airborne = 0, roll = 0.0}
 	var round_once := func() -> bool:
-		lap.turn += player.up_direction.signed_angle_to(lap.up, camera.global_basis.x)
+		var right := camera.global_basis.x
+		# The view is drawn between the last two ticks, so it is level with an up between theirs.
+		var tilt := minf(absf(right.dot(lap.up)), absf(right.dot(player.up_direction)))
+		lap.roll = maxf(lap.roll, asin(tilt))
+		lap.turn += player.up_direction.signed_angle_to(lap.up, right)
 		lap.up = player.up_direction
 		lap.metres += player.velocity.length() * get_physics_process_delta_time()
 		lap.airborne += int(not player.is_on_floor())
-		lap.roll = maxf(lap.roll, absf(asin(camera.global_basis.x.dot(player.up_direction))))
 		lap.past = ground.to_local(player.global_position) - start
 		return absf(lap.turn) > 0.9 * TAU and ahead.dot(lap.past) >= 0.0
 	hold(KEY_W)
