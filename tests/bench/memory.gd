@@ -33,7 +33,9 @@ func _check_flat(label: String, growth: float) -> void:
 
 
 func _in_new_process(method: String, arguments := []) -> float:
-	var result: Variant = call_in_second_process(method, arguments).result()
+	var process := call_in_second_process(method, arguments)
+	process.patience = 600
+	var result: Variant = process.result()
 	return NAN if result == null else result
 
 

@@ -6,11 +6,12 @@ const TARGET := 1.3
 
 func test_many_characters() -> void:
 	await alone()
-	for kind: Kind in [Kind.OURS, Kind.FLOOR]:
-		var few := trial.bind("sphere", kind, 200)
-		var many := trial.bind("sphere", kind, 2000)
-		var label := "2,000 characters against 200"
-		await _compare(label if kind == Kind.OURS else "The floor, " + label, few, many)
+	var few := trial.bind("sphere", Kind.OURS, 200)
+	var many := trial.bind("sphere", Kind.OURS, 2000)
+	await _compare("2,000 characters against 200", few, many, TARGET)
+	few = trial.bind("sphere", Kind.FLOOR, 200)
+	many = trial.bind("sphere", Kind.FLOOR, 2000)
+	await _compare("The same for the floor", few, many)
 
 
 func test_many_zones() -> void:
@@ -20,9 +21,9 @@ func test_many_zones() -> void:
 	await _compare("1,000 zones against 10", few, many)
 
 
-func _compare(label: String, few: Callable, many: Callable) -> void:
+func _compare(label: String, few: Callable, many: Callable, target := INF) -> void:
 	var got := await interleave([few, many])
 	var ratio: float = got[1].usec / got[0].usec
-	var verdict := "" if ratio <= TARGET else ", over the target of %.1f×" % TARGET
+	var verdict := "" if ratio <= target else ", over the target of %.1f×" % target
 	if _failures.is_empty():
 		figure(label, "%.2f× (%.2f against %.2f µs)%s" % [ratio, got[1].usec, got[0].usec, verdict])

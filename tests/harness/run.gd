@@ -109,6 +109,7 @@ func _run_all(cases: Array) -> void:
 		await _run_batch(together.slice(first, first + MOST_SIDE_BY_SIDE), false)
 	for case: Case in cases.filter(func(case): return not case.done):
 		var settings := ENGINE_SETTINGS.map(Engine.get)
+		var actions := InputMap.get_actions()
 		await _run_batch([case], true)
 		for i in settings.size():
 			Engine.set(ENGINE_SETTINGS[i], settings[i])
@@ -118,6 +119,8 @@ func _run_all(cases: Array) -> void:
 		Input.flush_buffered_events()
 		for action in InputMap.get_actions():
 			Input.action_release(action)
+			if action not in actions:
+				InputMap.erase_action(action)
 
 
 ## The log does not say which test caused a message, so one that counts them has it to itself.

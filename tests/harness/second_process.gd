@@ -1,7 +1,8 @@
 extends Node
 ## Another Godot on the same project. What it prints is in our log, and it ends with the test.
 
-const PATIENCE_MSEC := 120_000
+## The seconds that `wait` waits.
+var patience := 120
 
 var _pid := -1
 var _file := "user://second_%d_%d" % [OS.get_process_id(), get_instance_id()]
@@ -34,7 +35,7 @@ func is_running() -> bool:
 
 ## Blocks this whole process until the other has ended, and returns its exit code.
 func wait() -> int:
-	var deadline := Time.get_ticks_msec() + PATIENCE_MSEC
+	var deadline := Time.get_ticks_msec() + patience * 1000
 	while is_running():
 		if Time.get_ticks_msec() > deadline:
 			push_error("The second process did not end.")

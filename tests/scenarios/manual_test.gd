@@ -19,7 +19,7 @@ func test_sample_runs(file: String) -> void:
 	var sample: GDScript = load(FOLDER + file)
 	if not expect("compiles", sample != null and sample.can_instantiate()):
 		return
-	var added := _add_actions(sample.source_code)
+	_add_actions(sample.source_code)
 	ground()
 	place(Camera3D.new(), Vector3(0, 3, 6))
 	var made: Object = _install(sample)
@@ -34,7 +34,6 @@ func test_sample_runs(file: String) -> void:
 		else:
 			body.start_ability(made.ability_name)
 	await tick(TICKS)
-	added.map(InputMap.erase_action)
 
 
 func _install(sample: GDScript) -> Object:
@@ -83,9 +82,7 @@ func _new_node(type: String) -> Node:
 	return node
 
 
-## Returns the actions that had to be added.
-func _add_actions(source: String) -> Array:
-	var added := []
+func _add_actions(source: String) -> void:
 	for call in _find("(?:Input\\.\\w+|\\.is_action\\w*)\\(([^)]*)\\)", source):
 		for word in _find('"(\\w+)"', call.strings[1]):
 			var action := word.strings[1]
@@ -93,8 +90,6 @@ func _add_actions(source: String) -> Array:
 				_actions.append(action)
 			if not InputMap.has_action(action):
 				InputMap.add_action(action)
-				added.append(action)
-	return added
 
 
 func _send(action: String, pressed: bool) -> void:

@@ -52,7 +52,16 @@ impl FromStr for Engine {
     }
 }
 
-/// An imported copy of `addons/` and `tests/` for each physics engine.
+/// The checkout's folders that a test project holds, and their places in it. The network scenario
+/// plays the showcase's own multiplayer scene.
+const CONTENTS: [(&str, &str); 4] = [
+    ("addons", "addons"),
+    ("tests", "tests"),
+    ("godot-project/multiplayer", "multiplayer"),
+    ("godot-project/look", "look"),
+];
+
+/// An imported copy of `CONTENTS` for each physics engine.
 pub struct TestProjects {
     folder: PathBuf,
 }
@@ -67,8 +76,8 @@ impl TestProjects {
         let _lock = files::lock(&projects.folder)?;
 
         let [first, second] = Engine::BOTH.map(|engine| projects.path(engine));
-        for folder in ["addons", "tests"] {
-            files::mirror(&files::root().join(folder), &first.join(folder))?;
+        for (source, folder) in CONTENTS {
+            files::mirror(&files::root().join(source), &first.join(folder))?;
         }
         for engine in Engine::BOTH {
             samples::write(&projects.path(engine))?;
@@ -79,7 +88,7 @@ impl TestProjects {
             import(godot, &first)?;
             files::write(&stamp_file, stamp)?;
         }
-        for folder in ["addons", "tests", ".godot"] {
+        for folder in CONTENTS.iter().map(|(_, folder)| *folder).chain([".godot"]) {
             files::mirror(&first.join(folder), &second.join(folder))?;
         }
         Ok(projects)
@@ -122,7 +131,7 @@ pub fn import(godot: &Godot, project: &Path) -> Result<()> {
 fn import_stamp(godot: &Godot) -> Result<String> {
     let mut hasher = DefaultHasher::new();
     godot.path.hash(&mut hasher);
-    for folder in ["addons", "tests"].map(|name| files::root().join(name)) {
+    for folder in CONTENTS.map(|(source, _)| files::root().join(source)) {
         for file in files::list(&folder) {
             let path = folder.join(&file);
             if files::has_extension(&file, &["gd"]) {

@@ -9,7 +9,9 @@ use crate::files;
 /// Writes each sample to `manual/<page>_<line>.gd` in a project.
 pub fn write(project: &Path) -> Result<()> {
     let folder = project.join("manual");
-    let mut written = Vec::new();
+    // Samples come and go as pages are edited, so the import is kept from giving them ids.
+    let mut written = vec![PathBuf::from(".gdignore")];
+    files::write(&folder.join(&written[0]), "")?;
     for page in files::sources(&["docs"]).into_iter().chain([PathBuf::from("README.md")]) {
         let path = files::root().join(&page);
         if files::has_extension(&page, &["md"]) && path.exists() {
