@@ -55,6 +55,21 @@ func test_jumps_off_a_ladder() -> void:
 	equal("states", _states().slice(0, 4), ["running", "climbing", "jumping", "freefall"])
 
 
+func sweep_moves_across_a_ladder_and_drops_off_its_side() -> Array:
+	return FRAMES
+
+
+func test_moves_across_a_ladder_and_drops_off_its_side(at: Transform3D) -> void:
+	await _at_a_ladder(at)
+	drive(Vector3.FORWARD)
+	await until("it is half way", func(): return feet().y > 2.0)
+	var height := pos().y
+	drive(Vector3(1, 0, 1e-6))
+	await until("it lets go", func(): return body.movement_state != &"climbing")
+	at_least("beyond the side", pos().x, 0.5)
+	near("height", pos().y, height, 0.01)
+
+
 func test_walks_past_a_ladder() -> void:
 	await _at_a_ladder(ASKEW, {}, Vector3(-2, 0, 0.5))
 	drive(Vector3.RIGHT)

@@ -21,12 +21,10 @@ use gravity_core::abilities::{
 use gravity_core::motion::Motion;
 use gravity_core::mover::Outcome;
 use gravity_core::settings::Settings;
-#[allow(unused_imports)]
 pub use places::{begin_pass, shut_down};
 pub use profile::GravityMovementProfile;
 pub use roster::Action;
 use script::{Callback, Own};
-#[allow(unused_imports)]
 pub use tick::{announce, leaving, run};
 
 /// A signal that the body owes.

@@ -19,6 +19,8 @@ const STRAIGHT: f32 = 0.35;
 const TOP_HOP: f32 = 0.08;
 /// A descent that makes less than this share of its speed has reached the ground.
 const STALLED: f32 = 0.25;
+/// A shorter descent than this, in metres, could be lost in rounding.
+const MEASURABLE: f32 = 1e-3;
 
 fn axis(ladder: &Frame, side: Side) -> Vec3 {
     ladder.pose.rotation
@@ -89,7 +91,7 @@ pub fn follow(grip: &mut Grip, ladder: &Frame, motion: &Motion, asked: Vec3) -> 
     let before = std::mem::replace(&mut grip.anchor, anchor(ladder, motion));
     let up = motion.gravity_up();
     let made = (ladder.pose.rotation * (grip.anchor - before)).dot(up);
-    asked.dot(up) < 0.0 && made > asked.dot(up) * STALLED
+    asked.dot(up) < -MEASURABLE && made > asked.dot(up) * STALLED
 }
 
 /// The ladder has ended under a body that was going up it.
