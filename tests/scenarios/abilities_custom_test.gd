@@ -120,6 +120,18 @@ func test_edits_act_on_the_next_tick() -> void:
 	equal("calls", probe.calls, ["setup", "start", "update", "stop", "teardown"])
 
 
+func test_typed_and_untyped_collections_are_both_taken() -> void:
+	var times: Dictionary[StringName, float] = {&"warm": 1.0}
+	var labels: Array[StringName] = [&"busy"]
+	var probe := _probe({timed_on_start = times, labels = labels})
+	probe.hooks.setup = func(context): context.memory = times
+	probe.hooks.start = func(context): equal("memory", context.memory.warm, 1.0)
+	await _begin({profile = {abilities = [probe]}})
+	var typed: Array[GravityAbility] = body.movement_profile.abilities
+	equal("the list", typed, [probe])
+	expect("labels", body.has_ability_label(&"warm") and body.has_ability_label(&"busy"))
+
+
 func test_a_standard_ability_can_be_replaced() -> void:
 	await _begin()
 	var probe := _probe({ability_name = &"jumping", action = &"jump"})

@@ -32,6 +32,17 @@ func test_dash(at: Transform3D) -> void:
 	near("its speed afterwards", vel().x, 5.0, 0.01)
 
 
+func test_an_edited_copy_keeps_its_edits_when_it_is_saved_and_loaded() -> void:
+	var dash: GravityAbility = load(FOLDER + "dash.gd").new()
+	dash.timed_on_stop = {&"dash_cooldown": 3.0}
+	var path := "user://dash_%d.tres" % OS.get_process_id()
+	ResourceSaver.save(dash, path)
+	var loaded: GravityAbility = ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+	DirAccess.remove_absolute(path)
+	equal("cooldown", loaded.timed_on_stop.dash_cooldown, 3.0)
+	equal("action", loaded.action, &"dash")
+
+
 func test_a_dash_keeps_to_a_small_planet() -> void:
 	planet(Vector3.ZERO, 3.0)
 	stand(Vector3.UP * 3.0).add_ability(load(FOLDER + "dash.tres"))

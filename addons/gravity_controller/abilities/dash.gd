@@ -8,6 +8,8 @@ extends GravityAbility
 
 
 func _init() -> void:
+	if ability_name:
+		return  # It was loaded from a file, and keeps what was set in the inspector.
 	ability_name = &"dash"
 	action = &"dash"
 	starts_when = "on_foot and not (dash_cooldown or control_lock or rooted)"

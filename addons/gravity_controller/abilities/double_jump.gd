@@ -6,6 +6,8 @@ extends GravityAbility
 
 
 func _init() -> void:
+	if ability_name:
+		return  # It was loaded from a file, and keeps what was set in the inspector.
 	ability_name = &"double_jump"
 	# It only watches, so it runs for as long as the body is in the air.
 	runs_while = "not (ground or climbing or swimming or sitting or floating)"

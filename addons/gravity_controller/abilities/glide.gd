@@ -8,6 +8,8 @@ extends GravityAbility
 
 
 func _init() -> void:
+	if ability_name:
+		return  # It was loaded from a file, and keeps what was set in the inspector.
 	ability_name = &"glide"
 	action = &"jump"
 	input_mode = INPUT_MODE_REPEAT

@@ -9,6 +9,8 @@ extends GravityAbility
 
 
 func _init() -> void:
+	if ability_name:
+		return  # It was loaded from a file, and keeps what was set in the inspector.
 	ability_name = &"wall_jump"
 	action = &"jump"
 	# The standard jump has a higher priority, and empties the buffer when it takes the press.

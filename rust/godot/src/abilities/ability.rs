@@ -175,8 +175,8 @@ impl GravityAbility {
             suspends: names(&self.suspends),
             exclusive_group: self.exclusive_group.to_string(),
             priority: *self.priority,
-            timed_on_start: timed(&self.timed_on_start),
-            timed_on_stop: timed(&self.timed_on_stop),
+            timed_on_start: timed(&self.timed_on_start.0),
+            timed_on_stop: timed(&self.timed_on_stop.0),
             consumes: names(&self.consumes),
             reported_state: self.reported_state.to_string(),
         }

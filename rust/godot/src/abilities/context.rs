@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 
+use super::live::Loose;
 use crate::body::GravityCharacterBody3D;
 
 /// What a GravityAbility's callbacks are given: one body, and that body's data for the ability.
@@ -20,10 +21,10 @@ pub struct GravityAbilityContext {
     /// What the ability remembers about this body. It is part of `movement_snapshot`, so it holds
     /// plain values and no objects.
     #[var]
-    pub(super) memory: VarDictionary,
+    pub(super) memory: Loose<VarDictionary>,
     /// As `memory`, for what a rollback leaves alone: nodes, effects and caches.
     #[var]
-    local: VarDictionary,
+    local: Loose<VarDictionary>,
 
     pub(super) owner: Option<InstanceId>,
 }

@@ -7,6 +7,8 @@ use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
+use super::ability::GravityAbility;
+
 static TUNING: AtomicU64 = AtomicU64::new(0);
 static RULES: AtomicU64 = AtomicU64::new(0);
 
@@ -32,7 +34,7 @@ impl Edits {
 }
 
 macro_rules! counted {
-    ($(#[$doc:meta])* $name:ident, on_get: $get:expr, on_set: $set:expr) => {
+    ($(#[$doc:meta])* $name:ident, on_set: $set:expr) => {
         $(#[$doc])*
         #[derive(Default)]
         pub struct $name<T>(pub T);
@@ -54,7 +56,6 @@ macro_rules! counted {
         impl<T: Var> Var for $name<T> {
             type PubType = T::Via;
             fn var_get(field: &Self) -> T::Via {
-                $get;
                 T::var_get(&field.0)
             }
             fn var_set(field: &mut Self, value: T::Via) {
@@ -75,13 +76,66 @@ macro_rules! counted {
 
 counted! {
     /// A number of a profile.
-    Tuned, on_get: {}, on_set: Edits::note_tuning()
+    Tuned, on_set: Edits::note_tuning()
 }
 counted! {
     /// A part of an ability's definition.
-    Ruled, on_get: {}, on_set: Edits::note_rules()
+    Ruled, on_set: Edits::note_rules()
 }
-counted! {
-    /// An array or a dictionary. A script that reads one may go on to change it in place.
-    Lent, on_get: Edits::note_rules(), on_set: Edits::note_rules()
+
+/// An array or a dictionary. A script that reads one may go on to change it in place. It takes
+/// typed and untyped ones alike, as Godot's own classes do.
+#[derive(Default)]
+pub struct Lent<T>(pub T);
+
+/// As `Lent`, for data that is no part of any rule.
+#[derive(Default)]
+pub struct Loose<T>(pub T);
+
+pub type Abilities = Array<Option<Gd<GravityAbility>>>;
+
+macro_rules! lent {
+    ($name:ident<$held:ty>, $any:ty, $upcast:ident, $convert:expr, on_use: $note:expr) => {
+        impl GodotConvert for $name<$held> {
+            type Via = $any;
+            fn godot_shape() -> GodotShape {
+                <$held>::godot_shape()
+            }
+        }
+
+        impl Var for $name<$held> {
+            type PubType = $any;
+            fn var_get(field: &Self) -> $any {
+                $note;
+                field.0.clone().$upcast()
+            }
+            fn var_set(field: &mut Self, value: $any) {
+                $note;
+                field.0 = value.to_variant().try_to().unwrap_or_else(|_| $convert(&value));
+            }
+            fn var_pub_get(field: &Self) -> $any {
+                Self::var_get(field)
+            }
+            fn var_pub_set(field: &mut Self, value: $any) {
+                Self::var_set(field, value);
+            }
+        }
+
+        impl Export for $name<$held> {}
+    };
+}
+
+lent!(Lent<Abilities>, AnyArray, upcast_any_array, abilities, on_use: Edits::note_rules());
+lent!(Lent<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: Edits::note_rules());
+lent!(Loose<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: {});
+
+/// Anything but an ability becomes an empty entry, which the body reports.
+fn abilities(entries: &AnyArray) -> Abilities {
+    entries.iter_shared().map(|entry| entry.try_to().ok()).collect()
+}
+
+fn untyped(entries: &AnyDictionary) -> VarDictionary {
+    let mut copy = VarDictionary::new();
+    entries.iter_shared().for_each(|(key, value)| copy.set(&key, &value));
+    copy
 }

@@ -4,8 +4,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::abilities::{FaceMode, Profile};
 
-use super::ability::GravityAbility;
-use super::live::{Edits, Lent, Ruled, Tuned};
+use super::live::{Abilities, Edits, Lent, Ruled, Tuned};
 use crate::complaint::Complaints;
 
 /// The speeds, jumps and abilities of a GravityCharacterBody3D.
@@ -80,13 +79,18 @@ pub struct GravityMovementProfile {
     /// The built-in abilities that the body has. Climbing, swimming and sitting look for Area3Ds in
     /// the groups `gravity_ladder`, `gravity_water` and `gravity_seat`.
     #[export_group(name = "Abilities")]
-    #[export(flags = (Running, Jumping, Freefall, Turning, Sprinting, Crouching, Slipping, Climbing, Swimming, Sitting, FallingDown, GettingUp, Dead))]
-    #[var(set)]
+    #[export]
+    #[var(
+        set,
+        hint = FLAGS,
+        hint_string = "Running,Jumping,Freefall,Turning,Sprinting,Crouching,Slipping,Climbing,\
+            Swimming,Sitting,Falling Down,Getting Up,Dead"
+    )]
     #[init(val = Tuned(Profile::DEFAULT.standard_abilities))]
     standard_abilities: Tuned<u32>,
     /// Abilities of your own. Those of equal priority are tried in this order.
     #[export]
-    pub(super) abilities: Lent<Array<Option<Gd<GravityAbility>>>>,
+    pub(super) abilities: Lent<Abilities>,
     /// Labels that your scripts set with `set_ability_label()`. Listing one here stops the warning
     /// that nothing sets it.
     #[export]

@@ -103,7 +103,7 @@ impl Locomotion {
         let listed: Vec<_> = self
             .profile
             .iter()
-            .flat_map(|p| p.bind().abilities.iter_shared().collect::<Vec<_>>())
+            .flat_map(|p| p.bind().abilities.0.iter_shared().collect::<Vec<_>>())
             .collect();
         for (index, entry) in listed.into_iter().enumerate() {
             match entry {
@@ -111,7 +111,7 @@ impl Locomotion {
                     if self.roster.removed.contains(&ability.bind().ability_name.to_string()) => {}
                 Some(ability) => source.abilities.push(ability),
                 None => source.faults.push(format!(
-                    "Entry {index} of the profile's abilities is empty. Fill it or remove it."
+                    "Entry {index} of the profile's abilities is empty. Put a GravityAbility there, or remove it."
                 )),
             }
         }

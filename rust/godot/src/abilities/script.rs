@@ -105,7 +105,7 @@ impl Own {
     }
 
     fn memory(&self) -> VarDictionary {
-        self.context.bind().memory.clone()
+        self.context.bind().memory.0.clone()
     }
 
     /// Nothing if a restore would arrive at the same without being told.
@@ -135,7 +135,7 @@ impl Own {
         match &*initial {
             Some(initial) => {
                 let memory = memory.unwrap_or_else(|| initial.duplicate_deep());
-                self.context.clone().bind_mut().memory = memory;
+                self.context.clone().bind_mut().memory.0 = memory;
             }
             None => drop(self.restored.replace(memory)),
         }
