@@ -46,6 +46,8 @@ func _install(sample: GDScript) -> Object:
 	stand()
 	if made is Node:
 		_furnish(made, sample.source_code)
+	if made is AnimationTree:
+		_add_state_machine(made)
 	if made is Area3D:
 		box(Vector3.ZERO, Vector3.ONE * 10.0, made)
 	elif made is CollisionObject3D:
@@ -73,6 +75,17 @@ func _furnish(node: Node, source: String) -> void:
 			node.set(found.strings[1], body)
 		elif ClassDB.class_exists(type) and ClassDB.is_parent_class(type, "Node"):
 			node.set(found.strings[1], place(_new_node(type), Vector3(-5, 1, 0)))
+
+
+## A state for each movement state that a character let go on flat ground passes through.
+func _add_state_machine(tree: AnimationTree) -> void:
+	var library := AnimationLibrary.new()
+	var machine := AnimationNodeStateMachine.new()
+	for state: String in ["idle", "running", "jumping", "freefall"]:
+		library.add_animation(state, Animation.new())
+		machine.add_node(state, configure(AnimationNodeAnimation.new(), {animation = state}))
+	tree.add_animation_library("", library)
+	tree.tree_root = machine
 
 
 func _new_node(type: String) -> Node:

@@ -67,6 +67,10 @@ fn registered(godot: &Godot) -> Result<Vec<Item>> {
 fn parse(xml: &str) -> Result<Vec<Item>> {
     let page = Document::parse(xml)?;
     let class = page.root_element().attribute("name").unwrap_or_default();
+    // The editor's plugins are no part of the API.
+    if page.root_element().attribute("inherits").is_some_and(|base| base.starts_with("Editor")) {
+        return Ok(Vec::new());
+    }
     let is_item =
         |node: &Node| KINDS.contains(&node.tag_name().name()) || node.has_tag_name("class");
     let items = page.descendants().filter(is_item).map(|node| Item {

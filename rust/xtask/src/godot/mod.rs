@@ -67,6 +67,8 @@ pub fn isolated(program: &Path) -> Command {
     for variable in ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "APPDATA"] {
         command.env(variable, files::scratch().join("home"));
     }
+    // With RUST_BACKTRACE set, gdext's dev build would take a backtrace at every borrow of a node.
+    command.env("RUST_LIB_BACKTRACE", "0");
     command.env("GODOT_SILENCE_ROOT_WARNING", "1");
     command
 }
