@@ -6,6 +6,7 @@ pub mod hull;
 pub mod math;
 pub mod motion;
 pub mod mover;
+pub mod saving;
 pub mod settings;
 pub mod up;
 pub mod world;

@@ -6,6 +6,7 @@ mod complaint;
 mod convert;
 mod identity;
 mod player;
+mod saving;
 mod space;
 mod zones;
 

@@ -234,6 +234,16 @@ impl GravityCharacterBody3D {
     pub fn get_movement_state(&self) -> StringName {
         self.locomotion.movement_state()
     }
+
+    #[func]
+    pub fn get_movement_snapshot(&self) -> PackedByteArray {
+        self.snapshot()
+    }
+
+    #[func]
+    pub fn set_movement_snapshot(&mut self, snapshot: PackedByteArray) {
+        self.snapshot_from_bytes(snapshot);
+    }
 }
 
 /// Checks of what scripts pass in. Each reports a bad value once, and gives nothing for it.

@@ -7,6 +7,7 @@ mod filter;
 mod inherited;
 mod lifecycle;
 mod methods;
+mod restore;
 mod scripted;
 mod signals;
 mod tick;
@@ -177,6 +178,10 @@ pub struct GravityCharacterBody3D {
     /// What the body is doing, for animation: `idle`, `running`, `jumping`, `freefall` and so on.
     #[var(get, no_set)]
     movement_state: PhantomVar<StringName>,
+    /// All that one tick leaves for the next, for rollback and saved games. Setting it puts the body
+    /// back exactly, and sends no signal. `move_intent`, `look_intent` and settings are not in it.
+    #[var(get, set)]
+    movement_snapshot: PhantomVar<PackedByteArray>,
 
     /// The properties, inherited ones too, as they were when the tick began.
     pub(crate) settings: Settings,
@@ -190,6 +195,7 @@ pub struct GravityCharacterBody3D {
     visitor: Visitor,
     filter: filter::Filter,
     written: exchange::Written,
+    feed: restore::Feed,
     announced: signals::Announced,
     virtuals: Option<scripted::Virtuals>,
     #[init(val = Rc::new(Cell::new(true)))]

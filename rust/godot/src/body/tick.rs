@@ -11,7 +11,7 @@ use gravity_core::zones::Reading;
 
 use super::filter::vetted;
 use super::signals::{self, Owed};
-use super::{GravityCharacterBody3D, scripted};
+use super::{GravityCharacterBody3D, restore, scripted};
 use crate::convert::{ToCore, ToEngine};
 use crate::space::Space;
 use crate::zones::{Question, Visitor};
@@ -41,7 +41,9 @@ struct Begun {
 }
 
 pub fn run(this: &mut Gd<GravityCharacterBody3D>, drive: Drive, delta: f32, fresh: bool) {
-    let Some(begun) = this.bind_mut().begin(drive, delta) else { return };
+    let Some(begun) = this.bind_mut().begin(drive, delta) else {
+        return restore::follow(this, drive);
+    };
     if drive != Drive::Driver {
         zones::begin_pass();
         abilities::begin_pass();
@@ -106,7 +108,7 @@ impl GravityCharacterBody3D {
         if delta == 0.0 {
             return None;
         }
-        self.adopt();
+        self.resume(drive)?;
         self.refresh();
         let before = self.motion;
         let (hull, space) = (self.shapes.hull()?, self.space.as_mut()?);

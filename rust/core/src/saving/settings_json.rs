@@ -1,0 +1,168 @@
+//! A body's settings and its profile's, as JSON. Each key is the name of a property.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::json::{self, Object};
+use crate::abilities::Profile;
+use crate::settings::Settings;
+
+const FORMAT: &str = "gravity_controller_settings";
+const VERSION: u32 = 1;
+
+/// What a settings file holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Preset {
+    pub body: BodySettings,
+    pub profile: Profile,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Document {
+    format: String,
+    version: u32,
+    body: Object<BodySettings>,
+    profile: Object<Profile>,
+}
+
+/// An enum property, whose values are in the order of its constants.
+macro_rules! choice {
+    ($name:ident: $($value:ident)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum $name { $($value),* }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$value),*];
+        }
+    };
+}
+
+choice!(FlipAxis: Right Forward);
+choice!(OutsideZones: Keep Default None);
+choice!(MotionMode: Grounded Floating);
+choice!(OnLeave: AddVelocity AddUpwardVelocity DoNothing);
+
+/// The properties that say how a body moves. Where it is, what it collides with and who ticks it
+/// belong to the scene.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BodySettings {
+    pub alignment_enabled: bool,
+    pub align_to_zones: bool,
+    pub align_to_surface: bool,
+    pub align_to_engine_gravity: bool,
+    pub align_gravity_direction: bool,
+    pub align_smoothing: f32,
+    pub align_flip_axis: FlipAxis,
+    pub stop_direction: Vec3,
+    pub surface_smoothing: f32,
+    pub surface_mask: u32,
+    pub surface_reach: f32,
+    pub gravity_scale: f32,
+    pub gravity_outside_zones: OutsideZones,
+    pub floor_max_angle: f32,
+    pub floor_slide_angle: f32,
+    pub floor_snap_length: f32,
+    pub floor_constant_speed: bool,
+    pub floor_step_height: f32,
+    pub floor_step_min_width: f32,
+    pub floor_step_on_rigid_bodies: bool,
+    pub floor_relative_lengths: bool,
+    pub push_rigid_bodies: bool,
+    pub push_mass: f32,
+    pub push_max_force: f32,
+    pub safe_margin: f32,
+    pub platform_on_leave: OnLeave,
+    pub platform_floor_layers: u32,
+    pub motion_mode: MotionMode,
+    pub axis_lock_linear_x: bool,
+    pub axis_lock_linear_y: bool,
+    pub axis_lock_linear_z: bool,
+}
+
+impl Default for BodySettings {
+    fn default() -> Self {
+        let usual = Settings::default();
+        Self {
+            alignment_enabled: usual.alignment_enabled,
+            align_to_zones: usual.align_to_zones,
+            align_to_surface: usual.align_to_surface,
+            align_to_engine_gravity: usual.align_to_engine_gravity,
+            align_gravity_direction: usual.align_gravity_direction,
+            align_smoothing: usual.align_smoothing,
+            align_flip_axis: FlipAxis::Right,
+            stop_direction: usual.stop_direction,
+            surface_smoothing: usual.surface_smoothing,
+            surface_mask: usual.surface_mask,
+            surface_reach: usual.surface_reach,
+            gravity_scale: usual.gravity_scale,
+            gravity_outside_zones: OutsideZones::Keep,
+            floor_max_angle: usual.floor_max_angle.angle(),
+            floor_slide_angle: usual.floor_slide_angle.angle(),
+            floor_snap_length: usual.floor_snap_length,
+            floor_constant_speed: usual.floor_constant_speed,
+            floor_step_height: usual.floor_step_height,
+            floor_step_min_width: usual.floor_step_min_width,
+            floor_step_on_rigid_bodies: usual.floor_step_on_rigid_bodies,
+            floor_relative_lengths: usual.floor_relative_lengths,
+            push_rigid_bodies: usual.push_rigid_bodies,
+            push_mass: usual.push_mass,
+            push_max_force: usual.push_max_force,
+            safe_margin: usual.safe_margin,
+            platform_on_leave: OnLeave::AddVelocity,
+            platform_floor_layers: u32::MAX,
+            motion_mode: MotionMode::Grounded,
+            axis_lock_linear_x: false,
+            axis_lock_linear_y: false,
+            axis_lock_linear_z: false,
+        }
+    }
+}
+
+impl BodySettings {
+    fn check(&self) -> Result<(), String> {
+        macro_rules! within {
+            ($most:expr, $wanted:literal; $($field:ident)*) => {$(
+                if !(0.0..=$most).contains(&self.$field) {
+                    let (key, value) = (stringify!($field), self.$field);
+                    return Err(format!("body.{key} is {value}; make it {}", $wanted));
+                }
+            )*};
+        }
+        within!(f32::MAX, "0 or more"; align_smoothing surface_smoothing surface_reach
+            gravity_scale floor_snap_length floor_step_height floor_step_min_width push_mass
+            push_max_force safe_margin);
+        within!(PI, "from 0 to 3.14, in radians"; floor_max_angle floor_slide_angle);
+        if !self.stop_direction.length_squared().is_finite() {
+            return Err("body.stop_direction is too long; make it a direction".into());
+        }
+        Ok(())
+    }
+}
+
+impl Preset {
+    pub fn to_json(&self) -> String {
+        let mut body = self.body.clone();
+        // The body takes any greater angle, and does the same with it.
+        body.floor_max_angle = body.floor_max_angle.min(PI);
+        body.floor_slide_angle = body.floor_slide_angle.min(PI);
+        let (body, profile) = (Object(body), Object(self.profile));
+        json::write(&Document { format: FORMAT.into(), version: VERSION, body, profile })
+    }
+
+    /// Takes text in any Unicode encoding. A key that is left out has its default, so that a file
+    /// means the same whatever was loaded before it.
+    pub fn from_json(text: &[u8]) -> Result<Self, String> {
+        let Document { body: Object(body), profile: Object(mut profile), .. } =
+            json::read(text, FORMAT, VERSION)?;
+        body.check()?;
+        match profile.repair().first() {
+            Some(fault) => Err(format!("profile.{}", fault.trim_end_matches('.'))),
+            None => Ok(Self { body, profile }),
+        }
+    }
+}

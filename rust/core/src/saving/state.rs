@@ -1,0 +1,93 @@
+//! All that one tick leaves for the next, and the check that a tick can start from it.
+
+use glam::Vec3;
+
+use super::memory;
+use crate::abilities::Saved;
+use crate::math::Pose;
+use crate::motion::{Motion, Support};
+
+/// Beyond any game's distances and speeds, and small enough that products of two stay finite.
+const LARGEST: f32 = 1e9;
+/// How far the squared length of a direction may be from 1. An engine's normals are far nearer.
+const DIRECTION_SLACK: f32 = 2e-3;
+/// The same for a rotation, where more would show as a scale.
+pub(super) const ROTATION_SLACK: f32 = 1e-4;
+
+/// What a snapshot holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub motion: Motion,
+    pub abilities: Saved,
+}
+
+impl State {
+    /// Sorts what was read, and names the first key whose value no tick could have left. Whether
+    /// the names are those of a body's abilities is for that body to say.
+    pub(super) fn checked(mut self) -> Result<Self, String> {
+        check_motion(&self.motion)?;
+        let saved = &mut self.abilities;
+        if let Some(grip) = saved.standard.grip {
+            vector("abilities.grip.anchor", grip.anchor)?;
+        }
+        for (name, bytes) in &saved.memories {
+            memory::check(bytes)
+                .map_err(|fault| format!("abilities.memories.{:.64}: {fault}", name.0))?;
+        }
+        let Saved { active, suspended, forced, latched, labels, held, pressed, .. } = saved;
+        for names in [active, suspended, forced, latched, labels, held, pressed] {
+            names.sort_unstable();
+            names.dedup();
+        }
+        saved.timers_usec.sort_unstable();
+        saved.memories.sort_unstable();
+        Ok(self)
+    }
+}
+
+fn check_motion(motion: &Motion) -> Result<(), String> {
+    pose("", motion.pose)?;
+    vector("velocity", motion.velocity)?;
+    vector("real_velocity", motion.real_velocity)?;
+    vector("platform_velocity", motion.platform_velocity)?;
+    direction("target_up", motion.target_up)?;
+    motion.own_gravity_up.map_or(Ok(()), |up| direction("own_gravity_up", up))?;
+    motion.wall.map_or(Ok(()), |normal| direction("wall_normal", normal))?;
+    number("pull", motion.pull)?;
+    number("fall_height", motion.fall_height)?;
+    match motion.support {
+        Support::Floor(floor) => {
+            direction("floor.normal", floor.normal)?;
+            vector("floor.point", floor.point)?;
+            number("floor.slip", floor.slip)?;
+            floor.frame.map_or(Ok(()), |frame| pose("floor.platform.", frame.pose))
+        }
+        Support::Air { carrier } => carrier.map_or(Ok(()), |frame| pose("carrier.", frame.pose)),
+    }
+}
+
+fn pose(prefix: &str, Pose { origin, rotation }: Pose) -> Result<(), String> {
+    vector("position", origin).map_err(|fault| format!("{prefix}{fault}"))?;
+    if (rotation.length_squared() - 1.0).abs() <= ROTATION_SLACK {
+        return Ok(());
+    }
+    Err(format!("{prefix}rotation: {rotation} is not a quaternion of length 1"))
+}
+
+fn number(key: &str, value: f32) -> Result<(), String> {
+    if value.abs() <= LARGEST {
+        return Ok(());
+    }
+    Err(format!("{key}: {value:e} is not a number between -1e9 and 1e9"))
+}
+
+fn vector(key: &str, value: Vec3) -> Result<(), String> {
+    value.to_array().into_iter().try_for_each(|part| number(key, part))
+}
+
+fn direction(key: &str, value: Vec3) -> Result<(), String> {
+    if (value.length_squared() - 1.0).abs() <= DIRECTION_SLACK {
+        return Ok(());
+    }
+    Err(format!("{key}: {value} is not a vector of length 1"))
+}

@@ -1,0 +1,250 @@
+//! A snapshot as JSON. It holds the same bits as the bytes do.
+//!
+//! The keys are permanent, so they are declared here and not derived from the state's own types.
+
+use std::collections::BTreeMap;
+
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::State;
+use super::json::{self, Object};
+use super::memory::Value;
+use super::state::ROTATION_SLACK;
+use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved};
+use crate::math::Pose;
+use crate::motion::{Floor, Footing, Frame, Motion, NodeId, Support, UpSource};
+
+const FORMAT: &str = "gravity_controller_snapshot";
+const VERSION: u32 = 1;
+/// Godot's default gravity.
+const USUAL_PULL: f32 = 9.8;
+/// How far from 1 the squared length of something typed to two decimals can be.
+const TYPED_SLACK: f32 = 0.02;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Document {
+    format: String,
+    version: u32,
+    position: Option<Vec3>,
+    rotation: Quat,
+    velocity: Vec3,
+    real_velocity: Vec3,
+    platform_velocity: Vec3,
+    target_up: Option<Vec3>,
+    own_gravity_up: Option<Vec3>,
+    up_source: UpSource,
+    pull: Option<f32>,
+    in_zone: bool,
+    dominant_zone: Option<NodeId>,
+    floor: Option<Object<FloorKeys>>,
+    carrier: Option<Object<FrameKeys>>,
+    boarding: bool,
+    wall_normal: Option<Vec3>,
+    on_ceiling: bool,
+    fall_height: f32,
+    abilities: Object<AbilityKeys>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FloorKeys {
+    footing: Option<Footing>,
+    normal: Option<Vec3>,
+    point: Vec3,
+    platform: Option<Object<FrameKeys>>,
+    #[serde(default)]
+    landing: bool,
+    #[serde(default)]
+    slip: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FrameKeys {
+    node: NodeId,
+    #[serde(default)]
+    position: Vec3,
+    #[serde(default)]
+    rotation: Quat,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct AbilityKeys {
+    reported: Option<Name>,
+    active: Vec<Name>,
+    suspended: Vec<Name>,
+    forced: Vec<Name>,
+    latched: Vec<Name>,
+    labels: Vec<Name>,
+    timers_usec: BTreeMap<String, u64>,
+    held: Vec<Name>,
+    pressed: Vec<Name>,
+    pending: Vec<(Change, Name)>,
+    launched: bool,
+    full_jump: bool,
+    jump_cuttable: bool,
+    crouched: bool,
+    grip: Option<Object<Grip>>,
+    memories: BTreeMap<String, Value>,
+}
+
+impl State {
+    pub fn to_json(&self) -> String {
+        json::write(&Document::of(&self.motion, &self.abilities))
+    }
+
+    /// Takes text in any Unicode encoding. A key that is left out is as for a body at rest in the
+    /// air, except `position`: a file without that is more likely the wrong file.
+    pub fn from_json(text: &[u8]) -> Result<Self, String> {
+        let document: Document = json::read(text, FORMAT, VERSION)?;
+        Self { motion: document.motion()?, abilities: document.abilities.0.saved() }.checked()
+    }
+}
+
+impl Document {
+    fn of(motion: &Motion, saved: &Saved) -> Self {
+        let frame = |Frame { node, pose }| {
+            Object(FrameKeys { node, position: pose.origin, rotation: pose.rotation })
+        };
+        let (floor, carrier) = match motion.support {
+            Support::Floor(floor) => (Some(floor), None),
+            Support::Air { carrier } => (None, carrier),
+        };
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            position: Some(motion.pose.origin),
+            rotation: motion.pose.rotation,
+            velocity: motion.velocity,
+            real_velocity: motion.real_velocity,
+            platform_velocity: motion.platform_velocity,
+            target_up: Some(motion.target_up),
+            own_gravity_up: motion.own_gravity_up,
+            up_source: motion.up_source,
+            pull: Some(motion.pull),
+            in_zone: motion.in_zone,
+            dominant_zone: motion.dominant_zone,
+            floor: floor.map(|floor| {
+                Object(FloorKeys {
+                    footing: Some(floor.footing),
+                    normal: Some(floor.normal),
+                    point: floor.point,
+                    platform: floor.frame.map(frame),
+                    landing: floor.landing,
+                    slip: floor.slip,
+                })
+            }),
+            carrier: carrier.map(frame),
+            boarding: motion.boarding,
+            wall_normal: motion.wall,
+            on_ceiling: motion.on_ceiling,
+            fall_height: motion.fall_height,
+            abilities: Object(AbilityKeys::of(saved.clone())),
+        }
+    }
+
+    fn motion(&self) -> Result<Motion, String> {
+        let frame = |Object(keys): &Object<FrameKeys>| Frame {
+            node: keys.node,
+            pose: Pose { origin: keys.position, rotation: rotation(keys.rotation) },
+        };
+        let origin = self.position.ok_or("position: it is missing, and a snapshot needs one")?;
+        let pose = Pose { origin, rotation: rotation(self.rotation) };
+        let target_up = self.target_up.map_or(pose.up(), direction);
+        let support = match (&self.floor, &self.carrier) {
+            (Some(_), Some(_)) => return Err("carrier: a body on a floor has none".into()),
+            (Some(Object(floor)), None) => Support::Floor(Floor {
+                footing: floor.footing.unwrap_or(Footing::Face),
+                normal: floor.normal.map_or(target_up, direction),
+                point: floor.point,
+                frame: floor.platform.as_ref().map(frame),
+                landing: floor.landing,
+                slip: floor.slip,
+            }),
+            (None, carrier) => Support::Air { carrier: carrier.as_ref().map(frame) },
+        };
+        Ok(Motion {
+            pose,
+            velocity: self.velocity,
+            real_velocity: self.real_velocity,
+            platform_velocity: self.platform_velocity,
+            target_up,
+            own_gravity_up: self.own_gravity_up.map(direction),
+            up_source: self.up_source,
+            pull: self.pull.unwrap_or(USUAL_PULL),
+            in_zone: self.in_zone,
+            dominant_zone: self.dominant_zone,
+            support,
+            boarding: self.boarding,
+            wall: self.wall_normal.map(direction),
+            on_ceiling: self.on_ceiling,
+            fall_height: self.fall_height,
+        })
+    }
+}
+
+/// Whether this is the squared length of a unit that someone rounded. What a tick left is nearer
+/// to 1, and keeps its bits.
+fn is_rounded(length_squared: f32) -> bool {
+    (ROTATION_SLACK..TYPED_SLACK).contains(&(length_squared - 1.0).abs())
+}
+
+fn rotation(given: Quat) -> Quat {
+    if is_rounded(given.length_squared()) { given.normalize() } else { given }
+}
+
+fn direction(given: Vec3) -> Vec3 {
+    if is_rounded(given.length_squared()) { given.normalize() } else { given }
+}
+
+impl AbilityKeys {
+    fn of(saved: Saved) -> Self {
+        let Memory { launched, full_jump, jump_cuttable, crouched, grip } = saved.standard;
+        let timers = saved.timers_usec.into_iter();
+        let memories = saved.memories.into_iter();
+        Self {
+            reported: Some(saved.reported),
+            active: saved.active,
+            suspended: saved.suspended,
+            forced: saved.forced,
+            latched: saved.latched,
+            labels: saved.labels,
+            timers_usec: timers.map(|(name, left)| (name.0.into(), left.0)).collect(),
+            held: saved.held,
+            pressed: saved.pressed,
+            pending: saved.pending,
+            launched,
+            full_jump,
+            jump_cuttable,
+            crouched,
+            grip: grip.map(Object),
+            memories: memories
+                .map(|(name, data)| (name.0.into(), Value::from_bytes(&data)))
+                .collect(),
+        }
+    }
+
+    fn saved(self) -> Saved {
+        let Self { launched, full_jump, jump_cuttable, crouched, .. } = self;
+        let grip = self.grip.map(|Object(grip)| grip);
+        let timers = self.timers_usec.into_iter();
+        let memories = self.memories.into_iter();
+        Saved {
+            active: self.active,
+            suspended: self.suspended,
+            forced: self.forced,
+            latched: self.latched,
+            labels: self.labels,
+            timers_usec: timers.map(|(name, left)| (Name(name.into()), Micros(left))).collect(),
+            held: self.held,
+            pressed: self.pressed,
+            pending: self.pending,
+            standard: Memory { launched, full_jump, jump_cuttable, crouched, grip },
+            reported: self.reported.unwrap_or(Name("idle".into())),
+            memories: memories.map(|(name, value)| (Name(name.into()), value.to_bytes())).collect(),
+        }
+    }
+}

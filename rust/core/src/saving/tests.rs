@@ -1,0 +1,369 @@
+//! Round trips, the saved files of each version, and what strangers may send.
+
+use fastrand::Rng;
+use glam::{Quat, Vec3};
+
+use super::bytes::seal;
+use super::memory::{self, Value};
+use super::{FlipAxis, MOST_BYTES, OnLeave, Preset, State};
+use crate::abilities::{Abilities, Change, FaceMode, Grip, Memory, Micros, Name, Saved, Side};
+use crate::math::Pose;
+use crate::motion::{Floor, Footing, Frame, Motion, NodeId, Support, UpSource};
+
+/// These files are what users have on their disks. Never write them again: add a version.
+const BYTES_V1: &[u8] = include_bytes!("../../fixtures/snapshot_v1.bin");
+const JSON_V1: &str = include_str!("../../fixtures/snapshot_v1.json");
+const SETTINGS_V1: &str = include_str!("../../fixtures/settings_v1.json");
+/// The states of `series`, each after its length, which between them use every flag and name.
+const SERIES_V1: &[u8] = include_bytes!("../../fixtures/snapshot_series_v1.bin");
+
+const ABILITIES: &str = "climbing crouching dead falling_down freefall getting_up jumping running \
+    sitting slipping sprinting swimming turning";
+const TIMERS: &str = "climb_cooldown control_lock coyote jump_buffer knocked recovering";
+const LABELS: &str = "climb cramped rooted seat seat_used water water_surface weightless";
+
+fn name(text: &str) -> Name {
+    Name(text.to_owned().into())
+}
+
+fn names(texts: &str) -> Vec<Name> {
+    texts.split_whitespace().map(name).collect()
+}
+
+/// Everything at once: on a moving floor, at a wall, in a zone, with minutes on every timer.
+fn fullest() -> State {
+    let platform =
+        Pose { origin: Vec3::new(7.0, 8.0, 9.0), rotation: Quat::from_xyzw(0.0, 0.6, 0.0, 0.8) };
+    let motion = Motion {
+        pose: Pose {
+            origin: Vec3::new(1.5, -2.25, 3.1),
+            rotation: Quat::from_xyzw(0.6, 0.0, 0.0, 0.8),
+        },
+        velocity: Vec3::new(4.0, 0.0, -0.1),
+        real_velocity: Vec3::new(4.5, 0.25, -0.1),
+        platform_velocity: Vec3::new(0.5, 0.25, 0.0),
+        target_up: Vec3::new(0.0, 0.28, 0.96),
+        own_gravity_up: Some(Vec3::Z),
+        up_source: UpSource::Zones(0xdead_beef),
+        pull: 12.5,
+        in_zone: true,
+        dominant_zone: Some(NodeId::of_path("/root/Level/Planet")),
+        support: Support::Floor(Floor {
+            footing: Footing::Edge,
+            normal: Vec3::new(0.0, 0.6, 0.8),
+            point: Vec3::new(1.5, -2.5, 2.2),
+            frame: Some(Frame { node: NodeId::of_path("/root/Level/Lift"), pose: platform }),
+            landing: true,
+            slip: 0.75,
+        }),
+        boarding: false,
+        wall: Some(Vec3::NEG_X),
+        on_ceiling: true,
+        fall_height: -1.25,
+    };
+    let grip = Grip { node: NodeId(u32::MAX), anchor: Vec3::new(0.1, 0.2, 0.3), side: Side::Left };
+    let abilities = Saved {
+        active: names(ABILITIES),
+        suspended: names(ABILITIES),
+        forced: names(ABILITIES),
+        latched: names(ABILITIES),
+        labels: names(LABELS),
+        timers_usec: names(TIMERS).into_iter().map(|name| (name, Micros(240_000_000))).collect(),
+        held: names("crouch jump sprint"),
+        pressed: names("crouch jump sprint"),
+        pending: ["jumping", "climbing", "sitting", "dead"]
+            .map(|it| (Change::Stopped, name(it)))
+            .into(),
+        standard: Memory {
+            launched: true,
+            full_jump: false,
+            jump_cuttable: true,
+            crouched: true,
+            grip: Some(grip),
+        },
+        reported: name("crouching"),
+        memories: Vec::new(),
+    };
+    State { motion, abilities }
+}
+
+fn dash_memory() -> Value {
+    Value::Dictionary(vec![
+        (Value::StringName("charges".into()), Value::Int(2)),
+        (Value::String("heat".into()), Value::Float(0.1)),
+        (
+            Value::String("way".into()),
+            Value::Array(vec![Value::Vector3([1.0, 0.0, 0.5]), Value::Nil]),
+        ),
+    ])
+}
+
+/// What the saved files hold.
+fn sample() -> State {
+    let mut state = fullest();
+    let saved = &mut state.abilities;
+    saved.active = names("crouching dash running turning");
+    (saved.suspended, saved.forced, saved.latched) =
+        (names("running"), names("dash"), names("crouching"));
+    (saved.labels, saved.held, saved.pressed) =
+        (names("stunned water"), names("crouch dash"), names("jump"));
+    saved.timers_usec = vec![(name("coyote"), Micros(116_666)), (name("dash_cooldown"), Micros(2))];
+    saved.pending = vec![(Change::Started, name("dash")), (Change::Suspended, name("running"))];
+    saved.memories = vec![(name("dash"), dash_memory().to_bytes())];
+    state
+}
+
+/// Each yes or no follows its own pattern of `number`'s bits, so that no two can change places.
+fn series(number: usize) -> State {
+    let mut field = 0;
+    let mut bit = || {
+        field += 1;
+        (number & field).count_ones() % 2 == 1
+    };
+    let State { mut motion, abilities: mut saved } = fullest();
+    let floor = *motion.floor().unwrap();
+    let footing = [Footing::Face, Footing::LoneFace, Footing::Edge, Footing::Wedge][number % 4];
+    let (frame, landing) = (floor.frame.filter(|_| bit()), bit());
+    motion.support = match number % 3 {
+        0 => Support::Air { carrier: frame },
+        _ => Support::Floor(Floor { footing, frame, landing, ..floor }),
+    };
+    let sources = [UpSource::Kept, UpSource::Script, UpSource::Surface, UpSource::Engine];
+    motion.up_source = sources.get(number % 5).copied().unwrap_or(motion.up_source);
+    motion.own_gravity_up = motion.own_gravity_up.filter(|_| bit());
+    motion.dominant_zone = motion.dominant_zone.filter(|_| bit());
+    motion.wall = motion.wall.filter(|_| bit());
+    (motion.in_zone, motion.boarding, motion.on_ceiling) = (bit(), bit(), bit());
+    let side = [Side::Forward, Side::Back, Side::Left, Side::Right][number % 4];
+    let grip = saved.standard.grip.map(|grip| Grip { side, ..grip }).filter(|_| number % 7 != 0);
+    saved.standard =
+        Memory { launched: bit(), full_jump: bit(), jump_cuttable: bit(), crouched: bit(), grip };
+    let Saved { active, suspended, forced, latched, labels, held, pressed, .. } = &mut saved;
+    for list in [active, suspended, forced, latched, labels, held, pressed] {
+        list.retain(|_| bit());
+    }
+    saved.timers_usec.retain(|_| bit());
+    let words = names(&format!("{ABILITIES} {TIMERS} {LABELS} idle floating"));
+    saved.reported = words[number % words.len()].clone();
+    let changes = [Change::Started, Change::Stopped, Change::Suspended, Change::Resumed];
+    saved.pending = changes[..number % 5].iter().map(|change| (*change, name("dead"))).collect();
+    State { motion, abilities: saved }
+}
+
+fn series_bytes() -> Vec<u8> {
+    let entry = |bytes: Vec<u8>| [vec![bytes.len() as u8], bytes].concat();
+    (0..128).flat_map(|number| entry(series(number).to_bytes())).collect()
+}
+
+fn tuned() -> Preset {
+    let mut preset = Preset::default();
+    preset.body.align_to_surface = true;
+    preset.body.align_flip_axis = FlipAxis::Forward;
+    preset.body.stop_direction = Vec3::NEG_Y;
+    preset.body.platform_on_leave = OnLeave::DoNothing;
+    preset.profile.walk_speed = 6.5;
+    preset.profile.face_mode = FaceMode::Look;
+    preset
+}
+
+fn fault<T: std::fmt::Debug>(outcome: Result<T, String>) -> String {
+    outcome.unwrap_err()
+}
+
+#[test]
+fn version_1_is_read_and_written_as_it_was_released() {
+    assert_eq!(State::from_bytes(BYTES_V1), Ok(sample()));
+    assert_eq!(sample().to_bytes(), BYTES_V1);
+    assert_eq!(series_bytes(), SERIES_V1);
+    assert_eq!(State::from_json(JSON_V1.as_bytes()), Ok(sample()));
+    assert_eq!(sample().to_json(), JSON_V1.replace('\r', ""));
+    assert_eq!(Preset::from_json(SETTINGS_V1.as_bytes()), Ok(tuned()));
+}
+
+#[test]
+fn the_fullest_standard_state_fits_in_256_bytes() {
+    let size = fullest().to_bytes().len();
+    assert!(size <= 256, "{size} bytes");
+}
+
+#[test]
+fn both_forms_keep_every_bit() {
+    let mut rng = Rng::with_seed(1);
+    let mut number = || loop {
+        let value =
+            [f32::from_bits(rng.u32(..)), -0.0, 7.038531e-26, rng.i32(..) as f32][rng.usize(..4)];
+        if value.abs() < 1e9 {
+            return value;
+        }
+    };
+    for round in 0..2000 {
+        let mut state = series(round);
+        state.motion.pose.origin = Vec3::new(number(), number(), number());
+        state.motion.velocity = Vec3::new(number(), number(), number());
+        state.motion.pull = number();
+        let bytes = state.to_bytes();
+        assert_eq!(State::from_bytes(&bytes).as_ref(), Ok(&state));
+        assert_eq!(State::from_bytes(&bytes).unwrap().to_bytes(), bytes);
+        assert_eq!(State::from_json(state.to_json().as_bytes()).unwrap().to_bytes(), bytes);
+    }
+}
+
+#[test]
+fn every_cut_and_every_flipped_bit_is_refused() {
+    for length in 0..BYTES_V1.len() {
+        assert!(State::from_bytes(&BYTES_V1[..length]).is_err());
+    }
+    for bit in 0..8 * BYTES_V1.len() {
+        let mut bytes = BYTES_V1.to_vec();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        assert!(State::from_bytes(&bytes).is_err());
+    }
+}
+
+fn mutate(rng: &mut Rng, original: &[u8]) -> Vec<u8> {
+    let mut bytes = original.to_vec();
+    for _ in 0..rng.usize(1..4) {
+        let at = rng.usize(..bytes.len());
+        match rng.u8(..5) {
+            0 => bytes[at] = rng.u8(..),
+            1 => bytes[at] = rng.choice(*b"\0\x7f\x80\xff[{\"\\.-0").unwrap(),
+            2 => bytes.insert(at, rng.u8(..)),
+            3 => bytes[at] ^= 1 << rng.u8(..8),
+            _ => drop(bytes.drain(at + 1..bytes.len().min(at + rng.usize(1..9)))),
+        }
+    }
+    bytes
+}
+
+/// A stranger can work out a checksum, so the mutants are given a good one.
+#[test]
+fn fuzzed_input_is_refused_or_is_a_state_that_survives_saving() {
+    let (mut rng, mut passed) = (Rng::with_seed(2), 0);
+    for round in 0..60_000 {
+        let outcome = match round % 10 {
+            0 => State::from_json(&mutate(&mut rng, JSON_V1.as_bytes())),
+            _ => State::from_bytes(&seal(mutate(&mut rng, &BYTES_V1[..BYTES_V1.len() - 4]))),
+        };
+        let Ok(state) = outcome else { continue };
+        passed += 1;
+        assert!(state.motion.pose.rotation.is_normalized() && state.motion.velocity.is_finite());
+        assert_eq!(State::from_bytes(&state.to_bytes()).as_ref(), Ok(&state));
+        let _ = Abilities::default().restore(&state.abilities);
+        if round % 7 == 0 {
+            assert_eq!(State::from_json(state.to_json().as_bytes()).as_ref(), Ok(&state));
+        }
+    }
+    assert!(passed > 1000, "only {passed} mutants got past the first checks");
+    for _ in 0..5000 {
+        if let Ok(preset) = Preset::from_json(&mutate(&mut rng, SETTINGS_V1.as_bytes())) {
+            assert_eq!(Preset::from_json(preset.to_json().as_bytes()), Ok(preset));
+        }
+    }
+}
+
+#[test]
+fn values_that_no_tick_leaves_are_refused_by_name() {
+    type Spoil = fn(&mut Motion);
+    let cases: [(&str, Spoil); 6] = [
+        ("position", |motion| motion.pose.origin.x = f32::NAN),
+        ("rotation", |motion| motion.pose.rotation.w = 2.0),
+        ("velocity", |motion| motion.velocity.y = 1e30),
+        ("target_up", |motion| motion.target_up = Vec3::ZERO),
+        ("wall_normal", |motion| motion.wall = Some(Vec3::NAN)),
+        ("pull", |motion| motion.pull = f32::INFINITY),
+    ];
+    for (key, spoil) in cases {
+        let mut state = sample();
+        spoil(&mut state.motion);
+        assert!(fault(State::from_bytes(&state.to_bytes())).starts_with(key), "{key}");
+    }
+}
+
+#[test]
+fn later_versions_and_great_sizes_are_refused() {
+    assert!(fault(State::from_bytes(&seal(vec![2, 0, 0]))).contains("update the addon"));
+    assert!(fault(State::from_json(br#"{"new": 1, "version": 2}"#)).contains("update the addon"));
+    assert!(fault(State::from_bytes(&vec![0; MOST_BYTES + 1])).contains("1 MiB"));
+    assert!(fault(Preset::from_json(&vec![b' '; MOST_BYTES + 1])).contains("1 MiB"));
+    assert!(fault(Preset::from_json(&[b'['; 33])).contains("32 levels"));
+}
+
+#[test]
+fn a_memory_with_an_object_or_no_end_is_refused() {
+    let holding = |value| Value::Dictionary(vec![(Value::Nil, value)]).to_bytes();
+    let words =
+        |words: &[u32]| Value::Encoded(words.iter().flat_map(|w| w.to_le_bytes()).collect());
+    assert!(memory::check(&holding(words(&[24 | 1 << 16, 7, 0]))).unwrap_err().contains("object"));
+    assert!(memory::check(&holding(words(&[28 | 3 << 16, 0, 0]))).unwrap_err().contains("script"));
+    assert!(memory::check(&holding(words(&[28, i32::MAX as u32]))).is_err());
+    assert!(memory::check(&Value::Int(1).to_bytes()).is_err());
+    let nested = |levels| (1..levels).fold(Value::Nil, |inner, _| Value::Array(vec![inner]));
+    assert!(memory::check(&holding(nested(33))).unwrap_err().contains("32 levels"));
+    let mut state = sample();
+    state.abilities.memories[0].1 = holding(nested(32));
+    assert_eq!(State::from_json(state.to_json().as_bytes()), Ok(state));
+}
+
+#[test]
+fn json_errors_name_the_key_and_the_line() {
+    for (text, said) in [
+        ("{\n\"profile\": {\"walk_speed\": \"5\"}}", "profile.walk_speed, line 2: invalid type"),
+        (
+            r#"{"profile": {"walk_sped": 5}}"#,
+            "walk_sped, line 1: there is no such key; the nearest is \"walk_speed\"",
+        ),
+        (r#"{"profile": {"walk_speed": -1}}"#, "profile.walk_speed is -1; make it 0 or more"),
+        (r#"{"profile": {"walk_speed": 1, "walk_speed": 2}}"#, "duplicate field `walk_speed`"),
+        (
+            r#"{"body": {"floor_max_angle": 45}}"#,
+            "body.floor_max_angle is 45; make it from 0 to 3.14, in radians",
+        ),
+        (r#"{"body": {"surface_mask": 1.5}}"#, "body.surface_mask, line 1"),
+        (r#"{"body": {"push_mass": 1e39}}"#, "body.push_mass"),
+        (r#"{"body": []}"#, "body, line 1: invalid type"),
+        ("[]", "expected an object"),
+        ("{\r\n\r\n\"body\": {},}", "line 3: trailing comma"),
+        ("{} {}", "line 1: trailing characters"),
+        (" ", "it is empty"),
+        (JSON_V1, "format: it is \"gravity_controller_snapshot\""),
+    ] {
+        let fault = fault(Preset::from_json(text.as_bytes()));
+        assert!(fault.contains(said), "{fault}");
+    }
+    assert!(fault(Preset::from_json(b"{\n\"\xe9\": 1}")).starts_with("line 2 is not Unicode"));
+    assert!(fault(State::from_json(b"{}")).starts_with("position"));
+}
+
+#[test]
+fn json_as_people_save_it_loads_the_same() {
+    let forms = |clean: &str| {
+        let marked = format!("\u{feff}{clean}");
+        let sorted = serde_json::from_str::<serde_json::Value>(clean).unwrap().to_string();
+        let mut forms: Vec<Vec<u8>> = vec![
+            marked.clone().into(),
+            sorted.into(),
+            clean.replace('\n', "\r\n").into(),
+            clean.replace(".0,", ",").into(),
+            clean.replace("\"version\": 1", "\"version\": 1.00").replace("95,", "95.0,").into(),
+        ];
+        for text in [clean, &marked] {
+            forms.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+            forms.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+            forms.push(text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect());
+            forms.push(text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect());
+        }
+        forms
+    };
+    forms(SETTINGS_V1).iter().for_each(|form| assert_eq!(Preset::from_json(form), Ok(tuned())));
+    forms(JSON_V1).iter().for_each(|form| assert_eq!(State::from_json(form), Ok(sample())));
+}
+
+#[test]
+fn keys_that_are_left_out_take_their_defaults() {
+    assert_eq!(Preset::from_json(b"{}"), Ok(Preset::default()));
+    let state = State::from_json(br#"{"position": [1, 2, 3], "rotation": [0.71, 0, 0, 0.71]}"#);
+    let State { motion, abilities } = state.unwrap();
+    assert!(motion.target_up.abs_diff_eq(Vec3::Z, 1e-6));
+    assert_eq!(motion, Motion::new(motion.pose, 9.8));
+    assert_eq!(abilities, Abilities::default().save());
+}

@@ -1,0 +1,241 @@
+//! State that comes from outside a tick: a restored snapshot, or a synchroniser's updates.
+
+use glam::Vec3;
+use godot::classes::MultiplayerSynchronizer;
+use godot::classes::multiplayer_peer::ConnectionStatus;
+use godot::classes::scene_replication_config::ReplicationMode;
+use godot::prelude::*;
+use gravity_core::motion::{Motion, Support};
+use gravity_core::mover::{Outcome, Ride};
+use gravity_core::saving::State;
+
+use super::GravityCharacterBody3D;
+use super::filter::vetted;
+use super::tick::Drive;
+use crate::abilities;
+use crate::convert::ToCore;
+use crate::zones::{self, Question};
+
+/// What a transform or an up loses, relative to its size, when it is read and written back.
+const ECHO: f32 = 4e-6;
+/// A synchronised body is taken to stand on a floor that is this near, in metres.
+const FLOOR_REACH: f32 = 0.05;
+/// The properties by which a synchroniser moves a body.
+const PLACING: [&str; 5] =
+    ["movement_snapshot", "position", "transform", "global_position", "global_transform"];
+
+#[derive(Default)]
+pub struct Feed {
+    /// How a restore left the node, until the next tick.
+    restored: Option<Restored>,
+    /// A script has ticked the body since the driver last came by.
+    predicted: bool,
+    /// Its transform or velocity was written since then.
+    moved: bool,
+    /// Another peer moves it.
+    remote: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Restored {
+    local: Transform3D,
+    /// Nothing outside the tree.
+    global: Option<Transform3D>,
+    velocity: Vector3,
+    up: Vector3,
+}
+
+impl GravityCharacterBody3D {
+    /// The state as the next tick will find it.
+    pub(crate) fn state(&self) -> State {
+        let unchanged = self.feed.restored.is_some_and(|restored| {
+            self.stands_as(&restored) && self.base().get_velocity() == restored.velocity
+        });
+        let motion = if unchanged { self.motion } else { self.current_motion() };
+        State { motion, abilities: self.locomotion.save() }
+    }
+
+    /// Sends nothing, and changes nothing if it gives an error.
+    pub(crate) fn restore(&mut self, state: &State) -> Result<(), String> {
+        if self.ticking {
+            return Err("the body is inside its own tick; restore it between ticks".into());
+        }
+        self.locomotion.restore(&state.abilities).map_err(|fault| format!("abilities.{fault}"))?;
+        self.motion = state.motion;
+        (self.ride, self.spin, self.slides) = (Ride::default(), Vec3::ZERO, None);
+        self.touches.clear();
+        (self.written, self.stand_up_due) = (None, None);
+        self.publish();
+        // A spawning synchroniser sets this when the body cannot yet take the space's child.
+        if self.space.is_some() || (self.in_world && self.base().is_node_ready()) {
+            self.fit_restored_shape();
+            self.show_floor_to_base_class();
+        }
+        let node = self.base();
+        let restored = Restored {
+            local: node.get_transform(),
+            global: self.in_world.then(|| node.get_global_transform()),
+            velocity: node.get_velocity(),
+            up: node.get_up_direction(),
+        };
+        self.feed.restored = Some(restored);
+        self.find_zones();
+        Ok(())
+    }
+
+    fn fit_restored_shape(&mut self) {
+        if self.space.is_none() || self.hull().is_none() {
+            self.refresh();
+        }
+        self.force_crouch(self.locomotion.crouch_share());
+    }
+
+    /// For `get_zones()`. The next tick looks again before it sends or uses anything.
+    fn find_zones(&mut self) {
+        let placed = self.space.as_ref().zip(self.hull()).filter(|_| self.motion.in_zone);
+        let Some((space, hull)) = placed else { return self.visitor.clear() };
+        let question = Question {
+            space: space.rid,
+            centre: self.motion.centre(hull),
+            layers: self.base().get_collision_layer(),
+            on_floor: self.motion.floor().is_some(),
+            dominant: self.motion.dominant_zone,
+        };
+        let (visitor, this) = (self.visitor.clone(), self.to_gd().upcast());
+        // This guard lets a zone's script call back into the body.
+        let _unbound = self.base_mut();
+        zones::begin_pass();
+        visitor.read(&this, &question);
+    }
+
+    /// Whether the node is where the restore put it, but for rounding.
+    fn stands_as(&self, restored: &Restored) -> bool {
+        let node = self.base();
+        let near = |a: Vector3, b: Vector3, size: f32| a.core().abs_diff_eq(b.core(), ECHO * size);
+        let placed = match restored.global.filter(|_| self.in_world) {
+            None => node.get_transform() == restored.local,
+            Some(then) => {
+                let now = node.get_global_transform();
+                let size = then.origin.length().max(restored.local.origin.length());
+                // Only a parent's transform can round a position.
+                let size = if then == restored.local { 0.0 } else { size / 4.0 };
+                near(now.origin, then.origin, size)
+                    && (0..3).all(|row| near(now.basis.rows[row], then.basis.rows[row], 1.0))
+            }
+        };
+        placed && near(node.get_up_direction(), restored.up, 1.0)
+    }
+
+    /// A rollback library writes the transform that it recorded beside the snapshot, and Godot
+    /// rounds that again. It is not a script's move, and must change no bit.
+    fn disregard_echo(&mut self, restored: &Restored) {
+        if !self.stands_as(restored) {
+            return;
+        }
+        if restored.global.is_none() {
+            // It was restored outside the tree, and now has a parent to allow for.
+            let velocity = self.base().get_velocity();
+            self.written = None;
+            self.publish();
+            self.base_mut().set_velocity(velocity);
+        }
+        self.note_written();
+    }
+
+    /// Takes up what was written since the last tick. Gives nothing if the driver is to leave the
+    /// body where another peer has put it.
+    #[inline]
+    pub(super) fn resume(&mut self, drive: Drive) -> Option<()> {
+        let driven = drive == Drive::Driver;
+        if !driven {
+            (self.feed.predicted, self.feed.remote) = (true, false);
+        }
+        if driven && self.feed.restored.is_some() && self.is_remote(false) {
+            return None;
+        }
+        if let Some(restored) = self.feed.restored.take() {
+            self.disregard_echo(&restored);
+            self.fit_restored_shape();
+        }
+        let left = (self.motion.pose, self.motion.velocity);
+        self.adopt();
+        self.feed.moved = left != (self.motion.pose, self.motion.velocity);
+        (!(driven && self.is_remote(self.feed.moved || self.age == 0))).then_some(())
+    }
+
+    /// Authority changes with no notice and is costly to ask after, so it is asked only of a body
+    /// that is remote already, or has been restored or `moved`.
+    #[inline]
+    fn is_remote(&mut self, moved: bool) -> bool {
+        if self.feed.remote || self.feed.restored.is_some() {
+            self.feed.remote = !self.has_authority();
+        } else if moved {
+            self.feed.remote = !self.has_authority() && self.is_synchronised();
+        }
+        self.feed.remote
+    }
+
+    /// A peer that has lost its connection has no id, and Godot logs an error if asked for it.
+    fn has_authority(&self) -> bool {
+        let peer = self.base().get_multiplayer().and_then(|api| api.get_multiplayer_peer());
+        let peer =
+            peer.filter(|peer| peer.get_connection_status() != ConnectionStatus::DISCONNECTED);
+        peer.is_none_or(|peer| peer.get_unique_id() == self.base().get_multiplayer_authority())
+    }
+
+    /// Whether a synchroniser under the body, or beside it, keeps placing it.
+    fn is_synchronised(&self) -> bool {
+        let this = self.to_gd().upcast::<Node>();
+        let near = [Some(this.clone()), this.get_parent()].into_iter().flatten();
+        let nodes = near.flat_map(|node| node.get_children().iter_shared().collect::<Vec<_>>());
+        nodes.filter_map(|node| node.try_cast().ok()).any(|sync| places(&sync, &this) == Some(true))
+    }
+}
+
+fn places(synchroniser: &Gd<MultiplayerSynchronizer>, body: &Gd<Node>) -> Option<bool> {
+    let root = synchroniser.get_node_or_null(&synchroniser.get_root_path())?;
+    let config = synchroniser.get_replication_config()?;
+    Some(config.get_properties().iter_shared().any(|path| {
+        PLACING.contains(&path.get_concatenated_subnames().to_string().as_str())
+            && config.clone().property_get_replication_mode(&path) != ReplicationMode::NEVER
+            && root.get_node_or_null(&path).as_ref() == Some(body)
+    }))
+}
+
+/// Stands in for a tick that did not begin. A body that another peer moves sends its state.
+pub fn follow(this: &mut Gd<GravityCharacterBody3D>, drive: Drive) {
+    let mut body = this.bind_mut();
+    // A script that predicts a body restores it all the time, and its fresh ticks send the state.
+    if drive != Drive::Driver || !body.running || std::mem::take(&mut body.feed.predicted) {
+        return;
+    }
+    let before = body.motion;
+    let moved = std::mem::take(&mut body.feed.moved) || body.current_motion() != before;
+    if !body.is_remote(moved) {
+        return;
+    }
+    let unread = moved && body.feed.restored.is_none();
+    drop(body);
+    if unread {
+        read_state(this, &before);
+    }
+    if this.is_instance_valid() {
+        abilities::announce(this);
+    }
+}
+
+/// Works the state out from a transform and a velocity, as for a script's own `move_and_slide`.
+fn read_state(this: &mut Gd<GravityCharacterBody3D>, before: &Motion) {
+    this.bind_mut().prepare();
+    let phase = |body: &mut GravityCharacterBody3D, motion: &mut Motion| {
+        motion.support = Support::Air { carrier: None };
+        body.with_mover(None, motion.pose.rotation, |mover| mover.snap(motion))
+    };
+    vetted(this, phase, |body, snapped, _| {
+        let motion = &mut body.motion;
+        let near = snapped.pose.origin.distance(motion.pose.origin) < FLOOR_REACH;
+        motion.support = if near { snapped.support } else { Support::Air { carrier: None } };
+        motion.real_velocity = motion.velocity;
+        body.locomotion.observe(before, &body.motion, &Outcome::default());
+    });
+}
