@@ -9,10 +9,9 @@ use crate::motion::{Motion, Support};
 
 /// Beyond any game's distances and speeds, and small enough that products of two stay finite.
 const LARGEST: f32 = 1e9;
-/// How far the squared length of a direction may be from 1. An engine's normals are far nearer.
-const DIRECTION_SLACK: f32 = 2e-3;
-/// The same for a rotation, where more would show as a scale.
-pub(super) const ROTATION_SLACK: f32 = 1e-4;
+/// How far from 1 the squared length of a direction or a rotation may be. It is a hundred times
+/// what rounding leaves, and more would show as a scale.
+pub(super) const UNIT_SLACK: f32 = 1e-4;
 
 /// What a snapshot holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +67,7 @@ fn check_motion(motion: &Motion) -> Result<(), String> {
 
 fn pose(prefix: &str, Pose { origin, rotation }: Pose) -> Result<(), String> {
     vector("position", origin).map_err(|fault| format!("{prefix}{fault}"))?;
-    if (rotation.length_squared() - 1.0).abs() <= ROTATION_SLACK {
+    if (rotation.length_squared() - 1.0).abs() <= UNIT_SLACK {
         return Ok(());
     }
     Err(format!("{prefix}rotation: {rotation} is not a quaternion of length 1"))
@@ -86,7 +85,7 @@ fn vector(key: &str, value: Vec3) -> Result<(), String> {
 }
 
 fn direction(key: &str, value: Vec3) -> Result<(), String> {
-    if (value.length_squared() - 1.0).abs() <= DIRECTION_SLACK {
+    if (value.length_squared() - 1.0).abs() <= UNIT_SLACK {
         return Ok(());
     }
     Err(format!("{key}: {value} is not a vector of length 1"))

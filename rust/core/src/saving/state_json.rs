@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::State;
 use super::json::{self, Object};
 use super::memory::Value;
-use super::state::ROTATION_SLACK;
+use super::state::UNIT_SLACK;
 use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, Support, UpSource};
@@ -189,7 +189,8 @@ impl Document {
 /// Whether this is the squared length of a unit that someone rounded. What a tick left is nearer
 /// to 1, and keeps its bits.
 fn is_rounded(length_squared: f32) -> bool {
-    (ROTATION_SLACK..TYPED_SLACK).contains(&(length_squared - 1.0).abs())
+    let off = (length_squared - 1.0).abs();
+    off > UNIT_SLACK && off < TYPED_SLACK
 }
 
 fn rotation(given: Quat) -> Quat {
