@@ -6,6 +6,8 @@ const TICKS := 600
 
 ## The length of a tick, which has nothing to do with the engine's.
 var step := 1.0 / 60.0
+## The `move_intent` of each tick that has been played, for its replay.
+var intents := {}
 
 var _course := ""
 var _movers := {}
@@ -37,6 +39,7 @@ class Dash:
 
 func build(course: String) -> void:
 	_course = course
+	intents = {}
 	call("_build_" + course)
 	body.process_callback = GravityCharacterBody3D.PROCESS_CALLBACK_MANUAL
 	move_level(0)
@@ -66,7 +69,7 @@ func play(number: int, fresh: bool) -> void:
 			if number == 520:
 				body.apply_launch(to_world(Vector3(-3, 6, 1)), 0.3)
 				body.set_ability_label(&"stunned", true, 0.5)
-	body.move_intent = way.limit_length()
+	body.move_intent = intents.get_or_add(number, way.limit_length())
 	body.set_ability_action(&"jump", number % 130 in range(100, 112))
 	body.set_ability_action(&"sprint", number % 200 > 150)
 	body.set_ability_action(&"crouch", number % 170 in range(45, 75))

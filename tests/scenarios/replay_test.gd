@@ -47,7 +47,7 @@ func test_replay_is_exact_in_a_new_process() -> void:
 	var histories := {}
 	for course: String in COURSES:
 		_begin_level(course)
-		histories[course] = await record_course()
+		histories[course] = [await record_course(), intents]
 	var differences: Variant = call_in_second_process("_replay_elsewhere", [histories]).result()
 	equal("differences", differences, COURSES.map(func(_course_name): return ""))
 
@@ -59,7 +59,8 @@ func _replay_elsewhere(histories: Dictionary) -> Array:
 	for course: String in COURSES:
 		_begin_level(course)
 		await tick()
-		differences.append(replay_course(histories[course]))
+		intents = histories[course][1]
+		differences.append(replay_course(histories[course][0]))
 	return differences
 
 

@@ -13,7 +13,7 @@ use super::GravityCharacterBody3D;
 use super::filter::vetted;
 use super::tick::Drive;
 use crate::abilities;
-use crate::convert::ToCore;
+use crate::convert::{ToCore, ToEngine};
 use crate::zones::{self, Question};
 
 /// What a transform or an up loses, relative to its size, when it is read and written back.
@@ -159,6 +159,13 @@ impl GravityCharacterBody3D {
         }
         let left = (self.motion.pose, self.motion.velocity);
         self.adopt();
+        // An ability's script may read the basis, and has to find the bits that a restore gives.
+        if drive == Drive::Script
+            && self.base().get_global_basis() != self.motion.pose.rotation.engine()
+        {
+            self.written = None;
+            self.publish();
+        }
         self.feed.moved = left != (self.motion.pose, self.motion.velocity);
         (!(driven && self.is_remote(self.feed.moved || self.age == 0))).then_some(())
     }

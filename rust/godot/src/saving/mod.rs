@@ -90,10 +90,11 @@ impl GravityCharacterBody3D {
 fn encoded(text: &Variant) -> Result<PackedByteArray, String> {
     match text.get_type() {
         VariantType::STRING | VariantType::STRING_NAME => Ok(text.stringify().to_utf8_buffer()),
-        other => text.try_to().map_err(|_| {
+        VariantType::PACKED_BYTE_ARRAY => Ok(text.try_to().unwrap_or_default()),
+        other => {
             let given = godot::global::type_string(other.ord().into());
-            format!("it is of type {given}; give it a String or a PackedByteArray")
-        }),
+            Err(format!("it is of type {given}; give it a String or a PackedByteArray"))
+        }
     }
 }
 
