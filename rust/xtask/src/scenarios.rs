@@ -15,6 +15,9 @@ use crate::project::{Engine, TestProjects};
 use crate::tally::{Tally, Verdict};
 
 const FOLDER: &str = "tests/scenarios";
+/// Jolt's warning when its worker threads fall behind worlds that are stepped flat out.
+const JOLT_STARVED: &str = "job system exceeded the maximum number of jobs";
+const MOST_RERUNS: usize = 3;
 
 pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Tally) -> Result<()> {
     let projects = TestProjects::prepare(godot)?;
@@ -53,7 +56,16 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
 }
 
 fn run_file(godot: &Godot, project: &Path, script: &str, filters: &[String]) -> Result<Output> {
-    process::capture(command_for(godot, project, script, filters)?, process::PATIENCE)
+    let play =
+        || process::capture(command_for(godot, project, script, filters)?, process::PATIENCE);
+    for _ in 0..MOST_RERUNS {
+        let output = play()?;
+        if !output.lines.iter().any(|line| line.contains(JOLT_STARVED)) {
+            return Ok(output);
+        }
+        println!("note: Jolt ran out of jobs on a busy machine, so {script} runs again");
+    }
+    play()
 }
 
 pub fn command_for(
