@@ -116,9 +116,10 @@ func test_rough_ground_neither_throws_nor_shakes_it() -> void:
 
 func test_walking_beside_a_wall_does_not_lean() -> void:
 	room(Vector3(40, 6, 6))
-	stand(Vector3(-10, -3, 2.5), Vector3.UP, CLINGS)
+	stand(Vector3(-15, -3, 1.5), Vector3.UP, CLINGS)
 	await seconds(1.0)
-	await walk(heading(5.0), 2.0)
+	await walk(heading(10.0), 3.0)
+	expect("beside the wall", body.is_on_wall())
 	at_most("lean", lean(), 0.1)
 
 

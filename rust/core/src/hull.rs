@@ -67,6 +67,18 @@ impl Shape {
         }
     }
 
+    /// The radius of the ball that checks on this shape's contacts. For a round shape it is its
+    /// own, grown. For a flat one it finds the nearest ground from the shape's middle.
+    pub fn ball_radius(&self) -> f32 {
+        match *self {
+            Self::Capsule { radius, .. } => radius + GROWTH,
+            _ => {
+                let (low, high) = bounds(|axis| self.extent(axis));
+                high.max(-low).length() + GROWTH
+            }
+        }
+    }
+
     /// The shape that asks for contacts: larger by about `GROWTH` all round.
     pub fn grown(&self) -> Self {
         match *self {
@@ -76,11 +88,32 @@ impl Shape {
             Self::Cylinder { radius, half_height } => {
                 Self::Cylinder { radius: radius + GROWTH, half_height: half_height + GROWTH }
             }
-            Self::Box { half_size } => Self::Box { half_size: half_size + GROWTH },
+            // As a hull, since Jolt finds some overlaps of a turned box metres too deep.
+            Self::Box { half_size } => {
+                let corner = |i: u8| {
+                    Vec3::select(
+                        glam::BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0),
+                        Vec3::ONE,
+                        Vec3::NEG_ONE,
+                    )
+                };
+                Self::Convex { points: (0..8).map(|i| corner(i) * (half_size + GROWTH)).collect() }
+            }
             // Stretched rather than offset, which keeps its faces as few as they were.
             Self::Convex { ref points } => {
                 let (low, high) = bounds(|axis| self.extent(axis));
-                let (middle, stretch) = (0.5 * (low + high), 1.0 + 2.0 * GROWTH / (high - low));
+                let (middle, stretch) = (0.5 * (low + high), 2.0 * GROWTH / (high - low));
+                // That grows it least between its axes, so it is stretched until those have enough.
+                let growth = |along: Vec3| {
+                    self.extent(along * (1.0 + stretch))
+                        - self.extent(along)
+                        - middle.dot(along * stretch)
+                };
+                let between = (0..125)
+                    .map(|i| Vec3::new((i % 5) as f32, (i / 5 % 5) as f32, (i / 25) as f32) - 2.0);
+                let least =
+                    between.filter_map(Vec3::try_normalize).map(growth).fold(GROWTH, f32::min);
+                let stretch = 1.0 + stretch * (GROWTH / least.max(GROWTH / 3.0));
                 let points = points.iter().map(|point| middle + (point - middle) * stretch);
                 Self::Convex { points: points.collect() }
             }

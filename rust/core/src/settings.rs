@@ -2,6 +2,8 @@
 
 use glam::{BVec3, Vec3};
 
+use crate::hull::Hull;
+
 /// The body's axis that an exact half turn goes about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FlipAxis {
@@ -129,6 +131,23 @@ impl Default for Settings {
 impl Settings {
     /// A body that walks on any surface takes at least this bend in its stride.
     pub const CLINGING_ANGLE: f32 = std::f32::consts::FRAC_PI_4;
+
+    /// In metres, as are the next two.
+    pub fn step_height(&self, hull: &Hull) -> f32 {
+        self.floor_step_height * self.unit(hull.height)
+    }
+
+    pub fn step_min_width(&self, hull: &Hull) -> f32 {
+        self.floor_step_min_width * self.unit(hull.width)
+    }
+
+    pub fn snap_length(&self, hull: &Hull) -> f32 {
+        self.floor_snap_length * self.unit(hull.height)
+    }
+
+    fn unit(&self, size: f32) -> f32 {
+        if self.floor_relative_lengths { size } else { 1.0 }
+    }
 
     /// A vector with nothing along the locked axes.
     pub fn unlocked(&self, vector: Vec3) -> Vec3 {

@@ -63,7 +63,7 @@ pub trait World {
     /// Every overlap of the hull's part `part`, grown by `GROWTH` and placed at `pose`.
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair));
 
-    /// As `overlaps`, for a ball with the radius of the round part `part`.
+    /// As `overlaps`, for a ball with the part's `ball_radius`.
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(Pair));
 
     /// The share of `motion` that the part can go before it touches anything.

@@ -34,6 +34,7 @@ mod entry {
         fn on_stage_deinit(stage: InitStage) {
             if stage == InitStage::Scene {
                 body::shut_down();
+                abilities::shut_down();
                 zones::shut_down();
             }
         }

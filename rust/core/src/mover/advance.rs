@@ -352,9 +352,13 @@ impl<W: World> Pass<'_, W> {
         for (length, step) in TRIES {
             (self.stride, self.velocity) = (along * length, velocity);
             self.gather(from + self.stride);
-            match self
-                .stand(last, Limits { step: self.step_height() * step, snap: self.snap_length() })
-            {
+            match self.stand(
+                last,
+                Limits {
+                    step: self.settings.step_height(self.hull) * step,
+                    snap: self.snap_length(),
+                },
+            ) {
                 Stride::On(centre, ground) => {
                     let stairs =
                         [last.floor, ground.floor].iter().any(|f| f.footing == Footing::Edge);

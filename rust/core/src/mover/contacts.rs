@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 
 use crate::hull::{Hull, Part, Shape};
-use crate::math::{Pose, direction};
-use crate::world::{Collider, Pair, World};
+use crate::math::{Pose, direction, planar};
+use crate::world::{Collider, GROWTH, Pair, World};
 
 /// The direction of a pair shorter than this is noise, and such a contact is a growth away.
 const SHORTEST_PAIR: f32 = 0.002;
@@ -40,8 +40,8 @@ pub struct Contact {
     pub hidden: bool,
     /// A query has been made for its collider, whether or not that found one.
     pub named: bool,
-    /// A ray has found a face that lies in its plane.
-    pub on_face: bool,
+    /// The normal of a face that a ray has found in its plane.
+    pub face: Option<Vec3>,
     pub collider: Option<Collider>,
     /// How fast the collider is drawing back along the normal: zero or less.
     pub receding: f32,
@@ -66,6 +66,19 @@ impl<'a> Placed<'a> {
             - self.shape.extent(self.pose.rotation.conjugate() * -normal)
     }
 
+    /// Of a few directions across `normal`, that in which the part is furthest from a point, and
+    /// how far that is.
+    pub fn apart(&self, point: Vec3, normal: Vec3) -> (Vec3, f32) {
+        let to_middle = self.pose.origin - point;
+        let sides = Vec3::AXES
+            .map(|axis| self.pose.rotation * axis)
+            .map(|side| side * side.dot(to_middle).signum());
+        let ways = sides.into_iter().chain([planar(to_middle, self.pose.up())]);
+        let ways = ways.filter_map(|way| direction(planar(way, normal)));
+        let distances = ways.map(|way| (way, self.distance(point, way)));
+        distances.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((normal, 0.0))
+    }
+
     /// For a round part: the way from `point` to the nearest point of its spine, and its radius.
     pub fn to_spine(self, point: Vec3) -> Option<(Vec3, f32)> {
         let Shape::Capsule { radius, half_spine } = *self.shape else { return None };
@@ -73,28 +86,30 @@ impl<'a> Placed<'a> {
         Some((to_middle - axis * to_middle.dot(axis).clamp(-half_spine, half_spine), radius))
     }
 
-    /// The normal of a pair, unless the pair is too short to have one.
-    fn normal(&self, pair: Pair) -> Option<Vec3> {
-        let across = pair.on_collider - pair.on_body;
+    /// The contact of a pair, unless the pair says nothing true.
+    fn of_pair(&self, part: usize, pair: Pair) -> Option<Contact> {
+        let (point, across) = (pair.on_collider, pair.on_collider - pair.on_body);
         let length = across.length();
         if !(SHORTEST_PAIR..f32::INFINITY).contains(&length) {
             return None;
         }
-        // A pair points the other way when its points lie apart, at the rim of a patch of
-        // contact. The collider's point is still right.
+        // A pair points the other way when its points lie apart, at the rim of a patch of contact.
+        // The collider's point is still right.
         let normal = across / length;
         if let Some((inward, _)) = self.to_spine(pair.on_body) {
             let reversed = inward.dot(normal) < 0.0;
-            return if reversed {
-                direction(self.to_spine(pair.on_collider)?.0)
-            } else {
-                Some(normal)
-            };
+            let normal = if reversed { direction(self.to_spine(point)?.0)? } else { normal };
+            return Some(self.contact(part, point, normal));
         }
-        // No true pair is shorter than the body is deep in its plane, by much.
-        let distance = self.distance(pair.on_collider, normal);
-        let reversed = -distance > length + self.shape.half_thickness();
-        (!reversed).then_some(normal)
+        // A triangle's plane may cut deep through a flat shape where the triangle has long ended.
+        // The pair's length says how near the triangle itself is.
+        let contact = self.contact(part, point, normal);
+        let reversed = -contact.distance > length + self.shape.half_thickness();
+        // Godot Physics adds the far corners of a face to a cylinder's contacts.
+        let to_body = pair.on_body - self.pose.origin;
+        let astray = to_body.length() > self.shape.ball_radius() + 4.0 * GROWTH;
+        (!reversed && !astray)
+            .then_some(Contact { distance: contact.distance.max(GROWTH - length), ..contact })
     }
 
     fn contact(&self, part: usize, point: Vec3, normal: Vec3) -> Contact {
@@ -106,7 +121,7 @@ impl<'a> Placed<'a> {
             role: Role::Unexamined,
             hidden: false,
             named: false,
-            on_face: false,
+            face: None,
             collider: None,
             receding: 0.0,
         }
@@ -134,10 +149,17 @@ impl Contacts {
         for (index, part) in hull.parts.iter().enumerate() {
             let placed = Placed::new(part, centre, rotation);
             world.overlaps(index, placed.pose, &mut |pair| {
-                self.all.extend(
-                    placed.normal(pair).map(|n| placed.contact(index, pair.on_collider, n)),
-                );
+                self.all.extend(placed.of_pair(index, pair));
             });
+            // Now and then an engine finds a flat shape metres deep in what it barely touches.
+            let buried =
+                |c: &Contact| c.part == index && (placed.pose.origin - c.point).dot(c.normal) < 0.0;
+            if !part.shape.is_round()
+                && self.all.iter().any(buried)
+                && world.collider_at(placed.pose.origin).is_none()
+            {
+                self.all.retain(|contact| !buried(contact));
+            }
         }
         self.sift(noise);
     }
@@ -224,12 +246,6 @@ impl Contacts {
 
     pub(super) fn hidden(&self) -> &[Contact] {
         &self.all[self.shown..]
-    }
-
-    /// Gives a contact the plane of the face that it lies on.
-    pub(super) fn lay_on_face(&mut self, index: usize, placed: Placed, point: Vec3, normal: Vec3) {
-        let distance = placed.distance(point, normal);
-        self.all[index] = Contact { point, normal, distance, ..self.all[index] };
     }
 
     /// The engine reported one point and no more, so one collider is near.

@@ -56,7 +56,7 @@ impl<W: World> Pass<'_, W> {
                 break;
             }
             if shift.length() > TRUSTED_SHIFT {
-                self.gather(self.at + shift);
+                self.gather_after(shift);
             } else if !self.doubts_hidden(shift) {
                 let wedged = if flight == Flight::Lands { self.wedged(shift) } else { None };
                 return (

@@ -12,6 +12,7 @@ mod report;
 mod ride;
 mod solver;
 mod steps;
+mod survey;
 mod walk;
 
 use glam::Vec3;

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use super::contacts::{Contact, Contacts, Placed, Role};
 use super::report::{Push, Report, Side, Touch};
 use super::solver::{self, Plane};
-use crate::hull::{Hull, Shape};
+use crate::hull::Hull;
 use crate::math::{direction, planar};
 use crate::settings::{Settings, Slope};
 use crate::world::{Collider, GROWTH, Kind, World};
@@ -109,47 +109,6 @@ impl<'a, W: World> Pass<'a, W> {
         0.5 * self.hull.radius
     }
 
-    pub fn gather(&mut self, centre: Vec3) {
-        self.at = centre;
-        self.contacts.gather(self.world, self.hull, centre, self.rotation, self.noise);
-        if self.is_plain() {
-            return;
-        }
-        for part in 0..self.hull.parts.len() {
-            let placed = Placed::new(&self.hull.parts[part], centre, self.rotation);
-            let mut on_faces = true;
-            for index in 0..self.contacts.shown().len() {
-                if self.contact(index).part == part && (on_faces || !placed.shape.is_round()) {
-                    self.name(index);
-                    on_faces &= self.contact(index).on_face;
-                }
-            }
-            if !on_faces
-                && matches!(placed.shape, Shape::Capsule { half_spine, .. } if *half_spine > 0.0)
-            {
-                self.contacts.gather_by_balls(self.world, part, placed, self.noise);
-            }
-        }
-    }
-
-    /// Whether the contacts need no ray to vouch for them: there is just level ground, or the
-    /// very point that the body is resting on.
-    fn is_plain(&self) -> bool {
-        match self.contacts.shown() {
-            [] => true,
-            [only] => {
-                let level = self.contacts.is_lone() && only.normal.dot(self.up) > SAME_FACE;
-                level || self.is_resting_on(only)
-            }
-            _ => false,
-        }
-    }
-
-    pub fn is_resting_on(&self, contact: &Contact) -> bool {
-        self.stride == Vec3::ZERO
-            && contact.point.distance_squared(self.last_support) < TOUCHING * TOUCHING
-    }
-
     pub fn contact(&self, index: usize) -> Contact {
         self.contacts.shown()[index]
     }
@@ -175,57 +134,6 @@ impl<'a, W: World> Pass<'a, W> {
     /// Whether the body touches the contact once it has moved by `shift`.
     pub fn touches(&self, contact: &Contact, shift: Vec3) -> bool {
         contact.distance + contact.normal.dot(shift) < self.gap + TOUCHING + self.noise
-    }
-
-    /// Finds a contact's collider, and moves the contact to where that collider really is.
-    pub fn name(&mut self, index: usize) {
-        /// 6°, and what a round foot gains or loses by such a tilt.
-        const ON_FACE: (f32, f32) = (0.9945, 0.003);
-        let contact = self.contact(index);
-        if contact.named {
-            return;
-        }
-        let Contact { point, normal, .. } = contact;
-        let hit = self.world.ray(point + normal * NAMING_REACH, normal * (-2.0 * NAMING_REACH));
-        let face = hit.filter(|hit| {
-            hit.normal.dot(normal) > ON_FACE.0
-                && (hit.point - point).dot(normal).abs() < ON_FACE.1 + self.noise
-        });
-        let placed = self.placed(&contact);
-        // A flat shape's normals are a degree or so out. A face's own is exact, and is the right one
-        // unless the shape lies flat on the face's edge.
-        if let Some(face) = face.filter(|_| !placed.shape.is_round())
-            && placed.distance(face.point, face.normal) > contact.distance - ON_FACE.1
-        {
-            self.contacts.lay_on_face(index, placed, face.point, face.normal);
-        }
-        let collider = hit.map(|hit| hit.collider).or_else(|| self.world.collider_at(point));
-        let other = collider.filter(|&collider| Some(collider) != self.floor_collider);
-        let closer = other.map_or(0.0, |c| (self.world.lead(c, point) - self.lead).dot(normal));
-        let contact = &mut self.contacts.shown_mut()[index];
-        (contact.named, contact.on_face, contact.collider) = (true, face.is_some(), collider);
-        // A collider that has jumped further than this has teleported, and sweeps nothing along.
-        if closer.abs() < self.hull.radius {
-            contact.distance -= closer;
-            contact.receding = closer.min(0.0) / self.delta;
-        }
-    }
-
-    /// A flat foot's contact with the foot of a steep ramp lies in the floor's plane, just as a
-    /// seam's does. It is real if the body is still inside it when clear of all the others.
-    /// Says whether the contacts have to be gathered or solved again.
-    pub fn doubts_hidden(&mut self, shift: Vec3) -> bool {
-        let crossed = |c: &Contact| {
-            !self.hull.parts[c.part].shape.is_round()
-                && c.distance + c.normal.dot(shift) < self.gap - 2.0 * TOUCHING - self.noise
-        };
-        let Some(hidden) = self.contacts.hidden().iter().position(crossed) else { return false };
-        if shift.length() < 2.0 * TOUCHING + self.noise {
-            self.contacts.reveal(hidden);
-        } else {
-            self.gather(self.at + shift);
-        }
-        true
     }
 
     /// Planes that hold a vector to the unlocked axes.
@@ -267,7 +175,8 @@ impl<'a, W: World> Pass<'a, W> {
             (shift, overlap) = self.way_out(Vec3::ZERO);
             centre = if shift.length() > self.noise { self.at + shift } else { self.at };
             if shift.length() > TRUSTED_SHIFT {
-                self.gather(centre);
+                self.gather_after(shift);
+                centre = self.at;
             } else if overlap > 0.0 || !self.doubts_hidden(shift) {
                 break;
             }

@@ -27,17 +27,9 @@ pub fn rise(last: &Floor, point: Vec3, normal: Vec3, up: Vec3) -> f32 {
 }
 
 impl<W: World> Pass<'_, W> {
-    pub fn step_height(&self) -> f32 {
-        self.settings.floor_step_height * self.length_unit(self.hull.height)
-    }
-
     /// Never quite zero, or a body would leave the floor at every rounding error.
     pub fn snap_length(&self) -> f32 {
-        (self.settings.floor_snap_length * self.length_unit(self.hull.height)).max(FLUSH)
-    }
-
-    fn length_unit(&self, size: f32) -> f32 {
-        if self.settings.floor_relative_lengths { size } else { 1.0 }
+        self.settings.snap_length(self.hull).max(FLUSH)
     }
 
     pub fn may_step_on(&self, collider: Collider) -> bool {
@@ -80,12 +72,12 @@ impl<W: World> Pass<'_, W> {
         }
         self.contacts.shown_mut()[index].collider = Some(top.collider);
         let round = self.placed(&contact).shape.is_round();
-        if !round && self.need(&contact) <= self.noise && rise > FLUSH {
-            self.set_role(index, Role::Ahead);
+        if contact.normal.dot(self.up) > 0.1 && (!tread || (!round && contact.face.is_some())) {
+            self.set_role(index, Role::Bump);
             return false;
         }
-        if round && !tread {
-            self.set_role(index, Role::Bump);
+        if !round && self.need(&contact) <= self.noise && rise > FLUSH {
+            self.set_role(index, Role::Ahead);
             return false;
         }
         let normal = if tread { top.normal } else { self.up };
@@ -111,8 +103,7 @@ impl<W: World> Pass<'_, W> {
         if spare < 0.0 && contact.collider.is_some() {
             return None;
         }
-        let width =
-            BEHIND.max(self.settings.floor_step_min_width * self.length_unit(self.hull.width));
+        let width = BEHIND.max(self.settings.step_min_width(self.hull));
         // A bevel may go on rising until it reaches the step height.
         let run = contact.normal.dot(up) / contact.normal.dot(outward) * spare;
         let depth = width.max(run.min(self.hull.width) + BEHIND);
@@ -154,7 +145,7 @@ impl<W: World> Pass<'_, W> {
                 let crest =
                     near.filter(|near| over_contact(near) > over_contact(&far)).unwrap_or(far);
                 let solid = over_contact(&far) > -bump - ALLOWANCE && over_contact(&crest) > -bump;
-                (tops_out && solid && contact.normal.dot(up) > 0.0).then_some((crest, false))
+                (tops_out && solid && over_contact(&crest) > -FLUSH).then_some((crest, false))
             }
         }
     }
@@ -174,7 +165,7 @@ impl<W: World> Pass<'_, W> {
     }
 
     /// Puts a contact on the edge of the tread through `top`, and says whether it was elsewhere.
-    /// A flat foot stands on the tread's plane, and a round one on the edge itself.
+    /// A flat foot has to be above all of the edge, and a round one rolls over it.
     pub fn move_to_edge(&mut self, index: usize, top: Vec3, normal: Vec3) -> bool {
         let contact = self.contact(index);
         let placed = self.placed(&contact);
@@ -185,7 +176,7 @@ impl<W: World> Pass<'_, W> {
             Some((to_spine, radius)) => {
                 (direction(to_spine).unwrap_or(normal), to_spine.length() - radius)
             }
-            None => (normal, placed.distance(point, normal)),
+            None => (self.up, placed.distance(point, self.up)),
         };
         self.contacts.shown_mut()[index] = Contact { point, normal, distance, ..contact };
         self.contacts.sift(self.noise);

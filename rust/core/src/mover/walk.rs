@@ -80,7 +80,7 @@ impl<W: World> Pass<'_, W> {
                 self.block(shift);
             }
             if shift.length() > TRUSTED_SHIFT {
-                self.gather(self.at + shift);
+                self.gather_after(shift);
                 continue;
             }
             if self.doubts_hidden(shift) {
@@ -271,7 +271,7 @@ impl<W: World> Pass<'_, W> {
 
         let outward = direction(planar(contact.normal, up)).filter(|_| !level).unwrap_or_default();
         let reach = 2.0 * BEHIND / contact.normal.dot(up).max(0.25);
-        let tread = if contact.on_face {
+        let tread = if contact.face.is_some() {
             None
         } else {
             self.below(contact.point - outward * BEHIND + up * reach, 2.0 * reach)
@@ -281,10 +281,10 @@ impl<W: World> Pass<'_, W> {
             self.name(rest.index);
             self.contact(rest.index).collider
         });
-        // A flat foot that lies on an edge moves in its own plane, whatever the tread's slope.
-        let edge = tread
-            .map(|tread| tread.normal)
-            .filter(|normal| !level && normal.dot(contact.normal) < SAME_FACE);
+        // Where the tread is the steeper, as over a ridge, the body follows the contact round.
+        let edge = tread.map(|tread| tread.normal).filter(|normal| {
+            normal.dot(up) > contact.normal.dot(up) && normal.dot(contact.normal) < SAME_FACE
+        });
 
         let rise = rise(&last.floor, contact.point, edge.unwrap_or(contact.normal), up);
         let rolls_over = match *self.placed(&contact).shape {
@@ -300,14 +300,15 @@ impl<W: World> Pass<'_, W> {
         // A body that clings follows an edge round, unless the edge is a step's.
         let edge = edge.filter(|&tread| {
             !self.clings
-                || (tread.dot(up) > SAME_FACE
-                    && !level
-                    && self.has_floor_beyond(contact.point, outward))
+                || (tread.dot(up) > SAME_FACE && self.has_floor_beyond(contact.point, outward))
         });
         match edge {
             Some(tread) => on(Footing::Edge, tread, collider),
-            None if lone => on(Footing::LoneFace, contact.normal, collider),
-            None => on(Footing::Face, contact.normal, collider),
+            None => {
+                let normal =
+                    contact.face.filter(|&face| self.is_walkable(face)).unwrap_or(contact.normal);
+                on(if lone { Footing::LoneFace } else { Footing::Face }, normal, collider)
+            }
         }
     }
 }

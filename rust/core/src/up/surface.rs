@@ -20,7 +20,7 @@ const LEAN_REACH: f32 = 0.6;
 /// A wall is climbed when the body is steered at least 15° into it. At less it slides along.
 const INTO_WALL: f32 = 0.26;
 /// The radius over which rough ground is evened out, as a share of the body's height.
-const PATCH: f32 = 0.3;
+const PATCH: f32 = 0.4;
 const PATCH_RAYS: u8 = 6;
 /// Normals within 0.5° belong to flat ground.
 const FLAT: f32 = 0.99996;
@@ -67,11 +67,10 @@ impl<W: World> Surface<'_, W> {
                 floor.normal
             });
         };
-        if floor.footing == Footing::Edge {
-            return Some(floor.normal);
-        }
         let centre = motion.centre(self.hull);
-        self.lean(centre, &floor, way).or_else(|| {
+        let on_stairs = floor.footing == Footing::Edge;
+        let lean = if on_stairs { None } else { self.lean(centre, &floor, way) };
+        lean.or_else(|| self.over_edge(centre, &floor)).or_else(|| {
             let flat = floor.normal.dot(motion.target_up) > FLAT;
             Some(if flat { floor.normal } else { self.even_out(centre, &floor, way) })
         })
@@ -125,10 +124,30 @@ impl<W: World> Surface<'_, W> {
         )
     }
 
+    /// A flat foot's contact does not turn as it goes over an edge. So once its middle is over
+    /// nothing, up is away from the nearest ground.
+    fn over_edge(&mut self, centre: Vec3, floor: &Floor) -> Option<Vec3> {
+        let part = self.hull.parts.iter().position(|part| !part.shape.is_round())?;
+        let depth =
+            (centre - floor.point).dot(floor.normal) + self.settings.snap_length(self.hull) + PAST;
+        let under = self.world.ray(centre, floor.normal * -depth);
+        if under.is_some_and(|under| under.normal.dot(floor.normal) > FLAT) {
+            return None;
+        }
+        let mut nearest: Option<Vec3> = None;
+        self.world.ball_overlaps(part, centre, &mut |pair| {
+            let away = centre - pair.on_collider;
+            let below = away.dot(floor.normal) > Settings::CLINGING_ANGLE.cos() * away.length();
+            if below && nearest.is_none_or(|nearest| away.length() < nearest.length()) {
+                nearest = Some(away);
+            }
+        });
+        direction(nearest?)
+    }
+
     /// The mean normal of the ground round the feet. A face counts for less as it turns from the
     /// floor's, so the mean does not jump when one comes into view.
     fn even_out(&mut self, centre: Vec3, floor: &Floor, way: Vec3) -> Vec3 {
-        let steepest = Settings::CLINGING_ANGLE.cos();
         let mut sum = floor.normal;
         for i in 0..PATCH_RAYS {
             let out =
@@ -137,8 +156,7 @@ impl<W: World> Surface<'_, W> {
             let aim = floor.point + out * (PATCH * self.hull.height);
             if let Some(hit) = surface_ray(self.world, self.settings, centre, (aim - centre) * 1.3)
             {
-                sum += hit.normal
-                    * ((hit.normal.dot(floor.normal) - steepest) / (1.0 - steepest)).max(0.0);
+                sum += hit.normal * hit.normal.dot(floor.normal).max(0.0).powi(2);
             }
         }
         sum.normalize()

@@ -10,7 +10,7 @@ use gravity_core::motion::Support;
 use gravity_core::settings::Settings;
 
 use super::exchange::{SCALED, is_unscaled, project_gravity};
-use super::{GravityCharacterBody3D, driver};
+use super::{GravityCharacterBody3D, driver, signals};
 use crate::abilities;
 use crate::space::{Shapes, Space};
 
@@ -106,6 +106,10 @@ impl GravityCharacterBody3D {
             if let Support::Floor(floor) = &mut self.motion.support {
                 floor.footing = floor.footing.unsure();
             }
+            let (mut this, visitor) = (self.to_gd(), self.visitor.clone());
+            // The guard lets handlers call the body. Godot refuses to free a node that is leaving.
+            let _unbound = self.base_mut();
+            signals::send_zone_changes(&mut this, &visitor);
         }
     }
 

@@ -108,12 +108,8 @@ pub fn send(this: &mut Gd<GravityCharacterBody3D>, owed: Owed) {
     if owed.teleported {
         emit!(teleported());
     }
-    while let Some(change) = owed.visitor.as_ref().and_then(Visitor::next_change) {
-        match change {
-            Change::Entered(zone) => emit!(zone_entered(zone.as_ref())),
-            Change::Exited(zone) => emit!(zone_exited(zone.as_ref())),
-            Change::Dominant(zone) => emit!(dominant_zone_changed(zone.as_ref())),
-        }
+    if owed.visitor.is_some_and(|visitor| !send_zone_changes(this, &visitor)) {
+        return;
     }
     if let Some(up) = owed.up {
         emit!(gravity_up_changed(up.engine()));
@@ -131,4 +127,19 @@ pub fn send(this: &mut Gd<GravityCharacterBody3D>, owed: Owed) {
         emit!(floor_stepped(height));
     }
     abilities::announce(this);
+}
+
+/// Says whether the body still exists.
+pub fn send_zone_changes(this: &mut Gd<GravityCharacterBody3D>, visitor: &Visitor) -> bool {
+    while let Some(change) = visitor.next_change() {
+        match change {
+            Change::Entered(zone) => this.signals().zone_entered().emit(zone.as_ref()),
+            Change::Exited(zone) => this.signals().zone_exited().emit(zone.as_ref()),
+            Change::Dominant(zone) => this.signals().dominant_zone_changed().emit(zone.as_ref()),
+        }
+        if !this.is_instance_valid() {
+            return false;
+        }
+    }
+    true
 }

@@ -110,8 +110,8 @@ pub struct Shapes {
     standing: Option<Hull>,
     /// The share of its height that the body has, and the hull that results.
     crouched: Option<(f32, Hull)>,
-    /// For queries: each part grown, and a ball of the same radius if it is round.
-    grown: Vec<(Gd<Shape3D>, Option<Gd<Shape3D>>)>,
+    /// For queries: each part grown, and its ball.
+    grown: Vec<(Gd<Shape3D>, Gd<Shape3D>)>,
 }
 
 impl Shapes {
@@ -202,20 +202,21 @@ impl Shapes {
 
     fn grow(&mut self) {
         let parts = self.hull().map_or(&[][..], |hull| &hull.parts);
-        let pair = |grown: Shape| {
-            let mut shape = resource(&grown);
+        let pair = |part: &Part| {
+            let mut grown = resource(&part.shape.grown());
             // Jolt would round its edges by the margin.
-            shape.set_margin(0.0);
-            let Shape::Capsule { radius, .. } = grown else { return (shape, None) };
-            (shape, Some(resource(&Shape::Capsule { radius, half_spine: 0.0 })))
+            grown.set_margin(0.0);
+            (grown, resource(&Shape::Capsule { radius: part.shape.ball_radius(), half_spine: 0.0 }))
         };
-        self.grown = parts.iter().map(|part| pair(part.shape.grown())).collect();
+        self.grown = parts.iter().map(pair).collect();
+        // With physics on its own thread, this waits until the new shapes have reached the engine.
+        if let Some((_, ball)) = self.grown.last() {
+            PhysicsServer3D::singleton().shape_get_data(ball.get_rid());
+        }
     }
 
     pub(super) fn grown(&self) -> impl Iterator<Item = (Rid, Rid)> {
-        self.grown
-            .iter()
-            .map(|(shape, ball)| (shape.get_rid(), ball.as_ref().unwrap_or(shape).get_rid()))
+        self.grown.iter().map(|(shape, ball)| (shape.get_rid(), ball.get_rid()))
     }
 
     /// What is wrong with the shapes, and how to mend it.
