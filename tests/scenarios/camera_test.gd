@@ -305,3 +305,38 @@ func test_refuses_numbers_that_are_not_finite() -> void:
 		camera.orbit(Vector2(bad, 0))
 	equal("values", names.map(camera.get), before)
 	camera.free()
+
+
+func sweep_player_scene_can_be_freed_from_its_own_signal() -> Array:
+	return combine([&"teleported", &"jumped"], [0.0, 5.0])
+
+
+func test_player_scene_can_be_freed_from_its_own_signal(event: StringName, distance: float) -> void:
+	ground()
+	add_player()
+	camera.distance = distance
+	await tick(10)
+	body.connect(event, body.queue_free)
+	body.connect(event, stage.remove_child.bind(body))
+	if event == &"jumped":
+		body.request_jump()
+	else:
+		body.teleport_to(Transform3D(Basis.IDENTITY, Vector3.ONE))
+	await tick(5)
+	expect("it is gone", not is_instance_valid(camera))
+
+
+func test_player_scene_works_after_it_is_given_another_parent() -> void:
+	await alone(true)
+	ground()
+	add_player()
+	await tick(10)
+	body.reparent(place(Node3D.new(), Transform3D(Basis(Vector3.UP, 1.0), Vector3.ONE)))
+	camera.pitch = 0.0
+	key(KEY_W)
+	await seconds(0.5)
+	near("velocity", vel(), Vector3.FORWARD * 5.0, 0.01)
+	equal("clip", body.get_node("Figure/AnimationPlayer").current_animation, "run")
+	key(KEY_W, false)
+	await seconds(0.5)
+	near("camera", pos(camera), pos() + Vector3(0, EYES, 5), 0.01)

@@ -3,14 +3,6 @@ extends "player_fixture.gd"
 
 const JUMP_BUTTON := 0
 
-var _defined := []
-
-
-func _exit_tree() -> void:
-	super()
-	for action: StringName in _defined:
-		InputMap.erase_action(action)
-
 
 func _rig(properties := {}) -> void:
 	ground()
@@ -22,7 +14,6 @@ func _rig(properties := {}) -> void:
 
 func _define(action: StringName, event: InputEvent, properties: Dictionary) -> void:
 	InputMap.add_action(action)
-	_defined.append(action)
 	InputMap.action_add_event(action, configure(event, properties))
 
 
@@ -179,6 +170,20 @@ func test_lets_go_when_it_falls_silent(how: String) -> void:
 			place(LineEdit.new()).grab_focus()
 	await seconds(0.5)
 	equal("after", body.movement_state, &"idle")
+
+
+func test_loaded_save_leaves_no_button_stuck() -> void:
+	await alone(true)
+	await _rig()
+	key(KEY_C)
+	await tick(10)
+	var save: PackedByteArray = body.movement_snapshot
+	key(KEY_C, false)
+	await tick(10)
+	body.movement_snapshot = save
+	equal("as loaded", body.movement_state, &"crouching")
+	await tick(10)
+	equal("afterwards", body.movement_state, &"idle")
 
 
 func test_tap_during_a_pause_is_not_kept() -> void:
