@@ -138,9 +138,7 @@ func _build_platforms() -> void:
 		Vector3(7, 0.5, 12), func(t): return Transform3D(Basis(), Vector3(13, -1.5, cos(t)))
 	)
 	belt.constant_linear_velocity = to_world(Vector3(0.5, 0, 0.5))
-	_platform(
-		Vector3(1, 6, 20), func(t): return Transform3D(Basis(), Vector3(24 - t * 0.6, 0, 0))
-	)
+	_platform(Vector3(1, 6, 20), func(t): return Transform3D(Basis(), Vector3(24 - t * 0.6, 0, 0)))
 	stand()
 
 
@@ -149,9 +147,12 @@ func _build_zones() -> void:
 	point_zone(Vector3(0, -4, 0), 12.0)
 	var moon: Node3D = place(Node3D.new())
 	var rock: Node3D = _platform(Vector3(9, 1, 9), Callable())
-	var cabin := directional_zone(
-		Vector3(0, 3, 0), Vector3.UP, Vector3(9, 6, 9), {priority = 1, carry_bodies = true}
-	) as Node3D
+	var cabin := (
+		directional_zone(
+			Vector3(0, 3, 0), Vector3.UP, Vector3(9, 6, 9), {priority = 1, carry_bodies = true}
+		)
+		as Node3D
+	)
 	_movers.erase(rock)
 	moon.global_transform = frame
 	rock.reparent(moon)

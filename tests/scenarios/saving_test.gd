@@ -46,7 +46,7 @@ func test_memory_keeps_values_of_every_plain_type() -> void:
 			var packed := type >= TYPE_PACKED_BYTE_ARRAY and type <= TYPE_PACKED_FLOAT64_ARRAY
 			hoard.kept[type] = type_convert([1, 2, 3] if packed else null, type)
 	var typed: Dictionary[String, int] = {"a": 1}
-	hoard.kept.more = [INF, 1 << 40, 0.1, "é\"\n", ^"a/bc:d", typed, Array([1], TYPE_INT, &"", null)]
+	hoard.kept.more = [INF, 1 << 40, 0.1, 'é"\n', ^"a/bc:d", typed, Array([1], TYPE_INT, &"", null)]
 	hoard.kept.packed = [
 		PackedStringArray(["a", "bcde"]),
 		PackedVector2Array([Vector2.ONE]),

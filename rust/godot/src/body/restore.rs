@@ -28,6 +28,8 @@ const PLACING: [&str; 5] =
 pub struct Feed {
     /// How a restore left the node, until the next tick.
     restored: Option<Restored>,
+    /// That restore was not part of a script's own rollback.
+    sent: bool,
     /// A script has ticked the body since the driver last came by.
     predicted: bool,
     /// Its transform or velocity was written since then.
@@ -78,7 +80,7 @@ impl GravityCharacterBody3D {
             velocity: node.get_velocity(),
             up: node.get_up_direction(),
         };
-        self.feed.restored = Some(restored);
+        (self.feed.restored, self.feed.sent) = (Some(restored), true);
         self.find_zones();
         Ok(())
     }
@@ -150,10 +152,11 @@ impl GravityCharacterBody3D {
         if !driven {
             (self.feed.predicted, self.feed.remote) = (true, false);
         }
-        if driven && self.feed.restored.is_some() && self.is_remote(false) {
+        if driven && self.feed.sent && self.is_remote(false) {
             return None;
         }
         if let Some(restored) = self.feed.restored.take() {
+            self.feed.sent = false;
             self.disregard_echo(&restored);
             self.fit_restored_shape();
         }
@@ -174,7 +177,7 @@ impl GravityCharacterBody3D {
     /// that is remote already, or has been restored or `moved`.
     #[inline]
     fn is_remote(&mut self, moved: bool) -> bool {
-        if self.feed.remote || self.feed.restored.is_some() {
+        if self.feed.remote || self.feed.sent {
             self.feed.remote = !self.has_authority();
         } else if moved {
             self.feed.remote = !self.has_authority() && self.is_synchronised();
@@ -212,8 +215,12 @@ fn places(synchroniser: &Gd<MultiplayerSynchronizer>, body: &Gd<Node>) -> Option
 /// Stands in for a tick that did not begin. A body that another peer moves sends its state.
 pub fn follow(this: &mut Gd<GravityCharacterBody3D>, drive: Drive) {
     let mut body = this.bind_mut();
+    if drive != Drive::Driver || !body.running {
+        return;
+    }
     // A script that predicts a body restores it all the time, and its fresh ticks send the state.
-    if drive != Drive::Driver || !body.running || std::mem::take(&mut body.feed.predicted) {
+    if std::mem::take(&mut body.feed.predicted) {
+        body.feed.sent = false;
         return;
     }
     let before = body.motion;

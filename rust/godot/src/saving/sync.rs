@@ -30,7 +30,8 @@ pub fn sync(root: Gd<Node>) {
 }
 
 /// Both engines take a kinematic body's transform as a goal for the next step, and a static body's
-/// as its place.
+/// as its place. So the body is static until the frame's deferred calls. Switching back each time
+/// would use up the nodes of Jolt's broad phase, which it frees only in a step, and then it aborts.
 fn place(body: Gd<PhysicsBody3D>) {
     let (mut server, rid) = (PhysicsServer3D::singleton(), body.get_rid());
     if server.body_get_mode(rid) != BodyMode::KINEMATIC {
@@ -46,13 +47,25 @@ fn place(body: Gd<PhysicsBody3D>) {
             complaint::describe(&platform.upcast())
         );
     }
-    let transform = body.get_global_transform().to_variant();
-    for mode in [BodyMode::STATIC, BodyMode::KINEMATIC] {
-        server.body_set_mode(rid, mode);
-        server.body_set_state(rid, BodyState::TRANSFORM, &transform);
+    server.body_set_mode(rid, BodyMode::STATIC);
+    server.body_set_state(rid, BodyState::TRANSFORM, &body.get_global_transform().to_variant());
+    Callable::from_fn("make a synced body kinematic again", move |_| release(&body))
+        .call_deferred(&[]);
+}
+
+fn release(body: &Gd<PhysicsBody3D>) {
+    let mut server = PhysicsServer3D::singleton();
+    // A frozen rigid body may have been thawed since.
+    if !body.is_instance_valid() || server.body_get_mode(body.get_rid()) != BodyMode::STATIC {
+        return;
     }
+    let rid = body.get_rid();
+    let place = server.body_get_state(rid, BodyState::TRANSFORM);
+    let goal = body.is_inside_tree().then(|| body.get_global_transform().to_variant());
+    server.body_set_mode(rid, BodyMode::KINEMATIC);
+    server.body_set_state(rid, BodyState::TRANSFORM, &goal.unwrap_or(place));
     // A change of mode stops a conveyor.
-    if let Ok(mut belt) = body.try_cast::<StaticBody3D>() {
+    if let Ok(mut belt) = body.clone().try_cast::<StaticBody3D>() {
         let (along, round) =
             (belt.get_constant_linear_velocity(), belt.get_constant_angular_velocity());
         belt.set_constant_linear_velocity(along);
