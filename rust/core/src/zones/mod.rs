@@ -18,6 +18,7 @@ pub use self::field::Field;
 pub use self::index::{Index, Slot};
 pub use self::placement::{Bounds, Placement};
 pub use self::shape::{Part, Shape};
+pub use self::sketch::arrow;
 pub use self::zone::{Answer, Falloff, Influence, Tuning, Zone};
 use crate::motion::{Frame, NodeId};
 

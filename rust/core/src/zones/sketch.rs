@@ -105,7 +105,8 @@ impl Zone {
     }
 }
 
-fn arrow(tail: Vec3, way: Vec3, length: f32) -> [[Vec3; 2]; 5] {
+/// The lines of an arrow: its shaft, then its barbs. `way` is a unit vector.
+pub fn arrow(tail: Vec3, way: Vec3, length: f32) -> [[Vec3; 2]; 5] {
     let tip = tail + way * length;
     let (a, b) = way.any_orthonormal_pair();
     let barb = |side: Vec3| [tip, tip + (side * 0.1 - way * 0.28) * length];

@@ -167,6 +167,18 @@ impl GravityCharacterBody3D {
     }
 
     #[func]
+    pub fn set_debug_draw(&mut self, enabled: bool) {
+        if std::mem::replace(&mut self.debug_draw, enabled) != enabled {
+            self.review_drawing();
+        }
+    }
+
+    #[func]
+    pub fn get_debug_abilities(&self) -> VarDictionary {
+        self.ability_report()
+    }
+
+    #[func]
     pub fn get_movement_profile(&self) -> Option<Gd<GravityMovementProfile>> {
         self.locomotion.profile.clone()
     }

@@ -1,9 +1,11 @@
 //! `GravityCharacterBody3D`: its properties. Its signals and methods are in the files beside this.
 
 mod contact;
+mod debug;
 mod driver;
 mod exchange;
 mod filter;
+mod gizmo;
 mod inherited;
 mod lifecycle;
 mod methods;
@@ -158,10 +160,16 @@ pub struct GravityCharacterBody3D {
     #[var(set)]
     process_callback: i32,
 
-    /// Draws the body's up, rays, contacts, zones and active abilities while the game runs.
+    /// While the game runs, draws the body's up (white), gravity's up (green), each zone's pull
+    /// (orange), the surface sweep (cyan) and contacts, and names the active abilities.
     #[export_group(name = "Debug", prefix = "debug_")]
     #[export]
+    #[var(set)]
     debug_draw: bool,
+    /// For the Remote tab of a running game: each ability, with "active" or why it is not, and the
+    /// labels that are on. The wording is for people to read, and may change.
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    debug_abilities: PhantomVar<VarDictionary>,
 
     /// The way to go, in world space, of length up to 1. It is kept until it is set again.
     #[var(get, set)]
