@@ -65,7 +65,9 @@ func sweep_draws_the_sweep() -> Array:
 func test_draws_the_sweep(mask: int) -> void:
 	frame = ASKEW
 	ground()
-	stand(Vector3.ZERO, Vector3.UP, {debug_draw = true, align_to_surface = true, surface_mask = mask})
+	stand(
+		Vector3.ZERO, Vector3.UP, {debug_draw = true, align_to_surface = true, surface_mask = mask}
+	)
 	await seconds(0.3)
 	await frames()
 	equal("rays", lines(RAY).size() + lines(IDLE_RAY).size(), 34)
@@ -136,5 +138,7 @@ func test_reports_abilities_and_is_not_saved() -> void:
 	equal("running", report.running, "active")
 	equal("sprinting", report.sprinting, body.explain_ability(&"sprinting"))
 	expect("labels", "ground" in report["(labels)"].split(", "))
-	var listed: Array = body.get_property_list().filter(func(it): return it.name == "debug_abilities")
+	var listed: Array = body.get_property_list().filter(
+		func(it): return it.name == "debug_abilities"
+	)
 	equal("usage", listed[0].usage, PROPERTY_USAGE_EDITOR | PROPERTY_USAGE_READ_ONLY)

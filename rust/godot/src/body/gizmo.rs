@@ -23,16 +23,17 @@ struct Shown {
 }
 
 /// Adds the gizmo of [GravityCharacterBody3D] to the editor. It starts by itself.
+// The dialog for a new node hides classes whose names begin with "Editor".
 #[derive(GodotClass)]
 #[class(tool, init, base = EditorPlugin)]
-struct GravityBodyEditorPlugin {
+struct EditorGravityBodyPlugin {
     gizmos: Option<Gd<GravityBodyGizmoPlugin>>,
     shown: Vec<Shown>,
     base: Base<EditorPlugin>,
 }
 
 #[godot_api]
-impl IEditorPlugin for GravityBodyEditorPlugin {
+impl IEditorPlugin for EditorGravityBodyPlugin {
     fn enter_tree(&mut self) {
         let mut gizmos = GravityBodyGizmoPlugin::new_gd();
         gizmos.create_material("rays", debug::RAY);

@@ -20,15 +20,16 @@ const DRAG_RANGE: f32 = 4096.0;
 const FINEST_STEP: f64 = 0.001;
 
 /// Adds the gizmo of [GravityZone3D] to the editor. It starts by itself.
+// The dialog for a new node hides classes whose names begin with "Editor".
 #[derive(GodotClass)]
 #[class(tool, init, base = EditorPlugin)]
-struct GravityZoneEditorPlugin {
+struct EditorGravityZonePlugin {
     gizmos: Option<Gd<GravityZoneGizmoPlugin>>,
     base: Base<EditorPlugin>,
 }
 
 #[godot_api]
-impl IEditorPlugin for GravityZoneEditorPlugin {
+impl IEditorPlugin for EditorGravityZonePlugin {
     fn enter_tree(&mut self) {
         let mut gizmos = GravityZoneGizmoPlugin::new_gd();
         gizmos.create_material("arrows", ARROW_COLOR);
