@@ -18,6 +18,11 @@ pub fn run(profile: Profile, tally: &mut Tally) {
     tally.attempt("getting Godot and the library", |tally| {
         let godot = Godot::find()?;
         println!("Godot {}", godot.version);
+        if profile != Profile::Dev {
+            // Only the dev library checks for a freed object or a second borrow at every call.
+            library::build(Profile::Dev, None)?;
+            tally.attempt("checked scenarios", |tally| scenarios::run(&godot, &Engine::BOTH, &[], tally));
+        }
         library::build(profile, None)?;
         lint::run(&godot, tally);
         tally.attempt("api", |tally| api::run(&godot, false, tally));

@@ -230,6 +230,11 @@ impl<W: World> Pass<'_, W> {
     /// A turn that swings the hull further than a stride is made in stages, each pushed clear.
     fn turn_from(&mut self, from: Quat, mut centre: Vec3) -> Vec3 {
         let to = self.rotation;
+        // Most turns are far too small to be worth measuring.
+        let most = (self.hull.height + self.hull.width) * (from - to).length();
+        if most < self.longest_stride() {
+            return centre;
+        }
         let stages = (self.hull.swing(from, to) / self.longest_stride()).ceil();
         if stages > 1.0 {
             let start = centre;

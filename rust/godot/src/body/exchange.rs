@@ -248,7 +248,7 @@ impl GravityCharacterBody3D {
 
     /// Brings the settings, the shapes and the view of the world up to date.
     pub(super) fn refresh(&mut self) {
-        if self.space.is_none() && self.in_world {
+        if self.in_world {
             self.open_space();
         }
         self.read_settings();

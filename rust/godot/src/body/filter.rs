@@ -16,6 +16,9 @@ const MOST_ROUNDS: usize = 16;
 
 #[derive(Default)]
 pub struct Filter {
+    /// `collision_layer` and `collision_mask`, as they were when the tick began.
+    pub layers: u32,
+    mask: u32,
     /// The body's own exceptions, as far as we have heard of them.
     exceptions: Vec<(Rid, InstanceId)>,
     /// Those, and the colliders refused during this tick.
@@ -34,8 +37,13 @@ impl GravityCharacterBody3D {
         if !self.filter.exceptions.is_empty() {
             self.read_exceptions();
         }
-        let (mask, platforms) =
-            (self.base().get_collision_mask(), self.base().get_platform_floor_layers());
+        let node = self.base();
+        let (layers, mask, platforms) = (
+            node.get_collision_layer(),
+            node.get_collision_mask(),
+            node.get_platform_floor_layers(),
+        );
+        (self.filter.layers, self.filter.mask) = (layers, mask);
         let Filter { exceptions, excluded, .. } = &mut self.filter;
         excluded.clear();
         excluded.extend(exceptions.iter().map(|(rid, _)| *rid));
@@ -44,7 +52,7 @@ impl GravityCharacterBody3D {
                 self.virtuals.as_ref().is_some_and(|virtuals| virtuals.can_collide.is_some());
             space.filters = scripted || !excluded.is_empty();
             space.platform_layers = platforms;
-            space.see(mask, excluded);
+            space.see(layers, mask, excluded);
         }
     }
 
@@ -98,9 +106,8 @@ impl GravityCharacterBody3D {
 
     fn exclude(&mut self, collider: Collider) {
         self.filter.excluded.push(Rid::new(collider.handle));
-        let mask = self.base().get_collision_mask();
         if let Some(space) = &mut self.space {
-            space.see(mask, &self.filter.excluded);
+            space.see(self.filter.layers, self.filter.mask, &self.filter.excluded);
         }
     }
 }

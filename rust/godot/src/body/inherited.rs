@@ -104,7 +104,8 @@ impl GravityCharacterBody3D {
     /// How fast the floor under the body turns, in radians a second, or zero in the air.
     #[func]
     fn get_platform_angular_velocity(&self) -> Vector3 {
-        self.motion.floor().map_or(Vec3::ZERO, |_| self.spin).engine()
+        let turned = self.motion.floor().is_some() && self.last_delta > 0.0;
+        if turned { self.ride.turn.to_scaled_axis() / self.last_delta } else { Vec3::ZERO }.engine()
     }
 
     /// The acceleration of gravity on the body, with zones and `gravity_scale`.

@@ -115,23 +115,31 @@ impl GravityCharacterBody3D {
 
     /// Opens the view of the world when it is first needed. By then the body can take a child.
     pub(super) fn open_space(&mut self) {
-        let ray = self.ray.clone().filter(|ray| ray.is_instance_valid()).unwrap_or_else(|| {
-            let mut ray = RayCast3D::new_alloc();
-            ray.set_name("GravityRay");
-            ray.set_enabled(false);
-            ray.set_as_top_level(true);
-            ray.set_visible(false);
-            ray.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-            self.base_mut().add_child_ex(&ray).internal(InternalMode::FRONT).done();
-            ray
-        });
-        self.ray = Some(ray.clone());
-        let this = self.to_gd();
-        if ray.is_inside_tree() {
-            self.space = Space::new(this.clone().upcast(), this.get_rid(), ray);
+        if self.space.is_none() {
+            self.space = Space::new(self.to_gd().upcast());
+            if let Some(space) = &mut self.space {
+                space.use_shapes(&self.shapes);
+            }
         }
-        if let Some(space) = &mut self.space {
-            space.use_shapes(&self.shapes);
+        if self.space.as_ref().is_some_and(Space::needs_ray) {
+            let ray = self.ray_node();
+            if let Some(space) = self.space.as_mut().filter(|_| ray.is_inside_tree()) {
+                space.host_ray(ray);
+            }
         }
+    }
+
+    fn ray_node(&mut self) -> Gd<RayCast3D> {
+        if let Some(ray) = self.ray.clone().filter(Gd::is_instance_valid) {
+            return ray;
+        }
+        let mut ray = RayCast3D::new_alloc();
+        ray.set_name("GravityRay");
+        ray.set_enabled(false);
+        ray.set_as_top_level(true);
+        ray.set_visible(false);
+        ray.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+        self.base_mut().add_child_ex(&ray).internal(InternalMode::FRONT).done();
+        self.ray.insert(ray).clone()
     }
 }

@@ -226,7 +226,7 @@ pub struct GravityCharacterBody3D {
 
     // What the last tick found, for queries. No tick reads what an earlier one left here.
     ride: Ride,
-    spin: Vec3,
+
     last_delta: f32,
     touches: Vec<Touch>,
     slides: Option<Vec<Gd<KinematicCollision3D>>>,

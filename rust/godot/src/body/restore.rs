@@ -64,7 +64,7 @@ impl GravityCharacterBody3D {
         }
         self.locomotion.restore(&state.abilities).map_err(|fault| format!("abilities.{fault}"))?;
         self.motion = state.motion;
-        (self.ride, self.spin, self.slides) = (Ride::default(), Vec3::ZERO, None);
+        (self.ride, self.slides) = (Ride::default(), None);
         self.touches.clear();
         (self.written, self.stand_up_due) = (None, None);
         self.publish();

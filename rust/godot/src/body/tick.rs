@@ -115,12 +115,11 @@ impl GravityCharacterBody3D {
         self.ticking = true;
         self.age = self.age.saturating_add(1);
         self.ride = mover::ride(&mut self.motion, &self.settings, hull, space, delta);
-        self.spin = self.ride.turn.to_scaled_axis() / delta;
 
         let question = Question {
             space: space.rid,
             centre: self.motion.centre(hull),
-            layers: self.base().get_collision_layer(),
+            layers: self.filter.layers,
             on_floor: self.motion.floor().is_some(),
             dominant: self.motion.dominant_zone,
         };

@@ -1,35 +1,27 @@
 //! Godot's physics space behind the core's `World` trait.
 
+mod grown;
 mod known;
 mod queries;
 mod shapes;
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 use glam::Vec3;
 use godot::classes::physics_server_3d::BodyState;
-use godot::classes::{CharacterBody3D, PhysicsDirectSpaceState3D, PhysicsServer3D, RayCast3D};
+use godot::classes::{CharacterBody3D, PhysicsServer3D, RayCast3D};
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::{Frame, NodeId};
 use gravity_core::world::{Collider, Hit, Kind, Pair, Platform, Rigid, World};
 
+use grown::Grown;
 pub use known::Known;
 use known::KnownColliders;
-use queries::Queries;
+pub use queries::query_count;
+use queries::{Queries, RayHit, View};
 pub use shapes::Shapes;
-
-static QUERIES: AtomicU64 = AtomicU64::new(0);
-
-/// How many physics queries all bodies have made.
-pub fn query_count() -> u64 {
-    QUERIES.load(Ordering::Relaxed)
-}
-
-fn count_query() {
-    // Not an atomic addition, which costs twenty times as much: bodies tick on one thread.
-    QUERIES.store(query_count() + 1, Ordering::Relaxed);
-}
 
 /// One body's view of its world. It lasts while the body is in that world, and is only a cache.
 pub struct Space {
@@ -38,7 +30,12 @@ pub struct Space {
     /// The body's own RID.
     pub own: Rid,
     body: Gd<CharacterBody3D>,
-    queries: Queries,
+    queries: Rc<RefCell<Queries>>,
+    view: View,
+    /// One for each part of the hull.
+    grown: Vec<Rc<Grown>>,
+    /// This body's child is the ray node that the whole world uses.
+    hosts_ray: bool,
     known: KnownColliders,
     /// The colliders that queries have named since `take_met`.
     met: Vec<Collider>,
@@ -49,17 +46,17 @@ pub struct Space {
 }
 
 impl Space {
-    /// `ray` is a disabled, top-level child of the body. It answers in half the time of
-    /// `intersect_ray`, which builds a Dictionary.
-    pub fn new(body: Gd<CharacterBody3D>, own: Rid, ray: Gd<RayCast3D>) -> Option<Self> {
+    pub fn new(body: Gd<CharacterBody3D>) -> Option<Self> {
         let world = body.get_world_3d()?;
-        let state: Gd<PhysicsDirectSpaceState3D> = world.get_direct_space_state()?;
         Some(Self {
             rid: world.get_space(),
             server: PhysicsServer3D::singleton(),
-            own,
+            own: body.get_rid(),
             body,
-            queries: Queries::new(state, ray, own),
+            queries: Queries::of(&world)?,
+            view: View::default(),
+            grown: Vec::new(),
+            hosts_ray: false,
             known: KnownColliders::default(),
             met: Vec::new(),
             platform_layers: u32::MAX,
@@ -67,14 +64,26 @@ impl Space {
         })
     }
 
-    /// Sets what queries see: the layers, less the bodies in `excluded`.
-    pub fn see(&mut self, mask: u32, excluded: &[Rid]) {
-        self.queries.see(mask, excluded);
+    pub fn needs_ray(&self) -> bool {
+        !self.queries.borrow().has_ray()
+    }
+
+    /// Lends the world a child of this body to cast rays with, for as long as the body is in it.
+    pub fn host_ray(&mut self, ray: Gd<RayCast3D>) {
+        self.queries.borrow_mut().set_ray(Some(ray));
+        self.hosts_ray = true;
+    }
+
+    /// Sets what the queries of a body on `layers` see: the `mask`, less the bodies in `excluded`.
+    pub fn see(&mut self, layers: u32, mask: u32, excluded: &[Rid]) {
+        let own = (layers & mask != 0).then_some(self.own);
+        self.view.set(mask, excluded.iter().copied().chain(own));
     }
 
     /// Takes the shapes that queries use, one for each part of the hull.
     pub fn use_shapes(&mut self, shapes: &Shapes) {
-        self.queries.use_shapes(shapes);
+        let parts = shapes.hull().into_iter().flat_map(|hull| &hull.parts);
+        self.grown = parts.map(|part| Grown::of(&part.shape)).collect();
     }
 
     /// Reads the body's shapes again if they have changed, and says whether they had.
@@ -131,10 +140,16 @@ impl Space {
         self.known.has_moved(frame)
     }
 
-    fn meet(&mut self, rid: Rid, object: impl FnOnce(&Queries) -> Option<Gd<Object>>) -> Collider {
+    fn meet(
+        &mut self,
+        rid: Rid,
+        object: impl FnOnce(&mut Queries) -> Option<Gd<Object>>,
+    ) -> Collider {
         let kind = match self.known.by_rid(rid) {
             Some(known) => known.kind(),
-            None => self.known.learn(rid, object(&self.queries)).unwrap_or(Kind::Solid),
+            None => {
+                self.known.learn(rid, object(&mut self.queries.borrow_mut())).unwrap_or(Kind::Solid)
+            }
         };
         let collider = Collider { handle: rid.to_u64(), kind };
         if !self.met.contains(&collider) {
@@ -144,26 +159,36 @@ impl Space {
     }
 }
 
+impl Drop for Space {
+    fn drop(&mut self) {
+        if self.hosts_ray {
+            self.queries.borrow_mut().set_ray(None);
+        }
+    }
+}
+
 impl World for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair)) {
-        self.queries.overlaps(part, pose, each);
+        self.queries.borrow_mut().overlaps(&mut self.view, self.grown[part].shape, pose, each);
     }
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(Pair)) {
-        self.queries.ball_overlaps(part, centre, each);
+        let pose = Pose { origin: centre, ..Pose::default() };
+        self.queries.borrow_mut().overlaps(&mut self.view, self.grown[part].ball, pose, each);
     }
 
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
-        self.queries.cast(part, pose, motion)
+        self.queries.borrow_mut().cast(&mut self.view, self.grown[part].shape, pose, motion)
     }
 
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<Hit> {
-        let (point, normal, rid) = self.queries.ray(from, along)?;
+        let RayHit { point, normal, rid } =
+            self.queries.borrow_mut().ray(&mut self.view, from, along)?;
         Some(Hit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
     }
 
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
-        let (rid, object) = self.queries.collider_at(point)?;
+        let (rid, object) = self.queries.borrow_mut().collider_at(&mut self.view, point)?;
         Some(self.meet(rid, |_| object))
     }
 

@@ -1,14 +1,17 @@
-//! The engine's space queries, with their objects kept from tick to tick.
+//! The engine's space queries, with objects that all the bodies of a world share.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
 
 use glam::Vec3;
 use godot::classes::{
-    PhysicsDirectSpaceState3D, PhysicsShapeQueryParameters3D, RayCast3D, Shape3D, SphereShape3D,
+    PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D,
+    RayCast3D, SphereShape3D, World3D,
 };
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
 use gravity_core::world::Pair;
 
-use super::{Shapes, count_query};
 use crate::convert::{ToCore, ToEngine};
 
 /// The engine allocates and clears room for every pair asked for, so start small.
@@ -20,74 +23,130 @@ const BULK_POINTS: usize = 8;
 /// Enough to reach a collider from a contact point, which the engines place to about 1 cm.
 const TOUCH_RADIUS: f32 = 0.02;
 
-pub struct Queries {
-    state: Gd<PhysicsDirectSpaceState3D>,
-    ray: Gd<RayCast3D>,
-    query: Gd<PhysicsShapeQueryParameters3D>,
-    /// The grown shape of each part of the hull, and a ball of its radius.
-    grown: Vec<(Rid, Rid)>,
-    /// The shape that `query` holds.
-    loaded: Rid,
-    touch: Option<Gd<Shape3D>>,
-    own: Rid,
+thread_local! {
+    static WORLDS: RefCell<Vec<(Rid, Weak<RefCell<Queries>>)>> = const { RefCell::new(Vec::new()) };
+    static COUNT: Cell<u64> = const { Cell::new(0) };
+}
+
+/// How many physics queries all bodies have made.
+pub fn query_count() -> u64 {
+    COUNT.get()
+}
+
+fn count_query() {
+    COUNT.set(COUNT.get() + 1);
+}
+
+/// What one body's queries see.
+#[derive(Default)]
+pub struct View {
     mask: u32,
     excluded: Vec<Rid>,
-    room: i32,
+    /// `excluded` as the engine takes it, made when it is first needed.
+    list: Option<Array<Rid>>,
+    /// How many pairs to make room for, beyond the fewest.
+    extra_room: i32,
+}
+
+impl View {
+    pub fn set(&mut self, mask: u32, excluded: impl Iterator<Item = Rid> + Clone) {
+        self.mask = mask;
+        if !excluded.clone().eq(self.excluded.iter().copied()) {
+            self.excluded = excluded.collect();
+            self.list = None;
+        }
+    }
+
+    fn list(&mut self) -> &Array<Rid> {
+        self.list.get_or_insert_with(|| self.excluded.iter().copied().collect())
+    }
+}
+
+/// The view that a query object holds.
+#[derive(Default)]
+struct Loaded {
+    mask: Option<u32>,
+    excluded: Vec<Rid>,
+}
+
+impl Loaded {
+    /// Takes `view`, and says whether the object needs its mask and its exclusions.
+    fn take(&mut self, view: &View) -> (bool, bool) {
+        let stale =
+            (self.mask.replace(view.mask) != Some(view.mask), self.excluded != view.excluded);
+        if stale.1 {
+            self.excluded.clone_from(&view.excluded);
+        }
+        stale
+    }
+}
+
+pub struct RayHit {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub rid: Rid,
+}
+
+pub struct Queries {
+    state: Gd<PhysicsDirectSpaceState3D>,
+    query: Gd<PhysicsShapeQueryParameters3D>,
+    query_view: Loaded,
+    /// The shape that `query` holds.
+    shape: Rid,
+    touch: Gd<SphereShape3D>,
+    /// A disabled, top-level child of one of the bodies. It answers in half the time of
+    /// `intersect_ray`, which builds a Dictionary.
+    ray: Option<(Gd<RayCast3D>, Loaded)>,
+    /// What the last ray hit, if there was no `ray` to cast it with.
+    hit: Option<Gd<Object>>,
 }
 
 impl Queries {
-    pub fn new(state: Gd<PhysicsDirectSpaceState3D>, ray: Gd<RayCast3D>, own: Rid) -> Self {
-        let mut queries = Self {
-            state,
-            ray,
-            query: PhysicsShapeQueryParameters3D::new_gd(),
-            grown: Vec::new(),
-            loaded: Rid::Invalid,
-            touch: None,
-            own,
-            mask: 0,
-            excluded: Vec::new(),
-            room: FEWEST_PAIRS,
-        };
-        queries.apply_mask();
-        queries.apply_excluded();
-        queries
+    pub fn of(world: &Gd<World3D>) -> Option<Rc<RefCell<Self>>> {
+        let space = world.get_space();
+        WORLDS.with_borrow_mut(|worlds| {
+            worlds.retain(|(_, queries)| queries.strong_count() > 0);
+            if let Some((_, queries)) = worlds.iter().find(|(rid, _)| *rid == space) {
+                return queries.upgrade();
+            }
+            let mut touch = SphereShape3D::new_gd();
+            touch.set_radius(TOUCH_RADIUS);
+            let queries = Rc::new(RefCell::new(Self {
+                state: world.get_direct_space_state()?,
+                query: PhysicsShapeQueryParameters3D::new_gd(),
+                query_view: Loaded::default(),
+                shape: Rid::Invalid,
+                touch,
+                ray: None,
+                hit: None,
+            }));
+            worlds.push((space, Rc::downgrade(&queries)));
+            Some(queries)
+        })
     }
 
-    pub fn see(&mut self, mask: u32, excluded: &[Rid]) {
-        if mask != self.mask {
-            self.mask = mask;
-            self.apply_mask();
-        }
-        if excluded != self.excluded {
-            excluded.clone_into(&mut self.excluded);
-            self.apply_excluded();
-        }
+    pub fn has_ray(&self) -> bool {
+        self.ray.is_some()
     }
 
-    fn apply_mask(&mut self) {
-        self.query.set_collision_mask(self.mask);
-        self.ray.set_collision_mask(self.mask);
+    /// Takes a ray node that is in this world, or gives up the one that it has.
+    pub fn set_ray(&mut self, ray: Option<Gd<RayCast3D>>) {
+        self.ray = ray.map(|mut ray| {
+            ray.clear_exceptions();
+            (ray, Loaded::default())
+        });
     }
 
-    fn apply_excluded(&mut self) {
-        let all: Array<Rid> = self.excluded.iter().copied().chain([self.own]).collect();
-        self.query.set_exclude(&all);
-        self.ray.clear_exceptions();
-        for rid in all.iter_shared() {
-            self.ray.add_exception_rid(rid);
-        }
-    }
-
-    pub fn use_shapes(&mut self, shapes: &Shapes) {
-        self.grown.clear();
-        self.grown.extend(shapes.grown());
-    }
-
-    fn place(&mut self, shape: Rid, pose: Pose) {
+    fn place(&mut self, view: &mut View, shape: Rid, pose: Pose) {
         count_query();
-        if shape != self.loaded {
-            self.loaded = shape;
+        let (mask, excluded) = self.query_view.take(view);
+        if mask {
+            self.query.set_collision_mask(view.mask);
+        }
+        if excluded {
+            self.query.set_exclude(view.list());
+        }
+        if std::mem::replace(&mut self.shape, shape) != shape {
             self.query.set_shape_rid(shape);
         }
         self.query.set_transform(pose.engine());
@@ -95,30 +154,27 @@ impl Queries {
 
     /// The query's own margin is left at zero: it is wrong on Jolt's meshes and on Godot Physics'
     /// world boundaries, which is why the shapes are grown.
-    pub fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair)) {
-        self.place(self.grown[part].0, pose);
-        self.collide(each);
-    }
-
-    pub fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(Pair)) {
-        self.place(self.grown[part].1, Pose { origin: centre, ..Pose::default() });
-        self.collide(each);
-    }
-
-    fn collide(&mut self, each: &mut dyn FnMut(Pair)) {
+    pub fn overlaps(
+        &mut self,
+        view: &mut View,
+        shape: Rid,
+        pose: Pose,
+        each: &mut dyn FnMut(Pair),
+    ) {
+        self.place(view, shape, pose);
+        let mut room = FEWEST_PAIRS + view.extra_room;
         // A full answer has dropped contacts, and not the furthest ones.
         let (points, count) = loop {
-            let points = self.state.collide_shape_ex(&self.query).max_results(self.room).done();
+            let points = self.state.collide_shape_ex(&self.query).max_results(room).done();
             let count = points.len();
-            if count < 2 * self.room as usize || self.room >= MOST_PAIRS {
+            if count < 2 * room as usize || room >= MOST_PAIRS {
                 break (points, count);
             }
             count_query();
-            self.room *= 2;
+            room *= 2;
         };
-        if count < self.room as usize / 4 {
-            self.room = FEWEST_PAIRS.max(self.room / 2);
-        }
+        let room = if count < room as usize / 8 { room / 2 } else { room };
+        view.extra_room = (room - FEWEST_PAIRS).max(0);
         let mut pair =
             |a: Vector3, b: Vector3| each(Pair { on_body: a.core(), on_collider: b.core() });
         if count >= BULK_POINTS {
@@ -129,43 +185,73 @@ impl Queries {
         }
     }
 
-    pub fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
-        self.place(self.grown[part].0, pose);
+    pub fn cast(&mut self, view: &mut View, shape: Rid, pose: Pose, motion: Vec3) -> f32 {
+        self.place(view, shape, pose);
         self.query.set_motion(motion.engine());
         let shares = self.state.cast_motion(&self.query);
         self.query.set_motion(Vector3::ZERO);
         shares.get(0).unwrap_or(0.0)
     }
 
-    pub fn ray(&mut self, from: Vec3, along: Vec3) -> Option<(Vec3, Vec3, Rid)> {
+    pub fn ray(&mut self, view: &mut View, from: Vec3, along: Vec3) -> Option<RayHit> {
         count_query();
-        self.ray.set_position(from.engine());
-        self.ray.set_target_position(along.engine());
-        self.ray.force_raycast_update();
-        if !self.ray.is_colliding() {
-            return None;
-        }
-        let normal = direction(self.ray.get_collision_normal().core())?;
+        let (point, normal, rid) = match &mut self.ray {
+            Some((ray, loaded)) if ray.is_instance_valid() => {
+                let (mask, excluded) = loaded.take(view);
+                if mask {
+                    ray.set_collision_mask(view.mask);
+                }
+                if excluded {
+                    ray.clear_exceptions();
+                    view.excluded.iter().for_each(|&rid| ray.add_exception_rid(rid));
+                }
+                ray.set_position(from.engine());
+                ray.set_target_position(along.engine());
+                ray.force_raycast_update();
+                if !ray.is_colliding() {
+                    return None;
+                }
+                (ray.get_collision_point(), ray.get_collision_normal(), ray.get_collider_rid())
+            }
+            _ => self.ray_without_node(view, from, along)?,
+        };
+        let normal = direction(normal.core())?;
         // A two-sided face may give its front's normal when it is met from behind.
         let normal = if normal.dot(along) > 0.0 { -normal } else { normal };
-        Some((self.ray.get_collision_point().core(), normal, self.ray.get_collider_rid()))
+        Some(RayHit { point: point.core(), normal, rid })
+    }
+
+    /// For the rest of a tick in which the node's body has gone.
+    fn ray_without_node(
+        &mut self,
+        view: &mut View,
+        from: Vec3,
+        along: Vec3,
+    ) -> Option<(Vector3, Vector3, Rid)> {
+        self.ray = None;
+        let query = PhysicsRayQueryParameters3D::create_ex(from.engine(), (from + along).engine());
+        let query = query.collision_mask(view.mask).exclude(view.list()).done()?;
+        let found = self.state.intersect_ray(&query);
+        self.hit = field(&found, "collider");
+        Some((field(&found, "position")?, field(&found, "normal")?, field(&found, "rid")?))
     }
 
     /// What the last ray hit.
-    pub fn ray_collider(&self) -> Option<Gd<Object>> {
-        self.ray.get_collider()
+    pub fn ray_collider(&mut self) -> Option<Gd<Object>> {
+        self.ray.as_ref().map_or(self.hit.take(), |(ray, _)| ray.get_collider())
     }
 
-    pub fn collider_at(&mut self, point: Vec3) -> Option<(Rid, Option<Gd<Object>>)> {
-        let touch = self.touch.get_or_insert_with(|| {
-            let mut sphere = SphereShape3D::new_gd();
-            sphere.set_radius(TOUCH_RADIUS);
-            sphere.upcast()
-        });
-        let shape = touch.get_rid();
-        self.place(shape, Pose { origin: point, ..Pose::default() });
+    pub fn collider_at(
+        &mut self,
+        view: &mut View,
+        point: Vec3,
+    ) -> Option<(Rid, Option<Gd<Object>>)> {
+        self.place(view, self.touch.get_rid(), Pose { origin: point, ..Pose::default() });
         let found = self.state.intersect_shape_ex(&self.query).max_results(1).done().front()?;
-        let rid = found.get("rid")?.try_to().ok()?;
-        Some((rid, found.get("collider").and_then(|object| object.try_to().ok())))
+        Some((field(&found, "rid")?, field(&found, "collider")))
     }
+}
+
+fn field<T: FromGodot>(found: &VarDictionary, key: &str) -> Option<T> {
+    found.get(key)?.try_to().ok()
 }

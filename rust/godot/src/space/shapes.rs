@@ -110,8 +110,6 @@ pub struct Shapes {
     standing: Option<Hull>,
     /// The share of its height that the body has, and the hull that results.
     crouched: Option<(f32, Hull)>,
-    /// For queries: each part grown, and its ball.
-    grown: Vec<(Gd<Shape3D>, Gd<Shape3D>)>,
 }
 
 impl Shapes {
@@ -135,9 +133,7 @@ impl Shapes {
             }
         }
         let standing = Hull::new(sources.iter().filter_map(Source::part).collect());
-        let mut shapes = Self { sources, standing, crouched: None, grown: Vec::new() };
-        shapes.grow();
-        shapes
+        Self { sources, standing, crouched: None }
     }
 
     /// Reads the shapes again if any has changed, and says whether one had.
@@ -197,26 +193,6 @@ impl Shapes {
             server.body_set_shape_transform(own, source.index, transform);
             source.stand_in = stand_in;
         }
-        self.grow();
-    }
-
-    fn grow(&mut self) {
-        let parts = self.hull().map_or(&[][..], |hull| &hull.parts);
-        let pair = |part: &Part| {
-            let mut grown = resource(&part.shape.grown());
-            // Jolt would round its edges by the margin.
-            grown.set_margin(0.0);
-            (grown, resource(&Shape::Capsule { radius: part.shape.ball_radius(), half_spine: 0.0 }))
-        };
-        self.grown = parts.iter().map(pair).collect();
-        // With physics on its own thread, this waits until the new shapes have reached the engine.
-        if let Some((_, ball)) = self.grown.last() {
-            PhysicsServer3D::singleton().shape_get_data(ball.get_rid());
-        }
-    }
-
-    pub(super) fn grown(&self) -> impl Iterator<Item = (Rid, Rid)> {
-        self.grown.iter().map(|(shape, ball)| (shape.get_rid(), ball.get_rid()))
     }
 
     /// What is wrong with the shapes, and how to mend it.
@@ -231,7 +207,7 @@ impl Shapes {
     }
 }
 
-fn resource(shape: &Shape) -> Gd<Shape3D> {
+pub(super) fn resource(shape: &Shape) -> Gd<Shape3D> {
     match *shape {
         Shape::Capsule { radius, half_spine } if half_spine < THINNEST / 10.0 => {
             let mut sphere = SphereShape3D::new_gd();

@@ -1,0 +1,53 @@
+//! The engine shapes that queries are made with, shared by all parts of the same size.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use godot::classes::{PhysicsServer3D, Shape3D};
+use godot::prelude::*;
+use gravity_core::hull::Shape;
+
+use super::shapes::resource;
+
+thread_local! {
+    static IN_USE: RefCell<Vec<Weak<Grown>>> = const { RefCell::new(Vec::new()) };
+}
+
+pub struct Grown {
+    of: Shape,
+    /// The part, grown.
+    pub shape: Rid,
+    /// The ball that checks on its contacts.
+    pub ball: Rid,
+    _owners: [Gd<Shape3D>; 2],
+}
+
+impl Grown {
+    pub fn of(shape: &Shape) -> Rc<Self> {
+        IN_USE.with_borrow_mut(|in_use| {
+            in_use.retain(|grown| grown.strong_count() > 0);
+            in_use.iter().filter_map(Weak::upgrade).find(|grown| grown.of == *shape).unwrap_or_else(
+                || {
+                    let grown = Rc::new(Self::new(shape));
+                    in_use.push(Rc::downgrade(&grown));
+                    grown
+                },
+            )
+        })
+    }
+
+    fn new(of: &Shape) -> Self {
+        let mut shape = resource(&of.grown());
+        // Jolt would round its edges by the margin.
+        shape.set_margin(0.0);
+        let ball = resource(&Shape::Capsule { radius: of.ball_radius(), half_spine: 0.0 });
+        // With physics on its own thread, this waits until the new shapes have reached the engine.
+        PhysicsServer3D::singleton().shape_get_data(ball.get_rid());
+        Self {
+            of: of.clone(),
+            shape: shape.get_rid(),
+            ball: ball.get_rid(),
+            _owners: [shape, ball],
+        }
+    }
+}
