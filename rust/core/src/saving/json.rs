@@ -115,15 +115,22 @@ fn describe(path: &str, error: &serde_json::Error) -> String {
     let said = error.to_string();
     let problem = said.rsplit_once(" at line ").map_or(&*said, |(problem, _)| problem);
     // Serde lists every key that it knows, and the nearest is more use.
-    let problem =
-        match problem.split_once(", expected ").filter(|_| said.starts_with("unknown field")) {
-            Some((unknown, known)) => {
-                let key = unknown.split('`').nth(1).unwrap_or_default();
-                let near = crate::abilities::nearest(key, known.split('`').skip(1).step_by(2));
-                format!("there is no such key; the nearest is \"{}\"", near.unwrap_or_default())
-            }
-            None => problem.replace("f32", "a number").replace("u32", "a whole number, 0 or more"),
-        };
+    let problem = match problem
+        .split_once(", expected ")
+        .filter(|_| said.starts_with("unknown field"))
+    {
+        Some((unknown, known)) => {
+            let key = unknown.split('`').nth(1).unwrap_or_default();
+            let near = crate::abilities::nearest(key, known.split('`').skip(1).step_by(2));
+            format!("there is no such key; the nearest is \"{}\"", near.unwrap_or_default())
+        }
+        None if ["expected value", "expected ident", "key must be a string"].contains(&problem) => {
+            "this cannot be read here; put keys and words in double quotes, and leave out \
+                 comments, null and NaN"
+                .into()
+        }
+        None => problem.replace("f32", "a number").replace("u32", "a whole number, 0 or more"),
+    };
     let (line, key) = (error.line(), path.trim_end_matches(['.', '?']));
     let place = if key.is_empty() { String::new() } else { format!("{key:.LONGEST_QUOTE$}, ") };
     format!("{place}line {line}: {problem:.LONGEST_QUOTE$}")

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::State;
 use super::json::{self, Object};
@@ -27,14 +27,17 @@ const TYPED_SLACK: f32 = 0.02;
 struct Document {
     format: String,
     version: u32,
+    #[serde(default, deserialize_with = "not_null")]
     position: Option<Vec3>,
     rotation: Quat,
     velocity: Vec3,
     real_velocity: Vec3,
     platform_velocity: Vec3,
+    #[serde(default, deserialize_with = "not_null")]
     target_up: Option<Vec3>,
     own_gravity_up: Option<Vec3>,
     up_source: UpSource,
+    #[serde(default, deserialize_with = "not_null")]
     pull: Option<f32>,
     in_zone: bool,
     dominant_zone: Option<NodeId>,
@@ -50,7 +53,9 @@ struct Document {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FloorKeys {
+    #[serde(default, deserialize_with = "not_null")]
     footing: Option<Footing>,
+    #[serde(default, deserialize_with = "not_null")]
     normal: Option<Vec3>,
     point: Vec3,
     platform: Option<Object<FrameKeys>>,
@@ -73,6 +78,7 @@ struct FrameKeys {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct AbilityKeys {
+    #[serde(default, deserialize_with = "not_null")]
     reported: Option<Name>,
     active: Vec<Name>,
     suspended: Vec<Name>,
@@ -89,6 +95,13 @@ struct AbilityKeys {
     crouched: bool,
     grip: Option<Object<Grip>>,
     memories: BTreeMap<String, Value>,
+}
+
+/// A key that may be left out, but is not `null`, which is how JavaScript writes a NaN.
+fn not_null<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
 }
 
 impl State {

@@ -135,7 +135,8 @@ fn series(number: usize) -> State {
     motion.wall = motion.wall.filter(|_| bit());
     (motion.in_zone, motion.boarding, motion.on_ceiling) = (bit(), bit(), bit());
     let side = [Side::Forward, Side::Back, Side::Left, Side::Right][number % 4];
-    let grip = saved.standard.grip.map(|grip| Grip { side, ..grip }).filter(|_| number % 7 != 0);
+    let grip =
+        saved.standard.grip.map(|grip| Grip { side, ..grip }).filter(|_| !number.is_multiple_of(7));
     saved.standard =
         Memory { launched: bit(), full_jump: bit(), jump_cuttable: bit(), crouched: bit(), grip };
     let Saved { active, suspended, forced, latched, labels, held, pressed, .. } = &mut saved;
@@ -324,6 +325,7 @@ fn json_errors_name_the_key_and_the_line() {
         ("[]", "expected an object"),
         ("{\r\n\r\n\"body\": {},}", "line 3: trailing comma"),
         ("{} {}", "line 1: trailing characters"),
+        ("{\n// faster\n}", "line 2: this cannot be read here"),
         (" ", "it is empty"),
         (JSON_V1, "format: it is \"gravity_controller_snapshot\""),
     ] {
@@ -331,6 +333,7 @@ fn json_errors_name_the_key_and_the_line() {
         assert!(fault.contains(said), "{fault}");
     }
     assert!(fault(Preset::from_json(b"{\n\"\xe9\": 1}")).starts_with("line 2 is not Unicode"));
+    assert!(fault(State::from_json(br#"{"pull": null}"#)).starts_with("pull, line 1"));
     assert!(fault(State::from_json(b"{}")).starts_with("position"));
 }
 
