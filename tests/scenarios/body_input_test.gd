@@ -125,3 +125,25 @@ func test_a_handler_may_free_another_body_or_move_this_one() -> void:
 	body.landed.connect(handler, CONNECT_ONE_SHOT)
 	await settle()
 	near("place", pos(), Vector3(9, 2.0 - 0.5 * 9.8 * 0.01, 0), 0.0001)
+
+
+func test_a_handler_may_free_the_body_at_once() -> void:
+	expect_message("was freed or unreferenced while a signal is being emitted")
+	ground()
+	var doomed: Node = stand()
+	var other: Variant = stand(Vector3(3, 1, 0))
+	doomed.landed.connect(func(_speed, _height): doomed.free())
+	await seconds(1.0)
+	expect("freed", not is_instance_valid(doomed))
+	expect("the other landed", other.is_on_floor())
+
+
+func test_a_transform_that_is_not_finite_is_put_back() -> void:
+	expect_message("Its transform was set to NAN")
+	ground()
+	stand()
+	await settle()
+	var good: Transform3D = body.transform
+	body.position.x = NAN
+	await tick(2)
+	equal("transform", body.transform, good)

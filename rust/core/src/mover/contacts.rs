@@ -20,8 +20,9 @@ pub enum Role {
     Wall,
     /// The edge of a tread with this normal. It holds the body up and never blocks.
     Edge(Vec3),
-    /// A steep face so low that it is a step: a bevel or a rock. It holds the body up.
-    Bump,
+    /// A steep face so low that it is a step: a bevel or a rock. It holds the body up, to no more
+    /// than the height of this point on its top.
+    Bump(Vec3),
     /// A step that the body has not quite reached.
     Ahead,
 }

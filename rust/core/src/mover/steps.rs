@@ -73,7 +73,7 @@ impl<W: World> Pass<'_, W> {
         self.contacts.shown_mut()[index].collider = Some(top.collider);
         let round = self.placed(&contact).shape.is_round();
         if contact.normal.dot(self.up) > 0.1 && (!tread || (!round && contact.face.is_some())) {
-            self.set_role(index, Role::Bump);
+            self.set_role(index, Role::Bump(top.point));
             return false;
         }
         if !round && self.need(&contact) <= self.noise && rise > FLUSH {

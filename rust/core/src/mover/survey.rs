@@ -175,8 +175,12 @@ impl<W: World> Pass<'_, W> {
         }
         let (normal, distance) = placed.apart(contact.point, contact.normal);
         // What is really that deep in the part goes on to where the part was before this stride.
-        let within = contact.point + normal * (distance.max(0.0) + FLUSH)
-            - planar(self.stride, contact.normal);
+        let mut within = contact.point;
+        for _ in 0..3 {
+            let (inward, outside) = placed.apart(within, contact.normal);
+            within += inward * (outside + FLUSH).max(0.0);
+        }
+        within -= planar(self.stride, contact.normal);
         let (from, along) =
             (within + contact.normal * NAMING_REACH, contact.normal * (-2.0 * NAMING_REACH));
         let ghost =

@@ -135,7 +135,7 @@ impl<W: World> Pass<'_, W> {
     fn holds(&self, contact: &Contact) -> bool {
         match contact.role {
             Role::Unexamined => self.is_walkable(contact.normal),
-            Role::Edge(_) | Role::Bump => true,
+            Role::Edge(_) | Role::Bump(_) => true,
             Role::Wall | Role::Ahead => false,
         }
     }
@@ -165,8 +165,13 @@ impl<W: World> Pass<'_, W> {
                 }
             };
             // A steep face's plane says little about where its top is.
-            let lift =
-                if contact.role == Role::Bump { lift.min(self.longest_stride()) } else { lift };
+            let lift = match contact.role {
+                Role::Bump(top) => {
+                    let over_top = self.gap - placed.distance(top, self.up);
+                    lift.min(over_top.max(FLUSH)).min(self.longest_stride())
+                }
+                _ => lift,
+            };
             lift.is_finite().then_some(Rest { index, lift, normal })
         });
         rests.max_by(|a, b| a.lift.total_cmp(&b.lift))
@@ -254,7 +259,7 @@ impl<W: World> Pass<'_, W> {
         };
         match contact.role {
             Role::Edge(tread) => return on(Footing::Edge, tread, contact.collider),
-            Role::Bump => return on(Footing::Edge, self.up, contact.collider),
+            Role::Bump(_) => return on(Footing::Edge, self.up, contact.collider),
             _ => {}
         }
         let (up, lone) = (self.up, self.contacts.is_lone());

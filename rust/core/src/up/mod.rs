@@ -99,10 +99,10 @@ fn pull(last: f32, settings: &Settings, sources: &Sources) -> f32 {
 fn travel(motion: &Motion, hull: &Hull, target: Vec3, clings: bool, delta: f32) -> f32 {
     let distance = motion.real_velocity.length() * delta;
     if clings {
-        // A floor may bend at any sharpness. What is tighter than a body's height is smoothed.
+        // A floor may bend at any sharpness. What is not much wider than the body is smoothed.
         // A flat foot has to keep up with an edge, or it would walk off.
         let tightest = hull.height
-            * if hull.parts.iter().all(|part| part.shape.is_round()) { 1.0 } else { 0.4 };
+            * if hull.parts.iter().all(|part| part.shape.is_round()) { 1.5 } else { 0.4 };
         return if motion.floor().is_some() { distance / tightest } else { 0.0 };
     }
     // A body's centre is never nearer to a field's core than half its height, and a third

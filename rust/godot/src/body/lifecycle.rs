@@ -49,6 +49,7 @@ impl ICharacterBody3D for GravityCharacterBody3D {
         let aligning =
             name.starts_with("align_") || name.starts_with("surface_") || name == "stop_direction";
         let hidden = UNUSED.contains(&name.as_str())
+            || (name == "debug_abilities" && Engine::singleton().is_editor_hint())
             || (aligning && !self.alignment_enabled)
             || (name == "up_direction" && self.alignment_enabled)
             || (matches!(name.as_str(), "push_mass" | "push_max_force") && !self.push_rigid_bodies);

@@ -46,7 +46,7 @@ pub struct Owed {
 
 impl GravityCharacterBody3D {
     /// Keeps the move's contacts, and lists the signals that the tick owes.
-    pub(super) fn owe(&mut self, before: &Motion, report: Report, fresh: bool) -> Owed {
+    pub(super) fn owe(&mut self, before: &Motion, report: &Report, fresh: bool) -> Owed {
         self.touches.clear();
         self.touches.extend_from_slice(&report.touches);
         self.slides = None;

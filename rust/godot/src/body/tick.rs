@@ -91,7 +91,7 @@ fn phases(
                 mover.advance(motion, &order, delta)
             })
         },
-        |body, motion, report| body.finish(&begun.before, motion, report, drive, delta, fresh),
+        |body, motion, report| body.finish(&begun.before, motion, &report, drive, delta, fresh),
     )
 }
 
@@ -214,7 +214,7 @@ impl GravityCharacterBody3D {
         &mut self,
         before: &Motion,
         motion: Motion,
-        report: Report,
+        report: &Report,
         drive: Drive,
         delta: f32,
         fresh: bool,

@@ -10,6 +10,7 @@ use gravity_core::math::Pose;
 use gravity_core::motion::{Frame, NodeId};
 use gravity_core::world::{Collider, Kind, Platform, Rigid};
 
+use super::stranded::StrandedWatch;
 use crate::convert::{ToCore, ToEngine};
 use crate::identity;
 
@@ -34,6 +35,7 @@ pub struct Known {
     id: Option<NodeId>,
     /// The node's last transform, and the same as a pose.
     placed: (Transform3D, Pose),
+    stranded: StrandedWatch,
     /// Its list of exceptions holds a freed body, which makes the engine log an error when asked.
     pub exceptions_unreadable: bool,
 }
@@ -50,7 +52,8 @@ impl Known {
             Class::Owner
         };
         let placed = (Transform3D::IDENTITY, Pose::default());
-        Self { node, rid, class, id: None, placed, exceptions_unreadable: false }
+        let stranded = StrandedWatch::new(&node);
+        Self { node, rid, class, id: None, placed, stranded, exceptions_unreadable: false }
     }
 
     pub fn kind(&self) -> Kind {
@@ -65,6 +68,7 @@ impl Known {
         let transform = self.node.get_global_transform();
         if transform != self.placed.0 {
             self.placed = (transform, transform.core());
+            self.stranded.moved();
             if matches!(self.class, Class::Owner) {
                 // Such a node moves its bodies when it hears of its transform, and that is late.
                 self.node.force_update_transform();

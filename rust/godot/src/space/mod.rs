@@ -4,6 +4,7 @@ mod grown;
 mod known;
 mod queries;
 mod shapes;
+mod stranded;
 
 use std::cell::RefCell;
 use std::rc::Rc;
