@@ -26,14 +26,14 @@ struct Shown {
 // The dialog for a new node hides classes whose names begin with "Editor".
 #[derive(GodotClass)]
 #[class(tool, init, base = EditorPlugin)]
-struct EditorGravityBodyPlugin {
+struct GravityBodyEditorPlugin {
     gizmos: Option<Gd<GravityBodyGizmoPlugin>>,
     shown: Vec<Shown>,
     base: Base<EditorPlugin>,
 }
 
 #[godot_api]
-impl IEditorPlugin for EditorGravityBodyPlugin {
+impl IEditorPlugin for GravityBodyEditorPlugin {
     fn enter_tree(&mut self) {
         let mut gizmos = GravityBodyGizmoPlugin::new_gd();
         gizmos.create_material("rays", debug::RAY);

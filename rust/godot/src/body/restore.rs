@@ -1,6 +1,5 @@
 //! State that comes from outside a tick: a restored snapshot, or a synchroniser's updates.
 
-use glam::Vec3;
 use godot::classes::MultiplayerSynchronizer;
 use godot::classes::multiplayer_peer::ConnectionStatus;
 use godot::classes::scene_replication_config::ReplicationMode;

@@ -23,13 +23,13 @@ const FINEST_STEP: f64 = 0.001;
 // The dialog for a new node hides classes whose names begin with "Editor".
 #[derive(GodotClass)]
 #[class(tool, init, base = EditorPlugin)]
-struct EditorGravityZonePlugin {
+struct GravityZoneEditorPlugin {
     gizmos: Option<Gd<GravityZoneGizmoPlugin>>,
     base: Base<EditorPlugin>,
 }
 
 #[godot_api]
-impl IEditorPlugin for EditorGravityZonePlugin {
+impl IEditorPlugin for GravityZoneEditorPlugin {
     fn enter_tree(&mut self) {
         let mut gizmos = GravityZoneGizmoPlugin::new_gd();
         gizmos.create_material("arrows", ARROW_COLOR);
