@@ -129,10 +129,12 @@ impl GravityCharacterBody3D {
 
     /// A rollback library writes the transform that it recorded beside the snapshot, and Godot
     /// rounds that again. It is not a script's move, and must change no bit.
-    fn disregard_echo(&mut self, restored: &Restored) {
-        if !self.stands_as(restored) {
+    pub(super) fn disregard_echo(&mut self) {
+        let Some(restored) =
+            self.feed.restored.filter(|then| self.in_world && self.stands_as(then))
+        else {
             return;
-        }
+        };
         if restored.global.is_none() {
             // It was restored outside the tree, and now has a parent to allow for.
             let velocity = self.base().get_velocity();
@@ -154,9 +156,9 @@ impl GravityCharacterBody3D {
         if driven && self.feed.sent && self.is_remote(false) {
             return None;
         }
-        if let Some(restored) = self.feed.restored.take() {
-            self.feed.sent = false;
-            self.disregard_echo(&restored);
+        if self.feed.restored.is_some() {
+            self.disregard_echo();
+            (self.feed.restored, self.feed.sent) = (None, false);
             self.fit_restored_shape();
         }
         let left = (self.motion.pose, self.motion.velocity);
