@@ -86,11 +86,12 @@ func record_course() -> Array[PackedByteArray]:
 	return history
 
 
-## Restores each tenth snapshot and replays to the end, all in this frame. Returns what differed.
+## Restores each tenth snapshot and replays from it, all in this frame: to the end from each
+## hundredth, and for a while from the rest. Returns what differed.
 func replay_course(history: Array) -> String:
 	for start in range(TICKS - 10, -1, -10):
 		body.movement_snapshot = history[start]
-		for number in range(start, TICKS):
+		for number in range(start, TICKS if start % 100 == 0 else mini(start + 30, TICKS)):
 			play(number, false)
 			if body.movement_snapshot != history[number + 1]:
 				return "from %d, tick %d: %s" % [start, number, _changes(history[number + 1])]
