@@ -1,6 +1,5 @@
 # meta-name: Timed Move
 # meta-description: A move that starts on a press, lasts a moment and then cools down
-# meta-default: true
 @tool
 extends _BASE_
 

@@ -4,6 +4,7 @@
 use glam::Vec3;
 use godot::classes::base_material_3d::{BillboardMode, Flags, ShadingMode, Transparency};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
+use godot::classes::label_3d::DrawFlags;
 use godot::classes::mesh::PrimitiveType;
 use godot::classes::node::InternalMode;
 use godot::classes::{Engine, ImmediateMesh, Label3D, MeshInstance3D, StandardMaterial3D};
@@ -193,8 +194,8 @@ impl GravityDebugDraw {
         label.set_billboard_mode(BillboardMode::ENABLED);
         label.set_vertical_alignment(VerticalAlignment::BOTTOM);
         label.set_pixel_size(TEXT_PIXEL_SIZE);
-        label.set_draw_flag(godot::classes::label_3d::DrawFlags::FIXED_SIZE, true);
-        label.set_draw_flag(godot::classes::label_3d::DrawFlags::DISABLE_DEPTH_TEST, true);
+        label.set_draw_flag(DrawFlags::FIXED_SIZE, true);
+        label.set_draw_flag(DrawFlags::DISABLE_DEPTH_TEST, true);
 
         let mut this = Gd::from_init_fn(|base| Self { mesh, label: label.clone(), base });
         this.set_name("GravityDebugDraw");

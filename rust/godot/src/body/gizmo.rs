@@ -23,9 +23,8 @@ struct Shown {
 }
 
 /// Adds the gizmo of [GravityCharacterBody3D] to the editor. It starts by itself.
-// The dialog for a new node hides classes whose names begin with "Editor".
 #[derive(GodotClass)]
-#[class(tool, init, base = EditorPlugin)]
+#[class(tool, init, internal, base = EditorPlugin)]
 struct GravityBodyEditorPlugin {
     gizmos: Option<Gd<GravityBodyGizmoPlugin>>,
     shown: Vec<Shown>,
@@ -63,7 +62,7 @@ impl IEditorPlugin for GravityBodyEditorPlugin {
 
 /// Draws the surface sweep of a [GravityCharacterBody3D] in the editor.
 #[derive(GodotClass)]
-#[class(tool, init, base = EditorNode3DGizmoPlugin)]
+#[class(tool, init, internal, base = EditorNode3DGizmoPlugin)]
 struct GravityBodyGizmoPlugin {
     base: Base<EditorNode3DGizmoPlugin>,
 }

@@ -20,9 +20,8 @@ const DRAG_RANGE: f32 = 4096.0;
 const FINEST_STEP: f64 = 0.001;
 
 /// Adds the gizmo of [GravityZone3D] to the editor. It starts by itself.
-// The dialog for a new node hides classes whose names begin with "Editor".
 #[derive(GodotClass)]
-#[class(tool, init, base = EditorPlugin)]
+#[class(tool, init, internal, base = EditorPlugin)]
 struct GravityZoneEditorPlugin {
     gizmos: Option<Gd<GravityZoneGizmoPlugin>>,
     base: Base<EditorPlugin>,
@@ -63,7 +62,7 @@ impl IEditorPlugin for GravityZoneEditorPlugin {
 
 /// Draws the field of a [GravityZone3D] in the editor.
 #[derive(GodotClass)]
-#[class(tool, init, base = EditorNode3DGizmoPlugin)]
+#[class(tool, init, internal, base = EditorNode3DGizmoPlugin)]
 struct GravityZoneGizmoPlugin {
     base: Base<EditorNode3DGizmoPlugin>,
 }

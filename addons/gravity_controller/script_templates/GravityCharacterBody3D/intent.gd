@@ -1,6 +1,5 @@
-# meta-name: Steer by Intent
+# meta-name: Intent
 # meta-description: Says where to go and when to jump. The movement profile does the rest
-# meta-default: true
 extends _BASE_
 
 
