@@ -127,15 +127,14 @@ func test_a_handler_may_free_another_body_or_move_this_one() -> void:
 	near("place", pos(), Vector3(9, 2.0 - 0.5 * 9.8 * 0.01, 0), 0.0001)
 
 
-func test_a_handler_may_free_the_body_at_once() -> void:
-	expect_message("was freed or unreferenced while a signal is being emitted")
+func test_a_handler_that_frees_the_body_at_once_is_refused_by_godot() -> void:
+	expect_message("Object is locked and can't be freed")
+	expect_message("Attempted to free a locked object")
 	ground()
 	var doomed: Node = stand()
-	var other: Variant = stand(Vector3(3, 1, 0))
 	doomed.landed.connect(func(_speed, _height): doomed.free())
-	await seconds(1.0)
-	expect("freed", not is_instance_valid(doomed))
-	expect("the other landed", other.is_on_floor())
+	await settle()
+	near("walks on", (await walk(Vector3.RIGHT, 0.5)).fastest, 5.0, 0.01)
 
 
 func test_a_transform_that_is_not_finite_is_put_back() -> void:

@@ -15,9 +15,10 @@ use crate::project::{Engine, TestProjects};
 use crate::tally::{Tally, Verdict};
 
 const FOLDER: &str = "tests/scenarios";
-/// Jolt's warning when its worker threads fall behind worlds that are stepped flat out.
+/// Jolt's warning when its worker threads fall behind worlds that are stepped flat out. It waits for
+/// them and goes on, so this says how busy the machine is and nothing about the addon.
 const JOLT_STARVED: &str = "job system exceeded the maximum number of jobs";
-const MOST_RERUNS: usize = 3;
+
 
 pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Tally) -> Result<()> {
     let projects = TestProjects::prepare(godot)?;
@@ -56,16 +57,9 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
 }
 
 fn run_file(godot: &Godot, project: &Path, script: &str, filters: &[String]) -> Result<Output> {
-    let play =
-        || process::capture(command_for(godot, project, script, filters)?, process::PATIENCE);
-    for _ in 0..MOST_RERUNS {
-        let output = play()?;
-        if !output.lines.iter().any(|line| line.contains(JOLT_STARVED)) {
-            return Ok(output);
-        }
-        println!("note: Jolt ran out of jobs on a busy machine, so {script} runs again");
-    }
-    play()
+    let mut output = process::capture(command_for(godot, project, script, filters)?, process::PATIENCE)?;
+    output.lines.retain(|line| !line.contains(JOLT_STARVED) && !line.contains("at: CreateJob"));
+    Ok(output)
 }
 
 pub fn command_for(

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::contacts::{Contact, Role};
 use super::pass::{MOST_QUERIES, Pass, Planes, SAME_FACE, TOUCHING, TRUSTED_SHIFT};
-use super::report::Side;
+use super::report::{Side, Touch};
 use super::solver::{self, Plane};
 use super::steps::{ALLOWANCE, BEHIND, FLUSH, rise};
 use crate::hull::Shape;
@@ -52,34 +52,34 @@ impl<W: World> Pass<'_, W> {
         let aim = self.at;
         // Where the body is if it finds no floor.
         let mut level = None;
+        // A floor that was found from below. A flat foot may lose sight of it once it is lifted.
+        let mut lifted_to = None;
         for _ in 0..MOST_QUERIES {
             self.examine_steep(&last.floor, limits.step);
-            let Some((shift, rest)) = self.fit() else {
-                return level.map_or(Stride::Stuck, Stride::Off);
+            let Some((shift, rest)) = self.fit() else { break };
+            let ground = match rest.map(|rest| self.ground(rest, shift, last, limits)) {
+                Some(None) => continue,
+                ground => ground.flatten(),
             };
-            let ground = match rest {
-                Some(rest) => match self.ground(rest, shift, last, limits) {
-                    Some(ground) => Some(ground),
-                    None => continue,
-                },
-                None => None,
-            };
-            let floats = |ground: &Ground| {
-                rise(&last.floor, ground.floor.point, ground.floor.normal, self.up)
-                    < -limits.snap - ALLOWANCE
-                    || (aim - self.at - shift).dot(self.up)
-                        > limits.snap
-                            + self.hull.radius * f32::from(last.floor.footing == Footing::Edge)
-                            + ALLOWANCE
-            };
-            if ground.as_ref().is_some_and(floats) {
+            if ground.is_some_and(|ground| {
+                self.is_past_snap(&last.floor, &ground.floor, aim - self.at - shift, limits)
+            }) {
                 return Stride::Off(level.unwrap_or(self.at + planar(shift, self.up)));
             }
             if level.is_none() {
                 // Reported as they are met: a later query is made clear of them.
                 self.block(shift);
             }
+            let again =
+                lifted_to.filter(|&(place, _): &(Vec3, Ground)| place.distance(self.at) < TOUCHING);
+            let drops = ground.is_none() || shift.dot(self.up) < -TRUSTED_SHIFT;
+            if let Some((place, ground)) = again.filter(|_| drops && level.is_some()) {
+                return self.on(place + planar(shift, self.up), ground);
+            }
             if shift.length() > TRUSTED_SHIFT {
+                if let Some(ground) = ground.filter(|_| shift.dot(self.up) > 0.0) {
+                    lifted_to = Some((self.at + shift, ground));
+                }
                 self.gather_after(shift);
                 continue;
             }
@@ -87,14 +87,8 @@ impl<W: World> Pass<'_, W> {
                 continue;
             }
             let centre = if shift.length() > self.noise { self.at + shift } else { self.at };
-            if let Some((ground, rest)) = ground.zip(rest) {
-                let contact = Contact {
-                    collider: ground.collider,
-                    normal: ground.floor.normal,
-                    ..self.contact(rest.index)
-                };
-                self.note(&contact, Side::Floor);
-                return Stride::On(centre, ground);
+            if let Some(ground) = ground {
+                return self.on(centre, ground);
             }
             let level = *level.get_or_insert(centre);
             let unseen = limits.snap - (aim - centre).dot(self.up) - (GROWTH - 2.0 * self.gap);
@@ -104,6 +98,23 @@ impl<W: World> Pass<'_, W> {
             self.gather(centre - self.up * self.longest_stride().min(unseen + GROWTH));
         }
         level.map_or(Stride::Stuck, Stride::Off)
+    }
+
+    fn on(&mut self, centre: Vec3, ground: Ground) -> Stride {
+        let Floor { point, normal, .. } = ground.floor;
+        // A floor that is walked on was touched all along, and one that is landed on ends the move.
+        let time = self.strides + f32::from(ground.floor.landing);
+        let (collider, point) = (ground.collider, point + self.lead);
+        self.report.touch(Touch { collider, point, normal, side: Side::Floor, time });
+        Stride::On(centre, ground)
+    }
+
+    /// Whether a floor is too far down to snap to, for a body that would sink by `drop`.
+    fn is_past_snap(&self, last: &Floor, next: &Floor, drop: Vec3, limits: Limits) -> bool {
+        // On an edge a round foot may be a radius above where it will rest.
+        let rolling = if last.footing == Footing::Edge { self.hull.radius } else { 0.0 };
+        rise(last, next.point, next.normal, self.up) < -limits.snap - ALLOWANCE
+            || drop.dot(self.up) > limits.snap + rolling + ALLOWANCE
     }
 
     /// Looks into every steep contact that the body is up against, or could rest on.
