@@ -322,3 +322,24 @@ func _still_walks() -> void:
 	drive(Vector3.RIGHT)
 	await seconds(0.3)
 	near("it still walks", vel(), Vector3.RIGHT * 5.0, 0.01)
+
+
+func test_memory_is_rolled_back_and_local_is_not() -> void:
+	await _begin()
+	var probe := _probe()
+	var seen := []
+	probe.hooks.setup = func(context: GravityAbilityContext) -> void:
+		context.memory.steps = [0] as Array[int]
+		context.local.steps = 0
+	probe.hooks.update = func(context: GravityAbilityContext) -> void:
+		var steps: Array[int] = context.memory.steps
+		steps[0] += 1
+		context.local.steps += 1
+		seen.append([steps[0], context.local.steps])
+	body.add_ability(probe)
+	body.simulate_tick(dt)
+	var snapshot: PackedByteArray = body.movement_snapshot
+	body.simulate_tick(dt)
+	body.movement_snapshot = snapshot
+	body.simulate_tick(dt, false)
+	equal("memory and local", seen, [[1, 1], [2, 2], [2, 3]])

@@ -199,7 +199,9 @@ func test_a_locked_axis_holds_against_a_slanted_wall() -> void:
 
 
 func sweep_stays_out_of_a_random_level() -> Array:
-	return combine(["capsule", "box", "cylinder"], MAKES, [false, true])
+	# Godot Physics misplaces a tilted cylinder's contacts: see docs/limits.md.
+	var shapes := ["capsule", "sphere", "box"] + (["cylinder"] if on_jolt() else [])
+	return combine(shapes, MAKES, [false, true])
 
 
 func test_stays_out_of_a_random_level(shape: String, make: String, clings: bool) -> void:
@@ -230,7 +232,7 @@ func test_stays_out_of_a_random_level(shape: String, make: String, clings: bool)
 		var before := pos()
 		await tick()
 		path += pos().distance_to(before)
-		for along: float in [-0.5, 0.0, 0.5]:
+		for along: float in [0.0] if shape == "sphere" else [-0.5, 0.0, 0.5]:
 			var spine := pos() + up_of() * along
 			least = minf(least, 5.0 - spine.abs()[spine.abs().max_axis_index()])
 			for other: Array in solids:

@@ -42,7 +42,11 @@ func test_goes_round_the_inside_of_a_room(shape: String, speed: float) -> void:
 
 
 func sweep_goes_round_the_outside_of_a_plate() -> Array:
-	return combine(["capsule", "sphere", "box"], MAKES, [0.05, 0.3, 6.0], [1.5, 8.0])
+	var cases := combine(["capsule", "sphere", "box"], MAKES, [0.05, 0.3, 6.0], [1.5, 8.0])
+	# On Jolt a flat foot falls off a mesh this thin: see docs/limits.md.
+	return cases.filter(
+		func(case): return not on_jolt() or case.slice(0, 3) != ["box", "mesh", 0.05]
+	)
 
 
 func test_goes_round_the_outside_of_a_plate(

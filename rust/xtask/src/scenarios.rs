@@ -19,7 +19,6 @@ const FOLDER: &str = "tests/scenarios";
 /// them and goes on, so this says how busy the machine is and nothing about the addon.
 const JOLT_STARVED: &str = "job system exceeded the maximum number of jobs";
 
-
 pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Tally) -> Result<()> {
     let projects = TestProjects::prepare(godot)?;
     let names = select_files(filters)?;
@@ -57,7 +56,8 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
 }
 
 fn run_file(godot: &Godot, project: &Path, script: &str, filters: &[String]) -> Result<Output> {
-    let mut output = process::capture(command_for(godot, project, script, filters)?, process::PATIENCE)?;
+    let mut output =
+        process::capture(command_for(godot, project, script, filters)?, process::PATIENCE)?;
     output.lines.retain(|line| !line.contains(JOLT_STARVED) && !line.contains("at: CreateJob"));
     Ok(output)
 }

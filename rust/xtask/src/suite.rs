@@ -21,7 +21,9 @@ pub fn run(profile: Profile, tally: &mut Tally) {
         if profile != Profile::Dev {
             // Only the dev library checks for a freed object or a second borrow at every call.
             library::build(Profile::Dev, None)?;
-            tally.attempt("checked scenarios", |tally| scenarios::run(&godot, &Engine::BOTH, &[], tally));
+            tally.attempt("checked scenarios", |tally| {
+                scenarios::run(&godot, &Engine::BOTH, &[], tally)
+            });
         }
         library::build(profile, None)?;
         lint::run(&godot, tally);

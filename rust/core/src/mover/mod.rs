@@ -12,6 +12,7 @@ mod report;
 mod ride;
 mod solver;
 mod steps;
+mod strides;
 mod survey;
 mod walk;
 

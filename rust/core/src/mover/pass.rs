@@ -8,6 +8,7 @@ use super::report::{Push, Report, Side, Touch};
 use super::solver::{self, Plane};
 use crate::hull::Hull;
 use crate::math::{direction, planar};
+use crate::motion::Motion;
 use crate::settings::{Settings, Slope};
 use crate::world::{Collider, GROWTH, Kind, World};
 
@@ -71,7 +72,7 @@ impl<'a, W: World> Pass<'a, W> {
         hull: &'a Hull,
         settings: &'a Settings,
         contacts: &'a mut Contacts,
-        motion: &crate::motion::Motion,
+        motion: &Motion,
         delta: f32,
     ) -> Self {
         /// Near the origin this is what the engines' contact depths wander by.

@@ -13,7 +13,7 @@ use crate::hull::Hull;
 use crate::math::{arc, direction, planar};
 use crate::motion::{Floor, Footing, Motion, Support, UpSource};
 use crate::settings::Settings;
-use crate::world::World;
+use crate::world::{Kind, World};
 
 /// How far from its centre the body begins to lean back from a wall, as a share of its height.
 const LEAN_REACH: f32 = 0.6;
@@ -55,9 +55,8 @@ impl<W: World> Surface<'_, W> {
                 Support::Floor(Floor { footing: Footing::Face, normal: wall, point, ..floor });
             return Some(wall);
         }
-        if self.settings.surface_mask != u32::MAX {
-            self.ray(floor.point + floor.normal * PAST, floor.normal * (-2.0 * PAST))
-                .or_else(|| self.edge_in_mask(floor.point))?;
+        if self.settings.surface_mask != u32::MAX && !self.is_in_mask(&floor) {
+            return None;
         }
         // A body that stands still keeps its up, so that it cannot rock between two faces.
         let Some(way) = way else {
@@ -76,13 +75,11 @@ impl<W: World> Surface<'_, W> {
         })
     }
 
-    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<()> {
-        surface_ray(self.world, self.settings, from, along).map(|_| ())
-    }
-
-    fn edge_in_mask(&mut self, point: Vec3) -> Option<()> {
-        let collider = self.world.collider_at(point)?;
-        (self.world.layers(collider) & self.settings.surface_mask != 0).then_some(())
+    fn is_in_mask(&mut self, floor: &Floor) -> bool {
+        let hit = self.world.ray(floor.point + floor.normal * PAST, floor.normal * (-2.0 * PAST));
+        let collider = hit.map(|hit| hit.collider).or_else(|| self.world.collider_at(floor.point));
+        collider
+            .is_some_and(|collider| self.world.layers(collider) & self.settings.surface_mask != 0)
     }
 
     /// Where the body touches the wall with this normal, if that wall can be walked on.
@@ -95,7 +92,7 @@ impl<W: World> Surface<'_, W> {
         [nearer, Vec3::ZERO, -nearer].into_iter().find_map(|offset| {
             let along = wall * -(extent + offset.dot(wall) + PAST);
             let hit = surface_ray(self.world, self.settings, centre + offset, along)?;
-            (hit.collider.kind != crate::world::Kind::Character).then_some(hit.point)
+            (hit.collider.kind != Kind::Character).then_some(hit.point)
         })
     }
 
@@ -106,7 +103,7 @@ impl<W: World> Surface<'_, W> {
         let facing = -wall.normal.dot(way);
         if self.settings.floor_max_angle.admits(wall.normal, floor.normal)
             || facing < INTO_WALL
-            || wall.collider.kind == crate::world::Kind::Character
+            || wall.collider.kind == Kind::Character
         {
             return None;
         }

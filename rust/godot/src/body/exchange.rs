@@ -45,6 +45,7 @@ pub const SCALED: &str = "It is scaled, and physics bodies cannot be: it runs at
 impl GravityCharacterBody3D {
     /// Takes up whatever scripts have written to the transform, `velocity` and `up_direction`.
     pub(crate) fn adopt(&mut self) {
+        self.disregard_echo();
         if let Some((motion, shown)) = self.adopted() {
             self.motion = motion;
             self.written = Some(shown);
