@@ -1,11 +1,11 @@
 //! The linters: rustfmt, clippy, gdformat, gdlint, static typing, and Godot's sidecar files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
-use crate::files::{self, SHOWCASE};
+use crate::files::{self, ADDON, SHOWCASE};
 use crate::godot::Godot;
 use crate::suite::BUILD_PATIENCE;
 use crate::tally::Tally;
@@ -56,6 +56,7 @@ fn untyped(godot: &Godot) -> Result<Vec<String>> {
     samples::write(&copy)?;
     files::write(&copy.join("override.cfg"), STRICT)?;
     files::write(&copy.join(CANARY), "extends Node\nvar canary = 1\n")?;
+    fill_in_templates(&copy)?;
     let loadable = files::list(&copy).into_iter().filter(|file| {
         files::has_extension(file, &["gd", "tscn", "tres"]) && !file.starts_with(".godot")
     });
@@ -72,4 +73,14 @@ fn untyped(godot: &Godot) -> Result<Vec<String>> {
         faults.push("Godot accepted an untyped script, so this check proves nothing".into());
     }
     Ok(faults)
+}
+
+/// As the editor does: a script template extends the class that its folder is named for.
+fn fill_in_templates(project: &Path) -> Result<()> {
+    let folder = project.join(ADDON).join("script_templates");
+    for file in files::list(&folder).iter().filter(|file| files::has_extension(file, &["gd"])) {
+        let (path, base) = (folder.join(file), files::slashed(file.parent().unwrap_or(file)));
+        files::write(&path, files::read(&path)?.replace("_BASE_", &base))?;
+    }
+    Ok(())
 }

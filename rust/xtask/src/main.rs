@@ -3,6 +3,7 @@
 mod api;
 mod bench;
 mod demo;
+mod editor;
 mod files;
 mod gdtoolkit;
 mod godot;

@@ -8,7 +8,7 @@ use crate::godot::Godot;
 use crate::library::{self, Profile};
 use crate::project::Engine;
 use crate::tally::{Tally, Verdict};
-use crate::{api, demo, lint, package, process, scenarios};
+use crate::{api, demo, editor, lint, package, process, scenarios};
 
 /// Long enough to compile the workspace from nothing on a slow machine.
 pub const BUILD_PATIENCE: Duration = Duration::from_secs(1800);
@@ -31,6 +31,7 @@ pub fn run(profile: Profile, tally: &mut Tally) {
         tally.step("the harness catches faulty tests", scenarios::check_harness(&godot));
         tally.attempt("scenarios", |tally| scenarios::run(&godot, &Engine::BOTH, &[], tally));
         tally.attempt("tour", |tally| demo::test(&godot, tally));
+        tally.step("opening and saving a scene changes nothing", editor::resave(&godot));
         tally.attempt("package", |tally| package::test(&godot, tally));
         Ok(())
     });

@@ -14,7 +14,8 @@ use crate::{abilities, space, zones};
 
 /// After scripts, input nodes and platforms, which are at 0, and before cameras and animators.
 const PRIORITY: i32 = 1000;
-const TICK_TIME: &str = "gravity_controller/tick_time_ms";
+/// In microseconds, since the Monitors tab shows whole numbers.
+const TICK_TIME: &str = "gravity_controller/tick_time_usec";
 const QUERIES: &str = "gravity_controller/queries";
 
 /// A body's place in the order of ticks. It is given up when this is dropped.
@@ -34,7 +35,7 @@ struct Entry {
 thread_local! {
     static ARRIVALS: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
     static SUMMONED: Cell<bool> = const { Cell::new(false) };
-    static MILLISECONDS: Cell<f64> = const { Cell::new(0.0) };
+    static MICROSECONDS: Cell<f64> = const { Cell::new(0.0) };
 }
 
 /// Bodies tick in the order in which they entered the tree.
@@ -75,7 +76,7 @@ impl INode for GravityDriver {
         node.set_physics_process_priority(PRIORITY);
         let mut monitors = Performance::singleton();
         monitors
-            .add_custom_monitor(TICK_TIME, &Callable::from_fn(TICK_TIME, |_| MILLISECONDS.get()));
+            .add_custom_monitor(TICK_TIME, &Callable::from_fn(TICK_TIME, |_| MICROSECONDS.get()));
         monitors.add_custom_monitor(
             QUERIES,
             &Callable::from_fn(QUERIES, |_| space::query_count() as i64),
@@ -105,6 +106,6 @@ impl INode for GravityDriver {
             }
         }
         this.bind_mut().entries = entries;
-        MILLISECONDS.set(start.elapsed().as_secs_f64() * 1000.0);
+        MICROSECONDS.set(start.elapsed().as_secs_f64() * 1e6);
     }
 }

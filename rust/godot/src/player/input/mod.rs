@@ -159,12 +159,14 @@ impl INode for GravityPlayerInput {
                 process_at(&mut self.base_mut(), BEFORE_SCRIPTS);
             }
             NodeNotification::PHYSICS_PROCESS => self.tick(),
-            NodeNotification::PAUSED => self.capture.give_up(Capture::Due),
+            NodeNotification::PAUSED => {
+                self.change_capture(|capture| capture.give_up(Capture::Due))
+            }
             NodeNotification::DISABLED => self.let_go(),
             NodeNotification::UNPAUSED => self.returning = true,
             NodeNotification::EXIT_TREE => {
                 self.let_go();
-                self.capture.give_up(Capture::Due);
+                self.change_capture(|capture| capture.give_up(Capture::Due));
                 self.reader = None;
             }
             _ => {}
@@ -176,12 +178,12 @@ impl INode for GravityPlayerInput {
             return;
         }
         if Binding::Code(Key::ESCAPE).matches(&event) {
-            self.capture.give_up(Capture::Freed);
+            self.change_capture(|capture| capture.give_up(Capture::Freed));
         } else if Binding::Mouse(MouseButton::LEFT).matches(&event)
             && self.wants_mouse()
             && self.own_camera().is_some()
         {
-            self.capture.take();
+            self.change_capture(Capture::take);
         }
     }
 
@@ -205,9 +207,9 @@ impl GravityPlayerInput {
 
     fn tick(&mut self) {
         if !self.wants_mouse() {
-            self.capture.give_up(Capture::Due);
+            self.change_capture(|capture| capture.give_up(Capture::Due));
         } else if self.capture == Capture::Due && self.own_camera().is_some() {
-            self.capture.take();
+            self.change_capture(Capture::take);
         }
         match (body_above(&self.base()), self.live_device()) {
             (None, _) => self.complaints.warn(&self.to_gd().upcast(), "body", NO_BODY),
@@ -294,6 +296,15 @@ impl GravityPlayerInput {
             "crouch" => (self.action_crouch.clone(), binding::CROUCH),
             _ => (name.clone(), &[]),
         }
+    }
+
+    /// A change of mouse mode may notify every node at once, this one included.
+    fn change_capture(&mut self, change: impl FnOnce(&mut Capture)) {
+        let mut capture = self.capture;
+        let unbound = self.base_mut();
+        change(&mut capture);
+        drop(unbound);
+        self.capture = capture;
     }
 
     fn wants_mouse(&self) -> bool {
