@@ -1,6 +1,7 @@
 //! The character's own shapes, as geometry that the mover can measure.
 
 use glam::{Quat, Vec3};
+use smallvec::SmallVec;
 
 use crate::world::GROWTH;
 
@@ -140,7 +141,7 @@ impl Part {
 /// All the shapes of one body, about the centre of the box that bounds them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hull {
-    pub parts: Vec<Part>,
+    pub parts: SmallVec<[Part; 1]>,
     /// From the node's origin, in the body's axes.
     pub centre: Vec3,
     pub height: f32,
@@ -158,6 +159,7 @@ impl Hull {
         for part in &mut parts {
             part.offset -= centre;
         }
+        let parts = parts.into_iter().collect();
         Some(Self { parts, centre, height: size.y, width: size.x.max(size.z), radius })
     }
 

@@ -25,6 +25,7 @@ use gravity_core::math::Pose;
 use gravity_core::motion::Motion;
 use gravity_core::mover::{Ride, Touch};
 use gravity_core::settings::Settings;
+use smallvec::SmallVec;
 
 pub use contact::GravityContact3D;
 pub use driver::shut_down;
@@ -228,7 +229,7 @@ pub struct GravityCharacterBody3D {
     ride: Ride,
 
     last_delta: f32,
-    touches: Vec<Touch>,
+    touches: SmallVec<[Touch; 2]>,
     slides: Option<Vec<Gd<KinematicCollision3D>>>,
     step_offset: f32,
     base: Base<CharacterBody3D>,

@@ -4,6 +4,7 @@ use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::motion::Motion;
 use gravity_core::mover::{Outcome, Report, Side, Touch};
+use smallvec::SmallVec;
 
 use super::{GravityCharacterBody3D, GravityContact3D};
 use crate::abilities;
@@ -16,7 +17,7 @@ const UP_CHANGE: f32 = 0.001;
 /// What a body has announced, so that only changes are sent.
 pub struct Announced {
     up: Option<Vec3>,
-    touching: Vec<(Option<u64>, Side)>,
+    touching: SmallVec<[(Option<u64>, Side); 2]>,
     /// A script called `teleport_to` in the middle of a tick.
     pub teleport_owed: bool,
     /// A body on a planet has a new up on every tick, and sending it to nobody is not free.
@@ -27,7 +28,7 @@ impl Default for Announced {
     fn default() -> Self {
         Self {
             up: None,
-            touching: Vec::new(),
+            touching: SmallVec::new(),
             teleport_owed: false,
             up_signal: "gravity_up_changed".into(),
         }

@@ -9,6 +9,7 @@ use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::{Frame, NodeId};
 use gravity_core::world::{Collider, Kind, Platform, Rigid};
+use smallvec::SmallVec;
 
 use super::stranded::StrandedWatch;
 use crate::convert::{ToCore, ToEngine};
@@ -153,7 +154,7 @@ fn is<T: Inherits<Node3D>>(node: &Gd<Node3D>) -> bool {
 
 /// The latest is last.
 #[derive(Default)]
-pub struct KnownColliders(Vec<Known>);
+pub struct KnownColliders(SmallVec<[Known; 1]>);
 
 impl KnownColliders {
     pub fn by_rid(&mut self, rid: Rid) -> Option<&mut Known> {

@@ -16,6 +16,7 @@ use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::{Frame, NodeId};
 use gravity_core::world::{Collider, Hit, Kind, Pair, Platform, Rigid, World};
+use smallvec::SmallVec;
 
 use grown::Grown;
 pub use known::Known;
@@ -34,12 +35,12 @@ pub struct Space {
     queries: Rc<RefCell<Queries>>,
     view: View,
     /// One for each part of the hull.
-    grown: Vec<Rc<Grown>>,
+    grown: SmallVec<[Rc<Grown>; 1]>,
     /// This body's child is the ray node that the whole world uses.
     hosts_ray: bool,
     known: KnownColliders,
     /// The colliders that queries have named since `take_met`.
-    met: Vec<Collider>,
+    met: SmallVec<[Collider; 2]>,
     /// The body's `platform_floor_layers`.
     pub platform_layers: u32,
     /// The body has exceptions or a script that chooses its colliders.
@@ -56,10 +57,10 @@ impl Space {
             body,
             queries: Queries::of(&world)?,
             view: View::default(),
-            grown: Vec::new(),
+            grown: SmallVec::new(),
             hosts_ray: false,
             known: KnownColliders::default(),
-            met: Vec::new(),
+            met: SmallVec::new(),
             platform_layers: u32::MAX,
             filters: false,
         })

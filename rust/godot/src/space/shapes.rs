@@ -8,6 +8,7 @@ use godot::classes::{
 use godot::prelude::*;
 use gravity_core::hull::{Hull, Part, Shape};
 use gravity_core::math::Pose;
+use smallvec::SmallVec;
 
 use crate::convert::{ToCore, ToEngine};
 
@@ -106,15 +107,15 @@ impl Source {
 /// A body's shapes. Godot tells nobody when one is disabled, moved or swapped, so they are polled.
 #[derive(Default)]
 pub struct Shapes {
-    sources: Vec<Source>,
+    sources: SmallVec<[Source; 1]>,
     standing: Option<Hull>,
     /// The share of its height that the body has, and the hull that results.
-    crouched: Option<(f32, Hull)>,
+    crouched: Option<(f32, Box<Hull>)>,
 }
 
 impl Shapes {
     pub fn read(body: &CharacterBody3D) -> Self {
-        let mut sources = Vec::new();
+        let mut sources = SmallVec::<[Source; 1]>::new();
         for owner in body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
             for slot in 0..body.shape_owner_get_shape_count(owner) {
                 let Some(shape) = body.shape_owner_get_shape(owner, slot) else { continue };
@@ -165,7 +166,7 @@ impl Shapes {
     }
 
     pub fn hull(&self) -> Option<&Hull> {
-        self.crouched.as_ref().map(|(_, hull)| hull).or(self.standing.as_ref())
+        self.crouched.as_ref().map(|(_, hull)| &**hull).or(self.standing.as_ref())
     }
 
     /// The share of its full height that the body has now.
@@ -177,7 +178,7 @@ impl Shapes {
     /// are left alone, since other bodies may share them.
     pub fn crouch(&mut self, share: f32, own: Rid, server: &mut PhysicsServer3D) {
         let standing = self.standing.as_ref().filter(|_| share < 1.0);
-        self.crouched = standing.map(|hull| (share, hull.crouched(share)));
+        self.crouched = standing.map(|hull| (share, Box::new(hull.crouched(share))));
         let mut parts = self
             .crouched
             .iter()

@@ -11,6 +11,7 @@ use std::rc::{Rc, Weak};
 use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::zones::{Index, Reading, Slot, Voice, blend};
+use smallvec::SmallVec;
 
 use super::Question;
 use super::record::{Found, Record};
@@ -220,8 +221,8 @@ pub enum Asker<'a> {
 #[derive(Default)]
 pub struct Lookup {
     /// The zones that the asker is in, in order of their ids.
-    pub zones: Vec<Rc<Record>>,
-    voices: Vec<Voice>,
+    pub zones: SmallVec<[Rc<Record>; 2]>,
+    voices: SmallVec<[Voice; 1]>,
 }
 
 impl Lookup {

@@ -5,6 +5,7 @@ use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 use gravity_core::zones::Reading;
+use smallvec::SmallVec;
 
 use super::record::Record;
 use super::registry::{Asker, Lookup};
@@ -20,9 +21,9 @@ pub struct Visit {
     /// Lent out while zones' scripts may run, since they may call the body.
     lookup: Lookup,
     registered: Rc<[Rc<Record>]>,
-    inside: Vec<Rc<Record>>,
+    inside: SmallVec<[Rc<Record>; 2]>,
     dominant: Option<Rc<Record>>,
-    announced: Vec<Rc<Record>>,
+    announced: SmallVec<[Rc<Record>; 2]>,
     announced_dominant: Option<Rc<Record>>,
 }
 
