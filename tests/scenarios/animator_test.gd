@@ -242,3 +242,14 @@ func test_player_scene_has_a_clip_for_every_step_of_a_journey() -> void:
 	clips = body.get_node("Figure/AnimationPlayer")
 	var seen := await _journey(func(): return String(clips.assigned_animation))
 	equal("clips", seen, ["idle", "walk", "run", "jump", "fall", "idle"])
+
+
+func test_mappings_take_plain_dictionaries() -> void:
+	await _figure(["Idle", "Run", "Gallop"])
+	var animator: GravityAnimator = _animator()
+	animator.state_animations = {"running": "Gallop"}
+	animator.set(&"state_speeds", {running = 4})
+	drive(Vector3.FORWARD)
+	await tick(30)
+	equal("clip", clips.current_animation, "Gallop")
+	near("rate", clips.speed_scale, 5.0 / 4.0, 0.01)

@@ -243,7 +243,6 @@ impl Abilities {
             gravity: if falls { tick.gravity() } else { 0.0 },
             max_fall_speed: if falls { self.profile.max_fall_speed } else { f32::INFINITY },
             slips: running.has(Label::SLIPPING),
-            steering: self.scratch.steering,
         }
     }
 

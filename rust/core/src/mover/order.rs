@@ -1,7 +1,5 @@
 //! What the mover is asked to do with a body's velocity, and what came of it.
 
-use glam::Vec3;
-
 /// How the body treats the ground during one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Gait {
@@ -26,20 +24,12 @@ pub struct Order {
     pub max_fall_speed: f32,
     /// Whether the body slips on a floor steeper than the slide angle.
     pub slips: bool,
-    /// The way that it is steered, of length up to 1.
-    pub steering: Vec3,
 }
 
 impl Default for Order {
     /// By the velocity alone, as `move_and_slide` goes.
     fn default() -> Self {
-        Self {
-            gait: Gait::Walk,
-            gravity: 0.0,
-            max_fall_speed: f32::INFINITY,
-            slips: true,
-            steering: Vec3::ZERO,
-        }
+        Self { gait: Gait::Walk, gravity: 0.0, max_fall_speed: f32::INFINITY, slips: true }
     }
 }
 

@@ -129,6 +129,25 @@ lent!(Lent<Abilities>, AnyArray, upcast_any_array, abilities, on_use: Edits::not
 lent!(Lent<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: Edits::note_rules());
 lent!(Loose<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: {});
 
+lent!(Loose<Dictionary<StringName, StringName>>, AnyDictionary, upcast_any_dictionary, by_name, on_use: {});
+lent!(Loose<Dictionary<StringName, f32>>, AnyDictionary, upcast_any_dictionary, by_name, on_use: {});
+
+/// A literal in a script is untyped, and may have a String for a StringName or an int for a float.
+fn by_name<V: godot::meta::Element>(entries: &AnyDictionary) -> Dictionary<StringName, V> {
+    let mut typed = Dictionary::new();
+    for (key, value) in entries.iter_shared() {
+        match value.try_to_relaxed::<V>() {
+            Ok(value) => {
+                typed.set(&StringName::from(&key.stringify()), godot::meta::owned_into_arg(value))
+            }
+            Err(_) => {
+                godot_error!("The entry \"{key}\": {value} is of the wrong type, and is left out.")
+            }
+        }
+    }
+    typed
+}
+
 /// Anything but an ability becomes an empty entry, which the body reports.
 fn abilities(entries: &AnyArray) -> Abilities {
     entries.iter_shared().map(|entry| entry.try_to().ok()).collect()

@@ -21,6 +21,7 @@ use gravity_core::abilities::{
 use gravity_core::motion::Motion;
 use gravity_core::mover::Outcome;
 use gravity_core::settings::Settings;
+pub use live::Loose;
 pub use places::{begin_pass, shut_down};
 pub use profile::GravityMovementProfile;
 pub use roster::Action;
@@ -73,7 +74,7 @@ impl Locomotion {
     }
 
     /// Follows a script's own `move_and_slide`, and reads the state from the motion.
-    pub fn observe(&mut self, before: &Motion, motion: &Motion, _outcome: &Outcome) {
+    pub fn observe(&mut self, before: &Motion, motion: &Motion) {
         if self.core.observe(before, motion) {
             self.owed.push_back(Owed::Jumped);
         }

@@ -248,7 +248,6 @@ macro_rules! copies {
                 values
             }
 
-            #[allow(dead_code)]
             pub fn set_values(&mut self, values: &Profile) {
                 self.face_mode.0 = values.face_mode as i32;
                 $(self.$field.0 = values.$field;)*

@@ -216,7 +216,6 @@ impl Locomotion {
     }
 
     /// Changes whenever `actions`, or which of them are held, may have changed unasked.
-    #[allow(dead_code)]
     pub fn actions_revision(&mut self) -> u64 {
         self.sync();
         self.roster.revision

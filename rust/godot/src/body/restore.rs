@@ -5,7 +5,7 @@ use godot::classes::multiplayer_peer::ConnectionStatus;
 use godot::classes::scene_replication_config::ReplicationMode;
 use godot::prelude::*;
 use gravity_core::motion::{Motion, Support};
-use gravity_core::mover::{Outcome, Ride};
+use gravity_core::mover::Ride;
 use gravity_core::saving::State;
 
 use super::GravityCharacterBody3D;
@@ -251,6 +251,6 @@ fn read_state(this: &mut Gd<GravityCharacterBody3D>, before: &Motion) {
         let near = snapped.pose.origin.distance(motion.pose.origin) < FLOOR_REACH;
         motion.support = if near { snapped.support } else { Support::Air { carrier: None } };
         motion.real_velocity = motion.velocity;
-        body.locomotion.observe(before, &body.motion, &Outcome::default());
+        body.locomotion.observe(before, &body.motion);
     });
 }

@@ -230,7 +230,7 @@ impl GravityCharacterBody3D {
             self.motion = Motion { velocity: Vec3::ZERO, ..*before };
         }
         match drive {
-            Drive::Velocity => self.locomotion.observe(before, &self.motion, &report.outcome),
+            Drive::Velocity => self.locomotion.observe(before, &self.motion),
             _ => self.locomotion.after_move(&self.motion, &report.outcome, delta),
         }
         self.last_delta = delta;

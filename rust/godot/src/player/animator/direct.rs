@@ -126,7 +126,7 @@ impl GravityAnimator {
         let mut found = None;
         for tried in std::iter::successors(Some(state), |state| clips::fallback(state)) {
             let mapped =
-                self.state_animations.get(&StringName::from(tried)).map(|it| it.to_string());
+                self.state_animations.0.get(&StringName::from(tried)).map(|it| it.to_string());
             let clip = match mapped {
                 Some(clip) if clip.is_empty() => return None,
                 Some(clip) if choices.contains(&clip) => Some(clip),
@@ -166,7 +166,7 @@ impl GravityAnimator {
 
     fn pace(&self, body: &Gd<GravityCharacterBody3D>, velocity: Vec3, by_root: bool) -> Pace {
         let speed_of = |state: &str| {
-            let given = self.state_speeds.get(&StringName::from(state));
+            let given = self.state_speeds.0.get(&StringName::from(state));
             given.or_else(|| profile_speed(body, state)).filter(|it| it.is_finite() && *it > 0.0)
         };
         let Direction { state, clip, .. } = &self.direction;

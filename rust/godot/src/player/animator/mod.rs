@@ -14,6 +14,7 @@ use self::model::Shifted;
 use super::link::Link;
 use super::subject::{Subject, is_placed};
 use super::{AFTER_BODIES, acceptable, body_above, descendants, in_editor, process_at};
+use crate::abilities::Loose;
 use crate::body::GravityCharacterBody3D;
 use crate::complaint::Complaints;
 
@@ -41,12 +42,14 @@ pub struct GravityAnimator {
     /// `running`: `Gallop`. There are also `walking`, `crouching_idle` and `swimming_idle`. An
     /// empty value plays nothing new.
     #[export]
-    state_animations: Dictionary<StringName, StringName>,
+    #[var(hint = DICTIONARY_TYPE, hint_string = "StringName;StringName")]
+    state_animations: Loose<Dictionary<StringName, StringName>>,
     /// The speed in m/s at which a state's clip looks right, such as `running`: 4.2. The clip is
     /// played faster or slower to match. States that are left out take the profile's speeds, and 0
     /// keeps a clip at its own rate.
     #[export]
-    state_speeds: Dictionary<StringName, f32>,
+    #[var(hint = DICTIONARY_TYPE, hint_string = "StringName;float")]
+    state_speeds: Loose<Dictionary<StringName, f32>>,
     /// The time over which an AnimationPlayer fades from one clip to the next. A tree has its own.
     #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
