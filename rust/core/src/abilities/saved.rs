@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::Abilities;
 use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name};
@@ -12,58 +11,10 @@ use super::rules::{Actions, Rules, STANDARD_ACTIONS};
 use super::state::{Change, Memory, State};
 use super::timers::Micros;
 
-/// The name of a label, an ability or an action. In a binary format a standard one is one byte.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The name of a label, an ability or an action.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Name(pub Cow<'static, str>);
-
-fn standard_words() -> impl Iterator<Item = &'static str> {
-    STANDARD_ACTIONS.into_iter().chain(STANDARD_NAMES.iter().copied())
-}
-
-impl Name {
-    fn of(text: &str) -> Self {
-        let standard = standard_words().find(|word| *word == text);
-        Self(standard.map_or_else(|| text.to_owned().into(), Cow::Borrowed))
-    }
-}
-
-/// The byte that comes before a name that is spelled out.
-const SPELLED: u8 = u8::MAX;
-
-impl Serialize for Name {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        match standard_words().position(|word| word == self.0) {
-            _ if to.is_human_readable() => to.serialize_str(&self.0),
-            Some(place) => (place as u8,).serialize(to),
-            None => (SPELLED, &self.0).serialize(to),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Name {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        struct Packed;
-        impl<'de> serde::de::Visitor<'de> for Packed {
-            type Value = Name;
-            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.write_str("a name")
-            }
-            fn visit_seq<A: serde::de::SeqAccess<'de>>(self, mut seq: A) -> Result<Name, A::Error> {
-                let text = match seq.next_element::<u8>()? {
-                    Some(SPELLED) => seq.next_element::<String>()?.map(Cow::Owned),
-                    Some(place) => standard_words().nth(place.into()).map(Cow::Borrowed),
-                    None => None,
-                };
-                text.map(Name).ok_or_else(|| A::Error::custom("an unknown name"))
-            }
-        }
-        if from.is_human_readable() {
-            String::deserialize(from).map(|text| Self(text.into()))
-        } else {
-            from.deserialize_tuple(2, Packed)
-        }
-    }
-}
 
 /// All that abilities leave for the next tick. Every list but `pending` is sorted, so equal states
 /// give equal bytes.
@@ -86,6 +37,11 @@ pub struct Saved {
     pub memories: Vec<(Name, Vec<u8>)>,
 }
 
+/// The name at `place` in a list that begins with `standard`, whose names need no copy.
+fn name_at<'a>(place: usize, standard: &[&'static str], spell: impl FnOnce() -> &'a str) -> Name {
+    Name(standard.get(place).map_or_else(|| spell().to_owned().into(), |&name| name.into()))
+}
+
 fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut items: Vec<T> = items.collect();
     items.sort_unstable();
@@ -96,11 +52,15 @@ impl Abilities {
     /// `memories` is left for the engine to fill.
     pub fn save(&self) -> Saved {
         let state = &self.state;
-        let name = |label: Label| Name::of(self.name(label));
-        let names = |mask: Mask| sorted(mask.iter().map(name));
+        let name = |label: Label| name_at(label.index(), STANDARD_NAMES, || self.name(label));
+        let names = |mask: Mask| {
+            if mask == Mask::EMPTY { Vec::new() } else { sorted(mask.iter().map(name)) }
+        };
         let actions = |set: Actions| {
             let all = self.rules.action_names().enumerate();
-            sorted(all.filter(|(bit, _)| set >> bit & 1 != 0).map(|(_, text)| Name::of(text)))
+            let chosen =
+                all.take_while(|(bit, _)| set >> bit != 0).filter(|(bit, _)| set >> bit & 1 != 0);
+            sorted(chosen.map(|(bit, text)| name_at(bit, &STANDARD_ACTIONS, || text)))
         };
         let gripping = state.active.has(Label::CLIMBING) || state.active.has(Label::SITTING);
         Saved {

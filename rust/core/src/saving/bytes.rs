@@ -84,8 +84,7 @@ struct Writer {
 impl Writer {
     fn put(&mut self, value: impl Serialize) {
         // Plain values always serialise, and a short snapshot would be refused when it is read.
-        self.bytes =
-            postcard::to_extend(&value, std::mem::take(&mut self.bytes)).unwrap_or_default();
+        let _ = postcard::to_io(&value, &mut self.bytes);
     }
 
     fn flag(&mut self, on: bool) {
@@ -115,16 +114,22 @@ impl Writer {
         });
     }
 
+    /// As `put`, in one copy.
+    fn numbers<const N: usize>(&mut self, numbers: [f32; N]) {
+        self.bytes.extend_from_slice(numbers.map(f32::to_le_bytes).as_flattened());
+    }
+
     fn vector(&mut self, vector: Vec3) {
-        self.put(vector.to_array());
+        self.numbers(vector.to_array());
     }
 
     fn node(&mut self, NodeId(hash): NodeId) {
-        self.put(hash.to_le_bytes());
+        self.bytes.extend_from_slice(&hash.to_le_bytes());
     }
 
     fn pose(&mut self, Pose { origin, rotation }: Pose) {
-        self.put((origin.to_array(), rotation.to_array()));
+        self.vector(origin);
+        self.numbers(rotation.to_array());
     }
 
     fn frame(&mut self, Frame { node, pose }: Frame) {

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::motion::Frame;
+use crate::saving::State as Snapshot;
 
 /// One random thing that a player, a script or the level does, then a tick.
 fn stir(rig: &mut Rig, rng: &mut fastrand::Rng) {
@@ -44,15 +45,15 @@ fn the_standard_abilities_allocate_nothing() {
 }
 
 #[test]
-fn a_fresh_body_restored_at_any_tick_goes_on_the_same_from_at_most_60_bytes() {
+fn a_fresh_body_restored_at_any_tick_goes_on_the_same() {
     let (mut rig, mut rng) = (knockable(), fastrand::Rng::with_seed(11));
     for _ in 0..50_000 {
         stir(&mut rig, &mut rng);
-        let saved = rig.abilities.save();
-        let bytes = postcard::to_allocvec(&saved).unwrap();
-        assert!(bytes.len() <= 60, "{} bytes for {saved:#?}", bytes.len());
+        let saved = Snapshot { motion: rig.motion, abilities: rig.abilities.save() };
+        let bytes = saved.to_bytes();
+        assert!(bytes.len() <= 256, "{} bytes for {saved:#?}", bytes.len());
         let mut copy = Rig { abilities: knockable().abilities, ..rig.clone() };
-        copy.abilities.restore(&postcard::from_bytes(&bytes).unwrap()).unwrap();
+        copy.abilities.restore(&Snapshot::from_bytes(&bytes).unwrap().abilities).unwrap();
         rig.tick();
         copy.tick();
         assert_eq!((copy.motion, copy.abilities.save()), (rig.motion, rig.abilities.save()));
@@ -75,13 +76,11 @@ fn names_mean_the_same_to_a_body_that_met_them_in_another_order() {
     assert!(json.starts_with(r#"{"active":["a","b"]"#), "{json}");
     second.abilities.restore(&serde_json::from_str(&json).unwrap()).unwrap();
     assert_eq!(second.abilities.movement_state(), "busy");
-    let bytes = |rig: &Rig| postcard::to_allocvec(&rig.abilities.save()).unwrap();
-    assert_eq!(bytes(&second), bytes(&first));
-    assert_eq!(postcard::from_bytes::<Saved>(&bytes(&first)).unwrap(), first.abilities.save());
+    assert_eq!(second.abilities.save(), first.abilities.save());
 }
 
 #[test]
-fn corrupt_bytes_are_refused_with_no_change_or_give_a_body_that_ticks() {
+fn a_corrupt_state_is_refused_with_no_change_or_gives_a_body_that_ticks() {
     let (mut rig, mut rng) = (knockable(), fastrand::Rng::with_seed(12));
     let (mut taken, mut refused) = (0, 0);
     for _ in 0..30_000 {
