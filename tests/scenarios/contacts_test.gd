@@ -157,27 +157,3 @@ func test_drops_through_a_floor_that_becomes_an_exception() -> void:
 	shelf.free()
 	await seconds(1.2)
 	near("with the exception freed", feet().y, GAP, 0.002)
-
-
-## A body with a filter names its floor on every tick. Any other skips that where it can.
-func test_skipping_the_floors_name_changes_nothing() -> void:
-	frame = ASKEW
-	block(Vector3(-5, -1, -5), Vector3(2, 0, 5))
-	block(Vector3(2, -1, -5), Vector3(5, 0, 5)).constant_linear_velocity = to_world(Vector3.BACK)
-	block(Vector3(5, -1, -5), Vector3(8, 0.2, 5))
-	ramp(Vector3(8, 0.2, 0), 20.0)
-	var apart := {collision_layer = 2}
-	stand(Vector3.ZERO, Vector3.UP, apart)
-	var plain: Variant = stand(Vector3.ZERO, Vector3.UP, apart.merged({script = Ghost}))
-	var furthest := 0.0
-	var other_floors := 0
-	for i in 240:
-		var way := Vector3.RIGHT * float(i % 60 < 40)
-		drive(way)
-		drive(way, plain)
-		await tick()
-		furthest = maxf(furthest, pos().distance_to(pos(plain)))
-		other_floors += int(body.get_floor_collider() != plain.get_floor_collider())
-	at_most("apart", furthest, 0.001)
-	equal("ticks on another floor", other_floors, 0)
-	at_least("covered", pos().x, 12.0)

@@ -58,6 +58,16 @@ func test_the_template_gains_stairs_and_signals() -> void:
 	equal("states", states, [&"jumping", &"freefall", &"running"])
 
 
+func test_a_timed_label_runs_out() -> void:
+	ground()
+	stand(Vector3.ZERO, Vector3.UP, {script = Template})
+	body.set_ability_label(&"dazed", true, 0.5)
+	await seconds(0.45)
+	expect("on before", body.has_ability_label(&"dazed"))
+	await seconds(0.1)
+	expect("off after", not body.has_ability_label(&"dazed"))
+
+
 func test_with_local_velocity_it_laps_a_planet() -> void:
 	frame = ASKEW
 	planet(Vector3.ZERO, 5.0)

@@ -15,12 +15,26 @@ pub struct Pose {
 }
 
 impl Pose {
+    /// This axis and the next two are columns of the rotation's matrix, which cost a third as much
+    /// as turning a vector.
+    pub fn right(&self) -> Vec3 {
+        let [x, y, z, w] = self.rotation.to_array();
+        Vec3::new(1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y))
+    }
+
     pub fn up(&self) -> Vec3 {
-        self.rotation * Vec3::Y
+        let [x, y, z, w] = self.rotation.to_array();
+        Vec3::new(2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x))
     }
 
     pub fn forward(&self) -> Vec3 {
-        self.rotation * Vec3::NEG_Z
+        let [x, y, z, w] = self.rotation.to_array();
+        -Vec3::new(2.0 * (x * z + w * y), 2.0 * (y * z - w * x), 1.0 - 2.0 * (x * x + y * y))
+    }
+
+    /// Where a point in this pose's own axes is.
+    pub fn place(&self, point: Vec3) -> Vec3 {
+        if point == Vec3::ZERO { self.origin } else { self.origin + self.rotation * point }
     }
 
     /// How far `point` goes if it is fixed to something that moves from this pose to `to`.

@@ -31,7 +31,7 @@ pub struct Frame {
 pub enum Footing {
     /// On a face that can be walked.
     Face,
-    /// On a face that was the only thing near, so the next tick need not ask what it is.
+    /// On a face with no seam or other surface near, so the next stride need not ask what it is.
     LoneFace,
     /// On the edge of a step or a ledge.
     Edge,
@@ -148,7 +148,13 @@ impl Motion {
 
     /// The centre of the body's shape.
     pub fn centre(&self, hull: &Hull) -> Vec3 {
-        self.pose.origin + self.pose.rotation * hull.centre
+        self.pose.place(hull.centre)
+    }
+
+    /// As `==`, except that the sign of a zero counts, as it does in a snapshot.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        let [mine, theirs] = &mut [[0; size_of::<Self>()]; 2];
+        self == other && postcard::to_slice(self, mine) == postcard::to_slice(other, theirs)
     }
 
     pub fn floor(&self) -> Option<&Floor> {

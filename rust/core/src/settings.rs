@@ -151,7 +151,11 @@ impl Settings {
 
     /// A vector with nothing along the locked axes.
     pub fn unlocked(&self, vector: Vec3) -> Vec3 {
-        Vec3::select(self.locked_axes, Vec3::ZERO, vector)
+        if self.locked_axes.any() {
+            Vec3::select(self.locked_axes, Vec3::ZERO, vector)
+        } else {
+            vector
+        }
     }
 
     /// The acceleration along down, in m/s², for a body under `pull`.

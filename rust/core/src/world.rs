@@ -51,6 +51,15 @@ pub struct Platform {
     pub angular_velocity: Vec3,
 }
 
+impl Platform {
+    /// Whether it stands as it did in `frame`, and is no conveyor.
+    pub fn is_still_at(&self, frame: &Frame) -> bool {
+        self.pose == frame.pose
+            && self.linear_velocity == Vec3::ZERO
+            && self.angular_velocity == Vec3::ZERO
+    }
+}
+
 /// A rigid body, at one of its points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rigid {

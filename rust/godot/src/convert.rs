@@ -1,6 +1,6 @@
 //! Between Godot's maths types and the core's.
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Quat, Vec3, Vec4};
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
 
@@ -60,4 +60,14 @@ impl ToEngine for Pose {
     fn engine(self) -> Transform3D {
         Transform3D::new(self.rotation.engine(), self.origin.engine())
     }
+}
+
+/// As `==`, four numbers at a time. A tick compares several transforms to notice what has moved.
+#[inline]
+pub fn is_same(a: &Transform3D, b: &Transform3D) -> bool {
+    let lanes = |Transform3D { basis: Basis { rows: [x, y, z] }, origin }: &Transform3D| {
+        [[x.x, x.y, x.z, y.x], [y.y, y.z, z.x, z.y], [z.z, origin.x, origin.y, origin.z]]
+            .map(Vec4::from)
+    };
+    lanes(a) == lanes(b)
 }

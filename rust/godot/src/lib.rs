@@ -7,7 +7,9 @@ mod convert;
 mod identity;
 mod player;
 mod saving;
+mod script;
 mod space;
+mod tracked;
 mod zones;
 
 use godot::prelude::*;

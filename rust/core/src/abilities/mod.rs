@@ -67,7 +67,18 @@ impl Default for Abilities {
     }
 }
 
+/// A copy of what the abilities leave for the next tick, to compare with a later one.
+pub struct Mark(State);
+
 impl Abilities {
+    pub fn mark(&self) -> Mark {
+        Mark(self.state.clone())
+    }
+
+    pub fn is_as_marked(&self, mark: &Mark) -> bool {
+        self.state == mark.0
+    }
+
     pub fn rules(&self) -> &Arc<Rules> {
         &self.rules
     }

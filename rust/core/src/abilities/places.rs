@@ -96,7 +96,7 @@ impl Abilities {
     ) -> Places {
         let of = |kind: Kind| nearby.clone().filter(move |place| place.kind == kind);
         let (up, radius) = (motion.gravity_up(), 0.5 * hull.width);
-        let centre = motion.pose.origin + motion.pose.rotation * hull.centre;
+        let centre = motion.centre(hull);
         let knees = centre - up * (0.5 * hull.height - radius).max(0.0);
         let gap = |place: &Place, shift: Vec3| {
             place.distance(centre + shift).min(place.distance(knees + shift)) - radius

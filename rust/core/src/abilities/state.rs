@@ -53,7 +53,7 @@ pub struct Memory {
     pub grip: Option<Grip>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct State {
     /// Abilities that have started and not stopped, suspended ones too.
     pub active: Mask,
@@ -86,7 +86,7 @@ impl State {
             forced: Mask::EMPTY,
             latched: Mask::EMPTY,
             labels: Mask::EMPTY,
-            timers: Timers::new(),
+            timers: Timers::default(),
             held: 0,
             pressed: 0,
             pending: Vec::with_capacity(Self::USUAL_CHANGES),

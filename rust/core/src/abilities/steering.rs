@@ -10,9 +10,9 @@ use crate::motion::{Motion, UpSource};
 pub struct Intent {
     pub movement: Vec3,
     pub look: Vec3,
-    /// Face `look` at once, whatever the profile says.
+    /// Face `look` at once, whatever the profile says, as a first-person view needs.
     pub face_look: bool,
-    /// Replaces the velocity along the floor.
+    /// From root motion: replaces the velocity along the floor.
     pub root_velocity: Option<Vec3>,
 }
 
@@ -52,7 +52,7 @@ pub fn on_walking_plane(intent: Vec3, motion: &Motion) -> Vec3 {
     }
     // Round a corner gravity leads the body, and a projection would lose the way ahead.
     let own = motion.pose.up();
-    arc(own, up, motion.pose.rotation * Vec3::X) * lay(intent, own)
+    arc(own, up, motion.pose.right()) * lay(intent, own)
 }
 
 /// One tick of steering with nothing underfoot. It turns a velocity above `speed`, and slows it

@@ -315,6 +315,11 @@ impl Abilities {
         self.scratch.steering != Vec3::ZERO && self.rules.standard.has(Label::RUNNING)
     }
 
+    /// Counts timed labels down, in a tick that runs no ability.
+    pub fn pass_time(&mut self, delta: f32) {
+        self.state.timers.advance(delta);
+    }
+
     /// Reads the state from a move that a script made, and says whether it was a jump.
     pub fn observe(&mut self, before: &Motion, motion: &Motion) -> bool {
         let rising = motion.floor().is_none() && sensors::is_rising(motion);

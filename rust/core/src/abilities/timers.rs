@@ -1,6 +1,7 @@
 //! Labels that are on for a time.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::labels::{Label, Mask};
 
@@ -26,18 +27,14 @@ impl Micros {
 }
 
 /// A timed label is seen by at least one tick.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timers {
-    left: Vec<(Label, Micros)>,
+    /// With room for all that the standard abilities set, so that their ticks never allocate.
+    left: SmallVec<[(Label, Micros); 6]>,
     labels: Mask,
 }
 
 impl Timers {
-    pub fn new() -> Self {
-        // Room for all that the standard abilities set, so that their ticks never allocate.
-        Self { left: Vec::with_capacity(8), labels: Mask::EMPTY }
-    }
-
     pub fn labels(&self) -> Mask {
         self.labels
     }

@@ -27,7 +27,7 @@ pub struct Mover<'a, W> {
     pub hull: &'a Hull,
     pub settings: &'a Settings,
     pub contacts: &'a mut Contacts,
-    pub ride: Ride,
+    pub ride: &'a Ride,
     /// The zone that carries the body when it is in the air.
     pub carrier: Option<Frame>,
     /// The body's rotation when it was last known to be clear of the world.
@@ -36,36 +36,36 @@ pub struct Mover<'a, W> {
 
 impl<W: World> Mover<'_, W> {
     /// Moves the body by its velocity for `delta`, which is more than zero.
-    pub fn advance(&mut self, motion: &mut Motion, order: &Order, delta: f32) -> Report {
-        let before = *motion;
-        let report = self.attempt(motion, order, delta);
-        if report.overlap <= TOUCHING || before.pose.rotation == self.last_rotation {
-            return report;
+    pub fn advance(&mut self, motion: &mut Motion, order: &Order, delta: f32, report: &mut Report) {
+        let mut unturned = *motion;
+        self.attempt(motion, order, delta, report);
+        if report.overlap <= TOUCHING || unturned.pose.rotation == self.last_rotation {
+            return;
         }
         // There may be no room to turn. Then the turn waits.
-        let mut unturned = before;
         turn_about_centre(&mut unturned.pose, self.hull.centre, self.last_rotation);
-        let plain = self.attempt(&mut unturned, order, delta);
-        if plain.overlap >= report.overlap {
-            return report;
+        let mut plain = Report::default();
+        self.attempt(&mut unturned, order, delta, &mut plain);
+        if plain.overlap < report.overlap {
+            (*motion, *report) = (unturned, plain);
         }
-        *motion = unturned;
-        plain
     }
 
     /// Whether the hull has room where the body stands.
     pub fn fits(&mut self, motion: &Motion) -> bool {
-        let mut pass = Pass::new(self.world, self.hull, self.settings, self.contacts, motion, 1.0);
         let start = motion.centre(self.hull) - self.ride.lead;
+        let mut report = Report::default();
+        let mut pass = Pass::new(self, &mut report, motion, 1.0);
         let (centre, overlap) = pass.come_out(start);
         overlap <= pass.gap && centre.distance(start) < FLUSH
     }
 
     /// Puts a body in the air on a floor within its snap length, if there is one.
-    pub fn snap(&mut self, motion: &mut Motion) -> Report {
-        let mut pass = Pass::new(self.world, self.hull, self.settings, self.contacts, motion, 1.0);
-        let start = motion.centre(self.hull);
-        let point = start - pass.up * self.hull.extent(pass.rotation, -pass.up);
+    pub fn snap(&mut self, motion: &mut Motion) {
+        let mut report = Report::default();
+        let mut pass = Pass::new(self, &mut report, motion, 1.0);
+        let start = motion.centre(pass.hull);
+        let point = start - pass.up * pass.hull.extent(pass.rotation, -pass.up);
         let floor = Floor {
             footing: Footing::Face,
             normal: pass.up,
@@ -78,18 +78,18 @@ impl<W: World> Mover<'_, W> {
         let limits = Limits { step: 0.0, snap: pass.snap_length() };
         if let Stride::On(centre, ground) = pass.stand(&Ground { floor, collider: None }, limits) {
             let frame = ground.collider.and_then(|collider| pass.world.frame(collider));
-            pass.report.outcome.landed = Some((0.0, std::mem::take(&mut motion.fall_height)));
+            motion.fall_height = 0.0;
             motion.pose.origin += centre - start;
             motion.support = Support::Floor(Floor { frame, ..ground.floor });
         }
-        pass.report
     }
 
-    fn attempt(&mut self, motion: &mut Motion, order: &Order, delta: f32) -> Report {
-        let (hull, settings, up) = (self.hull, self.settings, motion.gravity_up());
-        let mut pass = Pass::new(self.world, hull, settings, self.contacts, motion, delta);
-        let start = motion.centre(hull) - self.ride.lead;
-        pass.lead = self.ride.lead;
+    fn attempt(&mut self, motion: &mut Motion, order: &Order, delta: f32, report: &mut Report) {
+        let Self { hull, settings, ride, carrier, last_rotation, .. } = *self;
+        let up = motion.gravity_up();
+        let mut pass = Pass::new(self, report, motion, delta);
+        let start = motion.centre(hull) - ride.lead;
+        pass.lead = ride.lead;
         pass.velocity = settings.unlocked(motion.velocity);
         pass.clings = motion.up_source == UpSource::Surface && motion.own_gravity_up.is_none();
         if pass.clings && pass.walkable.angle() < Settings::CLINGING_ANGLE {
@@ -101,10 +101,10 @@ impl<W: World> Mover<'_, W> {
             order.gait
         };
         let first = motion.floor().map(|floor| Ground {
-            floor: Floor { point: floor.point - self.ride.lead, ..*floor },
-            collider: self.ride.collider,
+            floor: Floor { point: floor.point - ride.lead, ..*floor },
+            collider: ride.collider,
         });
-        pass.floor_collider = self.ride.collider;
+        pass.floor_collider = ride.collider;
         pass.last_support = first.map_or(Vec3::NAN, |ground| ground.floor.point);
         let kept = first.filter(|ground| {
             gait == Gait::Walk
@@ -114,7 +114,7 @@ impl<W: World> Mover<'_, W> {
 
         let (mut centre, mut ground, mut impact) = (start, None, 0.0);
         if gait != Gait::Held {
-            centre = pass.turn_from(self.last_rotation, start);
+            centre = pass.turn_from(last_rotation, start);
             if let Some(kept) = kept {
                 let gravity = if order.slips { settings.gravity(motion.pull) } else { 0.0 };
                 (centre, ground) = pass.walk(centre, kept, gravity);
@@ -129,16 +129,16 @@ impl<W: World> Mover<'_, W> {
         }
 
         let moved = settings.unlocked(centre - start);
-        let Pass { world, mut report, mut velocity, wall, on_ceiling, .. } = pass;
+        let Pass { world, report, mut velocity, wall, on_ceiling, .. } = pass;
         if let Some(Ground { mut floor, collider }) = ground {
-            floor.point += self.ride.lead;
-            if collider != self.ride.collider || floor.frame.is_none() {
+            floor.point += ride.lead;
+            if collider != ride.collider || floor.frame.is_none() {
                 floor.frame = collider.and_then(|collider| world.frame(collider));
             }
             if first.is_none() {
                 report.outcome.landed = Some((impact, motion.fall_height + moved.dot(up).min(0.0)));
                 report.outcome.knock += impact;
-                floor.landing = self.carrier.is_none();
+                floor.landing = carrier.is_none();
                 motion.platform_velocity = Vec3::ZERO;
             } else {
                 floor.landing = false;
@@ -154,12 +154,12 @@ impl<W: World> Mover<'_, W> {
             motion.support = Support::Air { carrier: None };
         } else if first.is_some() {
             // Added after the move, since the ride has already carried the body through this tick.
-            motion.platform_velocity = match self.carrier {
+            motion.platform_velocity = match carrier {
                 Some(_) => Vec3::ZERO,
                 None => handed_over(motion.platform_velocity, up, settings.platform_on_leave),
             };
             velocity += motion.platform_velocity;
-            motion.support = Support::Air { carrier: self.carrier };
+            motion.support = Support::Air { carrier };
         }
         if gait == Gait::Free && first.is_none() && !settings.floats(motion.pull) {
             motion.platform_velocity = Vec3::ZERO;
@@ -170,9 +170,8 @@ impl<W: World> Mover<'_, W> {
         motion.boarding &= ground.is_none();
         motion.pose.origin += moved;
         motion.velocity = settings.unlocked(velocity);
-        motion.real_velocity = (moved + self.ride.shift) / delta;
+        motion.real_velocity = (moved + ride.shift) / delta;
         (motion.wall, motion.on_ceiling) = (wall, on_ceiling);
-        report
     }
 }
 

@@ -41,6 +41,8 @@ pub struct Contact {
     pub hidden: bool,
     /// A query has been made for its collider, whether or not that found one.
     pub named: bool,
+    /// A ray has met a collider at its point.
+    pub met: bool,
     /// The normal of a face that a ray has found in its plane.
     pub face: Option<Vec3>,
     pub collider: Option<Collider>,
@@ -57,14 +59,24 @@ pub struct Placed<'a> {
 
 impl<'a> Placed<'a> {
     pub fn new(part: &'a Part, centre: Vec3, rotation: Quat) -> Self {
+        // The usual body has one upright part, and this is on every stride's path.
+        if part.offset == Vec3::ZERO && part.rotation == Quat::IDENTITY {
+            return Self { shape: &part.shape, pose: Pose { origin: centre, rotation } };
+        }
         let origin = centre + rotation * part.offset;
         Self { shape: &part.shape, pose: Pose { origin, rotation: rotation * part.rotation } }
     }
 
     /// From the part's surface to the plane through `point`.
     pub fn distance(&self, point: Vec3, normal: Vec3) -> f32 {
-        (self.pose.origin - point).dot(normal)
-            - self.shape.extent(self.pose.rotation.conjugate() * -normal)
+        let extent = match *self.shape {
+            // It needs only its axis, and not the whole rotation.
+            Shape::Capsule { radius, half_spine } => {
+                radius + half_spine * self.pose.up().dot(normal).abs()
+            }
+            ref shape => shape.extent(self.pose.rotation.conjugate() * -normal),
+        };
+        (self.pose.origin - point).dot(normal) - extent
     }
 
     /// Of a few directions across `normal`, that in which the part is furthest from a point, and
@@ -122,6 +134,7 @@ impl<'a> Placed<'a> {
             role: Role::Unexamined,
             hidden: false,
             named: false,
+            met: false,
             face: None,
             collider: None,
             receding: 0.0,
@@ -185,7 +198,9 @@ impl Contacts {
         for contact in self.all.iter().filter(|contact| contact.part == part) {
             let along = contact.normal.dot(axis);
             low |= along > -AT_AN_END;
-            side |= along.abs() <= AT_AN_END;
+            // The plane of a face that has ended says nothing about where the face is.
+            let ghost = contact.named && contact.collider.is_none();
+            side |= along.abs() <= AT_AN_END || ghost;
             high |= along < AT_AN_END;
         }
         self.all.retain(|contact| contact.part != part);
@@ -212,6 +227,10 @@ impl Contacts {
     /// would trip the body. Its point lies in the true surface's plane, which is nearer.
     pub(super) fn sift(&mut self, noise: f32) {
         self.all.iter_mut().for_each(|contact| contact.hidden = false);
+        if self.all.len() < 2 {
+            self.shown = self.all.len();
+            return;
+        }
         self.shown = 0;
         loop {
             let open = (self.shown..self.all.len()).filter(|&i| !self.all[i].hidden);
@@ -252,6 +271,20 @@ impl Contacts {
     /// The engine reported one point and no more, so one collider is near.
     pub(super) fn is_lone(&self) -> bool {
         self.all.len() == 1
+    }
+
+    /// Whether there is one surface, with no seam in it for a `stride` from the nearest point.
+    ///
+    /// Triangles and shapes are convex. So one that holds a point a stride away has its own nearest
+    /// point within the circle that has that stride as its diameter.
+    pub(super) fn is_clear_of_seams(&self, stride: Vec3) -> bool {
+        /// How far along an edge the engines may misplace its nearest point.
+        const SLACK: f32 = 0.01;
+        let [nearest] = self.shown() else { return false };
+        self.hidden().iter().all(|seam| {
+            let way = seam.point - nearest.point;
+            way.length_squared() > way.dot(stride) + SLACK * way.length()
+        })
     }
 
     /// The middle of the patch that a contact is one corner of.

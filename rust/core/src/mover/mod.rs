@@ -10,6 +10,7 @@ mod order;
 mod pass;
 mod report;
 mod ride;
+mod shortcut;
 mod solver;
 mod steps;
 mod strides;
@@ -23,6 +24,7 @@ pub use contacts::Contacts;
 pub use order::{Gait, Order, Outcome};
 pub use report::{Push, Report, Side, Touch};
 pub use ride::{Ride, change_carrier, ride};
+pub use shortcut::{feel, is_floor_still};
 
 use crate::motion::{Motion, Support};
 

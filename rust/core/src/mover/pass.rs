@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 
+use super::Mover;
 use super::contacts::{Contact, Contacts, Placed, Role};
 use super::report::{Push, Report, Side, Touch};
 use super::solver::{self, Plane};
@@ -21,6 +22,8 @@ pub const MOST_QUERIES: usize = 8;
 pub const TOUCHING: f32 = 0.001;
 /// Normals within 1.5° are those of one face, as a small planet's are from tick to tick.
 pub const SAME_FACE: f32 = 0.99966;
+/// Normals within 0.1° differ by no more than the engines' error.
+pub const SAME_PLANE: f32 = 0.999_998;
 /// How far in front of and behind a contact the ray reaches that names its collider.
 pub const NAMING_REACH: f32 = 0.05;
 /// Rigid bodies come to rest up to 2 cm inside a character, and must not walk it backwards.
@@ -35,7 +38,7 @@ pub struct Pass<'a, W> {
     pub hull: &'a Hull,
     pub settings: &'a Settings,
     pub contacts: &'a mut Contacts,
-    pub report: Report,
+    pub report: &'a mut Report,
     pub delta: f32,
     pub rotation: Quat,
     pub up: Vec3,
@@ -67,22 +70,23 @@ pub struct Pass<'a, W> {
 }
 
 impl<'a, W: World> Pass<'a, W> {
+    /// Starts `report` afresh.
     pub fn new(
-        world: &'a mut W,
-        hull: &'a Hull,
-        settings: &'a Settings,
-        contacts: &'a mut Contacts,
+        mover: &'a mut Mover<W>,
+        report: &'a mut Report,
         motion: &Motion,
         delta: f32,
     ) -> Self {
         /// Near the origin this is what the engines' contact depths wander by.
         const LEAST_NOISE: f32 = 1e-4;
+        let settings = mover.settings;
+        report.clear();
         Self {
-            world,
-            hull,
+            world: mover.world,
+            hull: mover.hull,
             settings,
-            contacts,
-            report: Report::default(),
+            contacts: mover.contacts,
+            report,
             delta,
             rotation: motion.pose.rotation,
             up: motion.gravity_up(),

@@ -34,6 +34,7 @@ pub struct Push {
     pub impulse: Vec3,
 }
 
+/// It is large, so the mover fills one that the caller holds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
     pub outcome: Outcome,
@@ -47,6 +48,12 @@ pub struct Report {
 }
 
 impl Report {
+    pub(super) fn clear(&mut self) {
+        let Self { outcome, touches, pushes, step_lift, overlap } = self;
+        (*outcome, *step_lift, *overlap) = Default::default();
+        touches.clear();
+        pushes.clear();
+    }
     pub(super) fn touch(&mut self, touch: Touch) {
         /// About 8°: a curved surface met on several strides is one contact.
         const SAME_NORMAL: f32 = 0.99;

@@ -15,7 +15,7 @@ const SUDDEN_SHIFT: f32 = 0.5;
 const SUDDEN_SPEED: f32 = 25.0;
 
 /// How the body was carried at the start of this tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ride {
     pub shift: Vec3,
     pub turn: Quat,
@@ -23,6 +23,11 @@ pub struct Ride {
     pub collider: Option<Collider>,
     /// How far the floor is ahead of where queries see it.
     pub lead: Vec3,
+}
+
+impl Ride {
+    pub const NONE: Self =
+        Self { shift: Vec3::ZERO, turn: Quat::IDENTITY, collider: None, lead: Vec3::ZERO };
 }
 
 pub fn ride(
@@ -35,7 +40,7 @@ pub fn ride(
     match motion.support {
         Support::Floor(_) => ride_floor(motion, settings, hull, world, delta),
         Support::Air { carrier: Some(frame) } => ride_carrier(motion, frame, hull, world, delta),
-        Support::Air { carrier: None } => Ride::default(),
+        Support::Air { carrier: None } => Ride::NONE,
     }
 }
 
@@ -54,20 +59,19 @@ fn ride_floor(
     world: &mut impl World,
     delta: f32,
 ) -> Ride {
-    let (up, centre) = (motion.gravity_up(), motion.centre(hull));
-    let Support::Floor(floor) = &mut motion.support else { return Ride::default() };
+    let (up, start) = (motion.gravity_up(), motion.pose);
+    let Support::Floor(floor) = &mut motion.support else { return Ride::NONE };
     let landing = std::mem::take(&mut floor.landing);
     let last_velocity = std::mem::take(&mut motion.platform_velocity);
     let Some((frame, platform)) =
         floor.frame.and_then(|frame| Some((frame, world.platform(frame.node)?)))
     else {
         floor.frame = None;
-        return Ride::default();
+        return Ride::NONE;
     };
     let Platform { pose, collider, linear_velocity, angular_velocity } = platform;
-    let moved = pose != frame.pose;
-    if !moved && linear_velocity == Vec3::ZERO && angular_velocity == Vec3::ZERO {
-        return Ride { collider, ..Ride::default() };
+    if platform.is_still_at(&frame) {
+        return Ride { collider, ..Ride::NONE };
     }
 
     // A conveyor's surface moves as if its body did.
@@ -75,6 +79,7 @@ fn ride_floor(
         origin: pose.origin + linear_velocity * delta,
         rotation: Quat::from_scaled_axis(angular_velocity * delta) * pose.rotation,
     };
+    let centre = start.place(hull.centre);
     // A body that stays upright rolls on its foot as the floor tilts. Any other tilts with it.
     let foot = centre - up * (hull.extent(motion.pose.rotation, -up) - hull.radius);
     let anchor = if motion.up_source == UpSource::Kept { foot } else { centre };
@@ -83,7 +88,7 @@ fn ride_floor(
     let jump = frame.pose.carry(&pose, anchor).length() - 2.0 * speed * delta;
     if jump > SUDDEN_SHIFT.max(SUDDEN_SPEED * delta) {
         floor.frame = None;
-        return Ride::default();
+        return Ride::NONE;
     }
     motion.platform_velocity = shift / delta;
     if landing {
@@ -101,7 +106,8 @@ fn ride_floor(
     floor.point = anchor + shift + turn * (floor.point - anchor);
     floor.normal = (turn * floor.normal).normalize();
     floor.frame = Some(Frame { pose, ..frame });
-    let lead = collider.filter(|_| moved).map_or(Vec3::ZERO, |c| world.lead(c, floor.point));
+    let lead =
+        collider.filter(|_| pose != frame.pose).map_or(Vec3::ZERO, |c| world.lead(c, floor.point));
     motion.pose.origin += shift;
     if turn != Quat::IDENTITY {
         if motion.up_source == UpSource::Surface {
@@ -127,7 +133,7 @@ fn ride_carrier(
     world: &mut impl World,
     delta: f32,
 ) -> Ride {
-    let Some(Platform { pose, .. }) = world.platform(frame.node) else { return Ride::default() };
+    let Some(Platform { pose, .. }) = world.platform(frame.node) else { return Ride::NONE };
     let (shift, turn) =
         (frame.pose.carry(&pose, motion.centre(hull)), turn_between(&frame.pose, &pose));
     motion.support = Support::Air { carrier: Some(Frame { pose, ..frame }) };
@@ -140,7 +146,7 @@ fn ride_carrier(
         motion.target_up = (turn * motion.target_up).normalize();
         turn_body(motion, hull, turn);
     }
-    Ride { shift, turn, ..Ride::default() }
+    Ride { shift, turn, ..Ride::NONE }
 }
 
 /// Hands a body in the air from one carrying zone to another, or to none, with no jolt.

@@ -22,8 +22,8 @@ const CLIMBING: f32 = 0.01;
 impl<W: World> Pass<'_, W> {
     /// Takes the next stride off the rest of the move.
     fn next_stride(&mut self) {
-        let count = (self.remaining.length() / self.longest_stride()).ceil();
-        self.stride = if count > 1.0 { self.remaining / count } else { self.remaining };
+        let count = self.remaining.length() / self.longest_stride();
+        self.stride = if count > 1.0 { self.remaining / count.ceil() } else { self.remaining };
         self.remaining -= self.stride;
         (self.wall, self.on_ceiling) = (None, false);
     }
@@ -70,7 +70,7 @@ impl<W: World> Pass<'_, W> {
         let slip = self.slip(&ground.floor, gravity);
         // A stride is shortened by the slope when speed is constant, and the slip has to allow for that.
         let level = planar(slip, self.up);
-        let level = if self.settings.floor_constant_speed {
+        let level = if self.settings.floor_constant_speed && slip != Vec3::ZERO {
             level.normalize_or_zero() * slip.length()
         } else {
             level
@@ -112,6 +112,10 @@ impl<W: World> Pass<'_, W> {
 
     /// The height of the step between two floors, or zero if there is none.
     fn step_between(&self, last: &Floor, next: &Floor) -> f32 {
+        // A rise is never more than the plain difference in height.
+        if (next.point - last.point).dot(self.up).abs() < FLUSH {
+            return 0.0;
+        }
         let rise = rise(last, next.point, next.normal, self.up);
         if rise.abs() > FLUSH && next.footing != Footing::Wedge { rise } else { 0.0 }
     }
@@ -162,7 +166,11 @@ impl<W: World> Pass<'_, W> {
         let velocity = self.velocity;
         for (length, step) in TRIES {
             (self.stride, self.velocity) = (along * length, velocity);
-            self.gather(from + self.stride);
+            self.gather_unchecked(from + self.stride);
+            if let Some((centre, ground)) = self.keep_to_face(last) {
+                return (centre, Some(ground));
+            }
+            self.check_contacts();
             match self.stand(
                 last,
                 Limits {

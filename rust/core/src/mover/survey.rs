@@ -3,28 +3,37 @@
 use glam::Vec3;
 
 use super::contacts::{Contact, Placed, Role};
-use super::pass::{NAMING_REACH, Pass, SAME_FACE, TOUCHING};
+use super::pass::{NAMING_REACH, Pass, SAME_FACE, SAME_PLANE, TOUCHING};
 use super::steps::FLUSH;
 use crate::hull::Shape;
-use crate::math::planar;
+use crate::math::{direction, planar};
 use crate::world::{GROWTH, Hit, World};
 
-/// Normals within 0.1° differ by no more than the engines' error.
-const SAME_PLANE: f32 = 0.999_998;
+/// Jolt's rounding puts a contact on an edge up to this far under the face.
+const ROUNDED: f32 = 0.02;
 
 impl<W: World> Pass<'_, W> {
     pub fn gather(&mut self, centre: Vec3) {
+        self.gather_unchecked(centre);
+        self.check_contacts();
+    }
+
+    /// Takes the contacts as the engine gives them.
+    pub fn gather_unchecked(&mut self, centre: Vec3) {
         self.at = centre;
         self.contacts.gather(self.world, self.hull, centre, self.rotation, self.noise);
+    }
+
+    pub fn check_contacts(&mut self) {
         if self.is_plain() {
             return;
         }
         for part in 0..self.hull.parts.len() {
-            let placed = Placed::new(&self.hull.parts[part], centre, self.rotation);
+            let placed = Placed::new(&self.hull.parts[part], self.at, self.rotation);
             if !placed.shape.is_round() {
                 self.name_all(part);
-            } else if !self.is_on_faces(part)
-                && !matches!(placed.shape, Shape::Capsule { half_spine: 0.0, .. })
+            } else if !matches!(placed.shape, Shape::Capsule { half_spine: 0.0, .. })
+                && !self.is_true(part, placed)
             {
                 self.contacts.gather_by_balls(self.world, part, placed, self.noise);
             }
@@ -47,11 +56,19 @@ impl<W: World> Pass<'_, W> {
         );
     }
 
-    fn is_on_faces(&mut self, part: usize) -> bool {
+    /// Whether each of a capsule's contacts lies on a face, or is an edge's nearest point to one of
+    /// its ends. Beside its spine, any point would seem to be the nearest.
+    fn is_true(&mut self, part: usize, placed: Placed) -> bool {
+        /// 15°.
+        const ON_AN_END: f32 = 0.26;
         (0..self.contacts.shown().len()).all(|index| {
             self.contact(index).part != part || {
                 self.name(index);
-                self.contact(index).face.is_some()
+                let Contact { face, met, point, normal, .. } = self.contact(index);
+                let to_spine = placed.to_spine(point).and_then(|(way, _)| direction(way));
+                let nearest = normal.dot(placed.pose.up()).abs() > ON_AN_END
+                    && to_spine.is_some_and(|way| way.dot(normal) > SAME_FACE);
+                face.is_some() || (met && nearest)
             }
         })
     }
@@ -102,6 +119,9 @@ impl<W: World> Pass<'_, W> {
             hit.normal.dot(normal) > ON_FACE.0
                 && (hit.point - point).dot(normal).abs() < ON_FACE.1 + self.noise
         });
+        let met = hit.is_some_and(|hit| {
+            (-ON_FACE.1 - self.noise..ROUNDED).contains(&(hit.point - point).dot(normal))
+        });
         let better = hit.and_then(|hit| self.better_plane(&contact, hit));
         let mut face = better.map(|better| better.normal).or(face.map(|face| face.normal));
         let mut checked = better.unwrap_or(contact);
@@ -113,7 +133,7 @@ impl<W: World> Pass<'_, W> {
         let other = collider.filter(|&collider| Some(collider) != self.floor_collider);
         let closer = other.map_or(0.0, |c| (self.world.lead(c, point) - self.lead).dot(normal));
         let contact = &mut self.contacts.shown_mut()[index];
-        (contact.named, contact.face, contact.collider) = (true, face, collider);
+        (contact.named, contact.met, contact.face, contact.collider) = (true, met, face, collider);
         // A collider that has jumped further than this has teleported, and sweeps nothing along.
         if closer.abs() < self.hull.radius {
             contact.distance -= closer;
@@ -145,10 +165,8 @@ impl<W: World> Pass<'_, W> {
     /// The plane of the face that a flat part's contact lies on, if the part is as clear of that.
     /// The engines' own plane is a degree or so out, and at a seam it is that of the part's side.
     fn better_plane(&mut self, contact: &Contact, face: Hit) -> Option<Contact> {
-        /// Jolt's rounding puts a contact on an edge up to this far under the face.
-        const UNDER: f32 = 0.02;
         let placed = self.placed(contact);
-        if placed.shape.is_round() || (face.point - contact.point).dot(contact.normal) > UNDER {
+        if placed.shape.is_round() || (face.point - contact.point).dot(contact.normal) > ROUNDED {
             return None;
         }
         let distance = placed.distance(face.point, face.normal);

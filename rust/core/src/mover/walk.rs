@@ -57,7 +57,7 @@ impl<W: World> Pass<'_, W> {
         for _ in 0..MOST_QUERIES {
             self.examine_steep(&last.floor, limits.step);
             let Some((shift, rest)) = self.fit() else { break };
-            let ground = match rest.map(|rest| self.ground(rest, shift, last, limits)) {
+            let ground = match rest.map(|rest| self.ground(rest, last, limits)) {
                 Some(None) => continue,
                 ground => ground.flatten(),
             };
@@ -101,12 +101,16 @@ impl<W: World> Pass<'_, W> {
     }
 
     fn on(&mut self, centre: Vec3, ground: Ground) -> Stride {
+        self.note_floor(&ground);
+        Stride::On(centre, ground)
+    }
+
+    pub fn note_floor(&mut self, ground: &Ground) {
         let Floor { point, normal, .. } = ground.floor;
         // A floor that is walked on was touched all along, and one that is landed on ends the move.
         let time = self.strides + f32::from(ground.floor.landing);
         let (collider, point) = (ground.collider, point + self.lead);
         self.report.touch(Touch { collider, point, normal, side: Side::Floor, time });
-        Stride::On(centre, ground)
     }
 
     /// Whether a floor is too far down to snap to, for a body that would sink by `drop`.
@@ -260,7 +264,7 @@ impl<W: World> Pass<'_, W> {
 
     /// The floor that a resting contact belongs to. If it proves too high to step on, it is made
     /// a wall and there is none.
-    fn ground(&mut self, rest: Rest, shift: Vec3, last: &Ground, limits: Limits) -> Option<Ground> {
+    fn ground(&mut self, rest: Rest, last: &Ground, limits: Limits) -> Option<Ground> {
         let contact = self.contact(rest.index);
         let on = |footing, normal, collider| {
             Some(Ground {
@@ -273,18 +277,17 @@ impl<W: World> Pass<'_, W> {
             Role::Bump(_) => return on(Footing::Edge, self.up, contact.collider),
             _ => {}
         }
-        let (up, lone) = (self.up, self.contacts.is_lone());
-        let level = contact.normal.dot(up) > SAME_FACE;
-        if last.collider.is_some() && !self.world.filters() && !contact.named {
-            if self.is_resting_on(&contact) && last.floor.footing != Footing::Wedge {
-                return on(last.floor.footing, last.floor.normal, last.collider);
-            }
-            // To pass from one collider to the next, the body has to be near both.
-            if lone && level && last.floor.footing == Footing::LoneFace && shift.length() < FLUSH {
-                return on(Footing::LoneFace, contact.normal, last.collider);
-            }
+        if last.collider.is_some()
+            && !self.world.filters()
+            && !contact.named
+            && self.is_resting_on(&contact)
+            && last.floor.footing != Footing::Wedge
+        {
+            return on(last.floor.footing, last.floor.normal, last.collider);
         }
 
+        let up = self.up;
+        let level = contact.normal.dot(up) > SAME_FACE;
         let outward = direction(planar(contact.normal, up)).filter(|_| !level).unwrap_or_default();
         let reach = 2.0 * BEHIND / contact.normal.dot(up).max(0.25);
         let tread = if contact.face.is_some() {
@@ -323,7 +326,7 @@ impl<W: World> Pass<'_, W> {
             None => {
                 let normal =
                     contact.face.filter(|&face| self.is_walkable(face)).unwrap_or(contact.normal);
-                on(if lone { Footing::LoneFace } else { Footing::Face }, normal, collider)
+                on(self.footing_on_face(), normal, collider)
             }
         }
     }

@@ -30,6 +30,13 @@ pub struct Sources {
     pub steering: Vec3,
 }
 
+impl Sources {
+    /// Whether `align` may query the world.
+    pub fn may_sweep(&self, settings: &Settings) -> bool {
+        if self.zones.inside { self.zones.surface } else { settings.align_to_surface }
+    }
+}
+
 /// Finds the pull and the target up, and turns the body toward it for `delta`.
 pub fn align(
     motion: &mut Motion,
@@ -61,7 +68,7 @@ pub fn align(
         if zones.inside && !zones.surface {
             return zones.up.map(from(UpSource::Zones(zones.signature)));
         }
-        let sweeps = zones.surface || settings.align_to_surface;
+        let sweeps = sources.may_sweep(settings);
         let surface =
             sweeps.then(|| surface::Surface { world, hull, settings }.up(motion, sources.steering));
         let engine =

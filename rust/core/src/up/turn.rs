@@ -50,7 +50,7 @@ pub fn follow(
         }
         motion.target_up = target;
     }
-    let up = rotation * Vec3::Y;
+    let up = Pose { rotation, ..motion.pose }.up();
     let behind = up.distance(target);
     if behind > SAME_UP {
         let rest = arc(up, target, flip_axis);
@@ -72,16 +72,17 @@ fn part_of(turn: Quat, share: f32) -> Quat {
 }
 
 fn flip_axis(motion: &Motion, settings: &Settings) -> Vec3 {
-    motion.pose.rotation
-        * match settings.align_flip_axis {
-            FlipAxis::Right => Vec3::X,
-            FlipAxis::Forward => Vec3::NEG_Z,
-        }
+    match settings.align_flip_axis {
+        FlipAxis::Right => motion.pose.right(),
+        FlipAxis::Forward => motion.pose.forward(),
+    }
 }
 
 /// Gives a pose a new rotation while the point `centre`, in the body's axes, stays where it is.
 pub fn turn_about_centre(pose: &mut Pose, centre: Vec3, rotation: Quat) {
-    pose.origin += pose.rotation * centre - rotation * centre;
+    if centre != Vec3::ZERO {
+        pose.origin += pose.rotation * centre - rotation * centre;
+    }
     pose.rotation = rotation;
 }
 

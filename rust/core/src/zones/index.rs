@@ -14,6 +14,9 @@ const MARGIN: f32 = 1.0;
 /// A tree of fewer items is shallow however it grew.
 const WORTH_REBUILDING: usize = 32;
 
+/// So few items are quicker to go through than to look up.
+const FEW: usize = 4;
+
 /// An item's place in an [`Index`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(u32);
@@ -81,6 +84,10 @@ impl<T> Index<T> {
 
     /// Visits every item whose bounds hold `point`, and some that are close, in no fixed order.
     pub fn near(&self, point: Vec3, mut visit: impl FnMut(&T)) {
+        if self.entries.len() <= FEW {
+            let entries = self.entries.iter().flatten();
+            return entries.filter(|it| it.loose.contains(point)).for_each(|it| visit(&it.item));
+        }
         let mut visit_slot = |slot: u32| {
             if let Some(entry) = &self.entries[slot as usize] {
                 visit(&entry.item);

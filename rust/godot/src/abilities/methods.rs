@@ -23,7 +23,7 @@ impl GravityCharacterBody3D {
         }
         self.adopt();
         let (stick, view) = (Vec2::new(input.x, input.y).clamp_length_max(1.0), view.core());
-        self.locomotion.move_intent = if self.settings.floats(self.motion.pull) {
+        self.locomotion.intent.movement = if self.settings.floats(self.motion.pull) {
             view * glam::Vec3::new(stick.x, 0.0, stick.y)
         } else {
             from_view(stick, view, steering_up(&self.motion))
@@ -195,7 +195,7 @@ impl GravityCharacterBody3D {
 
 impl GravityCharacterBody3D {
     fn ability_labels(&self) -> gravity_core::abilities::Mask {
-        self.locomotion.core.labels(&self.motion, &self.settings, &self.locomotion.intent())
+        self.locomotion.core.labels(&self.motion, &self.settings, &self.locomotion.intent)
     }
 
     /// Reports a name that is no ability's. A standard one that is switched off is no mistake.

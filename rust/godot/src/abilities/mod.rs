@@ -13,10 +13,9 @@ mod tick;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::abilities::{
-    Abilities, Change, Intent, Label, Name, Places, Rules, Saved, nearest,
+    Abilities, Change, Intent, Label, Mark, Name, Places, Rules, Saved, nearest,
 };
 use gravity_core::motion::Motion;
 use gravity_core::mover::Outcome;
@@ -26,7 +25,9 @@ pub use places::{begin_pass, shut_down};
 pub use profile::GravityMovementProfile;
 pub use roster::Action;
 use script::{Callback, Own};
-pub use tick::{announce, leaving, run};
+pub use tick::{announce, is_as_left, leaving, run};
+
+use crate::tracked::Tracked;
 
 /// A signal that the body owes.
 enum Owed {
@@ -38,42 +39,35 @@ enum Owed {
 #[derive(Default)]
 pub struct Locomotion {
     pub profile: Option<Gd<GravityMovementProfile>>,
-    pub move_intent: Vec3,
-    pub look_intent: Vec3,
-    /// Faces `look_intent` at once, whatever the profile says, as a first-person view needs.
-    pub face_look: bool,
-    /// From root motion: replaces the velocity along the floor.
-    pub root_velocity: Option<Vec3>,
-    core: Abilities,
+    pub intent: Intent,
+    core: Tracked<Abilities>,
     roster: roster::Roster,
     /// Where the body is in this tick.
     places: Places,
-    /// A buffer for the core's changes.
-    changes: Vec<(Change, Label)>,
+
     calls: VecDeque<(Rc<Own>, Callback)>,
     /// A callback is running.
     calling: bool,
     owed: VecDeque<Owed>,
     /// The state that `movement_state_changed` last gave. Before any, it is idle.
-    sent: Option<String>,
+    sent: Option<Box<str>>,
+    /// The reported label, and the roster's revision, under which `sent` was last found right.
+    sent_for: Option<(Label, u64)>,
 }
 
 impl Locomotion {
-    fn intent(&self) -> Intent {
-        Intent {
-            movement: self.move_intent,
-            look: self.look_intent,
-            face_look: self.face_look,
-            root_velocity: self.root_velocity,
-        }
-    }
-
     /// Follows the move of a tick whose abilities ran.
     pub fn after_move(&mut self, motion: &Motion, outcome: &Outcome, delta: f32) {
         self.core.finish(motion, outcome, delta);
     }
 
-    /// Follows a script's own `move_and_slide`, and reads the state from the motion.
+    /// Follows a script's own `move_and_slide`.
+    pub fn after_own_move(&mut self, before: &Motion, motion: &Motion, delta: f32) {
+        self.core.pass_time(delta);
+        self.observe(before, motion);
+    }
+
+    /// Reads the state from the motion.
     pub fn observe(&mut self, before: &Motion, motion: &Motion) {
         if self.core.observe(before, motion) {
             self.owed.push_back(Owed::Jumped);
@@ -88,18 +82,52 @@ impl Locomotion {
         self.core.movement_state().into()
     }
 
-    fn is_state_unsent(&self) -> bool {
-        self.sent.as_deref().unwrap_or("idle") != self.core.movement_state()
+    fn is_state_unsent(&mut self) -> bool {
+        let now = Some((self.core.reported(), self.roster.revision));
+        if self.sent_for != now && self.sent() == self.core.movement_state() {
+            self.sent_for = now;
+        }
+        self.sent_for != now
+    }
+
+    fn sent(&self) -> &str {
+        self.sent.as_deref().unwrap_or("idle")
     }
 
     fn take_state_change(&mut self) -> Option<(StringName, StringName)> {
         if !self.is_state_unsent() {
             return None;
         }
-        let sent = self.sent.get_or_insert_with(|| "idle".into());
-        let from = StringName::from(&*sent);
-        self.core.movement_state().clone_into(sent);
+        let from = StringName::from(self.sent());
+        (self.sent, self.sent_for) = (Some(self.core.movement_state().into()), None);
         Some((from, self.movement_state()))
+    }
+
+    /// Whether `announce` has anything to send.
+    pub fn has_news(&mut self) -> bool {
+        !self.owed.is_empty() || self.is_state_unsent()
+    }
+
+    /// The state, unless this tick is sure to call a script.
+    pub fn mark(&mut self) -> Option<Mark> {
+        self.sync();
+        let calls =
+            self.roster.unchecked || !self.calls.is_empty() || self.updated().next().is_some();
+        (!calls).then(|| self.core.mark())
+    }
+
+    /// Whether the tick since `mark` changed nothing. If so, any change from now on is noticed.
+    pub fn try_to_rest(&mut self, mark: &Mark) -> bool {
+        self.core.watch();
+        self.core.is_as_marked(mark) && !self.has_news()
+    }
+
+    /// The running abilities that have an `_update`. The highest priority goes last, and so has the
+    /// last word.
+    fn updated(&self) -> impl Iterator<Item = &Rc<Own>> {
+        self.roster.own.iter().rev().filter(|own| {
+            own.has(Callback::Update) && own.label.get().is_some_and(|it| self.core.is_running(it))
+        })
     }
 
     /// The share of its full height that the body's shape should have.
@@ -139,7 +167,7 @@ impl Locomotion {
 
     /// For the remote inspector: each ability with why it is not running, and the labels that are on.
     pub fn report(&self, motion: &Motion, settings: &Settings) -> VarDictionary {
-        let labels = self.core.labels(motion, settings, &self.intent());
+        let labels = self.core.labels(motion, settings, &self.intent);
         let on: Vec<&str> = labels.iter().map(|label| self.core.name(label)).collect();
         let mut report = vdict! { "(labels)" => on.join(", ").as_str() };
         for rule in self.core.rules().list() {

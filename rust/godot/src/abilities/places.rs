@@ -158,7 +158,7 @@ impl Registry {
 
     fn locate(&mut self, body: &GravityCharacterBody3D) -> Option<Places> {
         let (core, hull) = (&body.locomotion.core, body.hull()?);
-        let centre = body.motion.pose.origin + body.motion.pose.rotation * hull.centre;
+        let centre = body.motion.centre(hull);
         let (range, held) = (core.standing_height(hull) + hull.width, core.gripped());
         self.nearby.clear();
         for (index, Marker { place, .. }) in self.markers.iter().enumerate() {

@@ -1,9 +1,11 @@
 //! Runs a body's abilities for one tick, with scripts called between the core's phases.
 
+use std::cell::RefCell;
+
 use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
-use gravity_core::abilities::{Change, Tick};
+use gravity_core::abilities::{Abilities, Change, Label, Tick};
 use gravity_core::mover::Order;
 
 use super::script::Callback;
@@ -11,6 +13,11 @@ use super::{Locomotion, Owed, places};
 use crate::body::GravityCharacterBody3D;
 
 type Body = GravityCharacterBody3D;
+
+thread_local! {
+    /// Room for one phase's changes, kept once for all bodies.
+    static CHANGES: RefCell<Vec<(Change, Label)>> = const { RefCell::new(Vec::new()) };
+}
 
 /// Callbacks that keep starting one another get this many turns in a tick. The rest waits.
 const ROUNDS: usize = 4;
@@ -49,7 +56,7 @@ pub fn run(body: &mut Gd<Body>, delta: f32, fresh: bool) -> Option<Order> {
             fit_shape(&mut bound);
         }
     }
-    let order = phase(&mut bound, delta, |locomotion, tick| locomotion.core.order(tick));
+    let order = phase(&mut bound, delta, |core, tick| core.order(tick));
     if !fresh {
         bound.locomotion.owed.clear();
     } else if bound.locomotion.core.jumped() {
@@ -63,17 +70,13 @@ pub fn run(body: &mut Gd<Body>, delta: f32, fresh: bool) -> Option<Order> {
 fn phase<T>(
     body: &mut Body,
     delta: f32,
-    work: impl FnOnce(&mut Locomotion, &mut Tick) -> T,
+    work: impl FnOnce(&mut Abilities, &mut Tick) -> T,
 ) -> Option<T> {
-    let (intent, places) = (body.locomotion.intent(), body.locomotion.places);
     let hull = body.hull()?;
     let height = body.locomotion.core.standing_height(hull);
     let feet = hull.centre - Vec3::Y * 0.5 * hull.height;
-    let Body { motion, settings, locomotion, .. } = body;
-    Some(work(
-        locomotion,
-        &mut Tick { motion, settings, height, feet, intent: &intent, places: &places, delta },
-    ))
+    let Body { motion, settings, locomotion: Locomotion { core, intent, places, .. }, .. } = body;
+    Some(work(core, &mut Tick { motion, settings, height, feet, intent, places, delta }))
 }
 
 fn step(body: &mut Body, delta: f32, fresh: bool) {
@@ -83,27 +86,33 @@ fn step(body: &mut Body, delta: f32, fresh: bool) {
         body.locomotion.core.set_crouched(false);
     }
     body.locomotion.places = places::find(body);
-    phase(body, delta, |locomotion, tick| locomotion.core.resolve(tick, cramped));
+    phase(body, delta, |core, tick| core.resolve(tick, cramped));
     if body.locomotion.core.has_changes() {
         take_changes(body, delta, fresh);
     }
     fit_shape(body);
-    phase(body, delta, |locomotion, tick| locomotion.core.update(tick));
-    let Locomotion { roster, calls, core, .. } = &mut body.locomotion;
-    // The highest priority goes last, and so has the last word.
-    for own in roster.own.iter().rev().filter(|own| own.has(Callback::Update)) {
-        if own.label.get().is_some_and(|label| core.is_running(label)) {
-            calls.push_back((own.clone(), Callback::Update));
-        }
+    phase(body, delta, |core, tick| core.update(tick));
+    if !body.locomotion.roster.own.is_empty() {
+        let mut calls = std::mem::take(&mut body.locomotion.calls);
+        calls.extend(body.locomotion.updated().map(|own| (own.clone(), Callback::Update)));
+        body.locomotion.calls = calls;
     }
 }
 
+/// Whether the abilities of a body at rest have the rules, the state and the places that they had.
+pub fn is_as_left(body: &mut Body) -> bool {
+    body.locomotion.sync();
+    body.locomotion.core.is_untouched() && places::find(body) == body.locomotion.places
+}
+
 fn take_changes(body: &mut Body, delta: f32, fresh: bool) {
-    phase(body, delta, |locomotion, tick| {
+    CHANGES.with_borrow_mut(|changes| {
+        if phase(body, delta, |core, tick| core.take_changes(tick, changes)).is_none() {
+            return;
+        }
+        let locomotion = &mut body.locomotion;
         locomotion.attach();
-        let mut changes = std::mem::take(&mut locomotion.changes);
-        locomotion.core.take_changes(tick, &mut changes);
-        for &(change, label) in &changes {
+        for &(change, label) in &*changes {
             if fresh {
                 locomotion.owed.push_back(Owed::Change(change, locomotion.core.name(label).into()));
             }
@@ -112,7 +121,6 @@ fn take_changes(body: &mut Body, delta: f32, fresh: bool) {
                 locomotion.queue_change(&own, change);
             }
         }
-        locomotion.changes = changes;
     });
 }
 
@@ -194,7 +202,7 @@ fn tell_doubts(body: &Body) {
 pub fn announce(body: &mut Gd<Body>) {
     // Counted first, since handlers may add to the queue without end.
     let (count, stale) = {
-        let locomotion = &body.bind().locomotion;
+        let locomotion = &mut body.bind_mut().locomotion;
         (locomotion.owed.len(), locomotion.is_state_unsent())
     };
     for _ in 0..count {

@@ -8,8 +8,8 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Performance, SceneTree};
 use godot::prelude::*;
 
-use super::GravityCharacterBody3D;
 use super::tick::{self, Drive};
+use super::{GravityCharacterBody3D, rest};
 use crate::{abilities, space, zones};
 
 /// After scripts, input nodes and platforms, which are at 0, and before cameras and animators.
@@ -17,6 +17,7 @@ const PRIORITY: i32 = 1000;
 /// In microseconds, since the Monitors tab shows whole numbers.
 const TICK_TIME: &str = "gravity_controller/tick_time_usec";
 const QUERIES: &str = "gravity_controller/queries";
+const AT_REST: &str = "gravity_controller/bodies_at_rest";
 
 /// A body's place in the order of ticks. It is given up when this is dropped.
 pub struct Place(Rc<Cell<bool>>);
@@ -24,6 +25,7 @@ pub struct Place(Rc<Cell<bool>>);
 impl Drop for Place {
     fn drop(&mut self) {
         self.0.set(false);
+        DEPARTED.set(true);
     }
 }
 
@@ -34,7 +36,10 @@ struct Entry {
 
 thread_local! {
     static ARRIVALS: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
+    /// Some place has been given up since the entries were last sifted.
+    static DEPARTED: Cell<bool> = const { Cell::new(false) };
     static SUMMONED: Cell<bool> = const { Cell::new(false) };
+    static RESTING: Cell<u32> = const { Cell::new(0) };
     static MICROSECONDS: Cell<f64> = const { Cell::new(0.0) };
 }
 
@@ -81,12 +86,14 @@ impl INode for GravityDriver {
             QUERIES,
             &Callable::from_fn(QUERIES, |_| space::query_count() as i64),
         );
+        monitors.add_custom_monitor(AT_REST, &Callable::from_fn(AT_REST, |_| RESTING.get()));
     }
 
     fn exit_tree(&mut self) {
         let mut monitors = Performance::singleton();
-        monitors.remove_custom_monitor(TICK_TIME);
-        monitors.remove_custom_monitor(QUERIES);
+        for name in [TICK_TIME, QUERIES, AT_REST] {
+            monitors.remove_custom_monitor(name);
+        }
         ARRIVALS.with_borrow_mut(|arrivals| arrivals.splice(..0, self.entries.drain(..)).count());
         SUMMONED.set(false);
     }
@@ -97,14 +104,23 @@ impl INode for GravityDriver {
         // Handlers run during the loop, and may do anything to the tree.
         let mut entries = std::mem::take(&mut this.bind_mut().entries);
         ARRIVALS.with_borrow_mut(|arrivals| entries.append(arrivals));
-        entries.retain(|entry| entry.held.get());
+        if DEPARTED.take() {
+            entries.retain(|entry| entry.held.get());
+        }
         zones::begin_pass();
         abilities::begin_pass();
+        let mut resting = 0;
         for Entry { body, held } in &mut entries {
-            if held.get() {
+            if DEPARTED.get() && !held.get() {
+                continue;
+            }
+            if rest::lasts(body, delta as f32) {
+                resting += 1;
+            } else {
                 tick::run(body, Drive::Driver, delta as f32, true);
             }
         }
+        RESTING.set(resting);
         this.bind_mut().entries = entries;
         MICROSECONDS.set(start.elapsed().as_secs_f64() * 1e6);
     }

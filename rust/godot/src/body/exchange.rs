@@ -1,17 +1,14 @@
 //! Keeps the node and the core's state in step: adopts what scripts wrote, and publishes a tick.
 
-use glam::{BVec3, Vec3};
-use godot::classes::character_body_3d::{MotionMode, PlatformOnLeave};
-use godot::classes::physics_server_3d::BodyAxis;
+use glam::Vec3;
 use godot::classes::{CharacterBody3D, Engine, ProjectSettings};
 use godot::prelude::*;
-use gravity_core::math::{Pose, direction};
+use gravity_core::math::Pose;
 use gravity_core::motion::Motion;
-use gravity_core::settings::{FlipAxis, OnLeave, OutsideZones, Settings, Slope};
 use gravity_core::{mover, up};
 
 use super::GravityCharacterBody3D;
-use crate::convert::{ToCore, ToEngine};
+use crate::convert::{ToCore, ToEngine, is_same};
 use crate::space::Shapes;
 
 /// The node's values when they last agreed with the state. Any difference is a script's doing.
@@ -39,6 +36,12 @@ pub fn is_unscaled(basis: &Basis) -> bool {
     basis.rows.iter().all(unit) && (basis.determinant() - 1.0).abs() < 2.0 * TOLERANCE
 }
 
+/// The engine normalises `up_direction` again when it is set, which may round it.
+fn is_same_up(a: Vector3, b: Vector3) -> bool {
+    const ROUNDING: f32 = 1e-6;
+    a.distance_squared_to(b) < ROUNDING * ROUNDING
+}
+
 pub const SCALED: &str = "It is scaled, and physics bodies cannot be: it runs at scale 1. \
     Resize its collision shape and scale its model instead.";
 
@@ -46,15 +49,16 @@ impl GravityCharacterBody3D {
     /// Takes up whatever scripts have written to the transform, `velocity` and `up_direction`.
     pub(crate) fn adopt(&mut self) {
         self.disregard_echo();
-        if let Some((motion, shown)) = self.adopted() {
-            self.motion = motion;
+        if !self.shows_what_was_written() {
+            let (motion, shown) = self.adopted();
+            *self.motion = motion;
             self.written = Some(shown);
         }
     }
 
     /// The state as the next tick will find it.
     pub(super) fn current_motion(&self) -> Motion {
-        self.adopted().map_or(self.motion, |(motion, _)| motion)
+        if self.shows_what_was_written() { *self.motion } else { self.adopted().0 }
     }
 
     /// The node's pose now, in or out of the tree.
@@ -67,28 +71,29 @@ impl GravityCharacterBody3D {
         if placed { node.get_global_transform() } else { node.get_transform() }
     }
 
-    /// Nothing if the node is as it was left.
-    fn adopted(&self) -> Option<(Motion, Shown)> {
+    /// Whether the node is as it was left.
+    #[inline]
+    pub(super) fn shows_what_was_written(&self) -> bool {
+        let node = self.base();
+        self.written.as_ref().is_some_and(|old| {
+            is_same(&old.global, &self.shown_transform(&node))
+                && old.velocity == node.get_velocity()
+                && is_same_up(old.up, node.get_up_direction())
+        })
+    }
+
+    fn adopted(&self) -> (Motion, Shown) {
         let node = self.base();
         let (global, velocity, up) =
             (self.shown_transform(&node), node.get_velocity(), node.get_up_direction());
-        let mut motion = self.motion;
-        let old = match self.written {
-            Some(old) if (old.global, old.velocity, old.up) == (global, velocity, up) => {
-                return None;
-            }
-            Some(old) => old,
-            None => {
-                let (unset, pose) = (Transform3D::IDENTITY, Pose::default());
-                Shown {
-                    local: unset,
-                    global: unset,
-                    pose,
-                    velocity: Vector3::ZERO,
-                    up: Vector3::UP,
-                }
-            }
-        };
+        let mut motion = *self.motion;
+        let old = self.written.unwrap_or(Shown {
+            local: Transform3D::IDENTITY,
+            global: Transform3D::IDENTITY,
+            pose: Pose::default(),
+            velocity: Vector3::ZERO,
+            up: Vector3::UP,
+        });
         let mut shown = Shown { local: node.get_transform(), global, velocity, up, ..old };
         if global != old.global {
             if !global.is_finite() {
@@ -110,12 +115,12 @@ impl GravityCharacterBody3D {
         {
             mover::adopt_velocity(&mut motion, velocity);
         }
-        if up != old.up
+        if !is_same_up(up, old.up)
             && let Some(up) = self.unit("up_direction", up)
         {
             up::adopt_up(&mut motion, up);
         }
-        Some((motion, shown))
+        (motion, shown)
     }
 
     fn floor_has_moved(&self) -> bool {
@@ -125,36 +130,43 @@ impl GravityCharacterBody3D {
 
     /// Writes the state to the node: only what has changed, since a transform is costly.
     pub(crate) fn publish(&mut self) {
-        let Motion { pose, velocity, target_up, .. } = self.motion;
+        let Motion { pose, velocity, target_up, .. } = *self.motion;
         let velocity = velocity.engine();
         let up = if self.alignment_enabled { pose.up() } else { target_up }.engine();
-        let old = self.written;
-        let turned = old.is_none_or(|old| old.pose != pose);
-        if !turned
-            && old.is_some_and(|old| {
-                old.velocity == velocity && old.up.core().abs_diff_eq(up.core(), 1e-6)
-            })
-        {
+        let old = self.written.as_ref();
+        let unmoved = old.filter(|old| old.pose == pose);
+        if unmoved.is_some_and(|old| old.velocity == velocity && is_same_up(old.up, up)) {
             return;
         }
-        let placed = self.in_world || self.base().is_inside_tree();
-        let mut node = self.base_mut();
-        let (local, global) = match old {
-            Some(old) if !turned => (old.local, old.global),
-            _ if placed => {
-                node.set_global_transform(pose.engine());
-                (node.get_transform(), node.get_global_transform())
-            }
-            _ => {
-                node.set_transform(pose.engine());
-                (pose.engine(), pose.engine())
-            }
+        let mut node = self.base().clone();
+        let (local, global) = match unmoved {
+            Some(old) => (old.local, old.global),
+            None => self.write_transform(&mut node, pose.engine()),
         };
         node.set_velocity(velocity);
         node.set_up_direction(up);
-        let up = node.get_up_direction();
-        drop(node);
         self.written = Some(Shown { local, global, pose, velocity, up });
+    }
+
+    /// Gives the local and the global transform that result.
+    fn write_transform(
+        &mut self,
+        node: &mut CharacterBody3D,
+        global: Transform3D,
+    ) -> (Transform3D, Transform3D) {
+        let placed = self.in_world || node.is_inside_tree();
+        let direct = self.written.as_ref().is_some_and(|old| is_same(&old.local, &old.global));
+        // This guard lets the notification in. It costs as much as the write, so only when needed.
+        let _unbound = node.is_local_transform_notification_enabled().then(|| self.base_mut());
+        // Under a parent that still stands at the origin, there is no transform to invert.
+        if direct || !placed {
+            node.set_transform(global);
+            if !placed || is_same(&node.get_global_transform(), &global) {
+                return (global, global);
+            }
+        }
+        node.set_global_transform(global);
+        (node.get_transform(), node.get_global_transform())
     }
 
     /// The node was moved and put back, which may have rounded it.
@@ -171,14 +183,14 @@ impl GravityCharacterBody3D {
         if self.in_world {
             self.reset_up(Vec3::Y);
         } else {
-            self.stand_up_due = Some(self.to_gd().get_basis());
+            self.stand_up_due = Some(Box::new(self.base().get_basis()));
         }
     }
 
     /// Turns at once to `to`.
     pub(super) fn reset_up(&mut self, to: Vec3) {
         self.adopt();
-        self.read_settings();
+        self.read_settings_for_standing();
         // Its shapes may not have been read yet, and it may be too early to open the space.
         let unread = self.hull().is_none().then(|| Shapes::read(&self.base()));
         let hull = unread.as_ref().unwrap_or(&self.shapes).hull();
@@ -186,77 +198,23 @@ impl GravityCharacterBody3D {
         self.publish();
     }
 
-    /// Gathers the properties. The inherited ones have setters that we never hear of.
-    pub(super) fn read_settings(&mut self) {
-        let node = self.base();
-        let old = &self.settings;
-        // A cosine is worth keeping.
-        let slope =
-            |angle: f32, old: Slope| if angle == old.angle() { old } else { Slope::new(angle) };
-        let amount = |name, value, old| self.amount(name, value).unwrap_or(old);
-        let max_angle =
-            amount("floor_max_angle", node.get_floor_max_angle(), old.floor_max_angle.angle());
-        let settings = Settings {
-            alignment_enabled: self.alignment_enabled,
-            align_to_zones: self.align_to_zones,
-            align_to_surface: self.align_to_surface,
-            align_to_engine_gravity: self.align_to_engine_gravity,
-            align_gravity_direction: self.align_gravity_direction,
-            align_smoothing: self.align_smoothing,
-            align_flip_axis: match self.align_flip_axis {
-                Self::FLIP_AXIS_FORWARD => FlipAxis::Forward,
-                _ => FlipAxis::Right,
-            },
-            stop_direction: direction(self.stop_direction.core()).unwrap_or_default(),
-            surface_smoothing: self.surface_smoothing,
-            surface_mask: self.surface_mask,
-            surface_reach: self.surface_reach,
-            gravity_scale: self.gravity_scale,
-            gravity_outside_zones: match self.gravity_outside_zones {
-                Self::OUTSIDE_ZONES_DEFAULT => OutsideZones::Default,
-                Self::OUTSIDE_ZONES_NONE => OutsideZones::None,
-                _ => OutsideZones::Keep,
-            },
-            floor_max_angle: slope(max_angle, old.floor_max_angle),
-            floor_slide_angle: slope(self.floor_slide_angle, old.floor_slide_angle),
-            floor_snap_length: amount(
-                "floor_snap_length",
-                node.get_floor_snap_length(),
-                old.floor_snap_length,
-            ),
-            floor_constant_speed: node.is_floor_constant_speed_enabled(),
-            floor_step_height: self.floor_step_height,
-            floor_step_min_width: self.floor_step_min_width,
-            floor_step_on_rigid_bodies: self.floor_step_on_rigid_bodies,
-            floor_relative_lengths: self.floor_relative_lengths,
-            push_rigid_bodies: self.push_rigid_bodies,
-            push_mass: self.push_mass,
-            push_max_force: self.push_max_force,
-            safe_margin: amount("safe_margin", node.get_safe_margin(), old.safe_margin),
-            platform_on_leave: match node.get_platform_on_leave() {
-                PlatformOnLeave::ADD_UPWARD_VELOCITY => OnLeave::AddUpwardVelocity,
-                PlatformOnLeave::DO_NOTHING => OnLeave::Nothing,
-                _ => OnLeave::AddVelocity,
-            },
-            floating_mode: node.get_motion_mode() == MotionMode::FLOATING,
-            locked_axes: BVec3::from(
-                [BodyAxis::LINEAR_X, BodyAxis::LINEAR_Y, BodyAxis::LINEAR_Z]
-                    .map(|axis| node.get_axis_lock(axis)),
-            ),
-        };
-        self.settings = settings;
-    }
-
     /// Brings the settings, the shapes and the view of the world up to date.
     pub(super) fn refresh(&mut self) {
         if self.in_world {
             self.open_space();
         }
-        self.read_settings();
+        self.refresh_for_standing();
+        self.read_settings_for_moving();
+    }
+
+    /// As `refresh`, for all that can disturb a body at rest.
+    pub(super) fn refresh_for_standing(&mut self) {
+        self.read_settings_for_standing();
         self.read_script();
         self.begin_filtering();
         let Some(space) = &mut self.space else { return };
         if space.refresh_shapes(&mut self.shapes) || self.age == 0 {
+            self.rest = None;
             match self.shapes.fault() {
                 Some(fault) => self.complain("shapes", &fault),
                 None => self.complaints.forget("shapes"),
@@ -283,7 +241,7 @@ impl GravityCharacterBody3D {
     }
 
     fn has_room_for(&mut self, share: f32) -> bool {
-        let (old, motion) = (self.shapes.share(), self.motion);
+        let (old, motion) = (self.shapes.share(), *self.motion);
         self.force_crouch(share);
         let fits = self.with_mover(None, motion.pose.rotation, |mover| mover.fits(&motion));
         if fits == Some(false) {

@@ -38,11 +38,7 @@ impl GravityCharacterBody3D {
             self.read_exceptions();
         }
         let node = self.base();
-        let (layers, mask, platforms) = (
-            node.get_collision_layer(),
-            node.get_collision_mask(),
-            node.get_platform_floor_layers(),
-        );
+        let (layers, mask) = (node.get_collision_layer(), node.get_collision_mask());
         (self.filter.layers, self.filter.mask) = (layers, mask);
         let Filter { exceptions, excluded, .. } = &mut self.filter;
         excluded.clear();
@@ -51,7 +47,7 @@ impl GravityCharacterBody3D {
             let scripted =
                 self.virtuals.as_ref().is_some_and(|virtuals| virtuals.can_collide.is_some());
             space.filters = scripted || !excluded.is_empty();
-            space.platform_layers = platforms;
+
             space.see(layers, mask, excluded);
         }
     }
@@ -123,13 +119,13 @@ fn bodies(listed: &Array<Gd<PhysicsBody3D>>) -> impl Iterator<Item = Gd<PhysicsB
 pub fn vetted<T, R>(
     this: &mut Gd<GravityCharacterBody3D>,
     mut phase: impl FnMut(&mut GravityCharacterBody3D, &mut Motion) -> Option<T>,
-    keep: impl FnOnce(&mut GravityCharacterBody3D, Motion, T) -> R,
+    keep: impl FnOnce(&mut GravityCharacterBody3D, &Motion, T) -> R,
 ) -> Option<R> {
     let mut rounds = 0;
     loop {
         rounds += 1;
         let mut body = this.bind_mut();
-        let mut motion = body.motion;
+        let mut motion = *body.motion;
         let result = phase(&mut body, &mut motion)?;
         let script = body.virtuals.as_ref().and_then(|virtuals| virtuals.can_collide.clone());
         let mut refused = false;
@@ -146,7 +142,7 @@ pub fn vetted<T, R>(
             }
         }
         if !refused || rounds == MOST_ROUNDS {
-            return Some(keep(&mut body, motion, result));
+            return Some(keep(&mut body, &motion, result));
         }
     }
 }

@@ -124,7 +124,7 @@ impl GravityCharacterBody3D {
             body.with_mover(None, motion.pose.rotation, |mover| mover.snap(motion))
         };
         vetted(&mut this, phase, |body, motion, _| {
-            body.motion = motion;
+            *body.motion = *motion;
             body.publish();
             body.show_floor_to_base_class();
         });

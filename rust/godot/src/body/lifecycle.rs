@@ -90,7 +90,7 @@ impl GravityCharacterBody3D {
         self.place = this.get_tree_or_null().map(|tree| driver::enrol(this.clone(), tree));
         self.in_world = true;
         if let Some(basis) = self.stand_up_due.take()
-            && basis == this.get_basis()
+            && *basis == this.get_basis()
         {
             let own_up = this.get_up_direction();
             self.reset_up(Vec3::Y);

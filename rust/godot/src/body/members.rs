@@ -191,25 +191,25 @@ impl GravityCharacterBody3D {
 
     #[func]
     pub fn get_move_intent(&self) -> Vector3 {
-        self.locomotion.move_intent.engine()
+        self.locomotion.intent.movement.engine()
     }
 
     #[func]
     pub fn set_move_intent(&mut self, intent: Vector3) {
         if let Some(intent) = self.finite("move_intent", intent) {
-            self.locomotion.move_intent = intent;
+            self.locomotion.intent.movement = intent;
         }
     }
 
     #[func]
     pub fn get_look_intent(&self) -> Vector3 {
-        self.locomotion.look_intent.engine()
+        self.locomotion.intent.look.engine()
     }
 
     #[func]
     pub fn set_look_intent(&mut self, intent: Vector3) {
         if let Some(intent) = self.finite("look_intent", intent) {
-            self.locomotion.look_intent = intent;
+            self.locomotion.intent.look = intent;
         }
     }
 
@@ -264,6 +264,7 @@ impl GravityCharacterBody3D {
         self.complaints.error(&self.to_gd().upcast(), topic, message);
     }
 
+    #[cold]
     fn refuse<T>(&self, name: &str, value: &dyn std::fmt::Display, wanted: &str) -> Option<T> {
         self.complain(
             name,

@@ -4,7 +4,7 @@ use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::motion::Motion;
-use gravity_core::mover::{Order, Side};
+use gravity_core::mover::{Order, Report, Ride, Side};
 use gravity_core::up;
 
 use super::exchange::{SCALED, is_unscaled};
@@ -69,7 +69,9 @@ impl GravityCharacterBody3D {
         let phase = |body: &mut Self, state: &mut Motion| {
             state.velocity = motion? / DELTA;
             let order = Order { slips: false, ..Order::default() };
-            body.with_mover(None, state.pose.rotation, |mover| mover.advance(state, &order, DELTA))
+            body.with_mover(None, state.pose.rotation, |mover| {
+                mover.advance(state, &order, DELTA, &mut Report::default())
+            })
         };
         vetted(&mut this, phase, |_, state, _| state.pose.origin).unwrap_or(stay).engine()
     }
@@ -90,13 +92,13 @@ impl GravityCharacterBody3D {
             body.complain("scale", SCALED);
         }
         body.adopt();
-        let old = body.motion;
-        body.motion = Motion {
+        let old = *body.motion;
+        *body.motion = Motion {
             velocity: if keep_velocity { old.velocity } else { Vec3::ZERO },
             own_gravity_up: old.own_gravity_up.map(|_| to.core().up()),
             ..Motion::new(to.core(), old.pull)
         };
-        body.ride = Default::default();
+        body.ride = Ride::NONE;
         body.touches.clear();
         body.slides = None;
         body.locomotion.teleported();

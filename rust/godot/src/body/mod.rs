@@ -9,13 +9,12 @@ mod gizmo;
 mod inherited;
 mod lifecycle;
 mod methods;
+mod rest;
 mod restore;
 mod scripted;
+mod settings;
 mod signals;
 mod tick;
-
-use std::cell::Cell;
-use std::rc::Rc;
 
 use glam::Vec3;
 use godot::classes::{CharacterBody3D, KinematicCollision3D, RayCast3D};
@@ -33,6 +32,7 @@ pub use driver::shut_down;
 use crate::abilities::{GravityMovementProfile, Locomotion};
 use crate::complaint::Complaints;
 use crate::space::{Shapes, Space};
+use crate::tracked::Tracked;
 use crate::zones::Visitor;
 
 /// A character that walks under any gravity: round planets, up walls and across ceilings.
@@ -194,8 +194,8 @@ pub struct GravityCharacterBody3D {
 
     /// The properties, inherited ones too, as they were when the tick began.
     pub(crate) settings: Settings,
-    #[init(val = Motion::new(Pose::default(), exchange::project_gravity()))]
-    pub(crate) motion: Motion,
+    #[init(val = Tracked::new(Motion::new(Pose::default(), exchange::project_gravity())))]
+    pub(crate) motion: Tracked<Motion>,
     pub(crate) locomotion: Locomotion,
     pub(crate) complaints: Complaints,
     /// There is one while the body is in a running world.
@@ -206,9 +206,9 @@ pub struct GravityCharacterBody3D {
     written: exchange::Written,
     feed: restore::Feed,
     announced: signals::Announced,
-    virtuals: Option<scripted::Virtuals>,
-    #[init(val = Rc::new(Cell::new(true)))]
-    script_changed: Rc<Cell<bool>>,
+    virtuals: Option<Box<scripted::Virtuals>>,
+    /// There is one while the body's ticks would change nothing.
+    rest: Option<Box<rest::Rest>>,
 
     ray: Option<Gd<RayCast3D>>,
     place: Option<driver::Place>,
@@ -221,15 +221,16 @@ pub struct GravityCharacterBody3D {
     age: u8,
     default_pull: f32,
     /// Alignment was switched off outside a world, when the body had this basis.
-    stand_up_due: Option<Basis>,
+    stand_up_due: Option<Box<Basis>>,
     /// What the native floor flag should be, and how many tries are left to make it so.
     base_floor: (bool, u8),
 
     // What the last tick found, for queries. No tick reads what an earlier one left here.
+    #[init(val = Ride::NONE)]
     ride: Ride,
 
     last_delta: f32,
-    touches: SmallVec<[Touch; 2]>,
+    touches: SmallVec<[Touch; 1]>,
     slides: Option<Vec<Gd<KinematicCollision3D>>>,
     step_offset: f32,
     base: Base<CharacterBody3D>,

@@ -13,7 +13,7 @@ use super::filter::vetted;
 use super::tick::Drive;
 use crate::abilities;
 use crate::convert::{ToCore, ToEngine};
-use crate::zones::{self, Question};
+use crate::zones;
 
 /// What a transform or an up loses, relative to its size, when it is read and written back.
 const ECHO: f32 = 4e-6;
@@ -26,7 +26,7 @@ const PLACING: [&str; 5] =
 #[derive(Default)]
 pub struct Feed {
     /// How a restore left the node, until the next tick.
-    restored: Option<Restored>,
+    restored: Option<Box<Restored>>,
     /// That restore was not part of a script's own rollback.
     sent: bool,
     /// A script has ticked the body since the driver last came by.
@@ -37,7 +37,6 @@ pub struct Feed {
     remote: bool,
 }
 
-#[derive(Clone, Copy)]
 struct Restored {
     local: Transform3D,
     /// Nothing outside the tree.
@@ -49,10 +48,10 @@ struct Restored {
 impl GravityCharacterBody3D {
     /// The state as the next tick will find it.
     pub(crate) fn state(&self) -> State {
-        let unchanged = self.feed.restored.is_some_and(|restored| {
-            self.stands_as(&restored) && self.base().get_velocity() == restored.velocity
+        let unchanged = self.feed.restored.as_ref().is_some_and(|restored| {
+            self.stands_as(restored) && self.base().get_velocity() == restored.velocity
         });
-        let motion = if unchanged { self.motion } else { self.current_motion() };
+        let motion = if unchanged { *self.motion } else { self.current_motion() };
         State { motion, abilities: self.locomotion.save() }
     }
 
@@ -62,9 +61,12 @@ impl GravityCharacterBody3D {
             return Err("the body is inside its own tick; restore it between ticks".into());
         }
         self.locomotion.restore(&state.abilities).map_err(|fault| format!("abilities.{fault}"))?;
-        self.motion = state.motion;
-        (self.ride, self.slides) = (Ride::default(), None);
+        *self.motion = state.motion;
+        (self.ride, self.slides) = (Ride::NONE, None);
         self.touches.clear();
+        if let Some(space) = &mut self.space {
+            space.forget_freed();
+        }
         (self.written, self.stand_up_due) = (None, None);
         self.publish();
         // A spawning synchroniser sets this when the body cannot yet take the space's child.
@@ -79,7 +81,7 @@ impl GravityCharacterBody3D {
             velocity: node.get_velocity(),
             up: node.get_up_direction(),
         };
-        (self.feed.restored, self.feed.sent) = (Some(restored), true);
+        (self.feed.restored, self.feed.sent) = (Some(Box::new(restored)), true);
         self.find_zones();
         Ok(())
     }
@@ -93,20 +95,15 @@ impl GravityCharacterBody3D {
 
     /// For `get_zones()`. The next tick looks again before it sends or uses anything.
     fn find_zones(&mut self) {
-        let placed = self.space.as_ref().zip(self.hull()).filter(|_| self.motion.in_zone);
-        let Some((space, hull)) = placed else { return self.visitor.clear() };
-        let question = Question {
-            space: space.rid,
-            centre: self.motion.centre(hull),
-            layers: self.base().get_collision_layer(),
-            on_floor: self.motion.floor().is_some(),
-            dominant: self.motion.dominant_zone,
+        let question = self.zone_question(self.base().get_collision_layer());
+        let Some(question) = question.filter(|_| self.motion.in_zone) else {
+            return self.visitor.clear();
         };
-        let (visitor, this) = (self.visitor.clone(), self.to_gd().upcast());
+        let (visitor, this) = (self.visitor.clone(), self.base().instance_id());
         // This guard lets a zone's script call back into the body.
         let _unbound = self.base_mut();
         zones::begin_pass();
-        visitor.read(&this, &question);
+        visitor.read(this, &question);
     }
 
     /// Whether the node is where the restore put it, but for rounding.
@@ -131,7 +128,7 @@ impl GravityCharacterBody3D {
     /// rounds that again. It is not a script's move, and must change no bit.
     pub(super) fn disregard_echo(&mut self) {
         let Some(restored) =
-            self.feed.restored.filter(|then| self.in_world && self.stands_as(then))
+            self.feed.restored.as_ref().filter(|then| self.in_world && self.stands_as(then))
         else {
             return;
         };
@@ -224,7 +221,7 @@ pub fn follow(this: &mut Gd<GravityCharacterBody3D>, drive: Drive) {
         body.feed.sent = false;
         return;
     }
-    let before = body.motion;
+    let before = *body.motion;
     let moved = std::mem::take(&mut body.feed.moved) || body.current_motion() != before;
     if !body.is_remote(moved) {
         return;
@@ -247,7 +244,7 @@ fn read_state(this: &mut Gd<GravityCharacterBody3D>, before: &Motion) {
         body.with_mover(None, motion.pose.rotation, |mover| mover.snap(motion))
     };
     vetted(this, phase, |body, snapped, _| {
-        let motion = &mut body.motion;
+        let motion = &mut *body.motion;
         let near = snapped.pose.origin.distance(motion.pose.origin) < FLOOR_REACH;
         motion.support = if near { snapped.support } else { Support::Air { carrier: None } };
         motion.real_velocity = motion.velocity;

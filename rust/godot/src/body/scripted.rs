@@ -1,47 +1,59 @@
 //! The optional methods that a script on the body may define.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::math::direction;
 
 use super::GravityCharacterBody3D;
 use crate::convert::ToEngine;
+use crate::script;
 
 const GET_GRAVITY_UP: &str = "_get_gravity_up";
 const CAN_COLLIDE_WITH: &str = "_can_collide_with";
 
 /// The names of the methods that the body's script defines.
-#[derive(Default)]
 pub struct Virtuals {
     pub gravity_up: Option<StringName>,
     pub can_collide: Option<StringName>,
+    replaced: Rc<Cell<bool>>,
 }
 
 impl GravityCharacterBody3D {
-    /// Looks into the script at the first tick, and again only when it is replaced.
+    /// Looks into the script when there first is one, and again only when it is replaced. Until
+    /// then it is polled, since a node's first connection takes over 1 KiB.
+    #[inline]
     pub(super) fn read_script(&mut self) {
-        if !self.script_changed.replace(false) {
-            return;
-        }
-        if self.virtuals.is_none() {
-            let changed = self.script_changed.clone();
-            let listener =
-                self.to_gd().linked_callable("note a new script", move |_| changed.set(true));
-            self.base_mut().connect("script_changed", &listener);
-        }
-        let methods = self
-            .base()
-            .get_script()
-            .map(|script| script.get_script_method_list())
-            .unwrap_or_default();
-        let defined = |name: &str| {
-            let mut names = methods.iter_shared().filter_map(|method| method.get("name"));
-            names.any(|found| found.to_string() == name).then(|| StringName::from(name))
+        let stale = match &self.virtuals {
+            Some(virtuals) => virtuals.replaced.take(),
+            None => self.base().get_script().is_some(),
         };
-        self.virtuals = Some(Virtuals {
+        if stale {
+            self.find_virtuals();
+        }
+    }
+
+    #[cold]
+    fn find_virtuals(&mut self) {
+        let replaced = self.virtuals.take().map(|old| old.replaced).unwrap_or_else(|| {
+            let replaced = Rc::new(Cell::new(false));
+            let flag = replaced.clone();
+            let listener =
+                self.to_gd().linked_callable("note a new script", move |_| flag.set(true));
+            self.base_mut().connect("script_changed", &listener);
+            replaced
+        });
+        let script = self.base().get_script();
+        let defined = |name: &str| {
+            script.as_ref().filter(|it| script::defines(it, name)).map(|_| StringName::from(name))
+        };
+        self.virtuals = Some(Box::new(Virtuals {
             gravity_up: defined(GET_GRAVITY_UP),
             can_collide: defined(CAN_COLLIDE_WITH),
-        });
+            replaced,
+        }));
     }
 }
 

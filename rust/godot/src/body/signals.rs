@@ -35,10 +35,9 @@ impl Default for Announced {
     }
 }
 
-#[derive(Default)]
 pub struct Owed {
     teleported: bool,
-    visitor: Option<Visitor>,
+    visitor: Visitor,
     up: Option<Vec3>,
     left_floor: bool,
     outcome: Outcome,
@@ -46,14 +45,14 @@ pub struct Owed {
 }
 
 impl GravityCharacterBody3D {
-    /// Keeps the move's contacts, and lists the signals that the tick owes.
-    pub(super) fn owe(&mut self, before: &Motion, report: &Report, fresh: bool) -> Owed {
+    /// Keeps the move's contacts, and lists the signals that the tick owes, if any.
+    pub(super) fn owe(&mut self, before: &Motion, report: &Report, fresh: bool) -> Option<Owed> {
         self.touches.clear();
-        self.touches.extend_from_slice(&report.touches);
+        report.touches.iter().for_each(|touch| self.touches.push(*touch));
         self.slides = None;
         let teleported = std::mem::take(&mut self.announced.teleport_owed);
         if !fresh {
-            return Owed::default();
+            return None;
         }
         let up = self.motion.gravity_up();
         let last_up = self.announced.up.get_or_insert(before.gravity_up());
@@ -63,9 +62,35 @@ impl GravityCharacterBody3D {
         }
         let heard = turned && self.base().has_connections(&self.announced.up_signal);
 
+        let contacts = self.new_contacts(&report.touches);
+        let left_floor = before.floor().is_some() && self.motion.floor().is_none() && !teleported;
+        let Outcome { landed, stepped, .. } = report.outcome;
+        let any = teleported
+            || heard
+            || left_floor
+            || landed.is_some()
+            || stepped.is_some()
+            || !contacts.is_empty()
+            || self.visitor.has_changes()
+            || self.locomotion.has_news();
+        any.then(|| Owed {
+            teleported,
+            visitor: self.visitor.clone(),
+            up: heard.then_some(up),
+            left_floor,
+            outcome: report.outcome,
+            contacts,
+        })
+    }
+
+    /// The touches that have begun, if anything listens for them.
+    fn new_contacts(&mut self, touches: &[Touch]) -> Vec<Gd<GravityContact3D>> {
         let key = |touch: &Touch| (touch.collider.map(|collider| collider.handle), touch.side);
         let mut contacts = Vec::new();
-        for touch in &report.touches {
+        if touches.iter().map(key).eq(self.announced.touching.iter().copied()) {
+            return contacts;
+        }
+        for touch in touches {
             if touch.collider.is_some() && !self.announced.touching.contains(&key(touch)) {
                 self.announced.touching.push(key(touch));
                 if self.base().has_connections("contact_made") {
@@ -73,15 +98,8 @@ impl GravityCharacterBody3D {
                 }
             }
         }
-        self.announced.touching.retain(|old| report.touches.iter().any(|touch| key(touch) == *old));
-        Owed {
-            teleported,
-            visitor: Some(self.visitor.clone()),
-            up: heard.then_some(up),
-            left_floor: before.floor().is_some() && self.motion.floor().is_none() && !teleported,
-            outcome: report.outcome,
-            contacts,
-        }
+        self.announced.touching.retain(|old| touches.iter().any(|touch| key(touch) == *old));
+        contacts
     }
 
     pub(super) fn contact(&mut self, touch: &Touch) -> Gd<GravityContact3D> {
@@ -109,7 +127,7 @@ pub fn send(this: &mut Gd<GravityCharacterBody3D>, owed: Owed) {
     if owed.teleported {
         emit!(teleported());
     }
-    if owed.visitor.is_some_and(|visitor| !send_zone_changes(this, &visitor)) {
+    if !send_zone_changes(this, &owed.visitor) {
         return;
     }
     if let Some(up) = owed.up {

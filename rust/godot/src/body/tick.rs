@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use glam::{Quat, Vec3};
 use godot::prelude::*;
+use gravity_core::abilities::Mark;
 use gravity_core::motion::{Frame, Motion};
 use gravity_core::mover::{self, Contacts, Mover, Order, Report, Ride};
 use gravity_core::up::{self, Sources};
@@ -38,104 +39,147 @@ struct Begun {
     last_rotation: Quat,
     zones: Option<(Visitor, Question)>,
     script: Option<(StringName, Vec3)>,
+    /// The abilities as they were, if the body may come to rest.
+    mark: Option<Mark>,
 }
 
 pub fn run(this: &mut Gd<GravityCharacterBody3D>, drive: Drive, delta: f32, fresh: bool) {
-    let Some(begun) = this.bind_mut().begin(drive, delta) else {
+    let mut body = this.bind_mut();
+    if body.get_ready(drive, delta).is_none() {
+        drop(body);
         return restore::follow(this, drive);
-    };
+    }
+    let begun = body.begin(drive, delta);
+    drop(body);
     if drive != Drive::Driver {
         zones::begin_pass();
         abilities::begin_pass();
     }
     match phases(this, &begun, drive, delta, fresh) {
-        Some(owed) if fresh => signals::send(this, owed),
+        Some(Some(owed)) => signals::send(this, owed),
         None if this.is_instance_valid() => this.bind_mut().ticking = false,
         _ => {}
     }
 }
 
-/// Nothing if a script freed the body, or took it out of its world, on the way.
+/// Gives the signals that are owed, if any are. Nothing if a script freed the body, or took it out
+/// of its world, on the way.
 fn phases(
     this: &mut Gd<GravityCharacterBody3D>,
     begun: &Begun,
     drive: Drive,
     delta: f32,
     fresh: bool,
-) -> Option<Owed> {
+) -> Option<Option<Owed>> {
     let script =
         begun.script.as_ref().and_then(|(method, up)| scripted::gravity_up(this, method, *up));
     if begun.script.is_some() && !this.is_instance_valid() {
         return None;
     }
-    let zones = begun.zones.as_ref().map_or_else(Reading::default, |(visitor, question)| {
-        visitor.read(&this.clone().upcast(), question)
-    });
-    if zones.inside && !this.is_instance_valid() {
+    let (zones, scripted) = match &begun.zones {
+        Some((visitor, question)) => visitor.read(this.instance_id_unchecked(), question),
+        None => Default::default(),
+    };
+    if scripted && !this.is_instance_valid() {
         return None;
     }
-    vetted(
-        this,
-        |body, motion| body.align(motion, script, zones, drive, delta),
-        |body, motion, ()| body.motion = motion,
-    )?;
+    let carrier = zones.carrier;
+    let mut body = this.bind_mut();
+    let sources = body.find_sources(script, zones, drive, delta)?;
+    if sources.may_sweep(&body.settings) {
+        drop(body);
+        let align = |body: &mut GravityCharacterBody3D, motion: &mut Motion| {
+            let (hull, space) = (body.shapes.hull()?, body.space.as_mut()?);
+            up::align(motion, &body.settings, hull, space, &sources, delta);
+            Some(())
+        };
+        vetted(this, align, |body, motion, ()| *body.motion = *motion)?;
+    } else {
+        let GravityCharacterBody3D { motion, settings, shapes, space, .. } = &mut *body;
+        up::align(motion, settings, shapes.hull()?, space.as_mut()?, &sources, delta);
+        drop(body);
+    }
 
     let order = match drive {
         Drive::Velocity => Order::default(),
         _ => abilities::run(this, delta, fresh)?,
     };
+    let report = RefCell::new(Report::default());
     vetted(
         this,
         |body, motion| {
-            body.with_mover(zones.carrier, begun.last_rotation, |mover| {
-                mover.advance(motion, &order, delta)
+            body.with_mover(carrier, begun.last_rotation, |mover| {
+                mover.advance(motion, &order, delta, &mut report.borrow_mut())
             })
         },
-        |body, motion, report| body.finish(&begun.before, motion, &report, drive, delta, fresh),
+        |body, motion, ()| {
+            let report = &*report.borrow();
+            body.finish(&begun.before, motion, report, drive, delta, fresh);
+            let owed = body.owe(&begun.before, report, fresh);
+            if let Some(mark) = &begun.mark {
+                body.try_to_rest((&begun.before, mark), &sources.zones, report, delta);
+            }
+            owed
+        },
     )
 }
 
 impl GravityCharacterBody3D {
-    /// Adopts what scripts have written, and rides the floor.
-    fn begin(&mut self, drive: Drive, delta: f32) -> Option<Begun> {
-        if drive == Drive::Driver {
-            if !self.running || self.process_callback == Self::PROCESS_CALLBACK_MANUAL {
-                return None;
-            }
-        } else if !self.may_tick_by_hand(delta) {
-            return None;
-        }
-        if delta == 0.0 {
+    pub(super) fn is_driven(&self) -> bool {
+        self.running && self.process_callback != Self::PROCESS_CALLBACK_MANUAL
+    }
+
+    /// Adopts what scripts have written. Gives nothing if there is to be no tick.
+    fn get_ready(&mut self, drive: Drive, delta: f32) -> Option<()> {
+        let due =
+            if drive == Drive::Driver { self.is_driven() } else { self.may_tick_by_hand(delta) };
+        if !due || delta == 0.0 {
             return None;
         }
         self.resume(drive)?;
         self.refresh();
-        let before = self.motion;
-        let (hull, space) = (self.shapes.hull()?, self.space.as_mut()?);
+        (self.shapes.hull().is_some() && self.space.is_some()).then_some(())
+    }
+
+    /// Rides the floor.
+    fn begin(&mut self, drive: Drive, delta: f32) -> Begun {
+        let before = *self.motion;
+        let mark = if drive == Drive::Driver { self.watch_for_rest() } else { None };
         self.ticking = true;
         self.age = self.age.saturating_add(1);
-        self.ride = mover::ride(&mut self.motion, &self.settings, hull, space, delta);
-
-        let question = Question {
-            space: space.rid,
-            centre: self.motion.centre(hull),
-            layers: self.filter.layers,
-            on_floor: self.motion.floor().is_some(),
-            dominant: self.motion.dominant_zone,
-        };
-        let zones = if self.alignment_enabled && self.align_to_zones {
-            Some((self.visitor.clone(), question))
-        } else {
-            self.visitor.clear();
-            None
-        };
+        if let (Some(hull), Some(space)) = (self.shapes.hull(), &mut self.space) {
+            self.ride = mover::ride(&mut self.motion, &self.settings, hull, space, delta);
+        }
+        if self.motion.platform_velocity != Vec3::ZERO {
+            self.read_platform_on_leave();
+        }
         let script = self.virtuals.as_ref().and_then(|virtuals| virtuals.gravity_up.clone());
         let script =
             script.filter(|_| self.alignment_enabled).map(|method| (method, self.motion.target_up));
         if self.ride.shift != Vec3::ZERO && script.is_some() {
             self.publish();
         }
-        Some(Begun { before, last_rotation: self.motion.pose.rotation, zones, script })
+        let (zones, last_rotation) = (self.zones_to_ask(), self.motion.pose.rotation);
+        Begun { before, last_rotation, zones, script, mark }
+    }
+
+    /// Nothing if the body takes no notice of zones, and then it is in none.
+    pub(super) fn zones_to_ask(&self) -> Option<(Visitor, Question)> {
+        if !(self.alignment_enabled && self.align_to_zones) {
+            self.visitor.clear();
+            return None;
+        }
+        Some((self.visitor.clone(), self.zone_question(self.filter.layers)?))
+    }
+
+    pub(super) fn zone_question(&self, layers: u32) -> Option<Question> {
+        Some(Question {
+            space: self.space.as_ref()?.rid,
+            centre: self.motion.centre(self.hull()?),
+            layers,
+            on_floor: self.motion.floor().is_some(),
+            dominant: self.motion.dominant_zone,
+        })
     }
 
     fn may_tick_by_hand(&mut self, delta: f32) -> bool {
@@ -155,28 +199,28 @@ impl GravityCharacterBody3D {
         false
     }
 
-    fn align(
+    /// Gathers what says which way is up, and hands the body to the zone that carries it.
+    fn find_sources(
         &mut self,
-        motion: &mut Motion,
         script: Option<Vec3>,
         zones: Reading,
         drive: Drive,
         delta: f32,
-    ) -> Option<()> {
+    ) -> Option<Sources> {
         let engine =
             (self.alignment_enabled && self.align_to_engine_gravity).then(|| self.engine_gravity());
-        let steering =
-            if drive == Drive::Velocity { motion.velocity } else { self.locomotion.move_intent };
-        let sources = Sources { script, zones, engine, default_pull: self.default_pull, steering };
-        let space = self.space.as_mut()?;
+        let steering = if drive == Drive::Velocity {
+            self.motion.velocity
+        } else {
+            self.locomotion.intent.movement
+        };
         if let Some(carrier) = zones.carrier {
-            space.introduce(carrier.node, || {
+            self.space.as_mut()?.introduce(carrier.node, || {
                 self.visitor.zones().iter_shared().map(Gd::upcast).collect()
             });
         }
-        mover::change_carrier(motion, &self.ride, zones.carrier, delta);
-        up::align(motion, &self.settings, self.shapes.hull()?, space, &sources, delta);
-        Some(())
+        mover::change_carrier(&mut self.motion, &self.ride, zones.carrier, delta);
+        Some(Sources { script, zones, engine, default_pull: self.default_pull, steering })
     }
 
     /// Godot's own gravity at the body, which the engine works out as it steps.
@@ -204,7 +248,7 @@ impl GravityCharacterBody3D {
         job: impl FnOnce(&mut Mover<Space>) -> T,
     ) -> Option<T> {
         let (world, hull, settings) = (self.space.as_mut()?, self.shapes.hull()?, &self.settings);
-        let ride = if self.ticking { self.ride } else { Ride::default() };
+        let ride = if self.ticking { &self.ride } else { &Ride::NONE };
         CONTACTS.with_borrow_mut(|contacts| {
             Some(job(&mut Mover { world, hull, settings, contacts, ride, carrier, last_rotation }))
         })
@@ -213,24 +257,24 @@ impl GravityCharacterBody3D {
     fn finish(
         &mut self,
         before: &Motion,
-        motion: Motion,
+        motion: &Motion,
         report: &Report,
         drive: Drive,
         delta: f32,
         fresh: bool,
-    ) -> Owed {
+    ) {
         self.ticking = false;
         if motion.pose.origin.is_finite()
             && motion.pose.rotation.is_finite()
             && motion.velocity.is_finite()
         {
-            self.motion = motion;
+            *self.motion = *motion;
         } else {
             self.complain("overflow", "Its speed or gravity is too great to move by, so it is stopped. Check velocity, gravity_scale and the zones' pull.");
-            self.motion = Motion { velocity: Vec3::ZERO, ..*before };
+            *self.motion = Motion { velocity: Vec3::ZERO, ..*before };
         }
         match drive {
-            Drive::Velocity => self.locomotion.observe(before, &self.motion),
+            Drive::Velocity => self.locomotion.after_own_move(before, &self.motion, delta),
             _ => self.locomotion.after_move(&self.motion, &report.outcome, delta),
         }
         self.last_delta = delta;
@@ -244,6 +288,5 @@ impl GravityCharacterBody3D {
             }
             self.show_floor_to_base_class();
         }
-        self.owe(before, report, fresh)
     }
 }

@@ -12,7 +12,7 @@ use gravity_core::world::{Collider, Kind, Platform, Rigid};
 use smallvec::SmallVec;
 
 use super::stranded::StrandedWatch;
-use crate::convert::{ToCore, ToEngine};
+use crate::convert::{ToCore, ToEngine, is_same};
 use crate::identity;
 
 /// More than one move meets, and few enough to search in a line.
@@ -36,7 +36,7 @@ pub struct Known {
     id: Option<NodeId>,
     /// The node's last transform, and the same as a pose.
     placed: (Transform3D, Pose),
-    stranded: StrandedWatch,
+    stranded: Option<Box<StrandedWatch>>,
     /// Its list of exceptions holds a freed body, which makes the engine log an error when asked.
     pub exceptions_unreadable: bool,
 }
@@ -53,7 +53,7 @@ impl Known {
             Class::Owner
         };
         let placed = (Transform3D::IDENTITY, Pose::default());
-        let stranded = StrandedWatch::new(&node);
+        let stranded = StrandedWatch::of(&node).map(Box::new);
         Self { node, rid, class, id: None, placed, stranded, exceptions_unreadable: false }
     }
 
@@ -67,9 +67,11 @@ impl Known {
 
     fn pose(&mut self) -> Pose {
         let transform = self.node.get_global_transform();
-        if transform != self.placed.0 {
+        if !is_same(&transform, &self.placed.0) {
             self.placed = (transform, transform.core());
-            self.stranded.moved();
+            if let Some(stranded) = &mut self.stranded {
+                stranded.moved();
+            }
             if matches!(self.class, Class::Owner) {
                 // Such a node moves its bodies when it hears of its transform, and that is late.
                 self.node.force_update_transform();
@@ -185,6 +187,11 @@ impl KnownColliders {
         self.add(Known { id: Some(id), ..Known::new(rid, node) })
     }
 
+    /// Another node may since have taken the id of one that was freed.
+    pub fn forget_freed(&mut self) {
+        self.0.retain(|known| known.node.is_instance_valid());
+    }
+
     pub fn has_moved(&self, frame: &Frame) -> bool {
         self.0.iter().any(|known| {
             known.id == Some(frame.node)
@@ -207,13 +214,15 @@ impl KnownColliders {
         self.0.last_mut()
     }
 
-    /// Makes an entry the latest, or forgets it if its node is freed.
+    /// Makes an entry the latest. That of a freed node is kept, so that the answer stays the same
+    /// and the tree is not searched for it.
     fn alive(&mut self, index: usize) -> Option<&mut Known> {
         if !self.0[index].node.is_instance_valid() {
-            self.0.remove(index);
             return None;
         }
-        self.0[index..].rotate_left(1);
+        if index + 1 < self.0.len() {
+            self.0[index..].rotate_left(1);
+        }
         self.0.last_mut()
     }
 }

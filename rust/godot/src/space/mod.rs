@@ -1,6 +1,7 @@
 //! Godot's physics space behind the core's `World` trait.
 
 mod grown;
+mod heard;
 mod known;
 mod queries;
 mod shapes;
@@ -19,6 +20,7 @@ use gravity_core::world::{Collider, Hit, Kind, Pair, Platform, Rigid, World};
 use smallvec::SmallVec;
 
 use grown::Grown;
+pub use heard::Heard;
 pub use known::Known;
 use known::KnownColliders;
 pub use queries::query_count;
@@ -41,8 +43,8 @@ pub struct Space {
     known: KnownColliders,
     /// The colliders that queries have named since `take_met`.
     met: SmallVec<[Collider; 2]>,
-    /// The body's `platform_floor_layers`.
-    pub platform_layers: u32,
+    /// What `overlaps` has found since `listen`, unless any other query has been made.
+    heard: Option<Heard>,
     /// The body has exceptions or a script that chooses its colliders.
     pub filters: bool,
 }
@@ -61,7 +63,7 @@ impl Space {
             hosts_ray: false,
             known: KnownColliders::default(),
             met: SmallVec::new(),
-            platform_layers: u32::MAX,
+            heard: None,
             filters: false,
         })
     }
@@ -122,6 +124,20 @@ impl Space {
         self.known.introduce(id, candidates);
     }
 
+    /// Has the nodes that a restored snapshot names looked for afresh.
+    pub fn forget_freed(&mut self) {
+        self.known.forget_freed();
+    }
+
+    pub fn listen(&mut self) {
+        self.heard = Some(Heard::default());
+    }
+
+    /// What `overlaps` has found since `listen`. Nothing if the world was asked anything more.
+    pub fn take_heard(&mut self) -> Option<Heard> {
+        self.heard.take()
+    }
+
     /// One of the colliders that queries have named, until none is left.
     pub fn take_met(&mut self) -> Option<Collider> {
         self.met.pop()
@@ -171,25 +187,35 @@ impl Drop for Space {
 
 impl World for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair)) {
-        self.queries.borrow_mut().overlaps(&mut self.view, self.grown[part].shape, pose, each);
+        let shape = self.grown[part].shape;
+        self.queries.borrow_mut().overlaps(&mut self.view, shape, pose, |pair| {
+            if let Some(heard) = &mut self.heard {
+                heard.add(pair);
+            }
+            each(pair);
+        });
     }
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(Pair)) {
+        self.heard = None;
         let pose = Pose { origin: centre, ..Pose::default() };
         self.queries.borrow_mut().overlaps(&mut self.view, self.grown[part].ball, pose, each);
     }
 
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
+        self.heard = None;
         self.queries.borrow_mut().cast(&mut self.view, self.grown[part].shape, pose, motion)
     }
 
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<Hit> {
+        self.heard = None;
         let RayHit { point, normal, rid } =
             self.queries.borrow_mut().ray(&mut self.view, from, along)?;
         Some(Hit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
     }
 
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
+        self.heard = None;
         let (rid, object) = self.queries.borrow_mut().collider_at(&mut self.view, point)?;
         Some(self.meet(rid, |_| object))
     }
@@ -199,7 +225,8 @@ impl World for Space {
     }
 
     fn frame(&mut self, collider: Collider) -> Option<Frame> {
-        if self.platform_layers != u32::MAX && self.layers(collider) & self.platform_layers == 0 {
+        let carrying = self.body.get_platform_floor_layers();
+        if carrying != u32::MAX && self.layers(collider) & carrying == 0 {
             return None;
         }
         self.known(collider)?.frame()

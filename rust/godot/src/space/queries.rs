@@ -8,6 +8,7 @@ use godot::classes::{
     PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D,
     RayCast3D, SphereShape3D, World3D,
 };
+use godot::meta::ref_to_arg;
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
 use gravity_core::world::Pair;
@@ -90,6 +91,8 @@ pub struct RayHit {
 pub struct Queries {
     state: Gd<PhysicsDirectSpaceState3D>,
     query: Gd<PhysicsShapeQueryParameters3D>,
+    /// `query` again, in the form that a call can borrow with no count of references.
+    argument: Option<Gd<PhysicsShapeQueryParameters3D>>,
     query_view: Loaded,
     /// The shape that `query` holds.
     shape: Rid,
@@ -111,9 +114,11 @@ impl Queries {
             }
             let mut touch = SphereShape3D::new_gd();
             touch.set_radius(TOUCH_RADIUS);
+            let query = PhysicsShapeQueryParameters3D::new_gd();
             let queries = Rc::new(RefCell::new(Self {
                 state: world.get_direct_space_state()?,
-                query: PhysicsShapeQueryParameters3D::new_gd(),
+                argument: Some(query.clone()),
+                query,
                 query_view: Loaded::default(),
                 shape: Rid::Invalid,
                 touch,
@@ -159,13 +164,14 @@ impl Queries {
         view: &mut View,
         shape: Rid,
         pose: Pose,
-        each: &mut dyn FnMut(Pair),
+        mut each: impl FnMut(Pair),
     ) {
         self.place(view, shape, pose);
         let mut room = FEWEST_PAIRS + view.extra_room;
         // A full answer has dropped contacts, and not the furthest ones.
         let (points, count) = loop {
-            let points = self.state.collide_shape_ex(&self.query).max_results(room).done();
+            let points =
+                self.state.collide_shape_ex(ref_to_arg(&self.argument)).max_results(room).done();
             let count = points.len();
             if count < 2 * room as usize || room >= MOST_PAIRS {
                 break (points, count);

@@ -10,7 +10,7 @@ use gravity_core::hull::{Hull, Part, Shape};
 use gravity_core::math::Pose;
 use smallvec::SmallVec;
 
-use crate::convert::{ToCore, ToEngine};
+use crate::convert::{ToCore, ToEngine, is_same};
 
 /// Thinner than this, a shape would need hundreds of queries to take one step safely.
 const THINNEST: f32 = 0.005;
@@ -147,7 +147,7 @@ impl Shapes {
         let unchanged = |source: &Source| {
             let in_server = source.stand_in.as_ref().map_or(source.rid, |(_, rid)| *rid);
             server.body_get_shape(own, source.index) == in_server
-                && body.shape_owner_get_transform(source.owner) == source.transform
+                && is_same(&body.shape_owner_get_transform(source.owner), &source.transform)
                 && body.is_shape_owner_disabled(source.owner) == source.disabled
                 && source.resource.matches(&source.shape)
         };

@@ -15,24 +15,26 @@ const STRANDED: &str = "Its parent moves it while sync_to_physics is on, so its 
     behind and characters fall off. Turn sync_to_physics off, or move this node itself.";
 
 /// Looks after one collider.
-#[derive(Default)]
 pub struct StrandedWatch {
-    platform: Option<Gd<AnimatableBody3D>>,
+    platform: Gd<AnimatableBody3D>,
     solid_at: Transform3D,
     unheard: u8,
     complaints: Complaints,
 }
 
 impl StrandedWatch {
-    pub fn new(node: &Gd<Node3D>) -> Self {
-        Self { platform: node.clone().try_cast().ok(), ..Self::default() }
+    /// Nothing for a node that cannot be stranded.
+    pub fn of(node: &Gd<Node3D>) -> Option<Self> {
+        let (solid_at, unheard, complaints) = Default::default();
+        Some(Self { platform: node.clone().try_cast().ok()?, solid_at, unheard, complaints })
     }
 
     /// The node's global transform has changed.
     pub fn moved(&mut self) {
-        let synced =
-            self.platform.as_ref().filter(|platform| platform.is_sync_to_physics_enabled());
-        let Some(platform) = synced else { return };
+        let platform = &self.platform;
+        if !platform.is_sync_to_physics_enabled() {
+            return;
+        }
         let server = PhysicsServer3D::singleton();
         let solid_at = server.body_get_state(platform.get_rid(), BodyState::TRANSFORM);
         let solid_at = solid_at.try_to().unwrap_or_default();

@@ -19,6 +19,7 @@ use super::zone::GravityZone3D;
 use crate::complaint::Complaints;
 use crate::convert::{ToCore, ToEngine};
 use crate::identity::id_of;
+use crate::script;
 
 pub const NO_SHAPE: &str = "It has no shape, so it acts nowhere. Add a CollisionShape3D child, with a \
                         shape that has a volume.";
@@ -315,6 +316,5 @@ impl Record {
 fn has_scripted_field(node: &Gd<Area3D>) -> bool {
     let Some(script) = node.get_script() else { return false };
     let runs = script.is_tool() || !Engine::singleton().is_editor_hint();
-    let is_field = |method: VarDictionary| method.get_or_nil("name").stringify() == "_get_up_at";
-    runs && script.get_script_method_list().iter_shared().any(is_field)
+    runs && script::defines(&script, "_get_up_at")
 }

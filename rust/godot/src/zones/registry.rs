@@ -217,17 +217,22 @@ pub enum Asker<'a> {
     Script,
 }
 
-/// One asker's last lookup, kept for its memory and as a hint for the next.
-#[derive(Default)]
+/// The zones that one asker is in. The last answer is a hint for the next.
+#[derive(Clone, Default)]
 pub struct Lookup {
-    /// The zones that the asker is in, in order of their ids.
+    /// In order of their ids.
     pub zones: SmallVec<[Rc<Record>; 2]>,
-    voices: SmallVec<[Voice; 1]>,
 }
 
 impl Lookup {
     /// May call zones' scripts, which may ask again through another `Lookup`.
     pub fn ask(&mut self, asker: Asker, question: &Question) -> Reading {
+        self.find(asker, question);
+        self.read(question)
+    }
+
+    /// The half of `ask` that calls no script.
+    pub fn find(&mut self, asker: Asker, question: &Question) {
         let (body, registered) = match asker {
             Asker::Character { body, registered } => (Some(body), registered),
             Asker::RigidBody(body) => (Some(body), &[][..]),
@@ -250,9 +255,19 @@ impl Lookup {
             }
         }
         self.zones.sort_unstable_by_key(|record| record.state().id);
-        self.voices.clear();
-        self.voices.extend(self.zones.iter().filter_map(|record| record.voice(question.centre)));
-        blend(&mut self.voices, question.on_floor, question.dominant)
+    }
+
+    pub fn is_scripted(&self) -> bool {
+        self.zones.iter().any(|record| record.state().scripted)
+    }
+
+    /// The half of `ask` that may.
+    pub fn read(&self, question: &Question) -> Reading {
+        let mut voices = SmallVec::<[Voice; 4]>::new();
+        for voice in self.zones.iter().filter_map(|record| record.voice(question.centre)) {
+            voices.push(voice);
+        }
+        blend(&mut voices, question.on_floor, question.dominant)
     }
 
     fn find_near(&mut self, question: &Question, registered: &[Rc<Record>]) {

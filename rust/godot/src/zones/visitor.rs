@@ -18,10 +18,8 @@ pub struct Visitor(Rc<RefCell<Visit>>);
 #[derive(Default)]
 pub struct Visit {
     body: Option<InstanceId>,
-    /// Lent out while zones' scripts may run, since they may call the body.
-    lookup: Lookup,
-    registered: Rc<[Rc<Record>]>,
-    inside: SmallVec<[Rc<Record>; 2]>,
+    registered: Vec<Rc<Record>>,
+    inside: Lookup,
     dominant: Option<Rc<Record>>,
     announced: SmallVec<[Rc<Record>; 2]>,
     announced_dominant: Option<Rc<Record>>,
@@ -39,47 +37,65 @@ impl PartialEq for Record {
 }
 
 impl Visitor {
-    /// May call zones' scripts.
-    pub fn read(&self, body: &Gd<Node3D>, question: &Question) -> Reading {
-        let body = body.instance_id_unchecked();
-        let (mut lookup, registered) = {
-            let mut visit = self.0.borrow_mut();
-            (std::mem::take(&mut visit.lookup), visit.registered.clone())
-        };
-        let reading = lookup.ask(Asker::Character { body, registered: &registered }, question);
-
+    /// Also says whether it called a zone's script, which may have freed the body.
+    pub fn read(&self, body: InstanceId, question: &Question) -> (Reading, bool) {
         let mut visit = self.0.borrow_mut();
-        if visit.inside != lookup.zones {
-            visit.inside.clone_from(&lookup.zones);
-        }
-        let dominant = reading
+        let Visit { inside, registered, .. } = &mut *visit;
+        inside.find(Asker::Character { body, registered }, question);
+        let scripted = inside.is_scripted();
+        let reading = if scripted {
+            // A script may call the body, so the visit is let go.
+            let inside = inside.clone();
+            drop(visit);
+            let reading = inside.read(question);
+            visit = self.0.borrow_mut();
+            reading
+        } else {
+            inside.read(question)
+        };
+        let Visit { inside, dominant, .. } = &mut *visit;
+        let strongest = reading
             .dominant
-            .and_then(|id| lookup.zones.iter().find(|record| record.state().id == Some(id)));
-        visit.dominant = dominant.cloned();
-        (visit.body, visit.lookup) = (Some(body), lookup);
-        reading
+            .and_then(|id| inside.zones.iter().find(|record| record.state().id == Some(id)));
+        if dominant.as_ref() != strongest {
+            *dominant = strongest.cloned();
+        }
+        visit.body = Some(body);
+        (reading, scripted)
+    }
+
+    /// Whether `next_change` may have anything.
+    pub fn has_changes(&self) -> bool {
+        let visit = self.0.borrow();
+        visit.announced != visit.inside.zones || visit.announced_dominant != visit.dominant
     }
 
     /// The body is in no zone: it has left the tree, or does not align to zones.
     pub fn clear(&self) {
         let mut visit = self.0.borrow_mut();
-        visit.inside.clear();
+        visit.inside.zones.clear();
         visit.dominant = None;
     }
 
     /// The next difference between the last reading and what has been announced.
     pub fn next_change(&self) -> Option<Change> {
         let visit = &mut *self.0.borrow_mut();
-        if visit.announced != visit.inside {
+        if visit.announced != visit.inside.zones {
             let me = Rc::downgrade(&self.0);
-            if let Some(i) = visit.announced.iter().position(|old| !visit.inside.contains(old)) {
+            if let Some(i) =
+                visit.announced.iter().position(|old| !visit.inside.zones.contains(old))
+            {
                 let left = visit.announced.remove(i);
                 left.guests.0.borrow_mut().retain(|guest| !guest.ptr_eq(&me));
                 return Some(Change::Exited(left.node()));
             }
             // A handler may have freed a zone before its turn.
-            visit.inside.retain(|record| visit.announced.contains(record) || record.is_alive());
-            if let Some(new) = visit.inside.iter().find(|new| !visit.announced.contains(new)) {
+            visit
+                .inside
+                .zones
+                .retain(|record| visit.announced.contains(record) || record.is_alive());
+            if let Some(new) = visit.inside.zones.iter().find(|new| !visit.announced.contains(new))
+            {
                 let mut guests = new.guests.0.borrow_mut();
                 guests.retain(|guest| guest.strong_count() > 0);
                 guests.push(me);
@@ -87,7 +103,7 @@ impl Visitor {
                 visit.announced.push(new.clone());
                 return Some(Change::Entered(new.node()));
             }
-            visit.announced.clone_from(&visit.inside);
+            visit.announced.clone_from(&visit.inside.zones);
         }
         // What follows a dominant zone that was freed is not known until the next reading.
         if visit.announced_dominant == visit.dominant
@@ -101,19 +117,16 @@ impl Visitor {
 
     pub fn register(&self, zone: &Gd<GravityZone3D>) {
         self.unregister(zone);
-        let registered = &mut self.0.borrow_mut().registered;
-        *registered = registered.iter().chain([&zone.bind().record]).cloned().collect();
+        self.0.borrow_mut().registered.push(zone.bind().record.clone());
     }
 
     pub fn unregister(&self, zone: &Gd<GravityZone3D>) {
         let gone = zone.bind().record.clone();
-        let registered = &mut self.0.borrow_mut().registered;
-        let kept = registered.iter().filter(|record| **record != gone && record.is_alive());
-        *registered = kept.cloned().collect();
+        self.0.borrow_mut().registered.retain(|record| *record != gone && record.is_alive());
     }
 
     pub fn zones(&self) -> Array<Gd<GravityZone3D>> {
-        self.0.borrow().inside.iter().filter_map(|record| record.node()).collect()
+        self.0.borrow().inside.zones.iter().filter_map(|record| record.node()).collect()
     }
 
     pub fn dominant(&self) -> Option<Gd<GravityZone3D>> {
@@ -128,7 +141,7 @@ pub fn see_off(record: &Rc<Record>, zone: &Variant) {
     for guest in record.guests.0.take() {
         let Some(guest) = guest.upgrade() else { continue };
         let mut visit = guest.borrow_mut();
-        visit.inside.retain(|other| other != record);
+        visit.inside.zones.retain(|other| other != record);
         let body = visit.body.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
         let Some(mut body) = body.filter(|body| body.is_inside_tree()) else { continue };
         let Some(i) = visit.announced.iter().position(|other| other == record) else { continue };

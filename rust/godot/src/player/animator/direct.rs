@@ -83,14 +83,14 @@ impl GravityAnimator {
 
     pub(super) fn stop_directing(&mut self) {
         if let Some(mut body) = std::mem::take(&mut self.direction).moved.get() {
-            body.bind_mut().locomotion.root_velocity = None;
+            body.bind_mut().locomotion.intent.root_velocity = None;
         }
     }
 
     /// The state to show, and the velocity to show it at.
     fn read(&self, body: &Gd<GravityCharacterBody3D>, by_root: bool) -> (String, Vec3) {
         let mut state = body.bind().locomotion.movement_state().to_string();
-        let (motion, intent) = (body.bind().motion, body.bind().get_move_intent().core());
+        let (motion, intent) = (*body.bind().motion, body.bind().get_move_intent().core());
         let mut velocity = match state.as_str() {
             "climbing" | "swimming" | "floating" => motion.velocity,
             _ => planar(motion.velocity, motion.gravity_up()),
@@ -205,7 +205,7 @@ impl GravityAnimator {
             }
             Some((root_axes(&mixer)? * mixer.get_root_motion_position()).core() / delta)
         });
-        body.bind_mut().locomotion.root_velocity = velocity.filter(|it| it.is_finite());
+        body.bind_mut().locomotion.intent.root_velocity = velocity.filter(|it| it.is_finite());
     }
 }
 

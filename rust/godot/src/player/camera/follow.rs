@@ -138,7 +138,7 @@ impl GravityCamera3D {
         if rig.turning_body
             && let Some(mut body) = rig.body.get()
         {
-            body.bind_mut().locomotion.face_look = false;
+            body.bind_mut().locomotion.intent.face_look = false;
         }
     }
 
@@ -195,7 +195,7 @@ impl GravityCamera3D {
             && let Some(mut body) = rig.body.get()
         {
             let mut body = body.bind_mut();
-            body.locomotion.face_look = first_person;
+            body.locomotion.intent.face_look = first_person;
             body.set_look_intent((orbit.view(rig.subject.now().heading) * Vec3::NEG_Z).engine());
         }
         rig.turning_body = first_person;

@@ -1,0 +1,286 @@
+extends "walking.gd"
+## A body at rest skips its ticks, and nothing can tell. Its twin is ticked by hand, and so never
+## rests: the two have to agree to the bit, and send the same signals in the same ticks.
+
+const AT_REST := &"gravity_controller/bodies_at_rest"
+const SLOPE := 10.0
+
+
+class Ticker:
+	extends Node
+	var twin: GravityCharacterBody3D
+
+	func _init() -> void:
+		process_physics_priority = 1001
+
+	func _physics_process(delta: float) -> void:
+		twin.simulate_tick(delta)
+
+
+class Sideways:
+	extends GravityCharacterBody3D
+
+	func _get_gravity_up(_previous: Vector3) -> Vector3:
+		return Vector3.RIGHT
+
+
+class Ghost:
+	extends GravityCharacterBody3D
+
+	func _can_collide_with(_collider: Object) -> bool:
+		return false
+
+
+class Beacon:
+	extends GravityZone3D
+	var up := Vector3.UP
+
+	func _get_up_at(_position: Vector3) -> Vector3:
+		return up
+
+
+class Counter:
+	extends GravityAbility
+	var updates := 0
+
+	func _update(_context: GravityAbilityContext) -> void:
+		updates += 1
+
+
+var _twin: Variant
+var _floor: Variant
+var _zone: Variant
+var _heard := []
+
+
+func sweep_wakes_when_the_world_changes() -> Array:
+	return _changes_to_the_world().keys()
+
+
+func test_wakes_when_the_world_changes(change: String) -> void:
+	await _come_to_rest()
+	await _compare_after(_changes_to_the_world()[change])
+
+
+func sweep_wakes_when_a_script_changes_it() -> Array:
+	return _changes_to_a_body().keys()
+
+
+func test_wakes_when_a_script_changes_it(change: String) -> void:
+	await _come_to_rest()
+	await _compare_after(func(): [body, _twin].map(_changes_to_a_body()[change]))
+
+
+func sweep_rests_again_after_a_walk() -> Array:
+	return combine(["box", "hull", "mesh", "ball", "mesh ball"], [UPRIGHT, ASKEW])
+
+
+func test_rests_again_after_a_walk(make: String, at: Transform3D) -> void:
+	await alone()
+	frame = at
+	if make in MAKES:
+		made_block(make, Vector3(-9, -1, -7), Vector3(9, 0, 9))
+	else:
+		var centre := Vector3.DOWN * 10.0
+		if make == "ball":
+			ball(centre, 10.0)
+		else:
+			mesh_ball(centre, 10.0, 16)
+		point_zone(centre, 30.0).collision_mask = 2
+	_stand_twins()
+	for way: Vector3 in [heading(10.0), Vector3.ZERO, heading(130.0), Vector3.ZERO]:
+		drive(way)
+		drive(way, _twin)
+		await _compare(40)
+		equal("at rest", Performance.get_custom_monitor(AT_REST), int(way == Vector3.ZERO))
+
+
+func test_takes_an_up_that_a_script_writes() -> void:
+	await _come_to_rest()
+	_zone.enabled = false
+	await _compare(5)
+	await _compare_after(func(): [body, _twin].map(func(it): it.up_direction = Vector3(0, 1, 0.2)))
+
+
+func test_a_timed_label_runs_out_on_time() -> void:
+	await _come_to_rest()
+	body.set_ability_label(&"dazed", true, 1.0)
+	await seconds(0.95)
+	expect("on before", body.has_ability_label(&"dazed"))
+	await seconds(0.1)
+	expect("off after", not body.has_ability_label(&"dazed"))
+
+
+func test_a_running_ability_is_updated_on_every_tick() -> void:
+	await _come_to_rest()
+	var counter: Counter = configure(Counter.new(), {ability_name = &"count", starts_when = "idle"})
+	body.add_ability(counter)
+	await tick(60)
+	equal("updates", counter.updates, 60)
+
+
+func test_keeps_its_weight_on_a_rigid_floor() -> void:
+	await alone()
+	var raft: RigidBody3D = ground(4.0, RigidBody3D.new())
+	configure(raft, {freeze = true, gravity_scale = 0.0, mass = 800.0, linear_damp_mode = 1})
+	stand()
+	await seconds(1.0)
+	raft.freeze = false
+	await seconds(0.5)
+	near("sinking speed", -raft.linear_velocity.y, 0.5 * 9.8 * body.push_mass / raft.mass, 0.05)
+
+
+func _changes_to_the_world() -> Dictionary:
+	var sweep := func() -> void:
+		var wall: Node3D = box(Vector3(-1.5, 1, 0), Vector3(1, 4, 4), AnimatableBody3D.new())
+		var tween := wall.create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
+		tween.tween_property(wall, "position:x", 1.0, 0.4)
+	var add_zone := func(weight: float) -> void:
+		var properties := {collision_mask = 2, influence_multiplier = weight}
+		directional_zone(Vector3.ZERO, Vector3.RIGHT, Vector3.ONE * 20.0, properties)
+	var flood := func() -> void:
+		var water: Area3D = box(Vector3.ZERO, Vector3.ONE * 20.0, Area3D.new())
+		water.collision_mask = 2
+		water.add_to_group(&"gravity_water")
+	var swap_floor := func() -> void:
+		_floor.free()
+		_build_floor()
+	return {
+		floor_sinks = func(): _floor.position.y -= 0.003,
+		floor_slides = func(): _floor.translate_object_local(Vector3.BACK * 0.1),
+		floor_spins = func(): _floor.rotate_object_local(Vector3.UP, 0.1),
+		floor_conveys = func(): _floor.constant_linear_velocity = Vector3.BACK,
+		floor_whirls = func(): _floor.constant_angular_velocity = Vector3.UP,
+		floor_is_freed = func(): _floor.free(),
+		floor_is_swapped = swap_floor,
+		floor_leaves_the_tree = func(): stage.remove_child(_floor),
+		floor_is_disabled = func(): collider_of(_floor).disabled = true,
+		floor_is_disabled_in_the_server =
+		func(): PhysicsServer3D.body_set_shape_disabled(_floor.get_rid(), 0, true),
+		floor_grows = func(): collider_of(_floor).shape.size.y += 0.1,
+		floor_changes_layer = func(): _floor.collision_layer = 4,
+		wall_appears = func(): box(Vector3(0.8, 1, 0), Vector3(1, 4, 4)),
+		wall_sweeps_in = sweep,
+		zone_turns = func(): _zone.rotate_x(0.2),
+		zone_pulls_harder = func(): _zone.pull *= 2.0,
+		zone_is_disabled = func(): _zone.enabled = false,
+		zone_is_freed = func(): _zone.free(),
+		zone_moves_away = func(): _zone.position.x += 100.0,
+		zone_changes_mask = func(): _zone.collision_mask = 4,
+		zone_shrinks = func(): collider_of(_zone).shape.size = Vector3.ONE * 0.1,
+		zone_gets_a_script = _add_beacon,
+		stronger_zone_appears = add_zone.bind(2.0),
+		weaker_zone_appears = add_zone.bind(0.5),
+		water_rises = flood,
+	}
+
+
+func _changes_to_a_body() -> Dictionary:
+	var add_shape := func(it: Variant) -> void:
+		_add_shape(it, sphere_shape(RADIUS)).position.y = -0.6
+	var restore := func(it: Variant) -> void:
+		var standing: PackedByteArray = it.movement_snapshot
+		it.position.x += 1.0
+		var moved: PackedByteArray = it.movement_snapshot
+		it.movement_snapshot = standing
+		it.movement_snapshot = moved
+	var look := func(it: Variant) -> void:
+		it.movement_profile.face_mode = GravityMovementProfile.FACE_LOOK
+		it.look_intent = Vector3.RIGHT
+	var grow_and_preview := func(it: Variant) -> void:
+		collider_of(it).shape.height += 0.02
+		it.preview_move(Vector3.RIGHT)
+	var add_ability := func(it: Variant) -> void:
+		it.add_ability(
+			configure(GravityAbility.new(), {ability_name = &"nap", starts_when = "idle"})
+		)
+	return {
+		is_steered = func(it): it.move_intent = Vector3.BACK,
+		looks = look,
+		jumps = func(it): it.request_jump(),
+		crouches = func(it): it.set_ability_action(&"crouch", true),
+		is_launched = func(it): it.apply_launch(Vector3.UP),
+		is_labelled = func(it): it.set_ability_label(&"dazed", true, 0.1),
+		dies = func(it): it.start_ability(&"dead"),
+		gains_an_ability = add_ability,
+		loses_an_ability = func(it): it.remove_ability(&"turning"),
+		has_its_profile_edited = func(it): it.movement_profile.coyote_time = 0.3,
+		is_given_velocity = func(it): it.velocity = Vector3.BACK * 3.0,
+		is_moved = func(it): it.position.z += 0.1,
+		is_turned = func(it): it.rotate_y(1.0),
+		is_reset = func(it): it.reset_gravity(Vector3.RIGHT),
+		is_teleported = func(it): it.teleport_to(it.transform.translated(Vector3.UP)),
+		is_restored = restore,
+		is_reparented = func(it): it.reparent(place(Node3D.new(), Vector3.ONE)),
+		slips = func(it): it.floor_slide_angle = deg_to_rad(SLOPE / 2.0),
+		finds_it_too_steep = func(it): it.floor_max_angle = deg_to_rad(SLOPE / 2.0),
+		keeps_a_wider_gap = func(it): it.safe_margin = 0.02,
+		floats = func(it): it.motion_mode = CharacterBody3D.MOTION_MODE_FLOATING,
+		is_weightless = func(it): it.gravity_scale = 0.0,
+		ignores_zones = func(it): it.align_to_zones = false,
+		changes_layer = func(it): it.collision_layer = 4,
+		changes_mask = func(it): it.collision_mask = 4,
+		excepts_its_floor = func(it): it.add_collision_exception_with(_floor),
+		grows = func(it): collider_of(it).shape.height += 0.02,
+		grows_and_previews = grow_and_preview,
+		swaps_its_shape = func(it): collider_of(it).shape = sphere_shape(RADIUS),
+		moves_its_shape = func(it): collider_of(it).position.y += 0.02,
+		adds_a_shape = add_shape,
+		gets_a_script_for_up = func(it): it.set_script(Sideways),
+		gets_a_script_for_colliders = func(it): it.set_script(Ghost),
+	}
+
+
+## The script changes its answer later, with no word to anything.
+func _add_beacon() -> void:
+	var properties := {script = Beacon, collision_mask = 2, priority = 1}
+	var beacon: Beacon = point_zone(Vector3.ZERO, 10.0, properties)
+	await tick(15)
+	equal("at rest in a scripted zone", Performance.get_custom_monitor(AT_REST), 1)
+	beacon.up = Vector3(0.2, 1, 0)
+
+
+func _build_floor() -> void:
+	_floor = box(
+		Transform3D(Basis(Vector3.BACK, deg_to_rad(SLOPE)), Vector3.DOWN * 0.52), Vector3(20, 1, 20)
+	)
+
+
+func _come_to_rest() -> void:
+	await alone()
+	_build_floor()
+	_zone = directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 20.0, {collision_mask = 2})
+	_stand_twins()
+	await _compare(20)
+	equal("at rest", Performance.get_custom_monitor(AT_REST), 1)
+
+
+func _stand_twins() -> void:
+	stand(Vector3.ZERO, Vector3.UP, {collision_layer = 2, profile = {}})
+	var by_hand := GravityCharacterBody3D.PROCESS_CALLBACK_MANUAL
+	var options := {collision_layer = 2, profile = {}, process_callback = by_hand}
+	_twin = stand(Vector3.ZERO, Vector3.UP, options)
+	place(configure(Ticker.new(), {twin = _twin}))
+	_heard = [record(body), record(_twin)]
+
+
+## A change that did nothing would prove nothing.
+func _compare_after(change: Callable) -> void:
+	var before := [_twin.movement_snapshot, _heard[1].events.size()]
+	change.call()
+	var seen := await _compare(30)
+	expect("the change tells", seen.any(func(it): return it != before))
+	if is_instance_valid(_floor) and not _floor.is_inside_tree():
+		_floor.free()
+
+
+## Gives the twin's snapshot, and how many signals it had sent, for each tick.
+func _compare(ticks: int) -> Array:
+	var seen := []
+	for i in ticks:
+		await tick()
+		seen.append([_twin.movement_snapshot, _heard[1].events.size()])
+		equal("snapshot", body.movement_snapshot, _twin.movement_snapshot)
+		near("transform", body.global_transform, _twin.global_transform, 1e-6)
+		equal("signals", _heard[0].names(), _heard[1].names())
+	return seen
