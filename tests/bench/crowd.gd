@@ -50,7 +50,8 @@ func _physics_process(delta: float) -> void:
 			_saved[i] = _roll_back(walkers[i], _saved[i], delta)
 
 
-## Runs each of `trials` once a round, in turn, and returns the median result of each.
+## Runs each of `trials` once a round, in turn, and returns the fastest result of each: every round
+## does the same work, and a busy machine can only add to its time.
 func interleave(trials: Array) -> Array:
 	var results := trials.map(func(_trial): return [])
 	for i in rounds:
@@ -58,7 +59,7 @@ func interleave(trials: Array) -> Array:
 			results[j].append(await trials[j].call())
 	for list: Array in results:
 		list.sort_custom(func(a, b): return a.usec < b.usec)
-	return results.map(func(list): return list[rounds / 2])
+	return results.map(func(list): return list.front())
 
 
 ## Returns `usec` and `queries` for one tick of one character. Fails if they did not really walk.

@@ -8,12 +8,16 @@ const MOST_OWN_KIB := 4.0
 const FLAT_KIB := 128.0
 
 
-func test_memory_of_a_character() -> void:
+func sweep_memory_of_a_character() -> Array:
+	return ["sphere", "idle"]
+
+
+func test_memory_of_a_character(scene: String) -> void:
 	await alone()
-	var kib := Kind.values().map(func(kind): return _in_new_process("_weigh", [kind]))
+	var kib := Kind.values().map(func(kind): return _in_new_process("_weigh", [scene, kind]))
 	var own: float = kib[Kind.OURS] - kib[Kind.FLOOR]
-	figure("Memory a character: GDScript, ours, a bare body", "%.1f, %.1f, %.1f KiB" % kib)
-	figure("Our own memory a character", "%.1f KiB" % own)
+	figure("Memory a character (%s): GDScript, ours, bare" % scene, "%.1f, %.1f, %.1f KiB" % kib)
+	figure("Our own share of that", "%.2f KiB" % own)
 	at_most("our own KiB", own, MOST_OWN_KIB)
 
 
@@ -39,8 +43,8 @@ func _in_new_process(method: String, arguments := []) -> float:
 	return NAN if result == null else result
 
 
-func _weigh(kind: Kind) -> float:
-	build("sphere", kind, 100)
+func _weigh(scene: String, kind: Kind) -> float:
+	build(scene, kind, 100)
 	await walk(WARM_UP_TICKS)
 	var before := _resident_kib()
 	add_walkers(COUNT)

@@ -1,5 +1,6 @@
-//! Names for nodes that hold in another process, as snapshots need.
+//! Names for nodes and peers that hold in another process.
 
+use godot::classes::multiplayer_peer::ConnectionStatus;
 use godot::prelude::*;
 use gravity_core::motion::NodeId;
 
@@ -20,4 +21,11 @@ pub fn find(root: Gd<Node>, id: NodeId) -> Option<Gd<Node3D>> {
         }
     }
     None
+}
+
+/// This machine's id in `node`'s multiplayer game. Nothing before a connection or after one, when
+/// Godot would log an error if asked for it.
+pub fn peer_id(node: &Node) -> Option<i32> {
+    let peer = node.get_multiplayer()?.get_multiplayer_peer()?;
+    (peer.get_connection_status() != ConnectionStatus::DISCONNECTED).then(|| peer.get_unique_id())
 }

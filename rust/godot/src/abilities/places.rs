@@ -215,7 +215,7 @@ impl Marker {
         let on = area.is_none_or(|area| area.is_monitoring());
         self.mask = if on { self.node.get_collision_mask() } else { 0 };
         self.space = self.node.get_world_3d().map_or(Rid::Invalid, |world| world.get_space());
-        if self.shapes.survey(alarm, |survey| survey.shapes_of(&mut self.node, None)) {
+        if self.shapes.survey(alarm, |survey| survey.shapes_of(&self.node, None)) {
             self.rebuild();
         }
     }

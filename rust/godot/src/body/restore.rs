@@ -1,7 +1,7 @@
 //! State that comes from outside a tick: a restored snapshot, or a synchroniser's updates.
 
 use godot::classes::MultiplayerSynchronizer;
-use godot::classes::multiplayer_peer::ConnectionStatus;
+
 use godot::classes::scene_replication_config::ReplicationMode;
 use godot::prelude::*;
 use gravity_core::motion::{Motion, Support};
@@ -13,6 +13,7 @@ use super::filter::vetted;
 use super::tick::Drive;
 use crate::abilities;
 use crate::convert::{ToCore, ToEngine};
+use crate::identity::peer_id;
 use crate::zones;
 
 /// What a transform or an up loses, relative to its size, when it is read and written back.
@@ -183,12 +184,10 @@ impl GravityCharacterBody3D {
         self.feed.remote
     }
 
-    /// A peer that has lost its connection has no id, and Godot logs an error if asked for it.
+    /// With no connection there is nobody else to move the body.
     fn has_authority(&self) -> bool {
-        let peer = self.base().get_multiplayer().and_then(|api| api.get_multiplayer_peer());
-        let peer =
-            peer.filter(|peer| peer.get_connection_status() != ConnectionStatus::DISCONNECTED);
-        peer.is_none_or(|peer| peer.get_unique_id() == self.base().get_multiplayer_authority())
+        let node = self.base();
+        peer_id(&node).is_none_or(|id| id == node.get_multiplayer_authority())
     }
 
     /// Whether a synchroniser under the body, or beside it, keeps placing it.

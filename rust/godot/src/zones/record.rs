@@ -233,8 +233,7 @@ impl Record {
     }
 
     fn read_volume(&self, state: &mut State) -> bool {
-        let mut area = self.node.clone().upcast();
-        let changed = state.shapes.survey(&self.alarm, |survey| survey.shapes_of(&mut area, None));
+        let changed = state.shapes.survey(&self.alarm, |survey| survey.shapes_of(&self.node, None));
         if changed {
             state.bounds =
                 state.shapes.parts().map(|(part, _)| part.bounds()).reduce(Bounds::union);

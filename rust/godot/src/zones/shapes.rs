@@ -101,9 +101,17 @@ impl ShapeSet {
 
 impl Survey<'_> {
     /// Shows a `Shape3D` or a `Curve3D`.
-    pub fn resource(&mut self, resource: Gd<Resource>, transform: Transform3D, disabled: bool) {
-        if self.members.get(self.seen).is_none_or(|member| member.watched.resource != resource) {
-            let watched = Watched::new(resource, self.alarm);
+    pub fn resource(
+        &mut self,
+        resource: Gd<impl Inherits<Resource>>,
+        transform: Transform3D,
+        disabled: bool,
+    ) {
+        // A cast is a call into the engine, so only a new resource gets one.
+        let known =
+            self.members.get(self.seen).map(|it| it.watched.resource.instance_id_unchecked());
+        if known != Some(resource.instance_id_unchecked()) {
+            let watched = Watched::new(resource.upcast(), self.alarm);
             self.members.insert(self.seen, Member { watched, shape: None, transform, disabled });
         }
         let member = &mut self.members[self.seen];
@@ -117,7 +125,7 @@ impl Survey<'_> {
     }
 
     /// Shows every shape of `object`, placed by `outer` where that is given.
-    pub fn shapes_of(&mut self, object: &mut Gd<CollisionObject3D>, outer: Option<Transform3D>) {
+    pub fn shapes_of(&mut self, object: &CollisionObject3D, outer: Option<Transform3D>) {
         for &owner in object.get_shape_owners().as_slice() {
             let owner = owner as u32;
             let inner = object.shape_owner_get_transform(owner);
@@ -125,7 +133,7 @@ impl Survey<'_> {
             let disabled = object.is_shape_owner_disabled(owner);
             for i in 0..object.shape_owner_get_shape_count(owner) {
                 if let Some(shape) = object.shape_owner_get_shape(owner, i) {
-                    self.resource(shape.upcast(), transform, disabled);
+                    self.resource(shape, transform, disabled);
                 }
             }
         }

@@ -71,15 +71,15 @@ impl Source {
                 if let Some(curve) =
                     node.try_cast::<Path3D>().ok().and_then(|path| path.get_curve())
                 {
-                    survey.resource(curve.upcast(), at, false);
+                    survey.resource(curve, at, false);
                 }
                 return;
             }
             match_class! { node,
-                mut body @ CollisionObject3D => survey.shapes_of(&mut body, Some(at)),
+                body @ CollisionObject3D => survey.shapes_of(&body, Some(at)),
                 collider @ CollisionShape3D => {
                     if let Some(shape) = collider.get_shape() {
-                        survey.resource(shape.upcast(), at, false);
+                        survey.resource(shape, at, false);
                     }
                 },
             }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use godot::classes::multiplayer_peer::ConnectionStatus;
 use godot::classes::{InputEvent, InputEventJoypadButton, InputEventJoypadMotion};
 use godot::prelude::*;
+
+use crate::identity::peer_id;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Device {
@@ -44,9 +45,7 @@ impl Device {
 /// `is_multiplayer_authority`, it reports no error before a connection or after one.
 pub fn is_local(node: &Node) -> bool {
     const SERVER: i32 = 1;
-    let peer = node.get_multiplayer().and_then(|api| api.get_multiplayer_peer());
-    let live = peer.filter(|peer| peer.get_connection_status() != ConnectionStatus::DISCONNECTED);
-    node.get_multiplayer_authority() == live.map_or(SERVER, |peer| peer.get_unique_id())
+    node.get_multiplayer_authority() == peer_id(node).unwrap_or(SERVER)
 }
 
 /// Whether keys are going into a text box.
