@@ -54,7 +54,9 @@ func _weigh(scene: String, kind: Kind) -> float:
 
 func _walk_on() -> float:
 	build("sphere", Kind.OURS, 10)
-	await walk(5000)
+	# Jolt's jobs pile up whenever the machine holds its workers back, and the heap keeps the size
+	# of the greatest pile. It takes this long to meet that.
+	await walk(150_000)
 	var before := _resident_kib()
 	check_walked(await walk(100_000))
 	return _resident_kib() - before

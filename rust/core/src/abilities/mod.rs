@@ -204,7 +204,7 @@ impl Abilities {
     /// Stops an ability that is being taken away, and hands over the changes that it is owed.
     pub fn retire(&mut self, name: Label) -> Vec<Change> {
         self.stop(name);
-        self.state.pending.extract_if(.., |event| event.1 == name).map(|event| event.0).collect()
+        self.state.pending.drain_filter(|event| event.1 == name).map(|event| event.0).collect()
     }
 
     /// Started, and not suspended.

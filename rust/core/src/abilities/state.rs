@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::labels::{Label, Mask};
 use super::rules::Actions;
@@ -69,16 +70,14 @@ pub(super) struct State {
     /// Went down since the last tick, whether or not they are still held.
     pub pressed: Actions,
     /// Changes whose effects, callbacks and signals are still owed.
-    pub pending: Vec<(Change, Label)>,
+    /// With room for all that the standard abilities make in a tick, so that it never allocates.
+    pub pending: SmallVec<[(Change, Label); 16]>,
     pub memory: Memory,
     /// A standard state, or the ability whose `reported_state` it is.
     pub reported: Label,
 }
 
 impl State {
-    /// More than the standard abilities can make in a tick, so that it never allocates.
-    pub const USUAL_CHANGES: usize = 48;
-
     pub fn new() -> Self {
         Self {
             active: Mask::EMPTY,
@@ -89,7 +88,7 @@ impl State {
             timers: Timers::default(),
             held: 0,
             pressed: 0,
-            pending: Vec::with_capacity(Self::USUAL_CHANGES),
+            pending: SmallVec::new(),
             memory: Memory::default(),
             reported: Label::IDLE,
         }

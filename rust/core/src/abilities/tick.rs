@@ -114,7 +114,7 @@ impl Abilities {
     /// and stopping, and replaces `changes` with all that happened, in order.
     pub fn take_changes(&mut self, tick: &mut Tick, changes: &mut Vec<(Change, Label)>) {
         changes.clear();
-        changes.append(&mut self.state.pending);
+        changes.extend(self.state.pending.drain(..));
         let mut left = Mask::EMPTY;
         for &(change, name) in changes.iter().filter(|event| self.rules.standard.has(event.1)) {
             let (state, profile) = (&mut self.state, &self.profile);

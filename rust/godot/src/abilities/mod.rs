@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use gravity_core::abilities::{
-    Abilities, Change, Intent, Label, Mark, Name, Places, Rules, Saved, nearest,
+    Abilities, Change, Intent, Label, Mark, Name, Rules, Saved, nearest,
 };
 use gravity_core::motion::Motion;
 use gravity_core::mover::Outcome;
@@ -42,8 +42,8 @@ pub struct Locomotion {
     pub intent: Intent,
     core: Tracked<Abilities>,
     roster: roster::Roster,
-    /// Where the body is in this tick.
-    places: Places,
+    /// The last tick found a ladder, water or a seat.
+    at_a_place: bool,
 
     calls: VecDeque<(Rc<Own>, Callback)>,
     /// A callback is running.
@@ -119,7 +119,7 @@ impl Locomotion {
     /// Whether the tick since `mark` changed nothing. If so, any change from now on is noticed.
     pub fn try_to_rest(&mut self, mark: &Mark) -> bool {
         self.core.watch();
-        self.core.is_as_marked(mark) && !self.has_news()
+        self.core.is_as_marked(mark) && !self.at_a_place && !self.has_news()
     }
 
     /// The running abilities that have an `_update`. The highest priority goes last, and so has the

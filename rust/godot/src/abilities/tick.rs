@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
-use gravity_core::abilities::{Abilities, Change, Label, Tick};
+use gravity_core::abilities::{Abilities, Change, Label, Places, Tick};
 use gravity_core::mover::Order;
 
 use super::script::Callback;
@@ -40,7 +40,7 @@ pub fn run(body: &mut Gd<Body>, delta: f32, fresh: bool) -> Option<Order> {
             tell_doubts(&bound);
         }
     }
-    step(&mut bound, delta, fresh);
+    let places = &step(&mut bound, delta, fresh);
     for round in 1.. {
         if bound.locomotion.calls.is_empty() {
             break;
@@ -52,11 +52,11 @@ pub fn run(body: &mut Gd<Body>, delta: f32, fresh: bool) -> Option<Order> {
             break;
         }
         if bound.locomotion.core.has_changes() {
-            take_changes(&mut bound, delta, fresh);
+            take_changes(&mut bound, places, delta, fresh);
             fit_shape(&mut bound);
         }
     }
-    let order = phase(&mut bound, delta, |core, tick| core.order(tick));
+    let order = phase(&mut bound, places, delta, |core, tick| core.order(tick));
     if !fresh {
         bound.locomotion.owed.clear();
     } else if bound.locomotion.core.jumped() {
@@ -69,45 +69,49 @@ pub fn run(body: &mut Gd<Body>, delta: f32, fresh: bool) -> Option<Order> {
 #[inline]
 fn phase<T>(
     body: &mut Body,
+    places: &Places,
     delta: f32,
     work: impl FnOnce(&mut Abilities, &mut Tick) -> T,
 ) -> Option<T> {
     let hull = body.hull()?;
     let height = body.locomotion.core.standing_height(hull);
     let feet = hull.centre - Vec3::Y * 0.5 * hull.height;
-    let Body { motion, settings, locomotion: Locomotion { core, intent, places, .. }, .. } = body;
+    let Body { motion, settings, locomotion: Locomotion { core, intent, .. }, .. } = body;
     Some(work(core, &mut Tick { motion, settings, height, feet, intent, places, delta }))
 }
 
-fn step(body: &mut Body, delta: f32, fresh: bool) {
+/// Gives the places that the body is at in this tick.
+fn step(body: &mut Body, delta: f32, fresh: bool) -> Places {
     let stands = body.locomotion.core.begin();
     let cramped = stands && !body.set_crouch(1.0);
     if stands && !cramped {
         body.locomotion.core.set_crouched(false);
     }
-    body.locomotion.places = places::find(body);
-    phase(body, delta, |core, tick| core.resolve(tick, cramped));
+    let places = &places::find(body);
+    body.locomotion.at_a_place = *places != Places::default();
+    phase(body, places, delta, |core, tick| core.resolve(tick, cramped));
     if body.locomotion.core.has_changes() {
-        take_changes(body, delta, fresh);
+        take_changes(body, places, delta, fresh);
     }
     fit_shape(body);
-    phase(body, delta, |core, tick| core.update(tick));
+    phase(body, places, delta, |core, tick| core.update(tick));
     if !body.locomotion.roster.own.is_empty() {
         let mut calls = std::mem::take(&mut body.locomotion.calls);
         calls.extend(body.locomotion.updated().map(|own| (own.clone(), Callback::Update)));
         body.locomotion.calls = calls;
     }
+    *places
 }
 
-/// Whether the abilities of a body at rest have the rules, the state and the places that they had.
+/// Whether the abilities of a body at rest have the rules and the state that they had, and no place.
 pub fn is_as_left(body: &mut Body) -> bool {
     body.locomotion.sync();
-    body.locomotion.core.is_untouched() && places::find(body) == body.locomotion.places
+    body.locomotion.core.is_untouched() && places::find(body) == Places::default()
 }
 
-fn take_changes(body: &mut Body, delta: f32, fresh: bool) {
+fn take_changes(body: &mut Body, places: &Places, delta: f32, fresh: bool) {
     CHANGES.with_borrow_mut(|changes| {
-        if phase(body, delta, |core, tick| core.take_changes(tick, changes)).is_none() {
+        if phase(body, places, delta, |core, tick| core.take_changes(tick, changes)).is_none() {
             return;
         }
         let locomotion = &mut body.locomotion;
@@ -219,6 +223,8 @@ pub fn announce(body: &mut Gd<Body>) {
             return;
         }
     }
+    // Kept, the queue's room would be over a hundred bytes of every body.
+    body.bind_mut().locomotion.owed.shrink_to_fit();
     if stale {
         let change = body.bind_mut().locomotion.take_state_change();
         if let Some((from, to)) = change {

@@ -103,7 +103,7 @@ impl INode for GravityDriver {
         let start = Instant::now();
         // Handlers run during the loop, and may do anything to the tree.
         let mut entries = std::mem::take(&mut this.bind_mut().entries);
-        ARRIVALS.with_borrow_mut(|arrivals| entries.append(arrivals));
+        entries.append(&mut ARRIVALS.take());
         if DEPARTED.take() {
             entries.retain(|entry| entry.held.get());
         }

@@ -47,7 +47,7 @@ impl Rig {
             delta: 1.0 / 60.0,
             has_floor: true,
             cramped: false,
-            changes: Vec::with_capacity(State::USUAL_CHANGES),
+            changes: Vec::with_capacity(48),
         }
     }
 
