@@ -8,6 +8,7 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Performance, SceneTree};
 use godot::prelude::*;
 
+use super::prefetch::{SMALL_CROWD, Whereabouts};
 use super::tick::{self, Drive};
 use super::{GravityCharacterBody3D, rest};
 use crate::{abilities, space, zones};
@@ -32,6 +33,7 @@ impl Drop for Place {
 struct Entry {
     body: Gd<GravityCharacterBody3D>,
     held: Rc<Cell<bool>>,
+    whereabouts: Whereabouts,
 }
 
 thread_local! {
@@ -44,9 +46,11 @@ thread_local! {
 }
 
 /// Bodies tick in the order in which they entered the tree.
-pub fn enrol(body: Gd<GravityCharacterBody3D>, tree: Gd<SceneTree>) -> Place {
+pub fn enrol(body: &GravityCharacterBody3D, tree: Gd<SceneTree>) -> Place {
     let held = Rc::new(Cell::new(true));
-    ARRIVALS.with_borrow_mut(|arrivals| arrivals.push(Entry { body, held: held.clone() }));
+    let entry =
+        Entry { body: body.to_gd(), held: held.clone(), whereabouts: Whereabouts::of(body) };
+    ARRIVALS.with_borrow_mut(|arrivals| arrivals.push(entry));
     if !SUMMONED.replace(true) {
         // The root takes no child while a scene is entering it.
         Callable::from_fn("start the gravity driver", move |_| {
@@ -110,7 +114,12 @@ impl INode for GravityDriver {
         zones::begin_pass();
         abilities::begin_pass();
         let mut resting = 0;
-        for Entry { body, held } in &mut entries {
+        let large = entries.len() > SMALL_CROWD;
+        let mut queue = entries.iter_mut().peekable();
+        while let Some(Entry { body, held, .. }) = queue.next() {
+            if let Some(next) = queue.peek().filter(|_| large) {
+                next.whereabouts.prefetch();
+            }
             if DEPARTED.get() && !held.get() {
                 continue;
             }

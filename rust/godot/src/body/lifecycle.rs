@@ -87,7 +87,7 @@ impl GravityCharacterBody3D {
         self.running = this.can_process();
         self.default_pull = project_gravity();
         self.age = 0;
-        self.place = this.get_tree_or_null().map(|tree| driver::enrol(this.clone(), tree));
+        self.place = this.get_tree_or_null().map(|tree| driver::enrol(self, tree));
         self.in_world = true;
         if let Some(basis) = self.stand_up_due.take()
             && *basis == this.get_basis()

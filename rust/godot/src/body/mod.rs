@@ -9,6 +9,7 @@ mod gizmo;
 mod inherited;
 mod lifecycle;
 mod methods;
+mod prefetch;
 mod rest;
 mod restore;
 mod scripted;
