@@ -8,7 +8,6 @@ const ScriptWalker := preload("script_walker.gd")
 const QUERIES := &"gravity_controller/queries"
 
 const SPEED := 5.0
-const PLANET_RADIUS := 20.0
 ## Small enough that about half of the crowd turns a corner in each second.
 const ROOM_SIZE := 12.0
 const STEP := Vector2(0.3, 0.18)
@@ -22,6 +21,7 @@ const TIMED_TICKS := 40
 const STRETCH := 4
 
 var rounds := int(OS.get_environment("BENCH_ROUNDS")) if OS.has_environment("BENCH_ROUNDS") else 7
+var planet_radius := 20.0
 var walkers: Array[CharacterBody3D] = []
 
 var _scene: String
@@ -50,19 +50,25 @@ func _physics_process(delta: float) -> void:
 			_saved[i] = _roll_back(walkers[i], _saved[i], delta)
 
 
-## Runs each of `trials` once a round, in turn, and returns the fastest result of each: every round
-## does the same work, and a busy machine can only add to its time.
+## Runs each of `trials` once a round, in turn. Returns `usec` and `queries` for each, for one tick
+## of one character. Every round does the same work, and a busy machine can only add to its time,
+## so each stretch of frames counts at its fastest.
 func interleave(trials: Array) -> Array:
-	var results := trials.map(func(_trial): return [])
+	var best := []
 	for i in rounds:
 		for j in trials.size():
-			results[j].append(await trials[j].call())
-	for list: Array in results:
-		list.sort_custom(func(a, b): return a.usec < b.usec)
-	return results.map(func(list): return list.front())
+			var got: Dictionary = await trials[j].call()
+			if i == 0:
+				best.append(got)
+			for k in got.times.size():
+				best[j].times[k] = minf(best[j].times[k], got.times[k])
+	for result: Dictionary in best:
+		result.usec = result.times.reduce(func(sum, time): return sum + time) / result.ticks
+	return best
 
 
-## Returns `usec` and `queries` for one tick of one character. Fails if they did not really walk.
+## Returns the `times` of its stretches, the characters' `ticks` in them, and `queries` for each of
+## those. Fails if they did not really walk.
 func trial(scene: String, kind: Kind, count: int, far_zones := 0) -> Dictionary:
 	build(scene, kind, count)
 	for i in far_zones:
@@ -77,7 +83,7 @@ func trial(scene: String, kind: Kind, count: int, far_zones := 0) -> Dictionary:
 	if kind != Kind.FLOOR:
 		check_walked(walked)
 	await clear()
-	return {usec = walked.usec / ticks, queries = queries}
+	return {times = walked.times, ticks = ticks, queries = queries}
 
 
 func check_walked(walked: Dictionary) -> void:
@@ -99,11 +105,11 @@ func build(scene: String, kind: Kind, count: int) -> void:
 		"stairs":
 			stairs(Vector3.ZERO, STEP_COUNT, STEP.y, STEP.x, 20.0)
 		"trimesh":
-			_planet = mesh_ball(Vector3.ZERO, PLANET_RADIUS, 72)
+			_planet = mesh_ball(Vector3.ZERO, planet_radius, 72)
 		_:
-			_planet = ball(Vector3.ZERO, PLANET_RADIUS)
+			_planet = ball(Vector3.ZERO, planet_radius)
 	if _planet and kind == Kind.OURS:
-		point_zone(Vector3.ZERO, PLANET_RADIUS * 2.0).collision_mask = CROWD_LAYER
+		point_zone(Vector3.ZERO, planet_radius * 2.0).collision_mask = CROWD_LAYER
 	add_walkers(count)
 
 
@@ -130,9 +136,9 @@ func clear() -> void:
 	await tick(2)
 
 
-## Returns the `usec` that the frames took, the mean `speed`, and the share `standing`.
+## Returns the `times` that the stretches took in µs, the mean `speed`, and the share `standing`.
 func walk(ticks: int) -> Dictionary:
-	var total := {usec = 0, speed = 0.0, standing = 0.0}
+	var total := {times = [], speed = 0.0, standing = 0.0}
 	var samples := float(ticks / STRETCH * walkers.size())
 	for stretch in ticks / STRETCH:
 		var before := walkers.map(func(walker): return walker.position)
@@ -141,7 +147,7 @@ func walk(ticks: int) -> Dictionary:
 				walkers[i].move_intent = _axes[i].cross(walkers[i].up_direction).normalized()
 		var start := Time.get_ticks_usec()
 		await tick(STRETCH)
-		total.usec += Time.get_ticks_usec() - start
+		total.times.append(Time.get_ticks_usec() - start)
 		for i in walkers.size():
 			total.speed += walkers[i].position.distance_to(before[i]) / (STRETCH * dt) / samples
 			total.standing += int(absf(_altitude(walkers[i].position)) < RADIUS + 0.15) / samples
@@ -183,12 +189,12 @@ func _next_start() -> Transform3D:
 		return Transform3D(turn, turn * spot)
 	var up := Vector3(_random.randfn(), _random.randfn(), _random.randfn()).normalized()
 	_axes.append(up.cross(across).normalized())
-	return Transform3D(upright(up), up * (PLANET_RADIUS + lift))
+	return Transform3D(upright(up), up * (planet_radius + lift))
 
 
 ## What FLOOR does to a transform in each tick.
 func _stride(axis: Vector3) -> Transform3D:
-	var angle := 0.0 if _scene == "idle" else SPEED * dt / PLANET_RADIUS
+	var angle := 0.0 if _scene == "idle" else SPEED * dt / planet_radius
 	return Transform3D(Basis(axis, angle), Vector3.ZERO)
 
 
@@ -199,7 +205,7 @@ func _altitude(centre: Vector3) -> float:
 			return ROOM_SIZE / 2.0 - centre.abs()[centre.abs().max_axis_index()] - HEIGHT / 2.0
 		"stairs":
 			return centre.y - (centre.x / STEP.x + 1.0) * STEP.y - HEIGHT / 2.0
-	return centre.length() - PLANET_RADIUS - HEIGHT / 2.0
+	return centre.length() - planet_radius - HEIGHT / 2.0
 
 
 ## Goes back to `saved` and runs every tick since, saving each as netcode does. Returns the oldest.

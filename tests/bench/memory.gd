@@ -56,9 +56,11 @@ func _walk_on() -> float:
 	build("sphere", Kind.OURS, 10)
 	# Jolt's jobs pile up whenever the machine holds its workers back, and the heap keeps the size
 	# of the greatest pile. It takes this long to meet that.
-	await walk(150_000)
+	for i in 30:
+		await walk(5000)
 	var before := _resident_kib()
-	check_walked(await walk(100_000))
+	for i in 20:
+		check_walked(await walk(5000))
 	return _resident_kib() - before
 
 
