@@ -157,3 +157,25 @@ func test_drops_through_a_floor_that_becomes_an_exception() -> void:
 	shelf.free()
 	await seconds(1.2)
 	near("with the exception freed", feet().y, GAP, 0.002)
+
+
+func sweep_stops_at_the_corner_of_a_leaning_shelf() -> Array:
+	return combine(["box", "hull"], [-5.0, 5.0], [0.05, 0.15, 0.25])
+
+
+## Godot Physics reports the plane of the shelf's side, down at the feet, where there is no shelf.
+func test_stops_at_the_corner_of_a_leaning_shelf(make: String, degrees: float, wide: float) -> void:
+	ground()
+	var leaning := Basis(Vector3.BACK, deg_to_rad(degrees))
+	var size := Vector3(1, 0.2, 1)
+	var at := Transform3D(leaning, Vector3(2, HEIGHT / 2.0, size.z / 2.0 + wide))
+	made(make, at, size)
+	stand()
+	drive(Vector3.RIGHT)
+	var least := INF
+	for i in 60:
+		await tick()
+		for along in range(-10, 11):
+			var spine := at.affine_inverse() * (pos() + Vector3.UP * along * 0.05)
+			least = minf(least, (spine.abs() - size / 2.0).maxf(0.0).length())
+	at_most("deepest", RADIUS - least, 0.04)

@@ -37,6 +37,18 @@ class AnyUp:
 		move_and_slide()
 
 
+class Watchful:
+	extends GravityCharacterBody3D
+	var on_floor_when_moved := 0
+
+	func _ready() -> void:
+		set_notify_local_transform(true)
+
+	func _notification(what: int) -> void:
+		if what == NOTIFICATION_LOCAL_TRANSFORM_CHANGED:
+			on_floor_when_moved += int(is_on_floor())
+
+
 func test_the_template_gains_stairs_and_signals() -> void:
 	ground()
 	stairs(Vector3(1, 0, 0), 5, 0.25, 0.35)
@@ -78,3 +90,27 @@ func test_with_local_velocity_it_laps_a_planet() -> void:
 	equal("airborne", seen.airborne, 0)
 	near("back at the start", pos(), start, 0.15)
 	at_most("far side", seen.low, -4.9)
+
+
+func sweep_walks_the_same_under_any_parent() -> Array:
+	return ["at the origin", "elsewhere", "reparented", "top level"]
+
+
+func test_walks_the_same_under_any_parent(parent: String) -> void:
+	ground()
+	stand(Vector3.ZERO, Vector3.UP, {script = Watchful})
+	if parent == "elsewhere":
+		body.reparent(place(Node3D.new(), ASKEW))
+	await walk(Vector3.RIGHT, 0.5)
+	if parent == "reparented":
+		body.reparent(place(Node3D.new(), ASKEW))
+	elif parent == "top level":
+		body.top_level = true
+		body.reparent(place(Node3D.new(), ASKEW))
+		await walk(Vector3.RIGHT, 0.1)
+		body.top_level = false
+	var start := pos()
+	var seen := await walk(Vector3.RIGHT, 1.0)
+	near("way", pos() - start, Vector3.RIGHT * 5.0, 0.001)
+	near("path", seen.path, 5.0, 0.001)
+	at_least("notifications that called the body", body.on_floor_when_moved, 60)

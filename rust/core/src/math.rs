@@ -93,3 +93,22 @@ pub fn twist(turn: Quat, axis: Vec3) -> Quat {
 pub fn ease(delta: f32, smoothing: f32) -> f32 {
     if smoothing > 0.0 { 1.0 - (-delta / smoothing).exp() } else { 1.0 }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_axes_of_a_pose_are_those_that_its_rotation_gives() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..1000 {
+            let rotation = Quat::from_array([(); 4].map(|()| rng.f32() - 0.5)).normalize();
+            let pose = Pose { origin: Vec3::ONE, rotation };
+            for (axis, own) in
+                [(Vec3::X, pose.right()), (Vec3::Y, pose.up()), (Vec3::NEG_Z, pose.forward())]
+            {
+                assert!(own.abs_diff_eq(rotation * axis, 1e-6), "{axis} of {rotation}");
+            }
+        }
+    }
+}
