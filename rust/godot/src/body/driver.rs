@@ -8,7 +8,7 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Performance, SceneTree};
 use godot::prelude::*;
 
-use super::prefetch::{SMALL_CROWD, Whereabouts};
+use super::prefetch::Whereabouts;
 use super::tick::{self, Drive};
 use super::{GravityCharacterBody3D, rest};
 use crate::{abilities, space, zones};
@@ -34,6 +34,8 @@ struct Entry {
     body: Gd<GravityCharacterBody3D>,
     held: Rc<Cell<bool>>,
     whereabouts: Whereabouts,
+    /// In the last frame. A body at rest reads too little of its memory to be worth fetching.
+    rested: bool,
 }
 
 thread_local! {
@@ -48,8 +50,12 @@ thread_local! {
 /// Bodies tick in the order in which they entered the tree.
 pub fn enrol(body: &GravityCharacterBody3D, tree: Gd<SceneTree>) -> Place {
     let held = Rc::new(Cell::new(true));
-    let entry =
-        Entry { body: body.to_gd(), held: held.clone(), whereabouts: Whereabouts::of(body) };
+    let entry = Entry {
+        body: body.to_gd(),
+        held: held.clone(),
+        whereabouts: Whereabouts::of(body),
+        rested: false,
+    };
     ARRIVALS.with_borrow_mut(|arrivals| arrivals.push(entry));
     if !SUMMONED.replace(true) {
         // The root takes no child while a scene is entering it.
@@ -114,16 +120,17 @@ impl INode for GravityDriver {
         zones::begin_pass();
         abilities::begin_pass();
         let mut resting = 0;
-        let large = entries.len() > SMALL_CROWD;
+
         let mut queue = entries.iter_mut().peekable();
-        while let Some(Entry { body, held, .. }) = queue.next() {
-            if let Some(next) = queue.peek().filter(|_| large) {
+        while let Some(Entry { body, held, rested, .. }) = queue.next() {
+            if let Some(next) = queue.peek().filter(|next| !next.rested) {
                 next.whereabouts.prefetch();
             }
             if DEPARTED.get() && !held.get() {
                 continue;
             }
-            if rest::lasts(body, delta as f32) {
+            *rested = rest::lasts(body, delta as f32);
+            if *rested {
                 resting += 1;
             } else {
                 tick::run(body, Drive::Driver, delta as f32, true);

@@ -1,12 +1,11 @@
 //! Has the processor fetch the next body's memory while this one ticks.
+//!
+//! It saves an eighth among 2,000, and costs nothing in a crowd that fits in the cache.
 
 use branches::prefetch_read_data;
 use godot::prelude::*;
 
 use super::GravityCharacterBody3D;
-
-/// A crowd this small stays in the cache and gains nothing. One of 2,000 saves an eighth.
-pub const SMALL_CROWD: usize = 256;
 
 const CACHE_LINE: usize = 64;
 /// About the size of the engine's `CharacterBody3D`. An error costs only a little time.
