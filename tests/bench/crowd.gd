@@ -8,6 +8,7 @@ const ScriptWalker := preload("script_walker.gd")
 const QUERIES := &"gravity_controller/queries"
 
 const SPEED := 5.0
+const PLANET_RADIUS := 20.0
 ## Small enough that about half of the crowd turns a corner in each second.
 const ROOM_SIZE := 12.0
 const STEP := Vector2(0.3, 0.18)
@@ -21,7 +22,6 @@ const TIMED_TICKS := 40
 const STRETCH := 4
 
 var rounds := int(OS.get_environment("BENCH_ROUNDS")) if OS.has_environment("BENCH_ROUNDS") else 7
-var planet_radius := 20.0
 var walkers: Array[CharacterBody3D] = []
 
 var _scene: String
@@ -105,11 +105,11 @@ func build(scene: String, kind: Kind, count: int) -> void:
 		"stairs":
 			stairs(Vector3.ZERO, STEP_COUNT, STEP.y, STEP.x, 20.0)
 		"trimesh":
-			_planet = mesh_ball(Vector3.ZERO, planet_radius, 72)
+			_planet = mesh_ball(Vector3.ZERO, PLANET_RADIUS, 72)
 		_:
-			_planet = ball(Vector3.ZERO, planet_radius)
+			_planet = ball(Vector3.ZERO, PLANET_RADIUS)
 	if _planet and kind == Kind.OURS:
-		point_zone(Vector3.ZERO, planet_radius * 2.0).collision_mask = CROWD_LAYER
+		point_zone(Vector3.ZERO, PLANET_RADIUS * 2.0).collision_mask = CROWD_LAYER
 	add_walkers(count)
 
 
@@ -189,12 +189,12 @@ func _next_start() -> Transform3D:
 		return Transform3D(turn, turn * spot)
 	var up := Vector3(_random.randfn(), _random.randfn(), _random.randfn()).normalized()
 	_axes.append(up.cross(across).normalized())
-	return Transform3D(upright(up), up * (planet_radius + lift))
+	return Transform3D(upright(up), up * (PLANET_RADIUS + lift))
 
 
 ## What FLOOR does to a transform in each tick.
 func _stride(axis: Vector3) -> Transform3D:
-	var angle := 0.0 if _scene == "idle" else SPEED * dt / planet_radius
+	var angle := 0.0 if _scene == "idle" else SPEED * dt / PLANET_RADIUS
 	return Transform3D(Basis(axis, angle), Vector3.ZERO)
 
 
@@ -205,7 +205,7 @@ func _altitude(centre: Vector3) -> float:
 			return ROOM_SIZE / 2.0 - centre.abs()[centre.abs().max_axis_index()] - HEIGHT / 2.0
 		"stairs":
 			return centre.y - (centre.x / STEP.x + 1.0) * STEP.y - HEIGHT / 2.0
-	return centre.length() - planet_radius - HEIGHT / 2.0
+	return centre.length() - PLANET_RADIUS - HEIGHT / 2.0
 
 
 ## Goes back to `saved` and runs every tick since, saving each as netcode does. Returns the oldest.

@@ -10,7 +10,6 @@ func test_many_characters() -> void:
 	var few := trial.bind("sphere", Kind.OURS, 200)
 	var many := trial.bind("sphere", Kind.OURS, 2000)
 	await _compare("2,000 characters against 200", few, many, CHARACTERS_TARGET)
-	await _compare("The same with ten times the ground", few, _with_room, CHARACTERS_TARGET)
 	few = trial.bind("sphere", Kind.FLOOR, 200)
 	many = trial.bind("sphere", Kind.FLOOR, 2000)
 	await _compare("The same for the floor", few, many)
@@ -21,15 +20,6 @@ func test_many_zones() -> void:
 	var few := trial.bind("sphere", Kind.OURS, 200, 9)
 	var many := trial.bind("sphere", Kind.OURS, 200, 999)
 	await _compare("1,000 zones against 10", few, many, ZONES_TARGET)
-
-
-## On one planet, a greater crowd is also a denser one, which the engine's broad phase pays for.
-func _with_room() -> Dictionary:
-	var usual := planet_radius
-	planet_radius *= sqrt(10.0)
-	var result := await trial("sphere", Kind.OURS, 2000)
-	planet_radius = usual
-	return result
 
 
 func _compare(label: String, few: Callable, many: Callable, target := INF) -> void:

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{Mutex, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
@@ -56,8 +57,12 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
 }
 
 fn run_file(godot: &Godot, project: &Path, script: &str, filters: &[String]) -> Result<Output> {
-    let mut output =
-        process::capture(command_for(godot, project, script, filters)?, process::PATIENCE)?;
+    capture(command_for(godot, project, script, filters)?, process::PATIENCE)
+}
+
+/// Runs a command from `command_for`, and keeps all that it prints about the addon.
+pub fn capture(command: Command, patience: Duration) -> Result<Output> {
+    let mut output = process::capture(command, patience)?;
     output.lines.retain(|line| !line.contains(JOLT_STARVED) && !line.contains("at: CreateJob"));
     Ok(output)
 }

@@ -10,7 +10,7 @@ use crate::godot::Godot;
 use crate::library::Profile;
 use crate::project::{Engine, TestProjects};
 use crate::tally::Tally;
-use crate::{files, process, scenarios};
+use crate::{files, scenarios};
 
 const FILES: [&str; 3] = ["speed", "scaling", "memory"];
 const CHART: &str = "docs/images/bench.svg";
@@ -42,7 +42,7 @@ pub fn run(godot: &Godot, options: &Options, tally: &mut Tally) -> Result<()> {
             let (project, script) = (projects.path(engine), format!("tests/bench/{name}.gd"));
             let mut command = scenarios::command_for(godot, &project, &script, &options.filters)?;
             command.envs(options.rounds.map(|rounds| ("BENCH_ROUNDS", rounds.to_string())));
-            let output = process::capture(command, PATIENCE)?;
+            let output = scenarios::capture(command, PATIENCE)?;
             for json in output.lines.iter().filter_map(|line| line.strip_prefix("@row ")) {
                 let (scene, script, ours, floor, queries) = serde_json::from_str(json)?;
                 rows.push(Row { engine, scene, script, ours, floor, queries });
