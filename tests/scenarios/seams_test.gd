@@ -76,6 +76,28 @@ func test_names_the_next_tile_when_the_last_goes_as_it_is_left(make: String) -> 
 	equal("floor", body.get_floor_collider(), second)
 
 
+func sweep_a_new_body_replays_a_walk_on_csg() -> Array:
+	return combine([0.0, 20.0], [Vector3.ZERO, Vector3.RIGHT])
+
+
+## A snapshot names the CSG node, but only a query can tell which physics body that node keeps.
+func test_a_new_body_replays_a_walk_on_csg(degrees: float, way: Vector3) -> void:
+	frame = ASKEW
+	var slab: Node = configure(CSGBox3D.new(), {size = Vector3(30, 1, 20), use_collision = true})
+	place(slab, Transform3D(Basis(Vector3.BACK, deg_to_rad(degrees)), Vector3(0, -0.6, 3)))
+	await tick(2)
+	stand(Vector3.ZERO, Vector3.UP, {collision_layer = 2})
+	await settle()
+	await walk(way, 0.3)
+	var fresh: Variant = spawn(Vector3.UP * 9.0, Vector3.UP, {collision_layer = 2})
+	fresh.movement_snapshot = body.movement_snapshot
+	drive(way, fresh)
+	for i in 20:
+		await tick()
+		equal("snapshot", fresh.movement_snapshot, body.movement_snapshot)
+	equal("floor", fresh.get_floor_collider(), slab)
+
+
 func sweep_asks_about_once_a_tick() -> Array:
 	return [["ramp", 1.0], ["hills", 1.3]]
 

@@ -44,7 +44,7 @@ pub struct Hit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Platform {
     pub pose: Pose,
-    /// Unknown until a query has met the node, as after a snapshot from another process.
+    /// Unknown for a node such as CSG, until a query has met it.
     pub collider: Option<Collider>,
     /// The velocity of a conveyor's surface.
     pub linear_velocity: Vec3,

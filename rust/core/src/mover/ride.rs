@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use crate::hull::Hull;
 use crate::math::{Pose, planar, twist};
-use crate::motion::{Frame, Motion, Support, UpSource};
+use crate::motion::{Floor, Frame, Motion, Support, UpSource};
 use crate::settings::Settings;
 use crate::up::turn_about_centre;
 use crate::world::{Collider, Platform, World};
@@ -70,6 +70,7 @@ fn ride_floor(
         return Ride::NONE;
     };
     let Platform { pose, collider, linear_velocity, angular_velocity } = platform;
+    let collider = collider.or_else(|| meet_again(floor, &frame, &pose, world));
     if platform.is_still_at(&frame) {
         return Ride { collider, ..Ride::NONE };
     }
@@ -118,6 +119,17 @@ fn ride_floor(
         }
     }
     Ride { shift, turn, collider, lead }
+}
+
+/// Finds the collider of a floor that a snapshot has named and no query has met. A move takes
+/// shortcuts on a known floor, so a replay has to know it too.
+#[cold]
+fn meet_again(floor: &Floor, then: &Frame, now: &Pose, world: &mut impl World) -> Option<Collider> {
+    /// A mesh has only a front.
+    const IN_FRONT: f32 = 0.01;
+    let point = floor.point + floor.normal * IN_FRONT;
+    let collider = world.collider_at(point + then.pose.carry(now, point))?;
+    (world.frame(collider)?.node == then.node).then_some(collider)
 }
 
 fn turn_body(motion: &mut Motion, hull: &Hull, turn: Quat) {

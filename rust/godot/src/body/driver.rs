@@ -120,7 +120,6 @@ impl INode for GravityDriver {
         zones::begin_pass();
         abilities::begin_pass();
         let mut resting = 0;
-
         let mut queue = entries.iter_mut().peekable();
         while let Some(Entry { body, held, rested, .. }) = queue.next() {
             if let Some(next) = queue.peek().filter(|next| !next.rested) {

@@ -24,7 +24,7 @@ pub struct Rest {
     heard: Heard,
 }
 
-/// Whether the driver may skip this tick. A zone's script may have freed the body if it says so.
+/// Whether the driver may skip this tick, as it also must if a zone's script has freed the body.
 #[inline]
 pub fn lasts(this: &mut Gd<GravityCharacterBody3D>, delta: f32) -> bool {
     let mut body = this.bind_mut();
