@@ -50,6 +50,11 @@ impl Pose {
     }
 }
 
+/// `powi` is not bound to give the same bits on every platform.
+pub fn square(x: f32) -> f32 {
+    x * x
+}
+
 /// The direction of `v`, unless it is zero, tiny or not finite.
 pub fn direction(v: Vec3) -> Option<Vec3> {
     if v.length_squared() > NOISE_SQUARED { v.try_normalize() } else { None }
@@ -62,7 +67,7 @@ pub fn planar(v: Vec3, up: Vec3) -> Vec3 {
 
 /// The angle between two vectors. Unlike an arc cosine, it resolves tiny angles.
 pub fn angle(a: Vec3, b: Vec3) -> f32 {
-    a.cross(b).length().atan2(a.dot(b))
+    libm::atan2f(a.cross(b).length(), a.dot(b))
 }
 
 /// The shortest turn from one unit vector to another. A half turn goes about `flip_axis`.
@@ -91,7 +96,7 @@ pub fn twist(turn: Quat, axis: Vec3) -> Quat {
 
 /// The share of what is left that easing with the time constant `smoothing` closes in `delta`.
 pub fn ease(delta: f32, smoothing: f32) -> f32 {
-    if smoothing > 0.0 { 1.0 - (-delta / smoothing).exp() } else { 1.0 }
+    if smoothing > 0.0 { 1.0 - libm::expf(-delta / smoothing) } else { 1.0 }
 }
 
 #[cfg(test)]

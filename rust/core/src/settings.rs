@@ -41,7 +41,7 @@ impl Slope {
     const STEEPEST: f32 = 1.55;
 
     pub fn new(angle: f32) -> Self {
-        Self { angle, cos: (angle.clamp(0.0, Self::STEEPEST) + Self::ALLOWANCE).cos() }
+        Self { angle, cos: libm::cosf(angle.clamp(0.0, Self::STEEPEST) + Self::ALLOWANCE) }
     }
 
     pub fn angle(self) -> f32 {

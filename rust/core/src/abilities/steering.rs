@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec2, Vec3};
 
-use crate::math::{arc, direction, planar};
+use crate::math::{arc, direction, planar, square};
 use crate::motion::{Motion, UpSource};
 
 /// What a body is asked to do, in world space. It is input, so no snapshot holds it.
@@ -22,10 +22,10 @@ pub fn from_view(stick: Vec2, view: Quat, up: Vec3) -> Vec3 {
     const SIDEWAYS_MARGIN: f32 = 0.02;
     let (right, top, back) = (view * Vec3::X, view * Vec3::Y, view * Vec3::Z);
     // A view along up counts as upright well past the pole, so that it is steady there.
-    let upright = top.dot(up) + 0.5 * back.dot(up).abs().powi(3) > -SIDEWAYS_MARGIN;
+    let upright = top.dot(up) + 0.5 * libm::powf(back.dot(up).abs(), 3.0) > -SIDEWAYS_MARGIN;
     let hand = if upright { 1.0 } else { -1.0 };
     // The screen's right says nothing when it lies along up: then the line of sight decides.
-    let ahead = hand * up.cross(right) - planar(back, up) * right.dot(up).powi(4);
+    let ahead = hand * up.cross(right) - planar(back, up) * square(square(right.dot(up)));
     let ahead = direction(ahead).unwrap_or_else(|| up.any_orthonormal_vector());
     (hand * ahead.cross(up) * stick.x - ahead * stick.y).clamp_length_max(1.0)
 }
@@ -76,6 +76,6 @@ pub fn face(rotation: Quat, way: Vec3, limit: f32) -> Quat {
     if local == Vec3::ZERO || local.x.abs() <= -local.z * FACING {
         return rotation;
     }
-    let angle = (-local.x).atan2(-local.z).clamp(-limit, limit);
+    let angle = libm::atan2f(-local.x, -local.z).clamp(-limit, limit);
     (rotation * Quat::from_rotation_y(angle)).normalize()
 }

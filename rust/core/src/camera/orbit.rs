@@ -50,7 +50,7 @@ mod tests {
             let view = Orbit::new(signed() * 50.0, signed() * 5.0).view(heading);
             let up = heading * Vec3::Y;
             assert!((view * Vec3::X).dot(up).abs() < 1e-5);
-            assert!((view * Vec3::Y).dot(up) > Orbit::PITCH_LIMIT.cos() - 1e-5);
+            assert!((view * Vec3::Y).dot(up) > libm::cosf(Orbit::PITCH_LIMIT) - 1e-5);
         }
     }
 

@@ -10,7 +10,7 @@ use glam::{Quat, Vec3};
 
 use super::sweep::{surface_ray, sweep};
 use crate::hull::Hull;
-use crate::math::{arc, direction, planar};
+use crate::math::{arc, direction, planar, square};
 use crate::motion::{Floor, Footing, Motion, Support, UpSource};
 use crate::settings::Settings;
 use crate::world::{Kind, World};
@@ -134,7 +134,8 @@ impl<W: World> Surface<'_, W> {
         let mut nearest: Option<Vec3> = None;
         self.world.ball_overlaps(part, centre, &mut |pair| {
             let away = centre - pair.on_collider;
-            let below = away.dot(floor.normal) > Settings::CLINGING_ANGLE.cos() * away.length();
+            let below =
+                away.dot(floor.normal) > libm::cosf(Settings::CLINGING_ANGLE) * away.length();
             if below && nearest.is_none_or(|nearest| away.length() < nearest.length()) {
                 nearest = Some(away);
             }
@@ -153,7 +154,7 @@ impl<W: World> Surface<'_, W> {
             let aim = floor.point + out * (PATCH * self.hull.height);
             if let Some(hit) = surface_ray(self.world, self.settings, centre, (aim - centre) * 1.3)
             {
-                sum += hit.normal * hit.normal.dot(floor.normal).max(0.0).powi(2);
+                sum += hit.normal * square(hit.normal.dot(floor.normal).max(0.0));
             }
         }
         sum.normalize()

@@ -27,7 +27,7 @@ struct Ray {
 static PATTERN: LazyLock<Vec<Ray>> = LazyLock::new(|| {
     let ring = |count: u8, offset: f32| {
         (0..count).map(move |i| {
-            let (sin, cos) = ((f32::from(i) + offset) * TAU / f32::from(count)).sin_cos();
+            let (sin, cos) = libm::sincosf((f32::from(i) + offset) * TAU / f32::from(count));
             // The front counts most.
             (Vec3::new(sin, 0.0, -cos), 0.625 + 0.375 * cos)
         })

@@ -68,7 +68,7 @@ fn part_of(turn: Quat, share: f32) -> Quat {
     if sine == 0.0 || share >= 1.0 {
         return turn;
     }
-    Quat::from_axis_angle(turn.xyz() / sine, 2.0 * sine.atan2(turn.w) * share)
+    Quat::from_axis_angle(turn.xyz() / sine, 2.0 * libm::atan2f(sine, turn.w) * share)
 }
 
 fn flip_axis(motion: &Motion, settings: &Settings) -> Vec3 {

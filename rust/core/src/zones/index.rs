@@ -4,7 +4,6 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-use super::mesh::to_parry;
 use super::placement::Bounds;
 
 /// An item is found from at least this far outside its bounds, in metres. Whoever asks can then
@@ -93,7 +92,6 @@ impl<T> Index<T> {
                 visit(&entry.item);
             }
         };
-        let point = to_parry(point);
         let holding =
             self.tree.leaves(|node| (node.mins().cmple(point) & point.cmple(node.maxs())).all());
         holding.for_each(&mut visit_slot);
@@ -127,5 +125,5 @@ fn fits_tree(bounds: &Bounds) -> bool {
 }
 
 fn to_aabb(bounds: &Bounds) -> Aabb {
-    Aabb::new(to_parry(bounds.min), to_parry(bounds.max))
+    Aabb::new(bounds.min, bounds.max)
 }

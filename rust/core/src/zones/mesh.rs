@@ -1,7 +1,6 @@
 //! Triangle meshes and polylines, asked through parry.
 
 use glam::Vec3;
-use parry3d::math::Vector;
 use parry3d::query::{PointQuery, Ray, RayCast};
 use parry3d::shape::{Polyline, TriMesh};
 use parry3d::transformation::try_convex_hull;
@@ -9,17 +8,8 @@ use parry3d::transformation::try_convex_hull;
 use super::field::Away;
 use super::placement::Bounds;
 
-/// Parry has a glam of its own.
-pub fn to_parry(v: Vec3) -> Vector {
-    Vector::from_array(v.to_array())
-}
-
-fn from_parry(v: Vector) -> Vec3 {
-    Vec3::from_array(v.to_array())
-}
-
-fn finite_points(points: &[Vec3]) -> Option<Vec<Vector>> {
-    points.iter().map(|point| point.is_finite().then(|| to_parry(*point))).collect()
+fn finite_points(points: &[Vec3]) -> Option<Vec<Vec3>> {
+    points.iter().all(|point| point.is_finite()).then(|| points.to_vec())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +53,7 @@ impl Mesh {
         let corner = Vec3::new(1.0 - width as f32, 0.0, 1.0 - depth as f32) * 0.5;
         let vertices = heights.iter().enumerate().map(|(i, &height)| {
             let height = if height.is_finite() { height } else { ground };
-            to_parry(corner + Vec3::new((i % width) as f32, height, (i / width) as f32))
+            corner + Vec3::new((i % width) as f32, height, (i / width) as f32)
         });
         let faces = (0..width * depth.checked_sub(1)?)
             .filter(|i| i % width + 1 < width)
@@ -74,28 +64,28 @@ impl Mesh {
     }
 
     /// Leaves out faces with no area, such as those at the poles of a ball.
-    fn new(vertices: Vec<Vector>, mut faces: Vec<[u32; 3]>, kind: Kind) -> Option<Self> {
+    fn new(vertices: Vec<Vec3>, mut faces: Vec<[u32; 3]>, kind: Kind) -> Option<Self> {
         faces.retain(|face| {
             let [a, b, c] = face.map(|i| vertices[i as usize]);
-            (b - a).cross(c - a) != Vector::ZERO
+            (b - a).cross(c - a) != Vec3::ZERO
         });
         Some(Self { triangles: TriMesh::new(vertices, faces).ok()?, kind })
     }
 
     pub fn bounds(&self) -> Bounds {
         let aabb = self.triangles.local_aabb();
-        Bounds { min: from_parry(aabb.mins), max: from_parry(aabb.maxs) }
+        Bounds { min: aabb.mins, max: aabb.maxs }
     }
 
     /// Counts the faces that a ray crosses on its way out, which needs no consistent winding.
     pub fn contains(&self, point: Vec3) -> bool {
         /// No edge of a hand-made mesh lies along this, to be counted twice.
-        const ASKEW: Vector = Vector::new(0.531_27, 0.721_93, 0.443_41);
+        const ASKEW: Vec3 = Vec3::new(0.531_27, 0.721_93, 0.443_41);
         if !self.bounds().contains(point) {
             return false;
         }
         let terrain = self.kind == Kind::Terrain;
-        let ray = Ray::new(to_parry(point), if terrain { Vector::Y } else { ASKEW });
+        let ray = Ray::new(point, if terrain { Vec3::Y } else { ASKEW });
         let near = self.triangles.bvh().leaves(|node| node.cast_ray(&ray, f32::MAX) < f32::MAX);
         let crossed = near
             .filter(|&face| self.triangles.triangle(face).intersects_local_ray(&ray, f32::MAX))
@@ -104,8 +94,8 @@ impl Mesh {
     }
 
     pub fn away(&self, point: Vec3) -> Away {
-        let nearest = self.triangles.project_local_point(to_parry(point), false).point;
-        let away = Away::along(point - from_parry(nearest));
+        let nearest = self.triangles.project_local_point(point, false).point;
+        let away = Away::along(point - nearest);
         if self.kind != Kind::Skin && self.contains(point) {
             return Away { direction: -away.direction, distance: -away.distance };
         }
@@ -113,7 +103,7 @@ impl Mesh {
     }
 
     pub fn support(&self, toward: Vec3) -> Vec3 {
-        let vertices = self.triangles.vertices().iter().copied().map(from_parry);
+        let vertices = self.triangles.vertices().iter().copied();
         vertices.max_by(|a, b| a.dot(toward).total_cmp(&b.dot(toward))).unwrap_or_default()
     }
 }
@@ -136,6 +126,6 @@ impl Wire {
     }
 
     pub fn away(&self, point: Vec3) -> Away {
-        Away::along(point - from_parry(self.0.project_local_point(to_parry(point), false).point))
+        Away::along(point - self.0.project_local_point(point, false).point)
     }
 }

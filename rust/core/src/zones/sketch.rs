@@ -41,7 +41,7 @@ impl Field {
 
 fn circle(centre: Vec3, radius: f32) -> impl Iterator<Item = [Vec3; 2]> {
     let rim = move |i: usize| {
-        let (sin, cos) = (TAU * i as f32 / CIRCLE_SIDES as f32).sin_cos();
+        let (sin, cos) = libm::sincosf(TAU * i as f32 / CIRCLE_SIDES as f32);
         centre + Vec3::new(cos, 0.0, sin) * radius
     };
     (0..CIRCLE_SIDES).map(move |i| [rim(i), rim(i + 1)])

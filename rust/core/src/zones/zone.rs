@@ -1,5 +1,6 @@
 //! One zone: where it acts, and the up, weight and pull that it gives there.
 
+use crate::math::square;
 use glam::Vec3;
 
 use super::field::Field;
@@ -189,7 +190,7 @@ impl Zone {
                 (1.0 - (distance - pull_distance) / (reach - pull_distance)).max(0.0)
             }
             Falloff::None | Falloff::Linear => 1.0,
-            Falloff::InverseSquare => (pull_distance / distance).powi(2).min(INVERSE_SQUARE_LIMIT),
+            Falloff::InverseSquare => square(pull_distance / distance).min(INVERSE_SQUARE_LIMIT),
             Falloff::Centrifugal => distance / pull_distance,
         }
     }

@@ -20,7 +20,7 @@ fn any_turn(rng: &mut fastrand::Rng) -> Quat {
 
 /// The apex of the parabola that the body is on.
 fn apex(rig: &Rig) -> f32 {
-    rig.motion.pose.origin.y + rig.motion.velocity.y.powi(2) / (2.0 * GRAVITY)
+    rig.motion.pose.origin.y + crate::math::square(rig.motion.velocity.y) / (2.0 * GRAVITY)
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn stick_right_is_never_screen_left_and_forward_is_into_the_screen_on_a_ceiling_
         let right = from_view(Vec2::X, view, Vec3::Y);
         assert!(right.is_normalized() && right.y.abs() < 1e-4);
         // On a floor that is seen edge on at the screen's side, no way leads right.
-        let sideways = (view * Vec3::X).y.abs() > 10f32.to_radians().cos();
+        let sideways = (view * Vec3::X).y.abs() > libm::cosf(10f32.to_radians());
         assert!(sideways || right.dot(view * Vec3::X) > 0.0, "{view}");
     }
     assert!(from_view(Vec2::X, Quat::IDENTITY, Vec3::NEG_Y).abs_diff_eq(Vec3::X, 1e-6));

@@ -61,7 +61,7 @@ impl GravityCamera3D {
             // The stick is squared, for fine aim near its centre.
             let by_stick = stick * stick.length() * self.look_stick_speed * delta;
             self.drag(by_stick + mouse * self.look_mouse_sensitivity);
-            self.zoom(HELD_ZOOM.powf(zoom * delta));
+            self.zoom(libm::powf(HELD_ZOOM, zoom * delta));
         }
         self.look.reader.iter().for_each(Reader::forget);
         self.look.zoom_lag *= 1.0 - ease(delta, ZOOM_SMOOTHING);
@@ -86,8 +86,8 @@ impl GravityCamera3D {
                 // A trackpad gives part of a notch; a plain wheel may give no factor at all.
                 let notches = if button.get_factor() > 0.0 { button.get_factor() } else { 1.0 };
                 match (button.is_pressed(), button.get_button_index()) {
-                    (true, MouseButton::WHEEL_UP) => self.zoom(WHEEL_ZOOM.powf(-notches)),
-                    (true, MouseButton::WHEEL_DOWN) => self.zoom(WHEEL_ZOOM.powf(notches)),
+                    (true, MouseButton::WHEEL_UP) => self.zoom(libm::powf(WHEEL_ZOOM, -notches)),
+                    (true, MouseButton::WHEEL_DOWN) => self.zoom(libm::powf(WHEEL_ZOOM, notches)),
                     _ => {}
                 }
             },
