@@ -3,7 +3,7 @@ extends "crowd.gd"
 ## Each figure comes from a new process, where no freed memory is waiting to be used again.
 
 const COUNT := 3000
-const MOST_OWN_KIB := 4.0
+const MAX_OWN_KIB := 4.0
 ## A leak of one smallest allocation, 16 bytes, in each spawn would be over this.
 const FLAT_KIB := 128.0
 
@@ -18,7 +18,7 @@ func test_memory_of_a_character(scene: String) -> void:
 	var own: float = kib[Kind.OURS] - kib[Kind.FLOOR]
 	figure("Memory a character (%s): GDScript, ours, bare" % scene, "%.1f, %.1f, %.1f KiB" % kib)
 	figure("Our own share of that", "%.2f KiB" % own)
-	at_most("our own KiB", own, MOST_OWN_KIB)
+	at_most("our own KiB", own, MAX_OWN_KIB)
 
 
 func test_memory_over_many_ticks() -> void:

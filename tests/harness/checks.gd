@@ -3,7 +3,7 @@ extends Node
 
 const Recorder := preload("recorder.gd")
 ## A check that fails on every tick of a loop is told this many times.
-const MOST_FAILURES_TOLD := 6
+const MAX_FAILURES_TOLD := 6
 
 var _check_count := 0
 var _failures := PackedStringArray()
@@ -41,7 +41,7 @@ func between(label: String, got: float, low: float, high: float) -> bool:
 
 func fail(reason: String) -> void:
 	_check_count += 1
-	if _failures.size() < MOST_FAILURES_TOLD:
+	if _failures.size() < MAX_FAILURES_TOLD:
 		_failures.append(reason + _caller())
 
 

@@ -6,7 +6,7 @@ extends SceneTree
 const Scenario := preload("scenario.gd")
 const FRAME_NAMES := ["upright", "sideways", "upside_down", "askew"]
 ## Each test has a physics space, and Jolt sets aside megabytes for each.
-const MOST_SIDE_BY_SIDE := 24
+const MAX_SIDE_BY_SIDE := 24
 const ENGINE_SETTINGS := [
 	"physics_ticks_per_second", "time_scale", "max_physics_steps_per_frame", "max_fps"
 ]
@@ -105,8 +105,8 @@ func _is_selected(case: Case, filters: Array) -> bool:
 
 func _run_all(cases: Array) -> void:
 	var together := cases.filter(func(case): return not _asks_to_be_alone(case))
-	for first in range(0, together.size(), MOST_SIDE_BY_SIDE):
-		await _run_batch(together.slice(first, first + MOST_SIDE_BY_SIDE), false)
+	for first in range(0, together.size(), MAX_SIDE_BY_SIDE):
+		await _run_batch(together.slice(first, first + MAX_SIDE_BY_SIDE), false)
 	for case: Case in cases.filter(func(case): return not case.done):
 		var settings := ENGINE_SETTINGS.map(Engine.get)
 		var actions := InputMap.get_actions()

@@ -7,9 +7,9 @@ pub const GREETING: &str = "Initialize godot-rust";
 const MARKS: [&str; 6] =
     ["ERROR:", "WARNING:", "panicked at", "Leaked instance", "Orphan ", "handle_crash"];
 /// Enough to show where a message came from.
-const MOST_DETAIL_LINES: usize = 8;
+const MAX_DETAIL_LINES: usize = 8;
 /// One fault is often logged on every tick, and with other faults in its wake.
-const MOST_MESSAGES_TOLD: usize = 6;
+const MAX_MESSAGES_TOLD: usize = 6;
 
 /// An error or warning, with the indented lines under it.
 pub struct Message {
@@ -53,13 +53,13 @@ pub fn summarise<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Vec<Str
     for message in messages {
         if let Some(known) = counted.iter_mut().find(|(m, _)| m.headline == message.headline) {
             known.1 += 1;
-        } else if counted.len() < MOST_MESSAGES_TOLD {
+        } else if counted.len() < MAX_MESSAGES_TOLD {
             counted.push((message, 1));
         }
     }
     let tell = |(message, count): (&Message, usize)| {
         let times = if count > 1 { format!(" ({count} times)") } else { String::new() };
-        let detail = message.detail.iter().take(MOST_DETAIL_LINES);
+        let detail = message.detail.iter().take(MAX_DETAIL_LINES);
         detail.fold(format!("{}{times}", message.headline), |text, line| text + "\n" + line)
     };
     counted.into_iter().map(tell).collect()

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 /// Several times what the longest run of Godot takes on a busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(300);
 /// A program that prints more than this is stuck in a loop.
-const MOST_LINES: usize = 200_000;
+const MAX_LINES: usize = 200_000;
 
 pub struct Output {
     /// Standard output and standard error, in the order written.
@@ -78,7 +78,7 @@ pub fn watch(
 
     let deadline = Instant::now() + limit;
     let mut lines = Vec::new();
-    while Instant::now() < deadline && lines.len() < MOST_LINES {
+    while Instant::now() < deadline && lines.len() < MAX_LINES {
         match receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
             Ok(line) => {
                 on_line(&line);
