@@ -2,12 +2,13 @@
 
 pub mod abilities;
 pub mod camera;
-pub mod hull;
 pub mod math;
 pub mod motion;
 pub mod mover;
+pub mod navigation;
 pub mod saving;
 pub mod settings;
+pub mod shape;
 pub mod up;
 pub mod world;
 pub mod zones;

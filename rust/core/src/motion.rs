@@ -3,8 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::hull::Hull;
 use crate::math::Pose;
+use crate::shape::CompoundShape;
 
 /// Names a node by a hash of its path, which is the same in another process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -147,8 +147,8 @@ impl Motion {
     }
 
     /// The centre of the body's shape.
-    pub fn centre(&self, hull: &Hull) -> Vec3 {
-        self.pose.place(hull.centre)
+    pub fn centre(&self, shape: &CompoundShape) -> Vec3 {
+        self.pose.place(shape.centre)
     }
 
     /// As `==`, except that the sign of a zero counts, as it does in a snapshot.

@@ -2,7 +2,7 @@
 
 use glam::{BVec3, Vec3};
 
-use crate::hull::Hull;
+use crate::shape::CompoundShape;
 
 /// The body's axis that an exact half turn goes about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,19 +130,19 @@ impl Default for Settings {
 
 impl Settings {
     /// A body that walks on any surface takes at least this bend in its stride.
-    pub const CLINGING_ANGLE: f32 = std::f32::consts::FRAC_PI_4;
+    pub const MIN_SURFACE_ANGLE: f32 = std::f32::consts::FRAC_PI_4;
 
     /// In metres, as are the next two.
-    pub fn step_height(&self, hull: &Hull) -> f32 {
-        self.floor_step_height * self.unit(hull.height)
+    pub fn step_height(&self, shape: &CompoundShape) -> f32 {
+        self.floor_step_height * self.unit(shape.height)
     }
 
-    pub fn step_min_width(&self, hull: &Hull) -> f32 {
-        self.floor_step_min_width * self.unit(hull.width)
+    pub fn step_min_width(&self, shape: &CompoundShape) -> f32 {
+        self.floor_step_min_width * self.unit(shape.width)
     }
 
-    pub fn snap_length(&self, hull: &Hull) -> f32 {
-        self.floor_snap_length * self.unit(hull.height)
+    pub fn snap_length(&self, shape: &CompoundShape) -> f32 {
+        self.floor_snap_length * self.unit(shape.height)
     }
 
     fn unit(&self, size: f32) -> f32 {

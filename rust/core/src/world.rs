@@ -5,20 +5,20 @@ use glam::Vec3;
 use crate::math::Pose;
 use crate::motion::{Frame, NodeId};
 
-/// How much larger than the hull the shapes are that ask for contacts. It is how far round itself
+/// How much larger than the shape the shapes are that ask for contacts. It is how far round itself
 /// the body sees in one query: more finds needless triangles, and less needs more queries.
-pub const GROWTH: f32 = 0.1;
+pub const CONTACT_RANGE: f32 = 0.1;
 
 /// Two points where a grown shape overlaps a collider, each the deepest inside the other.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pair {
+pub struct ContactPair {
     pub on_body: Vec3,
     pub on_collider: Vec3,
 }
 
 /// What moves a collider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ColliderKind {
     /// Level geometry and platforms, which give way to nothing.
     Solid,
     Rigid,
@@ -29,12 +29,12 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Collider {
     pub handle: u64,
-    pub kind: Kind,
+    pub kind: ColliderKind,
 }
 
 /// Where a ray met a collider.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
+pub struct RayHit {
     pub point: Vec3,
     pub normal: Vec3,
     pub collider: Collider,
@@ -62,24 +62,24 @@ impl Platform {
 
 /// A rigid body, at one of its points.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rigid {
+pub struct RigidState {
     pub mass: f32,
     pub velocity: Vec3,
 }
 
 /// The physics space as one body sees it: never itself, and only what it collides with.
 pub trait World {
-    /// Every overlap of the hull's part `part`, grown by `GROWTH` and placed at `pose`.
-    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair));
+    /// Every overlap of the shape's part `part`, grown by `CONTACT_RANGE` and placed at `pose`.
+    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair));
 
     /// As `overlaps`, for a ball with the part's `ball_radius`.
-    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(Pair));
+    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair));
 
     /// The share of `motion` that the part can go before it touches anything.
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32;
 
     /// The first face met from `from` to `from + along`.
-    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<Hit>;
+    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit>;
 
     /// A collider within about 2 cm of the point, for edges that a ray slips past.
     fn collider_at(&mut self, point: Vec3) -> Option<Collider>;
@@ -95,13 +95,13 @@ pub trait World {
 
     /// How far a point of the collider is ahead of where queries see it. The engine learns of a
     /// node that a script moved only at its next step.
-    fn lead(&mut self, collider: Collider, point: Vec3) -> Vec3;
+    fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3;
 
     /// Whether the collider is at rest and no part of the platform `node`, so that it sweeps a
     /// rider off.
     fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool;
 
-    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<Rigid>;
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState>;
 
     /// Whether a floor may stop counting while the body stands on it, so that it has to be named
     /// on every tick.

@@ -2,9 +2,10 @@
 
 mod abilities;
 mod body;
-mod complaint;
 mod convert;
 mod identity;
+mod log_once;
+mod navigation;
 mod player;
 mod saving;
 mod script;

@@ -6,7 +6,6 @@
 mod condition;
 mod explain;
 mod labels;
-mod places;
 mod profile;
 mod resolve;
 mod rules;
@@ -19,13 +18,13 @@ mod steering;
 mod tests;
 mod tick;
 mod timers;
+mod volumes;
 
 use std::sync::Arc;
 
 pub use condition::{Condition, SyntaxError};
 use glam::Vec3;
 pub use labels::{Label, Mask, nearest};
-pub use places::{Kind, Place, Places};
 pub use profile::{FaceMode, Profile};
 pub use rules::{Definition, InputMode, Refusal, Rule, Rules};
 pub use saved::{Name, Saved};
@@ -34,6 +33,7 @@ pub use state::{Change, Grip, Memory, Side};
 pub use steering::{Intent, from_view, steering_up};
 pub use tick::Tick;
 pub use timers::Micros;
+pub use volumes::{NearbyVolumes, Volume, VolumeKind};
 
 use crate::motion::{Motion, NodeId};
 use crate::settings::Settings;
@@ -68,15 +68,15 @@ impl Default for Abilities {
 }
 
 /// A copy of what the abilities leave for the next tick, to compare with a later one.
-pub struct Mark(State);
+pub struct Checkpoint(State);
 
 impl Abilities {
-    pub fn mark(&self) -> Mark {
-        Mark(self.state.clone())
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.state.clone())
     }
 
-    pub fn is_as_marked(&self, mark: &Mark) -> bool {
-        self.state == mark.0
+    pub fn is_unchanged_since(&self, checkpoint: &Checkpoint) -> bool {
+        self.state == checkpoint.0
     }
 
     pub fn rules(&self) -> &Arc<Rules> {

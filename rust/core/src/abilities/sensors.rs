@@ -64,7 +64,7 @@ pub(super) fn on_steep_slope(motion: &Motion) -> bool {
     motion.wall.is_some_and(|normal| normal.dot(motion.gravity_up()) > SLOPE)
 }
 
-/// The angle past which a floor is steep, unless no floor can be. A wall walker clings to any.
+/// The angle past which a floor is steep, unless no floor can be. A wall walker keeps to any.
 pub(super) fn slide_angle(motion: &Motion, settings: &Settings) -> Option<Slope> {
     let limit = settings.floor_slide_angle;
     (limit.cos() > settings.floor_max_angle.cos() && motion.up_source != UpSource::Surface)

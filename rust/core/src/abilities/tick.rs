@@ -4,27 +4,27 @@ use glam::Vec3;
 
 use super::Abilities;
 use super::labels::{Label, Mask};
-use super::places::Places;
 use super::rules::{CROUCH, JUMP};
 use super::sensors;
 use super::standard::{climbing, on_foot, sitting, swimming};
 use super::state::Change;
 use super::steering::{Intent, on_walking_plane};
 use super::timers::Micros;
+use super::volumes::NearbyVolumes;
 use crate::math::planar;
 use crate::motion::{Frame, Motion};
-use crate::mover::{Gait, Order, Outcome};
+use crate::mover::{MoveMode, MoveOutcome, MoveRequest};
 use crate::settings::{Settings, Slope};
 
 /// What a phase works on. `delta` is more than zero.
 pub struct Tick<'a> {
     pub motion: &'a mut Motion,
     pub settings: &'a Settings,
-    /// The hull's standing height, and its lowest point in the body's axes.
+    /// The shape's standing height, and its lowest point in the body's axes.
     pub height: f32,
     pub feet: Vec3,
     pub intent: &'a Intent,
-    pub places: &'a Places,
+    pub places: &'a NearbyVolumes,
     pub delta: f32,
 }
 
@@ -212,24 +212,24 @@ impl Abilities {
     }
 
     /// Phase 5: what the mover is to do.
-    pub fn order(&mut self, tick: &mut Tick) -> Order {
+    pub fn order(&mut self, tick: &mut Tick) -> MoveRequest {
         let running = self.state.running() & self.rules.standard;
         let labels = self.carried | self.state.labels | self.state.timers.labels();
         let helpless = running.has(Label::FALLING_DOWN)
             || running.has(Label::GETTING_UP)
             || running.has(Label::DEAD);
         let buoyed = running.has(Label::SWIMMING) || helpless && labels.has(Label::WATER);
-        let gait = if running.has(Label::SITTING) && tick.places.seat.is_some() {
-            Gait::Held
+        let mode = if running.has(Label::SITTING) && tick.places.seat.is_some() {
+            MoveMode::Held
         } else if buoyed || running.has(Label::CLIMBING) || tick.gravity() == 0.0 {
-            Gait::Free
+            MoveMode::Free
         } else if self.state.memory.launched || self.scratch.jumped {
-            Gait::Launch
+            MoveMode::Launch
         } else {
-            Gait::Walk
+            MoveMode::Walk
         };
         if let Some(root) = tick.intent.root_velocity
-            && gait == Gait::Walk
+            && mode == MoveMode::Walk
             && tick.motion.floor().is_some()
             && !labels.has(Label::CONTROL_LOCK)
         {
@@ -237,9 +237,10 @@ impl Abilities {
             let rise = tick.motion.velocity.dot(up);
             tick.motion.velocity = on_foot::with_rise(planar(root, up), rise, up);
         }
-        let falls = matches!(gait, Gait::Walk | Gait::Launch) && !labels.has(Label::WEIGHTLESS);
-        Order {
-            gait,
+        let falls =
+            matches!(mode, MoveMode::Walk | MoveMode::Launch) && !labels.has(Label::WEIGHTLESS);
+        MoveRequest {
+            mode,
             gravity: if falls { tick.gravity() } else { 0.0 },
             max_fall_speed: if falls { self.profile.max_fall_speed } else { f32::INFINITY },
             slips: running.has(Label::SLIPPING),
@@ -252,7 +253,7 @@ impl Abilities {
     }
 
     /// Phase 6: follows the move.
-    pub fn finish(&mut self, motion: &Motion, outcome: &Outcome, delta: f32) {
+    pub fn finish(&mut self, motion: &Motion, outcome: &MoveOutcome, delta: f32) {
         let state = &mut self.state;
         state.timers.advance(delta);
         state.pressed = 0;

@@ -12,7 +12,7 @@ pub struct StepEase {
 
 impl StepEase {
     /// In metres. However fast the stairs are taken, the view stays with the character.
-    const MOST_LAG: f32 = 0.6;
+    const MAX_LAG: f32 = 0.6;
     /// Under this many metres the easing is over, so that what follows it can come to rest.
     const SETTLED: f32 = 1e-5;
 
@@ -30,8 +30,8 @@ impl StepEase {
         let size = self.lags[0].abs() + self.lags[1].abs();
         if size < Self::SETTLED {
             self.lags = [0.0; 2];
-        } else if size > Self::MOST_LAG {
-            self.lags = self.lags.map(|lag| lag * Self::MOST_LAG / size);
+        } else if size > Self::MAX_LAG {
+            self.lags = self.lags.map(|lag| lag * Self::MAX_LAG / size);
         }
         self.lags[0] + self.lags[1]
     }
@@ -62,6 +62,6 @@ mod tests {
 
     #[test]
     fn lag_is_bounded() {
-        assert!(StepEase::new(0.0).lag(-50.0, 0.01, 1.0).abs() <= StepEase::MOST_LAG + 1e-6);
+        assert!(StepEase::new(0.0).lag(-50.0, 0.01, 1.0).abs() <= StepEase::MAX_LAG + 1e-6);
     }
 }

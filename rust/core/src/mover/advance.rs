@@ -5,16 +5,16 @@ use glam::{Quat, Vec3};
 use super::contacts::Contacts;
 use super::fly::Flight;
 use super::pass::{Pass, TOUCHING};
-use super::report::{Push, Report};
+use super::report::{MoveReport, Push};
 use super::steps::FLUSH;
 use super::walk::{Ground, Limits, Stride};
-use super::{Gait, Order, Ride};
-use crate::hull::Hull;
+use super::{MoveMode, MoveRequest, Ride};
 use crate::math::planar;
 use crate::motion::{Floor, Footing, Frame, Motion, Support, UpSource};
 use crate::settings::{OnLeave, Settings, Slope};
+use crate::shape::CompoundShape;
 use crate::up::turn_about_centre;
-use crate::world::{Collider, Kind, World};
+use crate::world::{Collider, ColliderKind, World};
 
 /// Upward velocity that leaves a floor, in m/s and as a share of the speed. Less is rounding.
 const TAKEOFF: (f32, f32) = (0.01, 0.002);
@@ -24,7 +24,7 @@ const HEAVIEST_LOAD: f32 = 10.0;
 /// What a move is made with.
 pub struct Mover<'a, W> {
     pub world: &'a mut W,
-    pub hull: &'a Hull,
+    pub shape: &'a CompoundShape,
     pub settings: &'a Settings,
     pub contacts: &'a mut Contacts,
     pub ride: &'a Ride,
@@ -36,25 +36,31 @@ pub struct Mover<'a, W> {
 
 impl<W: World> Mover<'_, W> {
     /// Moves the body by its velocity for `delta`, which is more than zero.
-    pub fn advance(&mut self, motion: &mut Motion, order: &Order, delta: f32, report: &mut Report) {
+    pub fn advance(
+        &mut self,
+        motion: &mut Motion,
+        order: &MoveRequest,
+        delta: f32,
+        report: &mut MoveReport,
+    ) {
         let mut unturned = *motion;
         self.attempt(motion, order, delta, report);
         if report.overlap <= TOUCHING || unturned.pose.rotation == self.last_rotation {
             return;
         }
         // There may be no room to turn. Then the turn waits.
-        turn_about_centre(&mut unturned.pose, self.hull.centre, self.last_rotation);
-        let mut plain = Report::default();
+        turn_about_centre(&mut unturned.pose, self.shape.centre, self.last_rotation);
+        let mut plain = MoveReport::default();
         self.attempt(&mut unturned, order, delta, &mut plain);
         if plain.overlap < report.overlap {
             (*motion, *report) = (unturned, plain);
         }
     }
 
-    /// Whether the hull has room where the body stands.
+    /// Whether the shape has room where the body stands.
     pub fn fits(&mut self, motion: &Motion) -> bool {
-        let start = motion.centre(self.hull) - self.ride.lead;
-        let mut report = Report::default();
+        let start = motion.centre(self.shape) - self.ride.server_lag_offset;
+        let mut report = MoveReport::default();
         let mut pass = Pass::new(self, &mut report, motion, 1.0);
         let (centre, overlap) = pass.come_out(start);
         overlap <= pass.gap && centre.distance(start) < FLUSH
@@ -62,10 +68,10 @@ impl<W: World> Mover<'_, W> {
 
     /// Puts a body in the air on a floor within its snap length, if there is one.
     pub fn snap(&mut self, motion: &mut Motion) {
-        let mut report = Report::default();
+        let mut report = MoveReport::default();
         let mut pass = Pass::new(self, &mut report, motion, 1.0);
-        let start = motion.centre(pass.hull);
-        let point = start - pass.up * pass.hull.extent(pass.rotation, -pass.up);
+        let start = motion.centre(pass.shape);
+        let point = start - pass.up * pass.shape.extent(pass.rotation, -pass.up);
         let floor = Floor {
             footing: Footing::Face,
             normal: pass.up,
@@ -84,44 +90,51 @@ impl<W: World> Mover<'_, W> {
         }
     }
 
-    fn attempt(&mut self, motion: &mut Motion, order: &Order, delta: f32, report: &mut Report) {
-        let Self { hull, settings, ride, carrier, last_rotation, .. } = *self;
+    fn attempt(
+        &mut self,
+        motion: &mut Motion,
+        order: &MoveRequest,
+        delta: f32,
+        report: &mut MoveReport,
+    ) {
+        let Self { shape, settings, ride, carrier, last_rotation, .. } = *self;
         let up = motion.gravity_up();
         let mut pass = Pass::new(self, report, motion, delta);
-        let start = motion.centre(hull) - ride.lead;
-        pass.lead = ride.lead;
+        let start = motion.centre(shape) - ride.server_lag_offset;
+        pass.server_lag_offset = ride.server_lag_offset;
         pass.velocity = settings.unlocked(motion.velocity);
-        pass.clings = motion.up_source == UpSource::Surface && motion.own_gravity_up.is_none();
-        if pass.clings && pass.walkable.angle() < Settings::CLINGING_ANGLE {
-            pass.walkable = Slope::new(Settings::CLINGING_ANGLE);
+        pass.surface_aligned =
+            motion.up_source == UpSource::Surface && motion.own_gravity_up.is_none();
+        if pass.surface_aligned && pass.walkable.angle() < Settings::MIN_SURFACE_ANGLE {
+            pass.walkable = Slope::new(Settings::MIN_SURFACE_ANGLE);
         }
-        let gait = if settings.floating_mode && order.gait != Gait::Held {
-            Gait::Free
+        let mode = if settings.floating_mode && order.mode != MoveMode::Held {
+            MoveMode::Free
         } else {
-            order.gait
+            order.mode
         };
         let first = motion.floor().map(|floor| Ground {
-            floor: Floor { point: floor.point - ride.lead, ..*floor },
+            floor: Floor { point: floor.point - ride.server_lag_offset, ..*floor },
             collider: ride.collider,
         });
         pass.floor_collider = ride.collider;
         pass.last_support = first.map_or(Vec3::NAN, |ground| ground.floor.point);
         let kept = first.filter(|ground| {
-            gait == Gait::Walk
+            mode == MoveMode::Walk
                 && !takes_off(motion)
-                && (pass.clings || pass.is_walkable(ground.floor.normal))
+                && (pass.surface_aligned || pass.is_walkable(ground.floor.normal))
         });
 
         let (mut centre, mut ground, mut impact) = (start, None, 0.0);
-        if gait != Gait::Held {
+        if mode != MoveMode::Held {
             centre = pass.turn_from(last_rotation, start);
             if let Some(kept) = kept {
                 let gravity = if order.slips { settings.gravity(motion.pull) } else { 0.0 };
                 (centre, ground) = pass.walk(centre, kept, gravity);
             } else {
-                let flight = match gait {
-                    Gait::Walk => Flight::Lands,
-                    Gait::Launch => Flight::Launched,
+                let flight = match mode {
+                    MoveMode::Walk => Flight::Lands,
+                    MoveMode::Launch => Flight::Launched,
                     _ => Flight::Free,
                 };
                 (centre, ground, impact) = pass.fall(centre, order, flight);
@@ -131,7 +144,7 @@ impl<W: World> Mover<'_, W> {
         let moved = settings.unlocked(centre - start);
         let Pass { world, report, mut velocity, wall, on_ceiling, .. } = pass;
         if let Some(Ground { mut floor, collider }) = ground {
-            floor.point += ride.lead;
+            floor.point += ride.server_lag_offset;
             if collider != ride.collider || floor.frame.is_none() {
                 floor.frame = collider.and_then(|collider| world.frame(collider));
             }
@@ -149,7 +162,7 @@ impl<W: World> Mover<'_, W> {
                 weight(world, settings, motion, collider, delta)
                     .filter(|_| !report.pushes.is_full()),
             );
-        } else if gait == Gait::Held {
+        } else if mode == MoveMode::Held {
             motion.platform_velocity = Vec3::ZERO;
             motion.support = Support::Air { carrier: None };
         } else if first.is_some() {
@@ -161,11 +174,12 @@ impl<W: World> Mover<'_, W> {
             velocity += motion.platform_velocity;
             motion.support = Support::Air { carrier };
         }
-        if gait == Gait::Free && first.is_none() && !settings.floats(motion.pull) {
+        if mode == MoveMode::Free && first.is_none() && !settings.floats(motion.pull) {
             motion.platform_velocity = Vec3::ZERO;
         }
-        let falls =
-            ground.is_none() && matches!(gait, Gait::Walk | Gait::Launch) && moved.dot(up) <= 0.0;
+        let falls = ground.is_none()
+            && matches!(mode, MoveMode::Walk | MoveMode::Launch)
+            && moved.dot(up) <= 0.0;
         motion.fall_height = if falls { motion.fall_height + moved.dot(up) } else { 0.0 };
         motion.boarding &= ground.is_none();
         motion.pose.origin += moved;
@@ -198,7 +212,8 @@ fn weight(
     floor: Option<Collider>,
     delta: f32,
 ) -> Option<Push> {
-    let collider = floor.filter(|floor| floor.kind == Kind::Rigid && settings.push_rigid_bodies)?;
+    let collider =
+        floor.filter(|floor| floor.kind == ColliderKind::Rigid && settings.push_rigid_bodies)?;
     let point = motion.floor()?.point;
     let mass = settings.push_mass.min(HEAVIEST_LOAD * world.rigid(collider, point)?.mass);
     Some(Push {

@@ -2,9 +2,9 @@
 
 use glam::{Quat, Vec3};
 
-use crate::hull::{Hull, Part, Shape};
 use crate::math::{Pose, direction, planar};
-use crate::world::{Collider, GROWTH, Pair, World};
+use crate::shape::{CompoundShape, ConvexShape, SubShape};
+use crate::world::{CONTACT_RANGE, Collider, ContactPair, World};
 
 /// The direction of a pair shorter than this is noise, and such a contact is a growth away.
 const SHORTEST_PAIR: f32 = 0.002;
@@ -50,15 +50,15 @@ pub struct Contact {
     pub receding: f32,
 }
 
-/// A part of the hull, in the world.
+/// A part of the shape, in the world.
 #[derive(Clone, Copy)]
 pub struct Placed<'a> {
-    pub shape: &'a Shape,
+    pub shape: &'a ConvexShape,
     pub pose: Pose,
 }
 
 impl<'a> Placed<'a> {
-    pub fn new(part: &'a Part, centre: Vec3, rotation: Quat) -> Self {
+    pub fn new(part: &'a SubShape, centre: Vec3, rotation: Quat) -> Self {
         // The usual body has one upright part, and this is on every stride's path.
         if part.offset == Vec3::ZERO && part.rotation == Quat::IDENTITY {
             return Self { shape: &part.shape, pose: Pose { origin: centre, rotation } };
@@ -71,7 +71,7 @@ impl<'a> Placed<'a> {
     pub fn distance(&self, point: Vec3, normal: Vec3) -> f32 {
         let extent = match *self.shape {
             // It needs only its axis, and not the whole rotation.
-            Shape::Capsule { radius, half_spine } => {
+            ConvexShape::Capsule { radius, half_spine } => {
                 radius + half_spine * self.pose.up().dot(normal).abs()
             }
             ref shape => shape.extent(self.pose.rotation.conjugate() * -normal),
@@ -94,13 +94,13 @@ impl<'a> Placed<'a> {
 
     /// For a round part: the way from `point` to the nearest point of its spine, and its radius.
     pub fn to_spine(self, point: Vec3) -> Option<(Vec3, f32)> {
-        let Shape::Capsule { radius, half_spine } = *self.shape else { return None };
+        let ConvexShape::Capsule { radius, half_spine } = *self.shape else { return None };
         let (axis, to_middle) = (self.pose.up(), self.pose.origin - point);
         Some((to_middle - axis * to_middle.dot(axis).clamp(-half_spine, half_spine), radius))
     }
 
     /// The contact of a pair, unless the pair says nothing true.
-    fn of_pair(&self, part: usize, pair: Pair) -> Option<Contact> {
+    fn of_pair(&self, part: usize, pair: ContactPair) -> Option<Contact> {
         let (point, across) = (pair.on_collider, pair.on_collider - pair.on_body);
         let length = across.length();
         if !(SHORTEST_PAIR..f32::INFINITY).contains(&length) {
@@ -120,9 +120,11 @@ impl<'a> Placed<'a> {
         let reversed = -contact.distance > length + self.shape.half_thickness();
         // Godot Physics adds the far corners of a face to a cylinder's contacts.
         let to_body = pair.on_body - self.pose.origin;
-        let astray = to_body.length() > self.shape.ball_radius() + 4.0 * GROWTH;
-        (!reversed && !astray)
-            .then_some(Contact { distance: contact.distance.max(GROWTH - length), ..contact })
+        let astray = to_body.length() > self.shape.ball_radius() + 4.0 * CONTACT_RANGE;
+        (!reversed && !astray).then_some(Contact {
+            distance: contact.distance.max(CONTACT_RANGE - length),
+            ..contact
+        })
     }
 
     fn contact(&self, part: usize, point: Vec3, normal: Vec3) -> Contact {
@@ -154,13 +156,13 @@ impl Contacts {
     pub(super) fn gather(
         &mut self,
         world: &mut impl World,
-        hull: &Hull,
+        shape: &CompoundShape,
         centre: Vec3,
         rotation: Quat,
         noise: f32,
     ) {
         self.all.clear();
-        for (index, part) in hull.parts.iter().enumerate() {
+        for (index, part) in shape.parts.iter().enumerate() {
             let placed = Placed::new(part, centre, rotation);
             world.overlaps(index, placed.pose, &mut |pair| {
                 self.all.extend(placed.of_pair(index, pair));
@@ -192,7 +194,7 @@ impl Contacts {
     ) {
         /// A contact that faces along the spine by more than 3° belongs to an end.
         const AT_AN_END: f32 = 0.05;
-        let Shape::Capsule { radius, half_spine } = *placed.shape else { return };
+        let ConvexShape::Capsule { radius, half_spine } = *placed.shape else { return };
         let axis = placed.pose.up();
         let (mut low, mut side, mut high) = (false, false, false);
         for contact in self.all.iter().filter(|contact| contact.part == part) {

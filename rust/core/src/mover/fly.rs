@@ -3,14 +3,14 @@
 use glam::Vec3;
 
 use super::contacts::Contact;
-use super::pass::{MOST_QUERIES, Pass, Planes, TOUCHING, TRUSTED_SHIFT};
-use super::report::Side;
+use super::pass::{MAX_QUERIES, Pass, Planes, TOUCHING, TRUSTED_SHIFT};
+use super::report::SurfaceKind;
 use super::solver::{self, Plane};
 
 use super::walk::{Ground, Limits, Stride};
 
 use crate::motion::{Floor, Footing};
-use crate::world::{GROWTH, World};
+use crate::world::{CONTACT_RANGE, World};
 
 /// How a body in the air treats slopes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +26,7 @@ impl<W: World> Pass<'_, W> {
     /// Goes from the free place `from` by the stride in hand.
     pub fn fly(&mut self, from: Vec3, flight: Flight) -> (Vec3, Option<Ground>) {
         self.gather(from + self.stride);
-        for query in 0..MOST_QUERIES {
+        for query in 0..MAX_QUERIES {
             if self.contacts.shown().is_empty() {
                 return (self.at, None);
             }
@@ -94,7 +94,7 @@ impl<W: World> Pass<'_, W> {
             if stands && self.is_walkable(self.contact(index).normal) {
                 self.name(index);
                 let contact = self.contact(index);
-                self.note(&contact, Side::Floor);
+                self.note(&contact, SurfaceKind::Floor);
                 ground = Some(ground_at(&contact, Footing::Face, contact.normal));
             } else {
                 self.meet(index);
@@ -117,7 +117,7 @@ impl<W: World> Pass<'_, W> {
         })?;
         let first = Ground { collider: None, ..ground_at(floor, Footing::Face, floor.normal) };
         let (at, velocity) = (self.at, self.velocity);
-        match self.stand(&first, Limits { step: 0.0, snap: GROWTH }) {
+        match self.stand(&first, Limits { step: 0.0, snap: CONTACT_RANGE }) {
             Stride::On(centre, ground) => Some((centre, ground)),
             _ => {
                 self.velocity = velocity;
@@ -198,7 +198,7 @@ impl<W: World> Pass<'_, W> {
         if !holds || rising || self.is_walkable(lowest.normal) {
             return None;
         }
-        self.note(&lowest, Side::Floor);
+        self.note(&lowest, SurfaceKind::Floor);
         Some(ground_at(&lowest, Footing::Wedge, normal / cos))
     }
 }

@@ -1,4 +1,4 @@
-//! Moves a hull through the world on contact planes.
+//! Moves a shape through the world on contact planes.
 //!
 //! A move is made in strides, each short enough that one query where it aims is to be trusted.
 //! That query's contacts become planes, and the stride is solved against them.
@@ -21,10 +21,10 @@ use glam::Vec3;
 
 pub use advance::Mover;
 pub use contacts::Contacts;
-pub use order::{Gait, Order, Outcome};
-pub use report::{Push, Report, Side, Touch};
+pub use order::{MoveMode, MoveOutcome, MoveRequest};
+pub use report::{Collision, MoveReport, Push, SurfaceKind};
 pub use ride::{Ride, change_carrier, ride};
-pub use shortcut::{feel, is_floor_still};
+pub use shortcut::{is_floor_still, repeat_resting_query};
 
 use crate::motion::{Motion, Support};
 

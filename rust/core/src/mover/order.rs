@@ -2,7 +2,7 @@
 
 /// How the body treats the ground during one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Gait {
+pub enum MoveMode {
     /// Keeps to floors, takes steps and lands. Upward velocity leaves the floor, and the mover
     /// then adds the floor's own velocity.
     #[default]
@@ -17,8 +17,8 @@ pub enum Gait {
 
 /// One move, by `Motion::velocity`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Order {
-    pub gait: Gait,
+pub struct MoveRequest {
+    pub mode: MoveMode,
     /// Acceleration along down while off the floor, in m/s². The mover integrates it exactly.
     pub gravity: f32,
     pub max_fall_speed: f32,
@@ -26,16 +26,16 @@ pub struct Order {
     pub slips: bool,
 }
 
-impl Default for Order {
+impl Default for MoveRequest {
     /// By the velocity alone, as `move_and_slide` goes.
     fn default() -> Self {
-        Self { gait: Gait::Walk, gravity: 0.0, max_fall_speed: f32::INFINITY, slips: true }
+        Self { mode: MoveMode::Walk, gravity: 0.0, max_fall_speed: f32::INFINITY, slips: true }
     }
 }
 
 /// What happened during one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Outcome {
+pub struct MoveOutcome {
     /// The impact speed and the fall height, if it landed.
     pub landed: Option<(f32, f32)>,
     /// The height of a step taken: negative for one down.

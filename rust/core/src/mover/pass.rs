@@ -5,19 +5,19 @@ use glam::{Quat, Vec3};
 
 use super::Mover;
 use super::contacts::{Contact, Contacts, Placed, Role};
-use super::report::{Push, Report, Side, Touch};
+use super::report::{Collision, MoveReport, Push, SurfaceKind};
 use super::solver::{self, Plane};
-use crate::hull::Hull;
 use crate::math::{direction, planar};
 use crate::motion::Motion;
 use crate::settings::{Settings, Slope};
-use crate::world::{Collider, GROWTH, Kind, World};
+use crate::shape::CompoundShape;
+use crate::world::{CONTACT_RANGE, Collider, ColliderKind, World};
 
 /// A place is queried again after a longer correction than this: beyond it the planes of curved
 /// contacts are out by more than the gap, and things out of the query's sight come near.
-pub const TRUSTED_SHIFT: f32 = 0.5 * GROWTH;
+pub const TRUSTED_SHIFT: f32 = 0.5 * CONTACT_RANGE;
 /// Queries at one stride before the body is taken to be stuck.
-pub const MOST_QUERIES: usize = 8;
+pub const MAX_QUERIES: usize = 8;
 /// The engines place a contact to about this.
 pub const TOUCHING: f32 = 0.001;
 /// Normals within 1.5° are those of one face, as a small planet's are from tick to tick.
@@ -28,29 +28,29 @@ pub const SAME_PLANE: f32 = 0.999_998;
 pub const NAMING_REACH: f32 = 0.05;
 /// Rigid bodies come to rest up to 2 cm inside a character, and must not walk it backwards.
 const RIGID_SLOP: f32 = 0.03;
-/// An ungrown hull sees no further than the growth, so the gap has to be well inside that.
-const WIDEST_GAP: f32 = 0.6 * GROWTH;
+/// An ungrown shape sees no further than the growth, so the gap has to be well inside that.
+const WIDEST_GAP: f32 = 0.6 * CONTACT_RANGE;
 
 pub type Planes = ArrayVec<Plane, 32>;
 
 pub struct Pass<'a, W> {
     pub world: &'a mut W,
-    pub hull: &'a Hull,
+    pub shape: &'a CompoundShape,
     pub settings: &'a Settings,
     pub contacts: &'a mut Contacts,
-    pub report: &'a mut Report,
+    pub report: &'a mut MoveReport,
     pub delta: f32,
     pub rotation: Quat,
     pub up: Vec3,
     /// The steepest floor.
     pub walkable: Slope,
     /// The floor itself says which way is up.
-    pub clings: bool,
+    pub surface_aligned: bool,
     pub gap: f32,
     /// A shift shorter than this is rounding, and is not made, so that an idle body is still.
     pub noise: f32,
     /// How far the floor is ahead of where queries see it. The move is made where they see it.
-    pub lead: Vec3,
+    pub server_lag_offset: Vec3,
     /// The floor that the move began on, and where the body touched it.
     pub floor_collider: Option<Collider>,
     pub last_support: Vec3,
@@ -62,7 +62,7 @@ pub struct Pass<'a, W> {
     pub floor_velocity: Vec3,
     /// What is left of the move.
     pub remaining: Vec3,
-    /// The hull's centre when `contacts` were gathered.
+    /// The shape's centre when `contacts` were gathered.
     pub at: Vec3,
     /// What the body touches at the end of its last stride.
     pub wall: Option<Vec3>,
@@ -73,17 +73,17 @@ impl<'a, W: World> Pass<'a, W> {
     /// Starts `report` afresh.
     pub fn new(
         mover: &'a mut Mover<W>,
-        report: &'a mut Report,
+        report: &'a mut MoveReport,
         motion: &Motion,
         delta: f32,
     ) -> Self {
         /// Near the origin this is what the engines' contact depths wander by.
-        const LEAST_NOISE: f32 = 1e-4;
+        const MIN_NOISE: f32 = 1e-4;
         let settings = mover.settings;
         report.clear();
         Self {
             world: mover.world,
-            hull: mover.hull,
+            shape: mover.shape,
             settings,
             contacts: mover.contacts,
             report,
@@ -91,10 +91,10 @@ impl<'a, W: World> Pass<'a, W> {
             rotation: motion.pose.rotation,
             up: motion.gravity_up(),
             walkable: settings.floor_max_angle,
-            clings: false,
+            surface_aligned: false,
             gap: settings.safe_margin.clamp(TOUCHING, WIDEST_GAP),
-            noise: LEAST_NOISE.max(f32::EPSILON * motion.pose.origin.abs().max_element()),
-            lead: Vec3::ZERO,
+            noise: MIN_NOISE.max(f32::EPSILON * motion.pose.origin.abs().max_element()),
+            server_lag_offset: Vec3::ZERO,
             floor_collider: None,
             last_support: Vec3::NAN,
             stride: Vec3::ZERO,
@@ -108,10 +108,10 @@ impl<'a, W: World> Pass<'a, W> {
         }
     }
 
-    /// The furthest that a query may be made past a free place. Once a hull's middle has crossed
+    /// The furthest that a query may be made past a free place. Once a shape's middle has crossed
     /// a mesh, its contacts are garbage.
     pub fn longest_stride(&self) -> f32 {
-        0.5 * self.hull.radius
+        0.5 * self.shape.radius
     }
 
     pub fn contact(&self, index: usize) -> Contact {
@@ -119,7 +119,7 @@ impl<'a, W: World> Pass<'a, W> {
     }
 
     pub fn placed(&self, contact: &Contact) -> Placed<'a> {
-        Placed::new(&self.hull.parts[contact.part], self.at, self.rotation)
+        Placed::new(&self.shape.parts[contact.part], self.at, self.rotation)
     }
 
     pub fn is_walkable(&self, normal: Vec3) -> bool {
@@ -129,7 +129,7 @@ impl<'a, W: World> Pass<'a, W> {
     /// How far the body has to go along the contact's normal to be clear of it.
     pub fn need(&self, contact: &Contact) -> f32 {
         let need = self.gap - contact.distance;
-        if contact.collider.is_some_and(|collider| collider.kind == Kind::Rigid) {
+        if contact.collider.is_some_and(|collider| collider.kind == ColliderKind::Rigid) {
             let by_walking = (-self.stride.dot(contact.normal)).max(0.0);
             return need.min(by_walking).max(need - RIGID_SLOP);
         }
@@ -171,11 +171,11 @@ impl<'a, W: World> Pass<'a, W> {
         self.stride.length() + 4.0 * depth + TOUCHING
     }
 
-    /// Comes out of whatever the hull is inside at `centre`, by the shortest way.
+    /// Comes out of whatever the shape is inside at `centre`, by the shortest way.
     pub fn come_out(&mut self, mut centre: Vec3) -> (Vec3, f32) {
         self.gather(centre);
         let mut overlap = 0.0;
-        for _ in 0..MOST_QUERIES {
+        for _ in 0..MAX_QUERIES {
             let shift;
             (shift, overlap) = self.way_out(Vec3::ZERO);
             centre = if shift.length() > self.noise { self.at + shift } else { self.at };
@@ -189,12 +189,12 @@ impl<'a, W: World> Pass<'a, W> {
         (centre, overlap)
     }
 
-    pub fn note(&mut self, contact: &Contact, side: Side) {
+    pub fn note(&mut self, contact: &Contact, side: SurfaceKind) {
         let closing = -self.stride.dot(contact.normal);
         let early = if closing > 0.0 { (self.gap - contact.distance) / closing } else { 1.0 };
-        self.report.touch(Touch {
+        self.report.touch(Collision {
             collider: contact.collider,
-            point: contact.point + self.lead,
+            point: contact.point + self.server_lag_offset,
             normal: contact.normal,
             side,
             time: self.strides + (1.0 - early).clamp(0.0, 1.0),
@@ -208,20 +208,20 @@ impl<'a, W: World> Pass<'a, W> {
         let contact = self.contact(index);
         if self.is_walkable(-contact.normal) && !self.settings.floating_mode {
             self.on_ceiling = true;
-            self.note(&contact, Side::Ceiling);
+            self.note(&contact, SurfaceKind::Ceiling);
         } else {
             let faced = |normal: Vec3| normal.dot(self.stride);
             if self.wall.is_none_or(|old| faced(contact.normal) < faced(old)) {
                 self.wall = Some(contact.normal);
             }
-            self.note(&contact, Side::Wall);
+            self.note(&contact, SurfaceKind::Wall);
         }
         Plane { normal: contact.normal, offset: self.push(&contact).unwrap_or(contact.receding) }
     }
 
     /// Gives a rigid body its impulse, and says how fast it then draws back.
     fn push(&mut self, contact: &Contact) -> Option<f32> {
-        let collider = contact.collider.filter(|collider| collider.kind == Kind::Rigid)?;
+        let collider = contact.collider.filter(|collider| collider.kind == ColliderKind::Rigid)?;
         let point = self.contacts.middle(contact);
         let rigid = self.world.rigid(collider, point)?;
         let Settings { push_mass, push_max_force, push_rigid_bodies, .. } = *self.settings;

@@ -3,25 +3,25 @@
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
-use super::Outcome;
+use super::MoveOutcome;
 use crate::world::Collider;
 
-/// More than a hull can touch at once in any but a contrived level. The earliest are kept.
-const MOST_TOUCHES: usize = 12;
+/// More than a shape can touch at once in any but a contrived level. The earliest are kept.
+const MAX_TOUCHES: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum SurfaceKind {
     Floor,
     Wall,
     Ceiling,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Touch {
+pub struct Collision {
     pub collider: Option<Collider>,
     pub point: Vec3,
     pub normal: Vec3,
-    pub side: Side,
+    pub side: SurfaceKind,
     /// The share of its stride that the body had gone when it touched, plus the strides before.
     pub(super) time: f32,
 }
@@ -36,10 +36,10 @@ pub struct Push {
 
 /// It is large, so the mover fills one that the caller holds.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
-    pub outcome: Outcome,
+pub struct MoveReport {
+    pub outcome: MoveOutcome,
     /// In the order in which they happened.
-    pub touches: ArrayVec<Touch, MOST_TOUCHES>,
+    pub collisions: ArrayVec<Collision, MAX_TOUCHES>,
     pub pushes: ArrayVec<Push, 4>,
     /// Height gained from steps and snaps, beyond what the slope explains.
     pub step_lift: f32,
@@ -47,26 +47,26 @@ pub struct Report {
     pub overlap: f32,
 }
 
-impl Report {
+impl MoveReport {
     pub(super) fn clear(&mut self) {
-        let Self { outcome, touches, pushes, step_lift, overlap } = self;
+        let Self { outcome, collisions, pushes, step_lift, overlap } = self;
         (*outcome, *step_lift, *overlap) = Default::default();
-        touches.clear();
+        collisions.clear();
         pushes.clear();
     }
-    pub(super) fn touch(&mut self, touch: Touch) {
+    pub(super) fn touch(&mut self, touch: Collision) {
         /// About 8°: a curved surface met on several strides is one contact.
         const SAME_NORMAL: f32 = 0.99;
-        let same = |old: &&mut Touch| {
+        let same = |old: &&mut Collision| {
             old.collider == touch.collider
                 && old.side == touch.side
                 && old.normal.dot(touch.normal) > SAME_NORMAL
         };
-        if let Some(old) = self.touches.iter_mut().find(same) {
-            *old = Touch { time: old.time, ..touch };
-        } else if !self.touches.is_full() {
-            let place = self.touches.partition_point(|old| old.time <= touch.time);
-            self.touches.insert(place, touch);
+        if let Some(old) = self.collisions.iter_mut().find(same) {
+            *old = Collision { time: old.time, ..touch };
+        } else if !self.collisions.is_full() {
+            let place = self.collisions.partition_point(|old| old.time <= touch.time);
+            self.collisions.insert(place, touch);
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::{Quat, Vec3};
 
-use crate::hull::Hull;
 use crate::math::{Pose, planar, twist};
 use crate::motion::{Floor, Frame, Motion, Support, UpSource};
 use crate::settings::Settings;
+use crate::shape::CompoundShape;
 use crate::up::turn_about_centre;
 use crate::world::{Collider, Platform, World};
 
@@ -22,24 +22,28 @@ pub struct Ride {
     /// The floor's collider, if that is known.
     pub collider: Option<Collider>,
     /// How far the floor is ahead of where queries see it.
-    pub lead: Vec3,
+    pub server_lag_offset: Vec3,
 }
 
 impl Ride {
-    pub const NONE: Self =
-        Self { shift: Vec3::ZERO, turn: Quat::IDENTITY, collider: None, lead: Vec3::ZERO };
+    pub const NONE: Self = Self {
+        shift: Vec3::ZERO,
+        turn: Quat::IDENTITY,
+        collider: None,
+        server_lag_offset: Vec3::ZERO,
+    };
 }
 
 pub fn ride(
     motion: &mut Motion,
     settings: &Settings,
-    hull: &Hull,
+    shape: &CompoundShape,
     world: &mut impl World,
     delta: f32,
 ) -> Ride {
     match motion.support {
-        Support::Floor(_) => ride_floor(motion, settings, hull, world, delta),
-        Support::Air { carrier: Some(frame) } => ride_carrier(motion, frame, hull, world, delta),
+        Support::Floor(_) => ride_floor(motion, settings, shape, world, delta),
+        Support::Air { carrier: Some(frame) } => ride_carrier(motion, frame, shape, world, delta),
         Support::Air { carrier: None } => Ride::NONE,
     }
 }
@@ -55,7 +59,7 @@ fn turn_between(from: &Pose, to: &Pose) -> Quat {
 fn ride_floor(
     motion: &mut Motion,
     settings: &Settings,
-    hull: &Hull,
+    shape: &CompoundShape,
     world: &mut impl World,
     delta: f32,
 ) -> Ride {
@@ -80,9 +84,9 @@ fn ride_floor(
         origin: pose.origin + linear_velocity * delta,
         rotation: Quat::from_scaled_axis(angular_velocity * delta) * pose.rotation,
     };
-    let centre = start.place(hull.centre);
+    let centre = start.place(shape.centre);
     // A body that stays upright rolls on its foot as the floor tilts. Any other tilts with it.
-    let foot = centre - up * (hull.extent(motion.pose.rotation, -up) - hull.radius);
+    let foot = centre - up * (shape.extent(motion.pose.rotation, -up) - shape.radius);
     let anchor = if motion.up_source == UpSource::Kept { foot } else { centre };
     let mut shift = settings.unlocked(frame.pose.carry(&belt, anchor));
     let speed = if landing { motion.velocity } else { last_velocity }.length();
@@ -96,29 +100,30 @@ fn ride_floor(
         motion.velocity -= planar(motion.platform_velocity, up);
     }
     // The move's own query finds what a shorter ride runs into.
-    if shift.length() > 0.5 * hull.radius
-        && let Some(hit) = world.ray(centre, shift + shift.normalize() * hull.radius)
+    if shift.length() > 0.5 * shape.radius
+        && let Some(hit) = world.ray(centre, shift + shift.normalize() * shape.radius)
         && world.stands_apart(hit.collider, frame.node)
     {
-        shift = shift.normalize() * (hit.point.distance(centre) - hull.radius).max(0.0);
+        shift = shift.normalize() * (hit.point.distance(centre) - shape.radius).max(0.0);
     }
 
     let turn = turn_between(&frame.pose, &belt);
     floor.point = anchor + shift + turn * (floor.point - anchor);
     floor.normal = (turn * floor.normal).normalize();
     floor.frame = Some(Frame { pose, ..frame });
-    let lead =
-        collider.filter(|_| pose != frame.pose).map_or(Vec3::ZERO, |c| world.lead(c, floor.point));
+    let server_lag_offset = collider
+        .filter(|_| pose != frame.pose)
+        .map_or(Vec3::ZERO, |c| world.server_lag_offset(c, floor.point));
     motion.pose.origin += shift;
     if turn != Quat::IDENTITY {
         if motion.up_source == UpSource::Surface {
             motion.target_up = (turn * motion.target_up).normalize();
-            turn_body(motion, hull, turn);
+            turn_body(motion, shape, turn);
         } else {
-            turn_body(motion, hull, twist(turn, up));
+            turn_body(motion, shape, twist(turn, up));
         }
     }
-    Ride { shift, turn, collider, lead }
+    Ride { shift, turn, collider, server_lag_offset }
 }
 
 /// Finds the collider of a floor that a snapshot has named and no query has met. A move takes
@@ -132,22 +137,22 @@ fn meet_again(floor: &Floor, then: &Frame, now: &Pose, world: &mut impl World) -
     (world.frame(collider)?.node == then.node).then_some(collider)
 }
 
-fn turn_body(motion: &mut Motion, hull: &Hull, turn: Quat) {
+fn turn_body(motion: &mut Motion, shape: &CompoundShape, turn: Quat) {
     let rotation = (turn * motion.pose.rotation).normalize();
-    turn_about_centre(&mut motion.pose, hull.centre, rotation);
+    turn_about_centre(&mut motion.pose, shape.centre, rotation);
     motion.velocity = turn * motion.velocity;
 }
 
 fn ride_carrier(
     motion: &mut Motion,
     frame: Frame,
-    hull: &Hull,
+    shape: &CompoundShape,
     world: &mut impl World,
     delta: f32,
 ) -> Ride {
     let Some(Platform { pose, .. }) = world.platform(frame.node) else { return Ride::NONE };
     let (shift, turn) =
-        (frame.pose.carry(&pose, motion.centre(hull)), turn_between(&frame.pose, &pose));
+        (frame.pose.carry(&pose, motion.centre(shape)), turn_between(&frame.pose, &pose));
     motion.support = Support::Air { carrier: Some(Frame { pose, ..frame }) };
     if std::mem::take(&mut motion.boarding) {
         motion.velocity -= shift / delta;
@@ -156,7 +161,7 @@ fn ride_carrier(
     motion.pose.origin += shift;
     if turn != Quat::IDENTITY {
         motion.target_up = (turn * motion.target_up).normalize();
-        turn_body(motion, hull, turn);
+        turn_body(motion, shape, turn);
     }
     Ride { shift, turn, ..Ride::NONE }
 }

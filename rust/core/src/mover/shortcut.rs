@@ -7,20 +7,20 @@ use super::contacts::Placed;
 use super::pass::{Pass, SAME_FACE, SAME_PLANE};
 use super::steps::FLUSH;
 use super::walk::Ground;
-use crate::hull::{Hull, Shape};
 use crate::motion::{Floor, Footing, Motion};
-use crate::world::{GROWTH, World};
+use crate::shape::{CompoundShape, ConvexShape};
+use crate::world::{CONTACT_RANGE, World};
 
 impl<W: World> Pass<'_, W> {
     /// Ends a stride that meets only more of the face that it began on. No ray is needed to check
     /// or to name that face: to pass from one collider to the next, the body has to cross a seam.
     pub fn keep_to_face(&mut self, last: &Ground) -> Option<(Vec3, Ground)> {
         let &[contact] = self.contacts.shown() else { return None };
-        let Shape::Capsule { radius, .. } = self.hull.parts[contact.part].shape else {
+        let ConvexShape::Capsule { radius, .. } = self.shape.parts[contact.part].shape else {
             return None;
         };
         let back = last.floor.point - contact.point;
-        let in_sight = back.length_squared() < 2.0 * radius * (GROWTH - self.gap);
+        let in_sight = back.length_squared() < 2.0 * radius * (CONTACT_RANGE - self.gap);
         if last.floor.footing != Footing::LoneFace
             || last.collider.is_none()
             || !in_sight
@@ -31,7 +31,7 @@ impl<W: World> Pass<'_, W> {
         }
         let upward = contact.normal.dot(self.up);
         // Up follows a small planet round. Any other normal that changes may be an edge's.
-        let normal = if upward > SAME_FACE && !self.clings && self.contacts.is_lone() {
+        let normal = if upward > SAME_FACE && !self.surface_aligned && self.contacts.is_lone() {
             contact.normal
         } else if contact.normal.dot(last.floor.normal) > SAME_PLANE {
             last.floor.normal
@@ -68,9 +68,9 @@ pub fn is_floor_still(motion: &Motion, last: &Ride, world: &mut impl World) -> b
 }
 
 /// Makes the queries that a body at rest begins its move with, for a world that notes the answers.
-pub fn feel(motion: &Motion, hull: &Hull, world: &mut impl World) {
-    for (index, part) in hull.parts.iter().enumerate() {
-        let placed = Placed::new(part, motion.centre(hull), motion.pose.rotation);
+pub fn repeat_resting_query(motion: &Motion, shape: &CompoundShape, world: &mut impl World) {
+    for (index, part) in shape.parts.iter().enumerate() {
+        let placed = Placed::new(part, motion.centre(shape), motion.pose.rotation);
         world.overlaps(index, placed.pose, &mut |_| {});
     }
 }

@@ -6,7 +6,7 @@ use super::contacts::{Contact, Role};
 use super::pass::{NAMING_REACH, Pass, TOUCHING};
 use crate::math::{direction, planar};
 use crate::motion::Floor;
-use crate::world::{Collider, Hit, Kind, World};
+use crate::world::{Collider, ColliderKind, RayHit, World};
 
 /// How far behind an edge its tread is looked for. Jolt rounds edges, which moves a contact on
 /// one about 1 cm in.
@@ -29,19 +29,19 @@ pub fn rise(last: &Floor, point: Vec3, normal: Vec3, up: Vec3) -> f32 {
 impl<W: World> Pass<'_, W> {
     /// Never quite zero, or a body would leave the floor at every rounding error.
     pub fn snap_length(&self) -> f32 {
-        self.settings.snap_length(self.hull).max(FLUSH)
+        self.settings.snap_length(self.shape).max(FLUSH)
     }
 
     pub fn may_step_on(&self, collider: Collider) -> bool {
         match collider.kind {
-            Kind::Solid => true,
-            Kind::Rigid => self.settings.floor_step_on_rigid_bodies,
-            Kind::Character => false,
+            ColliderKind::Solid => true,
+            ColliderKind::Rigid => self.settings.floor_step_on_rigid_bodies,
+            ColliderKind::Character => false,
         }
     }
 
     /// The first face under `point`, within `depth`.
-    pub fn below(&mut self, point: Vec3, depth: f32) -> Option<Hit> {
+    pub fn below(&mut self, point: Vec3, depth: f32) -> Option<RayHit> {
         self.world.ray(point, self.up * -depth)
     }
 
@@ -61,7 +61,7 @@ impl<W: World> Pass<'_, W> {
             && (contact.point - last.point).dot(self.up) < FLUSH;
         if rise > FLUSH && !resting {
             let room =
-                self.world.ray(top.point + self.up * FLUSH, self.up * (self.hull.height - FLUSH));
+                self.world.ray(top.point + self.up * FLUSH, self.up * (self.shape.height - FLUSH));
             if heading >= 0.0 || room.is_some() || !self.may_step_on(top.collider) {
                 return false;
             }
@@ -93,7 +93,7 @@ impl<W: World> Pass<'_, W> {
         outward: Vec3,
         last: &Floor,
         highest: f32,
-    ) -> Option<(Hit, bool)> {
+    ) -> Option<(RayHit, bool)> {
         let up = self.up;
         let way = contact.point - last.point;
         let height = way.dot(up).min(way.dot(last.normal) / last.normal.dot(up));
@@ -103,10 +103,10 @@ impl<W: World> Pass<'_, W> {
         if spare < 0.0 && contact.collider.is_some() {
             return None;
         }
-        let width = BEHIND.max(self.settings.step_min_width(self.hull));
+        let width = BEHIND.max(self.settings.step_min_width(self.shape));
         // A bevel may go on rising until it reaches the step height.
         let run = contact.normal.dot(up) / contact.normal.dot(outward) * spare;
-        let depth = width.max(run.min(self.hull.width) + BEHIND);
+        let depth = width.max(run.min(self.shape.width) + BEHIND);
 
         // Rays down have to start in the open: from inside a wall they find the floor under it.
         let over = contact.point + up * (spare + ALLOWANCE);
@@ -116,9 +116,9 @@ impl<W: World> Pass<'_, W> {
         if open < BEHIND || (open < width - ALLOWANCE && !climbs_on) {
             return None;
         }
-        let drop = highest + self.snap_length() + self.hull.radius;
+        let drop = highest + self.snap_length() + self.shape.radius;
         let near = self.below(over - outward * BEHIND, drop);
-        let over_contact = |hit: &Hit| (hit.point - contact.point).dot(up);
+        let over_contact = |hit: &RayHit| (hit.point - contact.point).dot(up);
         // Something real that hangs above the ground is no step, however low it hangs.
         let tread = near.filter(|near| {
             self.is_walkable(near.normal)
@@ -131,7 +131,7 @@ impl<W: World> Pass<'_, W> {
         let back = if tread.is_some() { width - ALLOWANCE } else { depth };
         let far = self.below(over - outward * back.min(open - ALLOWANCE), drop)?;
         // A round foot rolls over anything this low, whatever its top is like.
-        let bump = 0.5 * self.hull.radius;
+        let bump = 0.5 * self.shape.radius;
         match tread {
             Some(tread) => {
                 let change = (far.point - tread.point).dot(tread.normal);
@@ -151,14 +151,14 @@ impl<W: World> Pass<'_, W> {
     }
 
     /// Whether ground that rises from `near` to `far` is a slope and not a second riser.
-    fn is_walkable_from(&self, near: &Hit, far: &Hit) -> bool {
+    fn is_walkable_from(&self, near: &RayHit, far: &RayHit) -> bool {
         self.is_walkable(far.normal) && (near.point - far.point).dot(far.normal) > -FLUSH
     }
 
     /// Whether there is a floor to step down to, past the edge at `edge`.
     pub fn has_floor_beyond(&mut self, edge: Vec3, outward: Vec3) -> bool {
         let depth = self.snap_length() + 2.0 * FLUSH;
-        [BEYOND, self.hull.radius].into_iter().any(|out| {
+        [BEYOND, self.shape.radius].into_iter().any(|out| {
             let floor = self.below(edge + outward * out + self.up * FLUSH, depth);
             floor.is_some_and(|floor| self.is_walkable(floor.normal))
         })

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::Order;
+use super::MoveRequest;
 use super::contacts::Placed;
 use super::fly::Flight;
 use super::pass::{Pass, TOUCHING};
@@ -13,7 +13,7 @@ use crate::motion::{Floor, Footing};
 use crate::world::World;
 
 /// What is left of a move after this many strides is dropped: 25 m for the usual capsule.
-const MOST_STRIDES: f32 = 128.0;
+const MAX_STRIDES: f32 = 128.0;
 /// Striding through empty air is cheaper than a cast up to about this many strides.
 const STRIDES_PER_CAST: f32 = 24.0;
 /// A body that goes uphill faster than this, in m/s, is climbing and does not slip.
@@ -30,18 +30,18 @@ impl<W: World> Pass<'_, W> {
 
     fn has_further_to_go(&mut self) -> bool {
         self.strides += 1.0;
-        self.remaining.length() > self.noise && self.strides < MOST_STRIDES
+        self.remaining.length() > self.noise && self.strides < MAX_STRIDES
     }
 
-    /// A turn that swings the hull further than a stride is made in stages, each pushed clear.
+    /// A turn that swings the shape further than a stride is made in stages, each pushed clear.
     pub fn turn_from(&mut self, from: Quat, mut centre: Vec3) -> Vec3 {
         let to = self.rotation;
         // Most turns are far too small to be worth measuring.
-        let most = (self.hull.height + self.hull.width) * (from - to).length();
+        let most = (self.shape.height + self.shape.width) * (from - to).length();
         if most < self.longest_stride() {
             return centre;
         }
-        let stages = (self.hull.swing(from, to) / self.longest_stride()).ceil();
+        let stages = (self.shape.swing(from, to) / self.longest_stride()).ceil();
         if stages > 1.0 {
             let start = centre;
             for stage in 1..=stages as u32 {
@@ -78,7 +78,7 @@ impl<W: World> Pass<'_, W> {
         self.remaining = (self.velocity + level) * self.delta;
         let mut stepped = 0.0;
         let held = loop {
-            if self.clings {
+            if self.surface_aligned {
                 self.change_up(ground.floor.normal);
             }
             self.next_stride();
@@ -131,7 +131,7 @@ impl<W: World> Pass<'_, W> {
     /// The velocity down a floor that is steeper than the slide angle.
     fn slip(&self, floor: &Floor, gravity: f32) -> Vec3 {
         let downhill = planar(-self.up, floor.normal);
-        let grips = self.clings
+        let grips = self.surface_aligned
             || gravity == 0.0
             || self.settings.floor_slide_angle.admits(floor.normal, self.up)
             || self.velocity.dot(downhill) < -CLIMBING;
@@ -174,7 +174,7 @@ impl<W: World> Pass<'_, W> {
             match self.stand(
                 last,
                 Limits {
-                    step: self.settings.step_height(self.hull) * step,
+                    step: self.settings.step_height(self.shape) * step,
                     snap: self.snap_length(),
                 },
             ) {
@@ -198,7 +198,7 @@ impl<W: World> Pass<'_, W> {
     pub fn fall(
         &mut self,
         mut centre: Vec3,
-        order: &Order,
+        order: &MoveRequest,
         flight: Flight,
     ) -> (Vec3, Option<Ground>, f32) {
         // Half of gravity before the move and half after gives the same arc at any tick rate.
@@ -236,14 +236,14 @@ impl<W: World> Pass<'_, W> {
             return centre;
         }
         let mut share = 1f32;
-        for (index, part) in self.hull.parts.iter().enumerate() {
+        for (index, part) in self.shape.parts.iter().enumerate() {
             let pose = Placed::new(part, centre, self.rotation).pose;
             share = share.min(self.world.cast(index, pose, self.remaining));
         }
         if let Some(hit) = self.world.ray(centre, self.remaining) {
-            share = share.min((hit.point.distance(centre) - self.hull.height) / length);
+            share = share.min((hit.point.distance(centre) - self.shape.height) / length);
         }
-        let skip = self.remaining * (share - self.hull.radius / length).max(0.0);
+        let skip = self.remaining * (share - self.shape.radius / length).max(0.0);
         self.remaining -= skip;
         centre + skip
     }

@@ -5,9 +5,9 @@ use glam::Vec3;
 use super::contacts::{Contact, Placed, Role};
 use super::pass::{NAMING_REACH, Pass, SAME_FACE, SAME_PLANE, TOUCHING};
 use super::steps::FLUSH;
-use crate::hull::Shape;
 use crate::math::{direction, planar};
-use crate::world::{GROWTH, Hit, World};
+use crate::shape::ConvexShape;
+use crate::world::{CONTACT_RANGE, RayHit, World};
 
 /// Jolt's rounding puts a contact on an edge up to this far under the face.
 const ROUNDED: f32 = 0.02;
@@ -21,18 +21,18 @@ impl<W: World> Pass<'_, W> {
     /// Takes the contacts as the engine gives them.
     pub fn gather_unchecked(&mut self, centre: Vec3) {
         self.at = centre;
-        self.contacts.gather(self.world, self.hull, centre, self.rotation, self.noise);
+        self.contacts.gather(self.world, self.shape, centre, self.rotation, self.noise);
     }
 
     pub fn check_contacts(&mut self) {
         if self.is_plain() {
             return;
         }
-        for part in 0..self.hull.parts.len() {
-            let placed = Placed::new(&self.hull.parts[part], self.at, self.rotation);
+        for part in 0..self.shape.parts.len() {
+            let placed = Placed::new(&self.shape.parts[part], self.at, self.rotation);
             if !placed.shape.is_round() {
                 self.name_all(part);
-            } else if !matches!(placed.shape, Shape::Capsule { half_spine: 0.0, .. })
+            } else if !matches!(placed.shape, ConvexShape::Capsule { half_spine: 0.0, .. })
                 && !self.is_true(part, placed)
             {
                 self.contacts.gather_by_balls(self.world, part, placed, self.noise);
@@ -89,9 +89,9 @@ impl<W: World> Pass<'_, W> {
         match self.contacts.shown() {
             [] => true,
             [only] => {
-                // The up of a body that clings follows the contact, and would creep round a step's edge.
-                let level =
-                    only.normal.dot(self.up) > if self.clings { SAME_PLANE } else { SAME_FACE };
+                // The up of a surface-aligned body follows the contact, and would creep round a step's edge.
+                let level = only.normal.dot(self.up)
+                    > if self.surface_aligned { SAME_PLANE } else { SAME_FACE };
                 let level = level && self.contacts.is_lone();
                 level || self.is_resting_on(only)
             }
@@ -131,11 +131,13 @@ impl<W: World> Pass<'_, W> {
         self.contacts.shown_mut()[index] = checked;
         let collider = hit.map(|hit| hit.collider).or_else(|| self.world.collider_at(point));
         let other = collider.filter(|&collider| Some(collider) != self.floor_collider);
-        let closer = other.map_or(0.0, |c| (self.world.lead(c, point) - self.lead).dot(normal));
+        let closer = other.map_or(0.0, |c| {
+            (self.world.server_lag_offset(c, point) - self.server_lag_offset).dot(normal)
+        });
         let contact = &mut self.contacts.shown_mut()[index];
         (contact.named, contact.met, contact.face, contact.collider) = (true, met, face, collider);
         // A collider that has jumped further than this has teleported, and sweeps nothing along.
-        if closer.abs() < self.hull.radius {
+        if closer.abs() < self.shape.radius {
             contact.distance -= closer;
             contact.receding = closer.min(0.0) / self.delta;
         }
@@ -154,8 +156,11 @@ impl<W: World> Pass<'_, W> {
         }
         let inward = planar(placed.pose.origin - contact.point, contact.normal).normalize_or_zero();
         let below = placed.distance(contact.point, self.up) + self.gap;
-        let raise =
-            if self.is_walkable(contact.normal) { 0.0 } else { below.clamp(0.0, 2.0 * GROWTH) };
+        let raise = if self.is_walkable(contact.normal) {
+            0.0
+        } else {
+            below.clamp(0.0, 2.0 * CONTACT_RANGE)
+        };
         (
             contact.point + inward * (INSET + self.noise) + self.up * raise,
             NAMING_REACH + 2.0 * raise,
@@ -164,7 +169,7 @@ impl<W: World> Pass<'_, W> {
 
     /// The plane of the face that a flat part's contact lies on, if the part is as clear of that.
     /// The engines' own plane is a degree or so out, and at a seam it is that of the part's side.
-    fn better_plane(&mut self, contact: &Contact, face: Hit) -> Option<Contact> {
+    fn better_plane(&mut self, contact: &Contact, face: RayHit) -> Option<Contact> {
         let placed = self.placed(contact);
         if placed.shape.is_round() || (face.point - contact.point).dot(contact.normal) > ROUNDED {
             return None;
@@ -220,7 +225,7 @@ impl<W: World> Pass<'_, W> {
     /// Says whether the contacts have to be gathered or solved again.
     pub fn doubts_hidden(&mut self, shift: Vec3) -> bool {
         let crossed = |c: &Contact| {
-            !self.hull.parts[c.part].shape.is_round()
+            !self.shape.parts[c.part].shape.is_round()
                 && c.distance + c.normal.dot(shift) < self.gap - 2.0 * TOUCHING - self.noise
         };
         let Some(hidden) = self.contacts.hidden().iter().position(crossed) else { return false };

@@ -4,17 +4,17 @@
 use glam::Vec3;
 
 use super::contacts::{Contact, Role};
-use super::pass::{MOST_QUERIES, Pass, Planes, SAME_FACE, TOUCHING, TRUSTED_SHIFT};
-use super::report::{Side, Touch};
+use super::pass::{MAX_QUERIES, Pass, Planes, SAME_FACE, TOUCHING, TRUSTED_SHIFT};
+use super::report::{Collision, SurfaceKind};
 use super::solver::{self, Plane};
 use super::steps::{ALLOWANCE, BEHIND, FLUSH, rise};
-use crate::hull::Shape;
 use crate::math::{direction, planar};
 use crate::motion::{Floor, Footing};
-use crate::world::{Collider, GROWTH, World};
+use crate::shape::ConvexShape;
+use crate::world::{CONTACT_RANGE, Collider, World};
 
 /// A contact that faces up by less than 1° cannot hold anything up.
-const LEAST_UPWARD: f32 = 0.02;
+const MIN_UPWARD: f32 = 0.02;
 
 /// A floor, with its collider if a query has named that.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ impl<W: World> Pass<'_, W> {
         let mut level = None;
         // A floor that was found from below. A flat foot may lose sight of it once it is lifted.
         let mut lifted_to = None;
-        for _ in 0..MOST_QUERIES {
+        for _ in 0..MAX_QUERIES {
             self.examine_steep(&last.floor, limits.step);
             let Some((shift, rest)) = self.fit() else { break };
             let ground = match rest.map(|rest| self.ground(rest, last, limits)) {
@@ -91,11 +91,12 @@ impl<W: World> Pass<'_, W> {
                 return self.on(centre, ground);
             }
             let level = *level.get_or_insert(centre);
-            let unseen = limits.snap - (aim - centre).dot(self.up) - (GROWTH - 2.0 * self.gap);
+            let unseen =
+                limits.snap - (aim - centre).dot(self.up) - (CONTACT_RANGE - 2.0 * self.gap);
             if unseen <= 0.0 {
                 return Stride::Off(level);
             }
-            self.gather(centre - self.up * self.longest_stride().min(unseen + GROWTH));
+            self.gather(centre - self.up * self.longest_stride().min(unseen + CONTACT_RANGE));
         }
         level.map_or(Stride::Stuck, Stride::Off)
     }
@@ -109,14 +110,14 @@ impl<W: World> Pass<'_, W> {
         let Floor { point, normal, .. } = ground.floor;
         // A floor that is walked on was touched all along, and one that is landed on ends the move.
         let time = self.strides + f32::from(ground.floor.landing);
-        let (collider, point) = (ground.collider, point + self.lead);
-        self.report.touch(Touch { collider, point, normal, side: Side::Floor, time });
+        let (collider, point) = (ground.collider, point + self.server_lag_offset);
+        self.report.touch(Collision { collider, point, normal, side: SurfaceKind::Floor, time });
     }
 
     /// Whether a floor is too far down to snap to, for a body that would sink by `drop`.
     fn is_past_snap(&self, last: &Floor, next: &Floor, drop: Vec3, limits: Limits) -> bool {
         // On an edge a round foot may be a radius above where it will rest.
-        let rolling = if last.footing == Footing::Edge { self.hull.radius } else { 0.0 };
+        let rolling = if last.footing == Footing::Edge { self.shape.radius } else { 0.0 };
         rise(last, next.point, next.normal, self.up) < -limits.snap - ALLOWANCE
             || drop.dot(self.up) > limits.snap + rolling + ALLOWANCE
     }
@@ -129,16 +130,16 @@ impl<W: World> Pass<'_, W> {
             if contact.role != Role::Unexamined || self.is_walkable(contact.normal) {
                 continue;
             }
-            let lift = self.highest_rest(Vec3::ZERO).map_or(-GROWTH, |rest| rest.lift);
+            let lift = self.highest_rest(Vec3::ZERO).map_or(-CONTACT_RANGE, |rest| rest.lift);
             let upward = contact.normal.dot(self.up);
-            let holds = upward > LEAST_UPWARD && self.need(&contact) > upward * (lift + TOUCHING);
+            let holds = upward > MIN_UPWARD && self.need(&contact) > upward * (lift + TOUCHING);
             let blocks = self.touches(&contact, Vec3::ZERO);
             if blocks || self.stride != Vec3::ZERO {
                 self.name(index - 1);
             }
             let heads_in =
                 self.stride.dot(contact.normal) < 0.0 || self.need(&contact) > self.noise;
-            if upward > -LEAST_UPWARD
+            if upward > -MIN_UPWARD
                 && (holds || (blocks && heads_in))
                 && self.examine(index - 1, last, step)
             {
@@ -166,7 +167,7 @@ impl<W: World> Pass<'_, W> {
             let placed = self.placed(contact);
             let (lift, normal) = match (contact.role, placed.shape) {
                 // An edge's plane would lift a round foot far above the edge.
-                (Role::Edge(_), &Shape::Capsule { radius, half_spine }) => {
+                (Role::Edge(_), &ConvexShape::Capsule { radius, half_spine }) => {
                     let (axis, radius) = (placed.pose.up() * half_spine, radius + self.gap);
                     let foot =
                         placed.pose.origin - contact.point - axis * axis.dot(self.up).signum();
@@ -243,10 +244,10 @@ impl<W: World> Pass<'_, W> {
                 let plane = self.meet(index);
                 // A level ceiling stops a body that is walking up a ramp under it.
                 let slope = self.highest_rest(planar(shift, self.up)).map(|rest| rest.normal);
-                let pinch = slope.filter(|_| plane.normal.dot(self.up) < -LEAST_UPWARD).map_or(
+                let pinch = slope.filter(|_| plane.normal.dot(self.up) < -MIN_UPWARD).map_or(
                     Vec3::ZERO,
                     |slope| {
-                        slope * (-plane.normal.dot(self.up) / slope.dot(self.up).max(LEAST_UPWARD))
+                        slope * (-plane.normal.dot(self.up) / slope.dot(self.up).max(MIN_UPWARD))
                     },
                 );
                 if let Some(plane) = self.upright(Plane { normal: plane.normal + pinch, ..plane }) {
@@ -307,7 +308,7 @@ impl<W: World> Pass<'_, W> {
 
         let rise = rise(&last.floor, contact.point, edge.unwrap_or(contact.normal), up);
         let rolls_over = match *self.placed(&contact).shape {
-            Shape::Capsule { radius, .. } => radius * (1.0 - self.walkable.cos()),
+            ConvexShape::Capsule { radius, .. } => radius * (1.0 - self.walkable.cos()),
             _ => FLUSH,
         };
         let refused = collider.is_some_and(|c| !self.may_step_on(c) && Some(c) != last.collider);
@@ -316,9 +317,9 @@ impl<W: World> Pass<'_, W> {
             self.set_role(rest.index, Role::Wall);
             return None;
         }
-        // A body that clings follows an edge round, unless the edge is a step's.
+        // A surface-aligned body follows an edge round, unless the edge is a step's.
         let edge = edge.filter(|&tread| {
-            !self.clings
+            !self.surface_aligned
                 || (tread.dot(up) > SAME_FACE && self.has_floor_beyond(contact.point, outward))
         });
         match edge {

@@ -7,7 +7,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{MOST_LEVELS, check_size, check_version, text};
+use super::{MAX_LEVELS, check_size, check_version, text};
 
 /// An error quotes what was read, which may be a mebibyte long.
 const LONGEST_QUOTE: usize = 200;
@@ -95,8 +95,8 @@ fn prepare(text: String) -> Result<Vec<u8>, String> {
             }
             _ => {}
         }
-        if depth > MOST_LEVELS {
-            return Err(format!("line {line} is nested more than {MOST_LEVELS} levels deep"));
+        if depth > MAX_LEVELS {
+            return Err(format!("line {line} is nested more than {MAX_LEVELS} levels deep"));
         }
         at += 1;
     }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::MOST_LEVELS;
+use super::MAX_LEVELS;
 
 /// Each level of a memory is three of JSON, so deeper ones stay encoded to keep within its limit.
 const SPELLED_LEVELS: usize = 6;
@@ -150,7 +150,7 @@ impl<'a> Reader<'a> {
     }
 
     fn skip(&mut self, depth: usize) -> Outcome<()> {
-        if depth > MOST_LEVELS {
+        if depth > MAX_LEVELS {
             return Err("it is nested more than 32 levels deep");
         }
         let header = self.word()?;

@@ -14,12 +14,12 @@ pub use settings_json::{BodySettings, FlipAxis, MotionMode, OnLeave, OutsideZone
 pub use state::State;
 
 /// Nothing longer is read.
-pub const MOST_BYTES: usize = 1 << 20;
+pub const MAX_BYTES: usize = 1 << 20;
 /// Nothing nested deeper is read.
-const MOST_LEVELS: usize = 32;
+const MAX_LEVELS: usize = 32;
 
 fn check_size(bytes: &[u8]) -> Result<(), String> {
-    if bytes.len() > MOST_BYTES {
+    if bytes.len() > MAX_BYTES {
         return Err(format!("it is {} bytes long, and the limit is 1 MiB", bytes.len()));
     }
     Ok(())

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 
 use super::bytes::seal;
 use super::memory::{self, Value};
-use super::{FlipAxis, MOST_BYTES, OnLeave, Preset, State};
+use super::{FlipAxis, MAX_BYTES, OnLeave, Preset, State};
 use crate::abilities::{Abilities, Change, FaceMode, Grip, Memory, Micros, Name, Saved, Side};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, Support, UpSource};
@@ -284,8 +284,8 @@ fn values_that_no_tick_leaves_are_refused_by_name() {
 fn later_versions_and_great_sizes_are_refused() {
     assert!(fault(State::from_bytes(&seal(vec![2, 0, 0]))).contains("update the addon"));
     assert!(fault(State::from_json(br#"{"new": 1, "version": 2}"#)).contains("update the addon"));
-    assert!(fault(State::from_bytes(&vec![0; MOST_BYTES + 1])).contains("1 MiB"));
-    assert!(fault(Preset::from_json(&vec![b' '; MOST_BYTES + 1])).contains("1 MiB"));
+    assert!(fault(State::from_bytes(&vec![0; MAX_BYTES + 1])).contains("1 MiB"));
+    assert!(fault(Preset::from_json(&vec![b' '; MAX_BYTES + 1])).contains("1 MiB"));
     assert!(fault(Preset::from_json(&[b'['; 33])).contains("32 levels"));
 }
 

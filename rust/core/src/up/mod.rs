@@ -9,19 +9,19 @@ use glam::Vec3;
 pub use sweep::{sweep, sweep_rays};
 pub use turn::{adopt_pose, adopt_up, reset, turn_about_centre};
 
-use crate::hull::Hull;
 use crate::math::direction;
 use crate::motion::{Motion, UpSource};
 use crate::settings::{OutsideZones, Settings};
+use crate::shape::CompoundShape;
 use crate::world::World;
-use crate::zones::Reading;
+use crate::zones::ZoneReading;
 
 /// What the world outside the core says about up on this tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sources {
     /// The answer of the script's `_get_gravity_up`.
     pub script: Option<Vec3>,
-    pub zones: Reading,
+    pub zones: ZoneReading,
     /// Godot's own gravity at the body, as an acceleration, if the body aligns to it.
     pub engine: Option<Vec3>,
     /// The project's default gravity, in m/s².
@@ -41,7 +41,7 @@ impl Sources {
 pub fn align(
     motion: &mut Motion,
     settings: &Settings,
-    hull: &Hull,
+    shape: &CompoundShape,
     world: &mut impl World,
     sources: &Sources,
     delta: f32,
@@ -69,24 +69,28 @@ pub fn align(
             return zones.up.map(from(UpSource::Zones(zones.signature)));
         }
         let sweeps = sources.may_sweep(settings);
-        let surface =
-            sweeps.then(|| surface::Surface { world, hull, settings }.up(motion, sources.steering));
+        let surface = sweeps
+            .then(|| surface::Surface { world, shape, settings }.up(motion, sources.steering));
         let engine =
             sources.engine.filter(|_| !zones.inside).and_then(|gravity| direction(-gravity));
         surface.flatten().map(from(UpSource::Surface)).or(engine.map(from(UpSource::Engine)))
     });
     let (target, source) = found.unwrap_or((kept, UpSource::Kept));
 
-    let clings = source == UpSource::Surface;
-    let travel =
-        if source == motion.up_source { travel(motion, hull, target, clings, delta) } else { 0.0 };
-    let smoothing = if clings { settings.surface_smoothing } else { settings.align_smoothing };
+    let surface_aligned = source == UpSource::Surface;
+    let travel = if source == motion.up_source {
+        travel(motion, shape, target, surface_aligned, delta)
+    } else {
+        0.0
+    };
+    let smoothing =
+        if surface_aligned { settings.surface_smoothing } else { settings.align_smoothing };
     turn::follow(
         motion,
         settings,
-        hull,
+        shape,
         target,
-        turn::Following { travel, smoothing, clings },
+        turn::Following { travel, smoothing, surface_aligned },
         delta,
     );
     motion.up_source = source;
@@ -103,17 +107,23 @@ fn pull(last: f32, settings: &Settings, sources: &Sources) -> f32 {
 }
 
 /// How much of a change of target the last tick's travel can explain, in radians.
-fn travel(motion: &Motion, hull: &Hull, target: Vec3, clings: bool, delta: f32) -> f32 {
+fn travel(
+    motion: &Motion,
+    shape: &CompoundShape,
+    target: Vec3,
+    surface_aligned: bool,
+    delta: f32,
+) -> f32 {
     let distance = motion.real_velocity.length() * delta;
-    if clings {
+    if surface_aligned {
         // A floor may bend at any sharpness. What is not much wider than the body is smoothed.
         // A flat foot has to keep up with an edge, or it would walk off.
-        let tightest = hull.height
-            * if hull.parts.iter().all(|part| part.shape.is_round()) { 1.5 } else { 0.4 };
+        let tightest = shape.height
+            * if shape.parts.iter().all(|part| part.shape.is_round()) { 1.5 } else { 0.4 };
         return if motion.floor().is_some() { distance / tightest } else { 0.0 };
     }
     // A body's centre is never nearer to a field's core than half its height, and a third
     // leaves room for a change of speed. A greater change than that is a jump in the field.
-    let most = distance / (hull.height / 3.0);
+    let most = distance / (shape.height / 3.0);
     if motion.target_up.distance(target) <= most { most } else { 0.0 }
 }

@@ -9,11 +9,11 @@ use std::f32::consts::TAU;
 use glam::{Quat, Vec3};
 
 use super::sweep::{surface_ray, sweep};
-use crate::hull::Hull;
 use crate::math::{arc, direction, planar, square};
 use crate::motion::{Floor, Footing, Motion, Support, UpSource};
 use crate::settings::Settings;
-use crate::world::{Kind, World};
+use crate::shape::CompoundShape;
+use crate::world::{ColliderKind, World};
 
 /// How far from its centre the body begins to lean back from a wall, as a share of its height.
 const LEAN_REACH: f32 = 0.6;
@@ -29,7 +29,7 @@ const PAST: f32 = 0.05;
 
 pub struct Surface<'a, W> {
     pub world: &'a mut W,
-    pub hull: &'a Hull,
+    pub shape: &'a CompoundShape,
     pub settings: &'a Settings,
 }
 
@@ -39,7 +39,7 @@ impl<W: World> Surface<'_, W> {
     pub fn up(&mut self, motion: &mut Motion, steering: Vec3) -> Option<Vec3> {
         let Some(&floor) = motion.floor() else {
             let touched = motion.wall.filter(|&wall| self.touched(motion, wall).is_some());
-            return touched.or_else(|| sweep(motion, self.settings, self.hull, self.world));
+            return touched.or_else(|| sweep(motion, self.settings, self.shape, self.world));
         };
         let body_up = motion.pose.up();
         let steered =
@@ -66,7 +66,7 @@ impl<W: World> Surface<'_, W> {
                 floor.normal
             });
         };
-        let centre = motion.centre(self.hull);
+        let centre = motion.centre(self.shape);
         let on_stairs = floor.footing == Footing::Edge;
         let lean = if on_stairs { None } else { self.lean(centre, &floor, way) };
         lean.or_else(|| self.over_edge(centre, &floor)).or_else(|| {
@@ -84,26 +84,26 @@ impl<W: World> Surface<'_, W> {
 
     /// Where the body touches the wall with this normal, if that wall can be walked on.
     fn touched(&mut self, motion: &Motion, wall: Vec3) -> Option<Vec3> {
-        let (centre, axis) = (motion.centre(self.hull), motion.pose.up());
-        let end = axis * (0.5 * self.hull.height - self.hull.radius).max(0.0);
+        let (centre, axis) = (motion.centre(self.shape), motion.pose.up());
+        let end = axis * (0.5 * self.shape.height - self.shape.radius).max(0.0);
         // Either end may be the one that touches, or the side.
         let nearer = if axis.dot(wall) > -0.01 { -end } else { end };
-        let extent = self.hull.extent(motion.pose.rotation, -wall);
+        let extent = self.shape.extent(motion.pose.rotation, -wall);
         [nearer, Vec3::ZERO, -nearer].into_iter().find_map(|offset| {
             let along = wall * -(extent + offset.dot(wall) + PAST);
             let hit = surface_ray(self.world, self.settings, centre + offset, along)?;
-            (hit.collider.kind != Kind::Character).then_some(hit.point)
+            (hit.collider.kind != ColliderKind::Character).then_some(hit.point)
         })
     }
 
     /// Leans back from a wall ahead: more as it nears, up to half way between floor and wall.
     fn lean(&mut self, centre: Vec3, floor: &Floor, way: Vec3) -> Option<Vec3> {
-        let reach = (LEAN_REACH * self.hull.height).max(self.hull.width);
+        let reach = (LEAN_REACH * self.shape.height).max(self.shape.width);
         let wall = surface_ray(self.world, self.settings, centre, way * reach)?;
         let facing = -wall.normal.dot(way);
         if self.settings.floor_max_angle.admits(wall.normal, floor.normal)
             || facing < INTO_WALL
-            || wall.collider.kind == Kind::Character
+            || wall.collider.kind == ColliderKind::Character
         {
             return None;
         }
@@ -113,7 +113,7 @@ impl<W: World> Surface<'_, W> {
         if low.is_some_and(|low| (low.point - wall.point).dot(wall.normal) > PAST) {
             return None;
         }
-        let nearest = 0.5 * self.hull.width;
+        let nearest = 0.5 * self.shape.width;
         let near = ((reach - wall.point.distance(centre)) / (reach - nearest)).min(1.0);
         Some(
             Quat::IDENTITY.slerp(arc(floor.normal, wall.normal, way), 0.5 * near * facing)
@@ -124,9 +124,9 @@ impl<W: World> Surface<'_, W> {
     /// A flat foot's contact does not turn as it goes over an edge. So once its middle is over
     /// nothing, up is away from the nearest ground.
     fn over_edge(&mut self, centre: Vec3, floor: &Floor) -> Option<Vec3> {
-        let part = self.hull.parts.iter().position(|part| !part.shape.is_round())?;
+        let part = self.shape.parts.iter().position(|part| !part.shape.is_round())?;
         let depth =
-            (centre - floor.point).dot(floor.normal) + self.settings.snap_length(self.hull) + PAST;
+            (centre - floor.point).dot(floor.normal) + self.settings.snap_length(self.shape) + PAST;
         let under = self.world.ray(centre, floor.normal * -depth);
         if under.is_some_and(|under| under.normal.dot(floor.normal) > FLAT) {
             return None;
@@ -135,7 +135,7 @@ impl<W: World> Surface<'_, W> {
         self.world.ball_overlaps(part, centre, &mut |pair| {
             let away = centre - pair.on_collider;
             let below =
-                away.dot(floor.normal) > libm::cosf(Settings::CLINGING_ANGLE) * away.length();
+                away.dot(floor.normal) > libm::cosf(Settings::MIN_SURFACE_ANGLE) * away.length();
             if below && nearest.is_none_or(|nearest| away.length() < nearest.length()) {
                 nearest = Some(away);
             }
@@ -151,7 +151,7 @@ impl<W: World> Surface<'_, W> {
             let out =
                 Quat::from_axis_angle(floor.normal, TAU * f32::from(i) / f32::from(PATCH_RAYS))
                     * way;
-            let aim = floor.point + out * (PATCH * self.hull.height);
+            let aim = floor.point + out * (PATCH * self.shape.height);
             if let Some(hit) = surface_ray(self.world, self.settings, centre, (aim - centre) * 1.3)
             {
                 sum += hit.normal * square(hit.normal.dot(floor.normal).max(0.0));

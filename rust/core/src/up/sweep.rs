@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 
 use glam::{Mat3, Vec3};
 
-use crate::hull::Hull;
 use crate::math::planar;
 use crate::motion::Motion;
 use crate::settings::Settings;
-use crate::world::{Hit, World};
+use crate::shape::CompoundShape;
+use crate::world::{RayHit, World};
 
 /// The unit of the pattern's lengths, as a share of the body's height.
 const UNIT: f32 = 0.2;
@@ -54,7 +54,7 @@ static PATTERN: LazyLock<Vec<Ray>> = LazyLock::new(|| {
 pub fn sweep_rays(
     motion: &Motion,
     settings: &Settings,
-    hull: &Hull,
+    shape: &CompoundShape,
 ) -> impl Iterator<Item = (Vec3, Vec3, f32)> {
     /// Slower than this, in m/s, a body is not going anywhere.
     const GOING: f32 = 0.1;
@@ -62,8 +62,8 @@ pub fn sweep_rays(
     let going = Some(planar(motion.velocity, up)).filter(|way| way.length() > GOING);
     let forward = going.map_or(motion.pose.forward(), Vec3::normalize);
     let axes = Mat3::from_cols(forward.cross(up), up, -forward);
-    let origin = motion.centre(hull) + up * (0.1 * hull.height);
-    let unit = UNIT * hull.height;
+    let origin = motion.centre(shape) + up * (0.1 * shape.height);
+    let unit = UNIT * shape.height;
     let reach = if settings.surface_reach > 0.0 { settings.surface_reach } else { f32::MAX };
     PATTERN.iter().map(move |ray| {
         let along = axes * ray.direction * (ray.length * unit).min(reach);
@@ -75,10 +75,10 @@ pub fn sweep_rays(
 pub fn sweep(
     motion: &Motion,
     settings: &Settings,
-    hull: &Hull,
+    shape: &CompoundShape,
     world: &mut impl World,
 ) -> Option<Vec3> {
-    let hits = sweep_rays(motion, settings, hull).filter_map(|(from, along, weight)| {
+    let hits = sweep_rays(motion, settings, shape).filter_map(|(from, along, weight)| {
         Some(surface_ray(world, settings, from, along)?.normal * weight)
     });
     Some(hits.sum::<Vec3>()).filter(|sum| sum.length() > CANCELLED).map(Vec3::normalize)
@@ -90,7 +90,7 @@ pub(super) fn surface_ray(
     settings: &Settings,
     from: Vec3,
     along: Vec3,
-) -> Option<Hit> {
+) -> Option<RayHit> {
     let hit = world.ray(from, along)?;
     (settings.surface_mask == u32::MAX || world.layers(hit.collider) & settings.surface_mask != 0)
         .then_some(hit)

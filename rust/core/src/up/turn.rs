@@ -2,10 +2,10 @@
 
 use glam::{Quat, Vec3};
 
-use crate::hull::Hull;
 use crate::math::{Pose, angle, arc, ease, planar};
 use crate::motion::{Motion, Support, UpSource};
 use crate::settings::{FlipAxis, Settings};
+use crate::shape::CompoundShape;
 
 /// Ups nearer than this (0.006°) are the same: it is what a basis loses when a script turns it.
 const SAME_UP: f32 = 1e-4;
@@ -19,14 +19,14 @@ pub struct Following {
     pub travel: f32,
     pub smoothing: f32,
     /// Velocity turns with the body on the floor, however far the target jumps.
-    pub clings: bool,
+    pub surface_aligned: bool,
 }
 
 /// Takes `target` as the up to turn to, and turns for `delta`.
 pub fn follow(
     motion: &mut Motion,
     settings: &Settings,
-    hull: &Hull,
+    shape: &CompoundShape,
     target: Vec3,
     following: Following,
     delta: f32,
@@ -38,7 +38,7 @@ pub fn follow(
         let gentle = settings.floor_max_angle.admits(motion.target_up, target);
         if motion.floor().is_some()
             && motion.own_gravity_up.is_none()
-            && (gentle || following.clings)
+            && (gentle || following.surface_aligned)
         {
             motion.velocity = change * motion.velocity;
         }
@@ -58,7 +58,7 @@ pub fn follow(
         rotation = part_of(rest, share) * rotation;
     }
     if rotation != motion.pose.rotation {
-        turn_about_centre(&mut motion.pose, hull.centre, rotation.normalize());
+        turn_about_centre(&mut motion.pose, shape.centre, rotation.normalize());
     }
 }
 
@@ -87,10 +87,10 @@ pub fn turn_about_centre(pose: &mut Pose, centre: Vec3, rotation: Quat) {
 }
 
 /// Makes `up` the body's up and gravity's at once, and restarts the fall.
-pub fn reset(motion: &mut Motion, settings: &Settings, hull: Option<&Hull>, up: Vec3) {
+pub fn reset(motion: &mut Motion, settings: &Settings, shape: Option<&CompoundShape>, up: Vec3) {
     let turn = arc(motion.pose.up(), up, flip_axis(motion, settings));
     let rotation = (turn * motion.pose.rotation).normalize();
-    turn_about_centre(&mut motion.pose, hull.map_or(Vec3::ZERO, |hull| hull.centre), rotation);
+    turn_about_centre(&mut motion.pose, shape.map_or(Vec3::ZERO, |shape| shape.centre), rotation);
     adopt_up(motion, up);
     motion.own_gravity_up = motion.own_gravity_up.map(|_| up);
     motion.fall_height = 0.0;

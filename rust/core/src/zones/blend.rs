@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Reading;
+use super::ZoneReading;
 use super::zone::Answer;
 use crate::math::Pose;
 use crate::motion::{Frame, NodeId};
@@ -16,7 +16,7 @@ const CANCELLED: f32 = 1e-4;
 
 /// A zone that holds the position, with what it says there.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Voice {
+pub struct ZoneSample {
     pub id: NodeId,
     pub priority: i32,
     pub answer: Answer,
@@ -26,7 +26,7 @@ pub struct Voice {
     pub carrying: Option<Pose>,
 }
 
-impl Voice {
+impl ZoneSample {
     fn signed(&self, signature: u32) -> u32 {
         /// An odd number with well-mixed bits.
         const MIX: u32 = 0x9e37_79b1;
@@ -36,20 +36,21 @@ impl Voice {
 
 /// Blends `voices`, which it sorts so that their order cannot matter. `holder` is the zone that
 /// was dominant on the last tick.
-pub fn blend(voices: &mut [Voice], on_floor: bool, holder: Option<NodeId>) -> Reading {
+pub fn blend(voices: &mut [ZoneSample], on_floor: bool, holder: Option<NodeId>) -> ZoneReading {
     let Some(priority) = voices.iter().map(|voice| voice.priority).max() else {
-        return Reading::default();
+        return ZoneReading::default();
     };
     voices.sort_unstable_by_key(|voice| voice.id);
     let present = voices.iter().filter(|voice| voice.priority == priority);
     let answering = present.clone().filter(|voice| voice.answer.weight > 0.0);
-    let claim =
-        |voice: &Voice| voice.answer.weight * if holder == Some(voice.id) { TAKEOVER } else { 1.0 };
-    let by_claim = |a: &&Voice, b: &&Voice| claim(a).total_cmp(&claim(b));
+    let claim = |voice: &ZoneSample| {
+        voice.answer.weight * if holder == Some(voice.id) { TAKEOVER } else { 1.0 }
+    };
+    let by_claim = |a: &&ZoneSample, b: &&ZoneSample| claim(a).total_cmp(&claim(b));
 
     let carrier = present.filter(|voice| voice.carrying.is_some()).max_by(by_claim);
     let carrier = carrier.and_then(|voice| Some(Frame { node: voice.id, pose: voice.carrying? }));
-    let mut reading = Reading { inside: true, carrier, ..Reading::default() };
+    let mut reading = ZoneReading { inside: true, carrier, ..ZoneReading::default() };
     let Some(strongest) = answering.clone().max_by(by_claim) else { return reading };
     reading.dominant = Some(strongest.id);
     reading.surface = strongest.answer.up == Vec3::ZERO;

@@ -13,7 +13,7 @@ mod zone;
 
 use glam::Vec3;
 
-pub use self::blend::{Voice, blend};
+pub use self::blend::{ZoneSample, blend};
 pub use self::field::Field;
 pub use self::index::{Index, Slot};
 pub use self::placement::{Bounds, Placement};
@@ -24,7 +24,7 @@ use crate::motion::{Frame, NodeId};
 
 /// What the zones round a position say, taken together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Reading {
+pub struct ZoneReading {
     /// The position is in at least one zone, whether or not any has an answer.
     pub inside: bool,
     /// The unit up, if the zones have an answer.
@@ -41,7 +41,7 @@ pub struct Reading {
     pub carrier: Option<Frame>,
 }
 
-impl Reading {
+impl ZoneReading {
     /// The acceleration in m/s², pointing down, if the zones have an answer.
     pub fn gravity(&self) -> Option<Vec3> {
         Some(self.up? * -self.pull?)

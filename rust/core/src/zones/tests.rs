@@ -252,9 +252,9 @@ fn the_index_finds_what_a_list_would_and_little_else() {
     }
 }
 
-fn voice(id: u32, up: Vec3, weight: f32) -> Voice {
+fn voice(id: u32, up: Vec3, weight: f32) -> ZoneSample {
     let answer = Answer { up, weight, pull: id as f32, curve_failed: false };
-    Voice { id: NodeId(id), priority: 0, answer, style: 0, carrying: None }
+    ZoneSample { id: NodeId(id), priority: 0, answer, style: 0, carrying: None }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::abilities::{Definition, InputMode};
 
 use super::context::GravityAbilityContext;
-use super::live::{Edits, Lent, Ruled};
+use super::edits::{Edits, RuleCollection, RuleValue};
 
 /// A move of your own, such as a dash: when it runs, what it conflicts with, and what it does.
 ///
@@ -18,70 +18,70 @@ use super::live::{Edits, Lent, Ruled};
 pub struct GravityAbility {
     /// One word, unique on the body. It is also a label, on while the ability runs.
     #[export]
-    pub(super) ability_name: Ruled<StringName>,
+    pub(super) ability_name: RuleValue<StringName>,
     /// More labels that are on while it runs. `weightless` turns gravity off, `rooted` ignores the
     /// stick and jump, and `control_lock` does that and stops braking too.
     #[export]
-    labels: Ruled<PackedStringArray>,
+    labels: RuleValue<PackedStringArray>,
     /// The body's `movement_state` while this runs. Leave it empty to report nothing.
     #[export]
-    reported_state: Ruled<StringName>,
+    reported_state: RuleValue<StringName>,
 
     /// The input that it needs in order to start, as given to `set_ability_action()`. With none, it
     /// starts by itself.
     #[export_group(name = "Input")]
     #[export]
     #[var(set)]
-    action: Ruled<StringName>,
+    action: RuleValue<StringName>,
     /// How the action drives it.
     #[export(enum = (Press, Hold, Toggle, Repeat))]
-    input_mode: Ruled<i32>,
+    input_mode: RuleValue<i32>,
     /// The picture on its touch button.
     #[export]
-    pub(super) button_icon: Ruled<Option<Gd<Texture2D>>>,
+    pub(super) button_icon: RuleValue<Option<Gd<Texture2D>>>,
     /// Its touch button's place: lower comes first. The standard buttons are at 0.
     #[export]
-    pub(super) button_order: Ruled<i32>,
+    pub(super) button_order: RuleValue<i32>,
 
     /// What must be true for it to start, such as `ground and not dash_cooldown`. Empty is always,
     /// and `false` leaves it to `start_ability()`.
     #[export_group(name = "Conditions")]
     #[export(multiline)]
-    starts_when: Ruled<GString>,
+    starts_when: RuleValue<GString>,
     /// What must stay true for it to go on. It may name `input`. If it is empty, the ability runs
     /// while its input does, or with no action until it is stopped.
     #[export(multiline)]
-    runs_while: Ruled<GString>,
+    runs_while: RuleValue<GString>,
 
     /// Abilities, by name or label, that cannot start while this runs.
     #[export_group(name = "Conflicts")]
     #[export]
-    blocks: Ruled<PackedStringArray>,
+    blocks: RuleValue<PackedStringArray>,
     /// Abilities, by name or label, that end when this starts.
     #[export]
-    stops: Ruled<PackedStringArray>,
+    stops: RuleValue<PackedStringArray>,
     /// Abilities, by name or label, that pause while this runs and then resume.
     #[export]
-    suspends: Ruled<PackedStringArray>,
+    suspends: RuleValue<PackedStringArray>,
     /// One ability of a group runs at a time. The standard ways of moving are in `locomotion`.
     #[export]
-    exclusive_group: Ruled<StringName>,
+    exclusive_group: RuleValue<StringName>,
     /// Higher is tried first, takes over its group, and has the last word on velocity.
     #[export]
-    priority: Ruled<i32>,
+    priority: RuleValue<i32>,
 
     /// Labels that come on when it starts, each with its seconds.
     #[export_group(name = "Timed Labels")]
     #[export]
     #[var(hint = DICTIONARY_TYPE, hint_string = "21:;3:")]
-    timed_on_start: Lent<VarDictionary>,
+    timed_on_start: RuleCollection<VarDictionary>,
     /// Labels that come on when it stops, each with its seconds: a cooldown, for example.
     #[export]
     #[var(hint = DICTIONARY_TYPE, hint_string = "21:;3:")]
-    timed_on_stop: Lent<VarDictionary>,
+    timed_on_stop: RuleCollection<VarDictionary>,
     /// Timed labels that it clears when it starts, such as `coyote` or `jump_buffer`.
     #[export]
-    consumes: Ruled<PackedStringArray>,
+    consumes: RuleValue<PackedStringArray>,
 
     base: Base<Resource>,
 }

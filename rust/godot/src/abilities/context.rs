@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 
-use super::live::Loose;
+use super::edits::Coerced;
 use crate::body::GravityCharacterBody3D;
 
 /// What a GravityAbility's callbacks are given: one body, and that body's data for the ability.
@@ -21,10 +21,10 @@ pub struct GravityAbilityContext {
     /// What the ability remembers about this body. It is part of `movement_snapshot`, so it holds
     /// plain values and no objects.
     #[var]
-    pub(super) memory: Loose<VarDictionary>,
+    pub(super) memory: Coerced<VarDictionary>,
     /// As `memory`, for what a rollback leaves alone: nodes, effects and caches.
     #[var]
-    local: Loose<VarDictionary>,
+    local: Coerced<VarDictionary>,
 
     pub(super) owner: Option<InstanceId>,
 }

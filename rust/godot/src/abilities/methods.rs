@@ -19,7 +19,7 @@ impl GravityCharacterBody3D {
         if !(input.length_squared().is_finite() && view.is_finite()) {
             let message = "set_move_input() was given NAN or INF, which is ignored. Check the \
                 stick and the view that it is passed.";
-            return self.complain("set_move_input", message);
+            return self.error_once("set_move_input", message);
         }
         self.adopt();
         let (stick, view) = (Vec2::new(input.x, input.y).clamp_length_max(1.0), view.core());
@@ -50,7 +50,7 @@ impl GravityCharacterBody3D {
                 "No ability has the action \"{action:.64}\". Did you mean \"{}\"?",
                 known.unwrap_or_default()
             );
-            self.complaints.warn(&self.to_gd().upcast(), &message, &message);
+            self.log_once.warn(&self.to_gd().upcast(), &message, &message);
         }
     }
 
@@ -90,7 +90,7 @@ impl GravityCharacterBody3D {
     pub fn add_ability(mut this: Gd<Self>, ability: Option<Gd<GravityAbility>>) {
         let mut body = this.bind_mut();
         let Some(ability) = ability else {
-            return body.complain(
+            return body.error_once(
                 "add_ability",
                 "add_ability() was given null. Give it a GravityAbility.",
             );
@@ -102,7 +102,7 @@ impl GravityCharacterBody3D {
                 "It has an ability \"{name}\" already. Rename the new one, or call \
                  remove_ability() first."
             );
-            return body.complain(&message, &message);
+            return body.error_once(&message, &message);
         }
         // One that was left out for a fault makes way for its replacement.
         let roster = &mut body.locomotion.roster;
@@ -167,7 +167,7 @@ impl GravityCharacterBody3D {
         let label = label.to_string();
         match self.locomotion.core.set_label(&label, on, seconds) {
             Ok(()) => self.locomotion.declare(label),
-            Err(problem) => self.complain(&problem, &format!("set_ability_label(): {problem}.")),
+            Err(problem) => self.error_once(&problem, &format!("set_ability_label(): {problem}.")),
         }
     }
 
@@ -205,7 +205,7 @@ impl GravityCharacterBody3D {
         let found = self.locomotion.core.rules().named(&name).map(|rule| rule.name);
         if found.is_none() && Rules::standard_flag(&name).is_none() {
             let message = self.locomotion.absence(&name);
-            self.complain(&message, &message);
+            self.error_once(&message, &message);
         }
         found
     }

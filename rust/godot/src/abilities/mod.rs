@@ -2,7 +2,7 @@
 
 mod ability;
 mod context;
-mod live;
+mod edits;
 mod methods;
 mod places;
 mod profile;
@@ -13,14 +13,14 @@ mod tick;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+pub use edits::Coerced;
 use godot::prelude::*;
 use gravity_core::abilities::{
-    Abilities, Change, Intent, Label, Mark, Name, Rules, Saved, nearest,
+    Abilities, Change, Checkpoint, Intent, Label, Name, Rules, Saved, nearest,
 };
 use gravity_core::motion::Motion;
-use gravity_core::mover::Outcome;
+use gravity_core::mover::MoveOutcome;
 use gravity_core::settings::Settings;
-pub use live::Loose;
 pub use places::{begin_pass, shut_down};
 pub use profile::GravityMovementProfile;
 pub use roster::Action;
@@ -57,7 +57,7 @@ pub struct Locomotion {
 
 impl Locomotion {
     /// Follows the move of a tick whose abilities ran.
-    pub fn after_move(&mut self, motion: &Motion, outcome: &Outcome, delta: f32) {
+    pub fn after_move(&mut self, motion: &Motion, outcome: &MoveOutcome, delta: f32) {
         self.core.finish(motion, outcome, delta);
     }
 
@@ -109,17 +109,17 @@ impl Locomotion {
     }
 
     /// The state, unless this tick is sure to call a script.
-    pub fn mark(&mut self) -> Option<Mark> {
+    pub fn mark(&mut self) -> Option<Checkpoint> {
         self.sync();
         let calls =
             self.roster.unchecked || !self.calls.is_empty() || self.updated().next().is_some();
-        (!calls).then(|| self.core.mark())
+        (!calls).then(|| self.core.checkpoint())
     }
 
     /// Whether the tick since `mark` changed nothing. If so, any change from now on is noticed.
-    pub fn try_to_rest(&mut self, mark: &Mark) -> bool {
+    pub fn try_to_rest(&mut self, mark: &Checkpoint) -> bool {
         self.core.watch();
-        self.core.is_as_marked(mark) && !self.at_a_place && !self.has_news()
+        self.core.is_unchanged_since(mark) && !self.at_a_place && !self.has_news()
     }
 
     /// The running abilities that have an `_update`. The highest priority goes last, and so has the

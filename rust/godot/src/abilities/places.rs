@@ -9,24 +9,24 @@ use std::rc::Rc;
 
 use godot::classes::{Area3D, CollisionObject3D};
 use godot::prelude::*;
-use gravity_core::abilities::{Kind, Place, Places};
+use gravity_core::abilities::{NearbyVolumes, Volume, VolumeKind};
 use gravity_core::motion::Frame;
 
 use crate::body::GravityCharacterBody3D;
-use crate::complaint;
 use crate::convert::ToCore;
 use crate::identity::id_of;
+use crate::log_once;
 use crate::zones::shapes::{Alarm, ShapeSet, placement};
 
-const GROUPS: [(Kind, &str); 3] = [
-    (Kind::Ladder, "gravity_ladder"),
-    (Kind::Water, "gravity_water"),
-    (Kind::Seat, "gravity_seat"),
+const GROUPS: [(VolumeKind, &str); 3] = [
+    (VolumeKind::Ladder, "gravity_ladder"),
+    (VolumeKind::Water, "gravity_water"),
+    (VolumeKind::Seat, "gravity_seat"),
 ];
 
 struct Marker {
     node: Gd<CollisionObject3D>,
-    place: Place,
+    place: Volume,
     shapes: ShapeSet,
     transform: Transform3D,
     space: Rid,
@@ -74,10 +74,10 @@ pub fn shut_down() {
 }
 
 #[inline]
-pub fn find(body: &GravityCharacterBody3D) -> Places {
+pub fn find(body: &GravityCharacterBody3D) -> NearbyVolumes {
     let wanted = GROUPS.iter().any(|(kind, _)| body.locomotion.core.looks_for(*kind));
     if !wanted || KNOWLEDGE.get() == Knowledge::NoMarkers {
-        return Places::default();
+        return NearbyVolumes::default();
     }
     REGISTRY
         .with_borrow_mut(|registry| {
@@ -149,17 +149,17 @@ impl Registry {
                             "It is in the group {name}, but has no collision shapes. Put an Area3D \
                              in the group instead."
                         );
-                        complaint::error(&node.upcast(), &message);
+                        log_once::error(&node.upcast(), &message);
                     }
                 }
             }
         }
     }
 
-    fn locate(&mut self, body: &GravityCharacterBody3D) -> Option<Places> {
-        let (core, hull) = (&body.locomotion.core, body.hull()?);
-        let centre = body.motion.centre(hull);
-        let (range, held) = (core.standing_height(hull) + hull.width, core.gripped());
+    fn locate(&mut self, body: &GravityCharacterBody3D) -> Option<NearbyVolumes> {
+        let (core, shape) = (&body.locomotion.core, body.shape()?);
+        let centre = body.motion.centre(shape);
+        let (range, held) = (core.standing_height(shape) + shape.width, core.gripped());
         self.nearby.clear();
         for (index, Marker { place, .. }) in self.markers.iter().enumerate() {
             let near = place.is_near(centre, range) || held == Some(place.frame.node);
@@ -180,7 +180,7 @@ impl Registry {
             }
         });
         let nearby = self.nearby.iter().map(|&index| &self.markers[index].place);
-        let places = core.locate(nearby, &body.motion, hull);
+        let places = core.locate(nearby, &body.motion, shape);
         for &index in &self.nearby {
             if places.seat == Some(self.markers[index].place.frame) {
                 self.markers[index].visitor = Some(id);
@@ -191,9 +191,9 @@ impl Registry {
 }
 
 impl Marker {
-    fn new(kind: Kind, node: Gd<CollisionObject3D>) -> Self {
+    fn new(kind: VolumeKind, node: Gd<CollisionObject3D>) -> Self {
         let transform = node.get_global_transform();
-        let place = Place::new(kind, Frame { node: id_of(&node), pose: transform.core() });
+        let place = Volume::new(kind, Frame { node: id_of(&node), pose: transform.core() });
         let shapes = ShapeSet::default();
         Self {
             node,

@@ -4,8 +4,8 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::abilities::{FaceMode, Profile};
 
-use super::live::{Abilities, Edits, Lent, Ruled, Tuned};
-use crate::complaint::Complaints;
+use super::edits::{Abilities, Edits, RuleCollection, RuleValue, TuningValue};
+use crate::log_once::LogOnce;
 
 /// The speeds, jumps and abilities of a GravityCharacterBody3D.
 ///
@@ -16,66 +16,66 @@ pub struct GravityMovementProfile {
     /// The speed along the floor with the stick fully over.
     #[export_group(name = "Walking")]
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.walk_speed))]
-    walk_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.walk_speed))]
+    walk_speed: TuningValue<f32>,
     /// How quickly it gains speed and changes direction on the floor.
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = Tuned(Profile::DEFAULT.acceleration))]
-    acceleration: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.acceleration))]
+    acceleration: TuningValue<f32>,
     /// How quickly it slows on the floor. A low value feels like ice.
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = Tuned(Profile::DEFAULT.deceleration))]
-    deceleration: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.deceleration))]
+    deceleration: TuningValue<f32>,
     /// Which way the body turns to face: where it is steered, along `look_intent`, or neither.
     #[export(enum = (Movement, Look, None))]
-    face_mode: Tuned<i32>,
+    face_mode: TuningValue<i32>,
     /// How fast it turns to face that way.
     #[export(range = (0.0, 2160.0, 1.0, or_greater, radians_as_degrees, suffix = "°/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.turn_speed))]
-    turn_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.turn_speed))]
+    turn_speed: TuningValue<f32>,
     /// How strongly it can be steered in the air or in zero gravity.
     #[export_group(name = "Air")]
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = Tuned(Profile::DEFAULT.air_acceleration))]
-    air_acceleration: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.air_acceleration))]
+    air_acceleration: TuningValue<f32>,
     /// How quickly it slows in the air when it is not steered. At 0 it keeps its momentum.
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = Tuned(Profile::DEFAULT.air_deceleration))]
-    air_deceleration: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.air_deceleration))]
+    air_deceleration: TuningValue<f32>,
     /// Gravity speeds a fall up to this and no further.
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.max_fall_speed))]
-    max_fall_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.max_fall_speed))]
+    max_fall_speed: TuningValue<f32>,
     /// The speed that steering reaches with no gravity.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.float_speed))]
-    float_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.float_speed))]
+    float_speed: TuningValue<f32>,
     /// How quickly it slows with no gravity when it is not steered. At 0 it drifts for ever.
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = Tuned(Profile::DEFAULT.float_deceleration))]
-    float_deceleration: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.float_deceleration))]
+    float_deceleration: TuningValue<f32>,
     /// How high a full jump goes, whatever the pull.
     #[export_group(name = "Jumping")]
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
-    #[init(val = Tuned(Profile::DEFAULT.jump_height))]
-    jump_height: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.jump_height))]
+    jump_height: TuningValue<f32>,
     /// The least speed of takeoff, so that a jump in weak gravity is not sluggish.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.min_jump_speed))]
-    min_jump_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.min_jump_speed))]
+    min_jump_speed: TuningValue<f32>,
     /// The share of its upward speed that a jump keeps when the button is let go early. At 1 every
     /// jump is a full one.
     #[export(range = (0.0, 1.0, 0.01))]
-    #[init(val = Tuned(Profile::DEFAULT.jump_release_factor))]
-    jump_release_factor: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.jump_release_factor))]
+    jump_release_factor: TuningValue<f32>,
     /// How long after running off an edge a jump still works.
     #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
-    #[init(val = Tuned(Profile::DEFAULT.coyote_time))]
-    coyote_time: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.coyote_time))]
+    coyote_time: TuningValue<f32>,
     /// How long before landing a press of jump still counts.
     #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
-    #[init(val = Tuned(Profile::DEFAULT.jump_buffer_time))]
-    jump_buffer_time: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.jump_buffer_time))]
+    jump_buffer_time: TuningValue<f32>,
     /// The built-in abilities that the body has. Climbing, swimming and sitting look for Area3Ds in
     /// the groups `gravity_ladder`, `gravity_water` and `gravity_seat`.
     #[export_group(name = "Abilities")]
@@ -86,58 +86,58 @@ pub struct GravityMovementProfile {
         hint_string = "Running,Jumping,Freefall,Turning,Sprinting,Crouching,Slipping,Climbing,\
             Swimming,Sitting,Falling Down,Getting Up,Dead"
     )]
-    #[init(val = Tuned(Profile::DEFAULT.standard_abilities))]
-    standard_abilities: Tuned<u32>,
+    #[init(val = TuningValue(Profile::DEFAULT.standard_abilities))]
+    standard_abilities: TuningValue<u32>,
     /// Abilities of your own. Those of equal priority are tried in this order.
     #[export]
-    pub(super) abilities: Lent<Abilities>,
+    pub(super) abilities: RuleCollection<Abilities>,
     /// Labels that your scripts set with `set_ability_label()`. Listing one here stops the warning
     /// that nothing sets it.
     #[export]
-    pub(super) script_labels: Ruled<PackedStringArray>,
+    pub(super) script_labels: RuleValue<PackedStringArray>,
     /// The speed while the action `sprint` is held.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.sprint_speed))]
-    sprint_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.sprint_speed))]
+    sprint_speed: TuningValue<f32>,
     /// One press starts a sprint, which lasts until the next press or until the body stops.
     #[export]
-    #[init(val = Tuned(Profile::DEFAULT.sprint_toggles))]
-    sprint_toggles: Tuned<bool>,
+    #[init(val = TuningValue(Profile::DEFAULT.sprint_toggles))]
+    sprint_toggles: TuningValue<bool>,
     /// The speed while crouching.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.crouch_speed))]
-    crouch_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.crouch_speed))]
+    crouch_speed: TuningValue<f32>,
     /// The crouched shape's height, as a share of the full height.
     #[export(range = (0.1, 1.0, 0.01))]
-    #[init(val = Tuned(Profile::DEFAULT.crouch_height))]
-    crouch_height: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.crouch_height))]
+    crouch_height: TuningValue<f32>,
     /// One press of `crouch` crouches, and the next stands up.
     #[export]
-    #[init(val = Tuned(Profile::DEFAULT.crouch_toggles))]
-    crouch_toggles: Tuned<bool>,
+    #[init(val = TuningValue(Profile::DEFAULT.crouch_toggles))]
+    crouch_toggles: TuningValue<bool>,
     /// The speed on a ladder.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.climb_speed))]
-    climb_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.climb_speed))]
+    climb_speed: TuningValue<f32>,
     /// The speed in water.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.swim_speed))]
-    swim_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.swim_speed))]
+    swim_speed: TuningValue<f32>,
     /// A landing, a crash, or an `apply_launch()` with a control lock that changes the body's speed
     /// by more than this knocks it down. At 0 nothing does.
     #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = Tuned(Profile::DEFAULT.knockdown_speed))]
-    knockdown_speed: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.knockdown_speed))]
+    knockdown_speed: TuningValue<f32>,
     /// The least time that a fallen body stays down.
     #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
-    #[init(val = Tuned(Profile::DEFAULT.knockdown_time))]
-    knockdown_time: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.knockdown_time))]
+    knockdown_time: TuningValue<f32>,
     /// How long getting up takes.
     #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
-    #[init(val = Tuned(Profile::DEFAULT.get_up_time))]
-    get_up_time: Tuned<f32>,
+    #[init(val = TuningValue(Profile::DEFAULT.get_up_time))]
+    get_up_time: TuningValue<f32>,
 
-    complaints: Complaints,
+    log_once: LogOnce,
     base: Base<Resource>,
 }
 
@@ -243,7 +243,7 @@ macro_rules! copies {
                 }
                 for fault in faults {
                     let property = fault.split(' ').next().unwrap_or_default();
-                    self.complaints.error(&self.to_gd().upcast(), property, &fault);
+                    self.log_once.error(&self.to_gd().upcast(), property, &fault);
                 }
                 values
             }

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use gravity_core::abilities::{Change, Definition, InputMode, Profile, Rules};
 
 use super::ability::GravityAbility;
-use super::live::Edits;
+use super::edits::Edits;
 use super::script::{Callback, Own};
 use super::{Locomotion, Owed};
 

@@ -8,7 +8,7 @@ use gravity_core::abilities::Label;
 
 use super::ability::GravityAbility;
 use super::context::GravityAbilityContext;
-use crate::complaint::Complaints;
+use crate::log_once::LogOnce;
 
 /// Deeper than this, a memory most likely holds itself.
 const MAX_DEPTH: usize = 32;
@@ -39,7 +39,7 @@ pub struct Own {
     initial: RefCell<Option<VarDictionary>>,
     /// A memory that was restored before `_setup`, and must outlive it.
     restored: RefCell<Option<VarDictionary>>,
-    complaints: Complaints,
+    log_once: LogOnce,
 }
 
 impl Own {
@@ -53,7 +53,7 @@ impl Own {
             context: GravityAbilityContext::new_gd(),
             initial: RefCell::new(None),
             restored: RefCell::new(None),
-            complaints: Complaints::default(),
+            log_once: LogOnce::default(),
         }
     }
 
@@ -74,12 +74,12 @@ impl Own {
             drop(fields);
             let mut ability = self.ability.clone().upcast::<Object>();
             match ability.try_call(method, &[context.to_variant()]) {
-                Ok(result) if is_coroutine(&result) => self.complain(
+                Ok(result) if is_coroutine(&result) => self.error_once(
                     "await",
                     &format!("{method} awaits, which a tick cannot. Use a timed label instead."),
                 ),
                 Ok(_) => {}
-                Err(_) => self.complain(
+                Err(_) => self.error_once(
                     "call",
                     &format!("{method} cannot be called. Give it one GravityAbilityContext."),
                 ),
@@ -99,9 +99,9 @@ impl Own {
         }
     }
 
-    fn complain(&self, topic: &str, message: &str) {
+    fn error_once(&self, topic: &str, message: &str) {
         let message = format!("Ability \"{}\": {message}", self.name);
-        self.complaints.error(&self.ability.clone().upcast(), topic, &message);
+        self.log_once.error(&self.ability.clone().upcast(), topic, &message);
     }
 
     fn memory(&self) -> VarDictionary {
@@ -119,7 +119,7 @@ impl Own {
         };
         let memory = memory.to_variant();
         if !is_plain(&memory) {
-            self.complain(
+            self.error_once(
                 "memory",
                 "its memory holds an object, a RID or a callable, or is nested too deep, and is \
                  left out of snapshots. Keep such things in the context's local.",

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
-use gravity_core::abilities::{Abilities, Change, Label, Places, Tick};
-use gravity_core::mover::Order;
+use gravity_core::abilities::{Abilities, Change, Label, NearbyVolumes, Tick};
+use gravity_core::mover::MoveRequest;
 
 use super::script::Callback;
 use super::{Locomotion, Owed, places};
@@ -26,7 +26,7 @@ const SHORTEST_TICK: f32 = 1e-6;
 
 /// Reads the sensors and resolves the abilities, which set the body's velocity and facing. It is
 /// called with the body unbound, and gives nothing if a callback freed the body.
-pub fn run(body: &mut Gd<Body>, delta: f32, fresh: bool) -> Option<Order> {
+pub fn run(body: &mut Gd<Body>, delta: f32, fresh: bool) -> Option<MoveRequest> {
     let delta = delta.max(SHORTEST_TICK);
     let mut bound = body.bind_mut();
     bound.locomotion.sync();
@@ -69,26 +69,26 @@ pub fn run(body: &mut Gd<Body>, delta: f32, fresh: bool) -> Option<Order> {
 #[inline]
 fn phase<T>(
     body: &mut Body,
-    places: &Places,
+    places: &NearbyVolumes,
     delta: f32,
     work: impl FnOnce(&mut Abilities, &mut Tick) -> T,
 ) -> Option<T> {
-    let hull = body.hull()?;
-    let height = body.locomotion.core.standing_height(hull);
-    let feet = hull.centre - Vec3::Y * 0.5 * hull.height;
+    let shape = body.shape()?;
+    let height = body.locomotion.core.standing_height(shape);
+    let feet = shape.centre - Vec3::Y * 0.5 * shape.height;
     let Body { motion, settings, locomotion: Locomotion { core, intent, .. }, .. } = body;
     Some(work(core, &mut Tick { motion, settings, height, feet, intent, places, delta }))
 }
 
 /// Gives the places that the body is at in this tick.
-fn step(body: &mut Body, delta: f32, fresh: bool) -> Places {
+fn step(body: &mut Body, delta: f32, fresh: bool) -> NearbyVolumes {
     let stands = body.locomotion.core.begin();
     let cramped = stands && !body.set_crouch(1.0);
     if stands && !cramped {
         body.locomotion.core.set_crouched(false);
     }
     let places = &places::find(body);
-    body.locomotion.at_a_place = *places != Places::default();
+    body.locomotion.at_a_place = *places != NearbyVolumes::default();
     phase(body, places, delta, |core, tick| core.resolve(tick, cramped));
     if body.locomotion.core.has_changes() {
         take_changes(body, places, delta, fresh);
@@ -106,10 +106,10 @@ fn step(body: &mut Body, delta: f32, fresh: bool) -> Places {
 /// Whether the abilities of a body at rest have the rules and the state that they had, and no place.
 pub fn is_as_left(body: &mut Body) -> bool {
     body.locomotion.sync();
-    body.locomotion.core.is_untouched() && places::find(body) == Places::default()
+    body.locomotion.core.is_untouched() && places::find(body) == NearbyVolumes::default()
 }
 
-fn take_changes(body: &mut Body, places: &Places, delta: f32, fresh: bool) {
+fn take_changes(body: &mut Body, places: &NearbyVolumes, delta: f32, fresh: bool) {
     CHANGES.with_borrow_mut(|changes| {
         if phase(body, places, delta, |core, tick| core.take_changes(tick, changes)).is_none() {
             return;
@@ -189,7 +189,7 @@ pub(super) fn settle(body: &mut Gd<Body>) {
 
 fn tell_faults(body: &Body) {
     for fault in body.locomotion.faults() {
-        body.complain(&fault, &fault);
+        body.error_once(&fault, &fault);
     }
 }
 
@@ -197,7 +197,7 @@ fn tell_doubts(body: &Body) {
     for doubt in body.locomotion.doubts(body.locomotion.core.rules()) {
         // The suggestion at its end may change while the fault stays the same.
         let topic = doubt.split(" Did you mean").next().unwrap_or_default();
-        body.complaints.warn(&body.to_gd().upcast(), topic, &doubt);
+        body.log_once.warn(&body.to_gd().upcast(), topic, &doubt);
     }
 }
 

@@ -11,7 +11,7 @@ use godot::classes::{Engine, ImmediateMesh, Label3D, MeshInstance3D, StandardMat
 use godot::global::VerticalAlignment;
 use godot::prelude::*;
 use gravity_core::motion::{Motion, UpSource};
-use gravity_core::mover::Side;
+use gravity_core::mover::SurfaceKind;
 use gravity_core::up::sweep_rays;
 use gravity_core::world::World;
 use gravity_core::zones::arrow;
@@ -82,7 +82,7 @@ impl GravityCharacterBody3D {
             return Some(sketch);
         }
         let space = self.space.as_mut()?;
-        for (from, along, _) in sweep_rays(motion, &self.settings, self.shapes.hull()?) {
+        for (from, along, _) in sweep_rays(motion, &self.settings, self.shapes.shape()?) {
             let hit = space.ray(from, along);
             let counts = hit.is_some_and(|hit| space.layers(hit.collider) & self.surface_mask != 0);
             let to = hit.map_or(from + along, |hit| hit.point);
@@ -106,16 +106,16 @@ impl Sketch {
     fn of(this: &mut Gd<GravityCharacterBody3D>) -> Option<Self> {
         let mut sketch = vetted(this, GravityCharacterBody3D::sketch_sweep, |_, _, it| it)?;
         let body = this.bind();
-        let hull = body.hull()?;
-        let (centre, height) = (body.motion.centre(hull), hull.height);
+        let shape = body.shape()?;
+        let (centre, height) = (body.motion.centre(shape), shape.height);
         sketch.top = centre + body.motion.pose.up() * height * GRAVITY_UP_LENGTH;
         sketch.arrow(centre, body.motion.pose.up(), height * BODY_UP_LENGTH, BODY_UP);
         sketch.arrow(centre, body.motion.gravity_up(), height * GRAVITY_UP_LENGTH, GRAVITY_UP);
-        for touch in &body.touches {
+        for touch in &body.collisions {
             let color = match touch.side {
-                Side::Floor => FLOOR,
-                Side::Wall => WALL,
-                Side::Ceiling => CEILING,
+                SurfaceKind::Floor => FLOOR,
+                SurfaceKind::Wall => WALL,
+                SurfaceKind::Ceiling => CEILING,
             };
             sketch.arrow(touch.point, touch.normal, height * CONTACT_LENGTH, color);
         }

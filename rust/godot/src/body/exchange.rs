@@ -97,14 +97,14 @@ impl GravityCharacterBody3D {
         let mut shown = Shown { local: node.get_transform(), global, velocity, up, ..old };
         if global != old.global {
             if !global.is_finite() {
-                self.complain("transform", "Its transform was set to NAN or INF, and is put back. Check the script that moves it.");
+                self.error_once("transform", "Its transform was set to NAN or INF, and is put back. Check the script that moves it.");
             } else if shown.local == old.local && self.floor_has_moved() {
                 // Its parent moved it, and riding the floor is about to do so again.
             } else {
                 up::adopt_pose(&mut motion, global.core(), self.alignment_enabled);
             }
             if global.is_finite() && !is_unscaled(&global.basis) {
-                self.complain("scale", SCALED);
+                self.error_once("scale", SCALED);
             }
             // Differs from the state, so that it is written back, unless it was taken as it is.
             let whole = global.is_finite() && is_unscaled(&global.basis);
@@ -192,9 +192,9 @@ impl GravityCharacterBody3D {
         self.adopt();
         self.read_settings_for_standing();
         // Its shapes may not have been read yet, and it may be too early to open the space.
-        let unread = self.hull().is_none().then(|| Shapes::read(&self.base()));
-        let hull = unread.as_ref().unwrap_or(&self.shapes).hull();
-        up::reset(&mut self.motion, &self.settings, hull, to);
+        let unread = self.shape().is_none().then(|| Shapes::read(&self.base()));
+        let shape = unread.as_ref().unwrap_or(&self.shapes).shape();
+        up::reset(&mut self.motion, &self.settings, shape, to);
         self.publish();
     }
 
@@ -216,8 +216,8 @@ impl GravityCharacterBody3D {
         if space.refresh_shapes(&mut self.shapes) || self.age == 0 {
             self.rest = None;
             match self.shapes.fault() {
-                Some(fault) => self.complain("shapes", &fault),
-                None => self.complaints.forget("shapes"),
+                Some(fault) => self.error_once("shapes", &fault),
+                None => self.log_once.forget("shapes"),
             }
         }
     }

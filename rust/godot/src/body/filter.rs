@@ -7,12 +7,12 @@
 use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
 use gravity_core::motion::Motion;
-use gravity_core::world::{Collider, Kind};
+use gravity_core::world::{Collider, ColliderKind};
 
 use super::{GravityCharacterBody3D, scripted};
 
 /// Each round excludes at least one collider, and a crowd of this many at one spot is enough.
-const MOST_ROUNDS: usize = 16;
+const MAX_ROUNDS: usize = 16;
 
 #[derive(Default)]
 pub struct Filter {
@@ -93,7 +93,7 @@ impl GravityCharacterBody3D {
         let listed = other.get_collision_exceptions();
         known.exceptions_unreadable = bodies(&listed).count() < listed.len();
         let excepted = bodies(&listed).any(|body| body.instance_id() == own);
-        if !excepted && collider.kind == Kind::Solid {
+        if !excepted && collider.kind == ColliderKind::Solid {
             self.filter.cleared.rotate_right(1);
             self.filter.cleared[0] = collider.handle;
         }
@@ -141,7 +141,7 @@ pub fn vetted<T, R>(
                 refused = true;
             }
         }
-        if !refused || rounds == MOST_ROUNDS {
+        if !refused || rounds == MAX_ROUNDS {
             return Some(keep(&mut body, &motion, result));
         }
     }

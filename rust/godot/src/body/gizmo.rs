@@ -108,8 +108,8 @@ fn look_at(this: &Gd<GravityCharacterBody3D>) -> Shown {
     let shapes = Shapes::read(&body.base());
     let settings = Settings { surface_reach: body.surface_reach, ..Settings::default() };
     let at_rest = Motion::new(Pose::default(), 0.0);
-    let hull = shapes.hull().filter(|_| body.alignment_enabled && body.align_to_surface);
-    let rays = hull.into_iter().flat_map(|hull| sweep_rays(&at_rest, &settings, hull));
+    let shape = shapes.shape().filter(|_| body.alignment_enabled && body.align_to_surface);
+    let rays = shape.into_iter().flat_map(|shape| sweep_rays(&at_rest, &settings, shape));
     let rays = rays.flat_map(|(from, along, _)| [from.engine(), (from + along).engine()]).collect();
     Shown { body: this.instance_id(), rays, fault: shapes.fault() }
 }

@@ -5,7 +5,7 @@ use godot::classes::{KinematicCollision3D, PhysicsBody3D};
 use godot::prelude::*;
 use gravity_core::math::angle;
 use gravity_core::motion::Motion;
-use gravity_core::mover::Touch;
+use gravity_core::mover::Collision;
 
 use super::GravityCharacterBody3D;
 use super::filter::vetted;
@@ -143,7 +143,7 @@ impl GravityCharacterBody3D {
         let found =
             usize::try_from(slide_idx).ok().and_then(|index| self.slides().get(index).cloned());
         if found.is_none() {
-            self.complain("slide_idx", &format!("get_slide_collision() was given {slide_idx}. Give it an index below get_slide_collision_count()."));
+            self.error_once("slide_idx", &format!("get_slide_collision() was given {slide_idx}. Give it an index below get_slide_collision_count()."));
         }
         found
     }
@@ -162,7 +162,7 @@ impl GravityCharacterBody3D {
                 self.base_mut().add_collision_exception_with(&body);
                 self.note_exception(&body);
             }
-            None => self.complain("exception", "add_collision_exception_with() takes a PhysicsBody3D. To pass through CSG or a GridMap, use collision_mask or _can_collide_with()."),
+            None => self.error_once("exception", "add_collision_exception_with() takes a PhysicsBody3D. To pass through CSG or a GridMap, use collision_mask or _can_collide_with()."),
         }
     }
 }
@@ -171,16 +171,17 @@ impl GravityCharacterBody3D {
     /// A `KinematicCollision3D` has no setters, so the engine fills one for each contact.
     fn slides(&mut self) -> &[Gd<KinematicCollision3D>] {
         if self.slides.is_none() {
-            self.slides = Some(self.touches.iter().filter_map(|touch| self.slide(touch)).collect());
+            self.slides =
+                Some(self.collisions.iter().filter_map(|touch| self.slide(touch)).collect());
         }
         self.slides.as_deref().unwrap_or_default()
     }
 
-    fn slide(&self, touch: &Touch) -> Option<Gd<KinematicCollision3D>> {
-        let hull = self.hull().filter(|_| self.in_world)?;
+    fn slide(&self, touch: &Collision) -> Option<Gd<KinematicCollision3D>> {
+        let shape = self.shape().filter(|_| self.in_world)?;
         let pose = self.motion.pose;
-        let clear = (self.motion.centre(hull) - touch.point).dot(touch.normal)
-            - hull.extent(pose.rotation, -touch.normal);
+        let clear = (self.motion.centre(shape) - touch.point).dot(touch.normal)
+            - shape.extent(pose.rotation, -touch.normal);
         let from = pose
             .engine()
             .translated((touch.normal * (self.settings.safe_margin - clear).min(0.0)).engine());
@@ -196,12 +197,12 @@ impl GravityCharacterBody3D {
     /// When ours changes, the native one is led to the same answer, and all else is put back.
     pub(super) fn show_floor_to_base_class(&mut self) {
         /// The engine may not see a platform where we do, but soon will. After that, stop paying.
-        const MOST_TRIES: u8 = 8;
+        const MAX_TRIES: u8 = 8;
         /// So that an edge or a wedge counts as a floor.
         const ANY_SLOPE: f32 = 1.55;
         let on_floor = self.is_on_floor();
         if on_floor != self.base_floor.0 {
-            self.base_floor = (on_floor, MOST_TRIES);
+            self.base_floor = (on_floor, MAX_TRIES);
         }
         if self.base_floor.1 == 0 {
             return;

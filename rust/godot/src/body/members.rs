@@ -260,13 +260,13 @@ impl GravityCharacterBody3D {
 
 /// Checks of what scripts pass in. Each reports a bad value once, and gives nothing for it.
 impl GravityCharacterBody3D {
-    pub(crate) fn complain(&self, topic: &str, message: &str) {
-        self.complaints.error(&self.to_gd().upcast(), topic, message);
+    pub(crate) fn error_once(&self, topic: &str, message: &str) {
+        self.log_once.error(&self.to_gd().upcast(), topic, message);
     }
 
     #[cold]
     fn refuse<T>(&self, name: &str, value: &dyn std::fmt::Display, wanted: &str) -> Option<T> {
-        self.complain(
+        self.error_once(
             name,
             &format!("{name} was given {value}, which is ignored. Give it {wanted}."),
         );

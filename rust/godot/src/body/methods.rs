@@ -4,7 +4,7 @@ use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::motion::Motion;
-use gravity_core::mover::{Order, Report, Ride, Side};
+use gravity_core::mover::{MoveReport, MoveRequest, Ride, SurfaceKind};
 use gravity_core::up;
 
 use super::exchange::{SCALED, is_unscaled};
@@ -52,7 +52,7 @@ impl GravityCharacterBody3D {
             this.get_process_delta_time()
         };
         tick::run(&mut this, Drive::Velocity, delta as f32, true);
-        this.is_instance_valid() && !this.bind().touches.is_empty()
+        this.is_instance_valid() && !this.bind().collisions.is_empty()
     }
 
     /// The global position that the body would reach if it moved by `motion`, with sliding, steps
@@ -68,9 +68,9 @@ impl GravityCharacterBody3D {
         };
         let phase = |body: &mut Self, state: &mut Motion| {
             state.velocity = motion? / DELTA;
-            let order = Order { slips: false, ..Order::default() };
+            let order = MoveRequest { slips: false, ..MoveRequest::default() };
             body.with_mover(None, state.pose.rotation, |mover| {
-                mover.advance(state, &order, DELTA, &mut Report::default())
+                mover.advance(state, &order, DELTA, &mut MoveReport::default())
             })
         };
         vetted(&mut this, phase, |_, state, _| state.pose.origin).unwrap_or(stay).engine()
@@ -86,10 +86,10 @@ impl GravityCharacterBody3D {
     ) {
         let mut body = this.bind_mut();
         if !to.is_finite() || to.basis.determinant() == 0.0 {
-            return body.complain("teleport_to()", "teleport_to() was given a transform with NAN, INF or a zero axis, which is ignored. Give it a position and a rotation.");
+            return body.error_once("teleport_to()", "teleport_to() was given a transform with NAN, INF or a zero axis, which is ignored. Give it a position and a rotation.");
         }
         if !is_unscaled(&to.basis) {
-            body.complain("scale", SCALED);
+            body.error_once("scale", SCALED);
         }
         body.adopt();
         let old = *body.motion;
@@ -99,7 +99,7 @@ impl GravityCharacterBody3D {
             ..Motion::new(to.core(), old.pull)
         };
         body.ride = Ride::NONE;
-        body.touches.clear();
+        body.collisions.clear();
         body.slides = None;
         body.locomotion.teleported();
         body.publish();
@@ -135,9 +135,9 @@ impl GravityCharacterBody3D {
     fn get_floor_collider(&mut self) -> Option<Gd<Object>> {
         let frame = self.motion.floor()?.frame;
         let touched = self
-            .touches
+            .collisions
             .iter()
-            .rfind(|touch| touch.side == Side::Floor)
+            .rfind(|touch| touch.side == SurfaceKind::Floor)
             .and_then(|touch| touch.collider);
         let space = self.space.as_mut()?;
         let known = match frame {
@@ -150,7 +150,7 @@ impl GravityCharacterBody3D {
     /// What the body touched during its last move, in the order in which it did. Its floor is one.
     #[func]
     fn get_contacts(&mut self) -> Array<Gd<GravityContact3D>> {
-        self.touches.clone().iter().map(|touch| self.contact(touch)).collect()
+        self.collisions.clone().iter().map(|touch| self.contact(touch)).collect()
     }
 
     /// Casts the 34 rays of the surface sweep, and returns the weighted mean of the normals that
@@ -159,7 +159,7 @@ impl GravityCharacterBody3D {
     fn sweep_surface_normal(mut this: Gd<Self>) -> Vector3 {
         this.bind_mut().prepare();
         let phase = |body: &mut Self, motion: &mut Motion| {
-            Some(up::sweep(motion, &body.settings, body.shapes.hull()?, body.space.as_mut()?))
+            Some(up::sweep(motion, &body.settings, body.shapes.shape()?, body.space.as_mut()?))
         };
         vetted(&mut this, phase, |_, _, normal| normal).flatten().unwrap_or_default().engine()
     }
@@ -208,7 +208,7 @@ impl GravityCharacterBody3D {
         zone: Option<Gd<GravityZone3D>>,
     ) -> Option<Gd<GravityZone3D>> {
         if zone.is_none() {
-            self.complain(
+            self.error_once(
                 method,
                 &format!("{method} was given null, which is ignored. Give it a GravityZone3D."),
             );

@@ -20,21 +20,21 @@ mod tick;
 use glam::Vec3;
 use godot::classes::{CharacterBody3D, KinematicCollision3D, RayCast3D};
 use godot::prelude::*;
-use gravity_core::hull::Hull;
 use gravity_core::math::Pose;
 use gravity_core::motion::Motion;
-use gravity_core::mover::{Ride, Touch};
+use gravity_core::mover::{Collision, Ride};
 use gravity_core::settings::Settings;
+use gravity_core::shape::CompoundShape;
 use smallvec::SmallVec;
 
 pub use contact::GravityContact3D;
 pub use driver::shut_down;
 
 use crate::abilities::{GravityMovementProfile, Locomotion};
-use crate::complaint::Complaints;
+use crate::log_once::LogOnce;
 use crate::space::{Shapes, Space};
 use crate::tracked::Tracked;
-use crate::zones::Visitor;
+use crate::zones::ZoneTracker;
 
 /// A character that walks under any gravity: round planets, up walls and across ceilings.
 ///
@@ -198,11 +198,11 @@ pub struct GravityCharacterBody3D {
     #[init(val = Tracked::new(Motion::new(Pose::default(), exchange::project_gravity())))]
     pub(crate) motion: Tracked<Motion>,
     pub(crate) locomotion: Locomotion,
-    pub(crate) complaints: Complaints,
+    pub(crate) log_once: LogOnce,
     /// There is one while the body is in a running world.
     pub(crate) space: Option<Space>,
     shapes: Shapes,
-    visitor: Visitor,
+    visitor: ZoneTracker,
     filter: filter::Filter,
     written: exchange::Written,
     feed: restore::Feed,
@@ -231,7 +231,7 @@ pub struct GravityCharacterBody3D {
     ride: Ride,
 
     last_delta: f32,
-    touches: SmallVec<[Touch; 1]>,
+    collisions: SmallVec<[Collision; 1]>,
     slides: Option<Vec<Gd<KinematicCollision3D>>>,
     step_offset: f32,
     base: Base<CharacterBody3D>,
@@ -242,8 +242,8 @@ mod members;
 
 impl GravityCharacterBody3D {
     /// The body's shapes as of the last tick, crouched or not.
-    pub(crate) fn hull(&self) -> Option<&Hull> {
-        self.shapes.hull()
+    pub(crate) fn shape(&self) -> Option<&CompoundShape> {
+        self.shapes.shape()
     }
 
     /// The running total of height that steps and snaps have added beyond what slopes explain.

@@ -6,11 +6,11 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::abilities::{Intent, Mark};
+use gravity_core::abilities::{Checkpoint, Intent};
 use gravity_core::motion::Motion;
-use gravity_core::mover::{self, Report};
-use gravity_core::world::Kind;
-use gravity_core::zones::Reading;
+use gravity_core::mover::{self, MoveReport};
+use gravity_core::world::ColliderKind;
+use gravity_core::zones::ZoneReading;
 
 use super::GravityCharacterBody3D;
 use crate::abilities;
@@ -20,7 +20,7 @@ use crate::space::Heard;
 pub struct Rest {
     delta: f32,
     intent: Intent,
-    zones: Reading,
+    zones: ZoneReading,
     heard: Heard,
 }
 
@@ -32,7 +32,7 @@ pub fn lasts(this: &mut Gd<GravityCharacterBody3D>, delta: f32) -> bool {
         return false;
     }
     if body.is_as_left(delta) {
-        let mut zones = Reading::default();
+        let mut zones = ZoneReading::default();
         if let Some((visitor, question)) = body.zones_to_ask() {
             drop(body);
             let scripted;
@@ -52,7 +52,7 @@ pub fn lasts(this: &mut Gd<GravityCharacterBody3D>, delta: f32) -> bool {
 
 impl GravityCharacterBody3D {
     /// Begins to watch a tick that may turn out to change nothing.
-    pub(super) fn watch_for_rest(&mut self) -> Option<Mark> {
+    pub(super) fn watch_for_rest(&mut self) -> Option<Checkpoint> {
         if self.motion.real_velocity != Vec3::ZERO
             || self.motion.floor().is_none()
             || self.reads_the_unknown()
@@ -66,14 +66,14 @@ impl GravityCharacterBody3D {
     /// Lets the body rest if the watched tick, which is now over, changed nothing.
     pub(super) fn try_to_rest(
         &mut self,
-        (motion, abilities): (&Motion, &Mark),
-        zones: &Reading,
-        report: &Report,
+        (motion, abilities): (&Motion, &Checkpoint),
+        zones: &ZoneReading,
+        report: &MoveReport,
         delta: f32,
     ) {
         let Some(heard) = self.space.as_mut().and_then(|space| space.take_heard()) else { return };
         // A rigid floor takes the body's weight on every tick.
-        let held = self.ride.collider.is_some_and(|floor| floor.kind != Kind::Rigid);
+        let held = self.ride.collider.is_some_and(|floor| floor.kind != ColliderKind::Rigid);
         if held
             && report.outcome == Default::default()
             && self.base_floor.1 == 0
@@ -104,9 +104,9 @@ impl GravityCharacterBody3D {
             && abilities::is_as_left(self)
     }
 
-    fn is_world_as_left(&mut self, zones: &Reading) -> bool {
-        let (Some(rest), Some(space), Some(hull)) =
-            (&self.rest, &mut self.space, self.shapes.hull())
+    fn is_world_as_left(&mut self, zones: &ZoneReading) -> bool {
+        let (Some(rest), Some(space), Some(shape)) =
+            (&self.rest, &mut self.space, self.shapes.shape())
         else {
             return false;
         };
@@ -117,7 +117,7 @@ impl GravityCharacterBody3D {
             return false;
         }
         space.listen();
-        mover::feel(&self.motion, hull, space);
+        mover::repeat_resting_query(&self.motion, shape, space);
         space.take_heard() == Some(rest.heard)
     }
 }

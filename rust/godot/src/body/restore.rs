@@ -64,7 +64,7 @@ impl GravityCharacterBody3D {
         self.locomotion.restore(&state.abilities).map_err(|fault| format!("abilities.{fault}"))?;
         *self.motion = state.motion;
         (self.ride, self.slides) = (Ride::NONE, None);
-        self.touches.clear();
+        self.collisions.clear();
         if let Some(space) = &mut self.space {
             space.forget_freed();
         }
@@ -88,7 +88,7 @@ impl GravityCharacterBody3D {
     }
 
     fn fit_restored_shape(&mut self) {
-        if self.space.is_none() || self.hull().is_none() {
+        if self.space.is_none() || self.shape().is_none() {
             self.refresh();
         }
         self.force_crouch(self.locomotion.crouch_share());

@@ -69,7 +69,7 @@ pub fn gravity_up(
         Ok(up) if up.is_finite() => direction(body.finite(GET_GRAVITY_UP, up)?),
         _ => {
             let fix = "Return a finite Vector3, or Vector3.ZERO for no answer.";
-            body.complain(
+            body.error_once(
                 GET_GRAVITY_UP,
                 &format!("{GET_GRAVITY_UP}() returned {answer}, which is ignored. {fix}"),
             );
@@ -89,7 +89,7 @@ pub fn can_collide(
             let message = format!(
                 "{CAN_COLLIDE_WITH}() returned {answer}, which is taken as true. Return a bool."
             );
-            this.bind().complain(CAN_COLLIDE_WITH, &message);
+            this.bind().error_once(CAN_COLLIDE_WITH, &message);
         }
         true
     })

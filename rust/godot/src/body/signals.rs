@@ -3,13 +3,13 @@
 use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::motion::Motion;
-use gravity_core::mover::{Outcome, Report, Side, Touch};
+use gravity_core::mover::{Collision, MoveOutcome, MoveReport, SurfaceKind};
 use smallvec::SmallVec;
 
 use super::{GravityCharacterBody3D, GravityContact3D};
 use crate::abilities;
 use crate::convert::ToEngine;
-use crate::zones::{Change, Visitor};
+use crate::zones::{ZoneEvent, ZoneTracker};
 
 /// `gravity_up_changed` waits for a change of more than this.
 const UP_CHANGE: f32 = 0.001;
@@ -17,7 +17,7 @@ const UP_CHANGE: f32 = 0.001;
 /// What a body has announced, so that only changes are sent.
 pub struct Announced {
     up: Option<Vec3>,
-    touching: SmallVec<[(Option<u64>, Side); 2]>,
+    touching: SmallVec<[(Option<u64>, SurfaceKind); 2]>,
     /// A script called `teleport_to` in the middle of a tick.
     pub teleport_owed: bool,
     /// A body on a planet has a new up on every tick, and sending it to nobody is not free.
@@ -37,18 +37,23 @@ impl Default for Announced {
 
 pub struct Owed {
     teleported: bool,
-    visitor: Visitor,
+    visitor: ZoneTracker,
     up: Option<Vec3>,
     left_floor: bool,
-    outcome: Outcome,
+    outcome: MoveOutcome,
     contacts: Vec<Gd<GravityContact3D>>,
 }
 
 impl GravityCharacterBody3D {
     /// Keeps the move's contacts, and lists the signals that the tick owes, if any.
-    pub(super) fn owe(&mut self, before: &Motion, report: &Report, fresh: bool) -> Option<Owed> {
-        self.touches.clear();
-        report.touches.iter().for_each(|touch| self.touches.push(*touch));
+    pub(super) fn owe(
+        &mut self,
+        before: &Motion,
+        report: &MoveReport,
+        fresh: bool,
+    ) -> Option<Owed> {
+        self.collisions.clear();
+        report.collisions.iter().for_each(|touch| self.collisions.push(*touch));
         self.slides = None;
         let teleported = std::mem::take(&mut self.announced.teleport_owed);
         if !fresh {
@@ -62,9 +67,9 @@ impl GravityCharacterBody3D {
         }
         let heard = turned && self.base().has_connections(&self.announced.up_signal);
 
-        let contacts = self.new_contacts(&report.touches);
+        let contacts = self.new_contacts(&report.collisions);
         let left_floor = before.floor().is_some() && self.motion.floor().is_none() && !teleported;
-        let Outcome { landed, stepped, .. } = report.outcome;
+        let MoveOutcome { landed, stepped, .. } = report.outcome;
         let any = teleported
             || heard
             || left_floor
@@ -84,13 +89,13 @@ impl GravityCharacterBody3D {
     }
 
     /// The touches that have begun, if anything listens for them.
-    fn new_contacts(&mut self, touches: &[Touch]) -> Vec<Gd<GravityContact3D>> {
-        let key = |touch: &Touch| (touch.collider.map(|collider| collider.handle), touch.side);
+    fn new_contacts(&mut self, collisions: &[Collision]) -> Vec<Gd<GravityContact3D>> {
+        let key = |touch: &Collision| (touch.collider.map(|collider| collider.handle), touch.side);
         let mut contacts = Vec::new();
-        if touches.iter().map(key).eq(self.announced.touching.iter().copied()) {
+        if collisions.iter().map(key).eq(self.announced.touching.iter().copied()) {
             return contacts;
         }
-        for touch in touches {
+        for touch in collisions {
             if touch.collider.is_some() && !self.announced.touching.contains(&key(touch)) {
                 self.announced.touching.push(key(touch));
                 if self.base().has_connections("contact_made") {
@@ -98,11 +103,11 @@ impl GravityCharacterBody3D {
                 }
             }
         }
-        self.announced.touching.retain(|old| touches.iter().any(|touch| key(touch) == *old));
+        self.announced.touching.retain(|old| collisions.iter().any(|touch| key(touch) == *old));
         contacts
     }
 
-    pub(super) fn contact(&mut self, touch: &Touch) -> Gd<GravityContact3D> {
+    pub(super) fn contact(&mut self, touch: &Collision) -> Gd<GravityContact3D> {
         let known = touch
             .collider
             .zip(self.space.as_mut())
@@ -149,12 +154,12 @@ pub fn send(this: &mut Gd<GravityCharacterBody3D>, owed: Owed) {
 }
 
 /// Says whether the body still exists.
-pub fn send_zone_changes(this: &mut Gd<GravityCharacterBody3D>, visitor: &Visitor) -> bool {
+pub fn send_zone_changes(this: &mut Gd<GravityCharacterBody3D>, visitor: &ZoneTracker) -> bool {
     while let Some(change) = visitor.next_change() {
         match change {
-            Change::Entered(zone) => this.signals().zone_entered().emit(zone.as_ref()),
-            Change::Exited(zone) => this.signals().zone_exited().emit(zone.as_ref()),
-            Change::Dominant(zone) => this.signals().dominant_zone_changed().emit(zone.as_ref()),
+            ZoneEvent::Entered(zone) => this.signals().zone_entered().emit(zone.as_ref()),
+            ZoneEvent::Exited(zone) => this.signals().zone_exited().emit(zone.as_ref()),
+            ZoneEvent::Dominant(zone) => this.signals().dominant_zone_changed().emit(zone.as_ref()),
         }
         if !this.is_instance_valid() {
             return false;

@@ -4,18 +4,18 @@ use std::cell::RefCell;
 
 use glam::{Quat, Vec3};
 use godot::prelude::*;
-use gravity_core::abilities::Mark;
+use gravity_core::abilities::Checkpoint;
 use gravity_core::motion::{Frame, Motion};
-use gravity_core::mover::{self, Contacts, Mover, Order, Report, Ride};
+use gravity_core::mover::{self, Contacts, MoveReport, MoveRequest, Mover, Ride};
 use gravity_core::up::{self, Sources};
-use gravity_core::zones::Reading;
+use gravity_core::zones::ZoneReading;
 
 use super::filter::vetted;
 use super::signals::{self, Owed};
 use super::{GravityCharacterBody3D, restore, scripted};
 use crate::convert::{ToCore, ToEngine};
 use crate::space::Space;
-use crate::zones::{Question, Visitor};
+use crate::zones::{ZoneQuery, ZoneTracker};
 use crate::{abilities, zones};
 
 thread_local! {
@@ -37,10 +37,10 @@ pub enum Drive {
 struct Begun {
     before: Motion,
     last_rotation: Quat,
-    zones: Option<(Visitor, Question)>,
+    zones: Option<(ZoneTracker, ZoneQuery)>,
     script: Option<(StringName, Vec3)>,
     /// The abilities as they were, if the body may come to rest.
-    mark: Option<Mark>,
+    mark: Option<Checkpoint>,
 }
 
 pub fn run(this: &mut Gd<GravityCharacterBody3D>, drive: Drive, delta: f32, fresh: bool) {
@@ -89,22 +89,22 @@ fn phases(
     if sources.may_sweep(&body.settings) {
         drop(body);
         let align = |body: &mut GravityCharacterBody3D, motion: &mut Motion| {
-            let (hull, space) = (body.shapes.hull()?, body.space.as_mut()?);
-            up::align(motion, &body.settings, hull, space, &sources, delta);
+            let (shape, space) = (body.shapes.shape()?, body.space.as_mut()?);
+            up::align(motion, &body.settings, shape, space, &sources, delta);
             Some(())
         };
         vetted(this, align, |body, motion, ()| *body.motion = *motion)?;
     } else {
         let GravityCharacterBody3D { motion, settings, shapes, space, .. } = &mut *body;
-        up::align(motion, settings, shapes.hull()?, space.as_mut()?, &sources, delta);
+        up::align(motion, settings, shapes.shape()?, space.as_mut()?, &sources, delta);
         drop(body);
     }
 
     let order = match drive {
-        Drive::Velocity => Order::default(),
+        Drive::Velocity => MoveRequest::default(),
         _ => abilities::run(this, delta, fresh)?,
     };
-    let report = RefCell::new(Report::default());
+    let report = RefCell::new(MoveReport::default());
     vetted(
         this,
         |body, motion| {
@@ -138,7 +138,7 @@ impl GravityCharacterBody3D {
         }
         self.resume(drive)?;
         self.refresh();
-        (self.shapes.hull().is_some() && self.space.is_some()).then_some(())
+        (self.shapes.shape().is_some() && self.space.is_some()).then_some(())
     }
 
     /// Rides the floor.
@@ -147,8 +147,8 @@ impl GravityCharacterBody3D {
         let mark = if drive == Drive::Driver { self.watch_for_rest() } else { None };
         self.ticking = true;
         self.age = self.age.saturating_add(1);
-        if let (Some(hull), Some(space)) = (self.shapes.hull(), &mut self.space) {
-            self.ride = mover::ride(&mut self.motion, &self.settings, hull, space, delta);
+        if let (Some(shape), Some(space)) = (self.shapes.shape(), &mut self.space) {
+            self.ride = mover::ride(&mut self.motion, &self.settings, shape, space, delta);
         }
         if self.motion.platform_velocity != Vec3::ZERO {
             self.read_platform_on_leave();
@@ -164,7 +164,7 @@ impl GravityCharacterBody3D {
     }
 
     /// Nothing if the body takes no notice of zones, and then it is in none.
-    pub(super) fn zones_to_ask(&self) -> Option<(Visitor, Question)> {
+    pub(super) fn zones_to_ask(&self) -> Option<(ZoneTracker, ZoneQuery)> {
         if !(self.alignment_enabled && self.align_to_zones) {
             self.visitor.clear();
             return None;
@@ -172,10 +172,10 @@ impl GravityCharacterBody3D {
         Some((self.visitor.clone(), self.zone_question(self.filter.layers)?))
     }
 
-    pub(super) fn zone_question(&self, layers: u32) -> Option<Question> {
-        Some(Question {
+    pub(super) fn zone_question(&self, layers: u32) -> Option<ZoneQuery> {
+        Some(ZoneQuery {
             space: self.space.as_ref()?.rid,
-            centre: self.motion.centre(self.hull()?),
+            centre: self.motion.centre(self.shape()?),
             layers,
             on_floor: self.motion.floor().is_some(),
             dominant: self.motion.dominant_zone,
@@ -184,10 +184,10 @@ impl GravityCharacterBody3D {
 
     fn may_tick_by_hand(&mut self, delta: f32) -> bool {
         if self.ticking {
-            self.complain("nested", "It was told to move from inside its own tick, which is ignored. Set velocity there, or move it from a signal handler.");
+            self.error_once("nested", "It was told to move from inside its own tick, which is ignored. Set velocity there, or move it from a signal handler.");
         } else if !self.in_world {
             if !godot::classes::Engine::singleton().is_editor_hint() {
-                self.complain(
+                self.error_once(
                     "outside",
                     "It was told to move while outside the scene tree. Add it to the tree first.",
                 );
@@ -203,7 +203,7 @@ impl GravityCharacterBody3D {
     fn find_sources(
         &mut self,
         script: Option<Vec3>,
-        zones: Reading,
+        zones: ZoneReading,
         drive: Drive,
         delta: f32,
     ) -> Option<Sources> {
@@ -247,10 +247,10 @@ impl GravityCharacterBody3D {
         last_rotation: Quat,
         job: impl FnOnce(&mut Mover<Space>) -> T,
     ) -> Option<T> {
-        let (world, hull, settings) = (self.space.as_mut()?, self.shapes.hull()?, &self.settings);
+        let (world, shape, settings) = (self.space.as_mut()?, self.shapes.shape()?, &self.settings);
         let ride = if self.ticking { &self.ride } else { &Ride::NONE };
         CONTACTS.with_borrow_mut(|contacts| {
-            Some(job(&mut Mover { world, hull, settings, contacts, ride, carrier, last_rotation }))
+            Some(job(&mut Mover { world, shape, settings, contacts, ride, carrier, last_rotation }))
         })
     }
 
@@ -258,7 +258,7 @@ impl GravityCharacterBody3D {
         &mut self,
         before: &Motion,
         motion: &Motion,
-        report: &Report,
+        report: &MoveReport,
         drive: Drive,
         delta: f32,
         fresh: bool,
@@ -270,7 +270,7 @@ impl GravityCharacterBody3D {
         {
             *self.motion = *motion;
         } else {
-            self.complain("overflow", "Its speed or gravity is too great to move by, so it is stopped. Check velocity, gravity_scale and the zones' pull.");
+            self.error_once("overflow", "Its speed or gravity is too great to move by, so it is stopped. Check velocity, gravity_scale and the zones' pull.");
             *self.motion = Motion { velocity: Vec3::ZERO, ..*before };
         }
         match drive {

@@ -10,7 +10,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 
 use crate::body::GravityCharacterBody3D;
-use crate::complaint::Complaints;
+use crate::log_once::LogOnce;
 
 /// Ahead of scripts, so that one which moves the body itself reads this tick's intent.
 const BEFORE_SCRIPTS: i32 = -100;
@@ -47,18 +47,12 @@ fn descendants<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
 }
 
 /// Checks a number that is about to be set, and reports one that is not finite or is under `least`.
-fn acceptable(
-    complaints: &Complaints,
-    owner: Gd<Object>,
-    name: &str,
-    value: f32,
-    least: f32,
-) -> bool {
+fn acceptable(log_once: &LogOnce, owner: Gd<Object>, name: &str, value: f32, least: f32) -> bool {
     let good = value.is_finite() && value >= least;
     if !good {
         let bound = if least > f32::MIN { format!(" of {least} or more") } else { String::new() };
         let message = format!("{name} needs a finite number{bound}, not {value}. It is unchanged.");
-        complaints.error(&owner, name, &message);
+        log_once.error(&owner, name, &message);
     }
     good
 }

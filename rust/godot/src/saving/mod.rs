@@ -5,10 +5,10 @@ mod sync;
 
 use godot::global::Error;
 use godot::prelude::*;
-use gravity_core::saving::{MOST_BYTES, Preset, State};
+use gravity_core::saving::{MAX_BYTES, Preset, State};
 
 use crate::body::GravityCharacterBody3D;
-use crate::complaint;
+use crate::log_once;
 
 #[godot_api(secondary)]
 impl GravityCharacterBody3D {
@@ -53,11 +53,11 @@ impl GravityCharacterBody3D {
         const TOPIC: &str = "movement_snapshot";
         match State::from_bytes(bytes.as_slice()).and_then(|state| self.restore(&state)) {
             Ok(()) => {
-                self.complaints.forget(TOPIC);
+                self.log_once.forget(TOPIC);
                 Error::OK
             }
             Err(fault) => {
-                self.complain(TOPIC, &refusal(TOPIC, &fault));
+                self.error_once(TOPIC, &refusal(TOPIC, &fault));
                 Error::ERR_INVALID_DATA
             }
         }
@@ -80,8 +80,8 @@ impl GravityCharacterBody3D {
 impl GravityCharacterBody3D {
     pub(crate) fn snapshot(&self) -> PackedByteArray {
         let bytes = self.state().to_bytes();
-        if bytes.len() > MOST_BYTES {
-            self.complain("snapshot size", "Its snapshot is over 1 MiB, and cannot be restored. Keep less in its abilities' memory.");
+        if bytes.len() > MAX_BYTES {
+            self.error_once("snapshot size", "Its snapshot is over 1 MiB, and cannot be restored. Keep less in its abilities' memory.");
         }
         bytes.into()
     }
@@ -104,6 +104,6 @@ fn refusal(taker: &str, fault: &str) -> String {
 
 fn report(body: &Gd<GravityCharacterBody3D>, method: &str, outcome: Result<(), String>) -> Error {
     let Err(fault) = outcome else { return Error::OK };
-    complaint::error(&body.clone().upcast(), &refusal(method, &fault));
+    log_once::error(&body.clone().upcast(), &refusal(method, &fault));
     Error::ERR_INVALID_DATA
 }

@@ -4,7 +4,7 @@ use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{AnimatableBody3D, PhysicsBody3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 
-use crate::{complaint, zones};
+use crate::{log_once, zones};
 
 pub fn sync(root: Gd<Node>) {
     let mut pending = vec![(root, false)];
@@ -44,7 +44,7 @@ fn place(body: Gd<PhysicsBody3D>) {
         godot_warn!(
             "{}: sync_to_physics holds back each move until the next physics step, so \
              rollback_sync_node() has turned it off. Turn it off in the inspector.",
-            complaint::describe(&platform.upcast())
+            log_once::describe(&platform.upcast())
         );
     }
     server.body_set_mode(rid, BodyMode::STATIC);

@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 
 use godot::classes::{PhysicsServer3D, Shape3D};
 use godot::prelude::*;
-use gravity_core::hull::Shape;
+use gravity_core::shape::ConvexShape;
 
 use super::shapes::resource;
 
@@ -14,7 +14,7 @@ thread_local! {
 }
 
 pub struct Grown {
-    of: Shape,
+    of: ConvexShape,
     /// The part, grown.
     pub shape: Rid,
     /// The ball that checks on its contacts.
@@ -23,7 +23,7 @@ pub struct Grown {
 }
 
 impl Grown {
-    pub fn of(shape: &Shape) -> Rc<Self> {
+    pub fn of(shape: &ConvexShape) -> Rc<Self> {
         IN_USE.with_borrow_mut(|in_use| {
             in_use.retain(|grown| grown.strong_count() > 0);
             in_use.iter().filter_map(Weak::upgrade).find(|grown| grown.of == *shape).unwrap_or_else(
@@ -36,11 +36,11 @@ impl Grown {
         })
     }
 
-    fn new(of: &Shape) -> Self {
+    fn new(of: &ConvexShape) -> Self {
         let mut shape = resource(&of.grown());
         // Jolt would round its edges by the margin.
         shape.set_margin(0.0);
-        let ball = resource(&Shape::Capsule { radius: of.ball_radius(), half_spine: 0.0 });
+        let ball = resource(&ConvexShape::Capsule { radius: of.ball_radius(), half_spine: 0.0 });
         // With physics on its own thread, this waits until the new shapes have reached the engine.
         PhysicsServer3D::singleton().shape_get_data(ball.get_rid());
         Self {

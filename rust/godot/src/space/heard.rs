@@ -1,13 +1,13 @@
 //! A fingerprint of the contacts that queries have found.
 
-use gravity_core::world::Pair;
+use gravity_core::world::ContactPair;
 
 /// Equal for the same pairs in the same order.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Heard(u64);
 
 impl Heard {
-    pub fn add(&mut self, pair: Pair) {
+    pub fn add(&mut self, pair: ContactPair) {
         /// An odd number with well-mixed bits.
         const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
         for (a, b) in pair.on_body.to_array().into_iter().zip(pair.on_collider.to_array()) {

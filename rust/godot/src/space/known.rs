@@ -8,7 +8,7 @@ use godot::classes::{
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::{Frame, NodeId};
-use gravity_core::world::{Collider, Kind, Platform, Rigid};
+use gravity_core::world::{Collider, ColliderKind, Platform, RigidState};
 use smallvec::SmallVec;
 
 use super::stranded::StrandedWatch;
@@ -57,11 +57,11 @@ impl Known {
         Self { node, rid, class, id: None, placed, stranded, exceptions_unreadable: false }
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> ColliderKind {
         match self.class {
-            Class::Static(_) | Class::Owner => Kind::Solid,
-            Class::Rigid => Kind::Rigid,
-            Class::Character => Kind::Character,
+            Class::Static(_) | Class::Owner => ColliderKind::Solid,
+            Class::Rigid => ColliderKind::Rigid,
+            Class::Character => ColliderKind::Character,
         }
     }
 
@@ -106,7 +106,7 @@ impl Known {
         Some(Platform { pose, collider, linear_velocity, angular_velocity })
     }
 
-    pub fn lead(&mut self, server: &PhysicsServer3D, point: Vec3) -> Vec3 {
+    pub fn server_lag_offset(&mut self, server: &PhysicsServer3D, point: Vec3) -> Vec3 {
         if matches!(self.class, Class::Owner) || !self.node.is_inside_tree() {
             return Vec3::ZERO;
         }
@@ -115,9 +115,9 @@ impl Known {
         let Some(seen) = seen.ok().filter(|seen| *seen != shown) else {
             return Vec3::ZERO;
         };
-        let lead = seen.core().carry(&shown.core(), point);
+        let server_lag_offset = seen.core().carry(&shown.core(), point);
         let size = 1.0 + point.length() + shown.origin.length();
-        if lead.length() > ROUNDING * size { lead } else { Vec3::ZERO }
+        if server_lag_offset.length() > ROUNDING * size { server_lag_offset } else { Vec3::ZERO }
     }
 
     /// Whether it is level geometry at rest, and not a part of `platform`.
@@ -129,7 +129,8 @@ impl Known {
             Class::Static(_) => {
                 let velocity = server.body_get_state(self.rid, BodyState::LINEAR_VELOCITY);
                 velocity.try_to::<Vector3>().is_ok_and(|velocity| velocity.is_zero_approx())
-                    && self.lead(server, self.node.get_global_position().core()) == Vec3::ZERO
+                    && self.server_lag_offset(server, self.node.get_global_position().core())
+                        == Vec3::ZERO
             }
             // Its speed cannot be asked, so it is taken to move if the platform is of its kind.
             Class::Owner => is::<PhysicsBody3D>(platform),
@@ -138,7 +139,7 @@ impl Known {
     }
 
     /// Nothing for a frozen body, which no push moves.
-    pub fn rigid(&self, server: &mut PhysicsServer3D, point: Vec3) -> Option<Rigid> {
+    pub fn rigid(&self, server: &mut PhysicsServer3D, point: Vec3) -> Option<RigidState> {
         let mode = server.body_get_mode(self.rid);
         if mode != BodyMode::RIGID && mode != BodyMode::RIGID_LINEAR {
             return None;
@@ -146,7 +147,7 @@ impl Known {
         let mass = server.body_get_param(self.rid, BodyParameter::MASS).try_to().ok()?;
         let state = server.body_get_direct_state(self.rid)?;
         let arm = point.engine() - state.get_transform().origin;
-        Some(Rigid { mass, velocity: state.get_velocity_at_local_position(arm).core() })
+        Some(RigidState { mass, velocity: state.get_velocity_at_local_position(arm).core() })
     }
 }
 
@@ -201,7 +202,7 @@ impl KnownColliders {
         })
     }
 
-    pub fn learn(&mut self, rid: Rid, object: Option<Gd<Object>>) -> Option<Kind> {
+    pub fn learn(&mut self, rid: Rid, object: Option<Gd<Object>>) -> Option<ColliderKind> {
         let node = object?.try_cast().ok()?;
         self.add(Known::new(rid, node)).map(|known| known.kind())
     }

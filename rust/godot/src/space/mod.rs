@@ -16,7 +16,9 @@ use godot::classes::{CharacterBody3D, PhysicsServer3D, RayCast3D};
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::{Frame, NodeId};
-use gravity_core::world::{Collider, Hit, Kind, Pair, Platform, Rigid, World};
+use gravity_core::world::{
+    Collider, ColliderKind, ContactPair, Platform, RayHit, RigidState, World,
+};
 use smallvec::SmallVec;
 
 use grown::Grown;
@@ -24,7 +26,7 @@ pub use heard::Heard;
 pub use known::Known;
 use known::KnownColliders;
 pub use queries::query_count;
-use queries::{Queries, RayHit, View};
+use queries::{Queries, RawHit, View};
 pub use shapes::Shapes;
 
 /// One body's view of its world. It lasts while the body is in that world, and is only a cache.
@@ -36,7 +38,7 @@ pub struct Space {
     body: Gd<CharacterBody3D>,
     queries: Rc<RefCell<Queries>>,
     view: View,
-    /// One for each part of the hull.
+    /// One for each part of the shape.
     grown: SmallVec<[Rc<Grown>; 1]>,
     /// This body's child is the ray node that the whole world uses.
     hosts_ray: bool,
@@ -84,9 +86,9 @@ impl Space {
         self.view.set(mask, excluded.iter().copied().chain(own));
     }
 
-    /// Takes the shapes that queries use, one for each part of the hull.
+    /// Takes the shapes that queries use, one for each part of the shape.
     pub fn use_shapes(&mut self, shapes: &Shapes) {
-        let parts = shapes.hull().into_iter().flat_map(|hull| &hull.parts);
+        let parts = shapes.shape().into_iter().flat_map(|shape| &shape.parts);
         self.grown = parts.map(|part| Grown::of(&part.shape)).collect();
     }
 
@@ -165,9 +167,10 @@ impl Space {
     ) -> Collider {
         let kind = match self.known.by_rid(rid) {
             Some(known) => known.kind(),
-            None => {
-                self.known.learn(rid, object(&mut self.queries.borrow_mut())).unwrap_or(Kind::Solid)
-            }
+            None => self
+                .known
+                .learn(rid, object(&mut self.queries.borrow_mut()))
+                .unwrap_or(ColliderKind::Solid),
         };
         let collider = Collider { handle: rid.to_u64(), kind };
         if !self.met.contains(&collider) {
@@ -186,7 +189,7 @@ impl Drop for Space {
 }
 
 impl World for Space {
-    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(Pair)) {
+    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
         let shape = self.grown[part].shape;
         self.queries.borrow_mut().overlaps(&mut self.view, shape, pose, |pair| {
             if let Some(heard) = &mut self.heard {
@@ -196,7 +199,7 @@ impl World for Space {
         });
     }
 
-    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(Pair)) {
+    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
         self.heard = None;
         let pose = Pose { origin: centre, ..Pose::default() };
         self.queries.borrow_mut().overlaps(&mut self.view, self.grown[part].ball, pose, each);
@@ -207,11 +210,11 @@ impl World for Space {
         self.queries.borrow_mut().cast(&mut self.view, self.grown[part].shape, pose, motion)
     }
 
-    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<Hit> {
+    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
         self.heard = None;
-        let RayHit { point, normal, rid } =
+        let RawHit { point, normal, rid } =
             self.queries.borrow_mut().ray(&mut self.view, from, along)?;
-        Some(Hit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
+        Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
     }
 
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
@@ -236,9 +239,9 @@ impl World for Space {
         self.node(node)?.platform()
     }
 
-    fn lead(&mut self, collider: Collider, point: Vec3) -> Vec3 {
+    fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3 {
         let known = self.known.by_rid(Rid::new(collider.handle));
-        known.map_or(Vec3::ZERO, |known| known.lead(&self.server, point))
+        known.map_or(Vec3::ZERO, |known| known.server_lag_offset(&self.server, point))
     }
 
     fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool {
@@ -249,7 +252,7 @@ impl World for Space {
             .is_some_and(|(known, platform)| known.stands_apart(&self.server, &platform))
     }
 
-    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<Rigid> {
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
         self.known.by_rid(Rid::new(collider.handle))?.rigid(&mut self.server, point)
     }
 

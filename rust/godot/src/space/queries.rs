@@ -11,14 +11,14 @@ use godot::classes::{
 use godot::meta::ref_to_arg;
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
-use gravity_core::world::Pair;
+use gravity_core::world::ContactPair;
 
 use crate::convert::{ToCore, ToEngine};
 
 /// The engine allocates and clears room for every pair asked for, so start small.
-const FEWEST_PAIRS: i32 = 16;
-/// A hull among more triangles than this cannot be moved in a frame's time anyway.
-const MOST_PAIRS: i32 = 4096;
+const MIN_PAIRS: i32 = 16;
+/// A shape among more triangles than this cannot be moved in a frame's time anyway.
+const MAX_PAIRS: i32 = 4096;
 /// From this many points on, one bulk copy is quicker than reading each Variant.
 const BULK_POINTS: usize = 8;
 /// Enough to reach a collider from a contact point, which the engines place to about 1 cm.
@@ -82,7 +82,7 @@ impl Loaded {
     }
 }
 
-pub struct RayHit {
+pub struct RawHit {
     pub point: Vec3,
     pub normal: Vec3,
     pub rid: Rid,
@@ -164,25 +164,25 @@ impl Queries {
         view: &mut View,
         shape: Rid,
         pose: Pose,
-        mut each: impl FnMut(Pair),
+        mut each: impl FnMut(ContactPair),
     ) {
         self.place(view, shape, pose);
-        let mut room = FEWEST_PAIRS + view.extra_room;
+        let mut room = MIN_PAIRS + view.extra_room;
         // A full answer has dropped contacts, and not the furthest ones.
         let (points, count) = loop {
             let points =
                 self.state.collide_shape_ex(ref_to_arg(&self.argument)).max_results(room).done();
             let count = points.len();
-            if count < 2 * room as usize || room >= MOST_PAIRS {
+            if count < 2 * room as usize || room >= MAX_PAIRS {
                 break (points, count);
             }
             count_query();
             room *= 2;
         };
         let room = if count < room as usize / 8 { room / 2 } else { room };
-        view.extra_room = (room - FEWEST_PAIRS).max(0);
+        view.extra_room = (room - MIN_PAIRS).max(0);
         let mut pair =
-            |a: Vector3, b: Vector3| each(Pair { on_body: a.core(), on_collider: b.core() });
+            |a: Vector3, b: Vector3| each(ContactPair { on_body: a.core(), on_collider: b.core() });
         if count >= BULK_POINTS {
             let packed = points.to_packed_array();
             packed.as_slice().chunks_exact(2).for_each(|two| pair(two[0], two[1]));
@@ -199,7 +199,7 @@ impl Queries {
         shares.get(0).unwrap_or(0.0)
     }
 
-    pub fn ray(&mut self, view: &mut View, from: Vec3, along: Vec3) -> Option<RayHit> {
+    pub fn ray(&mut self, view: &mut View, from: Vec3, along: Vec3) -> Option<RawHit> {
         count_query();
         let (point, normal, rid) = match &mut self.ray {
             Some((ray, loaded)) if ray.is_instance_valid() => {
@@ -224,7 +224,7 @@ impl Queries {
         let normal = direction(normal.core())?;
         // A two-sided face may give its front's normal when it is met from behind.
         let normal = if normal.dot(along) > 0.0 { -normal } else { normal };
-        Some(RayHit { point: point.core(), normal, rid })
+        Some(RawHit { point: point.core(), normal, rid })
     }
 
     /// For the rest of a tick in which the node's body has gone.

@@ -1,4 +1,4 @@
-//! Reads a body's collision shapes into a hull, and notices when they change.
+//! Reads a body's collision shapes into a shape, and notices when they change.
 
 use glam::Vec3;
 use godot::classes::{
@@ -6,8 +6,8 @@ use godot::classes::{
     PhysicsServer3D, Shape3D, SphereShape3D,
 };
 use godot::prelude::*;
-use gravity_core::hull::{Hull, Part, Shape};
 use gravity_core::math::Pose;
+use gravity_core::shape::{CompoundShape, ConvexShape, SubShape};
 use smallvec::SmallVec;
 
 use crate::convert::{ToCore, ToEngine, is_same};
@@ -34,19 +34,21 @@ impl Resource {
             .unwrap_or_else(Self::Unsupported)
     }
 
-    fn shape(&self) -> Option<Shape> {
+    fn shape(&self) -> Option<ConvexShape> {
         Some(match self {
             Self::Capsule(capsule) => {
                 let radius = capsule.get_radius();
-                Shape::Capsule { radius, half_spine: 0.5 * capsule.get_height() - radius }
+                ConvexShape::Capsule { radius, half_spine: 0.5 * capsule.get_height() - radius }
             }
-            Self::Sphere(sphere) => Shape::Capsule { radius: sphere.get_radius(), half_spine: 0.0 },
-            Self::Cylinder(cylinder) => Shape::Cylinder {
+            Self::Sphere(sphere) => {
+                ConvexShape::Capsule { radius: sphere.get_radius(), half_spine: 0.0 }
+            }
+            Self::Cylinder(cylinder) => ConvexShape::Cylinder {
                 radius: cylinder.get_radius(),
                 half_height: 0.5 * cylinder.get_height(),
             },
-            Self::Box(cuboid) => Shape::Box { half_size: 0.5 * cuboid.get_size().core() },
-            Self::Convex(convex) => Shape::Convex {
+            Self::Box(cuboid) => ConvexShape::Box { half_size: 0.5 * cuboid.get_size().core() },
+            Self::Convex(convex) => ConvexShape::Convex {
                 points: convex.get_points().as_slice().iter().map(|point| point.core()).collect(),
             },
             Self::Unsupported(_) => return None,
@@ -54,9 +56,9 @@ impl Resource {
     }
 
     /// Whether the resource still has the size of `shape`. It allocates nothing.
-    fn matches(&self, shape: &Option<Shape>) -> bool {
+    fn matches(&self, shape: &Option<ConvexShape>) -> bool {
         match (self, shape) {
-            (Self::Convex(convex), Some(Shape::Convex { points })) => {
+            (Self::Convex(convex), Some(ConvexShape::Convex { points })) => {
                 convex.get_points().as_slice().iter().map(|p| p.core()).eq(points.iter().copied())
             }
             _ => self.shape() == *shape,
@@ -71,7 +73,7 @@ struct Source {
     index: i32,
     resource: Resource,
     rid: Rid,
-    shape: Option<Shape>,
+    shape: Option<ConvexShape>,
     transform: Transform3D,
     disabled: bool,
     /// What stands in for it in the physics server while the body crouches.
@@ -79,12 +81,12 @@ struct Source {
 }
 
 impl Source {
-    fn part(&self) -> Option<Part> {
+    fn part(&self) -> Option<SubShape> {
         let scale = Vec3::from(self.transform.basis.to_cols().map(|axis| axis.length()));
         let shape = self.shape.as_ref().filter(|_| !self.disabled)?.scaled(scale);
         let Pose { origin, rotation } = self.transform.core();
         let sound = shape.half_thickness() >= THINNEST && self.transform.is_finite();
-        sound.then_some(Part { shape, offset: origin, rotation })
+        sound.then_some(SubShape { shape, offset: origin, rotation })
     }
 
     fn fault(&self) -> Option<String> {
@@ -108,9 +110,9 @@ impl Source {
 #[derive(Default)]
 pub struct Shapes {
     sources: SmallVec<[Source; 1]>,
-    standing: Option<Hull>,
-    /// The share of its height that the body has, and the hull that results.
-    crouched: Option<(f32, Box<Hull>)>,
+    standing: Option<CompoundShape>,
+    /// The share of its height that the body has, and the shape that results.
+    crouched: Option<(f32, Box<CompoundShape>)>,
 }
 
 impl Shapes {
@@ -133,7 +135,7 @@ impl Shapes {
                 });
             }
         }
-        let standing = Hull::new(sources.iter().filter_map(Source::part).collect());
+        let standing = CompoundShape::new(sources.iter().filter_map(Source::part).collect());
         Self { sources, standing, crouched: None }
     }
 
@@ -165,8 +167,8 @@ impl Shapes {
         true
     }
 
-    pub fn hull(&self) -> Option<&Hull> {
-        self.crouched.as_ref().map(|(_, hull)| &**hull).or(self.standing.as_ref())
+    pub fn shape(&self) -> Option<&CompoundShape> {
+        self.crouched.as_ref().map(|(_, shape)| &**shape).or(self.standing.as_ref())
     }
 
     /// The share of its full height that the body has now.
@@ -174,15 +176,14 @@ impl Shapes {
         self.crouched.as_ref().map_or(1.0, |(share, _)| *share)
     }
 
-    /// Changes the height of the hull and of the body in the physics server. The shape resources
+    /// Changes the height of the shape and of the body in the physics server. The shape resources
     /// are left alone, since other bodies may share them.
     pub fn crouch(&mut self, share: f32, own: Rid, server: &mut PhysicsServer3D) {
         let standing = self.standing.as_ref().filter(|_| share < 1.0);
-        self.crouched = standing.map(|hull| (share, Box::new(hull.crouched(share))));
-        let mut parts = self
-            .crouched
-            .iter()
-            .flat_map(|(_, hull)| hull.parts.iter().map(|part| (part, hull.centre + part.offset)));
+        self.crouched = standing.map(|shape| (share, Box::new(shape.crouched(share))));
+        let mut parts = self.crouched.iter().flat_map(|(_, shape)| {
+            shape.parts.iter().map(|part| (part, shape.centre + part.offset))
+        });
         for source in &mut self.sources {
             let low = source.part().and_then(|_| parts.next());
             let stand_in =
@@ -208,31 +209,31 @@ impl Shapes {
     }
 }
 
-pub(super) fn resource(shape: &Shape) -> Gd<Shape3D> {
+pub(super) fn resource(shape: &ConvexShape) -> Gd<Shape3D> {
     match *shape {
-        Shape::Capsule { radius, half_spine } if half_spine < THINNEST / 10.0 => {
+        ConvexShape::Capsule { radius, half_spine } if half_spine < THINNEST / 10.0 => {
             let mut sphere = SphereShape3D::new_gd();
             sphere.set_radius(radius);
             sphere.upcast()
         }
-        Shape::Capsule { radius, half_spine } => {
+        ConvexShape::Capsule { radius, half_spine } => {
             let mut capsule = CapsuleShape3D::new_gd();
             capsule.set_radius(radius);
             capsule.set_height(2.0 * (half_spine + radius));
             capsule.upcast()
         }
-        Shape::Cylinder { radius, half_height } => {
+        ConvexShape::Cylinder { radius, half_height } => {
             let mut cylinder = CylinderShape3D::new_gd();
             cylinder.set_radius(radius);
             cylinder.set_height(2.0 * half_height);
             cylinder.upcast()
         }
-        Shape::Box { half_size } => {
+        ConvexShape::Box { half_size } => {
             let mut cuboid = BoxShape3D::new_gd();
             cuboid.set_size((2.0 * half_size).engine());
             cuboid.upcast()
         }
-        Shape::Convex { ref points } => {
+        ConvexShape::Convex { ref points } => {
             let mut convex = ConvexPolygonShape3D::new_gd();
             convex.set_points(&points.iter().map(|point| point.engine()).collect());
             convex.upcast()

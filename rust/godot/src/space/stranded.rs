@@ -7,7 +7,7 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{AnimatableBody3D, PhysicsServer3D};
 use godot::prelude::*;
 
-use crate::complaint::Complaints;
+use crate::log_once::LogOnce;
 
 /// The server is a step behind a node that starts to move, and never this many.
 const MOVES_UNHEARD: u8 = 4;
@@ -19,14 +19,14 @@ pub struct StrandedWatch {
     platform: Gd<AnimatableBody3D>,
     solid_at: Transform3D,
     unheard: u8,
-    complaints: Complaints,
+    log_once: LogOnce,
 }
 
 impl StrandedWatch {
     /// Nothing for a node that cannot be stranded.
     pub fn of(node: &Gd<Node3D>) -> Option<Self> {
-        let (solid_at, unheard, complaints) = Default::default();
-        Some(Self { platform: node.clone().try_cast().ok()?, solid_at, unheard, complaints })
+        let (solid_at, unheard, log_once) = Default::default();
+        Some(Self { platform: node.clone().try_cast().ok()?, solid_at, unheard, log_once })
     }
 
     /// The node's global transform has changed.
@@ -41,7 +41,7 @@ impl StrandedWatch {
         let stayed = std::mem::replace(&mut self.solid_at, solid_at) == solid_at;
         self.unheard = if stayed { self.unheard.saturating_add(1) } else { 0 };
         if self.unheard == MOVES_UNHEARD {
-            self.complaints.warn(&platform.clone().upcast(), "stranded", STRANDED);
+            self.log_once.warn(&platform.clone().upcast(), "stranded", STRANDED);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Gravity zones and the registry that finds them.
 //!
 //! A [`GravityZone3D`] only declares properties. Its `Record` is a copy of everything that decides
-//! its answers, which the `registry` keeps true and finds by position. A body's [`Visitor`] and
+//! its answers, which the `registry` keeps true and finds by position. A body's [`ZoneTracker`] and
 //! the `rigid` bodies ask the registry.
 
 mod gizmo;
@@ -18,11 +18,11 @@ use glam::Vec3;
 use godot::prelude::*;
 
 pub use self::registry::begin_pass;
-pub use self::visitor::Visitor;
+pub use self::visitor::ZoneTracker;
 pub use self::zone::GravityZone3D;
 
 /// A body's question to the zones of its world.
-pub struct Question {
+pub struct ZoneQuery {
     /// The RID of the world's physics space.
     pub space: Rid,
     /// The centre of the body's shape.
@@ -35,7 +35,7 @@ pub struct Question {
 }
 
 /// A signal that a body owes. A zone that has been freed is `None`.
-pub enum Change {
+pub enum ZoneEvent {
     Entered(Option<Gd<GravityZone3D>>),
     Exited(Option<Gd<GravityZone3D>>),
     Dominant(Option<Gd<GravityZone3D>>),

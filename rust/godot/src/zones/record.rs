@@ -8,7 +8,7 @@ use godot::classes::{Area3D, Curve, Engine, PhysicsServer3D};
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::NodeId;
-use gravity_core::zones::{Answer, Bounds, Field, Influence, Voice, Zone};
+use gravity_core::zones::{Answer, Bounds, Field, Influence, Zone, ZoneSample};
 
 use super::monitoring::Monitoring;
 use super::registry::{self, Listing};
@@ -16,9 +16,9 @@ use super::shapes::{Alarm, ShapeSet, Watched, placement};
 use super::source::{Source, Wanted};
 use super::visitor::Guests;
 use super::zone::GravityZone3D;
-use crate::complaint::Complaints;
 use crate::convert::{ToCore, ToEngine};
 use crate::identity::id_of;
+use crate::log_once::LogOnce;
 use crate::script;
 
 pub const NO_SHAPE: &str = "It has no shape, so it acts nowhere. Add a CollisionShape3D child, with a \
@@ -32,7 +32,7 @@ pub struct Record {
     node: Gd<Area3D>,
     pub listing: Listing,
     pub guests: Guests,
-    pub complaints: Complaints,
+    pub log_once: LogOnce,
     monitoring: Monitoring,
     alarm: Alarm,
     /// The zone's own properties, its script or its place in the tree have changed.
@@ -100,7 +100,7 @@ impl Record {
                 node,
                 listing: Listing::default(),
                 guests: Guests::default(),
-                complaints: Complaints::default(),
+                log_once: LogOnce::default(),
                 monitoring: Monitoring::default(),
                 alarm: Rc::new(move || this.upgrade().iter().for_each(Self::moved)),
                 edited: Cell::new(true),
@@ -172,7 +172,7 @@ impl Record {
         if let Some(curve) = state.curve.as_ref().filter(|curve| curve.take_change()) {
             let curve = curve.resource.clone().cast::<Curve>();
             state.zone.tuning.influence = Some(Influence::new(|x| curve.sample(x)));
-            self.complaints.forget("curve");
+            self.log_once.forget("curve");
         }
         state.mask = self.node.get_collision_mask();
         state.priority = self.node.get_priority();
@@ -251,26 +251,26 @@ impl Record {
             _ => None,
         };
         if let Some(mended) = state.fault.filter(|&old| Some(old) != fault) {
-            self.complaints.forget(mended);
+            self.log_once.forget(mended);
         }
         state.fault = fault;
         if let Some(fault) = fault.filter(|_| state.space.is_some()) {
-            self.complain(fault, fault);
+            self.error_once(fault, fault);
         }
     }
 
     /// The editor shows faults as configuration warnings instead.
-    fn complain(&self, topic: &str, message: &str) {
+    fn error_once(&self, topic: &str, message: &str) {
         if !Engine::singleton().is_editor_hint() && self.is_alive() {
-            self.complaints.error(&self.node.clone().upcast(), topic, message);
+            self.log_once.error(&self.node.clone().upcast(), topic, message);
         }
     }
 
     /// What the zone says at `position`, if it is in the tree. May call its script.
-    pub fn voice(&self, position: Vec3) -> Option<Voice> {
+    pub fn voice(&self, position: Vec3) -> Option<ZoneSample> {
         let answer = self.answer(position);
         let State { id, priority, style, carrying, .. } = *self.state();
-        Some(Voice { id: id?, priority, answer, style, carrying })
+        Some(ZoneSample { id: id?, priority, answer, style, carrying })
     }
 
     /// May call the zone's script. Asked again from there, it gives the built-in field.
@@ -282,7 +282,7 @@ impl Record {
         let built_in = state.zone.answer(position);
         if !state.scripted || self.in_script.get() {
             if built_in.curve_failed {
-                self.complain("curve", BAD_CURVE);
+                self.error_once("curve", BAD_CURVE);
             }
             return built_in;
         }
@@ -306,7 +306,7 @@ impl Record {
         up.filter(|up| up.is_finite()).map(ToCore::core).unwrap_or_else(|| {
             let what = said.map_or("could not be called".into(), |it| format!("returned {it}"));
             let fix = "It must take a position and return a finite Vector3, or zero for no answer.";
-            self.complain("script", &format!("Its _get_up_at() {what}. {fix}"));
+            self.error_once("script", &format!("Its _get_up_at() {what}. {fix}"));
             Vec3::ZERO
         })
     }

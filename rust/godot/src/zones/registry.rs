@@ -10,10 +10,10 @@ use std::rc::{Rc, Weak};
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use gravity_core::zones::{Index, Reading, Slot, Voice, blend};
+use gravity_core::zones::{Index, Slot, ZoneReading, ZoneSample, blend};
 use smallvec::SmallVec;
 
-use super::Question;
+use super::ZoneQuery;
 use super::record::{Found, Record};
 
 /// How many far zones a pass looks at. It costs about as much as one ray.
@@ -226,13 +226,13 @@ pub struct Lookup {
 
 impl Lookup {
     /// May call zones' scripts, which may ask again through another `Lookup`.
-    pub fn ask(&mut self, asker: Asker, question: &Question) -> Reading {
+    pub fn ask(&mut self, asker: Asker, question: &ZoneQuery) -> ZoneReading {
         self.find(asker, question);
         self.read(question)
     }
 
     /// The half of `ask` that calls no script.
-    pub fn find(&mut self, asker: Asker, question: &Question) {
+    pub fn find(&mut self, asker: Asker, question: &ZoneQuery) {
         let (body, registered) = match asker {
             Asker::Character { body, registered } => (Some(body), registered),
             Asker::RigidBody(body) => (Some(body), &[][..]),
@@ -262,15 +262,15 @@ impl Lookup {
     }
 
     /// The half of `ask` that may.
-    pub fn read(&self, question: &Question) -> Reading {
-        let mut voices = SmallVec::<[Voice; 4]>::new();
+    pub fn read(&self, question: &ZoneQuery) -> ZoneReading {
+        let mut voices = SmallVec::<[ZoneSample; 4]>::new();
         for voice in self.zones.iter().filter_map(|record| record.voice(question.centre)) {
             voices.push(voice);
         }
         blend(&mut voices, question.on_floor, question.dominant)
     }
 
-    fn find_near(&mut self, question: &Question, registered: &[Rc<Record>]) {
+    fn find_near(&mut self, question: &ZoneQuery, registered: &[Rc<Record>]) {
         REGISTRY.with_borrow_mut(|registry| {
             registry.drain_queue();
             // A ship may have gone a long way, and taken the asker with it.

@@ -11,7 +11,7 @@ use godot::classes::physics_server_3d::{BodyParameter, BodyState};
 use godot::classes::{Engine, PhysicsServer3D, ProjectSettings, RigidBody3D};
 use godot::prelude::*;
 
-use super::Question;
+use super::ZoneQuery;
 use super::registry::{self, Asker, Lookup};
 use crate::convert::{ToCore, ToEngine};
 
@@ -169,7 +169,7 @@ impl Prop {
         // Jolt calls a body asleep until its first step.
         let asleep = asleep && state.is_sleeping();
         let layers = self.body.get_collision_layer();
-        let question = Question { space, centre, layers, on_floor: false, dominant: None };
+        let question = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
         let reading = self.lookup.ask(Asker::RigidBody(id), &question);
         // A zone's script may have freed it.
         if !self.body.is_instance_valid() {

@@ -4,16 +4,16 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
-use gravity_core::zones::Reading;
+use gravity_core::zones::ZoneReading;
 use smallvec::SmallVec;
 
 use super::record::Record;
 use super::registry::{Asker, Lookup};
-use super::{Change, GravityZone3D, Question};
+use super::{GravityZone3D, ZoneEvent, ZoneQuery};
 
 /// One body's dealings with zones. Clones share it, so it is used with the body unbound.
 #[derive(Clone, Default)]
-pub struct Visitor(Rc<RefCell<Visit>>);
+pub struct ZoneTracker(Rc<RefCell<Visit>>);
 
 #[derive(Default)]
 pub struct Visit {
@@ -36,9 +36,9 @@ impl PartialEq for Record {
     }
 }
 
-impl Visitor {
+impl ZoneTracker {
     /// Also says whether it called a zone's script, which may have freed the body.
-    pub fn read(&self, body: InstanceId, question: &Question) -> (Reading, bool) {
+    pub fn read(&self, body: InstanceId, question: &ZoneQuery) -> (ZoneReading, bool) {
         let mut visit = self.0.borrow_mut();
         let Visit { inside, registered, .. } = &mut *visit;
         inside.find(Asker::Character { body, registered }, question);
@@ -78,7 +78,7 @@ impl Visitor {
     }
 
     /// The next difference between the last reading and what has been announced.
-    pub fn next_change(&self) -> Option<Change> {
+    pub fn next_change(&self) -> Option<ZoneEvent> {
         let visit = &mut *self.0.borrow_mut();
         if visit.announced != visit.inside.zones {
             let me = Rc::downgrade(&self.0);
@@ -87,7 +87,7 @@ impl Visitor {
             {
                 let left = visit.announced.remove(i);
                 left.guests.0.borrow_mut().retain(|guest| !guest.ptr_eq(&me));
-                return Some(Change::Exited(left.node()));
+                return Some(ZoneEvent::Exited(left.node()));
             }
             // A handler may have freed a zone before its turn.
             visit
@@ -101,7 +101,7 @@ impl Visitor {
                 guests.push(me);
                 new.review_monitoring();
                 visit.announced.push(new.clone());
-                return Some(Change::Entered(new.node()));
+                return Some(ZoneEvent::Entered(new.node()));
             }
             visit.announced.clone_from(&visit.inside.zones);
         }
@@ -112,7 +112,7 @@ impl Visitor {
             return None;
         }
         visit.announced_dominant.clone_from(&visit.dominant);
-        Some(Change::Dominant(visit.dominant.as_ref().and_then(|record| record.node())))
+        Some(ZoneEvent::Dominant(visit.dominant.as_ref().and_then(|record| record.node())))
     }
 
     pub fn register(&self, zone: &Gd<GravityZone3D>) {

@@ -25,7 +25,7 @@ fn ability(name: &str, starts_when: &str, runs_while: &str) -> Definition {
 }
 
 /// One of the abilities that move the body, of which one runs at a time.
-fn gait(name: &str, priority: i32, starts_when: &str, runs_while: &str) -> Definition {
+fn mode(name: &str, priority: i32, starts_when: &str, runs_while: &str) -> Definition {
     Definition {
         exclusive_group: "locomotion".into(),
         priority,
@@ -56,14 +56,14 @@ pub(super) fn definitions(profile: &Profile) -> impl Iterator<Item = Definition>
     // The profile's times replace this when the ability takes effect.
     let recovering = || vec![("recovering".into(), 0.0)];
     let all = [
-        on_foot(gait("running", 10, "ground", "ground")),
+        on_foot(mode("running", 10, "ground", "ground")),
         on_foot(Definition {
             action: "jump".into(),
             stops: names("climbing swimming sitting"),
             consumes: names("coyote jump_buffer"),
-            ..gait("jumping", 20, CAN_JUMP, "rising")
+            ..mode("jumping", 20, CAN_JUMP, "rising")
         }),
-        on_foot(gait("freefall", 10, "not ground", "not ground")),
+        on_foot(mode("freefall", 10, "not ground", "not ground")),
         ability("turning", "true", ""),
         held(
             "sprint",
@@ -85,28 +85,28 @@ pub(super) fn definitions(profile: &Profile) -> impl Iterator<Item = Definition>
             timed_on_stop: vec![("climb_cooldown".into(), CLIMB_COOLDOWN)],
             ..excluding(
                 "sprinting crouching slipping turning",
-                gait("climbing", 40, "climb and not (climb_cooldown or control_lock)", "climb"),
+                mode("climbing", 40, "climb and not (climb_cooldown or control_lock)", "climb"),
             )
         },
         Definition {
             consumes: names("coyote"),
-            ..excluding(STANCES, gait("swimming", 30, "water and not jumping", "water"))
+            ..excluding(STANCES, mode("swimming", 30, "water and not jumping", "water"))
         },
         excluding(
             "sprinting crouching slipping turning",
-            gait("sitting", 50, "seat and not seat_used", "seat"),
+            mode("sitting", 50, "seat and not seat_used", "seat"),
         ),
         Definition {
             consumes: names("knocked"),
             timed_on_start: recovering(),
-            ..excluding(CONTROL, gait("falling_down", 70, "knocked", ""))
+            ..excluding(CONTROL, mode("falling_down", 70, "knocked", ""))
         },
         Definition {
             stops: names("has_action turning slipping falling_down"),
             timed_on_start: recovering(),
-            ..excluding(CONTROL, gait("getting_up", 60, CAN_GET_UP, "recovering"))
+            ..excluding(CONTROL, mode("getting_up", 60, CAN_GET_UP, "recovering"))
         },
-        excluding(CONTROL, gait("dead", 100, "false", "")),
+        excluding(CONTROL, mode("dead", 100, "false", "")),
     ];
     let flags = profile.standard_abilities;
     all.into_iter().enumerate().filter(move |(bit, _)| flags >> bit & 1 != 0).map(|(_, one)| one)

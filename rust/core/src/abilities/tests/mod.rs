@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::*;
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Support};
-use crate::mover::{Gait, Outcome};
+use crate::mover::{MoveMode, MoveOutcome};
 
 const GRAVITY: f32 = 9.8;
 const HEIGHT: f32 = 1.8;
@@ -21,7 +21,7 @@ struct Rig {
     motion: Motion,
     settings: Settings,
     intent: Intent,
-    places: Places,
+    places: NearbyVolumes,
     delta: f32,
     has_floor: bool,
     cramped: bool,
@@ -43,7 +43,7 @@ impl Rig {
             motion: Motion { support: floor(), ..Motion::new(Pose::default(), GRAVITY) },
             settings: Settings::default(),
             intent: Intent::default(),
-            places: Places::default(),
+            places: NearbyVolumes::default(),
             delta: 1.0 / 60.0,
             has_floor: true,
             cramped: false,
@@ -78,15 +78,15 @@ impl Rig {
         let order = abilities.order(&mut tick);
 
         let half = Vec3::Y * order.gravity * delta * 0.5;
-        if order.gait != Gait::Held {
+        if order.mode != MoveMode::Held {
             motion.pose.origin += (motion.velocity - half) * delta;
             motion.velocity -= 2.0 * half;
         }
         motion.support = Support::Air { carrier: None };
-        if self.has_floor && order.gait == Gait::Walk && motion.pose.origin.y <= 0.0 {
+        if self.has_floor && order.mode == MoveMode::Walk && motion.pose.origin.y <= 0.0 {
             (motion.pose.origin.y, motion.velocity.y, motion.support) = (0.0, 0.0, floor());
         }
-        abilities.finish(motion, &Outcome::default(), delta);
+        abilities.finish(motion, &MoveOutcome::default(), delta);
     }
 
     fn ticks(&mut self, count: usize) {

@@ -121,11 +121,11 @@ fn extras(words: &[String], name: &str, state: &str) -> Option<usize> {
     let spans = (0..words.len()).flat_map(|from| (from + 1..=words.len()).map(move |to| from..to));
     let span = spans.into_iter().find(|span| words[span.clone()].concat() == name)?;
     // "Swim Idle" is a way of swimming, and no way of being idle.
-    let gait = |state: &str| matches!(state, "idle" | WALKING | "running");
+    let mode = |state: &str| matches!(state, "idle" | WALKING | "running");
     let misleads = |word: &String| {
         let names_other = |other: &Known| {
             other.state != state
-                && (gait(state) || !gait(other.state))
+                && (mode(state) || !mode(other.state))
                 && other.names.contains(&word.as_str())
         };
         VARIANTS.contains(&word.as_str()) || KNOWN.iter().any(names_other)

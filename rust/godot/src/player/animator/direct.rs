@@ -121,7 +121,7 @@ impl GravityAnimator {
     fn choose(&self, state: &str, stage: &Stage) -> Option<(String, String)> {
         let choices = stage.choices()?;
         let warn = |topic: &str, message: String| {
-            self.complaints.warn(&self.to_gd().upcast(), topic, &message);
+            self.log_once.warn(&self.to_gd().upcast(), topic, &message);
         };
         let mut found = None;
         for tried in std::iter::successors(Some(state), |state| clips::fallback(state)) {

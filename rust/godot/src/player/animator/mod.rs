@@ -14,9 +14,9 @@ use self::model::Shifted;
 use super::link::Link;
 use super::subject::{Subject, is_placed};
 use super::{AFTER_BODIES, acceptable, body_above, descendants, in_editor, process_at};
-use crate::abilities::Loose;
+use crate::abilities::Coerced;
 use crate::body::GravityCharacterBody3D;
-use crate::complaint::Complaints;
+use crate::log_once::LogOnce;
 
 const NO_BODY: &str = "It has no body to follow. Make it a child of a GravityCharacterBody3D.";
 const NO_MIXER: &str = "It has nothing to animate. Add a model with an AnimationPlayer or an \
@@ -43,13 +43,13 @@ pub struct GravityAnimator {
     /// empty value plays nothing new.
     #[export]
     #[var(hint = DICTIONARY_TYPE, hint_string = "StringName;StringName")]
-    state_animations: Loose<Dictionary<StringName, StringName>>,
+    state_animations: Coerced<Dictionary<StringName, StringName>>,
     /// The speed in m/s at which a state's clip looks right, such as `running`: 4.2. The clip is
     /// played faster or slower to match. States that are left out take the profile's speeds, and 0
     /// keeps a clip at its own rate.
     #[export]
     #[var(hint = DICTIONARY_TYPE, hint_string = "StringName;float")]
-    state_speeds: Loose<Dictionary<StringName, f32>>,
+    state_speeds: Coerced<Dictionary<StringName, f32>>,
     /// The time over which an AnimationPlayer fades from one clip to the next. A tree has its own.
     #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
@@ -78,7 +78,7 @@ pub struct GravityAnimator {
     chosen_model: Link<Node3D>,
     direction: Direction,
     smoothing: Option<(Subject, Shifted)>,
-    complaints: Complaints,
+    log_once: LogOnce,
     base: Base<Node>,
 }
 
@@ -114,14 +114,14 @@ impl GravityAnimator {
 
     #[func]
     fn set_blend_time(&mut self, seconds: f32) {
-        if acceptable(&self.complaints, self.to_gd().upcast(), "blend_time", seconds, 0.0) {
+        if acceptable(&self.log_once, self.to_gd().upcast(), "blend_time", seconds, 0.0) {
             self.blend_time = seconds;
         }
     }
 
     #[func]
     fn set_step_smoothing(&mut self, seconds: f32) {
-        if acceptable(&self.complaints, self.to_gd().upcast(), "step_smoothing", seconds, 0.0) {
+        if acceptable(&self.log_once, self.to_gd().upcast(), "step_smoothing", seconds, 0.0) {
             self.step_smoothing = seconds;
         }
     }
@@ -161,7 +161,7 @@ impl GravityAnimator {
         let mixer = body.as_ref().and_then(|body| self.find_mixer(body));
         self.found_mixer = Link::to(mixer.as_ref());
         if let Some(fault) = self.fault(body.as_ref(), mixer.as_ref()) {
-            self.complaints.warn(&self.to_gd().upcast(), fault, fault);
+            self.log_once.warn(&self.to_gd().upcast(), fault, fault);
         }
         let Some(body) = body else { return };
         self.follow(body.clone().upcast(), mixer.as_ref());

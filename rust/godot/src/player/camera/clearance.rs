@@ -10,7 +10,7 @@ use godot::prelude::*;
 use crate::convert::{ToCore, ToEngine};
 
 /// In metres: the engines cannot cast a smaller sphere reliably.
-pub const LEAST_RADIUS: f32 = 0.01;
+pub const MIN_RADIUS: f32 = 0.01;
 /// A cast ignores whatever it starts in. So each sphere is this share of the one that went before,
 /// which ended clear: the body itself, then the first leg's.
 const SHRINK: f32 = 0.9;

@@ -150,7 +150,7 @@ impl GravityCamera3D {
     fn attach(&mut self) -> Option<Gd<Node3D>> {
         let target = self.find_target();
         if let Err(fault) = target {
-            self.complaints.warn(&self.to_gd().upcast(), "target", fault);
+            self.log_once.warn(&self.to_gd().upcast(), "target", fault);
         }
         let Some(target) = target.ok().filter(is_placed) else {
             self.drop_rig();
@@ -158,7 +158,7 @@ impl GravityCamera3D {
         };
         if !self.rig.as_ref().is_some_and(|rig| rig.subject.is(&target)) {
             self.drop_rig();
-            self.complaints.forget("target");
+            self.log_once.forget("target");
             let teleported = |camera: &mut Self| camera.cut(camera.recenter_on_teleport);
             self.rig = Some(Rig {
                 subject: Subject::new(&target, self.follow_up, &self.to_gd(), teleported),
@@ -203,11 +203,11 @@ impl GravityCamera3D {
 
     fn measure(&self, target: &Gd<Node3D>) -> Figure {
         let figure = as_body(target).and_then(|body| {
-            body.bind().hull().map(|hull| Figure {
-                centre: hull.centre,
-                pivot_height: Some(hull.centre.y + (self.pivot_height - 0.5) * hull.height),
-                width: hull.width,
-                radius: Some(hull.radius),
+            body.bind().shape().map(|shape| Figure {
+                centre: shape.centre,
+                pivot_height: Some(shape.centre.y + (self.pivot_height - 0.5) * shape.height),
+                width: shape.width,
+                radius: Some(shape.radius),
             })
         });
         figure.unwrap_or_default()

@@ -15,7 +15,7 @@ use self::follow::Rig;
 use self::look::Look;
 use super::link::Link;
 use super::{AFTER_BODIES, acceptable, body_above, in_editor, process_at};
-use crate::complaint::Complaints;
+use crate::log_once::LogOnce;
 
 const NO_TARGET: &str =
     "It has nothing to follow. Set its Target, or make it a child of a GravityCharacterBody3D.";
@@ -163,7 +163,7 @@ pub struct GravityCamera3D {
     /// There is one while there is something to follow.
     rig: Option<Rig>,
     look: Look,
-    complaints: Complaints,
+    log_once: LogOnce,
     base: Base<Camera3D>,
 }
 
@@ -240,7 +240,7 @@ impl GravityCamera3D {
 
     #[func]
     fn set_collision_radius(&mut self, radius: f32) {
-        if self.accepts("collision_radius", radius, clearance::LEAST_RADIUS) {
+        if self.accepts("collision_radius", radius, clearance::MIN_RADIUS) {
             self.collision_radius = radius;
         }
     }
@@ -325,7 +325,7 @@ impl ICamera3D for GravityCamera3D {
 
 impl GravityCamera3D {
     fn accepts(&self, name: &str, value: f32, least: f32) -> bool {
-        acceptable(&self.complaints, self.to_gd().upcast(), name, value, least)
+        acceptable(&self.log_once, self.to_gd().upcast(), name, value, least)
     }
 
     /// What to follow, or what is wrong.

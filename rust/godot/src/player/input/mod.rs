@@ -18,7 +18,7 @@ use super::camera::GravityCamera3D;
 use super::link::Link;
 use super::{BEFORE_SCRIPTS, body_above, in_editor, process_at};
 use crate::body::GravityCharacterBody3D;
-use crate::complaint::Complaints;
+use crate::log_once::LogOnce;
 
 const NO_BODY: &str = "It has no body to drive. Make it a child of a GravityCharacterBody3D.";
 
@@ -97,7 +97,7 @@ pub struct GravityPlayerInput {
     ignored: Vec<StringName>,
     /// That of the body's actions when they were last sent.
     revision: Option<u64>,
-    complaints: Complaints,
+    log_once: LogOnce,
     base: Base<Node>,
 }
 
@@ -132,7 +132,7 @@ impl GravityPlayerInput {
             let message = format!(
                 "There is no device {device}. Use DEVICE_ALL, DEVICE_KEYBOARD or a gamepad's number."
             );
-            self.complaints.error(&self.to_gd().upcast(), "device", &message);
+            self.log_once.error(&self.to_gd().upcast(), "device", &message);
         }
     }
 
@@ -212,7 +212,7 @@ impl GravityPlayerInput {
             self.change_capture(Capture::take);
         }
         match (body_above(&self.base()), self.live_device()) {
-            (None, _) => self.complaints.warn(&self.to_gd().upcast(), "body", NO_BODY),
+            (None, _) => self.log_once.warn(&self.to_gd().upcast(), "body", NO_BODY),
             (Some(mut body), Some(device)) => {
                 self.driving = true;
                 self.steer(&mut body, device);
@@ -253,7 +253,7 @@ impl GravityPlayerInput {
                     "An ability uses the action \"{action}\", so it has no key or button yet. \
                      Add that action in Project Settings > Input Map."
                 );
-                self.complaints.warn(&self.to_gd().upcast(), &action.to_string(), &message);
+                self.log_once.warn(&self.to_gd().upcast(), &action.to_string(), &message);
             }
             let was = self.held.contains(&name);
             let mut is = reader.is_held(device, &action, usual);

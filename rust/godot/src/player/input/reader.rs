@@ -15,7 +15,7 @@ use crate::player::link::Listener;
 /// The Input Map's own default.
 const DEADZONE: f32 = 0.2;
 /// More presses than fingers make in a tick: it only bounds the list while nothing reads it.
-const MOST_PRESSES: usize = 32;
+const MAX_PRESSES: usize = 32;
 
 /// What polling cannot tell.
 #[derive(Default)]
@@ -121,7 +121,7 @@ impl Heard {
             }
         }
         // A trigger sends an event for every part of its travel, and is too slow to need this.
-        if fresh && !event.is_class("InputEventJoypadMotion") && self.presses.len() < MOST_PRESSES {
+        if fresh && !event.is_class("InputEventJoypadMotion") && self.presses.len() < MAX_PRESSES {
             self.presses.push(event);
         }
     }

@@ -5,9 +5,9 @@ use godot::classes::{Curve, World3D};
 use godot::prelude::*;
 
 use super::{__godot_GravityZone3D_Funcs, GravityZone3D};
-use crate::complaint;
 use crate::convert::{ToCore, ToEngine};
-use crate::zones::Question;
+use crate::log_once;
+use crate::zones::ZoneQuery;
 use crate::zones::registry::{self, Asker, Lookup};
 
 #[godot_api]
@@ -97,7 +97,7 @@ impl GravityZone3D {
             return Vector3::ZERO;
         }
         registry::begin_pass();
-        let question = Question { space, centre, layers, on_floor: false, dominant: None };
+        let question = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
         Lookup::default().ask(Asker::Script, &question).gravity().unwrap_or_default().engine()
     }
 
@@ -257,10 +257,10 @@ impl GravityZone3D {
 
     fn accepts(&self, property: &str, good: bool, wanted: &str) -> bool {
         if good {
-            self.record.complaints.forget(property);
+            self.record.log_once.forget(property);
         } else {
             let message = format!("{property} must be {wanted}. It keeps its value.");
-            self.record.complaints.error(&self.to_gd().upcast(), property, &message);
+            self.record.log_once.error(&self.to_gd().upcast(), property, &message);
         }
         good
     }
@@ -272,7 +272,7 @@ fn is_amount(value: f64) -> bool {
 
 fn is_usable(position: Vector3, method: &str, asked: &Gd<Object>) -> bool {
     if !position.is_finite() {
-        complaint::error(asked, &format!("{method}() needs a finite position, not {position}."));
+        log_once::error(asked, &format!("{method}() needs a finite position, not {position}."));
     }
     position.is_finite()
 }

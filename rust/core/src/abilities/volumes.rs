@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::Abilities;
 use super::labels::Label;
-use crate::hull::Hull;
 use crate::motion::{Frame, Motion};
+use crate::shape::CompoundShape;
 use crate::zones::{Bounds, Part, Placement};
 
 /// How far beyond its shape a body takes hold of a ladder, and keeps hold, as shares of its width.
@@ -15,7 +15,7 @@ const HOLD: f32 = 0.3;
 const SOUNDINGS: usize = 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum VolumeKind {
     Ladder,
     Water,
     Seat,
@@ -23,8 +23,8 @@ pub enum Kind {
 
 /// A marked volume.
 #[derive(Clone, Debug)]
-pub struct Place {
-    pub kind: Kind,
+pub struct Volume {
+    pub kind: VolumeKind,
     pub frame: Frame,
     /// In world space.
     parts: Vec<Part>,
@@ -33,15 +33,15 @@ pub struct Place {
 
 /// The marked places that the body is at.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Places {
+pub struct NearbyVolumes {
     pub ladder: Option<Frame>,
     /// How far the feet are below the surface, from half the body's height to all of it, or zero.
     pub water_depth: f32,
     pub seat: Option<Frame>,
 }
 
-impl Place {
-    pub fn new(kind: Kind, frame: Frame) -> Self {
+impl Volume {
+    pub fn new(kind: VolumeKind, frame: Frame) -> Self {
         Self { kind, frame, parts: Vec::new(), bounds: Bounds::EMPTY }
     }
 
@@ -73,44 +73,48 @@ impl Place {
 
 impl Abilities {
     /// Whether any condition asks about places of this kind.
-    pub fn looks_for(&self, kind: Kind) -> bool {
+    pub fn looks_for(&self, kind: VolumeKind) -> bool {
         let named = &self.rules.named;
         match kind {
-            Kind::Ladder => named.has(Label::CLIMB),
-            Kind::Water => named.has(Label::WATER) || named.has(Label::WATER_SURFACE),
-            Kind::Seat => named.has(Label::SEAT),
+            VolumeKind::Ladder => named.has(Label::CLIMB),
+            VolumeKind::Water => named.has(Label::WATER) || named.has(Label::WATER_SURFACE),
+            VolumeKind::Seat => named.has(Label::SEAT),
         }
     }
 
-    /// The hull's height when it is not crouched.
-    pub fn standing_height(&self, hull: &Hull) -> f32 {
-        hull.height / self.crouch_share()
+    /// The shape's height when it is not crouched.
+    pub fn standing_height(&self, shape: &CompoundShape) -> f32 {
+        shape.height / self.crouch_share()
     }
 
     /// The order of `nearby` changes nothing: the one held wins, then the nearest.
     pub fn locate<'a>(
         &self,
-        nearby: impl Iterator<Item = &'a Place> + Clone,
+        nearby: impl Iterator<Item = &'a Volume> + Clone,
         motion: &Motion,
-        hull: &Hull,
-    ) -> Places {
-        let of = |kind: Kind| nearby.clone().filter(move |place| place.kind == kind);
-        let (up, radius) = (motion.gravity_up(), 0.5 * hull.width);
-        let centre = motion.centre(hull);
-        let knees = centre - up * (0.5 * hull.height - radius).max(0.0);
-        let gap = |place: &Place, shift: Vec3| {
+        shape: &CompoundShape,
+    ) -> NearbyVolumes {
+        let of = |kind: VolumeKind| nearby.clone().filter(move |place| place.kind == kind);
+        let (up, radius) = (motion.gravity_up(), 0.5 * shape.width);
+        let centre = motion.centre(shape);
+        let knees = centre - up * (0.5 * shape.height - radius).max(0.0);
+        let gap = |place: &Volume, shift: Vec3| {
             place.distance(centre + shift).min(place.distance(knees + shift)) - radius
         };
         let grip = self.state.memory.grip;
-        let nearest = |kind: Kind, reach: f32| {
+        let nearest = |kind: VolumeKind, reach: f32| {
             let within = of(kind).filter_map(|place| {
                 let Frame { node, pose } = place.frame;
                 let gap = match grip.filter(|grip| grip.node == node) {
-                    Some(_) if kind == Kind::Seat => f32::MIN,
+                    Some(_) if kind == VolumeKind::Seat => f32::MIN,
                     // The ladder may have moved, and the climber is about to follow it.
                     Some(grip) => {
                         let shift = pose.origin + pose.rotation * grip.anchor - motion.pose.origin;
-                        if gap(place, shift) <= HOLD * hull.width { f32::MIN } else { return None }
+                        if gap(place, shift) <= HOLD * shape.width {
+                            f32::MIN
+                        } else {
+                            return None;
+                        }
                     }
                     None => gap(place, Vec3::ZERO),
                 };
@@ -119,12 +123,13 @@ impl Abilities {
             let best = within.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.node.cmp(&b.1.node)));
             best.map(|(_, frame)| frame)
         };
-        let feet = centre - up * 0.5 * hull.height;
-        let wet = |height: f32| of(Kind::Water).any(|water| water.contains(feet + up * height));
-        Places {
-            ladder: nearest(Kind::Ladder, REACH * hull.width),
-            water_depth: sound(self.standing_height(hull), wet),
-            seat: nearest(Kind::Seat, 0.0),
+        let feet = centre - up * 0.5 * shape.height;
+        let wet =
+            |height: f32| of(VolumeKind::Water).any(|water| water.contains(feet + up * height));
+        NearbyVolumes {
+            ladder: nearest(VolumeKind::Ladder, REACH * shape.width),
+            water_depth: sound(self.standing_height(shape), wet),
+            seat: nearest(VolumeKind::Seat, 0.0),
         }
     }
 }

@@ -76,21 +76,21 @@ macro_rules! counted {
 
 counted! {
     /// A number of a profile.
-    Tuned, on_set: Edits::note_tuning()
+    TuningValue, on_set: Edits::note_tuning()
 }
 counted! {
     /// A part of an ability's definition.
-    Ruled, on_set: Edits::note_rules()
+    RuleValue, on_set: Edits::note_rules()
 }
 
 /// An array or a dictionary. A script that reads one may go on to change it in place. It takes
 /// typed and untyped ones alike, as Godot's own classes do.
 #[derive(Default)]
-pub struct Lent<T>(pub T);
+pub struct RuleCollection<T>(pub T);
 
-/// As `Lent`, for data that is no part of any rule.
+/// As `RuleCollection`, for data that is no part of any rule.
 #[derive(Default)]
-pub struct Loose<T>(pub T);
+pub struct Coerced<T>(pub T);
 
 pub type Abilities = Array<Option<Gd<GravityAbility>>>;
 
@@ -125,12 +125,12 @@ macro_rules! lent {
     };
 }
 
-lent!(Lent<Abilities>, AnyArray, upcast_any_array, abilities, on_use: Edits::note_rules());
-lent!(Lent<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: Edits::note_rules());
-lent!(Loose<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: {});
+lent!(RuleCollection<Abilities>, AnyArray, upcast_any_array, abilities, on_use: Edits::note_rules());
+lent!(RuleCollection<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: Edits::note_rules());
+lent!(Coerced<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: {});
 
-lent!(Loose<Dictionary<StringName, StringName>>, AnyDictionary, upcast_any_dictionary, by_name, on_use: {});
-lent!(Loose<Dictionary<StringName, f32>>, AnyDictionary, upcast_any_dictionary, by_name, on_use: {});
+lent!(Coerced<Dictionary<StringName, StringName>>, AnyDictionary, upcast_any_dictionary, by_name, on_use: {});
+lent!(Coerced<Dictionary<StringName, f32>>, AnyDictionary, upcast_any_dictionary, by_name, on_use: {});
 
 /// A literal in a script is untyped, and may have a String for a StringName or an int for a float.
 fn by_name<V: godot::meta::Element>(entries: &AnyDictionary) -> Dictionary<StringName, V> {

@@ -7,9 +7,9 @@ use godot::prelude::*;
 
 /// The faults that one object has already reported, so that one made every tick is told once.
 #[derive(Default)]
-pub struct Complaints(RefCell<Vec<String>>);
+pub struct LogOnce(RefCell<Vec<String>>);
 
-impl Complaints {
+impl LogOnce {
     /// Reports `message`, unless this object has reported that `topic` before.
     pub fn error(&self, about: &Gd<Object>, topic: &str, message: &str) {
         if self.is_new(topic) {

@@ -3,11 +3,11 @@
 use glam::{Quat, Vec3};
 use smallvec::SmallVec;
 
-use crate::world::GROWTH;
+use crate::world::CONTACT_RANGE;
 
 /// A convex shape about its own origin. Capsules and cylinders lie along Y.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
+pub enum ConvexShape {
     /// A sphere is a capsule with no spine.
     Capsule {
         radius: f32,
@@ -25,7 +25,7 @@ pub enum Shape {
     },
 }
 
-impl Shape {
+impl ConvexShape {
     /// How far the shape reaches along a unit direction.
     pub fn extent(&self, along: Vec3) -> f32 {
         match self {
@@ -72,24 +72,25 @@ impl Shape {
     /// own, grown. For a flat one it finds the nearest ground from the shape's middle.
     pub fn ball_radius(&self) -> f32 {
         match *self {
-            Self::Capsule { radius, .. } => radius + GROWTH,
+            Self::Capsule { radius, .. } => radius + CONTACT_RANGE,
             _ => {
                 let (low, high) = bounds(|axis| self.extent(axis));
-                high.max(-low).length() + GROWTH
+                high.max(-low).length() + CONTACT_RANGE
             }
         }
     }
 
-    /// The shape that asks for contacts: larger by about `GROWTH` all round.
+    /// The shape that asks for contacts: larger by about `CONTACT_RANGE` all round.
     pub fn grown(&self) -> Self {
         match *self {
             Self::Capsule { radius, half_spine } => {
-                Self::Capsule { radius: radius + GROWTH, half_spine }
+                Self::Capsule { radius: radius + CONTACT_RANGE, half_spine }
             }
-            Self::Cylinder { radius, half_height } => {
-                Self::Cylinder { radius: radius + GROWTH, half_height: half_height + GROWTH }
-            }
-            // As a hull, since Jolt finds some overlaps of a turned box metres too deep.
+            Self::Cylinder { radius, half_height } => Self::Cylinder {
+                radius: radius + CONTACT_RANGE,
+                half_height: half_height + CONTACT_RANGE,
+            },
+            // As a convex hull, since Jolt finds some overlaps of a turned box metres too deep.
             Self::Box { half_size } => {
                 let corner = |i: u8| {
                     Vec3::select(
@@ -98,12 +99,14 @@ impl Shape {
                         Vec3::NEG_ONE,
                     )
                 };
-                Self::Convex { points: (0..8).map(|i| corner(i) * (half_size + GROWTH)).collect() }
+                Self::Convex {
+                    points: (0..8).map(|i| corner(i) * (half_size + CONTACT_RANGE)).collect(),
+                }
             }
             // Stretched rather than offset, which keeps its faces as few as they were.
             Self::Convex { ref points } => {
                 let (low, high) = bounds(|axis| self.extent(axis));
-                let (middle, stretch) = (0.5 * (low + high), 2.0 * GROWTH / (high - low));
+                let (middle, stretch) = (0.5 * (low + high), 2.0 * CONTACT_RANGE / (high - low));
                 // That grows it least between its axes, so it is stretched until those have enough.
                 let growth = |along: Vec3| {
                     self.extent(along * (1.0 + stretch))
@@ -112,9 +115,11 @@ impl Shape {
                 };
                 let between = (0..125)
                     .map(|i| Vec3::new((i % 5) as f32, (i / 5 % 5) as f32, (i / 25) as f32) - 2.0);
-                let least =
-                    between.filter_map(Vec3::try_normalize).map(growth).fold(GROWTH, f32::min);
-                let stretch = 1.0 + stretch * (GROWTH / least.max(GROWTH / 3.0));
+                let least = between
+                    .filter_map(Vec3::try_normalize)
+                    .map(growth)
+                    .fold(CONTACT_RANGE, f32::min);
+                let stretch = 1.0 + stretch * (CONTACT_RANGE / least.max(CONTACT_RANGE / 3.0));
                 let points = points.iter().map(|point| middle + (point - middle) * stretch);
                 Self::Convex { points: points.collect() }
             }
@@ -122,17 +127,17 @@ impl Shape {
     }
 }
 
-/// One shape of a hull, placed in the body's axes.
+/// One shape of a shape, placed in the body's axes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Part {
-    pub shape: Shape,
-    /// From the hull's centre.
+pub struct SubShape {
+    pub shape: ConvexShape,
+    /// From the shape's centre.
     pub offset: Vec3,
     pub rotation: Quat,
 }
 
-impl Part {
-    /// How far from the hull's centre the part reaches, along a direction in the body's axes.
+impl SubShape {
+    /// How far from the shape's centre the part reaches, along a direction in the body's axes.
     pub fn extent(&self, along: Vec3) -> f32 {
         self.offset.dot(along) + self.shape.extent(self.rotation.conjugate() * along)
     }
@@ -140,8 +145,8 @@ impl Part {
 
 /// All the shapes of one body, about the centre of the box that bounds them.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Hull {
-    pub parts: SmallVec<[Part; 1]>,
+pub struct CompoundShape {
+    pub parts: SmallVec<[SubShape; 1]>,
     /// From the node's origin, in the body's axes.
     pub centre: Vec3,
     pub height: f32,
@@ -150,9 +155,9 @@ pub struct Hull {
     pub radius: f32,
 }
 
-impl Hull {
-    /// Takes parts placed from the node's origin. There is no hull without any.
-    pub fn new(mut parts: Vec<Part>) -> Option<Self> {
+impl CompoundShape {
+    /// Takes parts placed from the node's origin. There is no shape without any.
+    pub fn new(mut parts: Vec<SubShape>) -> Option<Self> {
         let radius = parts.iter().map(|part| part.shape.half_thickness()).reduce(f32::min)?;
         let (low, high) = bounds(|axis| extent(&parts, axis));
         let (centre, size) = (0.5 * (high + low), high - low);
@@ -163,25 +168,25 @@ impl Hull {
         Some(Self { parts, centre, height: size.y, width: size.x.max(size.z), radius })
     }
 
-    /// How far from its centre the hull reaches along a world direction, when turned by `rotation`.
+    /// How far from its centre the shape reaches along a world direction, when turned by `rotation`.
     pub fn extent(&self, rotation: Quat, along: Vec3) -> f32 {
         extent(&self.parts, rotation.conjugate() * along)
     }
 
-    /// About the furthest that the hull's surface moves out when it turns about its centre.
+    /// About the furthest that the shape's surface moves out when it turns about its centre.
     pub fn swing(&self, from: Quat, to: Quat) -> f32 {
         if from == to {
             return 0.0;
         }
-        let swing = |part: &Part| {
+        let swing = |part: &SubShape| {
             let (old, new) = (from * part.rotation, to * part.rotation);
             // End over end, a shape with an axis is as it was.
             let tilt = |old: Vec3, new: Vec3| old.distance(new).min(old.distance(-new));
             let own = match part.shape {
-                Shape::Capsule { half_spine, .. } => {
+                ConvexShape::Capsule { half_spine, .. } => {
                     half_spine * tilt(old * Vec3::Y, new * Vec3::Y)
                 }
-                Shape::Cylinder { radius, half_height } => {
+                ConvexShape::Cylinder { radius, half_height } => {
                     (radius + half_height) * tilt(old * Vec3::Y, new * Vec3::Y)
                 }
                 _ => 0.5 * self.height.max(self.width) * from.angle_between(to),
@@ -191,23 +196,23 @@ impl Hull {
         self.parts.iter().map(swing).fold(0.0, f32::max)
     }
 
-    /// The same hull at `share` of its height, with its feet where they were. A capsule keeps its
+    /// The same shape at `share` of its height, with its feet where they were. A capsule keeps its
     /// radius, and so gets no lower than a sphere.
     pub fn crouched(&self, share: f32) -> Self {
         let feet = self.centre.y - 0.5 * self.height;
-        let squash = |part: &Part| {
+        let squash = |part: &SubShape| {
             let bottom = self.centre.y - part.extent(Vec3::NEG_Y);
             let upright = (part.rotation * Vec3::Y).y.abs() > 0.999;
             let shape = part.shape.scaled(Vec3::ONE.with_y(if upright { share } else { 1.0 }));
             let below = shape.extent(part.rotation.conjugate() * Vec3::NEG_Y);
             let offset = (self.centre + part.offset).with_y(feet + (bottom - feet) * share + below);
-            Part { shape, offset, rotation: part.rotation }
+            SubShape { shape, offset, rotation: part.rotation }
         };
         Self::new(self.parts.iter().map(squash).collect()).unwrap_or_else(|| self.clone())
     }
 }
 
-fn extent(parts: &[Part], along: Vec3) -> f32 {
+fn extent(parts: &[SubShape], along: Vec3) -> f32 {
     parts.iter().fold(f32::MIN, |most, part| most.max(part.extent(along)))
 }
 

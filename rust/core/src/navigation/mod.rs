@@ -1,0 +1,1 @@
+//! Bakes a navigation mesh under any gravity.

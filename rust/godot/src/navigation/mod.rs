@@ -1,0 +1,1 @@
+//! The nodes that bake a navigation mesh under any gravity, and steer a body along it.
