@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, ensure};
 use roxmltree::{Document, Node};
 
-use crate::godot::Godot;
+use crate::godot::{Godot, StockNames};
 use crate::project::{Engine, TestProjects};
 use crate::tally::Tally;
 use crate::{files, library, log, process};
@@ -28,7 +28,7 @@ struct Item {
 }
 
 pub fn run(godot: &Godot, renew: bool, tally: &mut Tally) -> Result<()> {
-    let items = registered(godot)?;
+    let items = registered(&godot.with_stock_names(StockNames::Default))?;
     let now: BTreeSet<_> = items.iter().map(|item| item.line.as_str()).collect();
     let path = files::root().join(PROMISE);
     let text = if renew && !path.exists() { String::new() } else { files::read(&path)? };

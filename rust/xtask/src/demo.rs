@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::thread;
 
 use anyhow::{Result, ensure};
 
@@ -30,17 +31,26 @@ pub fn run(godot: &Godot, headless: bool) -> Result<bool> {
     Ok(faults.is_empty())
 }
 
-/// Runs the tour on each physics engine.
+/// Runs the tour on both physics engines at once.
 pub fn test(godot: &Godot, tally: &mut Tally) -> Result<()> {
     if !files::root().join(SHOWCASE).join("project.godot").exists() {
         println!("skip tour: there is no {SHOWCASE}");
         return Ok(());
     }
-    let copy = project::copy_showcase(godot)?;
-    for engine in Engine::BOTH {
+    let imported = project::copy_showcase(godot)?;
+    let play = |engine: Engine| {
+        let copy = files::scratch().join("tour").join(engine.name());
+        files::mirror(&imported, &copy)?;
         let settings = format!("[physics]\n3d/physics_engine=\"{}\"\n", engine.setting());
         files::write(&copy.join("override.cfg"), settings)?;
-        tally.group(&format!("{} tour", engine.name()), judge(&tour(godot, &copy, |_| {})?));
+        tour(godot, &copy, |_| {})
+    };
+    let outputs = thread::scope(|scope| {
+        let tours = Engine::BOTH.map(|engine| scope.spawn(move || play(engine)));
+        tours.map(|tour| tour.join().expect("running the tour does not panic"))
+    });
+    for (engine, output) in Engine::BOTH.into_iter().zip(outputs) {
+        tally.group(&format!("{} tour", engine.name()), judge(&output?));
     }
     Ok(())
 }

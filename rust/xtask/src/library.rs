@@ -35,13 +35,18 @@ impl Profile {
 /// Builds for this machine, or for a Rust target, and returns the library's place in the addon.
 pub fn build(profile: Profile, target: Option<&str>) -> Result<PathBuf> {
     let library = library_for(target)?;
-    let mut command = process::cargo(&["build", "--package", "gravity-controller"]);
-    command.args((profile == Profile::Release).then_some("--release"));
-    command.args(target.iter().flat_map(|target| ["--target", target]));
-    process::run(&mut command).context("the library did not build")?;
+    compile(profile, target)?;
     let installed = Path::new(ADDON).join(library);
     files::copy(&built(library, profile, target), &files::root().join(&installed))?;
     Ok(installed)
+}
+
+/// Compiles the library, and leaves the addon as it is.
+pub fn compile(profile: Profile, target: Option<&str>) -> Result<()> {
+    let mut command = process::cargo(&["build", "--package", "gravity-controller"]);
+    command.args((profile == Profile::Release).then_some("--release"));
+    command.args(target.iter().flat_map(|target| ["--target", target]));
+    process::run(&mut command).context("the library did not build")
 }
 
 /// This machine's library in the addon.

@@ -20,10 +20,13 @@ gdscript/warnings/directory_rules={}
 /// An untyped script that is added to the addon, to show that the check sees one.
 const CANARY: &str = "addons/untyped_canary.gd";
 
-pub fn run(godot: &Godot, tally: &mut Tally) {
+pub fn rust(tally: &mut Tally) {
     tally.step("rustfmt", complaints(process::cargo(&["fmt", "--all", "--check"])));
     let clippy = ["clippy", "--quiet", "--workspace", "--all-targets", "--", "--deny=warnings"];
     tally.step("clippy", complaints(process::cargo(&clippy)));
+}
+
+pub fn gdscript(godot: &Godot, tally: &mut Tally) {
     tally.step("gdformat", on_scripts("gdformat", &["--check"]).and_then(complaints));
     tally.step("gdlint", on_scripts("gdlint", &[]).and_then(complaints));
     tally.step("GDScript outside the tests is typed", untyped(godot));

@@ -34,7 +34,7 @@ usage: cargo xtask COMMAND
 
   demo [--headless]             build, and play the showcase; with no display, run its tour
   build [--target TRIPLE]       put the optimised library in the addon
-  test                          run the linters and every test
+  test [--quick]                run the linters and every test; --quick runs an everyday subset
   scenarios [FILTER...]         run GDScript scenarios on the library that is in the addon
   lint [--fix]                  run the linters; --fix formats, and writes .uid and .import files
   api [--renew]                 compare the API with tests/api.txt; --renew adds what is new
@@ -91,8 +91,11 @@ fn run(mut args: Arguments) -> Result<bool> {
             return demo::run(&build_and_find(profile)?, headless);
         }
         "test" => {
-            no_more(args)?;
-            suite::run(profile, &mut tally);
+            if last_flag(args, "--quick")? {
+                suite::run_quick(&mut tally);
+            } else {
+                suite::run(profile, &mut tally);
+            }
         }
         "scenarios" => {
             let (engines, filters) = (engines(&mut args)?, filters(args)?);
@@ -105,7 +108,8 @@ fn run(mut args: Arguments) -> Result<bool> {
             if fix {
                 lint::fix(&godot)?;
             }
-            lint::run(&godot, &mut tally);
+            lint::rust(&mut tally);
+            lint::gdscript(&godot, &mut tally);
         }
         "api" => {
             let renew = last_flag(args, "--renew")?;

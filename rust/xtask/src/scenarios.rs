@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{Mutex, mpsc};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
@@ -33,13 +33,15 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
             scope.spawn(move || {
                 while let Some((name, engine)) = next_job() {
                     let script = format!("{FOLDER}/{name}.gd");
+                    let start = Instant::now();
                     let output = run_file(godot, &projects.path(engine), &script, filters);
-                    let _ = sender.send((format!("{} {name}", engine.name()), output));
+                    let group = format!("{} {name}", engine.name());
+                    let _ = sender.send((group, output, start.elapsed()));
                 }
             });
         }
         drop(sender);
-        for (group, output) in results {
+        for (group, output, elapsed) in results {
             let output = output?;
             let printed = log::sift(&output.lines).1;
             let is_ours = |line: &str| line.starts_with('@') || line.starts_with(log::GREETING);
@@ -47,7 +49,7 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
             let verdicts = judge(&output);
             count += verdicts.len();
             if !verdicts.is_empty() {
-                tally.group(&group, verdicts);
+                tally.timed_group(&group, verdicts, elapsed);
             }
         }
         Ok(())

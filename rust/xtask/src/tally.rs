@@ -1,5 +1,7 @@
 //! Counts and prints results.
 
+use std::time::Duration;
+
 /// The result of one test: it passed if it has no faults.
 #[derive(Debug, Default)]
 pub struct Verdict {
@@ -27,6 +29,16 @@ impl Tally {
 
     /// Counts the tests of one group, and prints a line for the group.
     pub fn group(&mut self, name: &str, verdicts: Vec<Verdict>) {
+        println!("{}", self.count_group(name, verdicts));
+    }
+
+    /// As `group`, and prints how long the group took.
+    pub fn timed_group(&mut self, name: &str, verdicts: Vec<Verdict>, elapsed: Duration) {
+        println!("{} ({:.1} s)", self.count_group(name, verdicts), elapsed.as_secs_f32());
+    }
+
+    /// Returns the group's summary line.
+    fn count_group(&mut self, name: &str, verdicts: Vec<Verdict>) -> String {
         let passed = verdicts.iter().filter(|verdict| verdict.faults.is_empty()).count();
         let total = verdicts.len();
         for Verdict { title, faults, figures } in verdicts {
@@ -40,7 +52,7 @@ impl Tally {
             }
         }
         self.passed += passed;
-        println!("{} {name}: {passed} of {total}", if passed == total { "ok  " } else { "FAIL" });
+        format!("{} {name}: {passed} of {total}", if passed == total { "ok  " } else { "FAIL" })
     }
 
     /// Counts one step, which failed if it found faults or could not be carried out.

@@ -17,11 +17,26 @@ const NAMES_ON_PATH: [&str; 3] = ["godot", "godot4", "Godot"];
 const BY_HAND: &str = "Download Godot 4.4 or later from https://godotengine.org/download, and set \
                        GODOT to the path of its binary.";
 
-#[derive(Debug)]
+/// Set to 0, this makes the library register no method under a name that `CharacterBody3D` has.
+const STOCK_NAMES: &str = "GRAVITY_CONTROLLER_STOCK_NAMES";
+
+/// Whether the library may register methods that shadow those of `CharacterBody3D`.
+#[derive(Clone, Copy, Debug)]
+pub enum StockNames {
+    /// As the caller's environment says.
+    Inherit,
+    /// The variable is unset, as it is in users' games.
+    Default,
+    /// The variable is 0, which is how the library behaves from Godot 4.8 on.
+    Off,
+}
+
+#[derive(Clone, Debug)]
 pub struct Godot {
     pub path: PathBuf,
     /// As `--version` prints it, such as `4.6.3.stable.official.1a2b3c4d5`.
     pub version: String,
+    stock_names: StockNames,
 }
 
 impl Godot {
@@ -37,10 +52,19 @@ impl Godot {
         choose(named, &candidates, ask_version, fetch)
     }
 
+    pub fn with_stock_names(&self, stock_names: StockNames) -> Self {
+        Self { stock_names, ..self.clone() }
+    }
+
     /// A run with no window, which leaves the developer's own editor settings and saves alone.
     pub fn headless(&self, project: &Path) -> Command {
         let mut command = isolated(&self.path);
         command.args(["--headless", "--no-header", "--path"]).arg(project);
+        match self.stock_names {
+            StockNames::Inherit => &mut command,
+            StockNames::Default => command.env_remove(STOCK_NAMES),
+            StockNames::Off => command.env(STOCK_NAMES, "0"),
+        };
         command
     }
 
@@ -85,7 +109,7 @@ fn choose(
         ensure!(number >= OLDEST, "{shown} is Godot {version}, which is too old");
         // Some commands run in another folder.
         let path = if path.components().count() > 1 { std::path::absolute(path)? } else { path };
-        Ok(Godot { path, version })
+        Ok(Godot { path, version, stock_names: StockNames::Inherit })
     };
     let open = |path: PathBuf| version_of(&path).and_then(|version| accept(path, version));
     if let Some(path) = named {
