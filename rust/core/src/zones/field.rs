@@ -1,8 +1,8 @@
-//! The fields: each says which way, and how far, a point lies from the field's core.
+//! The fields. Each returns the direction and distance from its core to a point.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::shape::Part;
+use super::shape::PlacedShape;
 use crate::math::direction;
 
 /// What a zone pulls toward, in the zone's own space. Round cores have Y as their axis.
@@ -30,27 +30,27 @@ pub enum Field {
         height: f32,
     },
     /// The nearest of these: a path, or the shapes of a collider.
-    Shapes(Vec<Part>),
-    /// Leaves up to the surface sweep.
+    Shapes(Vec<PlacedShape>),
+    /// Has no direction: up comes from wall walking.
     Surface,
 }
 
-/// Where a point lies from the nearest point of a core.
+/// The direction and signed distance to a point from the nearest point of a core.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Away {
-    /// A unit vector, or zero where no way is better than another.
+pub struct Separation {
+    /// A unit vector, or zero where several directions are equally short.
     pub direction: Vec3,
     /// Negative inside a solid core, where `direction` is the shortest way out.
     pub distance: f32,
 }
 
-impl Away {
+impl Separation {
     pub fn along(offset: Vec3) -> Self {
         Self { direction: direction(offset).unwrap_or_default(), distance: offset.length() }
     }
 
-    /// The same for a core that is thicker by `radius` all round.
-    pub fn padded(self, radius: f32) -> Self {
+    /// Returns the separation from a core that is inflated by `radius`.
+    pub fn inflated(self, radius: f32) -> Self {
         Self { distance: self.distance - radius, ..self }
     }
 }
@@ -61,10 +61,10 @@ impl Field {
         !matches!(self, Self::Directional | Self::Surface)
     }
 
-    pub(super) fn away(&self, point: Vec3) -> Away {
+    pub(super) fn separation(&self, point: Vec3) -> Separation {
         match self {
-            Self::Point => Away::along(point),
-            Self::Directional => Away { direction: Vec3::Y, distance: point.y },
+            Self::Point => Separation::along(point),
+            Self::Directional => Separation { direction: Vec3::Y, distance: point.y },
             Self::Segment { height } => from_segment(point, height * 0.5),
             Self::Box { size } => from_box(point, size * 0.5),
             Self::Disc { radius } => revolved(point, |at| {
@@ -80,32 +80,32 @@ impl Field {
                 from_outline(point, &[(0.0, -half), (*radius, -half), (0.0, half)])
             }
             Self::Shapes(parts) => {
-                let each = parts.iter().map(|part| part.away(point));
+                let each = parts.iter().map(|part| part.separation(point));
                 each.min_by(|a, b| a.distance.total_cmp(&b.distance)).unwrap_or_default()
             }
-            Self::Surface => Away::default(),
+            Self::Surface => Separation::default(),
         }
     }
 }
 
-pub fn from_segment(point: Vec3, half: f32) -> Away {
-    Away::along(point - Vec3::Y * point.y.max(-half).min(half))
+pub fn from_segment(point: Vec3, half: f32) -> Separation {
+    Separation::along(point - Vec3::Y * point.y.max(-half).min(half))
 }
 
-pub fn from_box(point: Vec3, half: Vec3) -> Away {
+pub fn from_box(point: Vec3, half: Vec3) -> Separation {
     let beyond = point.abs() - half;
-    let outside = Away::along(beyond.max(Vec3::ZERO).copysign(point));
+    let outside = Separation::along(beyond.max(Vec3::ZERO).copysign(point));
     if outside.direction != Vec3::ZERO {
         return outside;
     }
     let axis = beyond.max_position();
     let direction = direction(Vec3::AXES[axis] * point[axis]).unwrap_or_default();
-    Away { direction, distance: beyond[axis] }
+    Separation { direction, distance: beyond[axis] }
 }
 
-/// From the solid made by turning a convex outline of (radius, height) corners about Y. The
-/// outline starts on the axis at the bottom and ends on it at the top.
-pub fn from_outline(point: Vec3, outline: &[(f32, f32)]) -> Away {
+/// Returns the separation from the solid made by revolving a convex outline of (radius, height)
+/// corners about Y. The outline starts on the axis at the bottom and ends on it at the top.
+pub fn from_outline(point: Vec3, outline: &[(f32, f32)]) -> Separation {
     revolved(point, |at| {
         let mut inside = true;
         let mut nearest = (Vec2::ZERO, f32::INFINITY);
@@ -127,12 +127,12 @@ pub fn from_outline(point: Vec3, outline: &[(f32, f32)]) -> Away {
     })
 }
 
-/// Works a round core in the half plane through its axis and `point`. `profile` takes a (radius,
-/// height) and gives the way out, at any length, and the distance.
-fn revolved(point: Vec3, profile: impl Fn(Vec2) -> (Vec2, f32)) -> Away {
+/// Solves a round core in the half plane through its axis and `point`. `profile` takes a (radius,
+/// height) and returns the outward direction, of any length, and the distance.
+fn revolved(point: Vec3, profile: impl Fn(Vec2) -> (Vec2, f32)) -> Separation {
     let radial = point.xz();
     let (out, distance) = profile(Vec2::new(radial.length(), point.y));
     let sideways = radial.normalize_or_zero() * out.x;
     let direction = direction(Vec3::new(sideways.x, out.y, sideways.y)).unwrap_or_default();
-    Away { direction, distance }
+    Separation { direction, distance }
 }

@@ -1,48 +1,48 @@
-//! Finds the zones near a position without looking at the rest.
+//! The broad phase: a bounding volume hierarchy that finds the zones near a position.
 
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-use super::placement::Bounds;
+use super::bounds::Bounds;
 
-/// An item is found from at least this far outside its bounds, in metres. Whoever asks can then
-/// notice that it has come nearer since it was last placed.
+/// An item is found from at least this far outside its bounds, in metres. The caller can then
+/// notice that it has come nearer since its bounds were last set.
 const MARGIN: f32 = 1.0;
 
 /// A tree of fewer items is shallow however it grew.
-const WORTH_REBUILDING: usize = 32;
+const MIN_REBUILT: usize = 32;
 
-/// So few items are quicker to go through than to look up.
-const FEW: usize = 4;
+/// Up to this many items, a linear scan is faster than the tree.
+const MAX_SCANNED: usize = 4;
 
-/// An item's place in an [`Index`].
+/// An item's place in an [`SpatialIndex`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(u32);
 
 struct Entry<T> {
     item: T,
     /// Looser than the item's bounds, so that small moves leave the tree alone.
-    loose: Bounds,
+    fat_bounds: Bounds,
 }
 
-pub struct Index<T> {
+pub struct SpatialIndex<T> {
     entries: Vec<Option<Entry<T>>>,
     vacant: Vec<u32>,
     tree: Bvh,
-    /// Items that the tree cannot hold, because they have no end.
-    endless: Vec<u32>,
+    /// Items that the tree cannot hold, because their bounds are infinite.
+    unbounded: Vec<u32>,
     insertions: usize,
 }
 
-impl<T> Default for Index<T> {
+impl<T> Default for SpatialIndex<T> {
     fn default() -> Self {
         let tree = Bvh::new();
-        Self { entries: Vec::new(), vacant: Vec::new(), tree, endless: Vec::new(), insertions: 0 }
+        Self { entries: Vec::new(), vacant: Vec::new(), tree, unbounded: Vec::new(), insertions: 0 }
     }
 }
 
-impl<T> Index<T> {
+impl<T> SpatialIndex<T> {
     pub fn is_empty(&self) -> bool {
         self.entries.len() == self.vacant.len()
     }
@@ -52,8 +52,8 @@ impl<T> Index<T> {
             self.entries.push(None);
             self.entries.len() as u32 - 1
         });
-        self.entries[slot as usize] = Some(Entry { item, loose: Bounds::EMPTY });
-        self.place(Slot(slot), bounds);
+        self.entries[slot as usize] = Some(Entry { item, fat_bounds: Bounds::EMPTY });
+        self.set_bounds(Slot(slot), bounds);
         Slot(slot)
     }
 
@@ -64,28 +64,30 @@ impl<T> Index<T> {
         }
     }
 
-    pub fn place(&mut self, Slot(slot): Slot, bounds: Bounds) {
+    pub fn set_bounds(&mut self, Slot(slot): Slot, bounds: Bounds) {
         let Some(entry) = &mut self.entries[slot as usize] else { return };
-        let fits = entry.loose.encloses(&bounds.grown(MARGIN));
-        if fits && bounds.grown(3.0 * MARGIN).encloses(&entry.loose) {
+        let fits = entry.fat_bounds.encloses(&bounds.grown(MARGIN));
+        if fits && bounds.grown(3.0 * MARGIN).encloses(&entry.fat_bounds) {
             return;
         }
-        let loose = bounds.grown(2.0 * MARGIN);
-        entry.loose = loose;
+        let fat_bounds = bounds.grown(2.0 * MARGIN);
+        entry.fat_bounds = fat_bounds;
         self.unlink(slot);
-        if fits_tree(&loose) {
-            self.tree.insert(to_aabb(&loose), slot);
+        if fits_tree(&fat_bounds) {
+            self.tree.insert(to_aabb(&fat_bounds), slot);
             self.keep_balanced();
-        } else if !loose.is_empty() {
-            self.endless.push(slot);
+        } else if !fat_bounds.is_empty() {
+            self.unbounded.push(slot);
         }
     }
 
-    /// Visits every item whose bounds hold `point`, and some that are close, in no fixed order.
+    /// Visits every item whose bounds contain `point`, and some that are close, in no fixed order.
     pub fn near(&self, point: Vec3, mut visit: impl FnMut(&T)) {
-        if self.entries.len() <= FEW {
+        if self.entries.len() <= MAX_SCANNED {
             let entries = self.entries.iter().flatten();
-            return entries.filter(|it| it.loose.contains(point)).for_each(|it| visit(&it.item));
+            return entries
+                .filter(|it| it.fat_bounds.contains(point))
+                .for_each(|it| visit(&it.item));
         }
         let mut visit_slot = |slot: u32| {
             if let Some(entry) = &self.entries[slot as usize] {
@@ -95,23 +97,23 @@ impl<T> Index<T> {
         let holding =
             self.tree.leaves(|node| (node.mins().cmple(point) & point.cmple(node.maxs())).all());
         holding.for_each(&mut visit_slot);
-        self.endless.iter().copied().for_each(visit_slot);
+        self.unbounded.iter().copied().for_each(visit_slot);
     }
 
     fn unlink(&mut self, slot: u32) {
         self.tree.remove(slot);
-        self.endless.retain(|&other| other != slot);
+        self.unbounded.retain(|&other| other != slot);
     }
 
     /// A tree grown leaf by leaf gets deep. Rebuilding it this seldom costs each insertion little.
     fn keep_balanced(&mut self) {
         self.insertions += 1;
         let count = self.tree.leaf_count() as usize;
-        if count >= WORTH_REBUILDING && self.insertions * 2 > count {
+        if count >= MIN_REBUILT && self.insertions * 2 > count {
             self.insertions = 0;
             let leaves = self.entries.iter().enumerate().filter_map(|(slot, entry)| {
-                let loose = &entry.as_ref()?.loose;
-                fits_tree(loose).then(|| (slot, to_aabb(loose)))
+                let fat_bounds = &entry.as_ref()?.fat_bounds;
+                fits_tree(fat_bounds).then(|| (slot, to_aabb(fat_bounds)))
             });
             self.tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
         }
@@ -120,8 +122,8 @@ impl<T> Index<T> {
 
 /// The tree compares the volumes of boxes, which must not overflow.
 fn fits_tree(bounds: &Bounds) -> bool {
-    const WIDEST: f32 = 1e10;
-    bounds.is_finite() && Bounds::around(Vec3::ZERO, Vec3::splat(WIDEST)).encloses(bounds)
+    const MAX_HALF_SIZE: f32 = 1e10;
+    bounds.is_finite() && Bounds::around(Vec3::ZERO, Vec3::splat(MAX_HALF_SIZE)).encloses(bounds)
 }
 
 fn to_aabb(bounds: &Bounds) -> Aabb {

@@ -1,31 +1,31 @@
-//! Triangle meshes and polylines, asked through parry.
+//! Point queries on convex hulls, triangle meshes and height maps, through parry.
 
 use glam::Vec3;
 use parry3d::query::{PointQuery, Ray, RayCast};
-use parry3d::shape::{Polyline, TriMesh};
+use parry3d::shape::TriMesh;
 use parry3d::transformation::try_convex_hull;
 
-use super::field::Away;
-use super::placement::Bounds;
+use super::bounds::Bounds;
+use super::field::Separation;
 
-fn finite_points(points: &[Vec3]) -> Option<Vec<Vec3>> {
+pub(super) fn finite_points(points: &[Vec3]) -> Option<Vec<Vec3>> {
     points.iter().all(|point| point.is_finite()).then(|| points.to_vec())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
+enum MeshType {
     /// Solid: from inside, the way out is up.
-    Hull,
-    /// Only a skin: up is away from it on both sides, so a room works as well as a rock.
-    Skin,
+    ConvexHull,
+    /// Hollow: up is away from it on both sides, so a room works as well as a rock.
+    Concave,
     /// Solid underneath.
-    Terrain,
+    HeightMap,
 }
 
 #[derive(Debug)]
 pub struct Mesh {
     triangles: TriMesh,
-    kind: Kind,
+    mesh_type: MeshType,
 }
 
 /// Meshes are big and never changed, so one is equal only to itself.
@@ -38,16 +38,16 @@ impl PartialEq for Mesh {
 impl Mesh {
     pub fn hull(points: &[Vec3]) -> Option<Self> {
         let (vertices, faces) = try_convex_hull(&finite_points(points)?).ok()?;
-        Self::new(vertices, faces, Kind::Hull)
+        Self::new(vertices, faces, MeshType::ConvexHull)
     }
 
     pub fn triangles(corners: &[Vec3]) -> Option<Self> {
         let faces = (0..corners.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]);
-        Self::new(finite_points(corners)?, faces.collect(), Kind::Skin)
+        Self::new(finite_points(corners)?, faces.collect(), MeshType::Concave)
     }
 
     /// A height that is not a number is a hole.
-    pub fn terrain(width: usize, heights: &[f32]) -> Option<Self> {
+    pub fn height_map(width: usize, heights: &[f32]) -> Option<Self> {
         let depth = heights.len().checked_div(width)?;
         let ground = heights.iter().copied().find(|height| height.is_finite())?;
         let corner = Vec3::new(1.0 - width as f32, 0.0, 1.0 - depth as f32) * 0.5;
@@ -60,16 +60,16 @@ impl Mesh {
             .flat_map(|i| [[i, i + 1, i + width], [i + 1, i + width + 1, i + width]])
             .filter(|face| face.iter().all(|&i| heights[i].is_finite()))
             .map(|face| face.map(|i| i as u32));
-        Self::new(vertices.collect(), faces.collect(), Kind::Terrain)
+        Self::new(vertices.collect(), faces.collect(), MeshType::HeightMap)
     }
 
     /// Leaves out faces with no area, such as those at the poles of a ball.
-    fn new(vertices: Vec<Vec3>, mut faces: Vec<[u32; 3]>, kind: Kind) -> Option<Self> {
+    fn new(vertices: Vec<Vec3>, mut faces: Vec<[u32; 3]>, mesh_type: MeshType) -> Option<Self> {
         faces.retain(|face| {
             let [a, b, c] = face.map(|i| vertices[i as usize]);
             (b - a).cross(c - a) != Vec3::ZERO
         });
-        Some(Self { triangles: TriMesh::new(vertices, faces).ok()?, kind })
+        Some(Self { triangles: TriMesh::new(vertices, faces).ok()?, mesh_type })
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -84,48 +84,26 @@ impl Mesh {
         if !self.bounds().contains(point) {
             return false;
         }
-        let terrain = self.kind == Kind::Terrain;
-        let ray = Ray::new(point, if terrain { Vec3::Y } else { ASKEW });
+        let height_map = self.mesh_type == MeshType::HeightMap;
+        let ray = Ray::new(point, if height_map { Vec3::Y } else { ASKEW });
         let near = self.triangles.bvh().leaves(|node| node.cast_ray(&ray, f32::MAX) < f32::MAX);
         let crossed = near
             .filter(|&face| self.triangles.triangle(face).intersects_local_ray(&ray, f32::MAX))
             .count();
-        if terrain { crossed > 0 } else { crossed % 2 == 1 }
+        if height_map { crossed > 0 } else { crossed % 2 == 1 }
     }
 
-    pub fn away(&self, point: Vec3) -> Away {
+    pub fn separation(&self, point: Vec3) -> Separation {
         let nearest = self.triangles.project_local_point(point, false).point;
-        let away = Away::along(point - nearest);
-        if self.kind != Kind::Skin && self.contains(point) {
-            return Away { direction: -away.direction, distance: -away.distance };
+        let separation = Separation::along(point - nearest);
+        if self.mesh_type != MeshType::Concave && self.contains(point) {
+            return Separation { direction: -separation.direction, distance: -separation.distance };
         }
-        away
+        separation
     }
 
     pub fn support(&self, toward: Vec3) -> Vec3 {
         let vertices = self.triangles.vertices().iter().copied();
         vertices.max_by(|a, b| a.dot(toward).total_cmp(&b.dot(toward))).unwrap_or_default()
-    }
-}
-
-#[derive(Debug)]
-pub struct Wire(Polyline);
-
-/// As for [`Mesh`].
-impl PartialEq for Wire {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
-
-impl Wire {
-    pub fn new(points: &[Vec3]) -> Option<Self> {
-        let mut points = finite_points(points)?;
-        points.dedup();
-        (points.len() > 1).then(|| Self(Polyline::new(points, None)))
-    }
-
-    pub fn away(&self, point: Vec3) -> Away {
-        Away::along(point - self.0.project_local_point(point, false).point)
     }
 }

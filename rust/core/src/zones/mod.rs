@@ -1,12 +1,14 @@
 //! Gravity zones: their fields, their volumes, and how they blend.
 
 mod blend;
+mod bounds;
 mod field;
+mod gizmo_lines;
 mod index;
 mod mesh;
 mod placement;
+mod polyline;
 mod shape;
-mod sketch;
 #[cfg(test)]
 mod tests;
 mod zone;
@@ -14,35 +16,37 @@ mod zone;
 use glam::Vec3;
 
 pub use self::blend::{ZoneSample, blend};
+pub use self::bounds::Bounds;
 pub use self::field::Field;
-pub use self::index::{Index, Slot};
-pub use self::placement::{Bounds, Placement};
-pub use self::shape::{Part, Shape};
-pub use self::sketch::arrow;
-pub use self::zone::{Answer, Falloff, Influence, Tuning, Zone};
+pub use self::gizmo_lines::arrow;
+pub use self::index::{Slot, SpatialIndex};
+pub use self::placement::Placement;
+pub use self::shape::{PlacedShape, PlacedShape as Part, ZoneShape};
+pub use self::zone::{Falloff, FieldSample, InfluenceCurve, Zone, ZoneSettings};
 use crate::motion::{Frame, NodeId};
 
-/// What the zones round a position say, taken together.
+/// The combined result of the zones at one position.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ZoneReading {
-    /// The position is in at least one zone, whether or not any has an answer.
+    /// The position is in at least one zone, whether or not any has a direction there.
     pub inside: bool,
-    /// The unit up, if the zones have an answer.
+    /// The unit up vector, or `None` where the zones define no direction.
     pub up: Option<Vec3>,
-    /// The pull in m/s², if the zones give one. A surface zone gives a pull and no up.
+    /// The pull in m/s². A surface zone has a pull and no up.
     pub pull: Option<f32>,
-    /// The zone in charge hands the choice of up to the surface sweep.
+    /// The dominant zone is a surface zone, so up comes from wall walking.
     pub surface: bool,
-    /// The strongest zone.
+    /// The zone of greatest weight.
     pub dominant: Option<NodeId>,
-    /// Equal on two ticks when the same zones gave `up`, so that its change is due to travel.
+    /// A hash of the zones that contribute to `up`. While it stays the same, any change of `up`
+    /// is due to the body's own movement.
     pub signature: u32,
-    /// The zone that carries airborne bodies with it, as it stands now.
+    /// The zone that carries bodies here, with its current pose.
     pub carrier: Option<Frame>,
 }
 
 impl ZoneReading {
-    /// The acceleration in m/s², pointing down, if the zones have an answer.
+    /// Returns the acceleration in m/s², or `None` where the zones define no direction.
     pub fn gravity(&self) -> Option<Vec3> {
         Some(self.up? * -self.pull?)
     }

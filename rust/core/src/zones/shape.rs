@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::field::{Away, from_box, from_outline, from_segment};
-use super::mesh::{Mesh, Wire};
-use super::placement::{Bounds, Placement};
+use super::bounds::Bounds;
+use super::field::{Separation, from_box, from_outline, from_segment};
+use super::mesh::Mesh;
+use super::placement::Placement;
+use super::polyline::Polyline;
 
 /// A shape in its own space, with Y as its axis. Heights are overall.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
+pub enum ZoneShape {
     Sphere {
         radius: f32,
     },
@@ -31,29 +33,29 @@ pub enum Shape {
         distance: f32,
     },
     Mesh(Arc<Mesh>),
-    Wire(Arc<Wire>),
+    Polyline(Arc<Polyline>),
 }
 
-impl Shape {
+impl ZoneShape {
     /// The convex hull of `points`.
     pub fn hull(points: &[Vec3]) -> Option<Self> {
         Mesh::hull(points).map(Arc::new).map(Self::Mesh)
     }
 
-    /// Triangles, three corners each. It holds what they enclose.
+    /// Triangles, three corners each. It contains what they enclose.
     pub fn triangles(corners: &[Vec3]) -> Option<Self> {
         Mesh::triangles(corners).map(Arc::new).map(Self::Mesh)
     }
 
-    /// Ground with rows of `width` heights, a metre apart. It holds what lies under it, down to
+    /// Ground with rows of `width` heights, a metre apart. It contains what lies under it, down to
     /// its lowest point.
-    pub fn terrain(width: usize, heights: &[f32]) -> Option<Self> {
-        Mesh::terrain(width, heights).map(Arc::new).map(Self::Mesh)
+    pub fn height_map(width: usize, heights: &[f32]) -> Option<Self> {
+        Mesh::height_map(width, heights).map(Arc::new).map(Self::Mesh)
     }
 
-    /// A line through `points`. It holds nothing.
-    pub fn wire(points: &[Vec3]) -> Option<Self> {
-        Wire::new(points).map(Arc::new).map(Self::Wire)
+    /// A line through `points`. It contains no point.
+    pub fn polyline(points: &[Vec3]) -> Option<Self> {
+        Polyline::new(points).map(Arc::new).map(Self::Polyline)
     }
 
     fn contains(&self, point: Vec3) -> bool {
@@ -61,45 +63,45 @@ impl Shape {
             Self::Sphere { radius } => point.length_squared() <= radius * radius,
             Self::Box { size } => point.abs().cmple(size * 0.5).all(),
             Self::Mesh(mesh) => mesh.contains(point),
-            Self::Wire(_) => false,
-            _ => self.away(point).distance <= 0.0,
+            Self::Polyline(_) => false,
+            _ => self.separation(point).distance <= 0.0,
         }
     }
 
-    fn away(&self, point: Vec3) -> Away {
+    fn separation(&self, point: Vec3) -> Separation {
         match *self {
-            Self::Sphere { radius } => Away::along(point).padded(radius),
+            Self::Sphere { radius } => Separation::along(point).inflated(radius),
             Self::Box { size } => from_box(point, size * 0.5),
             Self::Capsule { radius, height } => {
-                from_segment(point, spine(radius, height)).padded(radius)
+                from_segment(point, half_segment(radius, height)).inflated(radius)
             }
             Self::Cylinder { radius, height } => {
                 let half = height * 0.5;
                 from_outline(point, &[(0.0, -half), (radius, -half), (radius, half), (0.0, half)])
             }
             Self::HalfSpace { normal, distance } => {
-                Away { direction: normal, distance: point.dot(normal) - distance }
+                Separation { direction: normal, distance: point.dot(normal) - distance }
             }
-            Self::Mesh(ref mesh) => mesh.away(point),
-            Self::Wire(ref wire) => wire.away(point),
+            Self::Mesh(ref mesh) => mesh.separation(point),
+            Self::Polyline(ref polyline) => polyline.separation(point),
         }
     }
 
-    /// The shape's farthest point along `toward`, if it has a volume that ends.
+    /// Returns the farthest point along `toward`, or `None` if the shape has no finite volume.
     fn support(&self, toward: Vec3) -> Option<Vec3> {
         let axial = |half: f32| Vec3::Y * half.copysign(toward.y);
         Some(match *self {
             Self::Sphere { radius } => toward.normalize_or_zero() * radius,
             Self::Box { size } => (size * 0.5).copysign(toward),
             Self::Capsule { radius, height } => {
-                axial(spine(radius, height)) + toward.normalize_or_zero() * radius
+                axial(half_segment(radius, height)) + toward.normalize_or_zero() * radius
             }
             Self::Cylinder { radius, height } => {
                 let rim = toward.xz().normalize_or_zero() * radius;
                 axial(height * 0.5) + Vec3::new(rim.x, 0.0, rim.y)
             }
             Self::Mesh(ref mesh) => mesh.support(toward),
-            Self::HalfSpace { .. } | Self::Wire(_) => return None,
+            Self::HalfSpace { .. } | Self::Polyline(_) => return None,
         })
     }
 
@@ -107,51 +109,51 @@ impl Shape {
         let half = match *self {
             Self::Sphere { radius } => Vec3::splat(radius),
             Self::Box { size } => size * 0.5,
-            Self::Capsule { radius, height } => Vec3::Y * spine(radius, height) + radius,
+            Self::Capsule { radius, height } => Vec3::Y * half_segment(radius, height) + radius,
             Self::Cylinder { radius, height } => Vec3::new(radius, height * 0.5, radius),
-            Self::HalfSpace { .. } => return Bounds::ENDLESS,
+            Self::HalfSpace { .. } => return Bounds::INFINITE,
             Self::Mesh(ref mesh) => return mesh.bounds(),
-            Self::Wire(_) => return Bounds::EMPTY,
+            Self::Polyline(_) => return Bounds::EMPTY,
         };
         Bounds::around(Vec3::ZERO, half)
     }
 }
 
 /// Half the length of a capsule's straight part.
-fn spine(radius: f32, height: f32) -> f32 {
+fn half_segment(radius: f32, height: f32) -> f32 {
     (height * 0.5 - radius).max(0.0)
 }
 
-/// A shape where it stands in a zone.
+/// A shape with its transform in a zone's local space.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Part {
-    pub shape: Shape,
+pub struct PlacedShape {
+    pub shape: ZoneShape,
     pub placement: Placement,
 }
 
-impl Part {
+impl PlacedShape {
     pub fn bounds(&self) -> Bounds {
-        self.placement.outer_bounds(self.shape.bounds())
+        self.placement.bounds_to_parent(self.shape.bounds())
     }
 
     /// Zero or less inside a solid shape.
     pub fn distance(&self, point: Vec3) -> f32 {
-        self.away(point).distance
+        self.separation(point).distance
     }
 
     pub fn contains(&self, point: Vec3) -> bool {
-        self.shape.contains(self.placement.inner_point(point))
+        self.shape.contains(self.placement.point_to_local(point))
     }
 
-    pub(super) fn away(&self, point: Vec3) -> Away {
-        let inner = self.shape.away(self.placement.inner_point(point));
-        let stretch = self.placement.outer_vector(inner.direction).length();
-        let direction = self.placement.outer_normal(inner.direction);
-        Away { direction, distance: inner.distance * stretch }
+    pub(super) fn separation(&self, point: Vec3) -> Separation {
+        let local = self.shape.separation(self.placement.point_to_local(point));
+        let stretch = self.placement.vector_to_parent(local.direction).length();
+        let direction = self.placement.normal_to_parent(local.direction);
+        Separation { direction, distance: local.distance * stretch }
     }
 
     pub(super) fn support(&self, toward: Vec3) -> Option<Vec3> {
-        let inner = self.shape.support(self.placement.inner_normal(toward))?;
-        Some(self.placement.outer_point(inner))
+        let local = self.shape.support(self.placement.normal_to_local(toward))?;
+        Some(self.placement.point_to_parent(local))
     }
 }

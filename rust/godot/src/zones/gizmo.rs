@@ -6,7 +6,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::record::Found;
+use super::cache::Change;
 use super::{GravityZone3D, registry};
 use crate::convert::ToEngine;
 
@@ -51,9 +51,9 @@ impl IEditorPlugin for GravityZoneEditorPlugin {
         for node in selection.get_selected_nodes().iter_shared() {
             for node in node.get_parent().into_iter().chain([node]) {
                 let Ok(zone) = node.try_cast::<GravityZone3D>() else { continue };
-                let record = zone.bind().record.clone();
-                if registry::update(&record) != Found::Same {
-                    record.moved();
+                let cache = zone.bind().cache.clone();
+                if registry::update(&cache) != Change::None {
+                    cache.moved();
                 }
             }
         }
@@ -80,12 +80,12 @@ impl IEditorNode3DGizmoPlugin for GravityZoneGizmoPlugin {
     fn redraw(&mut self, gizmo: Option<Gd<EditorNode3DGizmo>>) {
         let (Some(zone), Some(mut gizmo)) = (zone_of(gizmo.as_ref()), gizmo) else { return };
         gizmo.clear();
-        let record = zone.bind().record.clone();
-        registry::update(&record);
+        let cache = zone.bind().cache.clone();
+        registry::update(&cache);
         // A copy, because a tool script may change the zone while it is asked.
-        let shown = record.state().zone.clone();
+        let shown = cache.state().zone.clone();
         let arrows = shown.arrows(|point| {
-            shown.placement.inner_vector(record.answer(shown.placement.outer_point(point)).up)
+            shown.placement.vector_to_local(cache.sample(shown.placement.point_to_parent(point)).up)
         });
         let arrows = if zone.bind().enabled { arrows } else { Vec::new() };
         for (name, lines) in [("arrows", arrows), ("core", shown.field().outline())] {
@@ -169,9 +169,9 @@ fn grab(gizmo: Option<Gd<EditorNode3DGizmo>>, id: i32) -> Option<(Gd<GravityZone
 /// The editor tells its snap setting from Godot 4.6 on.
 fn snap_step() -> f64 {
     let mut editor = EditorInterface::singleton();
-    let mut ask = |method: &str| editor.has_method(method).then(|| editor.call(method, &[]));
-    let snapping = ask("is_node_3d_snap_enabled").is_some_and(|on| on.booleanize());
-    let step = ask("get_node_3d_translate_snap").and_then(|step| step.try_to::<f64>().ok());
+    let mut query = |method: &str| editor.has_method(method).then(|| editor.call(method, &[]));
+    let snapping = query("is_node_3d_snap_enabled").is_some_and(|on| on.booleanize());
+    let step = query("get_node_3d_translate_snap").and_then(|step| step.try_to::<f64>().ok());
     step.filter(|_| snapping).unwrap_or_default().max(FINEST_STEP)
 }
 

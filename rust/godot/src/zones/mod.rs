@@ -1,27 +1,29 @@
 //! Gravity zones and the registry that finds them.
 //!
-//! A [`GravityZone3D`] only declares properties. Its `Record` is a copy of everything that decides
-//! its answers, which the `registry` keeps true and finds by position. A body's [`ZoneTracker`] and
-//! the `rigid` bodies ask the registry.
+//! A [`GravityZone3D`] only declares properties. Its `ZoneCache` is a copy of everything that
+//! decides its field, which the `registry` keeps up to date and indexes by position. A character's
+//! [`ZoneTracker`] and the `rigid` bodies query the registry through `overlaps`.
 
+mod cache;
+mod field_node;
 mod gizmo;
 mod monitoring;
-mod record;
+mod overlaps;
 mod registry;
 mod rigid;
 pub(crate) mod shapes;
-mod source;
-mod visitor;
+mod tracker;
+mod watch;
 mod zone;
 
 use glam::Vec3;
 use godot::prelude::*;
 
 pub use self::registry::begin_pass;
-pub use self::visitor::ZoneTracker;
+pub use self::tracker::ZoneTracker;
 pub use self::zone::GravityZone3D;
 
-/// A body's question to the zones of its world.
+/// A point query against the zones of one world.
 pub struct ZoneQuery {
     /// The RID of the world's physics space.
     pub space: Rid,
@@ -34,15 +36,15 @@ pub struct ZoneQuery {
     pub dominant: Option<gravity_core::motion::NodeId>,
 }
 
-/// A signal that a body owes. A zone that has been freed is `None`.
+/// A signal that a body has yet to emit. A zone that has been freed is `None`.
 pub enum ZoneEvent {
     Entered(Option<Gd<GravityZone3D>>),
     Exited(Option<Gd<GravityZone3D>>),
     Dominant(Option<Gd<GravityZone3D>>),
 }
 
-/// Has the next reading see this zone, or the zones under this node, as they then stand, however
-/// far they have been moved.
+/// Marks every zone at or under `node` as moved, so that the next query finds it however far it
+/// has gone.
 pub fn refresh(node: &Gd<Node3D>) {
     if registry::is_empty() {
         return;
@@ -51,12 +53,12 @@ pub fn refresh(node: &Gd<Node3D>) {
     while let Some(node) = pending.pop() {
         pending.extend((0..node.get_child_count()).filter_map(|i| node.get_child(i)));
         if let Ok(zone) = node.try_cast::<GravityZone3D>() {
-            zone.bind().record.moved();
+            zone.bind().cache.moved();
         }
     }
 }
 
-/// Lets go of every engine object before the library is unloaded.
+/// Releases every engine object before the library is unloaded.
 pub fn shut_down() {
     registry::shut_down();
     rigid::shut_down();

@@ -20,16 +20,16 @@ const OVERLAP_SIGNALS: [&str; 8] = [
 #[derive(Default)]
 pub struct Monitoring {
     /// It has been on, so if it is off now a script means that.
-    settled: Cell<bool>,
+    decided: Cell<bool>,
 }
 
 impl Monitoring {
     pub fn review(&self, area: &Gd<Area3D>) {
-        if self.settled.get() {
+        if self.decided.get() {
             return;
         }
         if area.is_monitoring() || is_needed(area) {
-            self.settled.set(true);
+            self.decided.set(true);
             if !area.is_monitoring() {
                 area.clone().set_monitoring(true);
             }

@@ -1,8 +1,8 @@
-//! Keeps the records of all zones true, and finds those that hold a position.
+//! Keeps the caches of all zones up to date, and indexes them by position.
 //!
-//! Godot tells a zone at once about its own properties, transform, children and resources. It
-//! tells it late that an ancestor has moved, and never that its mask, its priority or a shape node
-//! has changed. So each pass also looks at the zones near whoever asks, and patrols a fixed number
+//! Godot notifies a zone at once about its own properties, transform, children and resources. It
+//! notifies it late that an ancestor has moved, and never that its mask, its priority or a shape node
+//! has changed. So each pass also refreshes the zones near each query, and polls a fixed number
 //! of the rest: all of them in a small level, and at no greater cost in a big one.
 
 use std::cell::{Cell, RefCell};
@@ -10,68 +10,70 @@ use std::rc::{Rc, Weak};
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use gravity_core::zones::{Index, Slot, ZoneReading, ZoneSample, blend};
+use gravity_core::zones::{Slot, SpatialIndex};
 use smallvec::SmallVec;
 
 use super::ZoneQuery;
-use super::record::{Found, Record};
+use super::cache::{Change, ZoneCache};
 
-/// How many far zones a pass looks at. It costs about as much as one ray.
-const PATROL: usize = 12;
+/// How many distant zones a pass polls. It costs about as much as one ray.
+const POLLED_PER_PASS: usize = 12;
 
-/// The registry's notes on one record.
+pub type ZoneList = SmallVec<[Rc<ZoneCache>; 2]>;
+
+/// The registry's bookkeeping for one zone.
 #[derive(Default)]
-pub struct Listing {
+pub struct RegistryEntry {
     /// Its place in `Registry::all`, while it is in a world.
-    rank: Cell<Option<usize>>,
+    position: Cell<Option<usize>>,
     slot: Cell<Option<(Rid, Slot)>>,
     queued: Cell<bool>,
-    restless: Cell<bool>,
-    /// The pass that last looked at it.
-    seen: Cell<u64>,
+    reshaping: Cell<bool>,
+    /// The pass that last refreshed it.
+    refreshed_in: Cell<u64>,
 }
 
 #[derive(Default)]
 struct Registry {
-    all: Vec<Rc<Record>>,
+    all: Vec<Rc<ZoneCache>>,
     /// By physics space.
-    worlds: Vec<(Rid, Index<Rc<Record>>)>,
+    worlds: Vec<(Rid, SpatialIndex<Rc<ZoneCache>>)>,
     /// Zones whose shapes changed in the last frame, and so may well change in this one.
-    restless: Vec<Rc<Record>>,
+    reshaping: Vec<Rc<ZoneCache>>,
     /// Zones added since the last physics frame.
-    added: Vec<Weak<Record>>,
+    added: Vec<Weak<ZoneCache>>,
     pass: u64,
     frame: u64,
-    patrolled: usize,
+    poll_start: usize,
 }
 
 thread_local! {
     static REGISTRY: RefCell<Registry> = RefCell::default();
-    /// Zones that have said that they changed. Apart, so that they may say so at any time.
-    static QUEUE: RefCell<Vec<Rc<Record>>> = const { RefCell::new(Vec::new()) };
+    /// Zones marked as changed. Separate, so that one can be marked while the registry is borrowed.
+    static QUEUE: RefCell<Vec<Rc<ZoneCache>>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn add(record: &Rc<Record>) {
+pub fn add(cache: &Rc<ZoneCache>) {
     REGISTRY.with_borrow_mut(|registry| {
-        if record.listing.rank.get().is_none() {
-            record.listing.rank.set(Some(registry.all.len()));
-            registry.all.push(record.clone());
+        if cache.entry.position.get().is_none() {
+            cache.entry.position.set(Some(registry.all.len()));
+            registry.all.push(cache.clone());
             if !Engine::singleton().is_editor_hint() {
-                registry.added.push(Rc::downgrade(record));
+                registry.added.push(Rc::downgrade(cache));
             }
         }
     });
-    record.edited();
+    cache.edited();
 }
 
-pub fn remove(record: &Rc<Record>) {
-    record.withdraw();
-    let Some(rank) = record.listing.rank.take() else { return };
+pub fn remove(cache: &Rc<ZoneCache>) {
+    cache.leave_world();
+    let Some(position) = cache.entry.position.take() else { return };
     REGISTRY.with_borrow_mut(|registry| {
-        registry.unfile(record);
-        registry.all.swap_remove(rank);
-        if let Some(moved) = registry.all.get(rank) {
-            moved.listing.rank.set(Some(rank));
+        registry.unindex(cache);
+        registry.all.swap_remove(position);
+        if let Some(moved) = registry.all.get(position) {
+            moved.entry.position.set(Some(position));
         }
     });
 }
@@ -80,20 +82,20 @@ pub fn is_empty() -> bool {
     REGISTRY.with_borrow(|registry| registry.all.is_empty())
 }
 
-/// Has the next question look at this zone first.
-pub fn enqueue(record: &Rc<Record>) {
-    if record.listing.rank.get().is_some() && !record.listing.queued.replace(true) {
-        QUEUE.with_borrow_mut(|queue| queue.push(record.clone()));
+/// Marks a zone as changed, so that the next query refreshes it first.
+pub fn enqueue(cache: &Rc<ZoneCache>) {
+    if cache.entry.position.get().is_some() && !cache.entry.queued.replace(true) {
+        QUEUE.with_borrow_mut(|queue| queue.push(cache.clone()));
     }
 }
 
-/// Looks at the zones that have said that they changed.
+/// Refreshes the zones that are marked as changed.
 pub fn drain_queue() {
     REGISTRY.with_borrow_mut(Registry::drain_queue);
 }
 
-/// Work for once in each physics frame of a running game, whether or not anyone asks the zones.
-pub fn tend(frame: u64) {
+/// Runs once in each physics frame of a running game, whether or not anything queries the zones.
+pub fn begin_frame(frame: u64) {
     /// One zone is reviewed in this many frames, since a review costs as much as a body's tick.
     const REVIEW_PERIOD: u64 = 8;
     REGISTRY.with_borrow_mut(|registry| {
@@ -110,8 +112,8 @@ pub fn tend(frame: u64) {
 }
 
 /// Brings one zone up to date now, in the tree or out of it.
-pub fn update(record: &Rc<Record>) -> Found {
-    REGISTRY.with_borrow_mut(|registry| registry.look(record))
+pub fn update(cache: &Rc<ZoneCache>) -> Change {
+    REGISTRY.with_borrow_mut(|registry| registry.refresh(cache))
 }
 
 /// Scripts may have changed zones since the last call. The driver calls it once for all its
@@ -121,59 +123,73 @@ pub fn begin_pass() {
         registry.pass += 1;
         registry.drain_queue();
         if !registry.all.is_empty() {
-            registry.patrol();
+            registry.poll();
         }
+    });
+}
+
+/// Replaces `zones`, the last result, with the refreshed zones whose bounds are near the query.
+pub fn find_near(query: &ZoneQuery, registered: &[Rc<ZoneCache>], zones: &mut ZoneList) {
+    REGISTRY.with_borrow_mut(|registry| {
+        registry.drain_queue();
+        // A ship may have gone a long way, and taken the body with it.
+        zones.iter().chain(registered).for_each(|cache| registry.refresh_once(cache));
+        zones.clear();
+        if let Some(world) = registry.world(query.space) {
+            registry.worlds[world].1.near(query.centre, |cache| zones.push(cache.clone()));
+        }
+        zones.iter().for_each(|cache| registry.refresh_once(cache));
     });
 }
 
 pub fn shut_down() {
     QUEUE.take();
-    REGISTRY.take().all.iter().for_each(|record| record.listing.rank.set(None));
+    REGISTRY.take().all.iter().for_each(|cache| cache.entry.position.set(None));
 }
 
 impl Registry {
     fn drain_queue(&mut self) {
-        while let Some(record) = QUEUE.with_borrow_mut(Vec::pop) {
-            record.listing.queued.set(false);
-            if record.listing.rank.get().is_some() {
-                self.look(&record);
+        while let Some(cache) = QUEUE.with_borrow_mut(Vec::pop) {
+            cache.entry.queued.set(false);
+            if cache.entry.position.get().is_some() {
+                self.refresh(&cache);
             }
         }
     }
 
-    fn patrol(&mut self) {
+    fn poll(&mut self) {
         let frame = Engine::singleton().get_physics_frames();
         let new_frame = std::mem::replace(&mut self.frame, frame) != frame;
         if new_frame {
-            for record in std::mem::take(&mut self.restless) {
-                record.listing.restless.set(false);
-                self.look_once(&record);
+            for cache in std::mem::take(&mut self.reshaping) {
+                cache.entry.reshaping.set(false);
+                self.refresh_once(&cache);
             }
-            self.patrolled = (self.patrolled + PATROL) % self.all.len();
+            self.poll_start = (self.poll_start + POLLED_PER_PASS) % self.all.len();
         }
-        for i in 0..PATROL.min(self.all.len()) {
-            let record = self.all[(self.patrolled + i) % self.all.len()].clone();
-            if new_frame || record.has_moved() {
-                self.look_once(&record);
+        for i in 0..POLLED_PER_PASS.min(self.all.len()) {
+            let cache = self.all[(self.poll_start + i) % self.all.len()].clone();
+            if new_frame || cache.has_moved() {
+                self.refresh_once(&cache);
             }
         }
     }
 
-    fn look_once(&mut self, record: &Rc<Record>) {
-        if record.listing.seen.get() != self.pass && record.listing.rank.get().is_some() {
-            self.look(record);
+    fn refresh_once(&mut self, cache: &Rc<ZoneCache>) {
+        if cache.entry.refreshed_in.get() != self.pass && cache.entry.position.get().is_some() {
+            self.refresh(cache);
         }
     }
 
-    fn look(&mut self, record: &Rc<Record>) -> Found {
-        record.listing.seen.set(self.pass);
-        let found = record.look();
-        if found == Found::Same || record.listing.rank.get().is_none() {
+    fn refresh(&mut self, cache: &Rc<ZoneCache>) -> Change {
+        cache.entry.refreshed_in.set(self.pass);
+        let found = cache.refresh();
+        if found == Change::None || cache.entry.position.get().is_none() {
             return found;
         }
-        self.file(record);
-        if found == Found::Reshaped && !record.listing.restless.replace(true) {
-            self.restless.push(record.clone());
+        self.index(cache);
+        if found == Change::Shapes && !cache.entry.reshaping.replace(true) {
+            self.reshaping.push(cache.clone());
         }
         found
     }
@@ -182,105 +198,29 @@ impl Registry {
         self.worlds.iter().position(|(other, _)| *other == space)
     }
 
-    fn file(&mut self, record: &Rc<Record>) {
-        let state = record.state();
-        if record.listing.slot.get().map(|(space, _)| space) != state.space {
-            self.unfile(record);
+    fn index(&mut self, cache: &Rc<ZoneCache>) {
+        let state = cache.state();
+        if cache.entry.slot.get().map(|(space, _)| space) != state.space {
+            self.unindex(cache);
         }
         let Some(space) = state.space else { return };
         let world = self.world(space).unwrap_or_else(|| {
-            self.worlds.push((space, Index::default()));
+            self.worlds.push((space, SpatialIndex::default()));
             self.worlds.len() - 1
         });
         let (index, bounds) = (&mut self.worlds[world].1, state.world_bounds());
-        match record.listing.slot.get() {
-            Some((_, slot)) => index.place(slot, bounds),
-            None => record.listing.slot.set(Some((space, index.insert(record.clone(), bounds)))),
+        match cache.entry.slot.get() {
+            Some((_, slot)) => index.set_bounds(slot, bounds),
+            None => cache.entry.slot.set(Some((space, index.insert(cache.clone(), bounds)))),
         }
     }
 
-    fn unfile(&mut self, record: &Record) {
-        let Some((space, slot)) = record.listing.slot.take() else { return };
+    fn unindex(&mut self, cache: &ZoneCache) {
+        let Some((space, slot)) = cache.entry.slot.take() else { return };
         let Some(world) = self.world(space) else { return };
         self.worlds[world].1.remove(slot);
         if self.worlds[world].1.is_empty() {
             self.worlds.swap_remove(world);
         }
-    }
-}
-
-/// Who is asking.
-#[derive(Clone, Copy)]
-pub enum Asker<'a> {
-    Character { body: InstanceId, registered: &'a [Rc<Record>] },
-    RigidBody(InstanceId),
-    Script,
-}
-
-/// The zones that one asker is in. The last answer is a hint for the next.
-#[derive(Clone, Default)]
-pub struct Lookup {
-    /// In order of their ids.
-    pub zones: SmallVec<[Rc<Record>; 2]>,
-}
-
-impl Lookup {
-    /// May call zones' scripts, which may ask again through another `Lookup`.
-    pub fn ask(&mut self, asker: Asker, question: &ZoneQuery) -> ZoneReading {
-        self.find(asker, question);
-        self.read(question)
-    }
-
-    /// The half of `ask` that calls no script.
-    pub fn find(&mut self, asker: Asker, question: &ZoneQuery) {
-        let (body, registered) = match asker {
-            Asker::Character { body, registered } => (Some(body), registered),
-            Asker::RigidBody(body) => (Some(body), &[][..]),
-            Asker::Script => (None, &[][..]),
-        };
-        self.find_near(question, registered);
-        self.zones.retain(|record| {
-            let state = record.state();
-            state.space == Some(question.space)
-                && state.mask & question.layers != 0
-                && (state.affects_rigid_bodies || !matches!(asker, Asker::RigidBody(_)))
-                && !body.is_some_and(|body| state.rides_on(body))
-                && state.holds(question.centre)
-        });
-        for record in registered {
-            let state = record.state();
-            let acts = state.space.is_some() && !body.is_some_and(|body| state.rides_on(body));
-            if acts && !self.zones.iter().any(|other| Rc::ptr_eq(other, record)) {
-                self.zones.push(record.clone());
-            }
-        }
-        self.zones.sort_unstable_by_key(|record| record.state().id);
-    }
-
-    pub fn is_scripted(&self) -> bool {
-        self.zones.iter().any(|record| record.state().scripted)
-    }
-
-    /// The half of `ask` that may.
-    pub fn read(&self, question: &ZoneQuery) -> ZoneReading {
-        let mut voices = SmallVec::<[ZoneSample; 4]>::new();
-        for voice in self.zones.iter().filter_map(|record| record.voice(question.centre)) {
-            voices.push(voice);
-        }
-        blend(&mut voices, question.on_floor, question.dominant)
-    }
-
-    fn find_near(&mut self, question: &ZoneQuery, registered: &[Rc<Record>]) {
-        REGISTRY.with_borrow_mut(|registry| {
-            registry.drain_queue();
-            // A ship may have gone a long way, and taken the asker with it.
-            self.zones.iter().chain(registered).for_each(|record| registry.look_once(record));
-            self.zones.clear();
-            if let Some(world) = registry.world(question.space) {
-                let index = &registry.worlds[world].1;
-                index.near(question.centre, |record| self.zones.push(record.clone()));
-            }
-            self.zones.iter().for_each(|record| registry.look_once(record));
-        });
     }
 }

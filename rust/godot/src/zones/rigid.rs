@@ -12,7 +12,8 @@ use godot::classes::{Engine, PhysicsServer3D, ProjectSettings, RigidBody3D};
 use godot::prelude::*;
 
 use super::ZoneQuery;
-use super::registry::{self, Asker, Lookup};
+use super::overlaps::{Overlaps, QueryTarget};
+use super::registry;
 use crate::convert::{ToCore, ToEngine};
 
 /// A sleeping body wakes when its gravity changes by this share: about half a degree.
@@ -85,7 +86,7 @@ fn run_frame(tree: &Gd<SceneTree>) {
     if tree.is_paused() {
         return;
     }
-    registry::tend(Engine::singleton().get_physics_frames());
+    registry::begin_frame(Engine::singleton().get_physics_frames());
     let mut props = PROPS.take();
     for prop in ARRIVALS.take() {
         props.entry(prop.body.instance_id_unchecked()).or_insert(prop);
@@ -93,7 +94,7 @@ fn run_frame(tree: &Gd<SceneTree>) {
     let last = registry::is_empty();
     if !props.is_empty() {
         registry::begin_pass();
-        let mut frame = Frame::now(last);
+        let mut frame = Step::now(last);
         props.retain(|_, prop| prop.tick(&mut frame));
     }
     PROPS.set(props);
@@ -102,47 +103,47 @@ fn run_frame(tree: &Gd<SceneTree>) {
     }
 }
 
-struct Frame {
+struct Step {
     server: Gd<PhysicsServer3D>,
     number: u64,
     /// No zone is left, so every body is let go now.
     last: bool,
     /// Bodies that have been still since the last such frame fall asleep.
-    bedtime: bool,
+    checks_sleep: bool,
 }
 
-impl Frame {
+impl Step {
     fn now(last: bool) -> Self {
         let engine = Engine::singleton();
         let wait = ProjectSettings::singleton().get_setting("physics/3d/time_before_sleep");
         let frames =
             wait.try_to().unwrap_or(0.5) * f64::from(engine.get_physics_ticks_per_second());
         let number = engine.get_physics_frames();
-        let bedtime = number.is_multiple_of((frames as u64).max(1));
-        Self { server: PhysicsServer3D::singleton(), number, last, bedtime }
+        let checks_sleep = number.is_multiple_of((frames as u64).max(1));
+        Self { server: PhysicsServer3D::singleton(), number, last, checks_sleep }
     }
 }
 
 struct Prop {
     body: Gd<RigidBody3D>,
     rid: Rid,
-    lookup: Lookup,
+    overlaps: Overlaps,
     /// What the zones last gave it. None while it has ordinary gravity.
     gravity: Option<Vec3>,
     /// It has not been seen yet, so if it is asleep that is how it was placed.
     newcomer: bool,
-    /// Where it has stayed since the last bedtime, unless it has stirred.
+    /// Where it has stayed since the last sleep check, unless it has stirred.
     resting_at: Option<Transform3D>,
 }
 
 impl Prop {
     fn new(body: Gd<RigidBody3D>, newcomer: bool) -> Self {
-        let (rid, lookup) = (body.get_rid(), Lookup::default());
-        Self { body, rid, lookup, gravity: None, newcomer, resting_at: None }
+        let (rid, overlaps) = (body.get_rid(), Overlaps::default());
+        Self { body, rid, overlaps, gravity: None, newcomer, resting_at: None }
     }
 
     /// Returns whether the body is still there to follow.
-    fn tick(&mut self, frame: &mut Frame) -> bool {
+    fn tick(&mut self, frame: &mut Step) -> bool {
         if !self.body.is_instance_valid() {
             return false;
         }
@@ -169,8 +170,8 @@ impl Prop {
         // Jolt calls a body asleep until its first step.
         let asleep = asleep && state.is_sleeping();
         let layers = self.body.get_collision_layer();
-        let question = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
-        let reading = self.lookup.ask(Asker::RigidBody(id), &question);
+        let query = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
+        let reading = self.overlaps.query(QueryTarget::RigidBody(id), &query);
         // A zone's script may have freed it.
         if !self.body.is_instance_valid() {
             return false;
@@ -195,12 +196,12 @@ impl Prop {
     }
 
     /// The node learns only after the step that a script or a contact has woken it.
-    fn was_just_woken(&self, frame: &Frame) -> bool {
+    fn was_just_woken(&self, frame: &Step) -> bool {
         self.gravity.is_some()
             && !frame.server.body_get_state(self.rid, BodyState::SLEEPING).booleanize()
     }
 
-    fn take_up(&mut self, gravity: Option<Vec3>, frame: &mut Frame) {
+    fn take_up(&mut self, gravity: Option<Vec3>, frame: &mut Step) {
         if !is_alike(gravity, self.gravity) {
             self.resting_at = None;
         }
@@ -222,9 +223,9 @@ impl Prop {
 
     /// Jolt never lets a body sleep that is given a force on every step, so this puts it to sleep
     /// itself. All do so on the same frame, or those in a pile would keep waking each other.
-    fn pull(&mut self, gravity: Vec3, transform: Transform3D, frame: &mut Frame) {
+    fn pull(&mut self, gravity: Vec3, transform: Transform3D, frame: &mut Step) {
         self.resting_at = self.resting_at.filter(|at| is_near(at, &transform));
-        if frame.bedtime
+        if frame.checks_sleep
             && self.resting_at.replace(transform).is_some()
             && self.body.is_able_to_sleep()
         {

@@ -1,8 +1,5 @@
 //! Reads Godot's collision shapes into the core's, and notices when they change.
 
-use std::cell::Cell;
-use std::rc::Rc;
-
 use glam::{Mat3A, Vec3};
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D,
@@ -10,58 +7,21 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use gravity_core::math::direction;
-use gravity_core::zones::{Part, Placement, Shape};
+use gravity_core::zones::{PlacedShape, Placement, ZoneShape};
 
+pub use super::watch::OnChange as Alarm;
+use super::watch::OnChange;
+use super::watch::Watched;
 use crate::convert::ToCore;
-
-/// Tells a zone's record that it has to look again.
-pub type Alarm = Rc<dyn Fn()>;
 
 pub fn placement(transform: Transform3D) -> Option<Placement> {
     let [x, y, z] = transform.basis.to_cols().map(|column| column.core().into());
     Placement::new(Mat3A::from_cols(x, y, z), transform.origin.core())
 }
 
-/// A callable to connect in the editor too. gdext warns at exit about every plain Rust callable
-/// connected there, for the sake of hot reloading, which this library does not do.
-pub fn listener(heard: impl Fn() + 'static) -> Callable {
-    Callable::from_fn("tell_zone", move |_| heard()).bind(&[Variant::nil()])
-}
-
-/// A resource, with a connection to its `changed` signal for as long as this lives.
-pub struct Watched {
-    pub resource: Gd<Resource>,
-    changed: Rc<Cell<bool>>,
-    listener: Callable,
-}
-
-impl Watched {
-    pub fn new(mut resource: Gd<Resource>, alarm: &Alarm) -> Self {
-        let changed = Rc::new(Cell::new(true));
-        let (flag, alarm) = (changed.clone(), alarm.clone());
-        let listener = listener(move || {
-            flag.set(true);
-            alarm();
-        });
-        resource.connect("changed", &listener);
-        Self { resource, changed, listener }
-    }
-
-    /// True at first, and once after each change.
-    pub fn take_change(&self) -> bool {
-        self.changed.take()
-    }
-}
-
-impl Drop for Watched {
-    fn drop(&mut self) {
-        self.resource.disconnect("changed", &self.listener);
-    }
-}
-
-struct Member {
+struct Slot {
     watched: Watched,
-    shape: Option<Shape>,
+    shape: Option<ZoneShape>,
     transform: Transform3D,
     disabled: bool,
 }
@@ -69,38 +29,44 @@ struct Member {
 /// The shapes or the curve of one node, as last seen.
 #[derive(Default)]
 pub struct ShapeSet {
-    members: Vec<Member>,
+    slots: Vec<Slot>,
 }
 
-/// One look at a node's shapes, which are shown to it in turn.
-pub struct Survey<'a> {
-    members: &'a mut Vec<Member>,
-    alarm: &'a Alarm,
-    seen: usize,
+/// One update of a [`ShapeSet`], which is given each current shape in turn.
+pub struct ShapeUpdate<'a> {
+    slots: &'a mut Vec<Slot>,
+    on_change: &'a OnChange,
+    count: usize,
     changed: bool,
 }
 
 impl ShapeSet {
-    /// Takes what `show` shows as the whole set, and says whether it differs from the last.
-    pub fn survey(&mut self, alarm: &Alarm, show: impl FnOnce(&mut Survey)) -> bool {
-        let mut survey = Survey { members: &mut self.members, alarm, seen: 0, changed: false };
-        show(&mut survey);
-        let changed = survey.changed || survey.seen < survey.members.len();
-        survey.members.truncate(survey.seen);
+    /// Replaces the set with the shapes that `list` adds. Returns whether anything changed.
+    pub fn update(&mut self, on_change: &OnChange, list: impl FnOnce(&mut ShapeUpdate)) -> bool {
+        let mut update =
+            ShapeUpdate { slots: &mut self.slots, on_change, count: 0, changed: false };
+        list(&mut update);
+        let changed = update.changed || update.count < update.slots.len();
+        update.slots.truncate(update.count);
         changed
     }
 
+    /// The same as [`Self::update`].
+    pub fn survey(&mut self, on_change: &OnChange, list: impl FnOnce(&mut ShapeUpdate)) -> bool {
+        self.update(on_change, list)
+    }
+
     /// The usable shapes, each with whether it is disabled.
-    pub fn parts(&self) -> impl Iterator<Item = (Part, bool)> {
-        self.members.iter().filter_map(|member| {
-            let (shape, placement) = (member.shape.clone()?, placement(member.transform)?);
-            Some((Part { shape, placement }, member.disabled))
+    pub fn parts(&self) -> impl Iterator<Item = (PlacedShape, bool)> {
+        self.slots.iter().filter_map(|slot| {
+            let (shape, placement) = (slot.shape.clone()?, placement(slot.transform)?);
+            Some((PlacedShape { shape, placement }, slot.disabled))
         })
     }
 }
 
-impl Survey<'_> {
-    /// Shows a `Shape3D` or a `Curve3D`.
+impl ShapeUpdate<'_> {
+    /// Adds a `Shape3D` or a `Curve3D`.
     pub fn resource(
         &mut self,
         resource: Gd<impl Inherits<Resource>>,
@@ -109,22 +75,22 @@ impl Survey<'_> {
     ) {
         // A cast is a call into the engine, so only a new resource gets one.
         let known =
-            self.members.get(self.seen).map(|it| it.watched.resource.instance_id_unchecked());
+            self.slots.get(self.count).map(|it| it.watched.resource.instance_id_unchecked());
         if known != Some(resource.instance_id_unchecked()) {
-            let watched = Watched::new(resource.upcast(), self.alarm);
-            self.members.insert(self.seen, Member { watched, shape: None, transform, disabled });
+            let watched = Watched::new(resource.upcast(), self.on_change);
+            self.slots.insert(self.count, Slot { watched, shape: None, transform, disabled });
         }
-        let member = &mut self.members[self.seen];
-        self.seen += 1;
-        if member.watched.take_change() {
-            member.shape = read(member.watched.resource.clone());
+        let slot = &mut self.slots[self.count];
+        self.count += 1;
+        if slot.watched.take_change() {
+            slot.shape = read(slot.watched.resource.clone());
             self.changed = true;
         }
-        self.changed |= (member.transform, member.disabled) != (transform, disabled);
-        (member.transform, member.disabled) = (transform, disabled);
+        self.changed |= (slot.transform, slot.disabled) != (transform, disabled);
+        (slot.transform, slot.disabled) = (transform, disabled);
     }
 
-    /// Shows every shape of `object`, placed by `outer` where that is given.
+    /// Adds every shape of `object`, transformed by `outer` if there is one.
     pub fn shapes_of(&mut self, object: &CollisionObject3D, outer: Option<Transform3D>) {
         for &owner in object.get_shape_owners().as_slice() {
             let owner = owner as u32;
@@ -140,37 +106,37 @@ impl Survey<'_> {
     }
 }
 
-/// None for a resource with nothing in it, with a size that is not finite, or for a ray.
-fn read(resource: Gd<Resource>) -> Option<Shape> {
+/// Returns `None` for a resource that is empty, with a size that is not finite, or for a ray.
+fn read(resource: Gd<Resource>) -> Option<ZoneShape> {
     let finite = |size: f32| size.is_finite().then_some(size);
     let points = |points: PackedVector3Array| -> Vec<Vec3> {
         points.as_slice().iter().map(|point| point.core()).collect()
     };
     match_class! { resource,
-        sphere @ SphereShape3D => Some(Shape::Sphere { radius: finite(sphere.get_radius())? }),
+        sphere @ SphereShape3D => Some(ZoneShape::Sphere { radius: finite(sphere.get_radius())? }),
         cuboid @ BoxShape3D => {
             let size = cuboid.get_size().core();
-            size.is_finite().then_some(Shape::Box { size })
+            size.is_finite().then_some(ZoneShape::Box { size })
         },
         capsule @ CapsuleShape3D => {
             let (radius, height) = (finite(capsule.get_radius())?, finite(capsule.get_height())?);
-            Some(Shape::Capsule { radius, height })
+            Some(ZoneShape::Capsule { radius, height })
         },
         cylinder @ CylinderShape3D => {
             let (radius, height) = (finite(cylinder.get_radius())?, finite(cylinder.get_height())?);
-            Some(Shape::Cylinder { radius, height })
+            Some(ZoneShape::Cylinder { radius, height })
         },
         boundary @ WorldBoundaryShape3D => {
             let Plane { normal, d } = boundary.get_plane();
             let distance = finite(d / normal.length())?;
-            Some(Shape::HalfSpace { normal: direction(normal.core())?, distance })
+            Some(ZoneShape::HalfSpace { normal: direction(normal.core())?, distance })
         },
-        convex @ ConvexPolygonShape3D => Shape::hull(&points(convex.get_points())),
-        concave @ ConcavePolygonShape3D => Shape::triangles(&points(concave.get_faces())),
+        convex @ ConvexPolygonShape3D => ZoneShape::hull(&points(convex.get_points())),
+        concave @ ConcavePolygonShape3D => ZoneShape::triangles(&points(concave.get_faces())),
         map @ HeightMapShape3D => {
-            Shape::terrain(map.get_map_width() as usize, map.get_map_data().as_slice())
+            ZoneShape::height_map(map.get_map_width() as usize, map.get_map_data().as_slice())
         },
-        curve @ Curve3D => Shape::wire(&points(curve.get_baked_points())),
+        curve @ Curve3D => ZoneShape::polyline(&points(curve.get_baked_points())),
         _ => None,
     }
 }

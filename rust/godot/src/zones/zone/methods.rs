@@ -1,5 +1,5 @@
-//! The constants, methods and setters of `GravityZone3D`. A setter refuses a bad value, and tells
-//! the zone's record of a good one.
+//! The constants, methods and setters of `GravityZone3D`. A setter refuses a bad value, and marks
+//! the zone's cache as edited after a good one.
 
 use godot::classes::{Curve, World3D};
 use godot::prelude::*;
@@ -8,7 +8,8 @@ use super::{__godot_GravityZone3D_Funcs, GravityZone3D};
 use crate::convert::{ToCore, ToEngine};
 use crate::log_once;
 use crate::zones::ZoneQuery;
-use crate::zones::registry::{self, Asker, Lookup};
+use crate::zones::overlaps::{Overlaps, QueryTarget};
+use crate::zones::registry;
 
 #[godot_api]
 impl GravityZone3D {
@@ -61,13 +62,13 @@ impl GravityZone3D {
     /// and while it is not [member enabled].
     #[func(gd_self)]
     fn get_up_at(this: Gd<Self>, position: Vector3) -> Vector3 {
-        let (record, enabled) = (this.bind().record.clone(), this.bind().enabled);
+        let (cache, enabled) = (this.bind().cache.clone(), this.bind().enabled);
         if !enabled || !is_usable(position, "get_up_at", &this.upcast()) {
             return Vector3::ZERO;
         }
-        registry::update(&record);
-        let answer = record.answer(position.core());
-        (answer.up * answer.weight).engine()
+        registry::update(&cache);
+        let sample = cache.sample(position.core());
+        (sample.up * sample.weight).engine()
     }
 
     /// Override it to make a field of your own. Return the up at a global [param position], with
@@ -97,8 +98,12 @@ impl GravityZone3D {
             return Vector3::ZERO;
         }
         registry::begin_pass();
-        let question = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
-        Lookup::default().ask(Asker::Script, &question).gravity().unwrap_or_default().engine()
+        let query = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
+        Overlaps::default()
+            .query(QueryTarget::Script, &query)
+            .gravity()
+            .unwrap_or_default()
+            .engine()
     }
 
     /// Sets [member field].
@@ -110,7 +115,7 @@ impl GravityZone3D {
             "one of the FIELD_ constants",
         ) {
             self.field = field;
-            self.record.edited();
+            self.cache.edited();
             self.base_mut().notify_property_list_changed();
         }
     }
@@ -124,7 +129,7 @@ impl GravityZone3D {
             "zero or more on each axis",
         ) {
             self.field_size = size;
-            self.record.edited();
+            self.cache.edited();
         }
     }
 
@@ -133,7 +138,7 @@ impl GravityZone3D {
     pub(in crate::zones) fn set_field_radius(&mut self, radius: f64) {
         if self.accepts_amount("field_radius", radius) {
             self.field_radius = radius;
-            self.record.edited();
+            self.cache.edited();
         }
     }
 
@@ -142,7 +147,7 @@ impl GravityZone3D {
     pub(in crate::zones) fn set_field_height(&mut self, height: f64) {
         if self.accepts_amount("field_height", height) {
             self.field_height = height;
-            self.record.edited();
+            self.cache.edited();
         }
     }
 
@@ -150,21 +155,21 @@ impl GravityZone3D {
     #[func]
     pub(in crate::zones) fn set_field_path(&mut self, path: NodePath) {
         self.field_path = path;
-        self.record.edited();
+        self.cache.edited();
     }
 
     /// Sets [member field_collider].
     #[func]
     pub(in crate::zones) fn set_field_collider(&mut self, path: NodePath) {
         self.field_collider = path;
-        self.record.edited();
+        self.cache.edited();
     }
 
     /// Sets [member inverted].
     #[func]
     pub(in crate::zones) fn set_inverted(&mut self, enable: bool) {
         self.inverted = enable;
-        self.record.edited();
+        self.cache.edited();
     }
 
     /// Sets [member pull].
@@ -172,7 +177,7 @@ impl GravityZone3D {
     pub(in crate::zones) fn set_pull(&mut self, pull: f64) {
         if self.accepts_amount("pull", pull) {
             self.pull = pull;
-            self.record.edited();
+            self.cache.edited();
         }
     }
 
@@ -185,7 +190,7 @@ impl GravityZone3D {
             "one of the FALLOFF_ constants",
         ) {
             self.pull_falloff = falloff;
-            self.record.edited();
+            self.cache.edited();
             self.base_mut().notify_property_list_changed();
         }
     }
@@ -199,7 +204,7 @@ impl GravityZone3D {
             "a number above zero",
         ) {
             self.pull_distance = distance;
-            self.record.edited();
+            self.cache.edited();
         }
     }
 
@@ -207,7 +212,7 @@ impl GravityZone3D {
     #[func]
     pub(in crate::zones) fn set_influence_curve(&mut self, curve: Option<Gd<Curve>>) {
         self.influence_curve = curve;
-        self.record.edited();
+        self.cache.edited();
     }
 
     /// Sets [member influence_multiplier].
@@ -215,7 +220,7 @@ impl GravityZone3D {
     pub(in crate::zones) fn set_influence_multiplier(&mut self, multiplier: f64) {
         if self.accepts_amount("influence_multiplier", multiplier) {
             self.influence_multiplier = multiplier;
-            self.record.edited();
+            self.cache.edited();
         }
     }
 
@@ -224,7 +229,7 @@ impl GravityZone3D {
     pub(in crate::zones) fn set_reach(&mut self, reach: f64) {
         if self.accepts_amount("reach", reach) {
             self.reach = reach;
-            self.record.edited();
+            self.cache.edited();
         }
     }
 
@@ -232,21 +237,21 @@ impl GravityZone3D {
     #[func]
     pub(in crate::zones) fn set_enabled(&mut self, enable: bool) {
         self.enabled = enable;
-        self.record.edited();
+        self.cache.edited();
     }
 
     /// Sets [member carry_bodies].
     #[func]
     pub(in crate::zones) fn set_carry_bodies(&mut self, enable: bool) {
         self.carry_bodies = enable;
-        self.record.edited();
+        self.cache.edited();
     }
 
     /// Sets [member affects_rigid_bodies].
     #[func]
     pub(in crate::zones) fn set_affects_rigid_bodies(&mut self, enable: bool) {
         self.affects_rigid_bodies = enable;
-        self.record.edited();
+        self.cache.edited();
     }
 }
 
@@ -257,10 +262,10 @@ impl GravityZone3D {
 
     fn accepts(&self, property: &str, good: bool, wanted: &str) -> bool {
         if good {
-            self.record.log_once.forget(property);
+            self.cache.log_once.forget(property);
         } else {
             let message = format!("{property} must be {wanted}. It keeps its value.");
-            self.record.log_once.error(&self.to_gd().upcast(), property, &message);
+            self.cache.log_once.error(&self.to_gd().upcast(), property, &message);
         }
         good
     }
@@ -270,9 +275,9 @@ fn is_amount(value: f64) -> bool {
     value >= 0.0 && (value as f32).is_finite()
 }
 
-fn is_usable(position: Vector3, method: &str, asked: &Gd<Object>) -> bool {
+fn is_usable(position: Vector3, method: &str, object: &Gd<Object>) -> bool {
     if !position.is_finite() {
-        log_once::error(asked, &format!("{method}() needs a finite position, not {position}."));
+        log_once::error(object, &format!("{method}() needs a finite position, not {position}."));
     }
     position.is_finite()
 }

@@ -6,12 +6,12 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Area3D, Curve, Engine, IArea3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use gravity_core::zones::{Falloff, Field, Tuning};
+use gravity_core::zones::{Falloff, Field, ZoneSettings};
 
-use super::record::{BAD_CURVE, NO_SHAPE, Record};
-use super::shapes::listener;
-use super::source::Wanted;
-use super::{registry, rigid, visitor};
+use super::cache::{BAD_CURVE, NO_SHAPE, ZoneCache};
+use super::field_node::FieldNodePath;
+use super::watch::listener;
+use super::{registry, rigid, tracker};
 use crate::convert::ToCore;
 
 /// A region with gravity of its own, for characters and rigid bodies.
@@ -119,7 +119,7 @@ pub struct GravityZone3D {
     #[var(set)]
     pub(super) affects_rigid_bodies: bool,
 
-    pub(super) record: Rc<Record>,
+    pub(super) cache: Rc<ZoneCache>,
     base: Base<Area3D>,
 }
 
@@ -130,8 +130,8 @@ impl IArea3D for GravityZone3D {
         node.set_monitoring(false);
         node.set_monitorable(false);
         node.set_notify_local_transform(true);
-        let record = Record::new(node.clone());
-        let watched = record.clone();
+        let cache = ZoneCache::new(node.clone());
+        let watched = cache.clone();
         node.connect("script_changed", &listener(move || watched.edited()));
         Self {
             enabled: true,
@@ -150,7 +150,7 @@ impl IArea3D for GravityZone3D {
             reach: 0.0,
             carry_bodies: false,
             affects_rigid_bodies: true,
-            record,
+            cache,
             base,
         }
     }
@@ -159,22 +159,22 @@ impl IArea3D for GravityZone3D {
         use Node3DNotification as N;
         match what {
             N::ENTER_WORLD => {
-                registry::add(&self.record);
+                registry::add(&self.cache);
                 if !Engine::singleton().is_editor_hint() {
                     rigid::start(self.base().get_tree());
                 }
             }
-            N::EXIT_WORLD => registry::remove(&self.record),
-            N::TRANSFORM_CHANGED | N::LOCAL_TRANSFORM_CHANGED => self.record.moved(),
+            N::EXIT_WORLD => registry::remove(&self.cache),
+            N::TRANSFORM_CHANGED | N::LOCAL_TRANSFORM_CHANGED => self.cache.moved(),
             N::PATH_RENAMED | N::CHILD_ORDER_CHANGED | N::ENABLED | N::DISABLED => {
-                self.record.edited();
+                self.cache.edited();
             }
             N::PREDELETE => {
-                let (record, zone) = (self.record.clone(), self.to_gd().to_variant());
-                registry::remove(&record);
+                let (cache, zone) = (self.cache.clone(), self.to_gd().to_variant());
+                registry::remove(&cache);
                 let _lets_handlers_in = self.base_mut();
-                visitor::see_off(&record, &zone);
-                record.release();
+                tracker::emit_exits(&cache, &zone);
+                cache.release();
             }
             _ => {}
         }
@@ -190,18 +190,18 @@ impl IArea3D for GravityZone3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        registry::update(&self.record);
-        let state = self.record.state();
+        registry::update(&self.cache);
+        let state = self.cache.state();
         // Area3D has a warning of its own for this.
         let bare = self.base().clone().get_shape_owners().is_empty();
         let mut warnings =
-            Vec::from_iter(state.fault.filter(|&fault| !(bare && fault == NO_SHAPE)));
+            Vec::from_iter(state.error.filter(|&error| !(bare && error == NO_SHAPE)));
         let sinks = |curve: &Gd<Curve>| (1..=32).any(|i| curve.sample(i as f32 / 32.0) <= 0.0);
         if self.uses("influence_curve") && self.influence_curve.as_ref().is_some_and(sinks) {
             warnings.push(BAD_CURVE);
         }
         if self.pull_falloff == Self::FALLOFF_LINEAR
-            && state.fault.is_none()
+            && state.error.is_none()
             && self.uses("pull_distance")
             && self.pull_distance as f32 >= state.zone.reach()
         {
@@ -250,17 +250,17 @@ impl GravityZone3D {
         })
     }
 
-    pub(super) fn wanted_source(&self) -> Wanted {
+    pub(super) fn field_node_path(&self) -> FieldNodePath {
         match self.field {
-            Self::FIELD_PATH => Wanted::Path(self.field_path.clone()),
-            Self::FIELD_SHAPE => Wanted::Collider(self.field_collider.clone()),
-            _ => Wanted::Nothing,
+            Self::FIELD_PATH => FieldNodePath::Path(self.field_path.clone()),
+            Self::FIELD_SHAPE => FieldNodePath::Collider(self.field_collider.clone()),
+            _ => FieldNodePath::None,
         }
     }
 
     /// All but the influence curve, which is sampled only when it changes.
-    pub(super) fn tuning(&self) -> Tuning {
-        Tuning {
+    pub(super) fn settings(&self) -> ZoneSettings {
+        ZoneSettings {
             inverted: self.inverted,
             pull: self.pull as f32,
             falloff: match self.pull_falloff {

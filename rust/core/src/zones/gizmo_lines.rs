@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
+use super::bounds::Bounds;
 use super::field::Field;
-use super::placement::Bounds;
 use super::zone::Zone;
 
 /// Enough sides for a circle to look round.
@@ -15,8 +15,8 @@ const CIRCLE_SIDES: usize = 64;
 /// ground, and still plainly inside.
 const ARROW_HEIGHT: f32 = 0.9;
 
-/// What is drawn of a volume that has no end, in metres each way.
-const ENDLESS_SAMPLE: f32 = 5.0;
+/// What is drawn of an infinite volume, in metres each way.
+const INFINITE_HALF_SIZE: f32 = 5.0;
 
 impl Field {
     /// The edges of the core. A path or a collider is drawn by its own node.
@@ -54,22 +54,23 @@ fn cone(radius: f32, height: f32) -> Vec<[Vec3; 2]> {
 }
 
 impl Zone {
-    /// Lines that draw arrows the way things fall. `up_at` gives the up at a point, or zero.
+    /// Lines that draw arrows the way things fall. `up_at` returns the up at a point, or zero.
     pub fn arrows(&self, up_at: impl Fn(Vec3) -> Vec3) -> Vec<[Vec3; 2]> {
-        let mut bounds = self.inner_bounds();
+        let mut bounds = self.local_bounds();
         if bounds.is_empty() {
             return Vec::new();
         } else if !bounds.is_finite() {
-            bounds = Bounds::around(Vec3::ZERO, Vec3::splat(ENDLESS_SAMPLE));
+            bounds = Bounds::around(Vec3::ZERO, Vec3::splat(INFINITE_HALF_SIZE));
         }
         let size = bounds.max - bounds.min;
         let spacing = size.element_sum() / 15.0;
-        let holds = |point| bounds.contains(point) && self.holds(point);
+        let contains_local = |point| bounds.contains(point) && self.contains_local(point);
         let mut tails: Vec<Vec3> = Vec::new();
         let mut lines = Vec::new();
-        for seed in bounds.grid(if self.field().has_core() { 13 } else { 4 }).filter(|&p| holds(p))
+        for seed in
+            bounds.grid(if self.field().has_core() { 13 } else { 4 }).filter(|&p| contains_local(p))
         {
-            let (tail, room) = self.lift(seed, size.length(), holds);
+            let (tail, room) = self.lift(seed, size.length(), contains_local);
             if tails.iter().any(|other| other.distance(tail) < spacing) {
                 continue;
             }
@@ -77,7 +78,7 @@ impl Zone {
                 tails.push(tail);
                 let length = (spacing * 0.7).min(room);
                 // An inverted field's arrow ends where another's would start.
-                let outward = up.dot(self.field().away(tail).direction) < 0.0;
+                let outward = up.dot(self.field().separation(tail).direction) < 0.0;
                 let back =
                     if outward && self.field().has_core() { up * length } else { Vec3::ZERO };
                 lines.extend(arrow(tail + back, -up, length));
@@ -86,22 +87,30 @@ impl Zone {
         lines
     }
 
-    /// Slides `seed` away from the core to near the volume's edge, and says how long an arrow
-    /// fits there.
-    fn lift(&self, seed: Vec3, farthest: f32, holds: impl Fn(Vec3) -> bool) -> (Vec3, f32) {
+    /// Slides `seed` away from the core to near the volume's edge, and returns that point with
+    /// the longest arrow that fits there.
+    fn lift(
+        &self,
+        seed: Vec3,
+        farthest: f32,
+        contains_local: impl Fn(Vec3) -> bool,
+    ) -> (Vec3, f32) {
         const HALVINGS: usize = 12;
         if !self.field().has_core() {
             return (seed, f32::INFINITY);
         }
-        let away = self.field().away(seed);
+        let separation = self.field().separation(seed);
         let (mut inside, mut outside) = (0.0_f32, farthest);
         for _ in 0..HALVINGS {
             let middle = inside.midpoint(outside);
-            *if holds(seed + away.direction * middle) { &mut inside } else { &mut outside } =
-                middle;
+            *if contains_local(seed + separation.direction * middle) {
+                &mut inside
+            } else {
+                &mut outside
+            } = middle;
         }
-        let height = (away.distance + inside) * ARROW_HEIGHT;
-        (seed + away.direction * (height - away.distance), height.abs() * 0.6)
+        let height = (separation.distance + inside) * ARROW_HEIGHT;
+        (seed + separation.direction * (height - separation.distance), height.abs() * 0.6)
     }
 }
 

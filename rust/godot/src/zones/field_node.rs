@@ -2,23 +2,24 @@
 
 use godot::classes::{CollisionObject3D, CollisionShape3D, Path3D};
 use godot::prelude::*;
-use gravity_core::zones::{Part, Placement};
+use gravity_core::zones::{PlacedShape, Placement};
 
-use super::shapes::{Alarm, ShapeSet};
+use super::shapes::ShapeSet;
+use super::watch::OnChange;
 
-/// Which node a field asks for. An empty path means the obvious one.
+/// Which node a field refers to. An empty path means a child or the parent.
 #[derive(Clone, Default)]
-pub enum Wanted {
+pub enum FieldNodePath {
     #[default]
-    Nothing,
+    None,
     Path(NodePath),
     Collider(NodePath),
 }
 
-impl Wanted {
+impl FieldNodePath {
     fn find(&self, zone: &Node) -> Option<Gd<Node>> {
         match self {
-            Self::Nothing => None,
+            Self::None => None,
             Self::Path(path) if path.is_empty() => {
                 let near = zone.get_children().iter_shared().collect::<Vec<_>>();
                 near.into_iter().chain(zone.get_parent()).find(|node| node.is_class("Path3D"))
@@ -28,10 +29,10 @@ impl Wanted {
         }
     }
 
-    /// What to tell the user when it gives no shapes.
-    pub fn fault(&self) -> Option<&'static str> {
+    /// Returns the error to report when the node has no shapes.
+    pub fn error(&self) -> Option<&'static str> {
         match self {
-            Self::Nothing => None,
+            Self::None => None,
             Self::Path(_) => Some(
                 "Its path is missing or empty. Set field_path to a Path3D whose curve has at \
                  least two points.",
@@ -45,52 +46,52 @@ impl Wanted {
 }
 
 #[derive(Default)]
-pub struct Source {
-    pub wanted: Wanted,
+pub struct FieldNode {
+    pub path: FieldNodePath,
     node: Option<Gd<Node3D>>,
     /// In world space.
     shapes: ShapeSet,
 }
 
-impl Source {
-    pub fn want(&mut self, wanted: Wanted) {
-        (self.wanted, self.node) = (wanted, None);
+impl FieldNode {
+    pub fn set_path(&mut self, path: FieldNodePath) {
+        (self.path, self.node) = (path, None);
     }
 
-    /// Looks at the node again, and says whether anything differs.
-    pub fn survey(&mut self, zone: &Node, alarm: &Alarm) -> bool {
+    /// Reads the node again. Returns whether anything changed.
+    pub fn update(&mut self, zone: &Node, on_change: &OnChange) -> bool {
         if !self.node.as_ref().is_some_and(|node| node.is_instance_valid() && node.is_inside_tree())
         {
-            let found = self.wanted.find(zone).filter(|node| node.is_inside_tree());
+            let found = self.path.find(zone).filter(|node| node.is_inside_tree());
             self.node = found.and_then(|node| node.try_cast().ok());
         }
-        self.shapes.survey(alarm, |survey| {
+        self.shapes.update(on_change, |update| {
             let Some(node) = self.node.clone() else { return };
             let at = node.get_global_transform();
-            if matches!(self.wanted, Wanted::Path(_)) {
+            if matches!(self.path, FieldNodePath::Path(_)) {
                 if let Some(curve) =
                     node.try_cast::<Path3D>().ok().and_then(|path| path.get_curve())
                 {
-                    survey.resource(curve, at, false);
+                    update.resource(curve, at, false);
                 }
                 return;
             }
             match_class! { node,
-                body @ CollisionObject3D => survey.shapes_of(&body, Some(at)),
+                body @ CollisionObject3D => update.shapes_of(&body, Some(at)),
                 collider @ CollisionShape3D => {
                     if let Some(shape) = collider.get_shape() {
-                        survey.resource(shape, at, false);
+                        update.resource(shape, at, false);
                     }
                 },
             }
         })
     }
 
-    /// Its shapes, in the space of a zone that stands at `zone`.
-    pub fn parts(&self, zone: &Placement) -> Vec<Part> {
+    /// Returns its shapes in the local space of `zone`.
+    pub fn parts(&self, zone: &Placement) -> Vec<PlacedShape> {
         let enabled = self.shapes.parts().filter(|(_, disabled)| !disabled);
         enabled
-            .map(|(part, _)| Part { placement: part.placement.seen_from(zone), ..part })
+            .map(|(part, _)| PlacedShape { placement: part.placement.seen_from(zone), ..part })
             .collect()
     }
 }

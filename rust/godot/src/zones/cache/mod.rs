@@ -1,4 +1,6 @@
-//! A copy of everything that decides one zone's answers, so that asking it calls no engine.
+//! A copy of everything that decides one zone's field, so that sampling it makes no engine call.
+
+mod sample;
 
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
@@ -8,15 +10,16 @@ use godot::classes::{Area3D, Curve, Engine, PhysicsServer3D};
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::NodeId;
-use gravity_core::zones::{Answer, Bounds, Field, Influence, Zone, ZoneSample};
+use gravity_core::zones::{Bounds, Field, InfluenceCurve, Zone};
 
+use super::field_node::{FieldNode, FieldNodePath};
 use super::monitoring::Monitoring;
-use super::registry::{self, Listing};
-use super::shapes::{Alarm, ShapeSet, Watched, placement};
-use super::source::{Source, Wanted};
-use super::visitor::Guests;
+use super::registry::{self, RegistryEntry};
+use super::shapes::{ShapeSet, placement};
+use super::tracker::Occupants;
+use super::watch::{OnChange, Watched};
 use super::zone::GravityZone3D;
-use crate::convert::{ToCore, ToEngine};
+use crate::convert::ToCore;
 use crate::identity::id_of;
 use crate::log_once::LogOnce;
 use crate::script;
@@ -28,81 +31,81 @@ const NO_SCALE: &str = "Its scale is zero, or its transform is not finite. Give 
 pub const BAD_CURVE: &str = "Its influence_curve is zero or less inside the zone, which leaves no \
                              gravity there. Raise the curve above zero.";
 
-pub struct Record {
+pub struct ZoneCache {
     node: Gd<Area3D>,
-    pub listing: Listing,
-    pub guests: Guests,
+    pub entry: RegistryEntry,
+    pub occupants: Occupants,
     pub log_once: LogOnce,
     monitoring: Monitoring,
-    alarm: Alarm,
+    on_change: OnChange,
     /// The zone's own properties, its script or its place in the tree have changed.
     edited: Cell<bool>,
     in_script: Cell<bool>,
-    state: RefCell<State>,
+    state: RefCell<ZoneData>,
 }
 
 #[derive(Default)]
-pub struct State {
+pub struct ZoneData {
     pub zone: Zone,
-    /// The physics space that it acts in. None while it is disabled or out of the tree.
+    /// The physics space that it acts in. `None` while it is disabled or out of the tree.
     pub space: Option<Rid>,
     pub mask: u32,
     pub affects_rigid_bodies: bool,
-    /// Why it gives no answer.
-    pub fault: Option<&'static str>,
+    /// The error that keeps it from having any effect.
+    pub error: Option<&'static str>,
     pub scripted: bool,
     pub id: Option<NodeId>,
     priority: i32,
-    style: u32,
-    carrying: Option<Pose>,
+    field_key: u32,
+    carrier_pose: Option<Pose>,
     carries: bool,
     in_tree: bool,
     /// The bodies that it is a descendant of.
-    bearers: Vec<InstanceId>,
+    ancestor_bodies: Vec<InstanceId>,
     transform: Transform3D,
-    placed: bool,
-    /// In the zone's space, with disabled shapes too: nothing tells when one is enabled.
+    has_valid_transform: bool,
+    /// In the zone's space, with disabled shapes too: Godot does not notify when one is enabled.
     bounds: Option<Bounds>,
     shapes: ShapeSet,
-    source: Source,
+    field_node: FieldNode,
     curve: Option<Watched>,
 }
 
-impl State {
+impl ZoneData {
     pub fn world_bounds(&self) -> Bounds {
-        let bounds = self.bounds.filter(|_| self.placed);
-        bounds.map_or(Bounds::EMPTY, |bounds| self.zone.placement.outer_bounds(bounds))
+        let bounds = self.bounds.filter(|_| self.has_valid_transform);
+        bounds.map_or(Bounds::EMPTY, |bounds| self.zone.placement.bounds_to_parent(bounds))
     }
 
-    pub fn holds(&self, position: Vec3) -> bool {
-        self.placed && self.zone.contains(position)
+    pub fn contains(&self, position: Vec3) -> bool {
+        self.has_valid_transform && self.zone.contains(position)
     }
 
-    pub fn rides_on(&self, body: InstanceId) -> bool {
-        self.bearers.contains(&body)
+    pub fn is_descendant_of(&self, body: InstanceId) -> bool {
+        self.ancestor_bodies.contains(&body)
     }
 }
 
-/// What a look at a zone found.
+/// What [`ZoneCache::refresh`] found.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Found {
-    Same,
-    Changed,
-    /// Its shapes changed, which they may go on doing with no notice.
-    Reshaped,
+pub enum Change {
+    None,
+    Other,
+    /// Its shapes changed, which they may go on doing with no notification.
+    Shapes,
 }
 
-impl Record {
+impl ZoneCache {
     pub fn new(node: Gd<Area3D>) -> Rc<Self> {
         Rc::new_cyclic(|this: &Weak<Self>| {
             let this = this.clone();
             Self {
                 node,
-                listing: Listing::default(),
-                guests: Guests::default(),
+                entry: RegistryEntry::default(),
+                occupants: Occupants::default(),
                 log_once: LogOnce::default(),
                 monitoring: Monitoring::default(),
-                alarm: Rc::new(move || this.upgrade().iter().for_each(Self::moved)),
+                on_change: Rc::new(move || this.upgrade().iter().for_each(Self::moved)),
                 edited: Cell::new(true),
                 in_script: Cell::new(false),
                 state: RefCell::default(),
@@ -114,12 +117,12 @@ impl Record {
         self.node.is_instance_valid()
     }
 
-    /// None once the zone is freed.
+    /// Returns `None` once the zone is freed.
     pub fn node(&self) -> Option<Gd<GravityZone3D>> {
         self.is_alive().then(|| self.node.clone().cast())
     }
 
-    pub fn state(&self) -> Ref<'_, State> {
+    pub fn state(&self) -> Ref<'_, ZoneData> {
         self.state.borrow()
     }
 
@@ -138,18 +141,18 @@ impl Record {
     }
 
     /// The zone has left its world.
-    pub fn withdraw(&self) {
+    pub fn leave_world(&self) {
         self.edited.set(true);
         let mut state = self.state.borrow_mut();
         (state.space, state.in_tree) = (None, false);
     }
 
-    /// The zone is being freed, though bodies may keep its record for a while.
+    /// The zone is being freed, though bodies may keep its cache for a while.
     pub fn release(&self) {
         self.state.take();
     }
 
-    /// Godot does not tell a node when one of its signals is connected, so this is asked when it
+    /// Godot does not tell a node when one of its signals is connected, so this is called when it
     /// is added, when a character enters it, and now and then.
     pub fn review_monitoring(&self) {
         if self.is_alive() {
@@ -157,13 +160,13 @@ impl Record {
         }
     }
 
-    /// A cheaper question than `look`, about a zone in the tree.
+    /// A cheaper check than `refresh`, for a zone in the tree.
     pub fn has_moved(&self) -> bool {
         self.node.get_global_transform() != self.state().transform
     }
 
     /// Brings the copy up to date with a zone that has not been freed.
-    pub fn look(&self) -> Found {
+    pub fn refresh(&self) -> Change {
         let state = &mut *self.state.borrow_mut();
         let edited = self.edited.take();
         if edited && let Some(node) = self.node() {
@@ -171,7 +174,7 @@ impl Record {
         }
         if let Some(curve) = state.curve.as_ref().filter(|curve| curve.take_change()) {
             let curve = curve.resource.clone().cast::<Curve>();
-            state.zone.tuning.influence = Some(Influence::new(|x| curve.sample(x)));
+            state.zone.settings.influence = Some(InfluenceCurve::new(|x| curve.sample(x)));
             self.log_once.forget("curve");
         }
         state.mask = self.node.get_collision_mask();
@@ -185,38 +188,39 @@ impl Record {
         let moved = edited || transform != state.transform;
         if moved {
             let placement = placement(transform);
-            (state.transform, state.placed) = (transform, placement.is_some());
+            (state.transform, state.has_valid_transform) = (transform, placement.is_some());
             state.zone.placement = placement.unwrap_or_default();
-            state.carrying = (state.carries && state.placed).then(|| transform.core());
+            state.carrier_pose =
+                (state.carries && state.has_valid_transform).then(|| transform.core());
         }
         let reshaped = self.read_volume(state);
-        let follows = !matches!(state.source.wanted, Wanted::Nothing);
-        let source_changed = follows && state.source.survey(&self.node, &self.alarm);
-        if follows && (source_changed || moved) {
-            state.zone.set_field(Field::Shapes(state.source.parts(&state.zone.placement)));
+        let follows = !matches!(state.field_node.path, FieldNodePath::None);
+        let node_changed = follows && state.field_node.update(&self.node, &self.on_change);
+        if follows && (node_changed || moved) {
+            state.zone.set_field(Field::Shapes(state.field_node.parts(&state.zone.placement)));
         }
-        if !(moved || reshaped || source_changed) {
-            return Found::Same;
+        if !(moved || reshaped || node_changed) {
+            return Change::None;
         }
-        self.find_fault(state);
-        if reshaped { Found::Reshaped } else { Found::Changed }
+        self.update_error(state);
+        if reshaped { Change::Shapes } else { Change::Other }
     }
 
-    fn read_properties(&self, node: &Gd<GravityZone3D>, state: &mut State) {
+    fn read_properties(&self, node: &Gd<GravityZone3D>, state: &mut ZoneData) {
         let zone = node.bind();
-        let influence = state.zone.tuning.influence.take();
-        state.zone.tuning = zone.tuning();
+        let influence = state.zone.settings.influence.take();
+        state.zone.settings = zone.settings();
         let curve = zone.influence_curve.clone().map(Gd::upcast::<Resource>);
         if state.curve.as_ref().map(|watched| &watched.resource) == curve.as_ref() {
-            state.zone.tuning.influence = influence;
+            state.zone.settings.influence = influence;
         } else {
-            state.curve = curve.map(|curve| Watched::new(curve, &self.alarm));
+            state.curve = curve.map(|curve| Watched::new(curve, &self.on_change));
         }
         if let Some(field) = zone.own_field() {
             state.zone.set_field(field);
         }
-        state.source.want(zone.wanted_source());
-        state.style = (zone.field as u32) << 1 | u32::from(zone.inverted);
+        state.field_node.set_path(zone.field_node_path());
+        state.field_key = (zone.field as u32) << 1 | u32::from(zone.inverted);
         state.carries = zone.carry_bodies;
         state.affects_rigid_bodies = zone.affects_rigid_bodies;
         state.scripted = has_scripted_field(&self.node);
@@ -226,14 +230,16 @@ impl Record {
         // The server's space also follows `disable_mode`.
         let space = PhysicsServer3D::singleton().area_get_space(self.node.get_rid());
         state.space = (zone.enabled && space.is_valid()).then_some(space);
-        state.bearers = std::iter::successors(self.node.get_parent(), |node| node.get_parent())
-            .filter(|node| node.is_class("PhysicsBody3D"))
-            .map(|node| node.instance_id())
-            .collect();
+        state.ancestor_bodies =
+            std::iter::successors(self.node.get_parent(), |node| node.get_parent())
+                .filter(|node| node.is_class("PhysicsBody3D"))
+                .map(|node| node.instance_id())
+                .collect();
     }
 
-    fn read_volume(&self, state: &mut State) -> bool {
-        let changed = state.shapes.survey(&self.alarm, |survey| survey.shapes_of(&self.node, None));
+    fn read_volume(&self, state: &mut ZoneData) -> bool {
+        let changed =
+            state.shapes.update(&self.on_change, |update| update.shapes_of(&self.node, None));
         if changed {
             state.bounds =
                 state.shapes.parts().map(|(part, _)| part.bounds()).reduce(Bounds::union);
@@ -243,19 +249,19 @@ impl Record {
         changed
     }
 
-    fn find_fault(&self, state: &mut State) {
-        let fault = match state.zone.field() {
-            _ if !state.placed => Some(NO_SCALE),
+    fn update_error(&self, state: &mut ZoneData) {
+        let error = match state.zone.field() {
+            _ if !state.has_valid_transform => Some(NO_SCALE),
             _ if state.bounds.is_none() => Some(NO_SHAPE),
-            Field::Shapes(parts) if parts.is_empty() => state.source.wanted.fault(),
+            Field::Shapes(parts) if parts.is_empty() => state.field_node.path.error(),
             _ => None,
         };
-        if let Some(mended) = state.fault.filter(|&old| Some(old) != fault) {
-            self.log_once.forget(mended);
+        if let Some(fixed) = state.error.filter(|&old| Some(old) != error) {
+            self.log_once.forget(fixed);
         }
-        state.fault = fault;
-        if let Some(fault) = fault.filter(|_| state.space.is_some()) {
-            self.error_once(fault, fault);
+        state.error = error;
+        if let Some(error) = error.filter(|_| state.space.is_some()) {
+            self.error_once(error, error);
         }
     }
 
@@ -264,51 +270,6 @@ impl Record {
         if !Engine::singleton().is_editor_hint() && self.is_alive() {
             self.log_once.error(&self.node.clone().upcast(), topic, message);
         }
-    }
-
-    /// What the zone says at `position`, if it is in the tree. May call its script.
-    pub fn voice(&self, position: Vec3) -> Option<ZoneSample> {
-        let answer = self.answer(position);
-        let State { id, priority, style, carrying, .. } = *self.state();
-        Some(ZoneSample { id: id?, priority, answer, style, carrying })
-    }
-
-    /// May call the zone's script. Asked again from there, it gives the built-in field.
-    pub fn answer(&self, position: Vec3) -> Answer {
-        let state = self.state();
-        if state.fault.is_some() || !state.placed {
-            return Answer::default();
-        }
-        let built_in = state.zone.answer(position);
-        if !state.scripted || self.in_script.get() {
-            if built_in.curve_failed {
-                self.error_once("curve", BAD_CURVE);
-            }
-            return built_in;
-        }
-        let multiplier = state.zone.tuning.multiplier;
-        drop(state);
-        let up = self.ask_script(position);
-        match (up.try_normalize(), up.length() * multiplier) {
-            (Some(up), weight) if weight.is_finite() => {
-                Answer { up, weight, pull: built_in.pull, curve_failed: false }
-            }
-            _ => Answer::default(),
-        }
-    }
-
-    fn ask_script(&self, position: Vec3) -> Vec3 {
-        self.in_script.set(true);
-        let arguments = [position.engine().to_variant()];
-        let said = self.node.clone().try_call(&StringName::from("_get_up_at"), &arguments);
-        self.in_script.set(false);
-        let up = said.as_ref().ok().and_then(|said| said.try_to::<Vector3>().ok());
-        up.filter(|up| up.is_finite()).map(ToCore::core).unwrap_or_else(|| {
-            let what = said.map_or("could not be called".into(), |it| format!("returned {it}"));
-            let fix = "It must take a position and return a finite Vector3, or zero for no answer.";
-            self.error_once("script", &format!("Its _get_up_at() {what}. {fix}"));
-            Vec3::ZERO
-        })
     }
 }
 

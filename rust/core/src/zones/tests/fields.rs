@@ -1,26 +1,21 @@
-//! Fields against a brute-force nearest point, the index against a list, and the blend's rules.
+//! Fields and volumes, against a brute-force nearest point.
 
 use std::f32::consts::TAU;
 
-use fastrand::Rng;
-use glam::{Mat3A, Quat, Vec3};
+use glam::{Mat3A, Quat};
 
 use super::*;
-
-fn within(rng: &mut Rng, half: f32) -> Vec3 {
-    (Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0) * half
-}
 
 fn somewhere(rng: &mut Rng, scale: Vec3) -> Placement {
     let turn = Mat3A::from_quat(Quat::from_scaled_axis(within(rng, 3.0)));
     Placement::new(turn * Mat3A::from_diagonal(scale), within(rng, 3.0)).unwrap()
 }
 
-fn part(shape: Shape) -> Part {
-    Part { shape, placement: Placement::default() }
+fn part(shape: ZoneShape) -> PlacedShape {
+    PlacedShape { shape, placement: Placement::default() }
 }
 
-fn zone(field: Field, volume: Part) -> Zone {
+fn zone(field: Field, volume: PlacedShape) -> Zone {
     let mut zone = Zone::default();
     zone.set_field(field);
     zone.set_volume(vec![volume]);
@@ -67,10 +62,10 @@ fn tetrahedron() -> [Vec3; 12] {
 
 /// Each field, whether its core is convex, and points all over that core's surface.
 fn fields() -> Vec<(Field, bool, Vec<Vec3>)> {
-    let of = |shape: Shape| Field::Shapes(vec![part(shape)]);
+    let of = |shape: ZoneShape| Field::Shapes(vec![part(shape)]);
     let size = Vec3::new(2.0, 4.0, 3.0);
     let can = [((0.0, -2.0), (1.5, -2.0)), ((1.5, -2.0), (1.5, 2.0)), ((1.5, 2.0), (0.0, 2.0))];
-    let wire = CORNERS.windows(2).flat_map(|ends| cloud(|u, _| ends[0].lerp(ends[1], u)));
+    let polyline = CORNERS.windows(2).flat_map(|ends| cloud(|u, _| ends[0].lerp(ends[1], u)));
     let open = &tetrahedron()[..9];
     vec![
         (Field::Point, true, vec![Vec3::ZERO]),
@@ -84,13 +79,13 @@ fn fields() -> Vec<(Field, bool, Vec<Vec3>)> {
             [lathe((0.0, -2.5), (2.0, -2.5)), lathe((2.0, -2.5), (0.0, 2.5))].concat(),
         ),
         (
-            of(Shape::Cylinder { radius: 1.5, height: 4.0 }),
+            of(ZoneShape::Cylinder { radius: 1.5, height: 4.0 }),
             true,
             can.into_iter().flat_map(|(from, to)| lathe(from, to)).collect(),
         ),
-        (of(Shape::wire(&CORNERS).unwrap()), false, wire.collect()),
-        (of(Shape::hull(&CORNERS).unwrap()), true, triangles(&tetrahedron())),
-        (of(Shape::triangles(open).unwrap()), false, triangles(open)),
+        (of(ZoneShape::polyline(&CORNERS).unwrap()), false, polyline.collect()),
+        (of(ZoneShape::hull(&CORNERS).unwrap()), true, triangles(&tetrahedron())),
+        (of(ZoneShape::triangles(open).unwrap()), false, triangles(open)),
     ]
 }
 
@@ -103,9 +98,15 @@ fn every_field_leads_to_the_nearest_point_of_its_core() {
         let gap = |point: Vec3| core.iter().map(|p| p.distance(point)).fold(f32::MAX, f32::min);
         for i in 0..60 {
             let point = within(&mut rng, if i % 2 == 0 { 6.0 } else { 1.5 });
-            let away = field.away(point);
-            assert!((away.distance.abs() - gap(point)).abs() < COARSENESS, "{field:?} {point}");
-            assert!(gap(point - away.direction * away.distance) < COARSENESS, "{field:?} {point}");
+            let separation = field.separation(point);
+            assert!(
+                (separation.distance.abs() - gap(point)).abs() < COARSENESS,
+                "{field:?} {point}"
+            );
+            assert!(
+                gap(point - separation.direction * separation.distance) < COARSENESS,
+                "{field:?} {point}"
+            );
         }
     }
 }
@@ -117,8 +118,8 @@ fn up_turns_no_faster_round_a_convex_core_than_round_a_point() {
     for (field, ..) in fields().into_iter().filter(|(_, convex, _)| *convex) {
         for _ in 0..20_000 {
             let point = within(&mut rng, 4.0);
-            let here = field.away(point);
-            let there = field.away(point + within(&mut rng, 1.0).normalize() * STEP);
+            let here = field.separation(point);
+            let there = field.separation(point + within(&mut rng, 1.0).normalize() * STEP);
             let least = here.distance.min(there.distance);
             let turn = here.direction.distance(there.direction);
             assert!(least < 0.1 || turn < 1.05 * STEP / least, "{field:?} {point}");
@@ -131,15 +132,16 @@ fn the_reach_is_the_farthest_point_of_the_volume() {
     let mut rng = Rng::with_seed(3);
     for (field, convex, _) in fields() {
         for shape in [
-            Shape::Sphere { radius: 6.0 },
-            Shape::Box { size: Vec3::new(8.0, 12.0, 10.0) },
-            Shape::Capsule { radius: 4.0, height: 14.0 },
-            Shape::Cylinder { radius: 5.0, height: 9.0 },
+            ZoneShape::Sphere { radius: 6.0 },
+            ZoneShape::Box { size: Vec3::new(8.0, 12.0, 10.0) },
+            ZoneShape::Capsule { radius: 4.0, height: 14.0 },
+            ZoneShape::Cylinder { radius: 5.0, height: 9.0 },
         ] {
-            let volume = Part { shape, placement: somewhere(&mut rng, Vec3::ONE) };
+            let volume = PlacedShape { shape, placement: somewhere(&mut rng, Vec3::ONE) };
             let zone = zone(field.clone(), volume.clone());
             let extremes = (0..3000).filter_map(|_| volume.support(within(&mut rng, 1.0)));
-            let farthest = extremes.map(|point| field.away(point).distance).fold(0.0, f32::max);
+            let farthest =
+                extremes.map(|point| field.separation(point).distance).fold(0.0, f32::max);
             let tolerance = if convex { 0.01 } else { 0.05 };
             assert!((zone.reach() / farthest - 1.0).abs() < tolerance, "{field:?} {volume:?}");
         }
@@ -147,24 +149,24 @@ fn the_reach_is_the_farthest_point_of_the_volume() {
 }
 
 #[test]
-fn a_stretched_point_field_is_square_to_the_stretched_ball() {
+fn a_stretched_point_field_is_perpendicular_to_the_stretched_ball() {
     let mut rng = Rng::with_seed(4);
-    let mut zone = zone(Field::Point, part(Shape::Sphere { radius: 2.0 }));
+    let mut zone = zone(Field::Point, part(ZoneShape::Sphere { radius: 2.0 }));
     for _ in 0..100 {
         zone.placement = somewhere(&mut rng, Vec3::new(1.0, -3.0, 0.5));
         let on_ball = within(&mut rng, 1.0).normalize();
-        let answer = zone.answer(zone.placement.outer_point(on_ball));
-        let tangent = zone.placement.outer_vector(on_ball.any_orthonormal_vector());
-        assert!(answer.up.dot(tangent).abs() < 1e-4);
-        assert!(answer.up.dot(zone.placement.outer_vector(on_ball)) > 0.0);
-        assert!((answer.weight - 0.5).abs() < 1e-4);
+        let sample = zone.sample(zone.placement.point_to_parent(on_ball));
+        let tangent = zone.placement.vector_to_parent(on_ball.any_orthonormal_vector());
+        assert!(sample.up.dot(tangent).abs() < 1e-4);
+        assert!(sample.up.dot(zone.placement.vector_to_parent(on_ball)) > 0.0);
+        assert!((sample.weight - 0.5).abs() < 1e-4);
     }
 }
 
 #[test]
 fn a_closed_mesh_holds_what_its_hull_does() {
     let mut rng = Rng::with_seed(5);
-    let mesh = part(Shape::triangles(&tetrahedron()).unwrap());
+    let mesh = part(ZoneShape::triangles(&tetrahedron()).unwrap());
     let middle = CORNERS.iter().sum::<Vec3>() / 4.0;
     for _ in 0..20_000 {
         let point = within(&mut rng, 2.0);
@@ -177,7 +179,7 @@ fn a_closed_mesh_holds_what_its_hull_does() {
 }
 
 #[test]
-fn no_size_or_position_gives_an_answer_that_is_not_finite() {
+fn no_size_or_position_gives_a_sample_that_is_not_finite() {
     let flat = [
         Field::Segment { height: 0.0 },
         Field::Box { size: Vec3::ZERO },
@@ -190,15 +192,15 @@ fn no_size_or_position_gives_an_answer_that_is_not_finite() {
     let sizes = [0.0, 1e-30, 1.0, 2.0, 1e11, 1e30, f32::INFINITY, f32::NAN];
     for field in flat.into_iter().chain(fields().into_iter().map(|(field, ..)| field)) {
         for shape in [
-            Shape::Sphere { radius: 0.0 },
-            Shape::Sphere { radius: 20.0 },
-            Shape::HalfSpace { normal: Vec3::Y, distance: 0.0 },
+            ZoneShape::Sphere { radius: 0.0 },
+            ZoneShape::Sphere { radius: 20.0 },
+            ZoneShape::HalfSpace { normal: Vec3::Y, distance: 0.0 },
         ] {
             let mut zone = zone(field.clone(), part(shape));
             for falloff in [Falloff::Linear, Falloff::InverseSquare, Falloff::Centrifugal] {
-                zone.tuning.falloff = falloff;
+                zone.settings.falloff = falloff;
                 for point in sizes.into_iter().flat_map(|size| Vec3::AXES.map(|a| a * size)) {
-                    let Answer { up, weight, pull, .. } = zone.answer(point);
+                    let FieldSample { up, weight, pull, .. } = zone.sample(point);
                     assert!(weight == 0.0 || up.is_normalized(), "{field:?} {point}");
                     assert!(weight.is_finite() && pull.is_finite(), "{field:?} {point}");
                 }
@@ -212,100 +214,14 @@ fn points_with_no_volume_make_no_hull_that_holds_anything() {
     let line = [Vec3::ZERO, Vec3::X, Vec3::X * 2.0, Vec3::X * 3.0];
     let square = [Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::X + Vec3::Z];
     for points in [&[][..], &[Vec3::ONE; 5], &[Vec3::NAN; 5], &line, &square] {
-        assert!(Shape::hull(points).is_none_or(|hull| !part(hull).contains(Vec3::splat(0.3))));
+        assert!(ZoneShape::hull(points).is_none_or(|hull| !part(hull).contains(Vec3::splat(0.3))));
     }
-}
-
-#[test]
-fn the_index_finds_what_a_list_would_and_little_else() {
-    let mut rng = Rng::with_seed(6);
-    let mut index = Index::default();
-    let mut list: Vec<(usize, Slot, Bounds)> = Vec::new();
-    for step in 0..6000 {
-        let bounds = match rng.u8(..100) {
-            0 => Bounds::EMPTY,
-            1 => Bounds::ENDLESS,
-            _ => Bounds::around(within(&mut rng, 60.0), within(&mut rng, 15.0).abs()),
-        };
-        let chosen = rng.usize(..list.len().max(1));
-        // It grows, and then shrinks to nothing.
-        let growth = if step < 2500 { 4 } else { 1 };
-        match rng.u8(..8) {
-            roll if roll < growth || list.is_empty() => {
-                list.push((step, index.insert(step, bounds), bounds));
-            }
-            5.. => index.remove(list.swap_remove(chosen).1),
-            _ => {
-                list[chosen].2 = bounds;
-                index.place(list[chosen].1, bounds);
-            }
-        }
-        let point = within(&mut rng, 60.0);
-        let mut found = Vec::new();
-        index.near(point, |item| found.push(*item));
-        for (item, _, bounds) in &list {
-            let times = found.iter().filter(|other| *other == item).count();
-            let [must, may] = [0.99, 3.01].map(|by| usize::from(bounds.grown(by).contains(point)));
-            assert!((must..=may).contains(&times), "step {step}");
-        }
-        assert_eq!(index.is_empty(), list.is_empty());
-    }
-}
-
-fn voice(id: u32, up: Vec3, weight: f32) -> ZoneSample {
-    let answer = Answer { up, weight, pull: id as f32, curve_failed: false };
-    ZoneSample { id: NodeId(id), priority: 0, answer, style: 0, carrying: None }
-}
-
-#[test]
-fn the_order_of_zones_changes_no_bit() {
-    let mut rng = Rng::with_seed(7);
-    for round in 0..200 {
-        let weight = |rng: &mut Rng| if round % 4 < 2 { rng.f32() } else { 1.0 };
-        let mut voices: Vec<_> = (0..6)
-            .map(|id| voice(id, within(&mut rng, 1.0).normalize(), weight(&mut rng)))
-            .collect();
-        let first = blend(&mut voices, round % 2 == 0, None);
-        rng.shuffle(&mut voices);
-        assert_eq!(blend(&mut voices, round % 2 == 0, None), first);
-    }
-}
-
-#[test]
-fn a_near_tie_keeps_the_dominant_zone() {
-    let winner = |weight| {
-        let mut voices = [voice(1, Vec3::X, 1.0), voice(2, Vec3::Y, weight)];
-        blend(&mut voices, true, Some(NodeId(1))).up
-    };
-    assert_eq!(winner(1.01), Some(Vec3::X));
-    assert_eq!(winner(1.1), Some(Vec3::Y));
-}
-
-#[test]
-fn a_lone_zone_has_one_signature_on_the_floor_and_in_the_air() {
-    let signature = |count: u32, on_floor| {
-        let mut voices: Vec<_> =
-            (1..=count).map(|id| voice(id, Vec3::Y, 1.0 / id as f32)).collect();
-        blend(&mut voices, on_floor, None).signature
-    };
-    assert_eq!(signature(1, true), signature(1, false));
-    assert_eq!(signature(1, true), signature(2, true));
-    assert_ne!(signature(1, false), signature(2, false));
-}
-
-#[test]
-fn a_surface_zone_counts_only_when_it_is_the_strongest() {
-    let with =
-        |weight| blend(&mut [voice(1, Vec3::ZERO, weight), voice(2, Vec3::X, 1.0)], false, None);
-    let (strong, weak) = (with(2.0), with(0.5));
-    assert_eq!((strong.surface, strong.up, strong.pull), (true, None, Some(1.0)));
-    assert_eq!((weak.surface, weak.up, weak.pull), (false, Some(Vec3::X), Some(2.0)));
 }
 
 #[test]
 fn arrows_stay_in_the_volume_and_point_down() {
-    let zone = zone(Field::Point, part(Shape::Sphere { radius: 10.0 }));
-    let lines = zone.arrows(|point| zone.answer(point).up);
+    let zone = zone(Field::Point, part(ZoneShape::Sphere { radius: 10.0 }));
+    let lines = zone.arrows(|point| zone.sample(point).up);
     assert!(lines.len() > 100 && lines.iter().flatten().all(|point| point.length() < 10.0));
     assert!(lines.iter().step_by(5).all(|[tail, tip]| tip.length() < tail.length()));
 }

@@ -1,0 +1,54 @@
+//! The rules for overlapping zones.
+
+use super::*;
+
+fn zone_sample(id: u32, up: Vec3, weight: f32) -> ZoneSample {
+    let sample = FieldSample { up, weight, pull: id as f32, curve_failed: false };
+    ZoneSample { id: NodeId(id), priority: 0, field: sample, field_key: 0, carrier_pose: None }
+}
+
+#[test]
+fn the_order_of_zones_changes_no_bit() {
+    let mut rng = Rng::with_seed(7);
+    for round in 0..200 {
+        let weight = |rng: &mut Rng| if round % 4 < 2 { rng.f32() } else { 1.0 };
+        let mut samples: Vec<_> = (0..6)
+            .map(|id| zone_sample(id, within(&mut rng, 1.0).normalize(), weight(&mut rng)))
+            .collect();
+        let first = blend(&mut samples, round % 2 == 0, None);
+        rng.shuffle(&mut samples);
+        assert_eq!(blend(&mut samples, round % 2 == 0, None), first);
+    }
+}
+
+#[test]
+fn a_near_tie_keeps_the_dominant_zone() {
+    let winner = |weight| {
+        let mut samples = [zone_sample(1, Vec3::X, 1.0), zone_sample(2, Vec3::Y, weight)];
+        blend(&mut samples, true, Some(NodeId(1))).up
+    };
+    assert_eq!(winner(1.01), Some(Vec3::X));
+    assert_eq!(winner(1.1), Some(Vec3::Y));
+}
+
+#[test]
+fn a_lone_zone_has_one_signature_on_the_floor_and_in_the_air() {
+    let signature = |count: u32, on_floor| {
+        let mut samples: Vec<_> =
+            (1..=count).map(|id| zone_sample(id, Vec3::Y, 1.0 / id as f32)).collect();
+        blend(&mut samples, on_floor, None).signature
+    };
+    assert_eq!(signature(1, true), signature(1, false));
+    assert_eq!(signature(1, true), signature(2, true));
+    assert_ne!(signature(1, false), signature(2, false));
+}
+
+#[test]
+fn a_surface_zone_counts_only_when_it_is_the_strongest() {
+    let with = |weight| {
+        blend(&mut [zone_sample(1, Vec3::ZERO, weight), zone_sample(2, Vec3::X, 1.0)], false, None)
+    };
+    let (strong, weak) = (with(2.0), with(0.5));
+    assert_eq!((strong.surface, strong.up, strong.pull), (true, None, Some(1.0)));
+    assert_eq!((weak.surface, weak.up, weak.pull), (false, Some(Vec3::X), Some(2.0)));
+}

@@ -1,0 +1,74 @@
+//! Finds the zones that apply to a body at a position, and blends them.
+
+use std::rc::Rc;
+
+use godot::prelude::*;
+use gravity_core::zones::{ZoneReading, ZoneSample, blend};
+use smallvec::SmallVec;
+
+use super::ZoneQuery;
+use super::cache::ZoneCache;
+use super::registry::{self, ZoneList};
+
+/// What a query is made for, which decides the zones that apply.
+#[derive(Clone, Copy)]
+pub enum QueryTarget<'a> {
+    Character { body: InstanceId, registered: &'a [Rc<ZoneCache>] },
+    RigidBody(InstanceId),
+    Script,
+}
+
+/// The zones that one body is in. The last result is a hint for the next query.
+#[derive(Clone, Default)]
+pub struct Overlaps {
+    /// In order of their ids.
+    pub zones: ZoneList,
+}
+
+impl Overlaps {
+    /// May call zones' scripts, which may query again through another `Overlaps`.
+    pub fn query(&mut self, target: QueryTarget, query: &ZoneQuery) -> ZoneReading {
+        self.find(target, query);
+        self.read(query)
+    }
+
+    /// Finds the zones, and calls no script.
+    pub fn find(&mut self, target: QueryTarget, query: &ZoneQuery) {
+        let (body, registered) = match target {
+            QueryTarget::Character { body, registered } => (Some(body), registered),
+            QueryTarget::RigidBody(body) => (Some(body), &[][..]),
+            QueryTarget::Script => (None, &[][..]),
+        };
+        registry::find_near(query, registered, &mut self.zones);
+        self.zones.retain(|cache| {
+            let state = cache.state();
+            state.space == Some(query.space)
+                && state.mask & query.layers != 0
+                && (state.affects_rigid_bodies || !matches!(target, QueryTarget::RigidBody(_)))
+                && !body.is_some_and(|body| state.is_descendant_of(body))
+                && state.contains(query.centre)
+        });
+        for cache in registered {
+            let state = cache.state();
+            let acts =
+                state.space.is_some() && !body.is_some_and(|body| state.is_descendant_of(body));
+            if acts && !self.zones.iter().any(|other| Rc::ptr_eq(other, cache)) {
+                self.zones.push(cache.clone());
+            }
+        }
+        self.zones.sort_unstable_by_key(|cache| cache.state().id);
+    }
+
+    pub fn is_scripted(&self) -> bool {
+        self.zones.iter().any(|cache| cache.state().scripted)
+    }
+
+    /// Blends the zones that were found. May call their scripts.
+    pub fn read(&self, query: &ZoneQuery) -> ZoneReading {
+        let mut samples = SmallVec::<[ZoneSample; 4]>::new();
+        for sample in self.zones.iter().filter_map(|cache| cache.zone_sample(query.centre)) {
+            samples.push(sample);
+        }
+        blend(&mut samples, query.on_floor, query.dominant)
+    }
+}
