@@ -2,6 +2,7 @@
 
 pub mod abilities;
 pub mod camera;
+pub mod fault;
 pub mod math;
 pub mod motion;
 pub mod mover;

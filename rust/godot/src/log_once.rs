@@ -2,10 +2,14 @@
 
 use std::cell::RefCell;
 
+use glam::Vec3;
 use godot::global::{push_error, push_warning};
 use godot::prelude::*;
+use gravity_core::math::direction;
 
-/// The faults that one object has already reported, so that one made every tick is told once.
+use crate::convert::ToCore;
+
+/// The faults that one object has already reported, so that one made every tick is logged once.
 #[derive(Default)]
 pub struct LogOnce(RefCell<Vec<String>>);
 
@@ -36,6 +40,68 @@ impl LogOnce {
             told.push(topic.to_owned());
         }
         new
+    }
+}
+
+/// A `LogOnce` that knows its object, with the checks of what scripts pass to it. Each check reports
+/// a bad value once, and returns `None` for it.
+#[derive(Default)]
+pub struct ObjectLog {
+    owner: Option<InstanceId>,
+    once: LogOnce,
+}
+
+impl ObjectLog {
+    pub fn of(owner: InstanceId) -> Self {
+        Self { owner: Some(owner), once: LogOnce::default() }
+    }
+
+    pub fn error(&self, topic: &str, message: &str) {
+        self.owner().inspect(|owner| self.once.error(owner, topic, message));
+    }
+
+    pub fn warn(&self, topic: &str, message: &str) {
+        self.owner().inspect(|owner| self.once.warn(owner, topic, message));
+    }
+
+    pub fn forget(&self, topic: &str) {
+        self.once.forget(topic);
+    }
+
+    fn owner(&self) -> Option<Gd<Object>> {
+        Gd::try_from_instance_id(self.owner?).ok()
+    }
+
+    pub fn non_negative(&self, name: &str, value: f32) -> Option<f32> {
+        let good = value.is_finite() && value >= 0.0;
+        if good { Some(value) } else { self.refuse(name, &value, "a finite number, 0 or more") }
+    }
+
+    /// For an enum whose constants run from 0 to `count - 1`.
+    pub fn choice(&self, name: &str, value: i32, count: i32) -> Option<i32> {
+        let good = (0..count).contains(&value);
+        if good { Some(value) } else { self.refuse(name, &value, "one of its constants") }
+    }
+
+    /// A vector whose square overflows is as useless as an infinite one.
+    pub fn finite(&self, name: &str, value: Vector3) -> Option<Vec3> {
+        let good = value.length_squared().is_finite();
+        if good {
+            Some(value.core())
+        } else {
+            self.refuse(name, &value, "a vector with no NAN or INF")
+        }
+    }
+
+    pub fn direction(&self, name: &str, value: Vector3) -> Option<Vec3> {
+        direction(value.core())
+            .or_else(|| self.refuse(name, &value, "a finite vector other than zero"))
+    }
+
+    #[cold]
+    fn refuse<T>(&self, name: &str, value: &dyn std::fmt::Display, wanted: &str) -> Option<T> {
+        self.error(name, &format!("{name} was given {value}, which is ignored. Give it {wanted}."));
+        None
     }
 }
 

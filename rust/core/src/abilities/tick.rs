@@ -24,7 +24,7 @@ pub struct Tick<'a> {
     pub height: f32,
     pub feet: Vec3,
     pub intent: &'a Intent,
-    pub places: &'a NearbyVolumes,
+    pub volumes: &'a NearbyVolumes,
     pub delta: f32,
 }
 
@@ -66,7 +66,7 @@ impl Abilities {
     /// Phase 2: reads the sensors, and starts and stops abilities. `cramped` is whether the body
     /// tried to stand and could not.
     pub fn resolve(&mut self, tick: &Tick, cramped: bool) {
-        self.sense_places(tick, cramped);
+        self.sense_volumes(tick, cramped);
         let (state, profile) = (&mut self.state, &self.profile);
         let sensors = sensors::read(tick.motion, tick.settings, tick.intent, state.memory.launched);
         self.scratch.sensors = sensors;
@@ -88,19 +88,19 @@ impl Abilities {
         }
     }
 
-    fn sense_places(&mut self, tick: &Tick, cramped: bool) {
+    fn sense_volumes(&mut self, tick: &Tick, cramped: bool) {
         let climbing = self.state.active.has(Label::CLIMBING);
-        let climb = tick.places.ladder.is_some_and(|l| climbing || climbing::takes_hold(tick, &l));
+        let climb = tick.volumes.ladder.is_some_and(|l| climbing || climbing::takes_hold(tick, &l));
         let (water, surface) = swimming::sense(tick, self.state.active.has(Label::SWIMMING));
         let labels = &mut self.state.labels;
         labels.put(Label::CLIMB, climb);
         labels.put(Label::WATER, water);
         labels.put(Label::WATER_SURFACE, surface);
-        labels.put(Label::SEAT, tick.places.seat.is_some());
+        labels.put(Label::SEAT, tick.volumes.seat.is_some());
         labels.put(Label::CRAMPED, cramped);
         // Not in the air, or a jump straight up would come down into the seat again.
         let settled = tick.motion.floor().is_some() || water || tick.gravity() == 0.0;
-        if tick.places.seat.is_none() && settled {
+        if tick.volumes.seat.is_none() && settled {
             labels.put(Label::SEAT_USED, false);
         }
     }
@@ -122,7 +122,7 @@ impl Abilities {
                 (Change::Stopped, Label::CLIMBING | Label::SITTING) => {
                     state.memory.grip = None;
                     if name == Label::CLIMBING
-                        && tick.places.ladder.is_none()
+                        && tick.volumes.ladder.is_none()
                         && !state.memory.launched
                     {
                         climbing::top_out(tick, profile);
@@ -189,9 +189,9 @@ impl Abilities {
             on_foot::cut_jump(tick, profile);
         }
         let airborne = running.has(Label::FREEFALL) || running.has(Label::JUMPING);
-        if let (true, Some(seat)) = (running.has(Label::SITTING), &tick.places.seat) {
+        if let (true, Some(seat)) = (running.has(Label::SITTING), &tick.volumes.seat) {
             state.memory.grip = Some(sitting::sit(tick, seat, state.memory.grip));
-        } else if let (true, Some(ladder)) = (running.has(Label::CLIMBING), &tick.places.ladder) {
+        } else if let (true, Some(ladder)) = (running.has(Label::CLIMBING), &tick.volumes.ladder) {
             let (grip, own) = climbing::climb(tick, profile, ladder, state.memory.grip, steering);
             state.memory.grip = Some(grip);
             self.scratch.climb = Some((*ladder, own * tick.delta));
@@ -212,14 +212,14 @@ impl Abilities {
     }
 
     /// Phase 5: what the mover is to do.
-    pub fn order(&mut self, tick: &mut Tick) -> MoveRequest {
+    pub fn move_request(&mut self, tick: &mut Tick) -> MoveRequest {
         let running = self.state.running() & self.rules.standard;
         let labels = self.carried | self.state.labels | self.state.timers.labels();
         let helpless = running.has(Label::FALLING_DOWN)
             || running.has(Label::GETTING_UP)
             || running.has(Label::DEAD);
         let buoyed = running.has(Label::SWIMMING) || helpless && labels.has(Label::WATER);
-        let mode = if running.has(Label::SITTING) && tick.places.seat.is_some() {
+        let mode = if running.has(Label::SITTING) && tick.volumes.seat.is_some() {
             MoveMode::Held
         } else if buoyed || running.has(Label::CLIMBING) || tick.gravity() == 0.0 {
             MoveMode::Free

@@ -96,7 +96,7 @@ impl IResource for GravityAbility {
     }
 }
 
-// The virtuals are declared for the editor and the help. `script.rs` calls them by name, so that it
+// The virtuals are declared for the editor and the help. `instance.rs` calls them by name, so that it
 // sees what an `await` returns.
 #[godot_api]
 #[allow(dead_code, unused_variables)]
@@ -180,6 +180,11 @@ impl GravityAbility {
             consumes: names(&self.consumes),
             reported_state: self.reported_state.to_string(),
         }
+    }
+
+    /// Changes when a script edits one of the dictionaries in place.
+    pub(super) fn collections_hash(&self) -> u32 {
+        self.timed_on_start.0.hash_u32() ^ self.timed_on_stop.0.hash_u32().rotate_left(16)
     }
 
     pub(super) fn has_known_input_mode(&self) -> bool {

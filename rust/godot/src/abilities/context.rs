@@ -2,8 +2,8 @@
 
 use godot::prelude::*;
 
-use super::edits::Coerced;
 use crate::body::GravityCharacterBody3D;
+use crate::coerced::Coerced;
 
 /// What a GravityAbility's callbacks are given: one body, and that body's data for the ability.
 #[derive(GodotClass)]

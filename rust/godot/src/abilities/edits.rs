@@ -8,6 +8,7 @@ use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
 use super::ability::GravityAbility;
+use crate::coerced::{coerced_property, untyped};
 
 static TUNING: AtomicU64 = AtomicU64::new(0);
 static RULES: AtomicU64 = AtomicU64::new(0);
@@ -83,78 +84,17 @@ counted! {
     RuleValue, on_set: Edits::note_rules()
 }
 
-/// An array or a dictionary. A script that reads one may go on to change it in place. It takes
-/// typed and untyped ones alike, as Godot's own classes do.
+/// An array or a dictionary that is part of the rules. A script that reads one may go on to change it
+/// in place.
 #[derive(Default)]
 pub struct RuleCollection<T>(pub T);
 
-/// As `RuleCollection`, for data that is no part of any rule.
-#[derive(Default)]
-pub struct Coerced<T>(pub T);
-
 pub type Abilities = Array<Option<Gd<GravityAbility>>>;
 
-macro_rules! lent {
-    ($name:ident<$held:ty>, $any:ty, $upcast:ident, $convert:expr, on_use: $note:expr) => {
-        impl GodotConvert for $name<$held> {
-            type Via = $any;
-            fn godot_shape() -> GodotShape {
-                <$held>::godot_shape()
-            }
-        }
-
-        impl Var for $name<$held> {
-            type PubType = $any;
-            fn var_get(field: &Self) -> $any {
-                $note;
-                field.0.clone().$upcast()
-            }
-            fn var_set(field: &mut Self, value: $any) {
-                $note;
-                field.0 = value.to_variant().try_to().unwrap_or_else(|_| $convert(&value));
-            }
-            fn var_pub_get(field: &Self) -> $any {
-                Self::var_get(field)
-            }
-            fn var_pub_set(field: &mut Self, value: $any) {
-                Self::var_set(field, value);
-            }
-        }
-
-        impl Export for $name<$held> {}
-    };
-}
-
-lent!(RuleCollection<Abilities>, AnyArray, upcast_any_array, abilities, on_use: Edits::note_rules());
-lent!(RuleCollection<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: Edits::note_rules());
-lent!(Coerced<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: {});
-
-lent!(Coerced<Dictionary<StringName, StringName>>, AnyDictionary, upcast_any_dictionary, by_name, on_use: {});
-lent!(Coerced<Dictionary<StringName, f32>>, AnyDictionary, upcast_any_dictionary, by_name, on_use: {});
-
-/// A literal in a script is untyped, and may have a String for a StringName or an int for a float.
-fn by_name<V: godot::meta::Element>(entries: &AnyDictionary) -> Dictionary<StringName, V> {
-    let mut typed = Dictionary::new();
-    for (key, value) in entries.iter_shared() {
-        match value.try_to_relaxed::<V>() {
-            Ok(value) => {
-                typed.set(&StringName::from(&key.stringify()), godot::meta::owned_into_arg(value))
-            }
-            Err(_) => {
-                godot_error!("The entry \"{key}\": {value} is of the wrong type, and is left out.")
-            }
-        }
-    }
-    typed
-}
+coerced_property!(RuleCollection<Abilities>, AnyArray, upcast_any_array, abilities, on_use: Edits::note_rules());
+coerced_property!(RuleCollection<VarDictionary>, AnyDictionary, upcast_any_dictionary, untyped, on_use: Edits::note_rules());
 
 /// Anything but an ability becomes an empty entry, which the body reports.
 fn abilities(entries: &AnyArray) -> Abilities {
     entries.iter_shared().map(|entry| entry.try_to().ok()).collect()
-}
-
-fn untyped(entries: &AnyDictionary) -> VarDictionary {
-    let mut copy = VarDictionary::new();
-    entries.iter_shared().for_each(|(key, value)| copy.set(&key, &value));
-    copy
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use godot::classes::{Engine, Script, Texture2D};
 use godot::prelude::*;
-use gravity_core::abilities::{Change, Definition, InputMode, Profile, Rules};
+use gravity_core::abilities::{Definition, InputMode, Profile, Rules};
 
 use super::ability::GravityAbility;
-use super::edits::Edits;
-use super::script::{Callback, Own};
-use super::{Locomotion, Owed};
+use super::edits::{Abilities, Edits};
+use super::instance::{AbilityInstance, Callback, ScriptCall};
+use super::{AbilityEvent, AbilitySet};
 
 /// An input that some ability listens to.
 pub struct Action {
@@ -28,23 +28,26 @@ pub struct Roster {
     /// Labels that scripts have set or cleared.
     pub declared: Vec<String>,
     /// The user's abilities that compiled, in the order of resolution.
-    pub own: Vec<Rc<Own>>,
+    pub instances: Vec<Rc<AbilityInstance>>,
     /// What the rules were compiled from.
-    source: Source,
+    source: RuleSource,
+    /// The profile's own array of abilities.
+    listed: Option<Abilities>,
+    collections_hash: u32,
     seen: Option<(Edits, Option<InstanceId>)>,
-    /// The rules have changed since their faults were told.
+    /// The rules have changed since their faults were logged.
     pub unchecked: bool,
     pub revision: u64,
 }
 
 #[derive(Default, PartialEq)]
-struct Source {
+struct RuleSource {
     abilities: Vec<Gd<GravityAbility>>,
     definitions: Vec<Definition>,
     faults: Vec<String>,
 }
 
-impl Source {
+impl RuleSource {
     /// What is left out, and why.
     fn faults(&self, rules: &Rules) -> Vec<String> {
         let refusals = rules.refusals.iter().map(|refusal| {
@@ -63,10 +66,10 @@ impl Roster {
     }
 }
 
-impl Locomotion {
+impl AbilitySet {
     /// Takes up any change to the profile or the abilities. It calls no script.
     #[inline]
-    pub(super) fn sync(&mut self) {
+    pub(super) fn refresh(&mut self) {
         let now = (Edits::now(), self.profile.as_ref().map(Gd::instance_id_unchecked));
         if self.roster.seen != Some(now) {
             let seen = self.roster.seen.replace(now);
@@ -74,16 +77,37 @@ impl Locomotion {
         }
     }
 
+    /// A script may keep the profile's array, or an ability's dictionary, and edit it later. No setter
+    /// hears of that.
+    #[inline]
+    pub fn poll_collections(&mut self) {
+        let Roster { listed, source, .. } = &self.roster;
+        let list = listed.as_ref().map_or(0, |list| list.hash_u32());
+        let hash = source
+            .abilities
+            .iter()
+            .fold(list, |hash, it| hash.rotate_left(5) ^ it.bind().collections_hash());
+        if std::mem::replace(&mut self.roster.collections_hash, hash) != hash {
+            self.roster.invalidate();
+        }
+    }
+
     fn reread(&mut self, abilities_too: bool) {
         let old = self.core.profile;
-        self.core.profile = self.tuning();
+        // An edit of another body's profile must not end this body's rest.
+        if self.tuning() != old {
+            self.core.profile = self.tuning();
+        }
+        if abilities_too {
+            self.roster.listed = self.profile.as_ref().map(|it| it.bind().abilities.0.clone());
+        }
         let changed = abilities_too.then(|| self.source()).filter(|new| *new != self.roster.source);
         if changed.is_some() || !old.shares_rules_with(&self.core.profile) {
             if let Some(source) = changed {
                 self.roster.source = source;
             }
             self.install(Rules::compile(&self.core.profile, &self.roster.source.definitions));
-        } else if abilities_too && !self.roster.own.is_empty() {
+        } else if abilities_too && !self.roster.instances.is_empty() {
             // It may have been a button's icon or order.
             self.roster.revision += 1;
         }
@@ -98,8 +122,8 @@ impl Locomotion {
         values
     }
 
-    fn source(&self) -> Source {
-        let mut source = Source::default();
+    fn source(&self) -> RuleSource {
+        let mut source = RuleSource::default();
         let listed: Vec<_> = self
             .profile
             .iter()
@@ -132,68 +156,62 @@ impl Locomotion {
 
     /// Abilities that stay keep their state and memory. The others are stopped and torn down.
     fn install(&mut self, rules: Arc<Rules>) {
-        let mut old = std::mem::take(&mut self.roster.own);
+        let mut old = std::mem::take(&mut self.roster.instances);
         let mut staying = Vec::new();
         for rule in rules.list() {
             let Some(index) = rule.own else { continue };
             let (ability, name) = (&self.roster.source.abilities[index], &rule.definition.name);
-            let own = match old.iter().position(|own| own.ability == *ability && own.name == *name)
+            let instance = match old
+                .iter()
+                .position(|instance| instance.ability == *ability && instance.name == *name)
             {
                 Some(place) => old.remove(place),
-                None => Rc::new(Own::new(ability.clone(), name.clone())),
+                None => Rc::new(AbilityInstance::new(ability.clone(), name.clone())),
             };
-            staying.push((own, rule.name));
+            staying.push((instance, rule.name));
         }
-        for own in &old {
-            self.detach(own);
-            own.label.set(None);
+        for instance in &old {
+            self.detach(instance);
+            instance.label.set(None);
         }
         for rule in self.core.rules().clone().list().iter().filter(|rule| rule.own.is_none()) {
             if rules.get(rule.name).is_none_or(|new| new.own.is_some()) {
                 let changes = self.core.retire(rule.name);
                 let name = StringName::from(&rule.definition.name);
-                self.owed
-                    .extend(changes.into_iter().map(|change| Owed::Change(change, name.clone())));
+                self.events.extend(
+                    changes.into_iter().map(|change| AbilityEvent::Changed(change, name.clone())),
+                );
             }
         }
         self.core.set_rules(rules);
-        for (own, label) in staying {
-            own.label.set(Some(label));
-            self.roster.own.push(own);
+        for (instance, label) in staying {
+            instance.label.set(Some(label));
+            self.roster.instances.push(instance);
         }
         self.roster.unchecked = true;
         self.roster.revision += 1;
     }
 
     /// Queues `_setup` for the abilities that have not had it.
-    pub(super) fn attach(&mut self) {
-        for own in self.roster.own.iter().filter(|own| !own.attached.replace(true)) {
-            self.calls.push_back((own.clone(), Callback::Setup));
+    pub(super) fn queue_setups(&mut self) {
+        for instance in
+            self.roster.instances.iter().filter(|instance| !instance.attached.replace(true))
+        {
+            self.calls.push_back(ScriptCall::new(instance, Callback::Setup));
         }
     }
 
-    /// Stops the ability, and queues what it is owed.
-    pub(super) fn detach(&mut self, own: &Rc<Own>) {
-        let changes = own.label.get().map(|label| self.core.retire(label)).unwrap_or_default();
-        if !own.attached.replace(false) {
+    /// Stops the ability, and queues its last callbacks and signals.
+    pub(super) fn detach(&mut self, instance: &Rc<AbilityInstance>) {
+        let changes = instance.label.get().map(|label| self.core.retire(label)).unwrap_or_default();
+        if !instance.attached.replace(false) {
             return;
         }
         for change in changes {
-            self.owed.push_back(Owed::Change(change, StringName::from(&own.name)));
-            self.queue_change(own, change);
+            self.events.push_back(AbilityEvent::Changed(change, StringName::from(&instance.name)));
+            self.calls.extend(ScriptCall::for_change(instance, change));
         }
-        self.calls.push_back((own.clone(), Callback::Teardown));
-    }
-
-    pub(super) fn queue_change(&mut self, own: &Rc<Own>, change: Change) {
-        let callback = match change {
-            Change::Started => Callback::Start,
-            Change::Stopped => Callback::Stop,
-            Change::Suspended | Change::Resumed => return,
-        };
-        if own.has(callback) {
-            self.calls.push_back((own.clone(), callback));
-        }
+        self.calls.push_back(ScriptCall::new(instance, Callback::Teardown));
     }
 
     pub(super) fn faults(&self) -> Vec<String> {
@@ -217,13 +235,13 @@ impl Locomotion {
 
     /// Changes whenever `actions`, or which of them are held, may have changed unasked.
     pub fn actions_revision(&mut self) -> u64 {
-        self.sync();
+        self.refresh();
         self.roster.revision
     }
 
     /// Every action once, in the order of its button.
     pub fn actions(&mut self) -> Vec<Action> {
-        self.sync();
+        self.refresh();
         let mut rules: Vec<_> = self.core.rules().list().iter().collect();
         rules.sort_by_key(|rule| (rule.own, rule.name.index()));
         let mut actions: Vec<Action> = Vec::new();

@@ -8,10 +8,8 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Performance, SceneTree};
 use godot::prelude::*;
 
-use super::prefetch::Whereabouts;
-use super::tick::{self, Drive};
-use super::{GravityCharacterBody3D, rest};
-use crate::{abilities, space, zones};
+use super::{GravityCharacterBody3D, tick};
+use crate::{space, volumes, zones};
 
 /// After scripts, input nodes and platforms, which are at 0, and before cameras and animators.
 const PRIORITY: i32 = 1000;
@@ -21,9 +19,9 @@ const QUERIES: &str = "gravity_controller/queries";
 const AT_REST: &str = "gravity_controller/bodies_at_rest";
 
 /// A body's place in the order of ticks. It is given up when this is dropped.
-pub struct Place(Rc<Cell<bool>>);
+pub struct Registration(Rc<Cell<bool>>);
 
-impl Drop for Place {
+impl Drop for Registration {
     fn drop(&mut self) {
         self.0.set(false);
         DEPARTED.set(true);
@@ -32,32 +30,24 @@ impl Drop for Place {
 
 struct Entry {
     body: Gd<GravityCharacterBody3D>,
-    held: Rc<Cell<bool>>,
-    whereabouts: Whereabouts,
-    /// In the last frame. A body at rest reads too little of its memory to be worth fetching.
-    rested: bool,
+    registered: Rc<Cell<bool>>,
 }
 
 thread_local! {
     static ARRIVALS: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
-    /// Some place has been given up since the entries were last sifted.
+    /// Some registration has been dropped since the entries were last pruned.
     static DEPARTED: Cell<bool> = const { Cell::new(false) };
-    static SUMMONED: Cell<bool> = const { Cell::new(false) };
+    static DRIVER_ADDED: Cell<bool> = const { Cell::new(false) };
     static RESTING: Cell<u32> = const { Cell::new(0) };
     static MICROSECONDS: Cell<f64> = const { Cell::new(0.0) };
 }
 
 /// Bodies tick in the order in which they entered the tree.
-pub fn enrol(body: &GravityCharacterBody3D, tree: Gd<SceneTree>) -> Place {
-    let held = Rc::new(Cell::new(true));
-    let entry = Entry {
-        body: body.to_gd(),
-        held: held.clone(),
-        whereabouts: Whereabouts::of(body),
-        rested: false,
-    };
+pub fn register(body: Gd<GravityCharacterBody3D>, tree: Gd<SceneTree>) -> Registration {
+    let registered = Rc::new(Cell::new(true));
+    let entry = Entry { body, registered: registered.clone() };
     ARRIVALS.with_borrow_mut(|arrivals| arrivals.push(entry));
-    if !SUMMONED.replace(true) {
+    if !DRIVER_ADDED.replace(true) {
         // The root takes no child while a scene is entering it.
         Callable::from_fn("start the gravity driver", move |_| {
             if let Some(mut root) = tree.get_root() {
@@ -67,7 +57,7 @@ pub fn enrol(body: &GravityCharacterBody3D, tree: Gd<SceneTree>) -> Place {
         })
         .call_deferred(&[]);
     }
-    Place(held)
+    Registration(registered)
 }
 
 pub fn shut_down() {
@@ -105,7 +95,7 @@ impl INode for GravityDriver {
             monitors.remove_custom_monitor(name);
         }
         ARRIVALS.with_borrow_mut(|arrivals| arrivals.splice(..0, self.entries.drain(..)).count());
-        SUMMONED.set(false);
+        DRIVER_ADDED.set(false);
     }
 
     #[func(gd_self)]
@@ -115,24 +105,14 @@ impl INode for GravityDriver {
         let mut entries = std::mem::take(&mut this.bind_mut().entries);
         entries.append(&mut ARRIVALS.take());
         if DEPARTED.take() {
-            entries.retain(|entry| entry.held.get());
+            entries.retain(|entry| entry.registered.get());
         }
         zones::begin_pass();
-        abilities::begin_pass();
+        volumes::begin_pass();
         let mut resting = 0;
-        let mut queue = entries.iter_mut().peekable();
-        while let Some(Entry { body, held, rested, .. }) = queue.next() {
-            if let Some(next) = queue.peek().filter(|next| !next.rested) {
-                next.whereabouts.prefetch();
-            }
-            if DEPARTED.get() && !held.get() {
-                continue;
-            }
-            *rested = rest::lasts(body, delta as f32);
-            if *rested {
-                resting += 1;
-            } else {
-                tick::run(body, Drive::Driver, delta as f32, true);
+        for Entry { body, registered } in &mut entries {
+            if !DEPARTED.get() || registered.get() {
+                resting += u32::from(tick::run_unless_resting(body, delta as f32));
             }
         }
         RESTING.set(resting);

@@ -1,18 +1,73 @@
 //! The body's entry into a world and its leaving, and what it shows in the editor.
 
 use glam::Vec3;
-use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, ICharacterBody3D, RayCast3D};
+use godot::classes::{Engine, ICharacterBody3D, ProjectSettings};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::motion::Support;
 use gravity_core::settings::Settings;
 
-use super::exchange::{SCALED, is_unscaled, project_gravity};
+use super::sync::{SCALED, is_unscaled};
 use super::{GravityCharacterBody3D, driver, signals};
-use crate::abilities;
-use crate::space::{Shapes, Space};
+use crate::log_once::ObjectLog;
+use crate::space::Shapes;
+
+/// Where the body is in its life as a node.
+#[derive(Default)]
+pub struct Lifecycle {
+    /// There is one while the body is in a world, and not in the editor.
+    registration: Option<driver::Registration>,
+    /// Not paused or disabled.
+    running: bool,
+    ticking: bool,
+    /// Ticks since it entered its world, as far as a byte counts.
+    age: u8,
+    default_pull: f32,
+    /// Alignment was switched off outside a world, when the body had this basis.
+    stand_up_due: Option<Box<Basis>>,
+}
+
+impl Lifecycle {
+    pub fn is_in_world(&self) -> bool {
+        self.registration.is_some()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running
+    }
+
+    pub fn is_ticking(&self) -> bool {
+        self.ticking
+    }
+
+    pub fn age(&self) -> u8 {
+        self.age
+    }
+
+    /// The project's gravity when the body entered its world.
+    pub fn default_pull(&self) -> f32 {
+        self.default_pull
+    }
+
+    pub fn begin_tick(&mut self) {
+        self.ticking = true;
+        self.age = self.age.saturating_add(1);
+    }
+
+    pub fn end_tick(&mut self) {
+        self.ticking = false;
+    }
+
+    pub fn cancel_stand_up(&mut self) {
+        self.stand_up_due = None;
+    }
+}
+
+pub fn project_gravity() -> f32 {
+    let setting = ProjectSettings::singleton().get_setting("physics/3d/default_gravity");
+    setting.try_to_relaxed::<f32>().map_or(0.0, f32::abs)
+}
 
 /// Inherited properties that belong to the stock solver, and mean nothing to ours.
 const UNUSED: [&str; 9] = [
@@ -32,13 +87,14 @@ impl ICharacterBody3D for GravityCharacterBody3D {
     // A script's `_ready` would replace a Rust one, but notifications always arrive.
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::POSTINITIALIZE => self.set_inherited_defaults(),
+            Node3DNotification::POSTINITIALIZE => self.initialize(),
             Node3DNotification::ENTER_WORLD => self.enter_world(),
-            Node3DNotification::EXIT_WORLD => self.leave_world(),
-            Node3DNotification::PAUSED | Node3DNotification::DISABLED => self.running = false,
+            // Leaving calls scripts. At `EXIT_TREE` the node is still in Godot's interpolation lists.
+            // By the `EXIT_WORLD` that follows it is not, and moving it would put it back for good.
+            Node3DNotification::EXIT_TREE | Node3DNotification::EXIT_WORLD => self.leave_world(),
+            Node3DNotification::PAUSED | Node3DNotification::DISABLED => self.life.running = false,
             Node3DNotification::UNPAUSED | Node3DNotification::ENABLED => {
-                let running = self.base().is_inside_tree() && self.base().can_process();
-                self.running = running;
+                self.life.running = self.base().is_inside_tree() && self.base().can_process();
             }
             _ => {}
         }
@@ -66,14 +122,15 @@ impl ICharacterBody3D for GravityCharacterBody3D {
         // Godot has its own warning for a body with no shape at all.
         let shapes = Shapes::read(&node).fault().filter(|_| !node.get_shape_owners().is_empty());
         let own = shapes.into_iter().chain(scaled.then(|| SCALED.to_owned()));
-        own.chain(self.locomotion.warnings()).map(|warning| GString::from(&warning)).collect()
+        own.chain(self.abilities.warnings()).map(|warning| GString::from(&warning)).collect()
     }
 }
 
 impl GravityCharacterBody3D {
-    fn set_inherited_defaults(&mut self) {
+    fn initialize(&mut self) {
         let defaults = Settings::default();
         let mut node = self.base.to_init_gd();
+        self.log = ObjectLog::of(node.instance_id());
         node.set_floor_snap_length(defaults.floor_snap_length);
         node.set_floor_constant_speed_enabled(defaults.floor_constant_speed);
         node.set_safe_margin(defaults.safe_margin);
@@ -84,14 +141,15 @@ impl GravityCharacterBody3D {
             return;
         }
         let this = self.to_gd();
-        self.running = this.can_process();
-        self.default_pull = project_gravity();
-        self.age = 0;
-        self.place = this.get_tree_or_null().map(|tree| driver::enrol(self, tree));
-        self.in_world = true;
-        if let Some(basis) = self.stand_up_due.take()
-            && *basis == this.get_basis()
-        {
+        let stand_up = self.life.stand_up_due.take().is_some_and(|then| *then == this.get_basis());
+        self.life = Lifecycle {
+            registration: this.get_tree_or_null().map(|tree| driver::register(this.clone(), tree)),
+            running: this.can_process(),
+            ticking: self.life.ticking,
+            default_pull: project_gravity(),
+            ..Lifecycle::default()
+        };
+        if stand_up {
             let own_up = this.get_up_direction();
             self.reset_up(Vec3::Y);
             self.base_mut().set_up_direction(own_up);
@@ -99,48 +157,33 @@ impl GravityCharacterBody3D {
     }
 
     fn leave_world(&mut self) {
-        if std::mem::take(&mut self.in_world) {
-            abilities::leaving(self);
-            self.place = None;
-            self.space = None;
-            self.visitor.clear();
-            if let Support::Floor(floor) = &mut self.motion.support {
-                floor.footing = floor.footing.unsure();
-            }
-            let (mut this, visitor) = (self.to_gd(), self.visitor.clone());
-            // The guard lets handlers call the body. Godot refuses to free a node that is leaving.
-            let _unbound = self.base_mut();
-            signals::send_zone_changes(&mut this, &visitor);
+        if self.life.registration.take().is_none() {
+            return;
         }
+        let mut this = self.to_gd();
+        // These guards let scripts call the body. Godot refuses to free a node that is leaving.
+        let (calls, was_calling) = self.abilities.tear_down();
+        let unbound = self.base_mut();
+        calls.iter().for_each(|call| call.run(this.instance_id(), 0.0, true));
+        drop(unbound);
+        self.abilities.set_calling(was_calling);
+
+        self.physics.close();
+        self.zones.clear();
+        if let Support::Floor(floor) = &mut self.motion.support {
+            floor.footing = floor.footing.unsure();
+        }
+        let zones = self.zones.clone();
+        let _unbound = self.base_mut();
+        let _ = signals::send_zone_events(&mut this, &zones);
     }
 
-    /// Opens the view of the world when it is first needed. By then the body can take a child.
-    pub(super) fn open_space(&mut self) {
-        if self.space.is_none() {
-            self.space = Space::new(self.to_gd().upcast());
-            if let Some(space) = &mut self.space {
-                space.use_shapes(&self.shapes);
-            }
+    /// Stands the body up along world +Y, now or when it enters a world.
+    pub(super) fn stand_up(&mut self) {
+        if self.life.is_in_world() {
+            self.reset_up(Vec3::Y);
+        } else if !Engine::singleton().is_editor_hint() {
+            self.life.stand_up_due = Some(Box::new(self.base().get_basis()));
         }
-        if self.space.as_ref().is_some_and(Space::needs_ray) {
-            let ray = self.ray_node();
-            if let Some(space) = self.space.as_mut().filter(|_| ray.is_inside_tree()) {
-                space.host_ray(ray);
-            }
-        }
-    }
-
-    fn ray_node(&mut self) -> Gd<RayCast3D> {
-        if let Some(ray) = self.ray.clone().filter(Gd::is_instance_valid) {
-            return ray;
-        }
-        let mut ray = RayCast3D::new_alloc();
-        ray.set_name("GravityRay");
-        ray.set_enabled(false);
-        ray.set_as_top_level(true);
-        ray.set_visible(false);
-        ray.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-        self.base_mut().add_child_ex(&ray).internal(InternalMode::FRONT).done();
-        self.ray.insert(ray).clone()
     }
 }

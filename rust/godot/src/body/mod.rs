@@ -1,46 +1,48 @@
-//! `GravityCharacterBody3D`: its properties. Its signals and methods are in the files beside this.
+//! `GravityCharacterBody3D`: its properties, and the parts that it is made of.
+//!
+//! `api` declares what scripts see, and `tick` is what happens in a physics frame.
 
-mod contact;
 mod debug;
 mod driver;
-mod exchange;
-mod filter;
-mod gizmo;
-mod inherited;
+mod hooks;
+mod last_move;
 mod lifecycle;
-mod methods;
-mod prefetch;
-mod rest;
-mod restore;
-mod scripted;
-mod settings;
+mod physics;
+mod queries;
 mod signals;
+mod sync;
+mod teleport;
 mod tick;
+mod view;
 
-use glam::Vec3;
-use godot::classes::{CharacterBody3D, KinematicCollision3D, RayCast3D};
+use godot::classes::CharacterBody3D;
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::Motion;
-use gravity_core::mover::{Collision, Ride};
 use gravity_core::settings::Settings;
-use gravity_core::shape::CompoundShape;
-use smallvec::SmallVec;
 
-pub use contact::GravityContact3D;
-pub use driver::shut_down;
-
-use crate::abilities::{GravityMovementProfile, Locomotion};
-use crate::log_once::LogOnce;
-use crate::space::{Shapes, Space};
+use self::api::GravityMover3D;
+pub use self::driver::shut_down;
+use crate::abilities::{AbilitySet, GravityMovementProfile};
+use crate::log_once::ObjectLog;
 use crate::tracked::Tracked;
 use crate::zones::ZoneTracker;
+
+type Body = GravityCharacterBody3D;
+
+/// The work in hand cannot go on: the body has no shape or no world, or a script has freed it.
+struct Aborted;
+
+/// Returns the body, unless the script that has just run has freed it.
+fn alive(this: &mut Gd<Body>) -> Result<&mut Gd<Body>, Aborted> {
+    if this.is_instance_valid() { Ok(this) } else { Err(Aborted) }
+}
 
 /// A character that walks under any gravity: round planets, up walls and across ceilings.
 ///
 /// Give it a CollisionShape3D, then drive it in one of three ways: add a GravityPlayerInput; set
-/// `move_intent` and call `request_jump()`; or set `velocity` and call `move_and_slide()`, as for
-/// any CharacterBody3D.
+/// `move_intent` and call `request_jump()`; or set `velocity` and call
+/// `gravity_mover.move_and_slide()`, as for any CharacterBody3D.
 #[derive(GodotClass)]
 #[class(tool, init, base = CharacterBody3D)]
 pub struct GravityCharacterBody3D {
@@ -157,7 +159,7 @@ pub struct GravityCharacterBody3D {
     #[var(get, set)]
     movement_profile: PhantomVar<Option<Gd<GravityMovementProfile>>>,
     /// Whether the body moves itself in each physics frame, or waits for `simulate_tick()` or
-    /// `move_and_slide()`. The first call of either makes it manual.
+    /// `gravity_mover.move_and_slide()`. The first call of either makes it manual.
     #[export(enum = (Physics, Manual))]
     #[var(set)]
     process_callback: i32,
@@ -192,62 +194,28 @@ pub struct GravityCharacterBody3D {
     /// back exactly, and sends no signal. `move_intent`, `look_intent` and settings are not in it.
     #[var(get, set)]
     movement_snapshot: PhantomVar<PackedByteArray>,
+    /// The body's own `move_and_slide()`, `is_on_floor()`, `get_gravity()` and the like. Call them
+    /// here: on the body itself, Godot may run CharacterBody3D's, which know nothing of zones or steps.
+    #[var(get, no_set)]
+    gravity_mover: PhantomVar<Option<Gd<GravityMover3D>>>,
 
     /// The properties, inherited ones too, as they were when the tick began.
-    pub(crate) settings: Settings,
-    #[init(val = Tracked::new(Motion::new(Pose::default(), exchange::project_gravity())))]
-    pub(crate) motion: Tracked<Motion>,
-    pub(crate) locomotion: Locomotion,
-    pub(crate) log_once: LogOnce,
-    /// There is one while the body is in a running world.
-    pub(crate) space: Option<Space>,
-    shapes: Shapes,
-    visitor: ZoneTracker,
-    filter: filter::Filter,
-    written: exchange::Written,
-    feed: restore::Feed,
-    announced: signals::Announced,
-    virtuals: Option<Box<scripted::Virtuals>>,
-    /// There is one while the body's ticks would change nothing.
-    rest: Option<Box<rest::Rest>>,
-
-    ray: Option<Gd<RayCast3D>>,
-    place: Option<driver::Place>,
-    /// In a world, and not in the editor.
-    in_world: bool,
-    /// Not paused or disabled.
-    running: bool,
-    ticking: bool,
-    /// Ticks since it entered its world, as far as a byte counts.
-    age: u8,
-    default_pull: f32,
-    /// Alignment was switched off outside a world, when the body had this basis.
-    stand_up_due: Option<Box<Basis>>,
-    /// What the native floor flag should be, and how many tries are left to make it so.
-    base_floor: (bool, u8),
-
-    // What the last tick found, for queries. No tick reads what an earlier one left here.
-    #[init(val = Ride::NONE)]
-    ride: Ride,
-
-    last_delta: f32,
-    collisions: SmallVec<[Collision; 1]>,
-    slides: Option<Vec<Gd<KinematicCollision3D>>>,
-    step_offset: f32,
+    settings: Settings,
+    /// `motion` and `abilities` hold all that one tick leaves for the next.
+    #[init(val = Tracked::new(Motion::new(Pose::default(), lifecycle::project_gravity())))]
+    motion: Tracked<Motion>,
+    abilities: AbilitySet,
+    zones: ZoneTracker,
+    physics: physics::Physics,
+    hooks: hooks::ScriptHooks,
+    sync: sync::SyncState,
+    last_move: last_move::LastMove,
+    sent: signals::SentSignals,
+    life: lifecycle::Lifecycle,
+    log: ObjectLog,
+    mover: std::cell::OnceCell<Gd<GravityMover3D>>,
     base: Base<CharacterBody3D>,
 }
 
 // After the struct, since it uses a macro that the struct's derive defines.
-mod members;
-
-impl GravityCharacterBody3D {
-    /// The body's shapes as of the last tick, crouched or not.
-    pub(crate) fn shape(&self) -> Option<&CompoundShape> {
-        self.shapes.shape()
-    }
-
-    /// The running total of height that steps and snaps have added beyond what slopes explain.
-    pub(crate) fn step_offset(&self) -> f32 {
-        self.step_offset
-    }
-}
+mod api;

@@ -1,169 +1,188 @@
-//! Sends a tick's signals, once it is over. Any handler may free the body.
+//! Works out a tick's signals, and sends them once it is over. Any handler may free the body.
 
 use glam::Vec3;
 use godot::prelude::*;
+use gravity_core::abilities::Change;
 use gravity_core::motion::Motion;
-use gravity_core::mover::{Collision, MoveOutcome, MoveReport, SurfaceKind};
+use gravity_core::mover::{Collision, MoveReport, SurfaceKind};
 use smallvec::SmallVec;
 
-use super::{GravityCharacterBody3D, GravityContact3D};
-use crate::abilities;
+use super::api::GravityContact3D;
+use super::{Aborted, Body, alive};
+use crate::abilities::AbilityEvent;
 use crate::convert::ToEngine;
 use crate::zones::{ZoneEvent, ZoneTracker};
 
 /// `gravity_up_changed` waits for a change of more than this.
-const UP_CHANGE: f32 = 0.001;
+const MIN_UP_CHANGE: f32 = 0.001;
 
-/// What a body has announced, so that only changes are sent.
-pub struct Announced {
+/// What a body has already sent, so that only changes are.
+pub struct SentSignals {
     up: Option<Vec3>,
-    touching: SmallVec<[(Option<u64>, SurfaceKind); 2]>,
+    contacts: SmallVec<[(Option<u64>, SurfaceKind); 2]>,
     /// A script called `teleport_to` in the middle of a tick.
-    pub teleport_owed: bool,
+    teleport_deferred: bool,
     /// A body on a planet has a new up on every tick, and sending it to nobody is not free.
     up_signal: StringName,
 }
 
-impl Default for Announced {
+impl Default for SentSignals {
     fn default() -> Self {
         Self {
             up: None,
-            touching: SmallVec::new(),
-            teleport_owed: false,
+            contacts: SmallVec::new(),
+            teleport_deferred: false,
             up_signal: "gravity_up_changed".into(),
         }
     }
 }
 
-pub struct Owed {
-    teleported: bool,
-    visitor: ZoneTracker,
-    up: Option<Vec3>,
-    left_floor: bool,
-    outcome: MoveOutcome,
-    contacts: Vec<Gd<GravityContact3D>>,
-}
+impl SentSignals {
+    pub fn defer_teleported(&mut self, deferred: bool) {
+        self.teleport_deferred = deferred;
+    }
 
-impl GravityCharacterBody3D {
-    /// Keeps the move's contacts, and lists the signals that the tick owes, if any.
-    pub(super) fn owe(
-        &mut self,
-        before: &Motion,
-        report: &MoveReport,
-        fresh: bool,
-    ) -> Option<Owed> {
-        self.collisions.clear();
-        report.collisions.iter().for_each(|touch| self.collisions.push(*touch));
-        self.slides = None;
-        let teleported = std::mem::take(&mut self.announced.teleport_owed);
-        if !fresh {
-            return None;
-        }
-        let up = self.motion.gravity_up();
-        let last_up = self.announced.up.get_or_insert(before.gravity_up());
-        let turned = last_up.distance_squared(up) > UP_CHANGE * UP_CHANGE;
+    /// Returns whether `up` is far enough from the last one sent, and takes it as sent if so.
+    fn take_up(&mut self, before: Vec3, up: Vec3) -> bool {
+        let last = self.up.get_or_insert(before);
+        let turned = last.distance_squared(up) > MIN_UP_CHANGE * MIN_UP_CHANGE;
         if turned {
-            *last_up = up;
+            *last = up;
         }
-        let heard = turned && self.base().has_connections(&self.announced.up_signal);
-
-        let contacts = self.new_contacts(&report.collisions);
-        let left_floor = before.floor().is_some() && self.motion.floor().is_none() && !teleported;
-        let MoveOutcome { landed, stepped, .. } = report.outcome;
-        let any = teleported
-            || heard
-            || left_floor
-            || landed.is_some()
-            || stepped.is_some()
-            || !contacts.is_empty()
-            || self.visitor.has_changes()
-            || self.locomotion.has_news();
-        any.then(|| Owed {
-            teleported,
-            visitor: self.visitor.clone(),
-            up: heard.then_some(up),
-            left_floor,
-            outcome: report.outcome,
-            contacts,
-        })
+        turned
     }
 
-    /// The touches that have begun, if anything listens for them.
-    fn new_contacts(&mut self, collisions: &[Collision]) -> Vec<Gd<GravityContact3D>> {
-        let key = |touch: &Collision| (touch.collider.map(|collider| collider.handle), touch.side);
-        let mut contacts = Vec::new();
-        if collisions.iter().map(key).eq(self.announced.touching.iter().copied()) {
-            return contacts;
+    /// Calls `begun` for each of `collisions` that the last tick did not have.
+    fn take_contacts(&mut self, collisions: &[Collision], mut begun: impl FnMut(&Collision)) {
+        let key = |it: &Collision| (it.collider.map(|collider| collider.handle), it.side);
+        if collisions.iter().map(key).eq(self.contacts.iter().copied()) {
+            return;
         }
-        for touch in collisions {
-            if touch.collider.is_some() && !self.announced.touching.contains(&key(touch)) {
-                self.announced.touching.push(key(touch));
-                if self.base().has_connections("contact_made") {
-                    contacts.push(self.contact(touch));
+        for collision in collisions {
+            if collision.collider.is_some() && !self.contacts.contains(&key(collision)) {
+                self.contacts.push(key(collision));
+                begun(collision);
+            }
+        }
+        self.contacts.retain(|old| collisions.iter().any(|collision| key(collision) == *old));
+    }
+}
+
+enum Signal {
+    Teleported,
+    Zones(ZoneTracker),
+    GravityUpChanged(Vec3),
+    LeftFloor,
+    ContactMade(Gd<GravityContact3D>),
+    Landed { impact_speed: f32, fall_height: f32 },
+    FloorStepped(f32),
+    Abilities,
+}
+
+/// A tick's signals, in the order in which they are sent. Most ticks have none.
+#[derive(Default)]
+pub struct PendingSignals(Vec<Signal>);
+
+impl PendingSignals {
+    /// A replayed tick has none.
+    pub fn collect(body: &mut Body, before: &Motion, report: &MoveReport, fresh: bool) -> Self {
+        let node = body.node();
+        let Body { sent, motion, zones, physics, abilities, .. } = body;
+        let teleported = std::mem::take(&mut sent.teleport_deferred);
+        let mut signals = Vec::new();
+        if !fresh {
+            return Self(signals);
+        }
+        if teleported {
+            signals.push(Signal::Teleported);
+        }
+        if zones.has_changes() {
+            signals.push(Signal::Zones(zones.clone()));
+        }
+        let up = motion.gravity_up();
+        if sent.take_up(before.gravity_up(), up) && node.has_connections(&sent.up_signal) {
+            signals.push(Signal::GravityUpChanged(up));
+        }
+        if before.floor().is_some() && motion.floor().is_none() && !teleported {
+            signals.push(Signal::LeftFloor);
+        }
+        sent.take_contacts(&report.collisions, |collision| {
+            if node.has_connections("contact_made") {
+                signals.push(Signal::ContactMade(physics.contact(collision)));
+            }
+        });
+        if let Some((impact_speed, fall_height)) = report.outcome.landed {
+            signals.push(Signal::Landed { impact_speed, fall_height });
+        }
+        if let Some(height) = report.outcome.stepped {
+            signals.push(Signal::FloorStepped(height));
+        }
+        // A handler of the others may start or stop an ability.
+        if !signals.is_empty() || abilities.has_events() {
+            signals.push(Signal::Abilities);
+        }
+        Self(signals)
+    }
+
+    pub fn send(self, this: &mut Gd<Body>) -> Result<(), Aborted> {
+        for signal in self.0 {
+            match signal {
+                Signal::Teleported => this.signals().teleported().emit(),
+                Signal::Zones(zones) => send_zone_events(this, &zones)?,
+                Signal::GravityUpChanged(up) => {
+                    this.signals().gravity_up_changed().emit(up.engine())
                 }
+                Signal::LeftFloor => this.signals().left_floor().emit(),
+                Signal::ContactMade(contact) => this.signals().contact_made().emit(&contact),
+                Signal::Landed { impact_speed, fall_height } => {
+                    this.signals().landed().emit(impact_speed, fall_height)
+                }
+                Signal::FloorStepped(height) => this.signals().floor_stepped().emit(height),
+                Signal::Abilities => send_ability_events(this)?,
             }
+            alive(this)?;
         }
-        self.announced.touching.retain(|old| collisions.iter().any(|touch| key(touch) == *old));
-        contacts
-    }
-
-    pub(super) fn contact(&mut self, touch: &Collision) -> Gd<GravityContact3D> {
-        let known = touch
-            .collider
-            .zip(self.space.as_mut())
-            .and_then(|(collider, space)| space.known(collider));
-        Gd::from_object(GravityContact3D {
-            collider: known.map(|known| known.node.instance_id()),
-            position: touch.point.engine(),
-            normal: touch.normal.engine(),
-        })
+        Ok(())
     }
 }
 
-pub fn send(this: &mut Gd<GravityCharacterBody3D>, owed: Owed) {
-    macro_rules! emit {
-        ($signal:ident($($argument:expr),*)) => {{
-            this.signals().$signal().emit($($argument),*);
-            if !this.is_instance_valid() {
-                return;
-            }
-        }};
+pub fn send_zone_events(this: &mut Gd<Body>, zones: &ZoneTracker) -> Result<(), Aborted> {
+    while let Some(event) = zones.next_change() {
+        let mut signals = this.signals();
+        match event {
+            ZoneEvent::Entered(zone) => signals.zone_entered().emit(zone.as_ref()),
+            ZoneEvent::Exited(zone) => signals.zone_exited().emit(zone.as_ref()),
+            ZoneEvent::Dominant(zone) => signals.dominant_zone_changed().emit(zone.as_ref()),
+        }
+        alive(this)?;
     }
-    if owed.teleported {
-        emit!(teleported());
-    }
-    if !send_zone_changes(this, &owed.visitor) {
-        return;
-    }
-    if let Some(up) = owed.up {
-        emit!(gravity_up_changed(up.engine()));
-    }
-    if owed.left_floor {
-        emit!(left_floor());
-    }
-    for contact in &owed.contacts {
-        emit!(contact_made(contact));
-    }
-    if let Some((impact_speed, fall_height)) = owed.outcome.landed {
-        emit!(landed(impact_speed, fall_height));
-    }
-    if let Some(height) = owed.outcome.stepped {
-        emit!(floor_stepped(height));
-    }
-    abilities::announce(this);
+    Ok(())
 }
 
-/// Says whether the body still exists.
-pub fn send_zone_changes(this: &mut Gd<GravityCharacterBody3D>, visitor: &ZoneTracker) -> bool {
-    while let Some(change) = visitor.next_change() {
-        match change {
-            ZoneEvent::Entered(zone) => this.signals().zone_entered().emit(zone.as_ref()),
-            ZoneEvent::Exited(zone) => this.signals().zone_exited().emit(zone.as_ref()),
-            ZoneEvent::Dominant(zone) => this.signals().dominant_zone_changed().emit(zone.as_ref()),
+/// Sends `jumped`, the ability signals and `movement_state_changed`.
+pub fn send_ability_events(this: &mut Gd<Body>) -> Result<(), Aborted> {
+    // Counted first, since handlers may add to the queue without end.
+    let (count, state_changed) = {
+        let abilities = &mut this.bind_mut().abilities;
+        (abilities.event_count(), abilities.is_state_unsent())
+    };
+    for _ in 0..count {
+        let Some(event) = this.bind_mut().abilities.next_event() else { break };
+        let mut signals = this.signals();
+        match event {
+            AbilityEvent::Jumped => signals.jumped().emit(),
+            AbilityEvent::Changed(Change::Started, name) => signals.ability_started().emit(&name),
+            AbilityEvent::Changed(Change::Stopped, name) => signals.ability_stopped().emit(&name),
+            AbilityEvent::Changed(Change::Suspended, name) => {
+                signals.ability_suspended().emit(&name)
+            }
+            AbilityEvent::Changed(Change::Resumed, name) => signals.ability_resumed().emit(&name),
         }
-        if !this.is_instance_valid() {
-            return false;
-        }
+        alive(this)?;
     }
-    true
+    let change = if state_changed { this.bind_mut().abilities.take_state_change() } else { None };
+    if let Some((from, to)) = change {
+        this.signals().movement_state_changed().emit(&from, &to);
+    }
+    Ok(())
 }

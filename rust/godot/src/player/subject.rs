@@ -107,13 +107,14 @@ fn sight(node: &Gd<Node3D>, follow_up: bool) -> Sighting {
     if let Some(body) = as_body(node) {
         let own_up = direction(body.get_up_direction().core());
         let body = body.bind();
-        seen.steps = body.step_offset();
+        let body = body.view();
+        seen.steps = body.step_offset;
         seen.carrier = match body.motion.support {
             Support::Floor(floor) => floor.frame,
             Support::Air { carrier } => carrier,
         };
         // Without alignment a tilt is only the script's lean, which should not roll the view.
-        if !body.settings.alignment_enabled {
+        if !body.alignment_enabled {
             seen.up = own_up.unwrap_or(Vec3::Y);
         }
     }

@@ -1,18 +1,19 @@
 //! Godot's physics space behind the core's `World` trait.
 
+mod colliders;
+mod contact_hash;
+mod desync;
 mod grown;
-mod heard;
-mod known;
 mod queries;
 mod shapes;
-mod stranded;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use glam::Vec3;
 use godot::classes::physics_server_3d::BodyState;
-use godot::classes::{CharacterBody3D, PhysicsServer3D, RayCast3D};
+use godot::classes::{CharacterBody3D, PhysicsServer3D, ProjectSettings, RayCast3D};
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::motion::{Frame, NodeId};
@@ -21,34 +22,43 @@ use gravity_core::world::{
 };
 use smallvec::SmallVec;
 
+use colliders::ColliderCache;
+pub use colliders::ColliderInfo;
+pub use contact_hash::ContactHash;
 use grown::Grown;
-pub use heard::Heard;
-pub use known::Known;
-use known::KnownColliders;
 pub use queries::query_count;
-use queries::{Queries, RawHit, View};
+use queries::{Queries, QueryFilter, RawHit};
 pub use shapes::Shapes;
+
+/// Whether physics runs on a thread of its own, so that the space is locked outside physics frames.
+pub fn has_physics_thread() -> bool {
+    // Godot reads the setting once, as it starts.
+    static THREADED: LazyLock<bool> = LazyLock::new(|| {
+        ProjectSettings::singleton().get_setting("physics/3d/run_on_separate_thread").booleanize()
+    });
+    *THREADED
+}
 
 /// One body's view of its world. It lasts while the body is in that world, and is only a cache.
 pub struct Space {
-    pub rid: Rid,
-    pub server: Gd<PhysicsServer3D>,
+    rid: Rid,
+    server: Gd<PhysicsServer3D>,
     /// The body's own RID.
-    pub own: Rid,
+    own: Rid,
     body: Gd<CharacterBody3D>,
     queries: Rc<RefCell<Queries>>,
-    view: View,
+    filter: QueryFilter,
     /// One for each part of the shape.
     grown: SmallVec<[Rc<Grown>; 1]>,
     /// This body's child is the ray node that the whole world uses.
     hosts_ray: bool,
-    known: KnownColliders,
+    colliders: ColliderCache,
     /// The colliders that queries have named since `take_met`.
     met: SmallVec<[Collider; 2]>,
-    /// What `overlaps` has found since `listen`, unless any other query has been made.
-    heard: Option<Heard>,
+    /// What `overlaps` has found since `begin_contact_hash`, unless any other query has been made.
+    contact_hash: Option<ContactHash>,
     /// The body has exceptions or a script that chooses its colliders.
-    pub filters: bool,
+    pub has_filter: bool,
 }
 
 impl Space {
@@ -60,14 +70,22 @@ impl Space {
             own: body.get_rid(),
             body,
             queries: Queries::of(&world)?,
-            view: View::default(),
+            filter: QueryFilter::default(),
             grown: SmallVec::new(),
             hosts_ray: false,
-            known: KnownColliders::default(),
+            colliders: ColliderCache::default(),
             met: SmallVec::new(),
-            heard: None,
-            filters: false,
+            contact_hash: None,
+            has_filter: false,
         })
+    }
+
+    pub fn rid(&self) -> Rid {
+        self.rid
+    }
+
+    pub fn body(&self) -> &Gd<CharacterBody3D> {
+        &self.body
     }
 
     pub fn needs_ray(&self) -> bool {
@@ -81,9 +99,9 @@ impl Space {
     }
 
     /// Sets what the queries of a body on `layers` see: the `mask`, less the bodies in `excluded`.
-    pub fn see(&mut self, layers: u32, mask: u32, excluded: &[Rid]) {
+    pub fn set_filter(&mut self, layers: u32, mask: u32, excluded: &[Rid]) {
         let own = (layers & mask != 0).then_some(self.own);
-        self.view.set(mask, excluded.iter().copied().chain(own));
+        self.filter.set(mask, excluded.iter().copied().chain(own));
     }
 
     /// Takes the shapes that queries use, one for each part of the shape.
@@ -92,7 +110,7 @@ impl Space {
         self.grown = parts.map(|part| Grown::of(&part.shape)).collect();
     }
 
-    /// Reads the body's shapes again if they have changed, and says whether they had.
+    /// Reads the body's shapes again if they have changed, and returns whether they had.
     pub fn refresh_shapes(&mut self, shapes: &mut Shapes) -> bool {
         let changed = shapes.refresh(&self.body, self.own, &mut self.server);
         if changed {
@@ -106,8 +124,8 @@ impl Space {
         self.use_shapes(shapes);
     }
 
-    /// Has the engine step the body, which stands at `transform`, though it has not moved.
-    pub fn wake(&mut self, transform: Transform3D) {
+    /// Tells the physics server where the body is to be after its next step.
+    pub fn set_server_transform(&mut self, transform: Transform3D) {
         self.server.body_set_state(self.own, BodyState::TRANSFORM, &transform.to_variant());
     }
 
@@ -123,21 +141,21 @@ impl Space {
 
     /// Offers the nodes that may have this id, which spares a search of the tree for it.
     pub fn introduce(&mut self, id: NodeId, candidates: impl FnOnce() -> Vec<Gd<Node3D>>) {
-        self.known.introduce(id, candidates);
+        self.colliders.introduce(id, candidates);
     }
 
     /// Has the nodes that a restored snapshot names looked for afresh.
     pub fn forget_freed(&mut self) {
-        self.known.forget_freed();
+        self.colliders.forget_freed();
     }
 
-    pub fn listen(&mut self) {
-        self.heard = Some(Heard::default());
+    pub fn begin_contact_hash(&mut self) {
+        self.contact_hash = Some(ContactHash::default());
     }
 
-    /// What `overlaps` has found since `listen`. Nothing if the world was asked anything more.
-    pub fn take_heard(&mut self) -> Option<Heard> {
-        self.heard.take()
+    /// What `overlaps` has found since `begin_contact_hash`. `None` if the world was asked anything more.
+    pub fn take_contact_hash(&mut self) -> Option<ContactHash> {
+        self.contact_hash.take()
     }
 
     /// One of the colliders that queries have named, until none is left.
@@ -146,18 +164,18 @@ impl Space {
     }
 
     /// What is known of a collider, if its node still exists.
-    pub fn known(&mut self, collider: Collider) -> Option<&mut Known> {
-        self.known.by_rid(Rid::new(collider.handle))
+    pub fn collider_info(&mut self, collider: Collider) -> Option<&mut ColliderInfo> {
+        self.colliders.by_rid(Rid::new(collider.handle))
     }
 
     /// The node of a frame, if it still exists.
-    pub fn node(&mut self, id: NodeId) -> Option<&mut Known> {
-        self.known.by_id(id, self.body.upcast_ref())
+    pub fn frame_info(&mut self, id: NodeId) -> Option<&mut ColliderInfo> {
+        self.colliders.by_id(id, self.body.upcast_ref())
     }
 
     /// Whether the frame's node is somewhere else now.
     pub fn has_moved(&self, frame: &Frame) -> bool {
-        self.known.has_moved(frame)
+        self.colliders.has_moved(frame)
     }
 
     fn meet(
@@ -165,10 +183,10 @@ impl Space {
         rid: Rid,
         object: impl FnOnce(&mut Queries) -> Option<Gd<Object>>,
     ) -> Collider {
-        let kind = match self.known.by_rid(rid) {
-            Some(known) => known.kind(),
+        let kind = match self.colliders.by_rid(rid) {
+            Some(info) => info.kind(),
             None => self
-                .known
+                .colliders
                 .learn(rid, object(&mut self.queries.borrow_mut()))
                 .unwrap_or(ColliderKind::Solid),
         };
@@ -191,35 +209,35 @@ impl Drop for Space {
 impl World for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
         let shape = self.grown[part].shape;
-        self.queries.borrow_mut().overlaps(&mut self.view, shape, pose, |pair| {
-            if let Some(heard) = &mut self.heard {
-                heard.add(pair);
+        self.queries.borrow_mut().overlaps(&mut self.filter, shape, pose, |pair| {
+            if let Some(hash) = &mut self.contact_hash {
+                hash.add(pair);
             }
             each(pair);
         });
     }
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
-        self.heard = None;
+        self.contact_hash = None;
         let pose = Pose { origin: centre, ..Pose::default() };
-        self.queries.borrow_mut().overlaps(&mut self.view, self.grown[part].ball, pose, each);
+        self.queries.borrow_mut().overlaps(&mut self.filter, self.grown[part].ball, pose, each);
     }
 
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
-        self.heard = None;
-        self.queries.borrow_mut().cast(&mut self.view, self.grown[part].shape, pose, motion)
+        self.contact_hash = None;
+        self.queries.borrow_mut().cast(&mut self.filter, self.grown[part].shape, pose, motion)
     }
 
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
-        self.heard = None;
+        self.contact_hash = None;
         let RawHit { point, normal, rid } =
-            self.queries.borrow_mut().ray(&mut self.view, from, along)?;
+            self.queries.borrow_mut().ray(&mut self.filter, from, along)?;
         Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
     }
 
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
-        self.heard = None;
-        let (rid, object) = self.queries.borrow_mut().collider_at(&mut self.view, point)?;
+        self.contact_hash = None;
+        let (rid, object) = self.queries.borrow_mut().collider_at(&mut self.filter, point)?;
         Some(self.meet(rid, |_| object))
     }
 
@@ -232,31 +250,30 @@ impl World for Space {
         if carrying != u32::MAX && self.layers(collider) & carrying == 0 {
             return None;
         }
-        self.known(collider)?.frame()
+        self.collider_info(collider)?.frame()
     }
 
     fn platform(&mut self, node: NodeId) -> Option<Platform> {
-        self.node(node)?.platform()
+        self.frame_info(node)?.platform()
     }
 
     fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3 {
-        let known = self.known.by_rid(Rid::new(collider.handle));
-        known.map_or(Vec3::ZERO, |known| known.server_lag_offset(&self.server, point))
+        let info = self.colliders.by_rid(Rid::new(collider.handle));
+        info.map_or(Vec3::ZERO, |info| info.server_lag_offset(&self.server, point))
     }
 
     fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool {
-        let platform = self.node(node).map(|known| known.node.clone());
-        let known = self.known.by_rid(Rid::new(collider.handle));
-        known
-            .zip(platform)
-            .is_some_and(|(known, platform)| known.stands_apart(&self.server, &platform))
+        let platform = self.frame_info(node).map(|info| info.node.clone());
+        let info = self.colliders.by_rid(Rid::new(collider.handle));
+        info.zip(platform)
+            .is_some_and(|(info, platform)| info.stands_apart(&self.server, &platform))
     }
 
     fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
-        self.known.by_rid(Rid::new(collider.handle))?.rigid(&mut self.server, point)
+        self.colliders.by_rid(Rid::new(collider.handle))?.rigid(&mut self.server, point)
     }
 
     fn filters(&self) -> bool {
-        self.filters
+        self.has_filter
     }
 }

@@ -40,7 +40,7 @@ fn count_query() {
 
 /// What one body's queries see.
 #[derive(Default)]
-pub struct View {
+pub struct QueryFilter {
     mask: u32,
     excluded: Vec<Rid>,
     /// `excluded` as the engine takes it, made when it is first needed.
@@ -49,7 +49,7 @@ pub struct View {
     extra_room: i32,
 }
 
-impl View {
+impl QueryFilter {
     pub fn set(&mut self, mask: u32, excluded: impl Iterator<Item = Rid> + Clone) {
         self.mask = mask;
         if !excluded.clone().eq(self.excluded.iter().copied()) {
@@ -63,20 +63,20 @@ impl View {
     }
 }
 
-/// The view that a query object holds.
+/// The filter that a query object holds.
 #[derive(Default)]
-struct Loaded {
+struct AppliedFilter {
     mask: Option<u32>,
     excluded: Vec<Rid>,
 }
 
-impl Loaded {
-    /// Takes `view`, and says whether the object needs its mask and its exclusions.
-    fn take(&mut self, view: &View) -> (bool, bool) {
+impl AppliedFilter {
+    /// Takes `filter`, and returns whether the object needs its mask and its exclusions.
+    fn take(&mut self, filter: &QueryFilter) -> (bool, bool) {
         let stale =
-            (self.mask.replace(view.mask) != Some(view.mask), self.excluded != view.excluded);
+            (self.mask.replace(filter.mask) != Some(filter.mask), self.excluded != filter.excluded);
         if stale.1 {
-            self.excluded.clone_from(&view.excluded);
+            self.excluded.clone_from(&filter.excluded);
         }
         stale
     }
@@ -93,13 +93,13 @@ pub struct Queries {
     query: Gd<PhysicsShapeQueryParameters3D>,
     /// `query` again, in the form that a call can borrow with no count of references.
     argument: Option<Gd<PhysicsShapeQueryParameters3D>>,
-    query_view: Loaded,
+    query_filter: AppliedFilter,
     /// The shape that `query` holds.
     shape: Rid,
     touch: Gd<SphereShape3D>,
     /// A disabled, top-level child of one of the bodies. It answers in half the time of
     /// `intersect_ray`, which builds a Dictionary.
-    ray: Option<(Gd<RayCast3D>, Loaded)>,
+    ray: Option<(Gd<RayCast3D>, AppliedFilter)>,
     /// What the last ray hit, if there was no `ray` to cast it with.
     hit: Option<Gd<Object>>,
 }
@@ -119,7 +119,7 @@ impl Queries {
                 state: world.get_direct_space_state()?,
                 argument: Some(query.clone()),
                 query,
-                query_view: Loaded::default(),
+                query_filter: AppliedFilter::default(),
                 shape: Rid::Invalid,
                 touch,
                 ray: None,
@@ -138,18 +138,18 @@ impl Queries {
     pub fn set_ray(&mut self, ray: Option<Gd<RayCast3D>>) {
         self.ray = ray.map(|mut ray| {
             ray.clear_exceptions();
-            (ray, Loaded::default())
+            (ray, AppliedFilter::default())
         });
     }
 
-    fn place(&mut self, view: &mut View, shape: Rid, pose: Pose) {
+    fn place(&mut self, filter: &mut QueryFilter, shape: Rid, pose: Pose) {
         count_query();
-        let (mask, excluded) = self.query_view.take(view);
+        let (mask, excluded) = self.query_filter.take(filter);
         if mask {
-            self.query.set_collision_mask(view.mask);
+            self.query.set_collision_mask(filter.mask);
         }
         if excluded {
-            self.query.set_exclude(view.list());
+            self.query.set_exclude(filter.list());
         }
         if std::mem::replace(&mut self.shape, shape) != shape {
             self.query.set_shape_rid(shape);
@@ -161,13 +161,13 @@ impl Queries {
     /// world boundaries, which is why the shapes are grown.
     pub fn overlaps(
         &mut self,
-        view: &mut View,
+        filter: &mut QueryFilter,
         shape: Rid,
         pose: Pose,
         mut each: impl FnMut(ContactPair),
     ) {
-        self.place(view, shape, pose);
-        let mut room = MIN_PAIRS + view.extra_room;
+        self.place(filter, shape, pose);
+        let mut room = MIN_PAIRS + filter.extra_room;
         // A full answer has dropped contacts, and not the furthest ones.
         let (points, count) = loop {
             let points =
@@ -180,7 +180,7 @@ impl Queries {
             room *= 2;
         };
         let room = if count < room as usize / 8 { room / 2 } else { room };
-        view.extra_room = (room - MIN_PAIRS).max(0);
+        filter.extra_room = (room - MIN_PAIRS).max(0);
         let mut pair =
             |a: Vector3, b: Vector3| each(ContactPair { on_body: a.core(), on_collider: b.core() });
         if count >= BULK_POINTS {
@@ -191,25 +191,25 @@ impl Queries {
         }
     }
 
-    pub fn cast(&mut self, view: &mut View, shape: Rid, pose: Pose, motion: Vec3) -> f32 {
-        self.place(view, shape, pose);
+    pub fn cast(&mut self, filter: &mut QueryFilter, shape: Rid, pose: Pose, motion: Vec3) -> f32 {
+        self.place(filter, shape, pose);
         self.query.set_motion(motion.engine());
         let shares = self.state.cast_motion(&self.query);
         self.query.set_motion(Vector3::ZERO);
         shares.get(0).unwrap_or(0.0)
     }
 
-    pub fn ray(&mut self, view: &mut View, from: Vec3, along: Vec3) -> Option<RawHit> {
+    pub fn ray(&mut self, filter: &mut QueryFilter, from: Vec3, along: Vec3) -> Option<RawHit> {
         count_query();
         let (point, normal, rid) = match &mut self.ray {
-            Some((ray, loaded)) if ray.is_instance_valid() => {
-                let (mask, excluded) = loaded.take(view);
+            Some((ray, applied)) if ray.is_instance_valid() => {
+                let (mask, excluded) = applied.take(filter);
                 if mask {
-                    ray.set_collision_mask(view.mask);
+                    ray.set_collision_mask(filter.mask);
                 }
                 if excluded {
                     ray.clear_exceptions();
-                    view.excluded.iter().for_each(|&rid| ray.add_exception_rid(rid));
+                    filter.excluded.iter().for_each(|&rid| ray.add_exception_rid(rid));
                 }
                 ray.set_position(from.engine());
                 ray.set_target_position(along.engine());
@@ -219,7 +219,7 @@ impl Queries {
                 }
                 (ray.get_collision_point(), ray.get_collision_normal(), ray.get_collider_rid())
             }
-            _ => self.ray_without_node(view, from, along)?,
+            _ => self.ray_without_node(filter, from, along)?,
         };
         let normal = direction(normal.core())?;
         // A two-sided face may give its front's normal when it is met from behind.
@@ -230,13 +230,13 @@ impl Queries {
     /// For the rest of a tick in which the node's body has gone.
     fn ray_without_node(
         &mut self,
-        view: &mut View,
+        filter: &mut QueryFilter,
         from: Vec3,
         along: Vec3,
     ) -> Option<(Vector3, Vector3, Rid)> {
         self.ray = None;
         let query = PhysicsRayQueryParameters3D::create_ex(from.engine(), (from + along).engine());
-        let query = query.collision_mask(view.mask).exclude(view.list()).done()?;
+        let query = query.collision_mask(filter.mask).exclude(filter.list()).done()?;
         let found = self.state.intersect_ray(&query);
         self.hit = field(&found, "collider");
         Some((field(&found, "position")?, field(&found, "normal")?, field(&found, "rid")?))
@@ -249,10 +249,10 @@ impl Queries {
 
     pub fn collider_at(
         &mut self,
-        view: &mut View,
+        filter: &mut QueryFilter,
         point: Vec3,
     ) -> Option<(Rid, Option<Gd<Object>>)> {
-        self.place(view, self.touch.get_rid(), Pose { origin: point, ..Pose::default() });
+        self.place(filter, self.touch.get_rid(), Pose { origin: point, ..Pose::default() });
         let found = self.state.intersect_shape_ex(&self.query).max_results(1).done().front()?;
         Some((field(&found, "rid")?, field(&found, "collider")))
     }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use crate::convert::{ToCore, ToEngine, is_same};
 
 /// Thinner than this, a shape would need hundreds of queries to take one step safely.
-const THINNEST: f32 = 0.005;
+const MIN_HALF_THICKNESS: f32 = 0.005;
 
 enum Resource {
     Capsule(Gd<CapsuleShape3D>),
@@ -67,7 +67,7 @@ impl Resource {
 }
 
 /// One of the body's shapes, as it was last read.
-struct Source {
+struct OwnedShape {
     owner: u32,
     /// Its index in the physics server.
     index: i32,
@@ -80,12 +80,12 @@ struct Source {
     stand_in: Option<(Gd<Shape3D>, Rid)>,
 }
 
-impl Source {
+impl OwnedShape {
     fn part(&self) -> Option<SubShape> {
         let scale = Vec3::from(self.transform.basis.to_cols().map(|axis| axis.length()));
         let shape = self.shape.as_ref().filter(|_| !self.disabled)?.scaled(scale);
         let Pose { origin, rotation } = self.transform.core();
-        let sound = shape.half_thickness() >= THINNEST && self.transform.is_finite();
+        let sound = shape.half_thickness() >= MIN_HALF_THICKNESS && self.transform.is_finite();
         sound.then_some(SubShape { shape, offset: origin, rotation })
     }
 
@@ -109,7 +109,7 @@ impl Source {
 /// A body's shapes. Godot tells nobody when one is disabled, moved or swapped, so they are polled.
 #[derive(Default)]
 pub struct Shapes {
-    sources: SmallVec<[Source; 1]>,
+    owned: SmallVec<[OwnedShape; 1]>,
     standing: Option<CompoundShape>,
     /// The share of its height that the body has, and the shape that results.
     crouched: Option<(f32, Box<CompoundShape>)>,
@@ -117,13 +117,13 @@ pub struct Shapes {
 
 impl Shapes {
     pub fn read(body: &CharacterBody3D) -> Self {
-        let mut sources = SmallVec::<[Source; 1]>::new();
+        let mut owned = SmallVec::<[OwnedShape; 1]>::new();
         for owner in body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
             for slot in 0..body.shape_owner_get_shape_count(owner) {
                 let Some(shape) = body.shape_owner_get_shape(owner, slot) else { continue };
                 let rid = shape.get_rid();
                 let resource = Resource::new(shape);
-                sources.push(Source {
+                owned.push(OwnedShape {
                     owner,
                     index: body.shape_owner_get_shape_index(owner, slot),
                     shape: resource.shape(),
@@ -135,26 +135,26 @@ impl Shapes {
                 });
             }
         }
-        let standing = CompoundShape::new(sources.iter().filter_map(Source::part).collect());
-        Self { sources, standing, crouched: None }
+        let standing = CompoundShape::new(owned.iter().filter_map(OwnedShape::part).collect());
+        Self { owned, standing, crouched: None }
     }
 
-    /// Reads the shapes again if any has changed, and says whether one had.
+    /// Reads the shapes again if any has changed, and returns whether one had.
     pub fn refresh(
         &mut self,
         body: &CharacterBody3D,
         own: Rid,
         server: &mut PhysicsServer3D,
     ) -> bool {
-        let unchanged = |source: &Source| {
-            let in_server = source.stand_in.as_ref().map_or(source.rid, |(_, rid)| *rid);
-            server.body_get_shape(own, source.index) == in_server
-                && is_same(&body.shape_owner_get_transform(source.owner), &source.transform)
-                && body.is_shape_owner_disabled(source.owner) == source.disabled
-                && source.resource.matches(&source.shape)
+        let unchanged = |owned: &OwnedShape| {
+            let in_server = owned.stand_in.as_ref().map_or(owned.rid, |(_, rid)| *rid);
+            server.body_get_shape(own, owned.index) == in_server
+                && is_same(&body.shape_owner_get_transform(owned.owner), &owned.transform)
+                && body.is_shape_owner_disabled(owned.owner) == owned.disabled
+                && owned.resource.matches(&owned.shape)
         };
-        if server.body_get_shape_count(own) as usize == self.sources.len()
-            && self.sources.iter().all(unchanged)
+        if server.body_get_shape_count(own) as usize == self.owned.len()
+            && self.owned.iter().all(unchanged)
         {
             return false;
         }
@@ -184,23 +184,23 @@ impl Shapes {
         let mut parts = self.crouched.iter().flat_map(|(_, shape)| {
             shape.parts.iter().map(|part| (part, shape.centre + part.offset))
         });
-        for source in &mut self.sources {
-            let low = source.part().and_then(|_| parts.next());
+        for owned in &mut self.owned {
+            let low = owned.part().and_then(|_| parts.next());
             let stand_in =
                 low.map(|(part, _)| resource(&part.shape)).map(|s| (s.clone(), s.get_rid()));
-            let transform = low.map_or(source.transform, |(part, origin)| {
+            let transform = low.map_or(owned.transform, |(part, origin)| {
                 Pose { origin, rotation: part.rotation }.engine()
             });
-            server.body_set_shape(own, source.index, stand_in.as_ref().map_or(source.rid, |s| s.1));
-            server.body_set_shape_transform(own, source.index, transform);
-            source.stand_in = stand_in;
+            server.body_set_shape(own, owned.index, stand_in.as_ref().map_or(owned.rid, |s| s.1));
+            server.body_set_shape_transform(own, owned.index, transform);
+            owned.stand_in = stand_in;
         }
     }
 
     /// What is wrong with the shapes, and how to mend it.
     pub fn fault(&self) -> Option<String> {
-        self.sources.iter().find_map(Source::fault).or_else(|| {
-            let advice = match self.sources.is_empty() {
+        self.owned.iter().find_map(OwnedShape::fault).or_else(|| {
+            let advice = match self.owned.is_empty() {
                 true => "It has no shape, so it cannot move. Add a CollisionShape3D child with a CapsuleShape3D.",
                 false => "Every collision shape is disabled, so it cannot move. Enable one, or clear its collision_mask to pass through things.",
             };
@@ -211,7 +211,7 @@ impl Shapes {
 
 pub(super) fn resource(shape: &ConvexShape) -> Gd<Shape3D> {
     match *shape {
-        ConvexShape::Capsule { radius, half_spine } if half_spine < THINNEST / 10.0 => {
+        ConvexShape::Capsule { radius, half_spine } if half_spine < MIN_HALF_THICKNESS / 10.0 => {
             let mut sphere = SphereShape3D::new_gd();
             sphere.set_radius(radius);
             sphere.upcast()

@@ -20,7 +20,7 @@ const DRIFT: f32 = 1.0;
 
 /// The `water` and `water_surface` sensors.
 pub fn sense(tick: &Tick, swimming: bool) -> (bool, bool) {
-    let share = tick.places.water_depth / tick.height;
+    let share = tick.volumes.water_depth / tick.height;
     let water = share >= if swimming { WADES } else { SWIMS };
     (water, water && share < 1.0)
 }
@@ -28,10 +28,10 @@ pub fn sense(tick: &Tick, swimming: bool) -> (bool, bool) {
 /// `steering` is three-dimensional.
 pub fn swim(tick: &mut Tick, profile: &Profile, steering: Vec3) {
     let up = tick.motion.gravity_up();
-    let too_deep = tick.places.water_depth - FLOATS * tick.height;
+    let too_deep = tick.volumes.water_depth - FLOATS * tick.height;
     let stroke = steering.dot(up) * profile.swim_speed;
     let lift = if tick.gravity() == 0.0 { 0.0 } else { (too_deep * BUOYANCY).min(DRIFT) };
-    let submerged = tick.places.water_depth >= tick.height;
+    let submerged = tick.volumes.water_depth >= tick.height;
     let rise = if stroke < 0.0 {
         // A slight downward part of the intent only slows the drift up.
         stroke + lift * (1.0 + 2.0 * steering.dot(up)).max(0.0)
@@ -46,14 +46,14 @@ pub fn swim(tick: &mut Tick, profile: &Profile, steering: Vec3) {
 
 /// A jump from the water lifts the feet half a jump above the surface, to reach a bank.
 pub fn leap_height(tick: &Tick, profile: &Profile) -> f32 {
-    tick.places.water_depth + 0.5 * profile.jump_height
+    tick.volumes.water_depth + 0.5 * profile.jump_height
 }
 
 /// Swimming up a beach gives a rise, which would become a hop as the water gets too shallow.
 pub fn wade_out(tick: &mut Tick, profile: &Profile) {
     let up = tick.motion.gravity_up();
     let rise = tick.motion.velocity.dot(up);
-    if tick.places.water_depth > 0.0 && (0.0..profile.swim_speed).contains(&rise) {
+    if tick.volumes.water_depth > 0.0 && (0.0..profile.swim_speed).contains(&rise) {
         tick.motion.velocity -= up * rise;
     }
 }

@@ -21,7 +21,7 @@ struct Rig {
     motion: Motion,
     settings: Settings,
     intent: Intent,
-    places: NearbyVolumes,
+    volumes: NearbyVolumes,
     delta: f32,
     has_floor: bool,
     cramped: bool,
@@ -43,7 +43,7 @@ impl Rig {
             motion: Motion { support: floor(), ..Motion::new(Pose::default(), GRAVITY) },
             settings: Settings::default(),
             intent: Intent::default(),
-            places: NearbyVolumes::default(),
+            volumes: NearbyVolumes::default(),
             delta: 1.0 / 60.0,
             has_floor: true,
             cramped: false,
@@ -61,21 +61,21 @@ impl Rig {
     }
 
     fn tick(&mut self) {
-        let Self { abilities, motion, settings, intent, places, delta, .. } = self;
+        let Self { abilities, motion, settings, intent, volumes, delta, .. } = self;
         let delta = *delta;
         let stands = abilities.begin();
         if stands && !self.cramped {
             abilities.set_crouched(false);
         }
         let mut tick =
-            Tick { motion, settings, height: HEIGHT, feet: Vec3::ZERO, intent, places, delta };
+            Tick { motion, settings, height: HEIGHT, feet: Vec3::ZERO, intent, volumes, delta };
         abilities.resolve(&tick, stands && self.cramped);
         abilities.take_changes(&mut tick, &mut self.changes);
         if abilities.wants_to_crouch() {
             abilities.set_crouched(true);
         }
         abilities.update(&mut tick);
-        let order = abilities.order(&mut tick);
+        let order = abilities.move_request(&mut tick);
 
         let half = Vec3::Y * order.gravity * delta * 0.5;
         if order.mode != MoveMode::Held {

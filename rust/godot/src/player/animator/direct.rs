@@ -83,14 +83,14 @@ impl GravityAnimator {
 
     pub(super) fn stop_directing(&mut self) {
         if let Some(mut body) = std::mem::take(&mut self.direction).moved.get() {
-            body.bind_mut().locomotion.intent.root_velocity = None;
+            body.bind_mut().set_root_velocity(None);
         }
     }
 
     /// The state to show, and the velocity to show it at.
     fn read(&self, body: &Gd<GravityCharacterBody3D>, by_root: bool) -> (String, Vec3) {
-        let mut state = body.bind().locomotion.movement_state().to_string();
-        let (motion, intent) = (*body.bind().motion, body.bind().get_move_intent().core());
+        let mut state = body.bind().get_movement_state().to_string();
+        let (motion, intent) = (*body.bind().view().motion, body.bind().get_move_intent().core());
         let mut velocity = match state.as_str() {
             "climbing" | "swimming" | "floating" => motion.velocity,
             _ => planar(motion.velocity, motion.gravity_up()),
@@ -177,7 +177,7 @@ impl GravityAnimator {
         let rate = speed_of(made_for).map(|full| (speed / full).clamp(slowest, FASTEST_RATE));
         // A clip that moves the body sets its own speed, unless the stick is only part way over.
         let rate = rate.filter(|rate| !by_root || *rate < 1.0 || made_for != state);
-        let local = body.bind().motion.pose.rotation.conjugate() * velocity;
+        let local = body.bind().view().motion.pose.rotation.conjugate() * velocity;
         let full_speed = speed_of(clips::whole(made_for));
         Pace {
             velocity: Vector2::new(local.x, -local.z),
@@ -205,7 +205,7 @@ impl GravityAnimator {
             }
             Some((root_axes(&mixer)? * mixer.get_root_motion_position()).core() / delta)
         });
-        body.bind_mut().locomotion.intent.root_velocity = velocity.filter(|it| it.is_finite());
+        body.bind_mut().set_root_velocity(velocity.filter(|it| it.is_finite()));
     }
 }
 
@@ -220,7 +220,7 @@ fn root_axes(mixer: &AnimationMixer) -> Option<Basis> {
 
 /// The speed that the body's profile gives a state, if the state has one.
 fn profile_speed(body: &Gd<GravityCharacterBody3D>, state: &str) -> Option<f32> {
-    let tuning = body.bind().locomotion.tuning();
+    let tuning = body.bind().tuning();
     match state {
         WALKING => Some(WALK_SHARE * tuning.walk_speed),
         "running" => Some(tuning.walk_speed),

@@ -14,8 +14,8 @@ use self::model::Shifted;
 use super::link::Link;
 use super::subject::{Subject, is_placed};
 use super::{AFTER_BODIES, acceptable, body_above, descendants, in_editor, process_at};
-use crate::abilities::Coerced;
 use crate::body::GravityCharacterBody3D;
+use crate::coerced::Coerced;
 use crate::log_once::LogOnce;
 
 const NO_BODY: &str = "It has no body to follow. Make it a child of a GravityCharacterBody3D.";

@@ -138,7 +138,7 @@ impl GravityCamera3D {
         if rig.turning_body
             && let Some(mut body) = rig.body.get()
         {
-            body.bind_mut().locomotion.intent.face_look = false;
+            body.bind_mut().set_faces_look(false);
         }
     }
 
@@ -195,7 +195,7 @@ impl GravityCamera3D {
             && let Some(mut body) = rig.body.get()
         {
             let mut body = body.bind_mut();
-            body.locomotion.intent.face_look = first_person;
+            body.set_faces_look(first_person);
             body.set_look_intent((orbit.view(rig.subject.now().heading) * Vec3::NEG_Z).engine());
         }
         rig.turning_body = first_person;
@@ -203,7 +203,7 @@ impl GravityCamera3D {
 
     fn measure(&self, target: &Gd<Node3D>) -> Figure {
         let figure = as_body(target).and_then(|body| {
-            body.bind().shape().map(|shape| Figure {
+            body.bind().view().shape.map(|shape| Figure {
                 centre: shape.centre,
                 pivot_height: Some(shape.centre.y + (self.pivot_height - 0.5) * shape.height),
                 width: shape.width,

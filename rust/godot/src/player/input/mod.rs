@@ -240,9 +240,9 @@ impl GravityPlayerInput {
     /// Tells the body of changes only, so that a script may drive an action that nobody touches.
     fn press(&mut self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
         let Some(reader) = &self.reader else { return };
-        let actions = body.bind_mut().locomotion.actions();
+        let (actions, revision) = body.bind_mut().actions();
         // New abilities or a loaded save leave the body with its own idea of what is held.
-        let revision = Some(body.bind_mut().locomotion.actions_revision());
+        let revision = Some(revision);
         let stale = std::mem::replace(&mut self.revision, revision) != revision;
         let returning = std::mem::take(&mut self.returning);
         let (mut held, mut ignored) = (Vec::new(), Vec::new());

@@ -1,0 +1,217 @@
+//! The abilities' steps within a tick, in the order in which the body takes them.
+//!
+//! No script is called from here. A step queues the callbacks that are due, and the body makes them
+//! once it is unbound.
+
+use std::cell::RefCell;
+
+use glam::Vec3;
+use gravity_core::abilities::{Change, Intent, Label, NearbyVolumes, Tick};
+use gravity_core::motion::Motion;
+use gravity_core::mover::{MoveOutcome, MoveRequest};
+use gravity_core::settings::Settings;
+use gravity_core::shape::CompoundShape;
+
+use super::instance::{Callback, ScriptCall};
+use super::{AbilityEvent, AbilitySet};
+use crate::log_once::ObjectLog;
+
+thread_local! {
+    /// Room for one step's changes, kept once for all bodies.
+    static CHANGES: RefCell<Vec<(Change, Label)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The body that a step works on.
+pub struct Subject<'a> {
+    pub motion: &'a mut Motion,
+    pub settings: &'a Settings,
+    pub shape: &'a CompoundShape,
+    pub volumes: &'a NearbyVolumes,
+    pub delta: f32,
+}
+
+impl Subject<'_> {
+    #[inline]
+    fn tick<'a>(&'a mut self, intent: &'a Intent, height_share: f32) -> Tick<'a> {
+        let Self { ref mut motion, settings, shape, volumes, delta } = *self;
+        let (height, feet) =
+            (shape.height / height_share, shape.centre - Vec3::Y * 0.5 * shape.height);
+        Tick { motion, settings, height, feet, intent, volumes, delta }
+    }
+}
+
+impl AbilitySet {
+    /// Queues `_setup` for new abilities. Returns whether there are calls to make or rules to check
+    /// before the tick.
+    #[inline]
+    pub fn needs_set_up(&mut self) -> bool {
+        self.refresh();
+        let needed = self.roster.unchecked || !self.calls.is_empty();
+        if needed {
+            self.queue_setups();
+        }
+        needed
+    }
+
+    /// Logs what is wrong or doubtful in rules that have changed.
+    pub fn check_rules(&mut self, log: &ObjectLog) {
+        if !std::mem::take(&mut self.roster.unchecked) {
+            return;
+        }
+        self.faults().iter().for_each(|fault| log.error(fault, fault));
+        for doubt in self.doubts(self.core.rules()) {
+            // The suggestion at its end may change while the fault stays the same.
+            log.warn(doubt.split(" Did you mean").next().unwrap_or_default(), &doubt);
+        }
+    }
+
+    /// Logs each ability that is left out, and why.
+    pub fn log_faults(&mut self, log: &ObjectLog) {
+        self.refresh();
+        self.faults().iter().for_each(|fault| log.error(fault, fault));
+    }
+
+    /// Takes the input. Returns whether the body should try to stand up.
+    pub fn begin_tick(&mut self) -> bool {
+        self.core.begin()
+    }
+
+    pub fn stand_up(&mut self) {
+        self.core.set_crouched(false);
+    }
+
+    /// Reads the sensors, and starts and stops abilities. `cramped` is whether the body tried to
+    /// stand and could not.
+    #[inline]
+    pub fn resolve(&mut self, mut body: Subject, cramped: bool, fresh: bool) {
+        self.near_volume = *body.volumes != NearbyVolumes::default();
+        let tick = body.tick(&self.intent, self.height_share());
+        self.core.resolve(&tick, cramped);
+        if self.has_changes() {
+            self.apply_changes(body, fresh);
+        }
+    }
+
+    pub fn has_changes(&self) -> bool {
+        self.core.has_changes()
+    }
+
+    /// Does what the standard abilities do on starting and stopping, and queues the callbacks and
+    /// signals of all that did.
+    pub fn apply_changes(&mut self, mut body: Subject, fresh: bool) {
+        CHANGES.with_borrow_mut(|changes| {
+            let mut tick = body.tick(&self.intent, self.height_share());
+            self.core.take_changes(&mut tick, changes);
+            self.queue_setups();
+            for &(change, label) in &*changes {
+                if fresh {
+                    self.events
+                        .push_back(AbilityEvent::Changed(change, self.core.name(label).into()));
+                }
+                let instance =
+                    self.roster.instances.iter().find(|it| it.label.get() == Some(label));
+                self.calls.extend(instance.and_then(|it| ScriptCall::for_change(it, change)));
+            }
+        });
+    }
+
+    /// Crouches if the abilities ask for it, and returns the share of its height that the body
+    /// should have.
+    pub fn settle_height_share(&mut self) -> f32 {
+        if self.core.wants_to_crouch() {
+            self.core.set_crouched(true);
+        }
+        self.height_share()
+    }
+
+    /// The standard abilities set the velocity and the facing, and the user's `_update`s are queued.
+    #[inline]
+    pub fn update(&mut self, mut body: Subject) {
+        let mut tick = body.tick(&self.intent, self.height_share());
+        self.core.update(&mut tick);
+        if !self.roster.instances.is_empty() {
+            let mut calls = std::mem::take(&mut self.calls);
+            calls.extend(self.updates());
+            self.calls = calls;
+        }
+    }
+
+    /// The `_update` of each running ability that has one. The highest priority goes last, and so has
+    /// the last word.
+    pub(super) fn updates(&self) -> impl Iterator<Item = ScriptCall> {
+        let instances = self.roster.instances.iter().rev();
+        let running =
+            instances.filter(|it| it.label.get().is_some_and(|it| self.core.is_running(it)));
+        running
+            .filter(|it| it.has(Callback::Update))
+            .map(|it| ScriptCall::new(it, Callback::Update))
+    }
+
+    #[inline]
+    pub fn move_request(&mut self, mut body: Subject, fresh: bool) -> MoveRequest {
+        let mut tick = body.tick(&self.intent, self.height_share());
+        let request = self.core.move_request(&mut tick);
+        if !fresh {
+            self.events.clear();
+        } else if self.core.jumped() {
+            self.events.push_back(AbilityEvent::Jumped);
+        }
+        request
+    }
+
+    /// Follows the move of a tick whose abilities ran.
+    pub fn after_move(&mut self, motion: &Motion, outcome: &MoveOutcome, delta: f32) {
+        self.core.finish(motion, outcome, delta);
+        self.update_claim();
+    }
+
+    /// Follows a script's own `move_and_slide`.
+    pub fn after_own_move(&mut self, before: &Motion, motion: &Motion, delta: f32) {
+        self.core.pass_time(delta);
+        self.observe(before, motion);
+    }
+
+    /// Reads the state from the motion.
+    pub fn observe(&mut self, before: &Motion, motion: &Motion) {
+        if self.core.observe(before, motion) {
+            self.events.push_back(AbilityEvent::Jumped);
+        }
+    }
+
+    pub(super) fn update_claim(&mut self) {
+        self.claim.set(self.core.gripped());
+    }
+
+    pub fn call_count(&self) -> usize {
+        self.calls.len()
+    }
+
+    /// Takes the next call off the queue. Returns `None` for the `_update` of an ability that has
+    /// stopped since it was queued.
+    pub fn next_call(&mut self) -> Option<ScriptCall> {
+        self.calls.pop_front().filter(|call| {
+            !call.is_update() || call.label().is_some_and(|label| self.core.is_due_update(label))
+        })
+    }
+
+    pub fn is_calling(&self) -> bool {
+        self.calling
+    }
+
+    /// Returns the old value.
+    pub fn set_calling(&mut self, calling: bool) -> bool {
+        std::mem::replace(&mut self.calling, calling)
+    }
+
+    /// The body is leaving its world: scripted abilities stop, to be set up again if it comes back.
+    /// Returns the calls to make, and what to pass to `set_calling` after them.
+    pub fn tear_down(&mut self) -> (Vec<ScriptCall>, bool) {
+        for instance in self.roster.instances.clone().iter().filter(|it| it.has_any()) {
+            self.detach(instance);
+            self.roster.unchecked = true;
+        }
+        self.claim.set(None);
+        let calls = self.calls.drain(..).filter(|call| !call.is_update()).collect();
+        (calls, self.set_calling(true))
+    }
+}

@@ -1,0 +1,108 @@
+//! The body's methods for rollback, saved games and presets.
+
+use godot::global::Error;
+use godot::prelude::*;
+use gravity_core::saving::{MAX_BYTES, Preset, State};
+
+use crate::body::GravityCharacterBody3D;
+use crate::body::sync::preset;
+use crate::{log_once, rollback};
+
+#[godot_api(secondary)]
+impl GravityCharacterBody3D {
+    /// The settings of the body and of its profile, as JSON that `settings_from_json()` reads.
+    /// Collision layers, `process_callback` and your own abilities are not in it.
+    #[func(gd_self)]
+    fn settings_to_json(this: Gd<Self>) -> GString {
+        GString::from(&preset::read(&this).to_json())
+    }
+
+    /// Loads settings from JSON: a String, or a file's bytes in any Unicode encoding, from
+    /// `FileAccess.get_file_as_bytes()`. A key that is left out takes its default. The body gets
+    /// its own copy of its profile, so other bodies are not changed. Bad JSON changes nothing,
+    /// logs the key or the line, and returns `ERR_INVALID_DATA`.
+    #[func(gd_self)]
+    fn settings_from_json(mut this: Gd<Self>, text: Variant) -> Error {
+        let preset = encoded(&text).and_then(|text| Preset::from_json(text.as_slice()));
+        let outcome = preset.map(|preset| preset::write(&mut this, &preset));
+        report(&this, "settings_from_json()", outcome)
+    }
+
+    /// `movement_snapshot` as JSON, with nothing lost.
+    #[func]
+    fn snapshot_to_json(&self) -> GString {
+        GString::from(&self.state().to_json())
+    }
+
+    /// Restores a snapshot from JSON: a String, or a file's bytes in any Unicode encoding. Bad JSON
+    /// changes nothing, logs the key or the line, and returns `ERR_INVALID_DATA`.
+    #[func]
+    fn snapshot_from_json(&mut self, text: Variant) -> Error {
+        let state = encoded(&text).and_then(|text| State::from_json(text.as_slice()));
+        let outcome = state.and_then(|state| self.restore(&state));
+        report(&self.to_gd(), "snapshot_from_json()", outcome)
+    }
+
+    /// Sets `movement_snapshot`, and says whether that worked. A snapshot that is cut short,
+    /// damaged or from a later version changes nothing, and gives `ERR_INVALID_DATA`. The reason is
+    /// logged once, until a good snapshot comes, so that a peer cannot flood the log.
+    #[func]
+    pub(super) fn snapshot_from_bytes(&mut self, bytes: PackedByteArray) -> Error {
+        const TOPIC: &str = "movement_snapshot";
+        match State::from_bytes(bytes.as_slice()).and_then(|state| self.restore(&state)) {
+            Ok(()) => {
+                self.log.forget(TOPIC);
+                Error::OK
+            }
+            Err(fault) => {
+                self.log.error(TOPIC, &refusal(TOPIC, &fault));
+                Error::ERR_INVALID_DATA
+            }
+        }
+    }
+
+    /// Makes ticks see `node`, and all under it, where it stands now. Godot shows a moved platform
+    /// or zone to queries only after the next physics step, so call this each time that you place
+    /// one for a tick, fresh or replayed. It turns off an AnimatableBody3D's `sync_to_physics`.
+    #[func]
+    fn rollback_sync_node(node: Option<Gd<Node>>) {
+        match node {
+            Some(node) => rollback::sync_node(node),
+            None => godot_error!(
+                "GravityCharacterBody3D.rollback_sync_node() was given null or a freed node. \
+                 Give it the node that moved."
+            ),
+        }
+    }
+}
+
+impl GravityCharacterBody3D {
+    pub(super) fn snapshot(&self) -> PackedByteArray {
+        let bytes = self.state().to_bytes();
+        if bytes.len() > MAX_BYTES {
+            self.log.error("snapshot size", "Its snapshot is over 1 MiB, and cannot be restored. Keep less in its abilities' memory.");
+        }
+        bytes.into()
+    }
+}
+
+fn encoded(text: &Variant) -> Result<PackedByteArray, String> {
+    match text.get_type() {
+        VariantType::STRING | VariantType::STRING_NAME => Ok(text.stringify().to_utf8_buffer()),
+        VariantType::PACKED_BYTE_ARRAY => Ok(text.try_to().unwrap_or_default()),
+        other => {
+            let given = godot::global::type_string(other.ord().into());
+            Err(format!("it is of type {given}; give it a String or a PackedByteArray"))
+        }
+    }
+}
+
+fn refusal(taker: &str, fault: &str) -> String {
+    format!("{taker} refused what it was given, and nothing is changed: {fault}.")
+}
+
+fn report(body: &Gd<GravityCharacterBody3D>, method: &str, outcome: Result<(), String>) -> Error {
+    let Err(fault) = outcome else { return Error::OK };
+    log_once::error(&body.clone().upcast(), &refusal(method, &fault));
+    Error::ERR_INVALID_DATA
+}

@@ -1,0 +1,192 @@
+//! The 21 methods that have the names of `CharacterBody3D`'s own, answered for our move.
+//!
+//! Godot 4.8 refuses a method that shadows an inherited one, so `entry.rs` registers these only on
+//! earlier engines. `GravityMover3D` offers them on every engine.
+
+use glam::Vec3;
+use godot::classes::{Engine, KinematicCollision3D, PhysicsBody3D};
+use godot::prelude::*;
+use gravity_core::math::angle;
+
+use crate::body::tick::{self, Caller, Tick};
+use crate::body::{GravityCharacterBody3D, queries};
+use crate::convert::{ToCore, ToEngine};
+
+const NOT_A_BODY: &str = "add_collision_exception_with() takes a PhysicsBody3D that has not been \
+    freed. To pass through CSG or a GridMap, use collision_mask or _can_collide_with().";
+
+#[godot_api(secondary)]
+impl GravityCharacterBody3D {
+    /// As `gravity_mover.move_and_slide()`, which also works from C# and from Godot 4.8 on.
+    #[func(gd_self)]
+    pub(super) fn move_and_slide(mut this: Gd<Self>) -> bool {
+        let delta = if Engine::singleton().is_in_physics_frame() {
+            this.get_physics_process_delta_time()
+        } else {
+            this.get_process_delta_time()
+        };
+        tick::run(
+            &mut this,
+            Tick { caller: Caller::MoveAndSlide, delta: delta as f32, fresh: true },
+        );
+        this.is_instance_valid() && !this.bind().last_move.collisions().is_empty()
+    }
+
+    /// As `gravity_mover.apply_floor_snap()`, which also works from C# and from Godot 4.8 on.
+    #[func(gd_self)]
+    pub(super) fn apply_floor_snap(mut this: Gd<Self>) {
+        let _ = queries::snap_to_floor(&mut this);
+    }
+
+    /// As `gravity_mover.is_on_floor()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn is_on_floor(&self) -> bool {
+        self.motion.floor().is_some()
+    }
+
+    /// As `gravity_mover.is_on_floor_only()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn is_on_floor_only(&self) -> bool {
+        self.is_on_floor() && !self.is_on_wall() && !self.is_on_ceiling()
+    }
+
+    /// As `gravity_mover.is_on_wall()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn is_on_wall(&self) -> bool {
+        self.motion.wall.is_some()
+    }
+
+    /// As `gravity_mover.is_on_wall_only()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn is_on_wall_only(&self) -> bool {
+        self.is_on_wall() && !self.is_on_floor() && !self.is_on_ceiling()
+    }
+
+    /// As `gravity_mover.is_on_ceiling()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn is_on_ceiling(&self) -> bool {
+        self.motion.on_ceiling
+    }
+
+    /// As `gravity_mover.is_on_ceiling_only()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn is_on_ceiling_only(&self) -> bool {
+        self.is_on_ceiling() && !self.is_on_floor() && !self.is_on_wall()
+    }
+
+    /// As `gravity_mover.get_floor_normal()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_floor_normal(&self) -> Vector3 {
+        self.motion.floor().map_or(Vec3::ZERO, |floor| floor.normal).engine()
+    }
+
+    /// As `gravity_mover.get_wall_normal()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_wall_normal(&self) -> Vector3 {
+        self.motion.wall.unwrap_or_default().engine()
+    }
+
+    /// As `gravity_mover.get_real_velocity()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_real_velocity(&self) -> Vector3 {
+        self.motion.real_velocity.engine()
+    }
+
+    /// As `gravity_mover.get_position_delta()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_position_delta(&self) -> Vector3 {
+        self.last_move.travel(&self.motion).engine()
+    }
+
+    /// As `gravity_mover.get_last_motion()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_last_motion(&self) -> Vector3 {
+        (self.last_move.travel(&self.motion) - self.last_move.ride().shift).engine()
+    }
+
+    /// As `gravity_mover.get_platform_velocity()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_platform_velocity(&self) -> Vector3 {
+        self.motion.floor().map_or(Vec3::ZERO, |_| self.motion.platform_velocity).engine()
+    }
+
+    /// As `gravity_mover.get_platform_angular_velocity()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_platform_angular_velocity(&self) -> Vector3 {
+        self.motion.floor().map_or(Vec3::ZERO, |_| self.last_move.angular_velocity()).engine()
+    }
+
+    /// As `gravity_mover.get_gravity()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_gravity(&self) -> Vector3 {
+        let motion = self.current_motion();
+        (motion.gravity_up() * -(motion.pull * self.gravity_scale)).engine()
+    }
+
+    /// As `gravity_mover.get_floor_angle()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_floor_angle(
+        &self,
+        #[opt(default = Vector3::ZERO)] up_direction: Vector3,
+    ) -> f32 {
+        let up = if up_direction == Vector3::ZERO {
+            self.motion.gravity_up()
+        } else {
+            up_direction.core()
+        };
+        self.motion.floor().map_or(0.0, |floor| angle(floor.normal, up))
+    }
+
+    /// As `gravity_mover.get_slide_collision_count()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_slide_collision_count(&mut self) -> i32 {
+        self.slide_collisions().len() as i32
+    }
+
+    /// As `gravity_mover.get_slide_collision()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_slide_collision(
+        &mut self,
+        slide_idx: i32,
+    ) -> Option<Gd<KinematicCollision3D>> {
+        let index = usize::try_from(slide_idx).ok();
+        let found = index.and_then(|index| self.slide_collisions().get(index).cloned());
+        if found.is_none() {
+            let message = format!(
+                "get_slide_collision() was given {slide_idx}. Give it an index below \
+                 get_slide_collision_count()."
+            );
+            self.log.error("slide_idx", &message);
+        }
+        found
+    }
+
+    /// As `gravity_mover.get_last_slide_collision()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn get_last_slide_collision(&mut self) -> Option<Gd<KinematicCollision3D>> {
+        self.slide_collisions().last().cloned()
+    }
+
+    /// As `gravity_mover.add_collision_exception_with()`, which also works from C# and from Godot 4.8 on.
+    #[func]
+    pub(super) fn add_collision_exception_with(&mut self, body: Option<Gd<Node>>) {
+        match body.and_then(|body| body.try_cast::<PhysicsBody3D>().ok()) {
+            Some(body) => {
+                self.base_mut().add_collision_exception_with(&body);
+                self.physics.note_exception(&body);
+            }
+            None => self.log.error("exception", NOT_A_BODY),
+        }
+    }
+}
+
+impl GravityCharacterBody3D {
+    fn slide_collisions(&mut self) -> &[Gd<KinematicCollision3D>] {
+        let Ok(()) = self.check_space_access() else { return &[] };
+        let (mut node, margin) = (self.node(), self.settings.safe_margin);
+        let Some(shape) = self.physics.shape().filter(|_| self.life.is_in_world()) else {
+            return &[];
+        };
+        self.last_move.slide_collisions(&mut node, &self.motion, shape, margin)
+    }
+}

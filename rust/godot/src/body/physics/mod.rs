@@ -1,0 +1,192 @@
+//! The body's shapes and its view of the physics space.
+//!
+//! The space is private to this module, so every query goes through the collision `filter`.
+
+mod filter;
+
+use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
+use godot::classes::{CharacterBody3D, PhysicsBody3D, RayCast3D};
+use godot::prelude::*;
+use gravity_core::motion::{Frame, Motion, NodeId};
+use gravity_core::mover::{self, Collision, Push, Ride};
+use gravity_core::shape::CompoundShape;
+use gravity_core::world::Collider;
+
+use self::filter::Filter;
+pub use self::filter::{Scene, query_with_filter, update_with_filter};
+use super::api::GravityContact3D;
+use crate::convert::ToEngine;
+use crate::space::{ContactHash, Shapes, Space};
+
+#[derive(Default)]
+pub struct Physics {
+    shapes: Shapes,
+    /// There is one from the body's first query until it leaves its world.
+    space: Option<Space>,
+    filter: Filter,
+    /// A child that this body lends to its world, if no other has.
+    ray: Option<Gd<RayCast3D>>,
+}
+
+impl Physics {
+    pub fn is_open(&self) -> bool {
+        self.space.is_some()
+    }
+
+    /// Opens the space if it is not open. Returns a ray node if the world needs one, which the caller
+    /// adds to the body and passes to `host_ray`.
+    #[inline]
+    pub fn open(&mut self, node: &Gd<CharacterBody3D>) -> Option<Gd<RayCast3D>> {
+        if self.space.is_none() {
+            self.space = Space::new(node.clone());
+            self.space.as_mut()?.use_shapes(&self.shapes);
+        }
+        self.space.as_ref()?.needs_ray().then(|| {
+            let own = self.ray.take().filter(Gd::is_instance_valid);
+            self.ray.insert(own.unwrap_or_else(new_ray)).clone()
+        })
+    }
+
+    pub fn host_ray(&mut self, ray: Gd<RayCast3D>) {
+        if let Some(space) = self.space.as_mut().filter(|_| ray.is_inside_tree()) {
+            space.host_ray(ray);
+        }
+    }
+
+    pub fn close(&mut self) {
+        self.space = None;
+    }
+
+    /// Reads the layers, the exceptions and the shapes. Returns whether a shape has changed.
+    /// `scripted` is whether the body's script chooses its colliders.
+    pub fn refresh(&mut self, node: &Gd<CharacterBody3D>, scripted: bool) -> bool {
+        let Some(space) = &mut self.space else { return false };
+        self.filter.refresh(node, space, scripted);
+        space.refresh_shapes(&mut self.shapes)
+    }
+
+    pub fn note_exception(&mut self, other: &Gd<PhysicsBody3D>) {
+        self.filter.note_exception(other);
+    }
+
+    /// The body's shapes as of the last `refresh`, crouched or not.
+    pub fn shape(&self) -> Option<&CompoundShape> {
+        self.shapes.shape()
+    }
+
+    /// What is wrong with the shapes, and how to mend it.
+    pub fn shape_fault(&self) -> Option<String> {
+        self.shapes.fault()
+    }
+
+    /// The share of its full height that the body has.
+    pub fn height_share(&self) -> f32 {
+        self.shapes.share()
+    }
+
+    /// Sets the body's height, with or without room for it, and keeps its feet in place.
+    pub fn set_height_share(&mut self, share: f32) {
+        if let Some(space) = self.space.as_mut().filter(|_| share != self.shapes.share()) {
+            space.crouch(&mut self.shapes, share);
+        }
+    }
+
+    pub fn space_rid(&self) -> Option<Rid> {
+        self.space.as_ref().map(Space::rid)
+    }
+
+    /// `collision_layer`, as of the last `refresh`.
+    pub fn layers(&self) -> u32 {
+        self.filter.layers()
+    }
+
+    pub fn node_of(&mut self, collider: Collider) -> Option<Gd<Node3D>> {
+        Some(self.space.as_mut()?.collider_info(collider)?.node.clone())
+    }
+
+    pub fn frame_node(&mut self, id: NodeId) -> Option<Gd<Node3D>> {
+        Some(self.space.as_mut()?.frame_info(id)?.node.clone())
+    }
+
+    pub fn contact(&mut self, collision: &Collision) -> Gd<GravityContact3D> {
+        GravityContact3D::new(collision, collision.collider.and_then(|it| self.node_of(it)))
+    }
+
+    /// Whether the frame's node is somewhere else now.
+    pub fn has_moved(&self, frame: &Frame) -> bool {
+        self.space.as_ref().is_some_and(|space| space.has_moved(frame))
+    }
+
+    /// Offers the nodes that may have this id, which spares a search for it.
+    pub fn introduce(&mut self, id: NodeId, candidates: impl FnOnce() -> Vec<Gd<Node3D>>) {
+        if let Some(space) = &mut self.space {
+            space.introduce(id, candidates);
+        }
+    }
+
+    /// Has the nodes that a restored snapshot names looked for afresh.
+    pub fn forget_freed(&mut self) {
+        if let Some(space) = &mut self.space {
+            space.forget_freed();
+        }
+    }
+
+    /// Has the engine step the body, which stands at `transform`, though it has not moved.
+    pub fn wake(&mut self, transform: Transform3D) {
+        if let Some(space) = &mut self.space {
+            space.set_server_transform(transform);
+        }
+    }
+
+    pub fn apply_pushes(&mut self, pushes: &[Push]) {
+        let Some(space) = &mut self.space else { return };
+        for push in pushes {
+            space.push(push.collider, push.point.engine(), push.impulse.engine());
+        }
+    }
+
+    /// Whether what the body collides with depends on more than layers.
+    pub fn has_filter(&self) -> bool {
+        self.space.as_ref().is_none_or(|space| space.has_filter)
+    }
+
+    pub fn begin_contact_hash(&mut self) {
+        if let Some(space) = &mut self.space {
+            space.begin_contact_hash();
+        }
+    }
+
+    /// What the overlap queries have found since `begin_contact_hash`. `None` if the space was asked
+    /// anything else.
+    pub fn take_contact_hash(&mut self) -> Option<ContactHash> {
+        self.space.as_mut()?.take_contact_hash()
+    }
+
+    /// Repeats the one query of a standing body with no filter. `None` if its floor has moved.
+    pub fn resting_contacts(&mut self, motion: &Motion, ride: &Ride) -> Option<ContactHash> {
+        let (space, shape) = (self.space.as_mut()?, self.shapes.shape()?);
+        mover::is_floor_still(motion, ride, space).then_some(())?;
+        space.begin_contact_hash();
+        mover::repeat_resting_query(motion, shape, space);
+        space.take_contact_hash()
+    }
+}
+
+fn new_ray() -> Gd<RayCast3D> {
+    let mut ray = RayCast3D::new_alloc();
+    ray.set_name("GravityRay");
+    ray.set_enabled(false);
+    ray.set_as_top_level(true);
+    ray.set_visible(false);
+    // Every body casts with it, and its parent has to be as solid to them as any other body.
+    ray.set_exclude_parent_body(false);
+    ray.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+    ray
+}
+
+/// Adds the ray from `Physics::open` to the body, unless it is there already.
+pub fn add_ray(node: &mut Node, ray: &Gd<RayCast3D>) {
+    if ray.get_parent().is_none() {
+        node.add_child_ex(ray).internal(InternalMode::FRONT).done();
+    }
+}

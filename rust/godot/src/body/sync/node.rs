@@ -1,0 +1,283 @@
+//! Reads and writes the node's transform, `velocity` and `up_direction`.
+//!
+//! It remembers what the node held when it last agreed with the motion. Any difference from that is
+//! a script's doing, or the parent's.
+
+use std::ops::{Deref, DerefMut};
+
+use glam::Vec3;
+use godot::classes::CharacterBody3D;
+use godot::prelude::*;
+use gravity_core::math::Pose;
+use gravity_core::motion::Motion;
+use gravity_core::{mover, up};
+
+use crate::body::physics::Physics;
+use crate::convert::{ToCore, ToEngine, is_same};
+use crate::log_once::ObjectLog;
+
+pub const SCALED: &str = "It is scaled, and physics bodies cannot be: it runs at scale 1. \
+    Resize its collision shape and scale its model instead.";
+const NOT_FINITE: &str = "Its transform was set to NAN or INF, and is put back. Check the script \
+    that moves it.";
+/// What a transform or an up loses, relative to its size, when it is read and written back.
+const ROUND_TRIP_ERROR: f32 = 4e-6;
+
+/// The engine's side of the body, which can be called while the body's parts are borrowed.
+pub struct NodeRef {
+    node: Gd<CharacterBody3D>,
+    /// Spares asking whether it is in the tree.
+    in_world: bool,
+}
+
+impl NodeRef {
+    pub fn new(node: Gd<CharacterBody3D>, in_world: bool) -> Self {
+        Self { node, in_world }
+    }
+
+    pub fn pose(&self) -> Pose {
+        self.world_transform().core()
+    }
+
+    fn is_placed(&self) -> bool {
+        self.in_world || self.node.is_inside_tree()
+    }
+
+    /// Outside the tree, the local transform stands for the global one.
+    fn world_transform(&self) -> Transform3D {
+        if self.is_placed() { self.node.get_global_transform() } else { self.node.get_transform() }
+    }
+}
+
+impl Deref for NodeRef {
+    type Target = Gd<CharacterBody3D>;
+    fn deref(&self) -> &Self::Target {
+        &self.node
+    }
+}
+
+impl DerefMut for NodeRef {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.node
+    }
+}
+
+/// The node's values when they last agreed with the motion.
+#[derive(Clone, Copy)]
+pub struct Written {
+    local: Transform3D,
+    global: Transform3D,
+    /// `None` if the node's transform was no pose, and has to be written back.
+    pose: Option<Pose>,
+    velocity: Vector3,
+    up: Vector3,
+}
+
+impl Written {
+    const NEW_NODE: Self = Self {
+        local: Transform3D::IDENTITY,
+        global: Transform3D::IDENTITY,
+        pose: Some(Pose { origin: Vec3::ZERO, rotation: glam::Quat::IDENTITY }),
+        velocity: Vector3::ZERO,
+        up: Vector3::UP,
+    };
+}
+
+pub struct ReadOptions<'a> {
+    pub aligns: bool,
+    pub physics: &'a Physics,
+    pub log: &'a ObjectLog,
+}
+
+#[derive(Default)]
+pub struct NodeSync {
+    /// `None` until the node is first read or written.
+    written: Option<Written>,
+}
+
+impl NodeSync {
+    #[inline]
+    pub fn is_unchanged(&self, node: &NodeRef) -> bool {
+        self.written.as_ref().is_some_and(|old| {
+            is_same(&old.global, &node.world_transform())
+                && old.velocity == node.get_velocity()
+                && is_same_up(old.up, node.get_up_direction())
+        })
+    }
+
+    /// Returns `motion` with the node's changes in it, and the values that it then agrees with.
+    pub fn read(&self, node: &NodeRef, motion: &Motion, options: ReadOptions) -> (Motion, Written) {
+        let ReadOptions { aligns, physics, log } = options;
+        let (global, velocity, up) =
+            (node.world_transform(), node.get_velocity(), node.get_up_direction());
+        let mut motion = *motion;
+        let old = self.written.unwrap_or(Written::NEW_NODE);
+        let mut now = Written { local: node.get_transform(), global, velocity, up, ..old };
+        if global != old.global {
+            let floor = motion.floor().and_then(|floor| floor.frame);
+            if !global.is_finite() {
+                log.error("transform", NOT_FINITE);
+            } else if now.local == old.local && floor.is_some_and(|it| physics.has_moved(&it)) {
+                // Its parent moved it, and riding the floor is about to do so again.
+            } else {
+                up::adopt_pose(&mut motion, global.core(), aligns);
+            }
+            if global.is_finite() && !is_unscaled(&global.basis) {
+                log.error("scale", SCALED);
+            }
+            now.pose = (global.is_finite() && is_unscaled(&global.basis)).then(|| global.core());
+        }
+        if velocity != old.velocity
+            && let Some(velocity) = log.finite("velocity", velocity)
+        {
+            mover::adopt_velocity(&mut motion, velocity);
+        }
+        if !is_same_up(up, old.up)
+            && let Some(up) = log.direction("up_direction", up)
+        {
+            up::adopt_up(&mut motion, up);
+        }
+        (motion, now)
+    }
+
+    /// Returns `None` if the node shows `motion` already.
+    #[inline]
+    pub fn plan_write(&self, motion: &Motion, aligns: bool) -> Option<Write> {
+        let Motion { pose, velocity, target_up, .. } = *motion;
+        let (velocity, up) =
+            (velocity.engine(), if aligns { pose.up() } else { target_up }.engine());
+        let old = self.written.as_ref();
+        let unmoved = old.filter(|old| old.pose == Some(pose));
+        if unmoved.is_some_and(|old| old.velocity == velocity && is_same_up(old.up, up)) {
+            return None;
+        }
+        let transform = match unmoved {
+            Some(old) => TransformWrite::Keep(old.local, old.global),
+            None if old.is_some_and(|old| is_same(&old.local, &old.global)) => {
+                TransformWrite::Local
+            }
+            None => TransformWrite::Global,
+        };
+        Some(Write { pose, velocity, up, transform })
+    }
+
+    pub fn set_written(&mut self, written: Written) {
+        self.written = Some(written);
+    }
+
+    /// Has the next write set everything.
+    pub fn invalidate(&mut self) {
+        self.written = None;
+    }
+
+    /// The node was moved and put back, which may have rounded it.
+    pub fn accept_rounding(&mut self, node: &NodeRef) {
+        let (global, up) = (node.get_global_transform(), node.get_up_direction());
+        self.written = self.written.map(|written| Written { global, up, ..written });
+    }
+}
+
+enum TransformWrite {
+    /// It has not moved, and has these local and global transforms.
+    Keep(Transform3D, Transform3D),
+    /// Its parent stood at the origin when last seen, so there may be no transform to invert.
+    Local,
+    Global,
+}
+
+pub struct Write {
+    pose: Pose,
+    velocity: Vector3,
+    up: Vector3,
+    transform: TransformWrite,
+}
+
+impl Write {
+    pub fn moves(&self) -> bool {
+        !matches!(self.transform, TransformWrite::Keep(..))
+    }
+
+    #[inline]
+    pub fn apply(&self, node: &mut NodeRef) -> Written {
+        let (local, global) = self.write_transform(node);
+        node.set_velocity(self.velocity);
+        node.set_up_direction(self.up);
+        Written { local, global, pose: Some(self.pose), velocity: self.velocity, up: self.up }
+    }
+
+    /// Returns the local and the global transform that result.
+    fn write_transform(&self, node: &mut NodeRef) -> (Transform3D, Transform3D) {
+        if let TransformWrite::Keep(local, global) = self.transform {
+            return (local, global);
+        }
+        let (global, placed) = (self.pose.engine(), node.is_placed());
+        if matches!(self.transform, TransformWrite::Local) || !placed {
+            node.set_transform(global);
+            if !placed || is_same(&node.get_global_transform(), &global) {
+                return (global, global);
+            }
+        }
+        node.set_global_transform(global);
+        (node.get_transform(), node.get_global_transform())
+    }
+}
+
+/// How a restored snapshot left the node.
+pub struct Restored {
+    local: Transform3D,
+    /// `None` outside the tree.
+    global: Option<Transform3D>,
+    velocity: Vector3,
+    up: Vector3,
+}
+
+impl Restored {
+    pub fn of(node: &NodeRef) -> Self {
+        Self {
+            local: node.get_transform(),
+            global: node.in_world.then(|| node.get_global_transform()),
+            velocity: node.get_velocity(),
+            up: node.get_up_direction(),
+        }
+    }
+
+    pub fn was_outside_tree(&self) -> bool {
+        self.global.is_none()
+    }
+
+    pub fn has_same_velocity(&self, node: &NodeRef) -> bool {
+        node.get_velocity() == self.velocity
+    }
+
+    /// Whether the node is where the restore put it, but for rounding.
+    pub fn has_same_pose(&self, node: &NodeRef) -> bool {
+        let near = |a: Vector3, b: Vector3, size: f32| {
+            a.core().abs_diff_eq(b.core(), ROUND_TRIP_ERROR * size)
+        };
+        let placed = match self.global.filter(|_| node.in_world) {
+            None => node.get_transform() == self.local,
+            Some(then) => {
+                let now = node.get_global_transform();
+                let size = then.origin.length().max(self.local.origin.length());
+                // Only a parent's transform can round a position.
+                let size = if then == self.local { 0.0 } else { size / 4.0 };
+                near(now.origin, then.origin, size)
+                    && (0..3).all(|row| near(now.basis.rows[row], then.basis.rows[row], 1.0))
+            }
+        };
+        placed && near(node.get_up_direction(), self.up, 1.0)
+    }
+}
+
+/// Whether the basis is a rotation, to within what typing one into the inspector gives.
+pub fn is_unscaled(basis: &Basis) -> bool {
+    const TOLERANCE: f32 = 0.002;
+    let unit = |axis: &Vector3| (axis.length_squared() - 1.0).abs() < TOLERANCE;
+    basis.rows.iter().all(unit) && (basis.determinant() - 1.0).abs() < 2.0 * TOLERANCE
+}
+
+/// The engine normalises `up_direction` again when it is set, which may round it.
+fn is_same_up(a: Vector3, b: Vector3) -> bool {
+    const ROUNDING: f32 = 1e-6;
+    a.distance_squared_to(b) < ROUNDING * ROUNDING
+}

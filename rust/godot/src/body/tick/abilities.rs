@@ -1,0 +1,157 @@
+//! Phase 4: the abilities read the sensors, start and stop, and set the velocity and the facing.
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use gravity_core::abilities::NearbyVolumes;
+use gravity_core::mover::MoveRequest;
+
+use super::{Caller, Tick};
+use crate::abilities::{AbilitySet, Subject};
+use crate::body::physics::query_with_filter;
+use crate::body::{Aborted, Body, alive};
+use crate::volumes::{self, Seeker};
+
+/// Callbacks that keep starting one another get this many turns in a tick. The rest waits.
+const MAX_ROUNDS: usize = 4;
+/// A tick of no length would divide by zero.
+const MIN_DELTA: f32 = 1e-6;
+
+/// Returns what the mover is to do.
+pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<MoveRequest, Aborted> {
+    if tick.caller == Caller::MoveAndSlide {
+        return Ok(MoveRequest::default());
+    }
+    let tick = Tick { delta: tick.delta.max(MIN_DELTA), ..tick };
+    let mut body = this.bind_mut();
+    // Runs a step that may call a script. Most ticks have none, and keep the body bound throughout.
+    macro_rules! unbound {
+        ($step:expr) => {{
+            drop(body);
+            let result = $step?;
+            body = this.bind_mut();
+            result
+        }};
+    }
+    macro_rules! fit_shape {
+        () => {
+            if let Some(taller) = body.shrink_to_fit() {
+                unbound!(try_to_grow(this, taller));
+            }
+        };
+    }
+
+    if body.abilities.needs_set_up() {
+        unbound!(call_scripts(this, tick.delta, tick.fresh));
+        let Body { abilities, log, .. } = &mut *body;
+        abilities.check_rules(log);
+    }
+    let wants_to_stand = body.abilities.begin_tick();
+    let cramped = wants_to_stand && !unbound!(try_to_grow(this, 1.0));
+    if wants_to_stand && !cramped {
+        body.abilities.stand_up();
+    }
+    let volumes = &body.find_volumes();
+    body.with_abilities(volumes, tick, |abilities, it| abilities.resolve(it, cramped, tick.fresh))?;
+    fit_shape!();
+    body.with_abilities(volumes, tick, AbilitySet::update)?;
+    for round in 1..=MAX_ROUNDS {
+        if body.abilities.call_count() == 0 {
+            break;
+        }
+        unbound!(call_scripts(this, tick.delta, tick.fresh));
+        if round < MAX_ROUNDS && body.abilities.has_changes() {
+            body.with_abilities(volumes, tick, |abilities, it| {
+                abilities.apply_changes(it, tick.fresh)
+            })?;
+            fit_shape!();
+        }
+    }
+    body.with_abilities(volumes, tick, |abilities, it| abilities.move_request(it, tick.fresh))
+}
+
+/// Gives the body `share` of its full height if there is room, and returns whether there is.
+fn try_to_grow(this: &mut Gd<Body>, share: f32) -> Result<bool, Aborted> {
+    let old = this.bind().physics.height_share();
+    this.bind_mut().physics.set_height_share(share);
+    let fits = share <= old
+        || query_with_filter(this, |scene, motion| {
+            scene.with_mover(None, motion.pose.rotation, |mover| mover.fits(motion))
+        })?;
+    if !fits {
+        this.bind_mut().physics.set_height_share(old);
+    }
+    Ok(fits)
+}
+
+/// Makes the calls that are queued now. Those that they queue wait for the next round. `delta` is
+/// zero outside a tick.
+fn call_scripts(this: &mut Gd<Body>, delta: f32, fresh: bool) -> Result<(), Aborted> {
+    let id = this.instance_id_unchecked();
+    let mut body = this.bind_mut();
+    let (count, in_tick) = (body.abilities.call_count(), delta > 0.0);
+    if count == 0 {
+        return Ok(());
+    }
+    if in_tick {
+        body.write_node();
+    }
+    let was_calling = body.abilities.set_calling(true);
+    for _ in 0..count {
+        let Some(call) = body.abilities.next_call() else { continue };
+        drop(body);
+        call.run(id, delta, fresh);
+        body = alive(this)?.bind_mut();
+    }
+    body.abilities.set_calling(was_calling);
+    if in_tick {
+        body.adopt();
+    }
+    Ok(())
+}
+
+/// Follows `add_ability` or `remove_ability`. Inside a callback, the calls wait for its round to end.
+pub fn set_up_abilities(this: &mut Gd<Body>) {
+    let playing = this.is_inside_tree() && !Engine::singleton().is_editor_hint();
+    let due = {
+        let Body { abilities, log, .. } = &mut *this.bind_mut();
+        abilities.log_faults(log);
+        playing && !abilities.is_calling() && abilities.needs_set_up()
+    };
+    if due {
+        let _ = call_scripts(this, 0.0, true);
+    }
+}
+
+impl Body {
+    #[inline]
+    fn with_abilities<T>(
+        &mut self,
+        volumes: &NearbyVolumes,
+        tick: Tick,
+        step: impl FnOnce(&mut AbilitySet, Subject) -> T,
+    ) -> Result<T, Aborted> {
+        let Self { abilities, motion, settings, physics, .. } = self;
+        let shape = physics.shape().ok_or(Aborted)?;
+        Ok(step(abilities, Subject { motion, settings, shape, volumes, delta: tick.delta }))
+    }
+
+    /// Gives the shape the height that the abilities ask for, which a restore or the profile may have
+    /// changed. A greater height needs room, so it is returned instead.
+    #[inline]
+    fn shrink_to_fit(&mut self) -> Option<f32> {
+        let share = self.abilities.settle_height_share();
+        if share > self.physics.height_share() {
+            return Some(share);
+        }
+        self.physics.set_height_share(share);
+        None
+    }
+
+    /// The ladder, water and seat that the body is at.
+    #[inline]
+    pub(in crate::body) fn find_volumes(&self) -> NearbyVolumes {
+        let Some(shape) = self.physics.shape() else { return NearbyVolumes::default() };
+        let (node, abilities, motion) = (&self.base(), self.abilities.core(), &self.motion);
+        volumes::find(&Seeker { node, abilities, motion, shape, claim: self.abilities.claim() })
+    }
+}

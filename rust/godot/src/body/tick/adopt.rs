@@ -1,0 +1,80 @@
+//! Phase 1: takes up what scripts have written since the last tick, and decides whether there is one.
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use gravity_core::abilities::Checkpoint;
+use gravity_core::motion::Motion;
+
+use super::{Caller, Tick};
+use crate::body::Body;
+use crate::{volumes, zones};
+
+const NESTED: &str = "It was told to move from inside its own tick, which is ignored. Set velocity \
+    there, or move it from a signal handler.";
+const OUTSIDE: &str = "It was told to move while outside the scene tree. Add it to the tree first.";
+
+/// The state that the tick starts from.
+pub struct Start {
+    pub motion: Motion,
+    /// Kept only if the body may come to rest.
+    pub abilities: Option<Checkpoint>,
+}
+
+/// Returns `None` if there is to be no tick.
+pub fn run(this: &mut Gd<Body>, tick: Tick) -> Option<Start> {
+    let body = &mut *this.bind_mut();
+    let driven = tick.caller == Caller::Driver;
+    let due = if driven { body.is_driven() } else { accept_manual_tick(body, tick.delta) };
+    if !due || tick.delta == 0.0 || !take_writes(body, tick.caller) {
+        return None;
+    }
+    body.refresh();
+    body.physics.shape().filter(|_| body.physics.is_open())?;
+    if !driven {
+        // The driver does this once for all its bodies.
+        zones::begin_pass();
+        volumes::begin_pass();
+    }
+    let abilities = if driven { body.watch_for_rest() } else { None };
+    body.life.begin_tick();
+    Some(Start { motion: *body.motion, abilities })
+}
+
+/// Returns false if another peer or the stock solver moves the body.
+#[inline]
+fn take_writes(body: &mut Body, caller: Caller) -> bool {
+    if caller != Caller::Driver {
+        body.note_predicted();
+    } else if body.holds_remote_snapshot() {
+        return false;
+    }
+    body.finish_restore();
+    let left = (body.motion.pose, body.motion.velocity);
+    body.adopt();
+    if caller == Caller::SimulateTick {
+        body.match_restored_basis();
+    }
+    let moved = left != (body.motion.pose, body.motion.velocity);
+    caller != Caller::Driver || !body.is_moved_by_another(moved)
+}
+
+/// A script that ticks the body takes it from the driver.
+fn accept_manual_tick(body: &mut Body, delta: f32) -> bool {
+    if body.life.is_ticking() {
+        body.log.error("nested", NESTED);
+    } else if !body.life.is_in_world() {
+        if !Engine::singleton().is_editor_hint() {
+            body.log.error("outside", OUTSIDE);
+        }
+    } else if body.check_space_access().is_ok() && body.log.non_negative("delta", delta).is_some() {
+        body.process_callback = Body::PROCESS_CALLBACK_MANUAL;
+        return true;
+    }
+    false
+}
+
+impl Body {
+    pub(in crate::body) fn is_driven(&self) -> bool {
+        self.life.is_running() && self.process_callback != Self::PROCESS_CALLBACK_MANUAL
+    }
+}

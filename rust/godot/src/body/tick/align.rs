@@ -1,0 +1,108 @@
+//! Phase 3: asks the script, the zones and the engine which way is up, and turns the body.
+
+use glam::Vec3;
+use godot::prelude::*;
+use gravity_core::mover;
+use gravity_core::up::{self, Sources};
+use gravity_core::zones::ZoneReading;
+
+use super::{Caller, Tick};
+use crate::body::physics::update_with_filter;
+use crate::body::{Aborted, Body, alive, hooks};
+use crate::convert::ToCore;
+use crate::zones::{ZoneQuery, ZoneTracker};
+
+/// Returns what the zones said.
+pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<ZoneReading, Aborted> {
+    let (hook, query) = {
+        let mut body = this.bind_mut();
+        (body.gravity_up_hook(), body.tracked_zone_query())
+    };
+    let script = match hook {
+        Some((method, previous)) => hooks::ask_gravity_up(this, &method, previous)?,
+        None => None,
+    };
+    let zones = read_zones(this, query)?;
+    let sources = this.bind_mut().up_sources(script, zones, tick);
+    update_with_filter(this, |scene, motion| {
+        up::align(motion, scene.settings, scene.shape, scene.world, &sources, tick.delta);
+    })?;
+    Ok(zones)
+}
+
+/// A zone's script may be called, so the body has to be unbound.
+#[inline]
+pub fn read_zones(
+    this: &mut Gd<Body>,
+    query: Option<(ZoneTracker, ZoneQuery)>,
+) -> Result<ZoneReading, Aborted> {
+    let Some((tracker, query)) = query else { return Ok(ZoneReading::default()) };
+    let (zones, called_script) = tracker.read(this.instance_id_unchecked(), &query);
+    if called_script {
+        alive(this)?;
+    }
+    Ok(zones)
+}
+
+impl Body {
+    /// Returns the script's `_get_gravity_up` and its argument, if it is to be asked.
+    fn gravity_up_hook(&mut self) -> Option<(StringName, Vec3)> {
+        let method = self.hooks.gravity_up().filter(|_| self.alignment_enabled)?.clone();
+        // The script reads the node, which has yet to show the ride.
+        if self.last_move.ride().shift != Vec3::ZERO {
+            self.write_node();
+        }
+        Some((method, self.motion.target_up))
+    }
+
+    /// Returns `None` if the body takes no notice of zones, and then it is in none.
+    pub(in crate::body) fn tracked_zone_query(&self) -> Option<(ZoneTracker, ZoneQuery)> {
+        if !(self.alignment_enabled && self.align_to_zones) {
+            self.zones.clear();
+            return None;
+        }
+        Some((self.zones.clone(), self.zone_query(self.physics.layers())?))
+    }
+
+    pub(in crate::body) fn zone_query(&self, layers: u32) -> Option<ZoneQuery> {
+        Some(ZoneQuery {
+            space: self.physics.space_rid()?,
+            centre: self.motion.centre(self.physics.shape()?),
+            layers,
+            on_floor: self.motion.floor().is_some(),
+            dominant: self.motion.dominant_zone,
+        })
+    }
+
+    /// Gathers what says which way is up, and hands the body to the zone that carries it.
+    fn up_sources(&mut self, script: Option<Vec3>, zones: ZoneReading, tick: Tick) -> Sources {
+        let engine =
+            (self.alignment_enabled && self.align_to_engine_gravity).then(|| self.engine_gravity());
+        let steering = match tick.caller {
+            Caller::MoveAndSlide => self.motion.velocity,
+            _ => self.abilities.intent.movement,
+        };
+        if let Some(carrier) = zones.carrier {
+            let candidates = || self.zones.zones().iter_shared().map(Gd::upcast).collect();
+            self.physics.introduce(carrier.node, candidates);
+        }
+        mover::change_carrier(&mut self.motion, self.last_move.ride(), zones.carrier, tick.delta);
+        Sources { script, zones, engine, default_pull: self.life.default_pull(), steering }
+    }
+
+    /// Godot's own gravity at the body, which the engine works out as it steps.
+    fn engine_gravity(&mut self) -> Vec3 {
+        /// The engine has no figure for a body until it has stepped it and found its areas.
+        const STEPS_TO_SETTLE: u8 = 3;
+        let node = self.node();
+        let gravity = node.get_gravity().core();
+        // Godot Physics does not step a character that has not been moved.
+        self.physics.wake(node.get_global_transform());
+        let unknown = gravity == Vec3::ZERO && self.life.age() <= STEPS_TO_SETTLE;
+        if unknown || !gravity.is_finite() {
+            self.motion.target_up * -self.motion.pull
+        } else {
+            gravity
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! One tick of a body, in six phases.
+//!
+//! A script may call the body or free it, so each phase binds the body for itself and lets go of it
+//! before it calls one.
+
+mod abilities;
+mod adopt;
+mod align;
+mod movement;
+mod publish;
+mod ride;
+
+use godot::prelude::*;
+use gravity_core::fault;
+use gravity_core::mover::MoveReport;
+
+pub use self::abilities::set_up_abilities;
+pub use self::align::read_zones;
+use super::sync::{replication, rest};
+use super::{Aborted, Body};
+
+/// Who asks for a tick.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    Driver,
+    SimulateTick,
+    /// The script has set the velocity, and no ability runs.
+    MoveAndSlide,
+}
+
+#[derive(Clone, Copy)]
+pub struct Tick {
+    pub caller: Caller,
+    pub delta: f32,
+    /// False for a replay, which sends no signal and pushes nothing.
+    pub fresh: bool,
+}
+
+fn phases(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
+    let Some(start) = adopt::run(this, tick) else { return skip(this, tick) };
+    let mut report = MoveReport::default();
+    let rotation = ride::run(this, tick)?;
+    let zones = align::run(this, tick)?;
+    let request = abilities::run(this, tick)?;
+    movement::run(this, tick, &request, rotation, &zones, &mut report)?;
+    publish::run(this, tick, &start, &zones, &report)
+}
+
+/// A body that the driver does not tick may be moved by something else.
+fn skip(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
+    if tick.caller == Caller::Driver { replication::observe(this) } else { Ok(()) }
+}
+
+pub fn run(this: &mut Gd<Body>, tick: Tick) {
+    contain_faults(this, |this| phases(this, tick));
+}
+
+/// The driver's tick. Returns whether the body was at rest, and needed none.
+pub fn run_unless_resting(this: &mut Gd<Body>, delta: f32) -> bool {
+    let mut resting = false;
+    contain_faults(this, |this| {
+        resting = rest::continues(this, delta)?;
+        if resting {
+            Ok(())
+        } else {
+            phases(this, Tick { caller: Caller::Driver, delta, fresh: true })
+        }
+    });
+    resting
+}
+
+/// Whatever goes wrong in `work` costs this body one tick, and no other body anything.
+#[inline]
+fn contain_faults(this: &mut Gd<Body>, work: impl FnOnce(&mut Gd<Body>) -> Result<(), Aborted>) {
+    let outcome = fault::contain(|| work(this));
+    if matches!(outcome, Ok(Ok(()))) || !this.is_instance_valid() {
+        return;
+    }
+    let mut body = this.bind_mut();
+    body.life.end_tick();
+    if let Err(panic) = outcome {
+        body.abilities.set_calling(false);
+        let message = format!("It lost a tick to a bug in the addon. Please report this: {panic}");
+        body.log.error("panic", &message);
+    }
+}

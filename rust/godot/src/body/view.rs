@@ -1,0 +1,51 @@
+//! The little that a camera, an animator or an input node may know of a body, and tell it.
+
+use glam::Vec3;
+use gravity_core::abilities::Profile;
+use gravity_core::motion::Motion;
+use gravity_core::shape::CompoundShape;
+
+use super::Body;
+use crate::abilities::Action;
+
+/// A body as its last tick left it.
+pub struct BodyView<'a> {
+    pub motion: &'a Motion,
+    /// Crouched or not. There is none before the first tick.
+    pub shape: Option<&'a CompoundShape>,
+    pub alignment_enabled: bool,
+    /// The running total of height that steps and snaps have added beyond what slopes explain.
+    pub step_offset: f32,
+}
+
+impl Body {
+    pub fn view(&self) -> BodyView<'_> {
+        BodyView {
+            motion: &self.motion,
+            shape: self.physics.shape(),
+            alignment_enabled: self.settings.alignment_enabled,
+            step_offset: self.last_move.step_offset(),
+        }
+    }
+
+    /// The profile's values as they apply to this body.
+    pub fn tuning(&self) -> Profile {
+        self.abilities.tuning()
+    }
+
+    /// Every action that its abilities listen to, and a number that changes whenever those, or which
+    /// of them are held, may have changed unasked.
+    pub fn actions(&mut self) -> (Vec<Action>, u64) {
+        (self.abilities.actions(), self.abilities.actions_revision())
+    }
+
+    /// Root motion, which replaces the velocity along the floor until it is taken away.
+    pub fn set_root_velocity(&mut self, velocity: Option<Vec3>) {
+        self.abilities.intent.root_velocity = velocity;
+    }
+
+    /// Has the body face `look_intent` at once, as a first-person view needs.
+    pub fn set_faces_look(&mut self, faces_look: bool) {
+        self.abilities.intent.face_look = faces_look;
+    }
+}

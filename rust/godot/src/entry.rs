@@ -1,0 +1,148 @@
+//! The library's entry point, and all of its `unsafe` code.
+//!
+//! gdext registers every `#[func]` as it stands, and two things have to be otherwise. So Godot calls
+//! us first, and we hand gdext a `register_method` of our own in place of the engine's:
+//!
+//! - Godot 4.8 refuses a method that shadows an inherited one, so the body's 21 are left out there.
+//! - A typed GDScript call passes a freed node as a dangling pointer. It is replaced with null.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::OnceLock;
+
+use godot::classes::{ClassDb, Os};
+use godot::init::GdextBuild;
+use godot::prelude::*;
+use godot::sys;
+
+use crate::{body, volumes, zones};
+
+/// Set to 0, it leaves the shadowing methods out on every engine.
+const STOCK_NAMES: &str = "GRAVITY_CONTROLLER_STOCK_NAMES";
+
+struct GravityController;
+
+// SAFETY: the library keeps to gdext's own rules.
+#[gdextension(entry_symbol = gravity_controller_gdext_init)]
+unsafe impl ExtensionLibrary for GravityController {
+    fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Servers {
+            gravity_core::fault::install_hook();
+            // One library serves the editor and the game, so the F1 help is in both on purpose.
+            const QUIET: &str = "GDRUST_SUPPRESSED_WARNINGS";
+            let others = Os::singleton().get_environment(QUIET);
+            Os::singleton().set_environment(QUIET, &format!("{others},RegisterDocsInExport"));
+        }
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            body::shut_down();
+            volumes::shut_down();
+            zones::shut_down();
+        }
+    }
+}
+
+type RegisterMethod = sys::GDExtensionInterfaceClassdbRegisterExtensionClassMethod;
+
+static ENGINE_GET_PROC_ADDRESS: OnceLock<sys::GDExtensionInterfaceGetProcAddress> = OnceLock::new();
+static ENGINE_REGISTER_METHOD: OnceLock<RegisterMethod> = OnceLock::new();
+
+/// The `entry_symbol` of the `.gdextension` file.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gravity_controller_init(
+    engine: sys::GDExtensionInterfaceGetProcAddress,
+    library: sys::GDExtensionClassLibraryPtr,
+    initialization: *mut sys::GDExtensionInitialization,
+) -> sys::GDExtensionBool {
+    ENGINE_GET_PROC_ADDRESS.get_or_init(|| engine);
+    // SAFETY: the arguments are Godot's, but for a function that answers as Godot's does.
+    unsafe { gravity_controller_gdext_init(Some(get_proc_address), library, initialization) }
+}
+
+unsafe extern "C" fn get_proc_address(name: *const c_char) -> sys::GDExtensionInterfaceFunctionPtr {
+    type Untyped = unsafe extern "C" fn();
+    // SAFETY: `name` is a C string, and the interface function of that name has this type.
+    unsafe {
+        let function = (*ENGINE_GET_PROC_ADDRESS.get()?)?(name)?;
+        if CStr::from_ptr(name) != c"classdb_register_extension_class_method" {
+            return Some(function);
+        }
+        ENGINE_REGISTER_METHOD
+            .get_or_init(|| std::mem::transmute::<Untyped, RegisterMethod>(function));
+        Some(std::mem::transmute::<RegisterMethod, Untyped>(register_method))
+    }
+}
+
+unsafe extern "C" fn register_method(
+    library: sys::GDExtensionClassLibraryPtr,
+    class: sys::GDExtensionConstStringNamePtr,
+    method: *const sys::GDExtensionClassMethodInfo,
+) {
+    // SAFETY: gdext passes pointers that are valid for this call, and `StringName` is a transparent
+    // wrapper of the engine's own.
+    unsafe {
+        let mut method = *method;
+        if is_left_out(&*class.cast(), &*method.name.cast()) {
+            return;
+        }
+        let objects: Vec<_> = (0..method.argument_count as usize)
+            .map(|index| {
+                (*method.arguments_info.add(index)).type_ == sys::GDEXTENSION_VARIANT_TYPE_OBJECT
+            })
+            .collect();
+        if objects.contains(&true) {
+            // gdext has no use for this pointer. The few that there are last as long as the library.
+            let checked = CheckedCall { call: method.ptrcall_func, objects };
+            method.method_userdata = Box::into_raw(Box::new(checked)).cast();
+            method.ptrcall_func = Some(call_with_live_objects);
+        }
+        if let Some(register) = ENGINE_REGISTER_METHOD.get() {
+            register(library, class, &method);
+        }
+    }
+}
+
+fn is_left_out(class: &StringName, method: &StringName) -> bool {
+    *class == "GravityCharacterBody3D"
+        && (GdextBuild::since_api("4.8") || Os::singleton().get_environment(STOCK_NAMES) == "0")
+        && ClassDb::singleton().class_has_method("CharacterBody3D", method)
+}
+
+struct CheckedCall {
+    call: sys::GDExtensionClassMethodPtrCall,
+    /// For each parameter, whether it is an object.
+    objects: Vec<bool>,
+}
+
+/// The engine has no test of a bare pointer, so this reads the object's id through it, as gdext and
+/// Godot's own methods would, and then looks that id up. A freed object's leads elsewhere or nowhere.
+unsafe extern "C" fn call_with_live_objects(
+    userdata: *mut c_void,
+    instance: sys::GDExtensionClassInstancePtr,
+    arguments: *const sys::GDExtensionConstTypePtr,
+    result: sys::GDExtensionTypePtr,
+) {
+    // SAFETY: `userdata` is from `register_method`. Godot passes a pointer for each parameter, and
+    // that of an object is null or points to the object's pointer.
+    unsafe {
+        let CheckedCall { call, objects } = &*userdata.cast();
+        let null: sys::GDExtensionObjectPtr = std::ptr::null_mut();
+        let mut arguments = std::slice::from_raw_parts(arguments, objects.len()).to_vec();
+        for (argument, _) in
+            arguments.iter_mut().zip(objects).filter(|(it, is_object)| **is_object && !it.is_null())
+        {
+            let object = *argument.cast::<sys::GDExtensionObjectPtr>();
+            if object.is_null() {
+                continue;
+            }
+            let id = sys::interface_fn!(object_get_instance_id)(object);
+            if sys::interface_fn!(object_get_instance_from_id)(id) != object {
+                *argument = (&raw const null).cast();
+            }
+        }
+        if let Some(call) = call {
+            call(std::ptr::null_mut(), instance, arguments.as_ptr(), result);
+        }
+    }
+}
