@@ -69,7 +69,7 @@ func _lap() -> void:
 		lap.turn += player.up_direction.signed_angle_to(lap.up, right)
 		lap.up = player.up_direction
 		lap.metres += player.velocity.length() * get_physics_process_delta_time()
-		lap.airborne += int(not player.is_on_floor())
+		lap.airborne += int(not player.gravity_mover.is_on_floor())
 		lap.past = ground.to_local(player.global_position) - start
 		return absf(lap.turn) > 0.9 * TAU and ahead.dot(lap.past) >= 0.0
 	hold(KEY_W)
@@ -93,12 +93,12 @@ func _twins() -> void:
 	var up := player.up_direction
 	hold(KEY_SPACE)
 	await wait(0.2)
-	var seconds := 0.2 + await until(player.is_on_floor, 4.0)
+	var seconds := 0.2 + await until(player.gravity_mover.is_on_floor, 4.0)
 	await wait(1.0)
 	var radius := player.global_position.distance_to(other.global_position)
 	var turn := rad_to_deg(up.angle_to(player.up_direction))
 	_report(
-		player.is_on_floor() and player.get_floor_collider() == other,
+		player.gravity_mover.is_on_floor() and player.get_floor_collider() == other,
 		(
 			"a jump of %.1f s to the other, %.2f m from its centre, up turned %.0f°"
 			% [seconds, radius, turn]
@@ -119,7 +119,7 @@ func _hall() -> void:
 	for up: Vector3 in [Vector3.LEFT, Vector3.DOWN]:
 		var stands := func() -> bool:
 			var lean := player.up_direction.angle_to(_site().global_basis * up)
-			return player.is_on_floor() and lean < deg_to_rad(2.0)
+			return player.gravity_mover.is_on_floor() and lean < deg_to_rad(2.0)
 		times.append(await until(stands, 8.0))
 	_report(
 		is_finite(times[0] + times[1]) and absf(_here().y - 12.0) < 0.1,
@@ -187,7 +187,9 @@ func _lagoon() -> void:
 	aim(-_site().global_basis.z)
 	hold(KEY_W)
 	var grabbed := await until(func() -> bool: return player.movement_state == &"climbing", 2.0)
-	var seconds := await until(func() -> bool: return player.is_on_floor() and _here().y > 4.9, 6.0)
+	var seconds := await until(
+		func() -> bool: return player.gravity_mover.is_on_floor() and _here().y > 4.9, 6.0
+	)
 	_report(
 		is_finite(grabbed + seconds), "up the ladder to %.2f m in %.1f s" % [_here().y, seconds]
 	)
@@ -206,7 +208,7 @@ func _crowd() -> void:
 	var standing := 0
 	var least := INF
 	for index: int in crowd.walkers.size():
-		standing += int(crowd.walkers[index].is_on_floor())
+		standing += int(crowd.walkers[index].gravity_mover.is_on_floor())
 		least = minf(least, crowd.walkers[index].position.distance_to(starts[index]))
 	_report(
 		standing == 500 and least > 3.0,

@@ -139,7 +139,7 @@ func test_a_standard_ability_can_be_replaced() -> void:
 	body.add_ability(probe)
 	body.request_jump()
 	await tick(2)
-	expect("it stays down", body.is_on_floor())
+	expect("it stays down", body.gravity_mover.is_on_floor())
 	equal("calls", probe.calls, ["setup", "start", "update", "stop"])
 
 

@@ -50,7 +50,7 @@ func test_jumps_off_a_ladder() -> void:
 	await until("it is half way", func(): return feet().y > 2.0)
 	drive(Vector3.ZERO)
 	body.request_jump()
-	await until("it lands", body.is_on_floor)
+	await until("it lands", body.gravity_mover.is_on_floor)
 	at_least("away from the wall", pos().z, 2.0)
 	equal("states", _states().slice(0, 4), ["running", "climbing", "jumping", "freefall"])
 
@@ -130,7 +130,7 @@ func test_floats_dives_and_leaps_out(at: Transform3D) -> void:
 	await seconds(5.0)
 	near("it has come up", feet().y, -DRAUGHT, 0.01)
 	body.request_jump()
-	await until("it is on the bank", body.is_on_floor)
+	await until("it is on the bank", body.gravity_mover.is_on_floor)
 	equal("states", _states(), ["freefall", "swimming", "jumping", "freefall", "running"])
 	equal(
 		"signals",

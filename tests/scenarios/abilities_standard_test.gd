@@ -98,7 +98,7 @@ func test_coyote_time_is_right_to_the_tick(rate: int) -> void:
 	var late: Variant = stand(Vector3.RIGHT)
 	await seconds(0.3)
 	floor_body.free()
-	await until("the floor has gone", func(): return not body.is_on_floor())
+	await until("the floor has gone", func(): return not body.gravity_mover.is_on_floor())
 	await tick(rate / 10 - 1)
 	in_time.request_jump()
 	await tick()
@@ -118,7 +118,7 @@ func test_the_jump_buffer_is_right_to_the_tick(rate: int) -> void:
 	frame = ASKEW
 	ground()
 	var trial: Variant = stand(Vector3.UP * 2.0)
-	var fall := await until("it lands", trial.is_on_floor)
+	var fall := await until("it lands", trial.gravity_mover.is_on_floor)
 	var in_time: Variant = stand(Vector3(2, 2, 0))
 	var early: Variant = stand(Vector3(-2, 2, 0))
 	await tick(fall - rate / 10 - 1)
@@ -126,7 +126,10 @@ func test_the_jump_buffer_is_right_to_the_tick(rate: int) -> void:
 	await tick()
 	in_time.request_jump()
 	await tick(rate / 10)
-	expect("both have just landed", in_time.is_on_floor() and early.is_on_floor())
+	expect(
+		"both have just landed",
+		in_time.gravity_mover.is_on_floor() and early.gravity_mover.is_on_floor()
+	)
 	await tick()
 	equal("0.1 s before", in_time.movement_state, &"jumping")
 	equal("a tick earlier", early.movement_state, &"idle")
@@ -138,7 +141,7 @@ func test_a_launch_is_not_steered_or_braked_while_control_is_locked() -> void:
 	body.apply_launch(to_world(Vector3(6, 1, 0)), 0.5)
 	body.request_jump()
 	await tick()
-	expect("it has left the floor", not body.is_on_floor())
+	expect("it has left the floor", not body.gravity_mover.is_on_floor())
 	await tick(29)
 	near("speed after 0.5 s", vel().x, 6.0, 0.01)
 	await tick()
@@ -285,7 +288,7 @@ func test_a_knock_over_the_limit_fells_it(speed: float, fells: bool) -> void:
 	var options := {profile = {knockdown_speed = 8.0}}
 	stand(Vector3.UP * speed * speed / (2.0 * GRAVITY), Vector3.UP, options)
 	var struck: Variant = stand(Vector3.BACK * 5.0, Vector3.UP, options)
-	await until("it lands", body.is_on_floor)
+	await until("it lands", body.gravity_mover.is_on_floor)
 	struck.apply_launch(to_world(Vector3.RIGHT * speed), 0.2)
 	await tick()
 	equal("by landing", body.is_ability_active(&"falling_down"), fells)
@@ -322,7 +325,9 @@ func test_a_dead_body_still_aligns_to_zones() -> void:
 	body.start_ability(&"dead")
 	await seconds(2.5)
 	at_most("lean", lean(up), 0.5)
-	expect("on the ground, dead", body.is_on_floor() and body.movement_state == &"dead")
+	expect(
+		"on the ground, dead", body.gravity_mover.is_on_floor() and body.movement_state == &"dead"
+	)
 
 
 func test_rooted_stops_it_and_refuses_a_jump() -> void:

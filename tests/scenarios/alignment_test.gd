@@ -183,7 +183,7 @@ func test_teleporting_leaves_everything_behind() -> void:
 	var heard := record(body, ["teleported"])
 	body.teleport_to(Transform3D(upright(Vector3.LEFT), Vector3.UP * 20.0))
 	equal("signals", heard.names(), ["teleported"])
-	expect("off the floor", not body.is_on_floor())
+	expect("off the floor", not body.gravity_mover.is_on_floor())
 	await tick()
 	near("velocity", vel(), Vector3.RIGHT * 9.8 * dt, 0.0001)
 

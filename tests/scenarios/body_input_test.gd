@@ -51,7 +51,7 @@ func test_a_bad_argument_is_refused(method: String, arguments: Array, message: S
 	stand()
 	await settle()
 	var before: Transform3D = body.transform
-	body.callv(method, arguments)
+	(body.gravity_mover if body.gravity_mover.has_method(method) else body).callv(method, arguments)
 	await tick()
 	equal("transform", body.transform, before)
 	near("walks on", (await walk(Vector3.RIGHT, 0.5)).fastest, 5.0, 0.01)
@@ -111,7 +111,7 @@ func test_a_handler_may_get_rid_of_the_body(signal_name: String, how: String) ->
 	doomed.connect(signal_name, handler, CONNECT_ONE_SHOT)
 	await seconds(1.0)
 	expect("freed", not is_instance_valid(doomed))
-	expect("the other landed", other.is_on_floor())
+	expect("the other landed", other.gravity_mover.is_on_floor())
 
 
 func test_a_handler_may_free_another_body_or_move_this_one() -> void:

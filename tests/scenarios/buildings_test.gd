@@ -41,7 +41,7 @@ func test_climbs_a_spiral_stair_along_its_wall() -> void:
 		var out := flat(pos()).normalized()
 		drive((Vector3.UP.cross(out) - out * 0.3).normalized())
 		await tick()
-		airborne += int(not body.is_on_floor())
+		airborne += int(not body.gravity_mover.is_on_floor())
 		if feet().y > 4.0:
 			break
 	at_least("height", feet().y, 4.0)
@@ -65,7 +65,7 @@ func test_takes_steps_on_a_planet_and_on_a_moving_deck() -> void:
 		drive(before.cross(Vector3.BACK).normalized())
 		deck.position = Vector3(sin(i * dt), 0.5 * sin(2 * i * dt), 0) * 3.0
 		await tick()
-		seen.airborne += int(not body.is_on_floor())
+		seen.airborne += int(not body.gravity_mover.is_on_floor())
 		seen.angle += before.angle_to(deck.to_local(body.global_position))
 	equal("airborne", seen.airborne, 0)
 	near("angle", seen.angle, 50.0 / 8.95, 0.15)
@@ -182,7 +182,7 @@ func test_keeps_its_footing_on_a_seesaw() -> void:
 		plank.rotation.z = 0.5 * sin(2.0 * i * dt)
 		await tick()
 		var foot := plank.to_local(body.global_position + Vector3.DOWN * 0.5)
-		seen.airborne += int(not body.is_on_floor())
+		seen.airborne += int(not body.gravity_mover.is_on_floor())
 		seen.drift = maxf(seen.drift, foot.distance_to(Vector3(4, 0.65 + GAP, 0)))
 	equal("airborne", seen.airborne, 0)
 	at_most("drift", seen.drift, 0.005)
@@ -213,7 +213,7 @@ func test_a_lift_picks_it_up_and_puts_it_down() -> void:
 	for i in 120:
 		lift.position.y = pingpong(6.0 * i * dt, 6.0) - 0.75
 		await tick()
-		seen.airborne += int(not body.is_on_floor())
+		seen.airborne += int(not body.gravity_mover.is_on_floor())
 		seen.off = maxf(seen.off, absf(feet().y - GAP - maxf(0.0, lift.position.y + 0.25)))
 	equal("airborne", seen.airborne, 0)
 	at_most("off", seen.off, 0.002)
@@ -245,7 +245,7 @@ func test_wall_walks_round_a_curved_solid(kind: String, radius: float) -> void:
 		var before := pos()
 		drive(up_of().cross(Vector3.BACK).normalized())
 		await tick()
-		seen.airborne += int(not body.is_on_floor())
+		seen.airborne += int(not body.gravity_mover.is_on_floor())
 		seen.angle += before.angle_to(pos())
 	equal("airborne", seen.airborne, 0)
 	between("speed", seen.angle * (radius + 0.9) / 5.0, 4.5, 6.0)

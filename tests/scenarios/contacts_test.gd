@@ -51,20 +51,28 @@ func test_inherited_queries_are_true_of_the_move() -> void:
 	stand()
 	await walk(heading(60.0), 1.5)
 	var flags := [
-		body.is_on_floor(), body.is_on_floor_only(), body.is_on_wall(), body.is_on_ceiling()
+		body.gravity_mover.is_on_floor(),
+		body.gravity_mover.is_on_floor_only(),
+		body.gravity_mover.is_on_wall(),
+		body.gravity_mover.is_on_ceiling()
 	]
 	equal("flags", flags, [true, false, true, false])
-	near("wall normal", to_level(body.get_wall_normal()), Vector3.LEFT, 0.002)
+	near("wall normal", to_level(body.gravity_mover.get_wall_normal()), Vector3.LEFT, 0.002)
 	near(
 		"real velocity",
-		to_level(body.get_real_velocity()),
+		to_level(body.gravity_mover.get_real_velocity()),
 		Vector3.BACK * 5.0 * sin(PI / 3.0),
 		0.02
 	)
-	near("position delta", body.get_position_delta(), body.get_real_velocity() * dt, 0.0001)
-	near("gravity", to_level(body.get_gravity()), Vector3.DOWN * 9.8, 0.001)
-	var colliders := range(body.get_slide_collision_count()).map(
-		func(i): return body.get_slide_collision(i).get_collider()
+	near(
+		"position delta",
+		body.gravity_mover.get_position_delta(),
+		body.gravity_mover.get_real_velocity() * dt,
+		0.0001
+	)
+	near("gravity", to_level(body.gravity_mover.get_gravity()), Vector3.DOWN * 9.8, 0.001)
+	var colliders := range(body.gravity_mover.get_slide_collision_count()).map(
+		func(i): return body.gravity_mover.get_slide_collision(i).get_collider()
 	)
 	expect("slide collisions", colliders.size() == 2 and slab in colliders and wall in colliders)
 	equal("floor", body.get_floor_collider(), slab)
@@ -82,8 +90,8 @@ func test_is_on_floor_is_right_through_the_base_class() -> void:
 		if i % 70 == 20:
 			body.request_jump()
 		await tick()
-		wrong += int(typed.is_on_floor() != body.is_on_floor())
-		airborne += int(not body.is_on_floor())
+		wrong += int(typed.is_on_floor() != body.gravity_mover.is_on_floor())
+		airborne += int(not body.gravity_mover.is_on_floor())
 	equal("ticks wrong", wrong, 0)
 	between("airborne", airborne, 60, 160)
 
@@ -107,10 +115,14 @@ func test_apply_floor_snap_finds_a_floor_within_reach() -> void:
 	stand(Vector3.UP * 0.25)
 	var high: Variant = stand(Vector3(3, 0.6, 0))
 	await tick()
-	body.apply_floor_snap()
-	high.apply_floor_snap()
+	body.gravity_mover.apply_floor_snap()
+	high.gravity_mover.apply_floor_snap()
 	near("snapped", feet().y, GAP, 0.002)
-	equal("on floor", [body.is_on_floor(), high.is_on_floor()], [true, false])
+	equal(
+		"on floor",
+		[body.gravity_mover.is_on_floor(), high.gravity_mover.is_on_floor()],
+		[true, false]
+	)
 
 
 func sweep_passes_through() -> Array:
@@ -128,7 +140,7 @@ func test_passes_through(how: String) -> void:
 		"mask":
 			wall.collision_layer = 2
 		"own exception":
-			body.add_collision_exception_with(wall)
+			body.gravity_mover.add_collision_exception_with(wall)
 		"base-typed exception":
 			typed.add_collision_exception_with(wall)
 		"its exception":
@@ -146,14 +158,14 @@ func test_drops_through_a_floor_that_becomes_an_exception() -> void:
 	var shelf: Node = block(Vector3(-2, 2.9, -2), Vector3(2, 3, 2))
 	stand(Vector3.UP * 3.0)
 	await settle()
-	body.add_collision_exception_with(shelf)
+	body.gravity_mover.add_collision_exception_with(shelf)
 	await seconds(1.2)
 	near("dropped", feet().y, GAP, 0.002)
 	body.remove_collision_exception_with(shelf)
 	body.teleport_to(Transform3D(Basis.IDENTITY, Vector3.UP * 4.0))
 	await seconds(0.5)
 	near("held again", feet().y, 3.0 + GAP, 0.002)
-	body.add_collision_exception_with(shelf)
+	body.gravity_mover.add_collision_exception_with(shelf)
 	shelf.free()
 	await seconds(1.2)
 	near("with the exception freed", feet().y, GAP, 0.002)

@@ -15,26 +15,26 @@ class Template:
 		readied = true
 
 	func _physics_process(delta: float) -> void:
-		if not is_on_floor():
-			velocity += get_gravity() * delta
-		if jump and is_on_floor():
+		if not gravity_mover.is_on_floor():
+			velocity += gravity_mover.get_gravity() * delta
+		if jump and gravity_mover.is_on_floor():
 			velocity.y = JUMP_VELOCITY
 		jump = false
 		var way := (transform.basis * Vector3(stick.x, 0, stick.y)).normalized()
 		velocity.x = way.x * SPEED
 		velocity.z = way.z * SPEED
-		move_and_slide()
+		gravity_mover.move_and_slide()
 
 
 class AnyUp:
 	extends GravityCharacterBody3D
 
 	func _physics_process(delta: float) -> void:
-		if not is_on_floor():
-			velocity += get_gravity() * delta
+		if not gravity_mover.is_on_floor():
+			velocity += gravity_mover.get_gravity() * delta
 		local_velocity.x = 0.0
 		local_velocity.z = -5.0
-		move_and_slide()
+		gravity_mover.move_and_slide()
 
 
 class Watchful:
@@ -46,7 +46,7 @@ class Watchful:
 
 	func _notification(what: int) -> void:
 		if what == NOTIFICATION_LOCAL_TRANSFORM_CHANGED:
-			on_floor_when_moved += int(is_on_floor())
+			on_floor_when_moved += int(gravity_mover.is_on_floor())
 
 
 func test_the_template_gains_stairs_and_signals() -> void:

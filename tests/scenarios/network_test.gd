@@ -119,7 +119,7 @@ func _visit(line_port: int) -> Dictionary:
 		walk.lap += _angle_round(before.guest.origin, guest.position)
 		walk.ticks += 1
 		var settled: bool = (
-			walk.lap > TAU and guest.is_on_floor() and guest.velocity.is_zero_approx()
+			walk.lap > TAU and guest.gravity_mover.is_on_floor() and guest.velocity.is_zero_approx()
 		)
 		rest = rest + 1 if settled and session.host_player.movement_state == &"idle" else 0
 	# The server has to have ticked all that was predicted up to here.

@@ -61,11 +61,11 @@ func test_rides_with_no_drift_or_lag(kind: String, at: Transform3D) -> void:
 		var now: Transform3D = slab.global_transform.affine_inverse() * body.global_transform
 		seen.drift = maxf(seen.drift, now.origin.distance_to(start.origin))
 		seen.turn = maxf(seen.turn, now.basis.z.angle_to(start.basis.z))
-		seen.airborne += int(not body.is_on_floor())
+		seen.airborne += int(not body.gravity_mover.is_on_floor())
 	at_most("drift", seen.drift, 0.005)
 	at_most("turn", seen.turn, 0.002)
 	equal("airborne", seen.airborne, 0)
-	near("spin", to_level(body.get_platform_angular_velocity()), Vector3.UP, 0.01)
+	near("spin", to_level(body.gravity_mover.get_platform_angular_velocity()), Vector3.UP, 0.01)
 
 
 func sweep_rides_a_tween() -> Array:
@@ -88,7 +88,7 @@ func test_a_conveyor_carries_and_turns() -> void:
 	belt.constant_linear_velocity = Vector3(2, 0, 0)
 	await seconds(1.0)
 	near("carried", flat(pos()), Vector3(2, 0, 0), 0.005)
-	near("its velocity", body.get_platform_velocity(), Vector3(2, 0, 0), 0.001)
+	near("its velocity", body.gravity_mover.get_platform_velocity(), Vector3(2, 0, 0), 0.001)
 	belt.constant_linear_velocity = Vector3.ZERO
 	belt.constant_angular_velocity = Vector3.UP * PI / 2.0
 	await seconds(1.0)

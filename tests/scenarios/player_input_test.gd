@@ -126,7 +126,11 @@ func test_split_screen_players_hear_only_their_device(defined: bool) -> void:
 	near("keyboard", players[0].move_intent, Vector3.FORWARD, 0.001)
 	equal("first pad", players[1].move_intent, Vector3.ZERO)
 	near("second pad, by its own camera", players[2].move_intent, Vector3.FORWARD, 0.001)
-	equal("jumping", players.map(func(who): return not who.is_on_floor()), [false, true, false])
+	equal(
+		"jumping",
+		players.map(func(who): return not who.gravity_mover.is_on_floor()),
+		[false, true, false]
+	)
 	equal("looking", views.map(func(view): return view.pitch < -0.5), [false, true, false])
 
 

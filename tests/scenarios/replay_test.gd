@@ -118,7 +118,10 @@ func test_getters_agree_with_a_restored_snapshot() -> void:
 			"get_floor_collider",
 			"get_gravity"
 		]:
-			values.append(body.call(getter))
+			var asked: Object = (
+				body.gravity_mover if body.gravity_mover.has_method(getter) else body
+			)
+			values.append(asked.call(getter))
 		return values + [body.is_ability_active(&"crouching")]
 	var moments := []
 	for number in 240:

@@ -220,7 +220,7 @@ func _changes_to_a_body() -> Dictionary:
 		ignores_zones = func(it): it.align_to_zones = false,
 		changes_layer = func(it): it.collision_layer = 4,
 		changes_mask = func(it): it.collision_mask = 4,
-		excepts_its_floor = func(it): it.add_collision_exception_with(_floor),
+		excepts_its_floor = func(it): it.gravity_mover.add_collision_exception_with(_floor),
 		grows = func(it): collider_of(it).shape.height += 0.02,
 		grows_and_previews = grow_and_preview,
 		swaps_its_shape = func(it): collider_of(it).shape = sphere_shape(RADIUS),

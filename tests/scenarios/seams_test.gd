@@ -138,14 +138,14 @@ func _walk_together(way: Vector3, ticks: int) -> Dictionary:
 	for i in ticks:
 		await tick()
 		at_most("apart", pos().distance_to(pos(_plain)), 0.001)
-		if not _plain.is_on_floor():
+		if not _plain.gravity_mover.is_on_floor():
 			continue
 		# Right on a seam or a ridge, what is on either side is as good an answer.
-		var normal: Vector3 = _plain.get_floor_normal()
+		var normal: Vector3 = _plain.gravity_mover.get_floor_normal()
 		var point: Vector3 = _plain.get_contacts().back().get_position()
 		var foot := frame * (pos(_plain) - Vector3.UP * SPINE)
 		if point.direction_to(foot).distance_to(normal) < 0.0005:
 			equal("floor", body.get_floor_collider(), _plain.get_floor_collider())
-			near("normal", body.get_floor_normal(), normal, 0.003)
+			near("normal", body.gravity_mover.get_floor_normal(), normal, 0.003)
 			floors[body.get_floor_collider()] = true
 	return floors

@@ -16,7 +16,7 @@ func test_climbs_at_its_speed_along_the_slope(shape: String, degrees: float) -> 
 	var seen := await walk(Vector3.RIGHT, 1.0)
 	near("path", seen.path, 5.0, 0.05)
 	equal("airborne", first.airborne + seen.airborne, 0)
-	near("floor angle", rad_to_deg(body.get_floor_angle()), degrees, 0.2)
+	near("floor angle", rad_to_deg(body.gravity_mover.get_floor_angle()), degrees, 0.2)
 
 
 func test_without_constant_speed_a_slope_slows_it() -> void:
@@ -79,7 +79,7 @@ func test_slides_down_a_steep_slope_as_gravity_says() -> void:
 	var speed := vel().length()
 	await seconds(1.0)
 	near("gain", vel().length() - speed, 9.8 * sin(PI / 3.0), 0.1)
-	expect("on a wall only", body.is_on_wall_only())
+	expect("on a wall only", body.gravity_mover.is_on_wall_only())
 
 
 func sweep_stands_still_from_the_moment_it_lands() -> Array:
@@ -90,7 +90,7 @@ func test_stands_still_from_the_moment_it_lands(shape: String, degrees: float) -
 	frame = ASKEW
 	ramp(Vector3.ZERO, degrees)
 	stand(Vector3(3, 6, 0), Vector3.UP, {shape = shape_named(shape)})
-	await until("landed", body.is_on_floor)
+	await until("landed", body.gravity_mover.is_on_floor)
 	await tick(3)
 	near("where it fell", flat(pos()), Vector3(3, 0, 0), 0.002)
 	equal("path", (await walk(Vector3.ZERO, 2.0)).path, 0.0)
@@ -99,7 +99,7 @@ func test_stands_still_from_the_moment_it_lands(shape: String, degrees: float) -
 func test_slips_beyond_the_slide_angle_and_still_climbs() -> void:
 	ramp(Vector3.ZERO, 35.0, 40.0)
 	stand(Vector3(20, 14.15, 0), Vector3.UP, {floor_slide_angle = deg_to_rad(30.0)})
-	await until("landed", body.is_on_floor)
+	await until("landed", body.gravity_mover.is_on_floor)
 	var seen := await walk(Vector3.ZERO, 1.0)
 	near("slipped", seen.path, 0.5 * 9.8 * sin(deg_to_rad(35.0)), 0.15)
 	equal("airborne", seen.airborne, 0)
@@ -134,5 +134,8 @@ func test_stops_where_a_ramp_meets_the_ceiling() -> void:
 	await walk(Vector3.RIGHT, 1.5)
 	at_most("jitter", (await walk(Vector3.RIGHT, 1.0)).path, 0.002)
 	near("head", feet().y + HEIGHT, 2.8 - GAP, 0.003)
-	expect("on floor and ceiling", body.is_on_floor() and body.is_on_ceiling())
+	expect(
+		"on floor and ceiling",
+		body.gravity_mover.is_on_floor() and body.gravity_mover.is_on_ceiling()
+	)
 	at_least("backs out", (await walk(Vector3.LEFT, 0.5)).path, 2.0)

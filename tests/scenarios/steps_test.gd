@@ -129,7 +129,7 @@ func test_refuses_what_is_no_step(shape: String, make: String, what: String) -> 
 	var seen := await walk(Vector3.RIGHT, 1.5)
 	at_most("rise", seen.high, 2.0 * GAP)
 	between("stopped at", pos().x, -0.42, -0.25)
-	expect("on a wall", body.is_on_wall())
+	expect("on a wall", body.gravity_mover.is_on_wall())
 	at_most("jitter", (await walk(Vector3.RIGHT, 0.5)).path, 0.002)
 
 
@@ -195,7 +195,7 @@ func test_falls_off_a_ledge_deeper_than_the_snap(shape: String, speed: float) ->
 	await settle()
 	var heard := record(body, ["left_floor", "landed"])
 	drive(Vector3.RIGHT)
-	await until("left", func(): return not body.is_on_floor())
+	await until("left", func(): return not body.gravity_mover.is_on_floor())
 	# A round foot rolls over the edge as far as the steepest floor.
 	at_least("height on leaving", feet().y, 0.6 - RADIUS * (1.0 - cos(PI / 4.0)) - 0.08)
 	await seconds(1.0)
@@ -240,4 +240,4 @@ func test_stands_still_on_the_edge_of_a_step() -> void:
 	var seen := await walk(Vector3.ZERO, 2.0)
 	equal("path", seen.path, 0.0)
 	equal("airborne", seen.airborne, 0)
-	near("floor normal", to_level(body.get_floor_normal()), Vector3.UP, 0.001)
+	near("floor normal", to_level(body.gravity_mover.get_floor_normal()), Vector3.UP, 0.001)

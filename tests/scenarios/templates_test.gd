@@ -28,14 +28,14 @@ func test_body_walks_and_jumps(file: String, at: Transform3D) -> void:
 	await seconds(0.45)
 	between("height near the top of the jump", feet().y, 1.0, 1.21)
 	Input.action_release(&"ui_accept")
-	await until("lands", func(): return body.is_on_floor(), 60)
+	await until("lands", func(): return body.gravity_mover.is_on_floor(), 60)
 
 
 func test_ability_lifts_for_a_moment_and_cools_down() -> void:
 	ground()
 	stand()
 	body.add_ability(template("GravityAbility", "timed_move.gd").new())
-	await until("lands", func(): return body.is_on_floor())
+	await until("lands", func(): return body.gravity_mover.is_on_floor())
 	body.set_ability_action(&"boost", true)
 	await seconds(0.5)
 	near("height", feet().y, 6.0 * 0.5, 0.02)

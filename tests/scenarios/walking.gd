@@ -65,7 +65,7 @@ func walk(direction: Vector3, duration: float) -> Dictionary:
 	for i in roundi(duration / dt):
 		var before := pos()
 		await tick()
-		seen.airborne += int(not body.is_on_floor())
+		seen.airborne += int(not body.gravity_mover.is_on_floor())
 		seen.low = minf(seen.low, feet().y)
 		seen.high = maxf(seen.high, feet().y)
 		seen.path += pos().distance_to(before)

@@ -20,6 +20,6 @@ func _init() -> void:
 
 func _start(context: GravityAbilityContext) -> void:
 	var body := context.body
-	var away := body.get_wall_normal().slide(body.gravity_up).normalized()
+	var away := body.gravity_mover.get_wall_normal().slide(body.gravity_up).normalized()
 	var along := body.velocity.slide(body.gravity_up).slide(away) if away else Vector3.ZERO
 	body.apply_launch(along + away * away_speed + body.gravity_up * up_speed, control_lock_time)

@@ -40,7 +40,9 @@ func _physics_process(delta: float) -> void:
 		return
 	# On a floor, velocity is relative to it, so riding a platform makes no footsteps.
 	var speed := _body.velocity.length()
-	var afoot := _body.is_on_floor() and _body.movement_state not in [&"slipping", &"swimming"]
+	var afoot := (
+		_body.gravity_mover.is_on_floor() and _body.movement_state not in [&"slipping", &"swimming"]
+	)
 	if not afoot or speed < QUIET_SPEED:
 		_step = 0.5
 		return

@@ -86,11 +86,10 @@ unsafe extern "C" fn register_method(
         if is_left_out(&*class.cast(), &*method.name.cast()) {
             return;
         }
-        let objects: Vec<_> = (0..method.argument_count as usize)
-            .map(|index| {
-                (*method.arguments_info.add(index)).type_ == sys::GDEXTENSION_VARIANT_TYPE_OBJECT
-            })
-            .collect();
+        let parameters =
+            (0..method.argument_count as usize).map(|index| &*method.arguments_info.add(index));
+        let objects: Vec<_> =
+            parameters.map(|it| can_be_freed(it.type_, &*it.class_name.cast())).collect();
         if objects.contains(&true) {
             // gdext has no use for this pointer. The few that there are last as long as the library.
             let checked = CheckedCall { call: method.ptrcall_func, objects };
@@ -109,14 +108,17 @@ fn is_left_out(class: &StringName, method: &StringName) -> bool {
         && ClassDb::singleton().class_has_method("CharacterBody3D", method)
 }
 
+fn can_be_freed(kind: sys::GDExtensionVariantType, class: &StringName) -> bool {
+    kind == sys::GDEXTENSION_VARIANT_TYPE_OBJECT
+        && !ClassDb::singleton().is_parent_class(class, "RefCounted")
+}
+
 struct CheckedCall {
     call: sys::GDExtensionClassMethodPtrCall,
-    /// For each parameter, whether it is an object.
+    /// For each parameter, whether it is an object that can be freed.
     objects: Vec<bool>,
 }
 
-/// The engine has no test of a bare pointer, so this reads the object's id through it, as gdext and
-/// Godot's own methods would, and then looks that id up. A freed object's leads elsewhere or nowhere.
 unsafe extern "C" fn call_with_live_objects(
     userdata: *mut c_void,
     instance: sys::GDExtensionClassInstancePtr,
@@ -133,16 +135,24 @@ unsafe extern "C" fn call_with_live_objects(
             arguments.iter_mut().zip(objects).filter(|(it, is_object)| **is_object && !it.is_null())
         {
             let object = *argument.cast::<sys::GDExtensionObjectPtr>();
-            if object.is_null() {
-                continue;
-            }
-            let id = sys::interface_fn!(object_get_instance_id)(object);
-            if sys::interface_fn!(object_get_instance_from_id)(id) != object {
+            if !object.is_null() && !is_alive(object) {
                 *argument = (&raw const null).cast();
             }
         }
         if let Some(call) = call {
             call(std::ptr::null_mut(), instance, arguments.as_ptr(), result);
         }
+    }
+}
+
+/// The engine has no test of a bare pointer, so this reads the object's id through it, as gdext and
+/// Godot's own methods would, and looks that id up. A freed object's leads elsewhere or nowhere.
+unsafe fn is_alive(object: sys::GDExtensionObjectPtr) -> bool {
+    // The engine logs an error for an id that it has never given out. Ids rise, but for a flag on top.
+    let newest = RefCounted::new_gd().instance_id().to_i64() as u64;
+    // SAFETY: the memory is that of an object, or was until it was freed.
+    unsafe {
+        let id = sys::interface_fn!(object_get_instance_id)(object);
+        id << 1 < newest << 1 && sys::interface_fn!(object_get_instance_from_id)(id) == object
     }
 }

@@ -1,5 +1,5 @@
 # meta-name: Own Movement
-# meta-description: Sets the velocity and calls move_and_slide(), under any gravity
+# meta-description: Sets the velocity and calls gravity_mover.move_and_slide(), under any gravity
 extends _BASE_
 
 const SPEED := 5.0
@@ -7,12 +7,12 @@ const JUMP_SPEED := 4.5
 
 
 func _physics_process(delta: float) -> void:
-	if not is_on_floor():
-		velocity += get_gravity() * delta
+	if not gravity_mover.is_on_floor():
+		velocity += gravity_mover.get_gravity() * delta
 	elif Input.is_action_just_pressed(&"ui_accept"):
 		velocity += gravity_up * JUMP_SPEED
 
 	# local_velocity is in the body's own axes, so Y is up wherever it stands.
 	var input := Input.get_vector(&"ui_left", &"ui_right", &"ui_up", &"ui_down")
 	local_velocity = Vector3(input.x * SPEED, local_velocity.y, input.y * SPEED)
-	move_and_slide()
+	gravity_mover.move_and_slide()
