@@ -8,8 +8,10 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use godot::classes::{ClassDb, Os};
+use godot::classes::Os;
 use godot::init::GdextBuild;
 use godot::prelude::*;
 use godot::sys;
@@ -89,7 +91,7 @@ unsafe extern "C" fn register_method(
         let parameters =
             (0..method.argument_count as usize).map(|index| &*method.arguments_info.add(index));
         let objects: Vec<_> =
-            parameters.map(|it| can_be_freed(it.type_, &*it.class_name.cast())).collect();
+            parameters.map(|it| it.type_ == sys::GDEXTENSION_VARIANT_TYPE_OBJECT).collect();
         if objects.contains(&true) {
             // gdext has no use for this pointer. The few that there are last as long as the library.
             let checked = CheckedCall { call: method.ptrcall_func, objects };
@@ -105,17 +107,12 @@ unsafe extern "C" fn register_method(
 fn is_left_out(class: &StringName, method: &StringName) -> bool {
     *class == "GravityCharacterBody3D"
         && (GdextBuild::since_api("4.8") || Os::singleton().get_environment(STOCK_NAMES) == "0")
-        && ClassDb::singleton().class_has_method("CharacterBody3D", method)
-}
-
-fn can_be_freed(kind: sys::GDExtensionVariantType, class: &StringName) -> bool {
-    kind == sys::GDEXTENSION_VARIANT_TYPE_OBJECT
-        && !ClassDb::singleton().is_parent_class(class, "RefCounted")
+        && body::SHADOWING_METHODS.iter().any(|name| *method == *name)
 }
 
 struct CheckedCall {
     call: sys::GDExtensionClassMethodPtrCall,
-    /// For each parameter, whether it is an object that can be freed.
+    /// For each parameter, whether it is an object.
     objects: Vec<bool>,
 }
 
@@ -148,11 +145,18 @@ unsafe extern "C" fn call_with_live_objects(
 /// The engine has no test of a bare pointer, so this reads the object's id through it, as gdext and
 /// Godot's own methods would, and looks that id up. A freed object's leads elsewhere or nowhere.
 unsafe fn is_alive(object: sys::GDExtensionObjectPtr) -> bool {
-    // The engine logs an error for an id that it has never given out. Ids rise, but for a flag on top.
-    let newest = RefCounted::new_gd().instance_id().to_i64() as u64;
     // SAFETY: the memory is that of an object, or was until it was freed.
     unsafe {
         let id = sys::interface_fn!(object_get_instance_id)(object);
-        id << 1 < newest << 1 && sys::interface_fn!(object_get_instance_from_id)(id) == object
+        was_given_out(id) && sys::interface_fn!(object_get_instance_from_id)(id) == object
     }
+}
+
+/// The engine logs an error when asked for an id beyond its newest. Ids rise, but for a flag on top.
+fn was_given_out(id: u64) -> bool {
+    static NEWEST: AtomicU64 = AtomicU64::new(0);
+    if id << 1 > NEWEST.load(Relaxed) {
+        NEWEST.store((RefCounted::new_gd().instance_id().to_i64() as u64) << 1, Relaxed);
+    }
+    id << 1 <= NEWEST.load(Relaxed)
 }

@@ -22,6 +22,7 @@ use gravity_core::motion::Motion;
 use gravity_core::settings::Settings;
 
 use self::api::GravityMover3D;
+pub use self::api::SHADOWING_METHODS;
 pub use self::driver::shut_down;
 use crate::abilities::{AbilitySet, GravityMovementProfile};
 use crate::log_once::ObjectLog;

@@ -10,3 +10,4 @@ mod stock_names;
 
 pub use contact::GravityContact3D;
 pub use mover::GravityMover3D;
+pub use stock_names::SHADOWING_METHODS;

@@ -12,6 +12,30 @@ use crate::body::tick::{self, Caller, Tick};
 use crate::body::{GravityCharacterBody3D, queries};
 use crate::convert::{ToCore, ToEngine};
 
+pub const SHADOWING_METHODS: [&str; 21] = [
+    "move_and_slide",
+    "apply_floor_snap",
+    "is_on_floor",
+    "is_on_floor_only",
+    "is_on_wall",
+    "is_on_wall_only",
+    "is_on_ceiling",
+    "is_on_ceiling_only",
+    "get_floor_normal",
+    "get_wall_normal",
+    "get_real_velocity",
+    "get_position_delta",
+    "get_last_motion",
+    "get_platform_velocity",
+    "get_platform_angular_velocity",
+    "get_gravity",
+    "get_floor_angle",
+    "get_slide_collision_count",
+    "get_slide_collision",
+    "get_last_slide_collision",
+    "add_collision_exception_with",
+];
+
 const NOT_A_BODY: &str = "add_collision_exception_with() takes a PhysicsBody3D that has not been \
     freed. To pass through CSG or a GridMap, use collision_mask or _can_collide_with().";
 
