@@ -32,13 +32,13 @@ impl Pose {
         -Vec3::new(2.0 * (x * z + w * y), 2.0 * (y * z - w * x), 1.0 - 2.0 * (x * x + y * y))
     }
 
-    /// Where a point in this pose's own axes is.
+    /// Transforms a point from this pose's own axes to world space.
     pub fn place(&self, point: Vec3) -> Vec3 {
         if point == Vec3::ZERO { self.origin } else { self.origin + self.rotation * point }
     }
 
     /// How far `point` goes if it is fixed to something that moves from this pose to `to`.
-    /// Worked in differences, so that it stays exact far from the world's origin.
+    /// Computed from differences, so that it stays exact far from the world's origin.
     pub fn carry(&self, to: &Pose, point: Vec3) -> Vec3 {
         let shift = to.origin - self.origin;
         if to.rotation == self.rotation {
@@ -50,17 +50,17 @@ impl Pose {
     }
 }
 
-/// `powi` is not bound to give the same bits on every platform.
+/// `powi` is not guaranteed to return the same bits on every platform.
 pub fn square(x: f32) -> f32 {
     x * x
 }
 
-/// The direction of `v`, unless it is zero, tiny or not finite.
+/// Returns `v` normalised, or `None` if it is zero, tiny or not finite.
 pub fn direction(v: Vec3) -> Option<Vec3> {
     if v.length_squared() > NOISE_SQUARED { v.try_normalize() } else { None }
 }
 
-/// The part of `v` that is square to the unit vector `up`.
+/// Returns the part of `v` that is perpendicular to the unit vector `up`.
 pub fn planar(v: Vec3, up: Vec3) -> Vec3 {
     v - up * v.dot(up)
 }
@@ -70,7 +70,7 @@ pub fn angle(a: Vec3, b: Vec3) -> f32 {
     libm::atan2f(a.cross(b).length(), a.dot(b))
 }
 
-/// The shortest turn from one unit vector to another. A half turn goes about `flip_axis`.
+/// The shortest rotation from one unit vector to another. A half turn goes about `flip_axis`.
 pub fn arc(from: Vec3, to: Vec3, flip_axis: Vec3) -> Quat {
     /// Within about 0.06° of a half turn, rounding would choose the axis.
     const HALF_TURN_SQUARED: f32 = 1e-6;
@@ -94,7 +94,7 @@ pub fn twist(turn: Quat, axis: Vec3) -> Quat {
     if twist.length_squared() > NOISE_SQUARED { twist.normalize() } else { Quat::IDENTITY }
 }
 
-/// The share of what is left that easing with the time constant `smoothing` closes in `delta`.
+/// The lerp weight for `delta` seconds of exponential smoothing with the time constant `smoothing`.
 pub fn ease(delta: f32, smoothing: f32) -> f32 {
     if smoothing > 0.0 { 1.0 - libm::expf(-delta / smoothing) } else { 1.0 }
 }

@@ -1,4 +1,4 @@
-//! What moving leaves behind for the next tick. Plain data, so that a tick can be replayed.
+//! The movement state that one tick leaves for the next. It is plain data, for replay.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::Pose;
 use crate::shape::CompoundShape;
 
-/// Names a node by a hash of its path, which is the same in another process.
+/// Identifies a node by a hash of its path, which is the same in another process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NodeId(pub u32);
 
@@ -17,7 +17,7 @@ impl NodeId {
     }
 }
 
-/// A node that carries the body, as it stood when last seen.
+/// A node that carries the body, and its pose when last seen.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Frame {
@@ -31,7 +31,7 @@ pub struct Frame {
 pub enum Footing {
     /// On a face that can be walked.
     Face,
-    /// On a face with no seam or other surface near, so the next stride need not ask what it is.
+    /// On a face with no seam or other surface near, so the next substep needs no ray.
     LoneFace,
     /// On the edge of a step or a ledge.
     Edge,
@@ -93,7 +93,7 @@ pub enum UpSource {
 pub struct Motion {
     /// The node's origin and rotation.
     pub pose: Pose,
-    /// On a floor: relative to it, and square to `gravity_up`. More than a trace of upward
+    /// On a floor: relative to it, and perpendicular to `gravity_up`. More than a trace of upward
     /// velocity leaves the floor.
     pub velocity: Vec3,
     /// How far the last tick really went, over its delta.
@@ -105,7 +105,7 @@ pub struct Motion {
     /// The script's own `gravity_up`, while gravity does not follow the target.
     pub own_gravity_up: Option<Vec3>,
     pub up_source: UpSource,
-    /// In m/s², before `gravity_scale`.
+    /// The strength of gravity in m/s², before `gravity_scale`.
     pub pull: f32,
     pub in_zone: bool,
     pub dominant_zone: Option<NodeId>,

@@ -11,7 +11,7 @@ pub enum FlipAxis {
     Forward,
 }
 
-/// The pull outside every zone.
+/// The strength of gravity outside every zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OutsideZones {
     Keep,
@@ -52,7 +52,7 @@ impl Slope {
         self.cos
     }
 
-    /// Whether ground with this normal is no steeper than the slope.
+    /// Returns whether ground with this normal is no steeper than the slope.
     pub fn admits(self, normal: Vec3, up: Vec3) -> bool {
         normal.dot(up) >= self.cos
     }
@@ -129,7 +129,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// A body that walks on any surface takes at least this bend in its stride.
+    /// A body that walks on any surface follows a bend of at least this angle as a floor.
     pub const MIN_SURFACE_ANGLE: f32 = std::f32::consts::FRAC_PI_4;
 
     /// In metres, as are the next two.
@@ -149,7 +149,7 @@ impl Settings {
         if self.floor_relative_lengths { size } else { 1.0 }
     }
 
-    /// A vector with nothing along the locked axes.
+    /// Returns the vector with its locked axes set to zero.
     pub fn unlocked(&self, vector: Vec3) -> Vec3 {
         if self.locked_axes.any() {
             Vec3::select(self.locked_axes, Vec3::ZERO, vector)

@@ -26,7 +26,7 @@ pub enum ConvexShape {
 }
 
 impl ConvexShape {
-    /// How far the shape reaches along a unit direction.
+    /// How far the shape reaches along a unit direction: its support function.
     pub fn extent(&self, along: Vec3) -> f32 {
         match self {
             Self::Capsule { radius, half_spine } => radius + half_spine * along.y.abs(),
@@ -45,6 +45,7 @@ impl ConvexShape {
         0.5 * (high - low).min_element()
     }
 
+    /// Spheres and capsules are round. Every other shape is called flat.
     pub fn is_round(&self) -> bool {
         matches!(self, Self::Capsule { .. })
     }
@@ -68,8 +69,8 @@ impl ConvexShape {
         }
     }
 
-    /// The radius of the ball that checks on this shape's contacts. For a round shape it is its
-    /// own, grown. For a flat one it finds the nearest ground from the shape's middle.
+    /// The radius of the sphere that `World::ball_overlaps` uses: a round shape's own, or a flat
+    /// shape's bounding sphere, grown by `CONTACT_RANGE`.
     pub fn ball_radius(&self) -> f32 {
         match *self {
             Self::Capsule { radius, .. } => radius + CONTACT_RANGE,
@@ -80,7 +81,7 @@ impl ConvexShape {
         }
     }
 
-    /// The shape that asks for contacts: larger by about `CONTACT_RANGE` all round.
+    /// Returns the shape that contact queries use: larger by about `CONTACT_RANGE` on every side.
     pub fn grown(&self) -> Self {
         match *self {
             Self::Capsule { radius, half_spine } => {
@@ -113,13 +114,13 @@ impl ConvexShape {
                         - self.extent(along)
                         - middle.dot(along * stretch)
                 };
-                let between = (0..125)
+                let diagonals = (0..125)
                     .map(|i| Vec3::new((i % 5) as f32, (i / 5 % 5) as f32, (i / 25) as f32) - 2.0);
-                let least = between
+                let min_growth = diagonals
                     .filter_map(Vec3::try_normalize)
                     .map(growth)
                     .fold(CONTACT_RANGE, f32::min);
-                let stretch = 1.0 + stretch * (CONTACT_RANGE / least.max(CONTACT_RANGE / 3.0));
+                let stretch = 1.0 + stretch * (CONTACT_RANGE / min_growth.max(CONTACT_RANGE / 3.0));
                 let points = points.iter().map(|point| middle + (point - middle) * stretch);
                 Self::Convex { points: points.collect() }
             }
@@ -127,17 +128,17 @@ impl ConvexShape {
     }
 }
 
-/// One shape of a shape, placed in the body's axes.
+/// One part of a `CompoundShape`, placed in the body's axes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SubShape {
     pub shape: ConvexShape,
-    /// From the shape's centre.
+    /// From the compound's centre.
     pub offset: Vec3,
     pub rotation: Quat,
 }
 
 impl SubShape {
-    /// How far from the shape's centre the part reaches, along a direction in the body's axes.
+    /// How far from the compound's centre the part reaches, along a direction in the body's axes.
     pub fn extent(&self, along: Vec3) -> f32 {
         self.offset.dot(along) + self.shape.extent(self.rotation.conjugate() * along)
     }
@@ -156,7 +157,7 @@ pub struct CompoundShape {
 }
 
 impl CompoundShape {
-    /// Takes parts placed from the node's origin. There is no shape without any.
+    /// Takes parts placed from the node's origin. Returns `None` if there are none.
     pub fn new(mut parts: Vec<SubShape>) -> Option<Self> {
         let radius = parts.iter().map(|part| part.shape.half_thickness()).reduce(f32::min)?;
         let (low, high) = bounds(|axis| extent(&parts, axis));
@@ -213,10 +214,10 @@ impl CompoundShape {
 }
 
 fn extent(parts: &[SubShape], along: Vec3) -> f32 {
-    parts.iter().fold(f32::MIN, |most, part| most.max(part.extent(along)))
+    parts.iter().fold(f32::MIN, |max, part| max.max(part.extent(along)))
 }
 
-/// The least and greatest corners of the box round a shape with this `extent`.
+/// Returns the minimum and maximum corners of the bounding box of a shape with this `extent`.
 fn bounds(extent: impl Fn(Vec3) -> f32) -> (Vec3, Vec3) {
     (Vec3::from(Vec3::AXES.map(|axis| -extent(-axis))), Vec3::from(Vec3::AXES.map(&extent)))
 }

@@ -5,8 +5,8 @@ use glam::Vec3;
 use crate::math::Pose;
 use crate::motion::{Frame, NodeId};
 
-/// How much larger than the shape the shapes are that ask for contacts. It is how far round itself
-/// the body sees in one query: more finds needless triangles, and less needs more queries.
+/// How much a shape is grown for a contact query, and so how far around itself the body sees in
+/// one. More finds needless triangles, and less needs more queries.
 pub const CONTACT_RANGE: f32 = 0.1;
 
 /// Two points where a grown shape overlaps a collider, each the deepest inside the other.
@@ -19,13 +19,13 @@ pub struct ContactPair {
 /// What moves a collider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColliderKind {
-    /// Level geometry and platforms, which give way to nothing.
+    /// Level geometry and platforms, which cannot be pushed.
     Solid,
     Rigid,
     Character,
 }
 
-/// A physics body. Its handle is good for one tick and is never stored in a state.
+/// A physics body. Its handle is valid for one tick and is never stored in a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Collider {
     pub handle: u64,
@@ -52,7 +52,7 @@ pub struct Platform {
 }
 
 impl Platform {
-    /// Whether it stands as it did in `frame`, and is no conveyor.
+    /// Returns whether it has the pose of `frame`, and is not a conveyor.
     pub fn is_still_at(&self, frame: &Frame) -> bool {
         self.pose == frame.pose
             && self.linear_velocity == Vec3::ZERO
@@ -69,19 +69,19 @@ pub struct RigidState {
 
 /// The physics space as one body sees it: never itself, and only what it collides with.
 pub trait World {
-    /// Every overlap of the shape's part `part`, grown by `CONTACT_RANGE` and placed at `pose`.
+    /// Calls `each` for every overlap of `CompoundShape::parts[part]`, grown and placed at `pose`.
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair));
 
-    /// As `overlaps`, for a ball with the part's `ball_radius`.
+    /// As `overlaps`, for a sphere with the part's `ball_radius`.
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair));
 
-    /// The share of `motion` that the part can go before it touches anything.
+    /// Returns the fraction of `motion` that the part can travel before it touches anything.
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32;
 
-    /// The first face met from `from` to `from + along`.
+    /// Returns the first face hit from `from` to `from + along`.
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit>;
 
-    /// A collider within about 2 cm of the point, for edges that a ray slips past.
+    /// Returns a collider within about 2 cm of the point, for edges that a ray slips past.
     fn collider_at(&mut self, point: Vec3) -> Option<Collider>;
 
     /// The collider's physics layers.
@@ -101,9 +101,10 @@ pub trait World {
     /// rider off.
     fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool;
 
+    /// Returns a rigid body's mass, and its velocity at `point`.
     fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState>;
 
-    /// Whether a floor may stop counting while the body stands on it, so that it has to be named
-    /// on every tick.
+    /// Whether a collision filter may reject a floor while the body stands on it, so that its
+    /// collider has to be identified on every tick.
     fn filters(&self) -> bool;
 }

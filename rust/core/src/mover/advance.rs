@@ -1,27 +1,24 @@
-//! A whole move: from a velocity to a new place, a floor and a report.
+//! A whole move: from a velocity to a new position, a floor and a report.
 
 use glam::{Quat, Vec3};
 
-use super::contacts::Contacts;
-use super::fly::Flight;
-use super::pass::{Pass, TOUCHING};
-use super::report::{MoveReport, Push};
-use super::steps::FLUSH;
-use super::walk::{Ground, Limits, Stride};
-use super::{MoveMode, MoveRequest, Ride};
-use crate::math::planar;
-use crate::motion::{Floor, Footing, Frame, Motion, Support, UpSource};
-use crate::settings::{OnLeave, Settings, Slope};
+use super::air::AirMode;
+use super::character::Character;
+use super::contacts::{ContactQuery, Contacts, StartFloor};
+use super::context::MoveContext;
+use super::depenetrate::depenetrate;
+use super::ground::{self, FloorResult, Ground, StepLimits};
+use super::report::MoveReport;
+use super::substeps::{self, MoveEnd};
+use super::tolerances::{CONTACT_TOLERANCE, MAX_FIT_SHIFT, MIN_TAKEOFF_SPEED, TAKEOFF_SPEED_SHARE};
+use super::{MoveMode, MoveRequest, Ride, platform, push};
+use crate::motion::{Floor, Footing, Frame, Motion, Support};
+use crate::settings::Settings;
 use crate::shape::CompoundShape;
 use crate::up::turn_about_centre;
-use crate::world::{Collider, ColliderKind, World};
+use crate::world::World;
 
-/// Upward velocity that leaves a floor, in m/s and as a share of the speed. Less is rounding.
-const TAKEOFF: (f32, f32) = (0.01, 0.002);
-/// A solver cannot hold a light body still under more than about this many times its own mass.
-const HEAVIEST_LOAD: f32 = 10.0;
-
-/// What a move is made with.
+/// Everything that a move needs, apart from the body's `Motion`.
 pub struct Mover<'a, W> {
     pub world: &'a mut W,
     pub shape: &'a CompoundShape,
@@ -35,190 +32,161 @@ pub struct Mover<'a, W> {
 }
 
 impl<W: World> Mover<'_, W> {
-    /// Moves the body by its velocity for `delta`, which is more than zero.
+    /// Moves the body by its velocity for `delta` seconds, which must be more than zero.
     pub fn advance(
         &mut self,
         motion: &mut Motion,
-        order: &MoveRequest,
+        request: &MoveRequest,
         delta: f32,
         report: &mut MoveReport,
     ) {
         let mut unturned = *motion;
-        self.attempt(motion, order, delta, report);
-        if report.overlap <= TOUCHING || unturned.pose.rotation == self.last_rotation {
+        self.move_once(motion, request, delta, report);
+        if report.overlap <= CONTACT_TOLERANCE || unturned.pose.rotation == self.last_rotation {
             return;
         }
         // There may be no room to turn. Then the turn waits.
         turn_about_centre(&mut unturned.pose, self.shape.centre, self.last_rotation);
-        let mut plain = MoveReport::default();
-        self.attempt(&mut unturned, order, delta, &mut plain);
-        if plain.overlap < report.overlap {
-            (*motion, *report) = (unturned, plain);
+        let mut unturned_report = MoveReport::default();
+        self.move_once(&mut unturned, request, delta, &mut unturned_report);
+        if unturned_report.overlap < report.overlap {
+            (*motion, *report) = (unturned, unturned_report);
         }
     }
 
-    /// Whether the shape has room where the body stands.
+    /// Returns whether the shape has room where the body stands.
     pub fn fits(&mut self, motion: &Motion) -> bool {
         let start = motion.centre(self.shape) - self.ride.server_lag_offset;
-        let mut report = MoveReport::default();
-        let mut pass = Pass::new(self, &mut report, motion, 1.0);
-        let (centre, overlap) = pass.come_out(start);
-        overlap <= pass.gap && centre.distance(start) < FLUSH
+        let character = Character::new(self.shape, self.settings, motion, 1.0);
+        let mut query = ContactQuery::new(self.world, self.contacts, character, StartFloor::NONE);
+        let (centre, overlap) = depenetrate(&mut query, start);
+        overlap <= query.character().margin() && centre.distance(start) < MAX_FIT_SHIFT
     }
 
-    /// Puts a body in the air on a floor within its snap length, if there is one.
+    /// Puts an airborne body on a floor within its snap length, if there is one.
     pub fn snap(&mut self, motion: &mut Motion) {
-        let mut report = MoveReport::default();
-        let mut pass = Pass::new(self, &mut report, motion, 1.0);
-        let start = motion.centre(pass.shape);
-        let point = start - pass.up * pass.shape.extent(pass.rotation, -pass.up);
+        let (start, up) = (motion.centre(self.shape), motion.gravity_up());
         let floor = Floor {
             footing: Footing::Face,
-            normal: pass.up,
-            point,
+            normal: up,
+            point: start - up * self.shape.extent(motion.pose.rotation, -up),
             frame: None,
             landing: false,
             slip: 0.0,
         };
-        pass.gather(start);
-        let limits = Limits { step: 0.0, snap: pass.snap_length() };
-        if let Stride::On(centre, ground) = pass.stand(&Ground { floor, collider: None }, limits) {
-            let frame = ground.collider.and_then(|collider| pass.world.frame(collider));
+        let at_the_feet = Ground { floor, collider: None };
+        let character = Character::new(self.shape, self.settings, motion, 1.0);
+        let limits = StepLimits { up: 0.0, down: character.snap_length() };
+        let mut report = MoveReport::default();
+        let cx = &mut MoveContext::new(self, character, StartFloor::NONE, motion, &mut report);
+        cx.query.gather(start);
+        if let FloorResult::Grounded(centre, ground) = ground::find_floor(cx, &at_the_feet, limits)
+        {
+            let frame = ground.collider.and_then(|collider| self.world.frame(collider));
             motion.fall_height = 0.0;
             motion.pose.origin += centre - start;
             motion.support = Support::Floor(Floor { frame, ..ground.floor });
         }
     }
 
-    fn attempt(
+    fn move_once(
         &mut self,
         motion: &mut Motion,
-        order: &MoveRequest,
+        request: &MoveRequest,
         delta: f32,
         report: &mut MoveReport,
     ) {
-        let Self { shape, settings, ride, carrier, last_rotation, .. } = *self;
-        let up = motion.gravity_up();
-        let mut pass = Pass::new(self, report, motion, delta);
+        let Self { shape, settings, ride, last_rotation, .. } = *self;
+        let floats = settings.floating_mode && request.mode != MoveMode::Held;
+        let request =
+            MoveRequest { mode: if floats { MoveMode::Free } else { request.mode }, ..*request };
+
+        // The move is made where queries see the floor, and the difference is added afterwards.
         let start = motion.centre(shape) - ride.server_lag_offset;
-        pass.server_lag_offset = ride.server_lag_offset;
-        pass.velocity = settings.unlocked(motion.velocity);
-        pass.surface_aligned =
-            motion.up_source == UpSource::Surface && motion.own_gravity_up.is_none();
-        if pass.surface_aligned && pass.walkable.angle() < Settings::MIN_SURFACE_ANGLE {
-            pass.walkable = Slope::new(Settings::MIN_SURFACE_ANGLE);
-        }
-        let mode = if settings.floating_mode && order.mode != MoveMode::Held {
-            MoveMode::Free
-        } else {
-            order.mode
-        };
-        let first = motion.floor().map(|floor| Ground {
+        let start_ground = motion.floor().map(|floor| Ground {
             floor: Floor { point: floor.point - ride.server_lag_offset, ..*floor },
             collider: ride.collider,
         });
-        pass.floor_collider = ride.collider;
-        pass.last_support = first.map_or(Vec3::NAN, |ground| ground.floor.point);
-        let kept = first.filter(|ground| {
-            mode == MoveMode::Walk
-                && !takes_off(motion)
-                && (pass.surface_aligned || pass.is_walkable(ground.floor.normal))
-        });
+        let floor = StartFloor {
+            collider: ride.collider,
+            point: start_ground.map(|ground| ground.floor.point),
+            server_lag_offset: ride.server_lag_offset,
+        };
+        let character = Character::new(shape, settings, motion, delta);
+        let character = character.with_surface_alignment(motion);
+        let cx = &mut MoveContext::new(self, character, floor, motion, report);
+        cx.progress.set_velocity(settings.unlocked(motion.velocity));
 
-        let (mut centre, mut ground, mut impact) = (start, None, 0.0);
-        if mode != MoveMode::Held {
-            centre = pass.turn_from(last_rotation, start);
-            if let Some(kept) = kept {
-                let gravity = if order.slips { settings.gravity(motion.pull) } else { 0.0 };
-                (centre, ground) = pass.walk(centre, kept, gravity);
-            } else {
-                let flight = match mode {
-                    MoveMode::Walk => Flight::Lands,
-                    MoveMode::Launch => Flight::Launched,
-                    _ => Flight::Free,
-                };
-                (centre, ground, impact) = pass.fall(centre, order, flight);
-            }
-        }
+        let end = move_shape(cx, motion, &request, last_rotation, start, start_ground);
 
-        let moved = settings.unlocked(centre - start);
-        let Pass { world, report, mut velocity, wall, on_ceiling, .. } = pass;
-        if let Some(Ground { mut floor, collider }) = ground {
-            floor.point += ride.server_lag_offset;
-            if collider != ride.collider || floor.frame.is_none() {
-                floor.frame = collider.and_then(|collider| world.frame(collider));
-            }
-            if first.is_none() {
-                report.outcome.landed = Some((impact, motion.fall_height + moved.dot(up).min(0.0)));
-                report.outcome.knock += impact;
-                floor.landing = carrier.is_none();
-                motion.platform_velocity = Vec3::ZERO;
-            } else {
-                floor.landing = false;
-            }
-            velocity = planar(velocity, up);
-            motion.support = Support::Floor(floor);
-            report.pushes.extend(
-                weight(world, settings, motion, collider, delta)
-                    .filter(|_| !report.pushes.is_full()),
-            );
-        } else if mode == MoveMode::Held {
-            motion.platform_velocity = Vec3::ZERO;
-            motion.support = Support::Air { carrier: None };
-        } else if first.is_some() {
-            // Added after the move, since the ride has already carried the body through this tick.
-            motion.platform_velocity = match carrier {
-                Some(_) => Vec3::ZERO,
-                None => handed_over(motion.platform_velocity, up, settings.platform_on_leave),
-            };
-            velocity += motion.platform_velocity;
-            motion.support = Support::Air { carrier };
+        let moved = settings.unlocked(end.centre - start);
+        motion.velocity = cx.progress.velocity();
+        (motion.wall, motion.on_ceiling) = (cx.touching.wall(), cx.touching.is_on_ceiling());
+        track_fall(motion, request.mode, &end, moved, report);
+        platform::update_support(self, motion, request.mode, end.ground);
+        if let Some(ground) = &end.ground {
+            push::press_on_floor(self.world, settings, motion, ground.collider, delta, report);
         }
-        if mode == MoveMode::Free && first.is_none() && !settings.floats(motion.pull) {
-            motion.platform_velocity = Vec3::ZERO;
-        }
-        let falls = ground.is_none()
-            && matches!(mode, MoveMode::Walk | MoveMode::Launch)
-            && moved.dot(up) <= 0.0;
-        motion.fall_height = if falls { motion.fall_height + moved.dot(up) } else { 0.0 };
-        motion.boarding &= ground.is_none();
         motion.pose.origin += moved;
-        motion.velocity = settings.unlocked(velocity);
+        motion.velocity = settings.unlocked(motion.velocity);
         motion.real_velocity = (moved + ride.shift) / delta;
-        (motion.wall, motion.on_ceiling) = (wall, on_ceiling);
     }
 }
 
-/// A velocity given in the axes of a body that is still turning is not meant as a jump.
-fn takes_off(motion: &Motion) -> bool {
-    let least = TAKEOFF.0 + TAKEOFF.1 * motion.velocity.length();
-    motion.velocity.dot(motion.gravity_up()) > least
-        && motion.velocity.dot(motion.pose.up()).abs() > least
-}
-
-fn handed_over(velocity: Vec3, up: Vec3, on_leave: OnLeave) -> Vec3 {
-    match on_leave {
-        OnLeave::AddVelocity => velocity,
-        OnLeave::AddUpwardVelocity => velocity - up * velocity.dot(up).min(0.0),
-        OnLeave::Nothing => Vec3::ZERO,
-    }
-}
-
-/// The body's weight on a rigid floor.
-fn weight(
-    world: &mut impl World,
-    settings: &Settings,
+/// Turns the shape from `last_rotation`, and then moves it along its floor or through the air.
+fn move_shape(
+    cx: &mut MoveContext<impl World>,
     motion: &Motion,
-    floor: Option<Collider>,
-    delta: f32,
-) -> Option<Push> {
-    let collider =
-        floor.filter(|floor| floor.kind == ColliderKind::Rigid && settings.push_rigid_bodies)?;
-    let point = motion.floor()?.point;
-    let mass = settings.push_mass.min(HEAVIEST_LOAD * world.rigid(collider, point)?.mass);
-    Some(Push {
-        collider,
-        point,
-        impulse: motion.gravity_up() * (-mass * settings.gravity(motion.pull) * delta),
-    })
+    request: &MoveRequest,
+    last_rotation: Quat,
+    start: Vec3,
+    ground: Option<Ground>,
+) -> MoveEnd {
+    let air_mode = match request.mode {
+        MoveMode::Held => return MoveEnd::airborne(start),
+        MoveMode::Walk => AirMode::CanLand,
+        MoveMode::Launch => AirMode::Launched,
+        MoveMode::Free => AirMode::Free,
+    };
+    let centre = substeps::turn(cx, last_rotation, start);
+    let character = cx.character();
+    let ground = ground.filter(|ground| {
+        request.mode == MoveMode::Walk
+            && !takes_off(motion)
+            && (character.is_surface_aligned() || character.is_walkable(ground.floor.normal))
+    });
+    match ground {
+        Some(ground) => {
+            let gravity = character.settings().gravity(motion.pull);
+            substeps::walk(cx, centre, ground, if request.slips { gravity } else { 0.0 })
+        }
+        None => substeps::fly(cx, centre, request, air_mode),
+    }
+}
+
+/// Returns whether the velocity leaves the floor. It has to point up for the body too: a level
+/// velocity in the axes of a body that is still turning is not meant as a jump.
+fn takes_off(motion: &Motion) -> bool {
+    let threshold = MIN_TAKEOFF_SPEED + TAKEOFF_SPEED_SHARE * motion.velocity.length();
+    motion.velocity.dot(motion.gravity_up()) > threshold
+        && motion.velocity.dot(motion.pose.up()).abs() > threshold
+}
+
+/// Adds up the height of a fall, and reports the landing that ends it. `motion.support` must
+/// still be that from before the move.
+fn track_fall(
+    motion: &mut Motion,
+    mode: MoveMode,
+    end: &MoveEnd,
+    moved: Vec3,
+    report: &mut MoveReport,
+) {
+    let rise = moved.dot(motion.gravity_up());
+    if end.ground.is_some() && motion.floor().is_none() {
+        report.outcome.landed = Some((end.impact_speed, motion.fall_height + rise.min(0.0)));
+        report.outcome.knock += end.impact_speed;
+    }
+    let falls =
+        end.ground.is_none() && matches!(mode, MoveMode::Walk | MoveMode::Launch) && rise <= 0.0;
+    motion.fall_height = if falls { motion.fall_height + rise } else { 0.0 };
 }

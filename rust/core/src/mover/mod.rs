@@ -1,37 +1,28 @@
-//! Moves a shape through the world on contact planes.
+//! Moves a shape through the world by solving against contact planes.
 //!
-//! A move is made in strides, each short enough that one query where it aims is to be trusted.
-//! That query's contacts become planes, and the stride is solved against them.
+//! [`Mover::advance`] splits a move into `substeps`, each short enough that one overlap query at
+//! its target can be trusted. `contacts` turns that query into planes. `ground` (with `steps`) or
+//! `air` then asks the `solver` for the nearest free position. `platform` carries the body before
+//! the move and hands velocity over after it, and `push` works out impulses for rigid bodies.
 
 mod advance;
+mod air;
+mod character;
 mod contacts;
-mod fly;
-mod order;
-mod pass;
+mod context;
+mod depenetrate;
+mod ground;
+mod platform;
+mod push;
 mod report;
-mod ride;
-mod shortcut;
+mod request;
 mod solver;
 mod steps;
-mod strides;
-mod survey;
-mod walk;
-
-use glam::Vec3;
+mod substeps;
+mod tolerances;
 
 pub use advance::Mover;
-pub use contacts::Contacts;
-pub use order::{MoveMode, MoveOutcome, MoveRequest};
+pub use contacts::{Contacts, repeat_resting_query};
+pub use platform::{Ride, adopt_velocity, change_carrier, is_floor_still, ride};
 pub use report::{Collision, MoveReport, Push, SurfaceKind};
-pub use ride::{Ride, change_carrier, ride};
-pub use shortcut::{is_floor_still, repeat_resting_query};
-
-use crate::motion::{Motion, Support};
-
-/// A script has written `velocity`. On a floor that is relative to the floor, as it is written.
-pub fn adopt_velocity(motion: &mut Motion, velocity: Vec3) {
-    motion.velocity = velocity;
-    if let Support::Floor(floor) = &mut motion.support {
-        floor.landing = false;
-    }
-}
+pub use request::{MoveMode, MoveOutcome, MoveRequest};

@@ -4,10 +4,11 @@ use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::MoveOutcome;
+use super::tolerances::SAME_COLLISION_COS;
 use crate::world::Collider;
 
 /// More than a shape can touch at once in any but a contrived level. The earliest are kept.
-const MAX_TOUCHES: usize = 12;
+const MAX_COLLISIONS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SurfaceKind {
@@ -22,11 +23,11 @@ pub struct Collision {
     pub point: Vec3,
     pub normal: Vec3,
     pub side: SurfaceKind,
-    /// The share of its stride that the body had gone when it touched, plus the strides before.
+    /// When the body touched, in substeps since the move began.
     pub(super) time: f32,
 }
 
-/// An impulse that the body owes to a rigid body, at a point in world space.
+/// An impulse to apply to a rigid body, at a point in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Push {
     pub collider: Collider,
@@ -34,16 +35,16 @@ pub struct Push {
     pub impulse: Vec3,
 }
 
-/// It is large, so the mover fills one that the caller holds.
+/// All that happened in one move. It is large, so the mover fills one that the caller holds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MoveReport {
     pub outcome: MoveOutcome,
     /// In the order in which they happened.
-    pub collisions: ArrayVec<Collision, MAX_TOUCHES>,
+    pub collisions: ArrayVec<Collision, MAX_COLLISIONS>,
     pub pushes: ArrayVec<Push, 4>,
     /// Height gained from steps and snaps, beyond what the slope explains.
     pub step_lift: f32,
-    /// How far inside something the body was left, for want of room.
+    /// How far the body still penetrates something, because there was no room.
     pub overlap: f32,
 }
 
@@ -54,19 +55,24 @@ impl MoveReport {
         collisions.clear();
         pushes.clear();
     }
-    pub(super) fn touch(&mut self, touch: Collision) {
-        /// About 8°: a curved surface met on several strides is one contact.
-        const SAME_NORMAL: f32 = 0.99;
-        let same = |old: &&mut Collision| {
-            old.collider == touch.collider
-                && old.side == touch.side
-                && old.normal.dot(touch.normal) > SAME_NORMAL
+
+    /// Adds a collision in order of time, or updates an earlier one with the same surface.
+    pub(super) fn add_collision(&mut self, new: Collision) {
+        let is_same = |old: &&mut Collision| {
+            old.collider == new.collider
+                && old.side == new.side
+                && old.normal.dot(new.normal) > SAME_COLLISION_COS
         };
-        if let Some(old) = self.collisions.iter_mut().find(same) {
-            *old = Collision { time: old.time, ..touch };
+        if let Some(old) = self.collisions.iter_mut().find(is_same) {
+            *old = Collision { time: old.time, ..new };
         } else if !self.collisions.is_full() {
-            let place = self.collisions.partition_point(|old| old.time <= touch.time);
-            self.collisions.insert(place, touch);
+            let index = self.collisions.partition_point(|old| old.time <= new.time);
+            self.collisions.insert(index, new);
         }
+    }
+
+    /// Drops the push if the list is full.
+    pub(super) fn add_push(&mut self, push: Push) {
+        let _ = self.pushes.try_push(push);
     }
 }

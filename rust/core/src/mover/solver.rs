@@ -1,13 +1,16 @@
 //! The nearest point that is on the free side of every plane.
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
 
-/// A plane may be crossed by this much, so that rounding does not part two that coincide.
-const TOLERANCE: f32 = 1e-5;
-/// Planes within about 0.06° of each other meet nowhere useful.
-const PARALLEL: f32 = 1e-3;
+use super::tolerances::{PARALLEL_SIN, SOLVER_TOLERANCE};
 
-/// Holds a point x to `normal · x >= offset`.
+/// More than a shape touches at once in any but a contrived level. The nearest are kept.
+pub const MAX_PLANES: usize = 32;
+
+pub type Planes = ArrayVec<Plane, MAX_PLANES>;
+
+/// Constrains a point x to `normal · x >= offset`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plane {
     pub normal: Vec3,
@@ -18,25 +21,26 @@ impl Plane {
     /// From a normal of any length. One with no length holds everywhere or nowhere.
     pub fn new(normal: Vec3, offset: f32) -> Self {
         let length = normal.length();
-        if length < PARALLEL {
+        if length < PARALLEL_SIN {
             return Self { normal: Vec3::ZERO, offset };
         }
         Self { normal: normal / length, offset: offset / length }
     }
 
-    fn shortfall(&self, point: Vec3) -> f32 {
+    /// Returns how far `point` is on the wrong side.
+    pub fn violation(&self, point: Vec3) -> f32 {
         self.offset - self.normal.dot(point)
     }
 }
 
-/// The point nearest to `wanted` that satisfies every plane, or nothing if none does.
+/// Returns the point nearest to `wanted` that satisfies every plane, or `None` if none does.
 ///
-/// It is exact. If the answer for the planes so far breaks the next one, the new answer lies on
+/// It is exact. If the answer for the planes so far violates the next one, the new answer lies on
 /// that one, so the search goes on in that plane, and in the same way along a line.
 pub fn nearest(wanted: Vec3, planes: &[Plane]) -> Option<Vec3> {
     let mut point = wanted;
     for (i, plane) in planes.iter().enumerate() {
-        if plane.shortfall(point) > TOLERANCE {
+        if plane.violation(point) > SOLVER_TOLERANCE {
             point = on_plane(wanted, plane, &planes[..i])?;
         }
     }
@@ -47,20 +51,20 @@ fn on_plane(wanted: Vec3, plane: &Plane, others: &[Plane]) -> Option<Vec3> {
     if plane.normal == Vec3::ZERO {
         return None;
     }
-    let foot = wanted + plane.normal * plane.shortfall(wanted);
+    let foot = wanted + plane.normal * plane.violation(wanted);
     let mut point = foot;
     for (i, other) in others.iter().enumerate() {
-        if other.shortfall(point) <= TOLERANCE {
+        if other.violation(point) <= SOLVER_TOLERANCE {
             continue;
         }
         let along = plane.normal.cross(other.normal);
         let sine = along.length();
-        if sine >= PARALLEL {
+        if sine >= PARALLEL_SIN {
             let along = along / sine;
-            let start = foot + along.cross(plane.normal) * (other.shortfall(foot) / sine);
+            let start = foot + along.cross(plane.normal) * (other.violation(foot) / sine);
             point = on_line(start, along, &others[..i])?;
         } else if plane.normal.dot(other.normal) > 0.0 {
-            point += plane.normal * other.shortfall(point);
+            point += plane.normal * other.violation(point);
         } else {
             return None;
         }
@@ -71,30 +75,30 @@ fn on_plane(wanted: Vec3, plane: &Plane, others: &[Plane]) -> Option<Vec3> {
 fn on_line(start: Vec3, along: Vec3, planes: &[Plane]) -> Option<Vec3> {
     let (mut low, mut high) = (f32::MIN, f32::MAX);
     for plane in planes {
-        let (rate, shortfall) = (plane.normal.dot(along), plane.shortfall(start));
-        if rate > PARALLEL {
-            low = low.max(shortfall / rate);
-        } else if rate < -PARALLEL {
-            high = high.min(shortfall / rate);
-        } else if shortfall > 10.0 * TOLERANCE {
+        let (rate, violation) = (plane.normal.dot(along), plane.violation(start));
+        if rate > PARALLEL_SIN {
+            low = low.max(violation / rate);
+        } else if rate < -PARALLEL_SIN {
+            high = high.min(violation / rate);
+        } else if violation > 10.0 * SOLVER_TOLERANCE {
             return None;
         }
     }
-    (low <= high + TOLERANCE).then(|| start + along * 0f32.max(low).min(high))
+    (low <= high + SOLVER_TOLERANCE).then(|| start + along * 0f32.max(low).min(high))
 }
 
-/// The shortest shift, no longer than `reach`, that leaves the deepest plane least crossed, and
-/// how far that one is still crossed. A body with no room shares the overlap evenly.
-pub fn least_crossed(planes: &mut [Plane], reach: f32) -> (Vec3, f32) {
+/// Returns the shortest shift, no longer than `max_shift`, that minimises the worst violation, and
+/// that violation. So a body with no room shares the overlap evenly between the planes.
+pub fn least_penetration(planes: &mut [Plane], max_shift: f32) -> (Vec3, f32) {
     /// Finds the overlap to a four-thousandth of the deepest.
-    const HALVINGS: usize = 12;
-    let mut eased_by = 0.0;
+    const BISECTIONS: usize = 12;
+    let mut relaxed_by = 0.0;
     let mut best = (Vec3::ZERO, planes.iter().fold(0f32, |most, plane| most.max(plane.offset)));
     let (mut too_little, mut trial) = (0.0, 0.0);
-    for _ in 0..HALVINGS {
-        planes.iter_mut().for_each(|plane| plane.offset += eased_by - trial);
-        eased_by = trial;
-        match nearest(Vec3::ZERO, planes).filter(|shift| shift.length() <= reach) {
+    for _ in 0..BISECTIONS {
+        planes.iter_mut().for_each(|plane| plane.offset += relaxed_by - trial);
+        relaxed_by = trial;
+        match nearest(Vec3::ZERO, planes).filter(|shift| shift.length() <= max_shift) {
             Some(shift) if trial == 0.0 => return (shift, 0.0),
             Some(shift) => best = (shift, trial),
             None => too_little = trial,
@@ -142,7 +146,7 @@ mod tests {
         for _ in 0..20_000 {
             let mut planes: Vec<Plane> = Vec::new();
             for _ in 0..random.usize(0..8) {
-                // Levels are full of faces that are square or parallel to each other.
+                // Levels are full of faces that are perpendicular or parallel to each other.
                 let normal = match random.u8(0..3) {
                     0 => Vec3::AXES[random.usize(0..3)] * if random.bool() { 1.0 } else { -1.0 },
                     _ => any(&mut random).normalize(),
@@ -175,7 +179,7 @@ mod tests {
     #[test]
     fn a_crushed_body_shares_the_overlap() {
         let mut planes = [Plane::new(Vec3::X, 0.1), Plane::new(Vec3::NEG_X, 0.02)];
-        let (shift, overlap) = least_crossed(&mut planes, 1.0);
+        let (shift, overlap) = least_penetration(&mut planes, 1.0);
         assert!((shift.x - 0.04).abs() < 1e-3 && (overlap - 0.06).abs() < 1e-3);
     }
 }

@@ -1,185 +1,236 @@
-//! Tells a step from a wall, with a few short rays round a steep contact.
+//! Tells a step from a wall, with a few short rays around a steep contact.
 
 use glam::Vec3;
 
-use super::contacts::{Contact, Role};
-use super::pass::{NAMING_REACH, Pass, TOUCHING};
+use super::character::Character;
+use super::contacts::{Contact, ContactQuery, Role};
+use super::tolerances::{
+    CONTACT_TOLERANCE, LEAVING_EDGE_SIN, LEDGE_OUTSET, MIN_STEP_HEIGHT, PROBE_REACH, RAY_CLEARANCE,
+    RISER_COS, STEP_ALLOWANCE, TREAD_INSET,
+};
 use crate::math::{direction, planar};
-use crate::motion::Floor;
-use crate::world::{Collider, ColliderKind, RayHit, World};
+use crate::motion::{Floor, Footing};
+use crate::world::{RayHit, World};
 
-/// How far behind an edge its tread is looked for. Jolt rounds edges, which moves a contact on
-/// one about 1 cm in.
-pub const BEHIND: f32 = 0.03;
-/// A change of level smaller than this is a seam and not a step.
-pub const FLUSH: f32 = 0.02;
-/// A step built at exactly the step height passes.
-pub const ALLOWANCE: f32 = 0.005;
-/// How far past an edge the floor below it is looked for: clear of a rounded or sloping riser.
-const BEYOND: f32 = 0.08;
+/// The top of a step.
+struct StepTop {
+    hit: RayHit,
+    /// It is a walkable face that begins at the contact, and not the crest of a bevel or a rock.
+    is_tread: bool,
+}
 
-/// How far above the last floor a point of another lies, not counting what the slope of either
-/// explains. So it is zero across a crest or a valley, and a riser's height across a step.
+/// Gives a steep contact its role: a wall, or a step up to `max_step` above `last`. Returns whether
+/// that moved the contact, which reorders the contacts.
+pub fn classify(
+    query: &mut ContactQuery<impl World>,
+    index: usize,
+    last: &Floor,
+    max_step: f32,
+) -> bool {
+    query.identify_collider(index);
+    query.set_role(index, Role::Wall);
+    let (contact, up) = (query.contact(index), query.up());
+    let Some(outward) = direction(planar(contact.normal, up)) else { return false };
+    let Some(top) = find_top(query, &contact, outward, last, max_step) else { return false };
+    let tread_normal = if top.is_tread { top.hit.normal } else { up };
+    let is_step_up = rise(last, top.hit.point, tread_normal, up) > MIN_STEP_HEIGHT;
+    if is_step_up && !can_climb(query, &contact, outward, last, &top.hit)
+        || is_walking_off_cliff(query, &contact, outward)
+    {
+        return false;
+    }
+
+    query.set_collider(index, top.hit.collider);
+    let is_flat = !query.part(contact.part).shape.is_round();
+    let is_on_bevel = !top.is_tread || (is_flat && contact.face_normal.is_some());
+    if contact.normal.dot(up) > RISER_COS && is_on_bevel {
+        query.set_role(index, Role::Bump { top: top.hit.point });
+        false
+    } else if is_flat && is_step_up && query.penetration(&contact) <= query.character().noise() {
+        query.set_role(index, Role::StepAhead);
+        false
+    } else {
+        query.set_role(index, Role::StepEdge { tread_normal });
+        move_contact_to_edge(query, index, top.hit.point, tread_normal)
+    }
+}
+
+/// Returns how far above `last` a point of another floor lies, not counting what the slope of
+/// either explains. So it is zero across a crest or a valley, and a riser's height across a step.
 pub fn rise(last: &Floor, point: Vec3, normal: Vec3, up: Vec3) -> f32 {
-    let way = point - last.point;
-    let [a, b, c] = [up, last.normal, normal].map(|n| way.dot(n) / n.dot(up).max(0.1));
+    let offset = point - last.point;
+    let [a, b, c] = [up, last.normal, normal].map(|n| offset.dot(n) / n.dot(up).max(RISER_COS));
     a.min(b).min(c).max(0.0) + a.max(b).max(c).min(0.0)
 }
 
-impl<W: World> Pass<'_, W> {
-    /// Never quite zero, or a body would leave the floor at every rounding error.
-    pub fn snap_length(&self) -> f32 {
-        self.settings.snap_length(self.shape).max(FLUSH)
+/// Returns the height of the step between two floors, or zero if there is none.
+pub fn step_between(last: &Floor, next: &Floor, up: Vec3) -> f32 {
+    // A rise is never more than the plain difference in height.
+    if (next.point - last.point).dot(up).abs() < MIN_STEP_HEIGHT {
+        return 0.0;
     }
+    let rise = rise(last, next.point, next.normal, up);
+    if rise.abs() > MIN_STEP_HEIGHT && next.footing != Footing::Wedge { rise } else { 0.0 }
+}
 
-    pub fn may_step_on(&self, collider: Collider) -> bool {
-        match collider.kind {
-            ColliderKind::Solid => true,
-            ColliderKind::Rigid => self.settings.floor_step_on_rigid_bodies,
-            ColliderKind::Character => false,
-        }
+/// Returns whether there is a floor to step down to, past the edge at `edge`.
+pub fn has_floor_beyond(query: &mut ContactQuery<impl World>, edge: Vec3, outward: Vec3) -> bool {
+    let depth = query.character().snap_length() + 2.0 * RAY_CLEARANCE;
+    [LEDGE_OUTSET, query.character().shape().radius].into_iter().any(|outset| {
+        let hit = query.ray_down(edge + outward * outset + query.up() * RAY_CLEARANCE, depth);
+        hit.is_some_and(|hit| query.character().is_walkable(hit.normal))
+    })
+}
+
+/// Returns whether the body is on the step's edge already, or is heading for a step that has
+/// headroom and may be stood on.
+fn can_climb(
+    query: &mut ContactQuery<impl World>,
+    contact: &Contact,
+    outward: Vec3,
+    last: &Floor,
+    top: &RayHit,
+) -> bool {
+    let (up, height) = (query.up(), query.character().shape().height);
+    if contact.distance < query.character().margin() + CONTACT_TOLERANCE
+        && (contact.point - last.point).dot(up) < MIN_STEP_HEIGHT
+    {
+        return true;
     }
+    let ceiling = query.world().ray(top.point + up * RAY_CLEARANCE, up * (height - RAY_CLEARANCE));
+    query.displacement().dot(outward) < 0.0
+        && ceiling.is_none()
+        && query.character().can_step_on(top.collider)
+}
 
-    /// The first face under `point`, within `depth`.
-    pub fn below(&mut self, point: Vec3, depth: f32) -> Option<RayHit> {
-        self.world.ray(point, self.up * -depth)
+/// Rolling off a cliff's edge would sink the body by its radius before it fell.
+fn is_walking_off_cliff(
+    query: &mut ContactQuery<impl World>,
+    contact: &Contact,
+    outward: Vec3,
+) -> bool {
+    let displacement = query.displacement();
+    displacement.dot(outward) > LEAVING_EDGE_SIN * displacement.length()
+        && !has_floor_beyond(query, contact.point, outward)
+}
+
+/// Returns the top of the step that a contact belongs to, or `None` if it is too high or too
+/// narrow. One ray goes in above the step, and two go down: near its edge and further back.
+fn find_top(
+    query: &mut ContactQuery<impl World>,
+    contact: &Contact,
+    outward: Vec3,
+    last: &Floor,
+    max_step: f32,
+) -> Option<StepTop> {
+    let (character, up) = (query.character(), query.up());
+    let shape = character.shape();
+    let offset = contact.point - last.point;
+    let height = offset.dot(up).min(offset.dot(last.normal) / last.normal.dot(up));
+    let height_left = max_step.max(MIN_STEP_HEIGHT) + STEP_ALLOWANCE - height;
+    // With no collider at its point, the contact is a riser's plane extended above its tread.
+    if height_left < 0.0 && contact.collider.is_some() {
+        return None;
     }
+    let min_width = TREAD_INSET.max(character.settings().step_min_width(shape));
+    // A bevel may go on rising until it reaches the step height.
+    let bevel_run = contact.normal.dot(up) / contact.normal.dot(outward) * height_left;
+    let depth = min_width.max(bevel_run.min(shape.width) + TREAD_INSET);
+    let drop = max_step + character.snap_length() + shape.radius;
 
-    /// Decides whether a steep contact is a step from `last`, no higher than `highest`.
-    /// Says whether that moved the contact.
-    pub fn examine(&mut self, index: usize, last: &Floor, highest: f32) -> bool {
-        self.name(index);
-        self.set_role(index, Role::Wall);
-        let contact = self.contact(index);
-        let Some(outward) = direction(planar(contact.normal, self.up)) else { return false };
-        let Some((top, tread)) = self.top_of(&contact, outward, last, highest) else {
-            return false;
-        };
-        let rise = rise(last, top.point, if tread { top.normal } else { self.up }, self.up);
-        let heading = self.stride.dot(outward);
-        let resting = contact.distance < self.gap + TOUCHING
-            && (contact.point - last.point).dot(self.up) < FLUSH;
-        if rise > FLUSH && !resting {
-            let room =
-                self.world.ray(top.point + self.up * FLUSH, self.up * (self.shape.height - FLUSH));
-            if heading >= 0.0 || room.is_some() || !self.may_step_on(top.collider) {
-                return false;
-            }
-        }
-        // Rolling off a cliff's edge would sink the body by its radius before it fell.
-        if heading > 0.1 * self.stride.length() && !self.has_floor_beyond(contact.point, outward) {
-            return false;
-        }
-        self.contacts.shown_mut()[index].collider = Some(top.collider);
-        let round = self.placed(&contact).shape.is_round();
-        if contact.normal.dot(self.up) > 0.1 && (!tread || (!round && contact.face.is_some())) {
-            self.set_role(index, Role::Bump(top.point));
-            return false;
-        }
-        if !round && self.need(&contact) <= self.noise && rise > FLUSH {
-            self.set_role(index, Role::Ahead);
-            return false;
-        }
-        let normal = if tread { top.normal } else { self.up };
-        self.set_role(index, Role::Edge(normal));
-        self.move_to_edge(index, top.point, normal)
+    let above = contact.point + up * (height_left + STEP_ALLOWANCE);
+    let open_depth = open_depth(query, above, outward, depth, min_width)?;
+    let near = query.ray_down(above - outward * TREAD_INSET, drop);
+    // Something real that hangs above the ground is no step, however low it hangs.
+    let tread = near.filter(|near| {
+        query.character().is_walkable(near.normal)
+            && (contact.collider.is_none()
+                || (near.point - contact.point).dot(up) > -TREAD_INSET - MIN_STEP_HEIGHT)
+    });
+    if let Some(hit) = tread
+        && rise(last, hit.point, hit.normal, up) <= MIN_STEP_HEIGHT
+    {
+        // The body is on this edge already, or is coming down to it.
+        return Some(StepTop { hit, is_tread: true });
     }
-
-    /// The top of the step that a contact belongs to, and whether that is a tread which begins at
-    /// the contact. Nothing if it is too high or too narrow.
-    fn top_of(
-        &mut self,
-        contact: &Contact,
-        outward: Vec3,
-        last: &Floor,
-        highest: f32,
-    ) -> Option<(RayHit, bool)> {
-        let up = self.up;
-        let way = contact.point - last.point;
-        let height = way.dot(up).min(way.dot(last.normal) / last.normal.dot(up));
-        // How much higher than the contact the top may be.
-        let spare = highest.max(FLUSH) + ALLOWANCE - height;
-        // With no collider at its point, the contact is a riser's plane carried on above its tread.
-        if spare < 0.0 && contact.collider.is_some() {
-            return None;
-        }
-        let width = BEHIND.max(self.settings.step_min_width(self.shape));
-        // A bevel may go on rising until it reaches the step height.
-        let run = contact.normal.dot(up) / contact.normal.dot(outward) * spare;
-        let depth = width.max(run.min(self.shape.width) + BEHIND);
-
-        // Rays down have to start in the open: from inside a wall they find the floor under it.
-        let over = contact.point + up * (spare + ALLOWANCE);
-        let wall = self.world.ray(over + outward * NAMING_REACH, outward * -(depth + NAMING_REACH));
-        let open = wall.map_or(f32::MAX, |wall| (over - wall.point).dot(outward));
-        let climbs_on = wall.is_some_and(|wall| self.is_walkable(wall.normal));
-        if open < BEHIND || (open < width - ALLOWANCE && !climbs_on) {
-            return None;
-        }
-        let drop = highest + self.snap_length() + self.shape.radius;
-        let near = self.below(over - outward * BEHIND, drop);
-        let over_contact = |hit: &RayHit| (hit.point - contact.point).dot(up);
-        // Something real that hangs above the ground is no step, however low it hangs.
-        let tread = near.filter(|near| {
-            self.is_walkable(near.normal)
-                && (contact.collider.is_none() || over_contact(near) > -BEHIND - FLUSH)
-        });
-        if tread.is_some_and(|tread| rise(last, tread.point, tread.normal, up) <= FLUSH) {
-            // The body is on this edge already, or is coming down to it.
-            return tread.map(|tread| (tread, true));
-        }
-        let back = if tread.is_some() { width - ALLOWANCE } else { depth };
-        let far = self.below(over - outward * back.min(open - ALLOWANCE), drop)?;
-        // A round foot rolls over anything this low, whatever its top is like.
-        let bump = 0.5 * self.shape.radius;
-        match tread {
-            Some(tread) => {
-                let change = (far.point - tread.point).dot(tread.normal);
-                let low = rise(last, far.point, up, up) <= bump;
-                (change > -bump - ALLOWANCE
-                    && (change < FLUSH || low || self.is_walkable_from(&tread, &far)))
-                .then_some((tread, true))
-            }
-            None => {
-                let tops_out = self.is_walkable(far.normal) || far.normal.dot(outward) <= 0.0;
-                let crest =
-                    near.filter(|near| over_contact(near) > over_contact(&far)).unwrap_or(far);
-                let solid = over_contact(&far) > -bump - ALLOWANCE && over_contact(&crest) > -bump;
-                (tops_out && solid && over_contact(&crest) > -FLUSH).then_some((crest, false))
-            }
-        }
+    let inset = if tread.is_some() { min_width - STEP_ALLOWANCE } else { depth };
+    let far = query.ray_down(above - outward * inset.min(open_depth - STEP_ALLOWANCE), drop)?;
+    match tread {
+        Some(hit) => is_wide_tread(query.character(), last, &hit, &far)
+            .then_some(StepTop { hit, is_tread: true }),
+        None => crest_of_bump(query.character(), contact, outward, near, far)
+            .map(|hit| StepTop { hit, is_tread: false }),
     }
+}
 
-    /// Whether ground that rises from `near` to `far` is a slope and not a second riser.
-    fn is_walkable_from(&self, near: &RayHit, far: &RayHit) -> bool {
-        self.is_walkable(far.normal) && (near.point - far.point).dot(far.normal) > -FLUSH
-    }
+/// Returns how far in from `above` there is open air, or `None` if a wall leaves no room for a
+/// tread. The rays down have to start in the open: from inside a wall they find the floor under it.
+fn open_depth(
+    query: &mut ContactQuery<impl World>,
+    above: Vec3,
+    outward: Vec3,
+    depth: f32,
+    min_width: f32,
+) -> Option<f32> {
+    let wall = query.world().ray(above + outward * PROBE_REACH, outward * -(depth + PROBE_REACH));
+    let open = wall.map_or(f32::MAX, |wall| (above - wall.point).dot(outward));
+    let is_ramp = wall.is_some_and(|wall| query.character().is_walkable(wall.normal));
+    let is_blocked = open < TREAD_INSET || (open < min_width - STEP_ALLOWANCE && !is_ramp);
+    (!is_blocked).then_some(open)
+}
 
-    /// Whether there is a floor to step down to, past the edge at `edge`.
-    pub fn has_floor_beyond(&mut self, edge: Vec3, outward: Vec3) -> bool {
-        let depth = self.snap_length() + 2.0 * FLUSH;
-        [BEYOND, self.shape.radius].into_iter().any(|out| {
-            let floor = self.below(edge + outward * out + self.up * FLUSH, depth);
-            floor.is_some_and(|floor| self.is_walkable(floor.normal))
-        })
-    }
+/// A round foot rolls over anything this low, whatever its top is like.
+fn max_bump(character: &Character) -> f32 {
+    0.5 * character.shape().radius
+}
 
-    /// Puts a contact on the edge of the tread through `top`, and says whether it was elsewhere.
-    /// A flat foot has to be above all of the edge, and a round one rolls over it.
-    pub fn move_to_edge(&mut self, index: usize, top: Vec3, normal: Vec3) -> bool {
-        let contact = self.contact(index);
-        let placed = self.placed(&contact);
-        let short = (top - contact.point).dot(normal) / normal.dot(self.up);
-        let point = contact.point + self.up * short;
-        let (normal, distance) = match placed.to_spine(point) {
-            Some(_) if short.abs() < FLUSH && contact.normal.dot(self.up) > 0.1 => return false,
-            Some((to_spine, radius)) => {
-                (direction(to_spine).unwrap_or(normal), to_spine.length() - radius)
-            }
-            None => (self.up, placed.distance(point, self.up)),
-        };
-        self.contacts.shown_mut()[index] = Contact { point, normal, distance, ..contact };
-        self.contacts.sift(self.noise);
-        true
-    }
+/// Returns whether the tread at `near` goes on to `far`, with no drop or second riser between.
+fn is_wide_tread(character: &Character, last: &Floor, near: &RayHit, far: &RayHit) -> bool {
+    let (up, max_bump) = (character.up(), max_bump(character));
+    let change = (far.point - near.point).dot(near.normal);
+    let is_low = rise(last, far.point, up, up) <= max_bump;
+    let is_slope = character.is_walkable(far.normal)
+        && (near.point - far.point).dot(far.normal) > -MIN_STEP_HEIGHT;
+    change > -max_bump - STEP_ALLOWANCE && (change < MIN_STEP_HEIGHT || is_low || is_slope)
+}
+
+/// Returns the higher of two hits on a bevel or a rock, if it has levelled off by `far` and is
+/// solid down to the contact.
+fn crest_of_bump(
+    character: &Character,
+    contact: &Contact,
+    outward: Vec3,
+    near: Option<RayHit>,
+    far: RayHit,
+) -> Option<RayHit> {
+    let max_bump = max_bump(character);
+    let height = |hit: &RayHit| (hit.point - contact.point).dot(character.up());
+    let levels_off = character.is_walkable(far.normal) || far.normal.dot(outward) <= 0.0;
+    let crest = near.filter(|near| height(near) > height(&far)).unwrap_or(far);
+    let is_solid = height(&far) > -max_bump - STEP_ALLOWANCE && height(&crest) > -max_bump;
+    (levels_off && is_solid && height(&crest) > -MIN_STEP_HEIGHT).then_some(crest)
+}
+
+/// Puts a contact on the edge of the tread through `top`, and returns whether it was elsewhere.
+/// A flat foot has to be above all of the edge, and a round one rolls over it.
+fn move_contact_to_edge(
+    query: &mut ContactQuery<impl World>,
+    index: usize,
+    top: Vec3,
+    tread_normal: Vec3,
+) -> bool {
+    let (contact, up) = (query.contact(index), query.up());
+    let part = query.part(contact.part);
+    let below_edge = (top - contact.point).dot(tread_normal) / tread_normal.dot(up);
+    let point = contact.point + up * below_edge;
+    let is_at_edge = below_edge.abs() < MIN_STEP_HEIGHT && contact.normal.dot(up) > RISER_COS;
+    let (normal, distance) = match part.to_spine(point) {
+        Some(_) if is_at_edge => return false,
+        Some((to_spine, radius)) => {
+            (direction(to_spine).unwrap_or(tread_normal), to_spine.length() - radius)
+        }
+        None => (up, part.distance_to_plane(point, up)),
+    };
+    query.replace_contact(index, Contact { point, normal, distance, ..contact });
+    true
 }

@@ -9,6 +9,8 @@ use glam::Vec3;
 pub use sweep::{sweep, sweep_rays};
 pub use turn::{adopt_pose, adopt_up, reset, turn_about_centre};
 
+use self::surface::SurfaceProbe;
+use self::turn::{TurnRate, turn_toward};
 use crate::math::direction;
 use crate::motion::{Motion, UpSource};
 use crate::settings::{OutsideZones, Settings};
@@ -26,7 +28,7 @@ pub struct Sources {
     pub engine: Option<Vec3>,
     /// The project's default gravity, in m/s².
     pub default_pull: f32,
-    /// The way that the body is steered.
+    /// The direction in which the body is steered.
     pub steering: Vec3,
 }
 
@@ -37,7 +39,7 @@ impl Sources {
     }
 }
 
-/// Finds the pull and the target up, and turns the body toward it for `delta`.
+/// Finds the strength of gravity and the target up, and turns the body toward it for `delta`.
 pub fn align(
     motion: &mut Motion,
     settings: &Settings,
@@ -50,8 +52,8 @@ pub fn align(
     let left_zones = motion.in_zone && !zones.inside;
     (motion.in_zone, motion.dominant_zone) = (zones.inside, zones.dominant);
     motion.pull = pull(motion.pull, settings, sources);
-    let detached = settings.alignment_enabled && !settings.align_gravity_direction;
-    motion.own_gravity_up = detached.then(|| motion.gravity_up());
+    let has_own_gravity = settings.alignment_enabled && !settings.align_gravity_direction;
+    motion.own_gravity_up = has_own_gravity.then(|| motion.gravity_up());
     if !settings.alignment_enabled {
         motion.up_source = UpSource::Kept;
         return;
@@ -63,39 +65,53 @@ pub fn align(
         return;
     }
 
-    let from = |source| move |up| (up, source);
-    let found = sources.script.map(from(UpSource::Script)).or_else(|| {
-        if zones.inside && !zones.surface {
-            return zones.up.map(from(UpSource::Zones(zones.signature)));
-        }
-        let sweeps = sources.may_sweep(settings);
-        let surface = sweeps
-            .then(|| surface::Surface { world, shape, settings }.up(motion, sources.steering));
-        let engine =
-            sources.engine.filter(|_| !zones.inside).and_then(|gravity| direction(-gravity));
-        surface.flatten().map(from(UpSource::Surface)).or(engine.map(from(UpSource::Engine)))
-    });
-    let (target, source) = found.unwrap_or((kept, UpSource::Kept));
+    let (target, source) =
+        choose_up(motion, settings, shape, world, sources).unwrap_or((kept, UpSource::Kept));
 
     let surface_aligned = source == UpSource::Surface;
     let travel = if source == motion.up_source {
-        travel(motion, shape, target, surface_aligned, delta)
+        turn_due_to_travel(motion, shape, target, surface_aligned, delta)
     } else {
         0.0
     };
     let smoothing =
         if surface_aligned { settings.surface_smoothing } else { settings.align_smoothing };
-    turn::follow(
+    turn_toward(
         motion,
         settings,
         shape,
         target,
-        turn::Following { travel, smoothing, surface_aligned },
+        TurnRate { travel, smoothing, surface_aligned },
         delta,
     );
     motion.up_source = source;
 }
 
+/// Returns the first answer among the script, the zones, the surface and Godot's own gravity.
+fn choose_up(
+    motion: &mut Motion,
+    settings: &Settings,
+    shape: &CompoundShape,
+    world: &mut impl World,
+    sources: &Sources,
+) -> Option<(Vec3, UpSource)> {
+    let zones = &sources.zones;
+    if let Some(up) = sources.script {
+        return Some((up, UpSource::Script));
+    }
+    if zones.inside && !zones.surface {
+        return Some((zones.up?, UpSource::Zones(zones.signature)));
+    }
+    if sources.may_sweep(settings)
+        && let Some(up) = (SurfaceProbe { world, shape, settings }).up(motion, sources.steering)
+    {
+        return Some((up, UpSource::Surface));
+    }
+    let gravity = sources.engine.filter(|_| !zones.inside)?;
+    Some((direction(-gravity)?, UpSource::Engine))
+}
+
+/// Returns the strength of gravity, in m/s².
 fn pull(last: f32, settings: &Settings, sources: &Sources) -> f32 {
     match (sources.zones.inside, sources.engine, settings.gravity_outside_zones) {
         (true, ..) => sources.zones.pull.unwrap_or(last),
@@ -106,8 +122,8 @@ fn pull(last: f32, settings: &Settings, sources: &Sources) -> f32 {
     }
 }
 
-/// How much of a change of target the last tick's travel can explain, in radians.
-fn travel(
+/// Returns how much of a change of target the last tick's travel can explain, in radians.
+fn turn_due_to_travel(
     motion: &Motion,
     shape: &CompoundShape,
     target: Vec3,
@@ -118,12 +134,12 @@ fn travel(
     if surface_aligned {
         // A floor may bend at any sharpness. What is not much wider than the body is smoothed.
         // A flat foot has to keep up with an edge, or it would walk off.
-        let tightest = shape.height
+        let min_radius = shape.height
             * if shape.parts.iter().all(|part| part.shape.is_round()) { 1.5 } else { 0.4 };
-        return if motion.floor().is_some() { distance / tightest } else { 0.0 };
+        return if motion.floor().is_some() { distance / min_radius } else { 0.0 };
     }
     // A body's centre is never nearer to a field's core than half its height, and a third
     // leaves room for a change of speed. A greater change than that is a jump in the field.
-    let most = distance / (shape.height / 3.0);
-    if motion.target_up.distance(target) <= most { most } else { 0.0 }
+    let max_turn = distance / (shape.height / 3.0);
+    if motion.target_up.distance(target) <= max_turn { max_turn } else { 0.0 }
 }

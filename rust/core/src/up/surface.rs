@@ -1,8 +1,8 @@
 //! Chooses up for a body that walks on whatever is underfoot.
 //!
-//! In the air the whole sweep answers. On the floor the contact already says which way the ground
+//! In the air the whole sweep decides. On the floor the contact already says which way the ground
 //! faces, even round the edge of a plate so thin that every ray misses it, so rays are cast only
-//! to lean into a wall ahead and to even out rough ground.
+//! to lean into a wall ahead and to smooth rough ground.
 
 use std::f32::consts::TAU;
 
@@ -18,38 +18,41 @@ use crate::world::{ColliderKind, World};
 /// How far from its centre the body begins to lean back from a wall, as a share of its height.
 const LEAN_REACH: f32 = 0.6;
 /// A wall is climbed when the body is steered at least 15° into it. At less it slides along.
-const INTO_WALL: f32 = 0.26;
-/// The radius over which rough ground is evened out, as a share of the body's height.
-const PATCH: f32 = 0.4;
+const INTO_WALL_SIN: f32 = 0.26;
+/// The radius over which rough ground is smoothed, as a share of the body's height.
+const PATCH_RADIUS: f32 = 0.4;
 const PATCH_RAYS: u8 = 6;
 /// Normals within 0.5° belong to flat ground.
-const FLAT: f32 = 0.99996;
-/// How far past a touching surface a ray reaches to learn its layers.
-const PAST: f32 = 0.05;
+const FLAT_COS: f32 = 0.99996;
+/// How far past a touching surface a ray reaches, so that it is sure to hit.
+const OVERSHOOT: f32 = 0.05;
 
-pub struct Surface<'a, W> {
+/// Casts the rays that find a surface-aligned body's up.
+pub struct SurfaceProbe<'a, W> {
     pub world: &'a mut W,
     pub shape: &'a CompoundShape,
     pub settings: &'a Settings,
 }
 
-impl<W: World> Surface<'_, W> {
-    /// The target up for a body that is steered along `steering`. It may hand the body from its
-    /// floor to a wall.
+impl<W: World> SurfaceProbe<'_, W> {
+    /// Returns the target up for a body that is steered along `steering`. It may make a wall the
+    /// body's floor.
     pub fn up(&mut self, motion: &mut Motion, steering: Vec3) -> Option<Vec3> {
         let Some(&floor) = motion.floor() else {
-            let touched = motion.wall.filter(|&wall| self.touched(motion, wall).is_some());
+            let touched = motion.wall.filter(|&wall| self.wall_contact(motion, wall).is_some());
             return touched.or_else(|| sweep(motion, self.settings, self.shape, self.world));
         };
         let body_up = motion.pose.up();
-        let steered =
-            direction(planar(steering, body_up)).map(|way| arc(body_up, floor.normal, way) * way);
-        let going =
-            direction(motion.velocity).map(|way| arc(motion.target_up, floor.normal, way) * way);
-        let way = steered.or(going).and_then(|way| direction(planar(way, floor.normal)));
-        if let Some((way, wall)) = way.zip(motion.wall)
-            && direction(planar(wall, floor.normal)).is_some_and(|out| out.dot(way) < -INTO_WALL)
-            && let Some(point) = self.touched(motion, wall)
+        let steered = direction(planar(steering, body_up))
+            .map(|heading| arc(body_up, floor.normal, heading) * heading);
+        let moving = direction(motion.velocity)
+            .map(|heading| arc(motion.target_up, floor.normal, heading) * heading);
+        let heading =
+            steered.or(moving).and_then(|heading| direction(planar(heading, floor.normal)));
+        if let Some((heading, wall)) = heading.zip(motion.wall)
+            && direction(planar(wall, floor.normal))
+                .is_some_and(|out| out.dot(heading) < -INTO_WALL_SIN)
+            && let Some(point) = self.wall_contact(motion, wall)
         {
             motion.support =
                 Support::Floor(Floor { footing: Footing::Face, normal: wall, point, ..floor });
@@ -59,7 +62,7 @@ impl<W: World> Surface<'_, W> {
             return None;
         }
         // A body that stands still keeps its up, so that it cannot rock between two faces.
-        let Some(way) = way else {
+        let Some(heading) = heading else {
             return Some(if motion.up_source == UpSource::Surface {
                 motion.target_up
             } else {
@@ -68,67 +71,70 @@ impl<W: World> Surface<'_, W> {
         };
         let centre = motion.centre(self.shape);
         let on_stairs = floor.footing == Footing::Edge;
-        let lean = if on_stairs { None } else { self.lean(centre, &floor, way) };
+        let lean = if on_stairs { None } else { self.lean_from_wall(centre, &floor, heading) };
         lean.or_else(|| self.over_edge(centre, &floor)).or_else(|| {
-            let flat = floor.normal.dot(motion.target_up) > FLAT;
-            Some(if flat { floor.normal } else { self.even_out(centre, &floor, way) })
+            let flat = floor.normal.dot(motion.target_up) > FLAT_COS;
+            Some(if flat { floor.normal } else { self.mean_normal(centre, &floor, heading) })
         })
     }
 
     fn is_in_mask(&mut self, floor: &Floor) -> bool {
-        let hit = self.world.ray(floor.point + floor.normal * PAST, floor.normal * (-2.0 * PAST));
+        let hit = self
+            .world
+            .ray(floor.point + floor.normal * OVERSHOOT, floor.normal * (-2.0 * OVERSHOOT));
         let collider = hit.map(|hit| hit.collider).or_else(|| self.world.collider_at(floor.point));
         collider
             .is_some_and(|collider| self.world.layers(collider) & self.settings.surface_mask != 0)
     }
 
-    /// Where the body touches the wall with this normal, if that wall can be walked on.
-    fn touched(&mut self, motion: &Motion, wall: Vec3) -> Option<Vec3> {
+    /// Returns where the body touches the wall with this normal, if that wall can be walked on.
+    fn wall_contact(&mut self, motion: &Motion, wall: Vec3) -> Option<Vec3> {
         let (centre, axis) = (motion.centre(self.shape), motion.pose.up());
         let end = axis * (0.5 * self.shape.height - self.shape.radius).max(0.0);
         // Either end may be the one that touches, or the side.
         let nearer = if axis.dot(wall) > -0.01 { -end } else { end };
         let extent = self.shape.extent(motion.pose.rotation, -wall);
         [nearer, Vec3::ZERO, -nearer].into_iter().find_map(|offset| {
-            let along = wall * -(extent + offset.dot(wall) + PAST);
+            let along = wall * -(extent + offset.dot(wall) + OVERSHOOT);
             let hit = surface_ray(self.world, self.settings, centre + offset, along)?;
             (hit.collider.kind != ColliderKind::Character).then_some(hit.point)
         })
     }
 
     /// Leans back from a wall ahead: more as it nears, up to half way between floor and wall.
-    fn lean(&mut self, centre: Vec3, floor: &Floor, way: Vec3) -> Option<Vec3> {
+    fn lean_from_wall(&mut self, centre: Vec3, floor: &Floor, heading: Vec3) -> Option<Vec3> {
         let reach = (LEAN_REACH * self.shape.height).max(self.shape.width);
-        let wall = surface_ray(self.world, self.settings, centre, way * reach)?;
-        let facing = -wall.normal.dot(way);
+        let wall = surface_ray(self.world, self.settings, centre, heading * reach)?;
+        let facing = -wall.normal.dot(heading);
         if self.settings.floor_max_angle.admits(wall.normal, floor.normal)
-            || facing < INTO_WALL
+            || facing < INTO_WALL_SIN
             || wall.collider.kind == ColliderKind::Character
         {
             return None;
         }
         // With something lower in front of it, it is the riser of a flight of stairs.
-        let ankle = centre - floor.normal * ((centre - floor.point).dot(floor.normal) - PAST);
-        let low = self.world.ray(ankle, way * reach);
-        if low.is_some_and(|low| (low.point - wall.point).dot(wall.normal) > PAST) {
+        let ankle = centre - floor.normal * ((centre - floor.point).dot(floor.normal) - OVERSHOOT);
+        let low = self.world.ray(ankle, heading * reach);
+        if low.is_some_and(|low| (low.point - wall.point).dot(wall.normal) > OVERSHOOT) {
             return None;
         }
         let nearest = 0.5 * self.shape.width;
         let near = ((reach - wall.point.distance(centre)) / (reach - nearest)).min(1.0);
         Some(
-            Quat::IDENTITY.slerp(arc(floor.normal, wall.normal, way), 0.5 * near * facing)
+            Quat::IDENTITY.slerp(arc(floor.normal, wall.normal, heading), 0.5 * near * facing)
                 * floor.normal,
         )
     }
 
-    /// A flat foot's contact does not turn as it goes over an edge. So once its middle is over
-    /// nothing, up is away from the nearest ground.
+    /// A flat foot's contact does not turn as it goes over an edge. So once its centre is past
+    /// the edge, up is away from the nearest ground.
     fn over_edge(&mut self, centre: Vec3, floor: &Floor) -> Option<Vec3> {
         let part = self.shape.parts.iter().position(|part| !part.shape.is_round())?;
-        let depth =
-            (centre - floor.point).dot(floor.normal) + self.settings.snap_length(self.shape) + PAST;
+        let depth = (centre - floor.point).dot(floor.normal)
+            + self.settings.snap_length(self.shape)
+            + OVERSHOOT;
         let under = self.world.ray(centre, floor.normal * -depth);
-        if under.is_some_and(|under| under.normal.dot(floor.normal) > FLAT) {
+        if under.is_some_and(|under| under.normal.dot(floor.normal) > FLAT_COS) {
             return None;
         }
         let mut nearest: Option<Vec3> = None;
@@ -143,15 +149,15 @@ impl<W: World> Surface<'_, W> {
         direction(nearest?)
     }
 
-    /// The mean normal of the ground round the feet. A face counts for less as it turns from the
+    /// The mean normal of the ground around the feet. A face counts for less as it turns from the
     /// floor's, so the mean does not jump when one comes into view.
-    fn even_out(&mut self, centre: Vec3, floor: &Floor, way: Vec3) -> Vec3 {
+    fn mean_normal(&mut self, centre: Vec3, floor: &Floor, heading: Vec3) -> Vec3 {
         let mut sum = floor.normal;
         for i in 0..PATCH_RAYS {
             let out =
                 Quat::from_axis_angle(floor.normal, TAU * f32::from(i) / f32::from(PATCH_RAYS))
-                    * way;
-            let aim = floor.point + out * (PATCH * self.shape.height);
+                    * heading;
+            let aim = floor.point + out * (PATCH_RADIUS * self.shape.height);
             if let Some(hit) = surface_ray(self.world, self.settings, centre, (aim - centre) * 1.3)
             {
                 sum += hit.normal * square(hit.normal.dot(floor.normal).max(0.0));

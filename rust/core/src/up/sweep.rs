@@ -1,4 +1,4 @@
-//! The surface sweep: 34 rays that find which way the ground round a body faces.
+//! The surface sweep: 34 rays that find which way the ground around a body faces.
 
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
@@ -14,7 +14,7 @@ use crate::world::{RayHit, World};
 /// The unit of the pattern's lengths, as a share of the body's height.
 const UNIT: f32 = 0.2;
 /// Hits whose weighted normals sum to less than this have cancelled.
-const CANCELLED: f32 = 0.01;
+const MIN_NORMAL_SUM: f32 = 0.01;
 
 /// In units, from a point 0.6 of the height above the feet, with up as Y and forward as -Z.
 struct Ray {
@@ -56,11 +56,11 @@ pub fn sweep_rays(
     settings: &Settings,
     shape: &CompoundShape,
 ) -> impl Iterator<Item = (Vec3, Vec3, f32)> {
-    /// Slower than this, in m/s, a body is not going anywhere.
-    const GOING: f32 = 0.1;
+    /// Slower than this, in m/s, the pattern follows the body's facing and not its velocity.
+    const MIN_SPEED: f32 = 0.1;
     let up = motion.pose.up();
-    let going = Some(planar(motion.velocity, up)).filter(|way| way.length() > GOING);
-    let forward = going.map_or(motion.pose.forward(), Vec3::normalize);
+    let heading = Some(planar(motion.velocity, up)).filter(|level| level.length() > MIN_SPEED);
+    let forward = heading.map_or(motion.pose.forward(), Vec3::normalize);
     let axes = Mat3::from_cols(forward.cross(up), up, -forward);
     let origin = motion.centre(shape) + up * (0.1 * shape.height);
     let unit = UNIT * shape.height;
@@ -71,7 +71,7 @@ pub fn sweep_rays(
     })
 }
 
-/// The weighted mean of the normals that the sweep meets, unless it meets none or they cancel.
+/// Returns the weighted mean of the normals hit, or `None` if there are none or they cancel.
 pub fn sweep(
     motion: &Motion,
     settings: &Settings,
@@ -81,10 +81,10 @@ pub fn sweep(
     let hits = sweep_rays(motion, settings, shape).filter_map(|(from, along, weight)| {
         Some(surface_ray(world, settings, from, along)?.normal * weight)
     });
-    Some(hits.sum::<Vec3>()).filter(|sum| sum.length() > CANCELLED).map(Vec3::normalize)
+    Some(hits.sum::<Vec3>()).filter(|sum| sum.length() > MIN_NORMAL_SUM).map(Vec3::normalize)
 }
 
-/// A ray that sees only what can be walked on. Anything else in its way blocks it.
+/// Casts a ray that hits only what can be walked on. Anything else in its way blocks it.
 pub(super) fn surface_ray(
     world: &mut impl World,
     settings: &Settings,

@@ -1,4 +1,4 @@
-//! Turns the body toward its target up, and takes up the turns that scripts make.
+//! Turns the body toward its target up, and adopts the rotations that scripts make.
 
 use glam::{Quat, Vec3};
 
@@ -12,58 +12,59 @@ const SAME_UP: f32 = 1e-4;
 /// Smoothing never quite arrives, so the last 0.06° is closed at once and the body comes to rest.
 const ARRIVED: f32 = 1e-3;
 
-/// How a new target came about, and so how the body follows it.
+/// How fast the body turns to a new target.
 #[derive(Clone, Copy, Debug)]
-pub struct Following {
+pub struct TurnRate {
     /// The angle of the change that is due to travel, and is not smoothed.
     pub travel: f32,
+    /// The time constant for the rest of the change, in seconds.
     pub smoothing: f32,
     /// Velocity turns with the body on the floor, however far the target jumps.
     pub surface_aligned: bool,
 }
 
 /// Takes `target` as the up to turn to, and turns for `delta`.
-pub fn follow(
+pub fn turn_toward(
     motion: &mut Motion,
     settings: &Settings,
     shape: &CompoundShape,
     target: Vec3,
-    following: Following,
+    rate: TurnRate,
     delta: f32,
 ) {
     let flip_axis = flip_axis(motion, settings);
     let mut rotation = motion.pose.rotation;
     if target != motion.target_up {
         let change = arc(motion.target_up, target, flip_axis);
-        let gentle = settings.floor_max_angle.admits(motion.target_up, target);
+        let is_gentle = settings.floor_max_angle.admits(motion.target_up, target);
         if motion.floor().is_some()
             && motion.own_gravity_up.is_none()
-            && (gentle || following.surface_aligned)
+            && (is_gentle || rate.surface_aligned)
         {
             motion.velocity = change * motion.velocity;
         }
-        if following.travel > 0.0 {
+        if rate.travel > 0.0 {
             // Twice the sine of half the angle is near enough to the angle, and far cheaper.
-            let share = following.travel / motion.target_up.distance(target);
+            let share = rate.travel / motion.target_up.distance(target);
             rotation =
                 if share < 1.0 { Quat::IDENTITY.slerp(change, share) } else { change } * rotation;
         }
         motion.target_up = target;
     }
     let up = Pose { rotation, ..motion.pose }.up();
-    let behind = up.distance(target);
-    if behind > SAME_UP {
-        let rest = arc(up, target, flip_axis);
-        let share = if behind < ARRIVED { 1.0 } else { ease(delta, following.smoothing) };
-        rotation = part_of(rest, share) * rotation;
+    let error = up.distance(target);
+    if error > SAME_UP {
+        let remaining = arc(up, target, flip_axis);
+        let share = if error < ARRIVED { 1.0 } else { ease(delta, rate.smoothing) };
+        rotation = scale_rotation(remaining, share) * rotation;
     }
     if rotation != motion.pose.rotation {
         turn_about_centre(&mut motion.pose, shape.centre, rotation.normalize());
     }
 }
 
-/// A share of a turn, about the same axis even when the turn is a half turn.
-fn part_of(turn: Quat, share: f32) -> Quat {
+/// Returns a share of a rotation, about the same axis even when it is a half turn.
+fn scale_rotation(turn: Quat, share: f32) -> Quat {
     let sine = turn.xyz().length();
     if sine == 0.0 || share >= 1.0 {
         return turn;
@@ -78,7 +79,7 @@ fn flip_axis(motion: &Motion, settings: &Settings) -> Vec3 {
     }
 }
 
-/// Gives a pose a new rotation while the point `centre`, in the body's axes, stays where it is.
+/// Sets a pose's rotation while the point `centre`, in the body's axes, stays where it is.
 pub fn turn_about_centre(pose: &mut Pose, centre: Vec3, rotation: Quat) {
     if centre != Vec3::ZERO {
         pose.origin += pose.rotation * centre - rotation * centre;

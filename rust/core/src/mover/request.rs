@@ -1,4 +1,4 @@
-//! What the mover is asked to do with a body's velocity, and what came of it.
+//! What the mover is asked to do with a body's velocity, and the outcome.
 
 /// How the body treats the ground during one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

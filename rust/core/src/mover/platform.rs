@@ -1,10 +1,13 @@
-//! Carries a body with its floor, or with the zone that holds it in the air.
+//! Carries a body with its floor, or with the zone that holds it in the air, and hands velocity
+//! over as it passes between floor, carrier and air.
 
 use glam::{Quat, Vec3};
 
+use super::ground::Ground;
+use super::{MoveMode, Mover};
 use crate::math::{Pose, planar, twist};
 use crate::motion::{Floor, Frame, Motion, Support, UpSource};
-use crate::settings::Settings;
+use crate::settings::{OnLeave, Settings};
 use crate::shape::CompoundShape;
 use crate::up::turn_about_centre;
 use crate::world::{Collider, Platform, World};
@@ -34,6 +37,7 @@ impl Ride {
     };
 }
 
+/// Moves the body as its floor or carrier has moved since the last tick.
 pub fn ride(
     motion: &mut Motion,
     settings: &Settings,
@@ -74,7 +78,7 @@ fn ride_floor(
         return Ride::NONE;
     };
     let Platform { pose, collider, linear_velocity, angular_velocity } = platform;
-    let collider = collider.or_else(|| meet_again(floor, &frame, &pose, world));
+    let collider = collider.or_else(|| find_restored_collider(floor, &frame, &pose, world));
     if platform.is_still_at(&frame) {
         return Ride { collider, ..Ride::NONE };
     }
@@ -126,10 +130,15 @@ fn ride_floor(
     Ride { shift, turn, collider, server_lag_offset }
 }
 
-/// Finds the collider of a floor that a snapshot has named and no query has met. A move takes
+/// Finds the collider of a floor that a snapshot refers to and no query has met. A move takes
 /// shortcuts on a known floor, so a replay has to know it too.
 #[cold]
-fn meet_again(floor: &Floor, then: &Frame, now: &Pose, world: &mut impl World) -> Option<Collider> {
+fn find_restored_collider(
+    floor: &Floor,
+    then: &Frame,
+    now: &Pose,
+    world: &mut impl World,
+) -> Option<Collider> {
     /// A mesh has only a front.
     const IN_FRONT: f32 = 0.01;
     let point = floor.point + floor.normal * IN_FRONT;
@@ -177,4 +186,75 @@ pub fn change_carrier(motion: &mut Motion, ride: &Ride, to: Option<Frame>, delta
         *carrier = to;
         motion.boarding = to.is_some();
     }
+}
+
+/// Stores what supports the body after a move, and hands velocity over if that has changed.
+/// `motion` has the support from before the move and the velocity from after it.
+pub(super) fn update_support(
+    mover: &mut Mover<impl World>,
+    motion: &mut Motion,
+    mode: MoveMode,
+    ground: Option<Ground>,
+) {
+    let Mover { settings, ride, carrier, .. } = *mover;
+    let (up, was_on_floor) = (motion.gravity_up(), motion.floor().is_some());
+    if let Some(Ground { mut floor, collider }) = ground {
+        floor.point += ride.server_lag_offset;
+        if collider != ride.collider || floor.frame.is_none() {
+            floor.frame = collider.and_then(|collider| mover.world.frame(collider));
+        }
+        floor.landing = !was_on_floor && carrier.is_none();
+        if !was_on_floor {
+            motion.platform_velocity = Vec3::ZERO;
+        }
+        motion.velocity = planar(motion.velocity, up);
+        motion.support = Support::Floor(floor);
+        motion.boarding = false;
+    } else if mode == MoveMode::Held {
+        motion.platform_velocity = Vec3::ZERO;
+        motion.support = Support::Air { carrier: None };
+    } else if was_on_floor {
+        // Added after the move, since the ride has already carried the body through this tick.
+        motion.platform_velocity = match carrier {
+            Some(_) => Vec3::ZERO,
+            None => inherited_velocity(motion.platform_velocity, up, settings.platform_on_leave),
+        };
+        motion.velocity += motion.platform_velocity;
+        motion.support = Support::Air { carrier };
+    }
+    if mode == MoveMode::Free && !was_on_floor && !settings.floats(motion.pull) {
+        motion.platform_velocity = Vec3::ZERO;
+    }
+}
+
+/// Returns the part of a floor's velocity that a body takes with it when it leaves.
+fn inherited_velocity(velocity: Vec3, up: Vec3, on_leave: OnLeave) -> Vec3 {
+    match on_leave {
+        OnLeave::AddVelocity => velocity,
+        OnLeave::AddUpwardVelocity => velocity - up * velocity.dot(up).min(0.0),
+        OnLeave::Nothing => Vec3::ZERO,
+    }
+}
+
+/// Returns the velocity that `motion.velocity` is relative to.
+pub(super) fn floor_velocity(motion: &Motion) -> Vec3 {
+    motion.floor().map_or(Vec3::ZERO, |_| motion.platform_velocity)
+}
+
+/// Takes a `velocity` that a script has written. On a floor it is relative to the floor.
+pub fn adopt_velocity(motion: &mut Motion, velocity: Vec3) {
+    motion.velocity = velocity;
+    if let Support::Floor(floor) = &mut motion.support {
+        floor.landing = false;
+    }
+}
+
+/// Returns whether riding the floor would return `last` again, and change nothing.
+pub fn is_floor_still(motion: &Motion, last: &Ride, world: &mut impl World) -> bool {
+    let Some(floor) = motion.floor() else { return false };
+    floor.frame.is_some_and(|frame| {
+        world
+            .platform(frame.node)
+            .is_some_and(|now| now.is_still_at(&frame) && now.collider == last.collider)
+    })
 }

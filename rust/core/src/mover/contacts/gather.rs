@@ -1,0 +1,80 @@
+//! Asks the engine what the grown shape overlaps, and turns each answer into a contact plane.
+
+use glam::Vec3;
+
+use super::{Contact, ContactQuery, PlacedPart, Role, engine_quirks};
+use crate::motion::Motion;
+use crate::mover::tolerances::MIN_PAIR_LENGTH;
+use crate::shape::CompoundShape;
+use crate::world::{CONTACT_RANGE, ContactPair, World};
+
+impl<W: World> ContactQuery<'_, W> {
+    /// Replaces the contacts with those of the shape at `centre`.
+    pub fn gather(&mut self, centre: Vec3) {
+        self.gather_unvalidated(centre);
+        self.validate();
+    }
+
+    /// As `gather`, but takes the engine's word for each contact.
+    pub fn gather_unvalidated(&mut self, centre: Vec3) {
+        (self.centre, self.has_gathered) = (centre, true);
+        self.contacts.clear();
+        for index in 0..self.character.shape().parts.len() {
+            let part = self.part(index);
+            let contacts = &mut *self.contacts;
+            self.world.overlaps(index, part.pose, &mut |pair| {
+                if let Some(contact) = contact_from_pair(&part, index, pair) {
+                    contacts.push(contact);
+                }
+            });
+            if !part.shape.is_round() {
+                engine_quirks::discard_false_deep_contacts(self, index, &part);
+            }
+        }
+        self.contacts.remove_internal_edges(self.character.noise());
+    }
+
+    /// Gathers again after a long correction. One that is longer than the penetration comes from
+    /// planes that may not extend so far, and is made a substep at a time, except up a step.
+    pub fn gather_after_correction(&mut self, shift: Vec3) {
+        let (contacts, up) = (self.contacts(), self.up());
+        let deepest =
+            contacts.first().map_or(0.0, |nearest| self.character.margin() - nearest.distance);
+        let on_step = contacts.iter().any(|contact| matches!(contact.role, Role::StepEdge { .. }));
+        let lift = if on_step { up * shift.dot(up).max(0.0) } else { Vec3::ZERO };
+        let limit = deepest.max(self.character.max_substep());
+        self.gather(self.centre + lift + (shift - lift).clamp_length_max(limit));
+    }
+}
+
+/// Returns the contact for a pair of points, or `None` if the pair cannot be believed.
+fn contact_from_pair(part: &PlacedPart, index: usize, pair: ContactPair) -> Option<Contact> {
+    let (point, across) = (pair.on_collider, pair.on_collider - pair.on_body);
+    let length = across.length();
+    if !(MIN_PAIR_LENGTH..f32::INFINITY).contains(&length) {
+        return None;
+    }
+    let normal = across / length;
+    if part.shape.is_round() {
+        let normal = engine_quirks::correct_reversed_normal(part, pair, normal)?;
+        return Some(part.contact(index, point, normal));
+    }
+    let contact = part.contact(index, point, normal);
+    if engine_quirks::is_reversed_flat_pair(part, &contact, length)
+        || engine_quirks::is_far_corner(part, pair)
+    {
+        return None;
+    }
+    // A triangle's plane may cut deep through a flat shape well past the triangle's edge. The
+    // pair's length says how near the triangle itself is.
+    Some(Contact { distance: contact.distance.max(CONTACT_RANGE - length), ..contact })
+}
+
+/// Makes the queries that a resting body's move would begin with, for a world that records the
+/// answers.
+pub fn repeat_resting_query(motion: &Motion, shape: &CompoundShape, world: &mut impl World) {
+    for (index, part) in shape.parts.iter().enumerate() {
+        let part = PlacedPart::new(part, motion.centre(shape), motion.pose.rotation);
+        world.overlaps(index, part.pose, &mut |_| {});
+    }
+}

@@ -1,0 +1,122 @@
+//! Keeps the list of contacts, and sets aside those that come from internal edges.
+//!
+//! Where two shapes or triangles meet in one surface, each reports its own edge, with a tilted
+//! plane that would trip the body. The point of such a contact lies in the true surface's plane,
+//! which is nearer.
+
+use glam::Vec3;
+
+use super::{Contact, ContactQuery};
+use crate::mover::tolerances::{CONTACT_TOLERANCE, EDGE_POINT_SLACK, INTERNAL_EDGE_HEIGHT};
+use crate::world::World;
+
+/// Storage for a move's contacts. One can serve every body in turn, and keeps its allocation.
+#[derive(Default)]
+pub struct Contacts {
+    /// The active contacts, nearest first, and then the internal edges.
+    all: Vec<Contact>,
+    active_count: usize,
+}
+
+impl Contacts {
+    pub(super) fn all(&self) -> &[Contact] {
+        &self.all
+    }
+
+    pub(super) fn active(&self) -> &[Contact] {
+        &self.all[..self.active_count]
+    }
+
+    pub(super) fn active_mut(&mut self) -> &mut [Contact] {
+        &mut self.all[..self.active_count]
+    }
+
+    fn internal_edges(&self) -> &[Contact] {
+        &self.all[self.active_count..]
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.all.clear();
+        self.active_count = 0;
+    }
+
+    /// The contact is not active until the next `remove_internal_edges`.
+    pub(super) fn push(&mut self, contact: Contact) {
+        self.all.push(contact);
+    }
+
+    /// No contact is active until the next `remove_internal_edges`.
+    pub(super) fn discard(&mut self, is_unwanted: impl Fn(&Contact) -> bool) {
+        self.all.retain(|contact| !is_unwanted(contact));
+        self.active_count = 0;
+    }
+
+    /// Activates contacts from the nearest outward. Each marks those in or behind its plane as
+    /// internal edges.
+    pub(super) fn remove_internal_edges(&mut self, noise: f32) {
+        self.all.iter_mut().for_each(|contact| contact.is_internal_edge = false);
+        if self.all.len() < 2 {
+            self.active_count = self.all.len();
+            return;
+        }
+        self.active_count = 0;
+        while let Some(nearest) = self.nearest_candidate() {
+            let Contact { point, normal, part, .. } = self.all[nearest];
+            self.activate(nearest);
+            for other in &mut self.all[self.active_count..] {
+                other.is_internal_edge |= other.part == part
+                    && (other.point - point).dot(normal) < INTERNAL_EDGE_HEIGHT + noise;
+            }
+        }
+    }
+
+    fn nearest_candidate(&self) -> Option<usize> {
+        (self.active_count..self.all.len())
+            .filter(|&index| !self.all[index].is_internal_edge)
+            .min_by(|&a, &b| self.all[a].distance.total_cmp(&self.all[b].distance))
+    }
+
+    /// Makes `all[index]` the last active contact, and returns its new index.
+    fn activate(&mut self, index: usize) -> usize {
+        let last = self.active_count;
+        self.all.swap(last, index);
+        self.all[last].is_internal_edge = false;
+        self.active_count += 1;
+        last
+    }
+}
+
+impl<W: World> ContactQuery<'_, W> {
+    /// Returns whether there is one surface, with no internal edge along `path` from its contact.
+    ///
+    /// Triangles and shapes are convex. So one that contains the end of the path has its own
+    /// nearest point inside the circle that has the path as its diameter.
+    pub fn is_seamless_along(&self, path: Vec3) -> bool {
+        let [nearest] = self.contacts() else { return false };
+        self.contacts.internal_edges().iter().all(|edge| {
+            let offset = edge.point - nearest.point;
+            offset.length_squared() > offset.dot(path) + EDGE_POINT_SLACK * offset.length()
+        })
+    }
+
+    /// Looks for a real contact among the internal edges, once `shift` has cleared the active
+    /// contacts. Returns whether the contacts changed, and so have to be solved again.
+    ///
+    /// A flat foot's contact with the bottom of a steep ramp lies in the floor's plane, just as an
+    /// internal edge's does. It is real if the body still penetrates it after the shift.
+    pub fn recheck_internal_edges(&mut self, shift: Vec3) -> bool {
+        let (margin, noise) = (self.character.margin(), self.character.noise());
+        let penetrated = self.contacts.internal_edges().iter().position(|edge| {
+            !self.character.shape().parts[edge.part].shape.is_round()
+                && edge.distance + edge.normal.dot(shift) < margin - 2.0 * CONTACT_TOLERANCE - noise
+        });
+        let Some(edge) = penetrated else { return false };
+        if shift.length() < 2.0 * CONTACT_TOLERANCE + noise {
+            let index = self.contacts.activate(self.contacts.active_count + edge);
+            self.identify_collider(index);
+        } else {
+            self.gather(self.centre + shift);
+        }
+        true
+    }
+}

@@ -1,0 +1,130 @@
+//! Checks contacts with short rays, which also tell which collider each belongs to.
+
+use super::{Contact, ContactQuery, PlacedPart, engine_quirks};
+use crate::math::{direction, planar};
+use crate::mover::tolerances::{
+    CAPSULE_CAP_SIN, EDGE_ROUNDING, ON_FACE_COS, ON_FACE_DISTANCE, PROBE_INSET, PROBE_REACH,
+    SAME_FACE_COS,
+};
+use crate::shape::ConvexShape;
+use crate::world::{CONTACT_RANGE, RayHit, World};
+
+impl<W: World> ContactQuery<'_, W> {
+    /// Corrects the contacts that an engine may have got wrong.
+    pub fn validate(&mut self) {
+        if !self.needs_validation() {
+            return;
+        }
+        for index in 0..self.character.shape().parts.len() {
+            let part = self.part(index);
+            match part.shape {
+                // Both engines are exact for a sphere.
+                ConvexShape::Capsule { half_spine: 0.0, .. } => {}
+                ConvexShape::Capsule { .. } => {
+                    if !self.confirm_capsule_contacts(index, &part) {
+                        engine_quirks::regather_capsule_as_spheres(self, index, &part);
+                    }
+                }
+                _ => self.identify_all_colliders(index),
+            }
+        }
+    }
+
+    /// Finds a contact's collider with a ray, and moves the contact to where that collider really
+    /// is. A second call for the same contact does nothing.
+    pub fn identify_collider(&mut self, index: usize) {
+        let reported = self.contact(index);
+        if reported.is_identified {
+            return;
+        }
+        let hit = self.probe(&reported);
+        let mut contact = self.compare_with_hit(&reported, hit);
+        if let Some(on_face) =
+            hit.and_then(|hit| engine_quirks::use_face_plane(self, &contact, hit))
+        {
+            contact = on_face;
+        }
+        if let Some(on_edge) = engine_quirks::replace_ghost_contact(self, &contact) {
+            contact = on_edge;
+        }
+        contact.is_identified = true;
+        contact.collider =
+            hit.map(|hit| hit.collider).or_else(|| self.world.collider_at(reported.point));
+        engine_quirks::compensate_server_lag(self, &reported, &mut contact);
+        self.contacts.active_mut()[index] = contact;
+    }
+
+    /// Plain level ground needs no ray, nor does the very point that the body is resting on.
+    fn needs_validation(&self) -> bool {
+        match self.contacts() {
+            [] => false,
+            [only] => !self.is_lone_and_level(only) && !self.is_resting_on(only),
+            _ => true,
+        }
+    }
+
+    /// Returns whether each of a capsule's contacts lies on a face, or is an edge's nearest point
+    /// to one of its caps. Beside its spine, any point would seem to be the nearest.
+    fn confirm_capsule_contacts(&mut self, part_index: usize, part: &PlacedPart) -> bool {
+        (0..self.contacts().len()).all(|index| {
+            if self.contact(index).part != part_index {
+                return true;
+            }
+            self.identify_collider(index);
+            let Contact { face_normal, is_point_confirmed, point, normal, .. } =
+                self.contact(index);
+            let to_spine = part.to_spine(point).and_then(|(to_spine, _)| direction(to_spine));
+            let is_nearest_to_cap = normal.dot(part.pose.up()).abs() > CAPSULE_CAP_SIN
+                && to_spine.is_some_and(|to_spine| to_spine.dot(normal) > SAME_FACE_COS);
+            face_normal.is_some() || (is_point_confirmed && is_nearest_to_cap)
+        })
+    }
+
+    /// Identifying a flat part's contact may change its plane, and so which others are active.
+    fn identify_all_colliders(&mut self, part: usize) {
+        let is_pending = |contact: &Contact| contact.part == part && !contact.is_identified;
+        while let Some(index) = self.contacts().iter().position(is_pending) {
+            self.identify_collider(index);
+            self.contacts.remove_internal_edges(self.character.noise());
+        }
+    }
+
+    /// Casts a short ray at a contact, against its normal.
+    ///
+    /// A flat part's contacts lie at the corners of things, where a ray may hit or miss, so it aims
+    /// a little toward the part's centre. It also aims no lower than the part's foot, since the
+    /// grown shape meets the toe of a bevel that the part is already above.
+    fn probe(&mut self, contact: &Contact) -> Option<RayHit> {
+        let Contact { point, normal, .. } = *contact;
+        let (part, character) = (self.part(contact.part), &self.character);
+        let (target, depth) = if part.shape.is_round() {
+            (point, PROBE_REACH)
+        } else {
+            let inward = planar(part.pose.origin - point, normal).normalize_or_zero();
+            let below_foot = part.distance_to_plane(point, character.up()) + character.margin();
+            let raise = if character.is_walkable(normal) {
+                0.0
+            } else {
+                below_foot.clamp(0.0, 2.0 * CONTACT_RANGE)
+            };
+            let inset = point + inward * (PROBE_INSET + character.noise());
+            (inset + character.up() * raise, PROBE_REACH + 2.0 * raise)
+        };
+        self.world.ray(target + normal * PROBE_REACH, normal * -(PROBE_REACH + depth))
+    }
+
+    /// Returns the contact, marked with whether the ray found its point and a face in its plane.
+    fn compare_with_hit(&self, contact: &Contact, hit: Option<RayHit>) -> Contact {
+        let tolerance = ON_FACE_DISTANCE + self.character.noise();
+        let height = |hit: &RayHit| (hit.point - contact.point).dot(contact.normal);
+        let face = hit.filter(|hit| {
+            hit.normal.dot(contact.normal) > ON_FACE_COS && height(hit).abs() < tolerance
+        });
+        Contact {
+            is_point_confirmed: hit
+                .is_some_and(|hit| (-tolerance..EDGE_ROUNDING).contains(&height(&hit))),
+            face_normal: face.map(|face| face.normal),
+            ..*contact
+        }
+    }
+}

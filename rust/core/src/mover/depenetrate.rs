@@ -1,0 +1,40 @@
+//! Moves the shape out of whatever it overlaps, by the shortest way.
+
+use glam::Vec3;
+
+use super::contacts::ContactQuery;
+use super::solver::{self, Plane};
+use super::tolerances::{MAX_QUERIES, MAX_TRUSTED_SHIFT};
+use crate::world::World;
+
+/// Returns the nearest free position to `centre`, and the overlap that is left if there is none.
+pub fn depenetrate(query: &mut ContactQuery<impl World>, mut centre: Vec3) -> (Vec3, f32) {
+    query.gather(centre);
+    let mut overlap = 0.0;
+    for _ in 0..MAX_QUERIES {
+        let shift;
+        (shift, overlap) = solve_penetration(query, Vec3::ZERO);
+        centre = query.shifted_centre(shift);
+        if shift.length() > MAX_TRUSTED_SHIFT {
+            query.gather_after_correction(shift);
+            centre = query.centre();
+        } else if overlap > 0.0 || !query.recheck_internal_edges(shift) {
+            break;
+        }
+    }
+    (centre, overlap)
+}
+
+/// Returns the shift that clears the current contacts, starting with `initial_shift`, and the
+/// overlap that is left if there is no room.
+pub fn solve_penetration(query: &ContactQuery<impl World>, initial_shift: Vec3) -> (Vec3, f32) {
+    let mut planes = query.character().axis_locks();
+    let lock_count = planes.len();
+    for contact in query.contacts() {
+        let offset = query.penetration(contact) - contact.normal.dot(initial_shift);
+        let _ = planes.try_push(Plane { normal: contact.normal, offset });
+    }
+    let deepest = planes[lock_count..].iter().fold(0f32, |max, plane| max.max(plane.offset));
+    let (shift, overlap) = solver::least_penetration(&mut planes, query.max_correction(deepest));
+    (query.character().settings().unlocked(initial_shift + shift), overlap)
+}

@@ -1,0 +1,52 @@
+//! The impulses that a character applies to rigid bodies: by running into them, and by its weight.
+
+use super::contacts::Contact;
+use super::context::MoveContext;
+use super::report::{MoveReport, Push};
+use crate::motion::Motion;
+use crate::settings::Settings;
+use crate::world::{Collider, ColliderKind, World};
+
+/// A solver cannot hold a light body still under more than about this many times its own mass.
+const MAX_MASS_RATIO: f32 = 10.0;
+
+/// Pushes the rigid body at a blocking contact, at most once in a move, as an inelastic collision.
+/// Returns its speed along the normal afterwards (zero or less), or `None` if it is not rigid.
+pub fn push_rigid_body(cx: &mut MoveContext<impl World>, contact: &Contact) -> Option<f32> {
+    let collider = contact.collider.filter(|collider| collider.kind == ColliderKind::Rigid)?;
+    let point = cx.query.manifold_centre(contact);
+    let rigid = cx.query.world().rigid(collider, point)?;
+    let Settings { push_mass, push_max_force, push_rigid_bodies, .. } = *cx.character().settings();
+    // A rigid body on the same deck shares the deck's velocity, which the character's leaves out.
+    let speed = (rigid.velocity - cx.progress.floor_velocity()).dot(contact.normal);
+    let closing_speed = speed - cx.progress.velocity().dot(contact.normal);
+    let earlier = cx.report.pushes.iter().find(|push| push.collider == collider);
+    let mut impulse = earlier.map_or(0.0, |push| -push.impulse.dot(contact.normal));
+    if earlier.is_none() && push_rigid_bodies && closing_speed > 0.0 {
+        let reduced_mass = push_mass * rigid.mass / (push_mass + rigid.mass);
+        impulse = (closing_speed * reduced_mass).min(push_max_force * cx.character().delta());
+        cx.report.add_push(Push { collider, point, impulse: -contact.normal * impulse });
+    }
+    Some((speed - impulse / rigid.mass).min(0.0))
+}
+
+/// Applies the character's weight to its floor, if that is a rigid body.
+pub fn press_on_floor(
+    world: &mut impl World,
+    settings: &Settings,
+    motion: &Motion,
+    collider: Option<Collider>,
+    delta: f32,
+    report: &mut MoveReport,
+) {
+    if let Some(collider) = collider
+        && collider.kind == ColliderKind::Rigid
+        && settings.push_rigid_bodies
+        && let Some(floor) = motion.floor()
+        && let Some(rigid) = world.rigid(collider, floor.point)
+    {
+        let mass = settings.push_mass.min(MAX_MASS_RATIO * rigid.mass);
+        let impulse = motion.gravity_up() * (-mass * settings.gravity(motion.pull) * delta);
+        report.add_push(Push { collider, point: floor.point, impulse });
+    }
+}
