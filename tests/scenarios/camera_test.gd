@@ -295,7 +295,7 @@ func test_refuses_itself_as_target() -> void:
 
 
 func test_refuses_numbers_that_are_not_finite() -> void:
-	expect_message("needs a finite number", 5)
+	expect_message("Give it a finite number", 5)
 	camera = GravityCamera3D.new()
 	var names := ["distance", "yaw", "pitch", "collision_radius"]
 	var before := names.map(camera.get)

@@ -45,7 +45,7 @@ pub struct Condition {
 }
 
 impl Condition {
-    /// Blank text is no condition. `label` gives each name its bit, or nothing if none is left.
+    /// Blank text is no condition. `label` returns a name's bit, or `None` if none is left.
     pub fn parse(
         text: &str,
         label: &mut dyn FnMut(&str) -> Option<Label>,
@@ -97,7 +97,7 @@ enum Tree {
 }
 
 impl Tree {
-    /// Adds tests that end at `yes` or `no`, and gives the one to begin with.
+    /// Adds tests that end at `yes` or `no`, and returns the one to begin with.
     fn emit(&self, yes: Target, no: Target, tests: &mut Vec<Test>) -> Target {
         match self {
             Self::Constant(true) => yes,

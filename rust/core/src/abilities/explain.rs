@@ -18,18 +18,18 @@ impl Abilities {
         if state.active.has(rule.name) {
             return String::new();
         }
-        // Everything in the way is told, or a press that was refused would only say "no input".
+        // Every obstacle is listed, or a press that was refused would only say "no input".
         let first = state.obstacle(rules, rule, labels);
         let input = first.filter(|one| matches!(one, Obstacle::NoInput | Obstacle::HoldSpent));
         labels.put(Label::INPUT, rule.action != 0);
         let unmet = rule.start_condition().filter(|(_, _, condition)| !condition.holds(&labels));
         let obstacles = [state.conflict(rules, rule), unmet.map(|_| Obstacle::Condition), input];
-        let told: Vec<String> =
-            obstacles.into_iter().flatten().map(|one| self.tell(one, rule, labels)).collect();
-        if told.is_empty() { "it starts on the next tick".into() } else { told.join("; ") }
+        let reasons: Vec<String> =
+            obstacles.into_iter().flatten().map(|one| self.describe(one, rule, labels)).collect();
+        if reasons.is_empty() { "it starts on the next tick".into() } else { reasons.join("; ") }
     }
 
-    fn tell(&self, obstacle: Obstacle, rule: &Rule, labels: Mask) -> String {
+    fn describe(&self, obstacle: Obstacle, rule: &Rule, labels: Mask) -> String {
         let action = &rule.definition.action;
         match obstacle {
             Obstacle::NoInput => match rule.definition.input_mode {
@@ -38,7 +38,7 @@ impl Abilities {
                 InputMode::Hold | InputMode::Repeat => format!("action {action} is not held"),
             },
             Obstacle::HoldSpent => format!("action {action} must be released and held again"),
-            Obstacle::Condition => self.tell_condition(rule, labels),
+            Obstacle::Condition => self.describe_condition(rule, labels),
             Obstacle::BlockedBy(other) => format!("blocked by {}", self.name(other)),
             Obstacle::SuspendedBy(other) => format!("suspended by {}", self.name(other)),
             Obstacle::GroupHeldBy(other) => format!(
@@ -49,7 +49,7 @@ impl Abilities {
         }
     }
 
-    fn tell_condition(&self, rule: &Rule, labels: Mask) -> String {
+    fn describe_condition(&self, rule: &Rule, labels: Mask) -> String {
         let Some((property, text, condition)) = rule.start_condition() else {
             return String::new();
         };

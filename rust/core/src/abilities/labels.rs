@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign};
 
-/// The place of a name in one body's table. Only the standard ones are the same in every body.
+/// The index of a name in one body's table. Only the standard ones are the same in every body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label(pub(super) u8);
 
@@ -92,9 +92,9 @@ impl FromIterator<Label> for Mask {
 macro_rules! standard_labels {
     ($($constant:ident $name:literal)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Place { $($constant),* }
-        impl Label { $(pub const $constant: Self = Self(Place::$constant as u8);)* }
-        /// Snapshots hold places in this list, so it may only grow at its end.
+        enum Index { $($constant),* }
+        impl Label { $(pub const $constant: Self = Self(Index::$constant as u8);)* }
+        /// Snapshots hold indices into this list, so it may only grow at its end.
         pub(super) const STANDARD_NAMES: &[&str] = &[$($name),*];
     };
 }

@@ -26,7 +26,7 @@ pub use condition::{Condition, SyntaxError};
 use glam::Vec3;
 pub use labels::{Label, Mask, nearest};
 pub use profile::{FaceMode, Profile};
-pub use rules::{Definition, InputMode, Refusal, Rule, Rules};
+pub use rules::{Definition, InputMode, Rule, RuleError, Rules};
 pub use saved::{Name, Saved};
 use state::State;
 pub use state::{Change, Grip, Memory, Side};
@@ -43,8 +43,8 @@ use crate::settings::Settings;
 pub struct Abilities {
     pub profile: Profile,
     rules: Arc<Rules>,
-    /// The names of labels that only scripts know, in the places after the rules' own.
-    loose: Vec<String>,
+    /// The names of labels that only scripts know, at the indices after the rules' own.
+    script_labels: Vec<String>,
     state: State,
     /// A cache: the labels of the running abilities.
     carried: Mask,
@@ -58,7 +58,7 @@ impl Default for Abilities {
         Self {
             profile: Profile::DEFAULT,
             rules: Rules::compile(&Profile::DEFAULT, &[]),
-            loose: Vec::new(),
+            script_labels: Vec::new(),
             state: State::new(),
             carried: Mask::EMPTY,
             settled: None,
@@ -84,12 +84,12 @@ impl Abilities {
     }
 
     pub fn name(&self, label: Label) -> &str {
-        let mut all = self.rules.names.iter().chain(&self.loose);
+        let mut all = self.rules.names.iter().chain(&self.script_labels);
         all.nth(label.index()).map_or("", String::as_str)
     }
 
     pub fn find(&self, name: &str) -> Option<Label> {
-        let mut all = self.rules.names.iter().chain(&self.loose);
+        let mut all = self.rules.names.iter().chain(&self.script_labels);
         all.position(|known| known == name).map(|index| Label(index as u8))
     }
 
@@ -109,7 +109,9 @@ impl Abilities {
                 return Err(format!("\"{name}\" is a sensor; choose another name"));
             }
             Some(label) => label,
-            None if on => self.add_loose(name).ok_or("the body has too many labels; use fewer")?,
+            None if on => {
+                self.add_script_label(name).ok_or("the body has too many labels; use fewer")?
+            }
             None => return Ok(()),
         };
         self.state.labels.put(label, on && seconds == 0.0);
@@ -121,18 +123,18 @@ impl Abilities {
         Ok(())
     }
 
-    /// Takes the place of a label that is off, if there is one.
-    fn add_loose(&mut self, name: &str) -> Option<Label> {
+    /// Reuses the index of a label that is off, if there is one.
+    fn add_script_label(&mut self, name: &str) -> Option<Label> {
         let (first, on) = (self.rules.names.len(), self.state.labels | self.state.timers.labels());
-        let place = (first..Mask::CAPACITY).find(|&place| !on.has(Label(place as u8)))?;
-        match self.loose.get_mut(place - first) {
+        let index = (first..Mask::CAPACITY).find(|&index| !on.has(Label(index as u8)))?;
+        match self.script_labels.get_mut(index - first) {
             Some(slot) => *slot = name.into(),
-            None => self.loose.push(name.into()),
+            None => self.script_labels.push(name.into()),
         }
-        Some(Label(place as u8))
+        Some(Label(index as u8))
     }
 
-    /// Gives false if no ability has that action.
+    /// Returns false if no ability has that action.
     pub fn set_action(&mut self, action: &str, held: bool) -> bool {
         let Some(bit) = self.rules.action(action) else { return false };
         let state = &mut self.state;
@@ -151,7 +153,7 @@ impl Abilities {
 
     /// The body's velocity has been changed by `change`, from outside.
     pub fn launch(&mut self, change: Vec3, control_lock_time: f32) {
-        self.let_go();
+        self.release_holds();
         self.state.memory.launched = true;
         if control_lock_time > 0.0 {
             self.state.timers.set(Label::CONTROL_LOCK, Micros::of(control_lock_time));
@@ -160,7 +162,7 @@ impl Abilities {
     }
 
     pub fn teleported(&mut self) {
-        self.let_go();
+        self.release_holds();
         self.state.memory.launched = false;
         self.state.labels.put(Label::SEAT_USED, false);
         let passing = [Label::JUMP_BUFFER, Label::CONTROL_LOCK, Label::KNOCKED];
@@ -168,7 +170,7 @@ impl Abilities {
     }
 
     /// Ends all that ties the body to where it was.
-    fn let_go(&mut self) {
+    fn release_holds(&mut self) {
         for name in [Label::JUMPING, Label::CLIMBING, Label::SITTING] {
             if self.rules.standard.has(name) {
                 self.stop(name);
@@ -183,7 +185,7 @@ impl Abilities {
         }
     }
 
-    /// Starts it whatever its input and `starts_when` say, and gives whether it is running now.
+    /// Starts it whatever its input and `starts_when` say, and returns whether it is running now.
     pub fn start(&mut self, name: Label) -> bool {
         if self.rules.get(name).is_some_and(|rule| self.state.force(&self.rules, rule)) {
             self.changed();
@@ -201,7 +203,7 @@ impl Abilities {
         }
     }
 
-    /// Stops an ability that is being taken away, and hands over the changes that it is owed.
+    /// Stops an ability that is being taken away, and returns its pending changes.
     pub fn retire(&mut self, name: Label) -> Vec<Change> {
         self.stop(name);
         self.state.pending.drain_filter(|event| event.1 == name).map(|event| event.0).collect()

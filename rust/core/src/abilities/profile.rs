@@ -46,9 +46,9 @@ pub struct Profile {
 impl Profile {
     pub const ALL_ABILITIES: u32 = (1 << 13) - 1;
     /// Any lower and a box or a cylinder would be too thin to collide well.
-    pub const LOWEST_CROUCH: f32 = 0.1;
+    pub const MIN_CROUCH_HEIGHT: f32 = 0.1;
     /// Far beyond any game, and small enough that its square is finite.
-    pub const LARGEST: f32 = 1e9;
+    pub const MAX_VALUE: f32 = 1e9;
 
     pub const DEFAULT: Self = Self {
         walk_speed: 5.0,
@@ -84,28 +84,28 @@ impl Profile {
         let mut faults = Vec::new();
         macro_rules! keep {
             ($range:expr; $($field:ident)*) => {$(
-                let (value, (least, most)) = (self.$field, $range.into_inner());
+                let (value, (min, max)) = (self.$field, $range.into_inner());
                 if !$range.contains(&value) {
                     self.$field =
-                        if value.is_nan() { Self::DEFAULT.$field } else { value.clamp(least, most) };
+                        if value.is_nan() { Self::DEFAULT.$field } else { value.clamp(min, max) };
                     // Infinity is a fair way to ask for no limit.
-                    if most < Self::LARGEST || value < least || value.is_nan() {
-                        let range = if most < Self::LARGEST {
-                            format!("from {least} to {most}")
+                    if max < Self::MAX_VALUE || value < min || value.is_nan() {
+                        let range = if max < Self::MAX_VALUE {
+                            format!("from {min} to {max}")
                         } else {
-                            format!("{least} or more")
+                            format!("{min} or more")
                         };
                         faults.push(format!("{} is {value}; make it {range}.", stringify!($field)));
                     }
                 }
             )*};
         }
-        keep!((0.0..=Self::LARGEST); walk_speed acceleration deceleration turn_speed
+        keep!((0.0..=Self::MAX_VALUE); walk_speed acceleration deceleration turn_speed
             air_acceleration air_deceleration max_fall_speed float_speed float_deceleration
             jump_height min_jump_speed coyote_time jump_buffer_time sprint_speed crouch_speed
             climb_speed swim_speed knockdown_speed knockdown_time get_up_time);
         keep!((0.0..=1.0f32); jump_release_factor);
-        keep!((Self::LOWEST_CROUCH..=1.0); crouch_height);
+        keep!((Self::MIN_CROUCH_HEIGHT..=1.0); crouch_height);
         if self.standard_abilities > Self::ALL_ABILITIES {
             self.standard_abilities &= Self::ALL_ABILITIES;
             faults.push("standard_abilities has unknown flags; use the ABILITY_ constants.".into());

@@ -8,7 +8,7 @@ use super::state::{Change, State};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Obstacle {
     NoInput,
-    /// It has had the one start that a hold gives.
+    /// It has had the one start that a hold allows.
     HoldSpent,
     Condition,
     BlockedBy(Label),
@@ -40,7 +40,9 @@ impl State {
         match rule.definition.input_mode {
             _ if rule.action == 0 => false,
             // A jump waits in the buffer, where another ability may have spent it.
-            InputMode::Press if rule.own.is_none() => self.timers.labels().has(Label::JUMP_BUFFER),
+            InputMode::Press if rule.custom.is_none() => {
+                self.timers.labels().has(Label::JUMP_BUFFER)
+            }
             InputMode::Press => self.pressed & rule.action != 0,
             InputMode::Toggle => self.latched.has(rule.name),
             InputMode::Hold | InputMode::Repeat => {
@@ -61,14 +63,14 @@ impl State {
     pub fn resolve(&mut self, rules: &Rules, sensors: Mask) {
         let mut labels = self.all_labels(rules, sensors);
         let mut resumed = Mask::EMPTY;
-        // Those that a script started are owed a tick, like those that start here.
+        // Those that a script started run for a tick at least, like those that start here.
         let begun = self.pending.iter().filter(|event| event.0 == Change::Started);
         let mut started: Mask = begun.map(|event| event.1).collect();
         let mut barred = Mask::EMPTY;
         loop {
             let before = self.pending.len();
             for rule in &rules.list {
-                if (self.active - started).has(rule.name) && !self.goes_on(rule, labels) {
+                if (self.active - started).has(rule.name) && !self.continues(rule, labels) {
                     self.stop(rule);
                     let press = rule.definition.input_mode == InputMode::Press && self.input(rule);
                     barred.put(rule.name, !press);
@@ -101,7 +103,7 @@ impl State {
         }
     }
 
-    fn goes_on(&self, rule: &Rule, mut labels: Mask) -> bool {
+    fn continues(&self, rule: &Rule, mut labels: Mask) -> bool {
         let input = self.input(rule);
         labels.put(Label::INPUT, input);
         match &rule.runs_while {
@@ -150,7 +152,7 @@ impl State {
         rules.list.iter().find(suspends).map(|other| other.name)
     }
 
-    /// Gives the abilities that it stopped.
+    /// Returns the abilities that it stopped.
     fn start(&mut self, rules: &Rules, rule: &Rule) -> Mask {
         let ousted = self.active & (rule.stops | rule.rivals);
         rules.list.iter().filter(|other| ousted.has(other.name)).for_each(|other| self.stop(other));

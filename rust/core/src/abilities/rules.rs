@@ -40,7 +40,7 @@ pub struct Definition {
 
 /// A set of actions, a bit for each.
 pub(super) type Actions = u64;
-/// Snapshots hold places in this list, so it never changes.
+/// Snapshots hold indices into this list, so it never changes.
 pub(super) const STANDARD_ACTIONS: [&str; 3] = ["jump", "sprint", "crouch"];
 pub(super) const JUMP: Actions = 1;
 pub(super) const CROUCH: Actions = 4;
@@ -49,8 +49,8 @@ pub(super) const CROUCH: Actions = 4;
 #[derive(Debug)]
 pub struct Rule {
     pub name: Label,
-    /// Its place among the user's definitions. A standard ability has none.
-    pub own: Option<usize>,
+    /// Its index among the user's definitions. `None` for a standard ability.
+    pub custom: Option<usize>,
     pub definition: Definition,
     /// With its name.
     pub(super) labels: Mask,
@@ -70,8 +70,8 @@ pub struct Rule {
 
 /// A user's definition that was left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal {
-    pub own: usize,
+pub struct RuleError {
+    pub custom: usize,
     pub problem: String,
 }
 
@@ -87,21 +87,21 @@ pub struct Rules {
     pub(super) reporters: Mask,
     /// What the conditions ask about.
     pub(super) named: Mask,
-    pub refusals: Vec<Refusal>,
+    pub errors: Vec<RuleError>,
 }
 
 impl Rules {
     /// A definition with a fault is left out, and the rest work.
-    pub fn compile(profile: &Profile, own: &[Definition]) -> Arc<Self> {
-        static USUAL: LazyLock<Arc<Rules>> =
+    pub fn compile(profile: &Profile, custom: &[Definition]) -> Arc<Self> {
+        static DEFAULT_RULES: LazyLock<Arc<Rules>> =
             LazyLock::new(|| Arc::new(Rules::build(&Profile::DEFAULT, &[])));
-        if own.is_empty() && profile.shares_rules_with(&Profile::DEFAULT) {
-            return USUAL.clone();
+        if custom.is_empty() && profile.shares_rules_with(&Profile::DEFAULT) {
+            return DEFAULT_RULES.clone();
         }
-        Arc::new(Self::build(profile, own))
+        Arc::new(Self::build(profile, custom))
     }
 
-    fn build(profile: &Profile, own: &[Definition]) -> Self {
+    fn build(profile: &Profile, custom: &[Definition]) -> Self {
         let mut rules = Self {
             list: Vec::new(),
             names: STANDARD_NAMES.iter().map(|&name| name.into()).collect(),
@@ -109,16 +109,16 @@ impl Rules {
             standard: Mask::EMPTY,
             reporters: Mask::EMPTY,
             named: Mask::EMPTY,
-            refusals: Vec::new(),
+            errors: Vec::new(),
         };
         let standard = standard::definitions(profile).map(|definition| (None, definition));
-        for (own, definition) in standard.chain((0..).map(Some).zip(own.iter().cloned())) {
+        for (custom, definition) in standard.chain((0..).map(Some).zip(custom.iter().cloned())) {
             let known = rules.names.len();
-            match rules.rule(own, definition) {
+            match rules.rule(custom, definition) {
                 Ok(rule) => rules.list.push(rule),
                 Err(problem) => {
                     rules.names.truncate(known);
-                    rules.refusals.extend(own.map(|own| Refusal { own, problem }));
+                    rules.errors.extend(custom.map(|custom| RuleError { custom, problem }));
                 }
             }
         }
@@ -129,14 +129,14 @@ impl Rules {
         rules
     }
 
-    fn rule(&mut self, own: Option<usize>, definition: Definition) -> Result<Rule, String> {
+    fn rule(&mut self, custom: Option<usize>, definition: Definition) -> Result<Rule, String> {
         let d = &definition;
         if d.name.is_empty() {
             return Err("it has no ability_name; give it one".into());
         }
         let name = self.settable("ability_name", &d.name)?;
         if let Some(twin) = self.get(name) {
-            return Err(match twin.own {
+            return Err(match twin.custom {
                 Some(_) => "an earlier ability has the same ability_name; rename one",
                 None => "a standard ability has that name; rename it, or untick the standard one",
             }
@@ -149,7 +149,7 @@ impl Rules {
         labels.put(Label::HAS_ACTION, !d.action.is_empty());
         Ok(Rule {
             name,
-            own,
+            custom,
             labels,
             starts_when: self.condition("starts_when", &d.starts_when)?,
             runs_while: self.condition("runs_while", &d.runs_while)?,
@@ -178,7 +178,7 @@ impl Rules {
         let rule = &mut self.list[index];
         [rule.blocks, rule.stops, rule.suspends] = reached;
         rule.rivals = rivals;
-        self.standard.put(rule.name, rule.own.is_none());
+        self.standard.put(rule.name, rule.custom.is_none());
         self.reporters.put(rule.name, !rule.definition.reported_state.is_empty());
         for condition in rule.starts_when.iter().chain(&rule.runs_while) {
             self.named |= condition.named();
@@ -255,7 +255,7 @@ impl Rules {
     /// The bit of `standard_abilities` for the standard ability of this name.
     pub fn standard_flag(name: &str) -> Option<u32> {
         let abilities = &STANDARD_NAMES[..=Label::DEAD.index()];
-        abilities.iter().position(|known| *known == name).map(|place| 1 << place)
+        abilities.iter().position(|known| *known == name).map(|index| 1 << index)
     }
 
     pub fn action_names(&self) -> impl Iterator<Item = &str> {
@@ -271,17 +271,17 @@ impl Rules {
     }
 
     /// What works but is unlikely to be meant. `declared` are the labels that scripts set.
-    pub fn doubts(&self, declared: &[String]) -> Vec<String> {
-        let mut doubts = Vec::new();
+    pub fn warnings(&self, declared: &[String]) -> Vec<String> {
+        let mut warnings = Vec::new();
         if self.get(Label::RUNNING).is_none() {
-            doubts.push(
+            warnings.push(
                 "The running ability is off, so the body cannot walk. Tick it in the profile's \
                  standard_abilities, or add an ability named \"running\"."
                     .into(),
             );
         }
         if self.get(Label::FALLING_DOWN).is_some() && self.get(Label::GETTING_UP).is_none() {
-            doubts.push(
+            warnings.push(
                 "falling_down is on without getting_up, so a fallen body stays down. Tick \
                  getting_up in the profile's standard_abilities."
                     .into(),
@@ -300,7 +300,7 @@ impl Rules {
             rule.starts_when.iter().chain(&rule.runs_while).for_each(|c| used |= c.named());
             let names = used.iter().map(|label| &*self.names[label.index()]);
             for name in names.filter(|name| !known.contains(name)) {
-                doubts.push(format!(
+                warnings.push(format!(
                     "Ability \"{}\" names \"{name}\", which nothing sets. Did you mean \"{}\"? If \
                      a script sets it, list it in the profile's script_labels.",
                     d.name,
@@ -308,7 +308,7 @@ impl Rules {
                 ));
             }
         }
-        doubts
+        warnings
     }
 }
 

@@ -17,7 +17,7 @@ use super::timers::Micros;
 pub struct Name(pub Cow<'static, str>);
 
 /// All that abilities leave for the next tick. Every list but `pending` is sorted, so equal states
-/// give equal bytes.
+/// have equal bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Saved {
@@ -37,9 +37,9 @@ pub struct Saved {
     pub memories: Vec<(Name, Vec<u8>)>,
 }
 
-/// The name at `place` in a list that begins with `standard`, whose names need no copy.
-fn name_at<'a>(place: usize, standard: &[&'static str], spell: impl FnOnce() -> &'a str) -> Name {
-    Name(standard.get(place).map_or_else(|| spell().to_owned().into(), |&name| name.into()))
+/// The name at `index` in a list that begins with `standard`, whose names need no copy.
+fn name_at<'a>(index: usize, standard: &[&'static str], spell: impl FnOnce() -> &'a str) -> Name {
+    Name(standard.get(index).map_or_else(|| spell().to_owned().into(), |&name| name.into()))
 }
 
 fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
@@ -79,41 +79,41 @@ impl Abilities {
         }
     }
 
-    /// Changes nothing if it gives an error, which names the key at fault.
+    /// Changes nothing if it returns an error, which names the key at fault.
     pub fn restore(&mut self, saved: &Saved) -> Result<(), String> {
-        let mut reader = Reader { rules: &self.rules, loose: Vec::new(), fault: None };
-        let state = reader.state(saved);
-        if let Some(fault) = reader.fault {
+        let mut loader = StateLoader { rules: &self.rules, script_labels: Vec::new(), fault: None };
+        let state = loader.state(saved);
+        if let Some(fault) = loader.fault {
             return Err(fault);
         }
-        (self.loose, self.state) = (reader.loose, state);
+        (self.script_labels, self.state) = (loader.script_labels, state);
         self.changed();
         Ok(())
     }
 
-    /// Goes on under other rules, and forgets what they have no place for.
+    /// Goes on under other rules, and forgets what they do not name.
     pub fn set_rules(&mut self, rules: Arc<Rules>) {
-        let mut reader = Reader { rules: &rules, loose: Vec::new(), fault: None };
-        let mut state = reader.state(&self.save());
+        let mut loader = StateLoader { rules: &rules, script_labels: Vec::new(), fault: None };
+        let mut state = loader.state(&self.save());
         for rule in &rules.list {
             if state.running().has(rule.name) {
                 state.suspend_others(&rules, rule);
             }
         }
-        (self.loose, self.state) = (reader.loose, state);
+        (self.script_labels, self.state) = (loader.script_labels, state);
         self.rules = rules;
         self.changed();
     }
 }
 
 /// Reads what it can, and notes the first thing that it cannot.
-struct Reader<'a> {
+struct StateLoader<'a> {
     rules: &'a Rules,
-    loose: Vec<String>,
+    script_labels: Vec<String>,
     fault: Option<String>,
 }
 
-impl Reader<'_> {
+impl StateLoader<'_> {
     fn state(&mut self, saved: &Saved) -> State {
         let mut state = State::new();
         state.active = self.abilities("active", &saved.active);
@@ -141,7 +141,7 @@ impl Reader<'_> {
         }
         state.held = self.actions("held", &saved.held);
         state.pressed = self.actions("pressed", &saved.pressed);
-        // Stopped, started, suspended and stopped again is the most that one ability can be owed.
+        // Stopped, started, suspended and stopped again is the most that one ability can have pending.
         if saved.pending.len() > 6 * Mask::CAPACITY {
             self.refuse("pending", "there are too many changes".into());
         }
@@ -193,15 +193,19 @@ impl Reader<'_> {
         if let Some(label) = self.rules.find(&name.0) {
             return Some(label);
         }
-        let slot = self.loose.iter().position(|known| *known == name.0).unwrap_or(self.loose.len());
-        let place = u8::try_from(self.rules.names.len() + slot).ok();
-        if place.is_none() || !is_valid_name(&name.0) {
+        let slot = self
+            .script_labels
+            .iter()
+            .position(|known| *known == name.0)
+            .unwrap_or(self.script_labels.len());
+        let index = u8::try_from(self.rules.names.len() + slot).ok();
+        if index.is_none() || !is_valid_name(&name.0) {
             self.refuse(key, format!("\"{:.64}\" is not a name, or is one label too many", name.0));
             return None;
         }
-        if slot == self.loose.len() {
-            self.loose.push(name.0.to_string());
+        if slot == self.script_labels.len() {
+            self.script_labels.push(name.0.to_string());
         }
-        place.map(Label)
+        index.map(Label)
     }
 }

@@ -63,13 +63,13 @@ pub(super) struct State {
     pub forced: Mask,
     /// Toggles that are on, and holds that have had their one start.
     pub latched: Mask,
-    /// Labels that are on until they are cleared, and the last reading of the marked places.
+    /// Labels that are on until they are cleared, and the last reading of the ladder, water and seat sensors.
     pub labels: Mask,
     pub timers: Timers,
     pub held: Actions,
     /// Went down since the last tick, whether or not they are still held.
     pub pressed: Actions,
-    /// Changes whose effects, callbacks and signals are still owed.
+    /// Changes whose effects, callbacks and signals are still pending.
     /// With room for all that the standard abilities make in a tick, so that it never allocates.
     pub pending: SmallVec<[(Change, Label); 16]>,
     pub memory: Memory,

@@ -16,7 +16,7 @@ pub struct Intent {
     pub root_velocity: Option<Vec3>,
 }
 
-/// A stick, with +Y towards the viewer, as a direction on the plane square to `up`.
+/// A stick, with +Y towards the viewer, as a direction on the plane perpendicular to `up`.
 pub fn from_view(stick: Vec2, view: Quat, up: Vec3) -> Vec3 {
     /// Keeps the switch to an upside-down view clear of views that are exactly sideways.
     const SIDEWAYS_MARGIN: f32 = 0.02;
@@ -24,14 +24,14 @@ pub fn from_view(stick: Vec2, view: Quat, up: Vec3) -> Vec3 {
     // A view along up counts as upright well past the pole, so that it is steady there.
     let upright = top.dot(up) + 0.5 * libm::powf(back.dot(up).abs(), 3.0) > -SIDEWAYS_MARGIN;
     let hand = if upright { 1.0 } else { -1.0 };
-    // The screen's right says nothing when it lies along up: then the line of sight decides.
+    // The screen's right is no guide when it lies along up: then the line of sight decides.
     let ahead = hand * up.cross(right) - planar(back, up) * square(square(right.dot(up)));
     let ahead = direction(ahead).unwrap_or_else(|| up.any_orthonormal_vector());
     (hand * ahead.cross(up) * stick.x - ahead * stick.y).clamp_length_max(1.0)
 }
 
-/// `intent` turned onto the plane square to `up`, with its length kept up to 1.
-pub fn lay(intent: Vec3, up: Vec3) -> Vec3 {
+/// `intent` turned onto the plane perpendicular to `up`, with its length kept up to 1.
+pub fn project_intent(intent: Vec3, up: Vec3) -> Vec3 {
     /// Within 0.06° of up, rounding would choose the direction.
     const ALONG_UP_SQUARED: f32 = 1e-6;
     let flat = planar(intent, up);
@@ -39,7 +39,7 @@ pub fn lay(intent: Vec3, up: Vec3) -> Vec3 {
     if part > whole * ALONG_UP_SQUARED { flat * (whole.min(1.0) / part).sqrt() } else { Vec3::ZERO }
 }
 
-/// The up that intent is given square to.
+/// The up that intent is perpendicular to.
 pub fn steering_up(motion: &Motion) -> Vec3 {
     if motion.up_source == UpSource::Surface { motion.pose.up() } else { motion.gravity_up() }
 }
@@ -48,14 +48,14 @@ pub fn steering_up(motion: &Motion) -> Vec3 {
 pub fn on_walking_plane(intent: Vec3, motion: &Motion) -> Vec3 {
     let up = motion.gravity_up();
     if intent == Vec3::ZERO || motion.up_source != UpSource::Surface {
-        return lay(intent, up);
+        return project_intent(intent, up);
     }
     // Round a corner gravity leads the body, and a projection would lose the way ahead.
     let own = motion.pose.up();
-    arc(own, up, motion.pose.right()) * lay(intent, own)
+    arc(own, up, motion.pose.right()) * project_intent(intent, own)
 }
 
-/// One tick of steering with nothing underfoot. It turns a velocity above `speed`, and slows it
+/// One tick of steering off the ground. It turns a velocity above `speed`, and slows it
 /// only when steered against it.
 pub fn drift(velocity: Vec3, steering: Vec3, speed: f32, gain: f32, loss: f32) -> Vec3 {
     let Some(way) = direction(steering) else { return velocity.move_towards(Vec3::ZERO, loss) };
@@ -72,7 +72,7 @@ pub fn drift(velocity: Vec3, steering: Vec3, speed: f32, gain: f32, loss: f32) -
 pub fn face(rotation: Quat, way: Vec3, limit: f32) -> Quat {
     /// Nearer than this, in radians, it faces there already, and an idle body is left untouched.
     const FACING: f32 = 1e-4;
-    let local = lay(rotation.conjugate() * way, Vec3::Y);
+    let local = project_intent(rotation.conjugate() * way, Vec3::Y);
     if local == Vec3::ZERO || local.x.abs() <= -local.z * FACING {
         return rotation;
     }

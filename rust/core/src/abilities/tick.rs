@@ -1,4 +1,4 @@
-//! One tick of a body's abilities, phase by phase. Scripts run between the phases.
+//! One tick of a body's abilities, step by step. Scripts run between the steps.
 
 use glam::Vec3;
 
@@ -16,7 +16,7 @@ use crate::motion::{Frame, Motion};
 use crate::mover::{MoveMode, MoveOutcome, MoveRequest};
 use crate::settings::{Settings, Slope};
 
-/// What a phase works on. `delta` is more than zero.
+/// What a step works on. `delta` is more than zero.
 pub struct Tick<'a> {
     pub motion: &'a mut Motion,
     pub settings: &'a Settings,
@@ -42,7 +42,7 @@ impl Tick<'_> {
     }
 }
 
-/// What one phase leaves for a later one of the same tick.
+/// What one step leaves for a later one of the same tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Scratch {
     sensors: Mask,
@@ -55,7 +55,7 @@ pub(super) struct Scratch {
 }
 
 impl Abilities {
-    /// Phase 1: takes the input. If it gives true, the body should try to stand up.
+    /// Step 1: takes the input. Returns whether the body should try to stand up.
     pub fn begin(&mut self) -> bool {
         self.scratch = Scratch::default();
         self.state.read_input(&self.rules);
@@ -63,7 +63,7 @@ impl Abilities {
         self.state.memory.crouched && !self.rules.get(Label::CROUCHING).is_some_and(stays_down)
     }
 
-    /// Phase 2: reads the sensors, and starts and stops abilities. `cramped` is whether the body
+    /// Step 2: reads the sensors, and starts and stops abilities. `cramped` is whether the body
     /// tried to stand and could not.
     pub fn resolve(&mut self, tick: &Tick, cramped: bool) {
         self.sense_volumes(tick, cramped);
@@ -79,11 +79,11 @@ impl Abilities {
             let span = Micros::beyond_tick(profile.jump_buffer_time, tick.delta);
             state.timers.set(Label::JUMP_BUFFER, span);
         }
-        let question = (sensors | state.labels | state.timers.labels(), state.held);
+        let inputs = (sensors | state.labels | state.timers.labels(), state.held);
         let quiet = |state: &super::State| state.pressed == 0 && state.pending.is_empty();
-        if !quiet(state) || self.settled != Some(question) {
+        if !quiet(state) || self.settled != Some(inputs) {
             state.resolve(&self.rules, sensors);
-            self.settled = quiet(state).then_some(question);
+            self.settled = quiet(state).then_some(inputs);
             self.refresh_carried();
         }
     }
@@ -110,7 +110,7 @@ impl Abilities {
         !self.state.pending.is_empty()
     }
 
-    /// Phase 3, and again if scripts make more: does what the standard abilities do on starting
+    /// Step 3, and again if scripts make more: does what the standard abilities do on starting
     /// and stopping, and replaces `changes` with all that happened, in order.
     pub fn take_changes(&mut self, tick: &mut Tick, changes: &mut Vec<(Change, Label)>) {
         changes.clear();
@@ -162,7 +162,7 @@ impl Abilities {
         }
     }
 
-    /// Phase 4: the standard abilities set the velocity and the facing.
+    /// Step 4: the standard abilities set the velocity and the facing.
     pub fn update(&mut self, tick: &mut Tick) {
         let running = self.state.running() & self.rules.standard;
         let labels = self.carried | self.state.labels | self.state.timers.labels();
@@ -211,7 +211,7 @@ impl Abilities {
         }
     }
 
-    /// Phase 5: what the mover is to do.
+    /// Step 5: what the mover is to do.
     pub fn move_request(&mut self, tick: &mut Tick) -> MoveRequest {
         let running = self.state.running() & self.rules.standard;
         let labels = self.carried | self.state.labels | self.state.timers.labels();
@@ -252,7 +252,7 @@ impl Abilities {
         self.scratch.jumped
     }
 
-    /// Phase 6: follows the move.
+    /// Step 6: follows the move.
     pub fn finish(&mut self, motion: &Motion, outcome: &MoveOutcome, delta: f32) {
         let state = &mut self.state;
         state.timers.advance(delta);
@@ -283,9 +283,9 @@ impl Abilities {
             Label::CLIMBING,
             Label::SWIMMING,
         ];
-        let speakers = running & self.rules.reporters | standard & Mask::from_iter(whole);
-        if speakers != Mask::EMPTY
-            && let Some(rule) = self.rules.list.iter().find(|rule| speakers.has(rule.name))
+        let reporters = running & self.rules.reporters | standard & Mask::from_iter(whole);
+        if reporters != Mask::EMPTY
+            && let Some(rule) = self.rules.list.iter().find(|rule| reporters.has(rule.name))
         {
             return rule.name;
         }

@@ -12,7 +12,7 @@ use crate::zones::{Bounds, Part, Placement};
 const REACH: f32 = 0.15;
 const HOLD: f32 = 0.3;
 /// Halvings of half the body's height that find the water's surface: to about 0.05 mm.
-const SOUNDINGS: usize = 14;
+const SURFACE_BISECTIONS: usize = 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VolumeKind {
@@ -21,7 +21,7 @@ pub enum VolumeKind {
     Seat,
 }
 
-/// A marked volume.
+/// A ladder, a body of water or a seat.
 #[derive(Clone, Debug)]
 pub struct Volume {
     pub kind: VolumeKind,
@@ -31,7 +31,7 @@ pub struct Volume {
     bounds: Bounds,
 }
 
-/// The marked places that the body is at.
+/// The volumes that the body is at.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct NearbyVolumes {
     pub ladder: Option<Frame>,
@@ -72,7 +72,7 @@ impl Volume {
 }
 
 impl Abilities {
-    /// Whether any condition asks about places of this kind.
+    /// Whether any condition asks about volumes of this kind.
     pub fn looks_for(&self, kind: VolumeKind) -> bool {
         let named = &self.rules.named;
         match kind {
@@ -94,31 +94,31 @@ impl Abilities {
         motion: &Motion,
         shape: &CompoundShape,
     ) -> NearbyVolumes {
-        let of = |kind: VolumeKind| nearby.clone().filter(move |place| place.kind == kind);
+        let of = |kind: VolumeKind| nearby.clone().filter(move |volume| volume.kind == kind);
         let (up, radius) = (motion.gravity_up(), 0.5 * shape.width);
         let centre = motion.centre(shape);
         let knees = centre - up * (0.5 * shape.height - radius).max(0.0);
-        let gap = |place: &Volume, shift: Vec3| {
-            place.distance(centre + shift).min(place.distance(knees + shift)) - radius
+        let gap = |volume: &Volume, shift: Vec3| {
+            volume.distance(centre + shift).min(volume.distance(knees + shift)) - radius
         };
         let grip = self.state.memory.grip;
         let nearest = |kind: VolumeKind, reach: f32| {
-            let within = of(kind).filter_map(|place| {
-                let Frame { node, pose } = place.frame;
+            let within = of(kind).filter_map(|volume| {
+                let Frame { node, pose } = volume.frame;
                 let gap = match grip.filter(|grip| grip.node == node) {
                     Some(_) if kind == VolumeKind::Seat => f32::MIN,
                     // The ladder may have moved, and the climber is about to follow it.
                     Some(grip) => {
                         let shift = pose.origin + pose.rotation * grip.anchor - motion.pose.origin;
-                        if gap(place, shift) <= HOLD * shape.width {
+                        if gap(volume, shift) <= HOLD * shape.width {
                             f32::MIN
                         } else {
                             return None;
                         }
                     }
-                    None => gap(place, Vec3::ZERO),
+                    None => gap(volume, Vec3::ZERO),
                 };
-                (gap <= reach && !place.is_empty()).then_some((gap, place.frame))
+                (gap <= reach && !volume.is_empty()).then_some((gap, volume.frame))
             });
             let best = within.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.node.cmp(&b.1.node)));
             best.map(|(_, frame)| frame)
@@ -128,14 +128,14 @@ impl Abilities {
             |height: f32| of(VolumeKind::Water).any(|water| water.contains(feet + up * height));
         NearbyVolumes {
             ladder: nearest(VolumeKind::Ladder, REACH * shape.width),
-            water_depth: sound(self.standing_height(shape), wet),
+            water_depth: find_surface(self.standing_height(shape), wet),
             seat: nearest(VolumeKind::Seat, 0.0),
         }
     }
 }
 
 /// The height at which `wet` turns false. Volumes that adjoin are one body of water.
-fn sound(height: f32, wet: impl Fn(f32) -> bool) -> f32 {
+fn find_surface(height: f32, wet: impl Fn(f32) -> bool) -> f32 {
     let (mut below, mut above) = (0.5 * height, height);
     if !wet(below) {
         return 0.0;
@@ -143,7 +143,7 @@ fn sound(height: f32, wet: impl Fn(f32) -> bool) -> f32 {
     if wet(above) {
         return height;
     }
-    for _ in 0..SOUNDINGS {
+    for _ in 0..SURFACE_BISECTIONS {
         let middle = below.midpoint(above);
         if wet(middle) { below = middle } else { above = middle }
     }

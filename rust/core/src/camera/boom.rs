@@ -6,19 +6,27 @@ use crate::math::ease;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Boom {
     /// The length that something has held it to, until it is all the way out again.
-    held: Option<f32>,
+    shortened: Option<f32>,
 }
 
 impl Boom {
-    /// In metres: too little to see when it is given back at once.
+    /// In metres: too little to see when it is restored at once.
     const ARRIVED: f32 = 1e-3;
 
-    /// The length to use. `room` is how far it can go before it hits something, if it does.
-    pub fn length(&mut self, wanted: f32, room: Option<f32>, delta: f32, smoothing: f32) -> f32 {
-        let most = room.map_or(wanted, |room| room.clamp(0.0, wanted));
-        let eased = self.held.map_or(most, |held| held + (most - held) * ease(delta, smoothing));
-        let length = eased.min(most);
-        self.held = (length < wanted - Self::ARRIVED).then_some(length);
+    /// The length to use. `free_length` is how far it can go before it hits something, if it does.
+    pub fn length(
+        &mut self,
+        wanted: f32,
+        free_length: Option<f32>,
+        delta: f32,
+        smoothing: f32,
+    ) -> f32 {
+        let limit = free_length.map_or(wanted, |free_length| free_length.clamp(0.0, wanted));
+        let eased = self
+            .shortened
+            .map_or(limit, |shortened| shortened + (limit - shortened) * ease(delta, smoothing));
+        let length = eased.min(limit);
+        self.shortened = (length < wanted - Self::ARRIVED).then_some(length);
         length
     }
 }
@@ -31,9 +39,10 @@ mod tests {
     fn boom_never_passes_an_obstacle() {
         let (mut random, mut boom) = (fastrand::Rng::with_seed(7), Boom::default());
         for _ in 0..1000 {
-            let (wanted, room) = (random.f32() * 8.0, random.bool().then(|| random.f32() * 8.0));
-            let length = boom.length(wanted, room, 0.016, 0.25);
-            assert!((0.0..=wanted.min(room.unwrap_or(wanted))).contains(&length));
+            let (wanted, free_length) =
+                (random.f32() * 8.0, random.bool().then(|| random.f32() * 8.0));
+            let length = boom.length(wanted, free_length, 0.016, 0.25);
+            assert!((0.0..=wanted.min(free_length.unwrap_or(wanted))).contains(&length));
         }
     }
 

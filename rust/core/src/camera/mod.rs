@@ -8,4 +8,4 @@ mod trail;
 pub use boom::Boom;
 pub use orbit::Orbit;
 pub use steps::StepEase;
-pub use trail::{Moment, Sighting, Trail};
+pub use trail::{TargetSample, Trail, TrailPoint};

@@ -29,7 +29,7 @@ impl Orbit {
         self.pitch
     }
 
-    /// The view's rotation. Its right is square to up, so it never rolls.
+    /// The view's rotation. Its right is perpendicular to up, so it never rolls.
     pub fn view(self, heading: Quat) -> Quat {
         heading * Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(self.pitch)
     }

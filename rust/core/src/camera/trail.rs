@@ -5,9 +5,9 @@ use glam::{Quat, Vec3};
 use crate::math::{Pose, arc, twist};
 use crate::motion::Frame;
 
-/// What is seen of a body at one time.
+/// What is read from the camera's target at one time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sighting {
+pub struct TargetSample {
     pub pose: Pose,
     /// The up that the heading keeps.
     pub up: Vec3,
@@ -19,7 +19,7 @@ pub struct Sighting {
 
 /// A body at a tick, or between two.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Moment {
+pub struct TrailPoint {
     pub pose: Pose,
     pub steps: f32,
     /// Its +Y is up. It takes every tilt by the shortest arc, and none of the body's own turning.
@@ -28,43 +28,43 @@ pub struct Moment {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Trail {
-    before: Moment,
-    now: Moment,
-    last: Sighting,
+    before: TrailPoint,
+    now: TrailPoint,
+    last: TargetSample,
 }
 
 impl Trail {
     /// Starts with the heading that the body faces.
-    pub fn new(seen: Sighting) -> Self {
-        Self::facing(seen, seen.pose.rotation)
+    pub fn new(sample: TargetSample) -> Self {
+        Self::facing(sample, sample.pose.rotation)
     }
 
     /// Starts afresh after a teleport, with the heading turned as the body was.
-    pub fn carried_to(&self, seen: Sighting) -> Self {
-        let turn = seen.pose.rotation * self.now.pose.rotation.conjugate();
-        Self::facing(seen, turn * self.now.heading)
+    pub fn carried_to(&self, sample: TargetSample) -> Self {
+        let turn = sample.pose.rotation * self.now.pose.rotation.conjugate();
+        Self::facing(sample, turn * self.now.heading)
     }
 
-    fn facing(seen: Sighting, heading: Quat) -> Self {
-        let heading = tilted(heading, seen.up, heading * Vec3::X);
-        let now = Moment { pose: seen.pose, steps: seen.steps, heading };
-        Self { before: now, now, last: seen }
+    fn facing(sample: TargetSample, heading: Quat) -> Self {
+        let heading = tilted(heading, sample.up, heading * Vec3::X);
+        let now = TrailPoint { pose: sample.pose, steps: sample.steps, heading };
+        Self { before: now, now, last: sample }
     }
 
     /// A tick has passed.
-    pub fn tick(&mut self, seen: Sighting) {
+    pub fn tick(&mut self, sample: TargetSample) {
         self.before = self.now;
-        self.follow(seen);
+        self.follow(sample);
     }
 
     /// Takes in what has changed outside a tick. It shows at once, as there is no next tick to
     /// ease toward.
-    pub fn catch_up(&mut self, seen: Sighting) {
-        if seen == self.last {
+    pub fn catch_up(&mut self, sample: TargetSample) {
+        if sample == self.last {
             return;
         }
         let old = self.now;
-        self.follow(seen);
+        self.follow(sample);
         let (before, new) = (&mut self.before, &self.now);
         let turned = |q: Quat, from: Quat, to: Quat| (to * from.conjugate() * q).normalize();
         before.pose.origin += new.pose.origin - old.pose.origin;
@@ -73,17 +73,17 @@ impl Trail {
         before.steps += new.steps - old.steps;
     }
 
-    pub fn now(&self) -> Moment {
+    pub fn now(&self) -> TrailPoint {
         self.now
     }
 
     /// The body at `fraction` of the way through the last tick.
-    pub fn at(&self, fraction: f32) -> Moment {
+    pub fn at(&self, fraction: f32) -> TrailPoint {
         let (a, b) = (self.before, self.now);
         if a == b {
             return b;
         }
-        Moment {
+        TrailPoint {
             pose: Pose {
                 origin: a.pose.origin + (b.pose.origin - a.pose.origin) * fraction,
                 rotation: a.pose.rotation.slerp(b.pose.rotation, fraction).normalize(),
@@ -93,22 +93,22 @@ impl Trail {
         }
     }
 
-    fn follow(&mut self, seen: Sighting) {
+    fn follow(&mut self, sample: TargetSample) {
         let mut heading = self.now.heading;
-        if seen.up != self.last.up {
+        if sample.up != self.last.up {
             // An instant half turn has no shortest arc, so go round the way that the body went.
-            let turn = seen.pose.rotation * self.now.pose.rotation.conjugate();
-            heading = tilted(heading, seen.up, turn.xyz());
+            let turn = sample.pose.rotation * self.now.pose.rotation.conjugate();
+            heading = tilted(heading, sample.up, turn.xyz());
         }
-        if let (Some(from), Some(to)) = (self.last.carrier, seen.carrier)
+        if let (Some(from), Some(to)) = (self.last.carrier, sample.carrier)
             && from.node == to.node
             && from.pose.rotation != to.pose.rotation
         {
-            let spin = twist(to.pose.rotation * from.pose.rotation.conjugate(), seen.up);
+            let spin = twist(to.pose.rotation * from.pose.rotation.conjugate(), sample.up);
             heading = (spin * heading).normalize();
         }
-        self.now = Moment { pose: seen.pose, steps: seen.steps, heading };
-        self.last = seen;
+        self.now = TrailPoint { pose: sample.pose, steps: sample.steps, heading };
+        self.last = sample;
     }
 }
 
@@ -124,8 +124,12 @@ mod tests {
     use crate::math::angle;
     use crate::motion::NodeId;
 
-    fn seen(origin: Vec3, rotation: Quat) -> Sighting {
-        Sighting { pose: Pose { origin, rotation }, up: rotation * Vec3::Y, ..Sighting::default() }
+    fn sample(origin: Vec3, rotation: Quat) -> TargetSample {
+        TargetSample {
+            pose: Pose { origin, rotation },
+            up: rotation * Vec3::Y,
+            ..TargetSample::default()
+        }
     }
 
     fn forward(trail: &Trail) -> Vec3 {
@@ -137,10 +141,10 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(8);
         for _ in 0..20 {
             let start = Quat::from_scaled_axis(Vec3::from([(); 3].map(|()| random.f32() * TAU)));
-            let mut trail = Trail::new(seen(Vec3::ZERO, start));
+            let mut trail = Trail::new(sample(Vec3::ZERO, start));
             for tick in 1..=600 {
                 let upright = start * Quat::from_rotation_x(-TAU * tick as f32 / 600.0);
-                trail.tick(seen(Vec3::ZERO, upright * Quat::from_rotation_y(random.f32() * TAU)));
+                trail.tick(sample(Vec3::ZERO, upright * Quat::from_rotation_y(random.f32() * TAU)));
                 assert!(angle(forward(&trail), upright * Vec3::NEG_Z) < 1e-3);
             }
         }
@@ -149,8 +153,8 @@ mod tests {
     #[test]
     fn half_turn_goes_the_way_the_body_went() {
         for flip in [Quat::from_rotation_x(PI), Quat::from_rotation_z(PI)] {
-            let mut trail = Trail::new(seen(Vec3::ZERO, Quat::IDENTITY));
-            trail.tick(seen(Vec3::ZERO, flip));
+            let mut trail = Trail::new(sample(Vec3::ZERO, Quat::IDENTITY));
+            trail.tick(sample(Vec3::ZERO, flip));
             assert!(angle(forward(&trail), flip * Vec3::NEG_Z) < 1e-5);
         }
     }
@@ -160,7 +164,7 @@ mod tests {
         let on = |node: u32, spin: f32| {
             let pose = Pose { origin: Vec3::ZERO, rotation: Quat::from_rotation_y(spin) };
             let carrier = Some(Frame { node: NodeId(node), pose });
-            Sighting { carrier, ..seen(Vec3::ZERO, Quat::IDENTITY) }
+            TargetSample { carrier, ..sample(Vec3::ZERO, Quat::IDENTITY) }
         };
         let mut trail = Trail::new(on(1, 1.0));
         trail.tick(on(1, 1.25));
@@ -169,19 +173,19 @@ mod tests {
     }
 
     #[test]
-    fn move_outside_a_tick_shows_at_once_and_keeps_the_glide() {
-        let mut trail = Trail::new(seen(Vec3::ZERO, Quat::IDENTITY));
-        trail.tick(seen(Vec3::X, Quat::IDENTITY));
-        trail.catch_up(seen(Vec3::X + Vec3::Z, Quat::IDENTITY));
+    fn move_outside_a_tick_shows_at_once_and_keeps_interpolating() {
+        let mut trail = Trail::new(sample(Vec3::ZERO, Quat::IDENTITY));
+        trail.tick(sample(Vec3::X, Quat::IDENTITY));
+        trail.catch_up(sample(Vec3::X + Vec3::Z, Quat::IDENTITY));
         assert_eq!(trail.at(0.25).pose.origin, Vec3::new(0.25, 0.0, 1.0));
     }
 
     #[test]
     fn teleport_can_carry_the_view_as_a_portal_does() {
-        let mut trail = Trail::new(seen(Vec3::ZERO, Quat::IDENTITY));
-        trail.tick(seen(Vec3::ZERO, Quat::from_rotation_y(1.0)));
+        let mut trail = Trail::new(sample(Vec3::ZERO, Quat::IDENTITY));
+        trail.tick(sample(Vec3::ZERO, Quat::from_rotation_y(1.0)));
         let portal = Quat::from_rotation_z(2.0);
-        let trail = trail.carried_to(seen(Vec3::ONE, portal * Quat::from_rotation_y(1.0)));
+        let trail = trail.carried_to(sample(Vec3::ONE, portal * Quat::from_rotation_y(1.0)));
         assert!(angle(forward(&trail), portal * Vec3::NEG_Z) < 1e-5);
         assert_eq!(trail.at(0.0).pose.origin, Vec3::ONE);
     }

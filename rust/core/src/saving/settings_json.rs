@@ -86,33 +86,33 @@ pub struct BodySettings {
 
 impl Default for BodySettings {
     fn default() -> Self {
-        let usual = Settings::default();
+        let defaults = Settings::default();
         Self {
-            alignment_enabled: usual.alignment_enabled,
-            align_to_zones: usual.align_to_zones,
-            align_to_surface: usual.align_to_surface,
-            align_to_engine_gravity: usual.align_to_engine_gravity,
-            align_gravity_direction: usual.align_gravity_direction,
-            align_smoothing: usual.align_smoothing,
+            alignment_enabled: defaults.alignment_enabled,
+            align_to_zones: defaults.align_to_zones,
+            align_to_surface: defaults.align_to_surface,
+            align_to_engine_gravity: defaults.align_to_engine_gravity,
+            align_gravity_direction: defaults.align_gravity_direction,
+            align_smoothing: defaults.align_smoothing,
             align_flip_axis: FlipAxis::Right,
-            stop_direction: usual.stop_direction,
-            surface_smoothing: usual.surface_smoothing,
-            surface_mask: usual.surface_mask,
-            surface_reach: usual.surface_reach,
-            gravity_scale: usual.gravity_scale,
+            stop_direction: defaults.stop_direction,
+            surface_smoothing: defaults.surface_smoothing,
+            surface_mask: defaults.surface_mask,
+            surface_reach: defaults.surface_reach,
+            gravity_scale: defaults.gravity_scale,
             gravity_outside_zones: OutsideZones::Keep,
-            floor_max_angle: usual.floor_max_angle.angle(),
-            floor_slide_angle: usual.floor_slide_angle.angle(),
-            floor_snap_length: usual.floor_snap_length,
-            floor_constant_speed: usual.floor_constant_speed,
-            floor_step_height: usual.floor_step_height,
-            floor_step_min_width: usual.floor_step_min_width,
-            floor_step_on_rigid_bodies: usual.floor_step_on_rigid_bodies,
-            floor_relative_lengths: usual.floor_relative_lengths,
-            push_rigid_bodies: usual.push_rigid_bodies,
-            push_mass: usual.push_mass,
-            push_max_force: usual.push_max_force,
-            safe_margin: usual.safe_margin,
+            floor_max_angle: defaults.floor_max_angle.angle(),
+            floor_slide_angle: defaults.floor_slide_angle.angle(),
+            floor_snap_length: defaults.floor_snap_length,
+            floor_constant_speed: defaults.floor_constant_speed,
+            floor_step_height: defaults.floor_step_height,
+            floor_step_min_width: defaults.floor_step_min_width,
+            floor_step_on_rigid_bodies: defaults.floor_step_on_rigid_bodies,
+            floor_relative_lengths: defaults.floor_relative_lengths,
+            push_rigid_bodies: defaults.push_rigid_bodies,
+            push_mass: defaults.push_mass,
+            push_max_force: defaults.push_max_force,
+            safe_margin: defaults.safe_margin,
             platform_on_leave: OnLeave::AddVelocity,
             platform_floor_layers: u32::MAX,
             motion_mode: MotionMode::Grounded,
@@ -126,8 +126,8 @@ impl Default for BodySettings {
 impl BodySettings {
     fn check(&self) -> Result<(), String> {
         macro_rules! within {
-            ($most:expr, $wanted:literal; $($field:ident)*) => {$(
-                if !(0.0..=$most).contains(&self.$field) {
+            ($max:expr, $wanted:literal; $($field:ident)*) => {$(
+                if !(0.0..=$max).contains(&self.$field) {
                     let (key, value) = (stringify!($field), self.$field);
                     return Err(format!("body.{key} is {value}; make it {}", $wanted));
                 }

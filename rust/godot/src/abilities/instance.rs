@@ -65,7 +65,7 @@ impl ScriptCall {
 pub struct AbilityInstance {
     pub ability: Gd<GravityAbility>,
     pub name: String,
-    /// Its place in the body's present rules, unless it has been taken away.
+    /// Its label in the body's present rules, unless it has been taken away.
     pub label: Cell<Option<Label>>,
     /// `_setup` has been called or queued, and `_teardown` has not.
     pub attached: Cell<bool>,
@@ -143,7 +143,7 @@ impl AbilityInstance {
         self.context.bind().memory.0.clone()
     }
 
-    /// Returns `None` if a restore would arrive at the same without being told.
+    /// Returns `None` if a restore would arrive at the same without it.
     pub fn encode_memory(&self) -> Option<Vec<u8>> {
         let memory = match (&*self.restored.borrow(), &*self.initial.borrow()) {
             (Some(restored), _) => restored.clone(),

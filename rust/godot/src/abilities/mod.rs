@@ -21,9 +21,9 @@ pub use self::ability::GravityAbility;
 use self::instance::ScriptCall;
 pub use self::profile::GravityMovementProfile;
 pub use self::roster::Action;
-pub use self::steps::Subject;
+pub use self::steps::BodyParts;
 use crate::tracked::Tracked;
-use crate::volumes::Claim;
+use crate::volumes::SeatClaim;
 
 /// A signal that the body has yet to send.
 pub enum AbilityEvent {
@@ -41,13 +41,13 @@ pub struct AbilitySet {
     /// The last tick found a ladder, water or a seat.
     near_volume: bool,
     /// Shows other bodies the seat that this one has.
-    claim: Claim,
+    claim: SeatClaim,
 
     calls: VecDeque<ScriptCall>,
     /// A callback is running.
     calling: bool,
     events: VecDeque<AbilityEvent>,
-    /// The state that `movement_state_changed` last gave. Before any, it is idle.
+    /// The state that `movement_state_changed` last reported. Before any, it is idle.
     sent_state: Option<Box<str>>,
     /// The reported label, and the roster's revision, under which `sent_state` was last found right.
     sent_for: Option<(Label, u64)>,
@@ -66,7 +66,7 @@ impl AbilitySet {
         &self.core
     }
 
-    pub fn claim(&self) -> &Claim {
+    pub fn claim(&self) -> &SeatClaim {
         &self.claim
     }
 

@@ -50,13 +50,13 @@ struct RuleSource {
 impl RuleSource {
     /// What is left out, and why.
     fn faults(&self, rules: &Rules) -> Vec<String> {
-        let refusals = rules.refusals.iter().map(|refusal| {
-            let name = &self.definitions[refusal.own].name;
-            let path = self.abilities[refusal.own].get_path();
-            let place = if path.is_empty() { String::new() } else { format!(" ({path})") };
-            format!("Ability \"{name:.64}\"{place} is left out: {}.", refusal.problem)
+        let errors = rules.errors.iter().map(|error| {
+            let name = &self.definitions[error.custom].name;
+            let path = self.abilities[error.custom].get_path();
+            let file = if path.is_empty() { String::new() } else { format!(" ({path})") };
+            format!("Ability \"{name:.64}\"{file} is left out: {}.", error.problem)
         });
-        self.faults.iter().cloned().chain(refusals).collect()
+        self.faults.iter().cloned().chain(errors).collect()
     }
 }
 
@@ -78,7 +78,7 @@ impl AbilitySet {
     }
 
     /// A script may keep the profile's array, or an ability's dictionary, and edit it later. No setter
-    /// hears of that.
+    /// is called for that.
     #[inline]
     pub fn poll_collections(&mut self) {
         let Roster { listed, source, .. } = &self.roster;
@@ -159,13 +159,13 @@ impl AbilitySet {
         let mut old = std::mem::take(&mut self.roster.instances);
         let mut staying = Vec::new();
         for rule in rules.list() {
-            let Some(index) = rule.own else { continue };
+            let Some(index) = rule.custom else { continue };
             let (ability, name) = (&self.roster.source.abilities[index], &rule.definition.name);
             let instance = match old
                 .iter()
                 .position(|instance| instance.ability == *ability && instance.name == *name)
             {
-                Some(place) => old.remove(place),
+                Some(index) => old.remove(index),
                 None => Rc::new(AbilityInstance::new(ability.clone(), name.clone())),
             };
             staying.push((instance, rule.name));
@@ -174,8 +174,8 @@ impl AbilitySet {
             self.detach(instance);
             instance.label.set(None);
         }
-        for rule in self.core.rules().clone().list().iter().filter(|rule| rule.own.is_none()) {
-            if rules.get(rule.name).is_none_or(|new| new.own.is_some()) {
+        for rule in self.core.rules().clone().list().iter().filter(|rule| rule.custom.is_none()) {
+            if rules.get(rule.name).is_none_or(|new| new.custom.is_some()) {
                 let changes = self.core.retire(rule.name);
                 let name = StringName::from(&rule.definition.name);
                 self.events.extend(
@@ -218,19 +218,19 @@ impl AbilitySet {
         self.roster.source.faults(self.core.rules())
     }
 
-    pub(super) fn doubts(&self, rules: &Rules) -> Vec<String> {
+    pub(super) fn rule_warnings(&self, rules: &Rules) -> Vec<String> {
         let mut declared = self.roster.declared.clone();
         if let Some(profile) = &self.profile {
             declared.extend(profile.bind().script_labels.as_slice().iter().map(GString::to_string));
         }
-        rules.doubts(&declared)
+        rules.warnings(&declared)
     }
 
     /// For the scene dock.
     pub fn warnings(&self) -> Vec<String> {
         let source = self.source();
         let rules = Rules::compile(&self.tuning(), &source.definitions);
-        [source.faults(&rules), self.doubts(&rules)].concat()
+        [source.faults(&rules), self.rule_warnings(&rules)].concat()
     }
 
     /// Changes whenever `actions`, or which of them are held, may have changed unasked.
@@ -243,11 +243,11 @@ impl AbilitySet {
     pub fn actions(&mut self) -> Vec<Action> {
         self.refresh();
         let mut rules: Vec<_> = self.core.rules().list().iter().collect();
-        rules.sort_by_key(|rule| (rule.own, rule.name.index()));
+        rules.sort_by_key(|rule| (rule.custom, rule.name.index()));
         let mut actions: Vec<Action> = Vec::new();
         for rule in rules.into_iter().filter(|rule| !rule.definition.action.is_empty()) {
             let name = StringName::from(&rule.definition.action);
-            let ability = rule.own.map(|index| self.roster.source.abilities[index].bind());
+            let ability = rule.custom.map(|index| self.roster.source.abilities[index].bind());
             let icon = ability.as_ref().and_then(|ability| ability.button_icon.0.clone());
             match actions.iter_mut().find(|action| action.name == name) {
                 Some(first) => first.icon = first.icon.take().or(icon),

@@ -25,12 +25,12 @@ impl AbilitySet {
         self.refresh();
         let mut memories = vec![None; self.roster.instances.len()];
         for (Name(name), bytes) in &saved.memories {
-            let place = self.roster.instances.iter().position(|instance| instance.name == *name);
-            let place =
-                place.ok_or_else(|| format!("memories: the body has no ability \"{name:.64}\""))?;
+            let index = self.roster.instances.iter().position(|instance| instance.name == *name);
+            let index =
+                index.ok_or_else(|| format!("memories: the body has no ability \"{name:.64}\""))?;
             let memory = instance::decode_memory(bytes)
                 .ok_or_else(|| format!("memories: that of \"{name}\" is not a plain dictionary"))?;
-            memories[place] = Some(memory);
+            memories[index] = Some(memory);
         }
         self.core.restore(saved)?;
         self.update_claim();

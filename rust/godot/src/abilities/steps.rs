@@ -22,7 +22,7 @@ thread_local! {
 }
 
 /// The body that a step works on.
-pub struct Subject<'a> {
+pub struct BodyParts<'a> {
     pub motion: &'a mut Motion,
     pub settings: &'a Settings,
     pub shape: &'a CompoundShape,
@@ -30,7 +30,7 @@ pub struct Subject<'a> {
     pub delta: f32,
 }
 
-impl Subject<'_> {
+impl BodyParts<'_> {
     #[inline]
     fn tick<'a>(&'a mut self, intent: &'a Intent, height_share: f32) -> Tick<'a> {
         let Self { ref mut motion, settings, shape, volumes, delta } = *self;
@@ -59,9 +59,9 @@ impl AbilitySet {
             return;
         }
         self.faults().iter().for_each(|fault| log.error(fault, fault));
-        for doubt in self.doubts(self.core.rules()) {
+        for warning in self.rule_warnings(self.core.rules()) {
             // The suggestion at its end may change while the fault stays the same.
-            log.warn(doubt.split(" Did you mean").next().unwrap_or_default(), &doubt);
+            log.warn(warning.split(" Did you mean").next().unwrap_or_default(), &warning);
         }
     }
 
@@ -83,7 +83,7 @@ impl AbilitySet {
     /// Reads the sensors, and starts and stops abilities. `cramped` is whether the body tried to
     /// stand and could not.
     #[inline]
-    pub fn resolve(&mut self, mut body: Subject, cramped: bool, fresh: bool) {
+    pub fn resolve(&mut self, mut body: BodyParts, cramped: bool, fresh: bool) {
         self.near_volume = *body.volumes != NearbyVolumes::default();
         let tick = body.tick(&self.intent, self.height_share());
         self.core.resolve(&tick, cramped);
@@ -98,7 +98,7 @@ impl AbilitySet {
 
     /// Does what the standard abilities do on starting and stopping, and queues the callbacks and
     /// signals of all that did.
-    pub fn apply_changes(&mut self, mut body: Subject, fresh: bool) {
+    pub fn apply_changes(&mut self, mut body: BodyParts, fresh: bool) {
         CHANGES.with_borrow_mut(|changes| {
             let mut tick = body.tick(&self.intent, self.height_share());
             self.core.take_changes(&mut tick, changes);
@@ -126,7 +126,7 @@ impl AbilitySet {
 
     /// The standard abilities set the velocity and the facing, and the user's `_update`s are queued.
     #[inline]
-    pub fn update(&mut self, mut body: Subject) {
+    pub fn update(&mut self, mut body: BodyParts) {
         let mut tick = body.tick(&self.intent, self.height_share());
         self.core.update(&mut tick);
         if !self.roster.instances.is_empty() {
@@ -148,7 +148,7 @@ impl AbilitySet {
     }
 
     #[inline]
-    pub fn move_request(&mut self, mut body: Subject, fresh: bool) -> MoveRequest {
+    pub fn move_request(&mut self, mut body: BodyParts, fresh: bool) -> MoveRequest {
         let mut tick = body.tick(&self.intent, self.height_share());
         let request = self.core.move_request(&mut tick);
         if !fresh {

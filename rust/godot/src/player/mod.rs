@@ -3,14 +3,16 @@
 mod animator;
 mod camera;
 mod input;
-mod link;
 mod subject;
+mod weak;
+
+use std::ops::RangeInclusive;
 
 use godot::classes::Engine;
 use godot::prelude::*;
 
 use crate::body::GravityCharacterBody3D;
-use crate::log_once::LogOnce;
+use crate::log_once::ObjectLog;
 
 /// Ahead of scripts, so that one which moves the body itself reads this tick's intent.
 const BEFORE_SCRIPTS: i32 = -100;
@@ -21,7 +23,7 @@ fn in_editor() -> bool {
     Engine::singleton().is_editor_hint()
 }
 
-/// Has `node` hear of every tick and frame, at `priority` unless its scene gives it another.
+/// Turns on `node`'s physics and idle processing, at `priority` unless its scene sets another.
 fn process_at(node: &mut Node, priority: i32) {
     if node.get_physics_process_priority() == 0 {
         node.set_physics_process_priority(priority);
@@ -46,13 +48,15 @@ fn descendants<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
     found.iter_shared().filter_map(|node| node.try_cast().ok()).collect()
 }
 
-/// Checks a number that is about to be set, and reports one that is not finite or is under `least`.
-fn acceptable(log_once: &LogOnce, owner: Gd<Object>, name: &str, value: f32, least: f32) -> bool {
-    let good = value.is_finite() && value >= least;
-    if !good {
-        let bound = if least > f32::MIN { format!(" of {least} or more") } else { String::new() };
-        let message = format!("{name} needs a finite number{bound}, not {value}. It is unchanged.");
-        log_once.error(&owner, name, &message);
+impl ObjectLog {
+    /// As `non_negative`, for any range.
+    fn within(&self, name: &str, value: f32, range: RangeInclusive<f32>) -> Option<f32> {
+        let good = range.contains(&value);
+        if !good {
+            let (min, max) = range.into_inner();
+            let fix = format!("Give it a finite number from {min} to {max}.");
+            self.error(name, &format!("{name} was given {value}, which is ignored. {fix}"));
+        }
+        good.then_some(value)
     }
-    good
 }

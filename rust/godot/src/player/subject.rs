@@ -3,24 +3,24 @@
 use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
-use gravity_core::camera::{Moment, Sighting, StepEase, Trail};
+use gravity_core::camera::{StepEase, TargetSample, Trail, TrailPoint};
 use gravity_core::math::{Pose, direction};
 use gravity_core::motion::Support;
 
-use super::link::Listener;
+use super::weak::Connection;
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToCore;
 
-pub struct Subject {
+pub struct TrackedTarget {
     id: InstanceId,
     trail: Trail,
     steps: StepEase,
-    /// A script has said that the node's last move is not to be drawn as a glide.
-    jumped: bool,
-    _teleports: Option<Listener>,
+    /// A script has said that the node's last move is not to be interpolated.
+    skip_interpolation: bool,
+    _teleports: Option<Connection>,
 }
 
-impl Subject {
+impl TrackedTarget {
     /// `teleported` is called on `watcher` when a body sends the signal of that name.
     pub fn new<W>(
         node: &Gd<Node3D>,
@@ -33,18 +33,18 @@ impl Subject {
     {
         let watcher = watcher.instance_id();
         let teleports = as_body(node).map(|body| {
-            Listener::new(body.upcast(), "teleported", move |_| {
+            Connection::new(body.upcast(), "teleported", move |_| {
                 if let Ok(mut watcher) = Gd::<W>::try_from_instance_id(watcher) {
                     teleported(&mut watcher.bind_mut());
                 }
             })
         });
-        let seen = sight(node, follow_up);
+        let sample = sample_of(node, follow_up);
         Self {
             id: node.instance_id(),
-            trail: Trail::new(seen),
-            steps: StepEase::new(seen.steps),
-            jumped: false,
+            trail: Trail::new(sample),
+            steps: StepEase::new(sample.steps),
+            skip_interpolation: false,
             _teleports: teleports,
         }
     }
@@ -53,32 +53,32 @@ impl Subject {
         self.id == node.instance_id()
     }
 
-    /// Forgets where the node was. The heading is then the node's own if `recentre`.
-    pub fn cut(&mut self, node: &Gd<Node3D>, follow_up: bool, recentre: bool) {
-        let seen = sight(node, follow_up);
-        self.trail = if recentre { Trail::new(seen) } else { self.trail.carried_to(seen) };
-        self.steps = StepEase::new(seen.steps);
+    /// Forgets where the node was. The heading is then the node's own if `recenter`.
+    pub fn cut(&mut self, node: &Gd<Node3D>, follow_up: bool, recenter: bool) {
+        let sample = sample_of(node, follow_up);
+        self.trail = if recenter { Trail::new(sample) } else { self.trail.carried_to(sample) };
+        self.steps = StepEase::new(sample.steps);
     }
 
-    pub fn skip_glide(&mut self) {
-        self.jumped = true;
+    pub fn reset_interpolation(&mut self) {
+        self.skip_interpolation = true;
     }
 
     pub fn tick(&mut self, node: &Gd<Node3D>, follow_up: bool) {
-        let seen = sight(node, follow_up);
-        self.trail.tick(seen);
-        if std::mem::take(&mut self.jumped) {
-            self.trail.tick(seen);
+        let sample = sample_of(node, follow_up);
+        self.trail.tick(sample);
+        if std::mem::take(&mut self.skip_interpolation) {
+            self.trail.tick(sample);
         }
     }
 
-    pub fn now(&self) -> Moment {
+    pub fn now(&self) -> TrailPoint {
         self.trail.now()
     }
 
     /// Where the node is to be drawn now: between its last two ticks, as Godot would put it.
-    pub fn shown(&mut self, node: &Gd<Node3D>, follow_up: bool) -> Moment {
-        self.trail.catch_up(sight(node, follow_up));
+    pub fn interpolated(&mut self, node: &Gd<Node3D>, follow_up: bool) -> TrailPoint {
+        self.trail.catch_up(sample_of(node, follow_up));
         let engine = Engine::singleton();
         if engine.is_in_physics_frame() {
             return self.trail.now();
@@ -86,9 +86,9 @@ impl Subject {
         self.trail.at((engine.get_physics_interpolation_fraction() as f32).clamp(0.0, 1.0))
     }
 
-    /// The shift that hides what is left of the steps taken by `moment`.
-    pub fn step_shift(&mut self, moment: &Moment, delta: f32, smoothing: f32) -> Vec3 {
-        moment.pose.up() * -self.steps.lag(moment.steps, delta, smoothing)
+    /// The shift that hides what is left of the steps taken by `point`.
+    pub fn step_shift(&mut self, point: &TrailPoint, delta: f32, smoothing: f32) -> Vec3 {
+        point.pose.up() * -self.steps.lag(point.steps, delta, smoothing)
     }
 }
 
@@ -96,30 +96,30 @@ pub fn as_body(node: &Gd<Node3D>) -> Option<Gd<GravityCharacterBody3D>> {
     node.clone().try_cast().ok()
 }
 
-/// Whether the node is somewhere that can be looked at.
-pub fn is_placed(node: &Gd<Node3D>) -> bool {
+/// Whether the node is in the tree, with a finite transform.
+pub fn has_valid_transform(node: &Gd<Node3D>) -> bool {
     node.is_inside_tree() && node.get_global_transform().is_finite()
 }
 
-fn sight(node: &Gd<Node3D>, follow_up: bool) -> Sighting {
+fn sample_of(node: &Gd<Node3D>, follow_up: bool) -> TargetSample {
     let pose: Pose = node.get_global_transform().core();
-    let mut seen = Sighting { pose, up: pose.up(), ..Sighting::default() };
+    let mut sample = TargetSample { pose, up: pose.up(), ..TargetSample::default() };
     if let Some(body) = as_body(node) {
         let own_up = direction(body.get_up_direction().core());
         let body = body.bind();
         let body = body.view();
-        seen.steps = body.step_offset;
-        seen.carrier = match body.motion.support {
+        sample.steps = body.step_offset;
+        sample.carrier = match body.motion.support {
             Support::Floor(floor) => floor.frame,
             Support::Air { carrier } => carrier,
         };
         // Without alignment a tilt is only the script's lean, which should not roll the view.
         if !body.alignment_enabled {
-            seen.up = own_up.unwrap_or(Vec3::Y);
+            sample.up = own_up.unwrap_or(Vec3::Y);
         }
     }
     if !follow_up {
-        seen.up = Vec3::Y;
+        sample.up = Vec3::Y;
     }
-    seen
+    sample
 }

@@ -12,9 +12,9 @@ thread_local! {
 
 /// One body's hold on a volume. It ends when this is dropped.
 #[derive(Default)]
-pub struct Claim(Option<NodeId>);
+pub struct SeatClaim(Option<NodeId>);
 
-impl Claim {
+impl SeatClaim {
     #[inline]
     pub fn set(&mut self, volume: Option<NodeId>) {
         let old = std::mem::replace(&mut self.0, volume);
@@ -37,7 +37,7 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for SeatClaim {
     fn drop(&mut self) {
         self.set(None);
     }

@@ -1,7 +1,7 @@
 //! Keeps track of the nodes that groups mark as ladders, water and seats.
 //!
-//! Godot sends no word when a group changes, so each pass counts the groups, which is all that a
-//! level without any costs. Every marker's transform is read once a pass. Its shapes are read while
+//! Godot sends no signal when a group changes, so each pass counts the groups, which is all that a
+//! level without any costs. Every node's transform is read once a pass. Its shapes are read while
 //! a body is near, and in turn otherwise.
 
 mod claim;
@@ -15,7 +15,7 @@ use gravity_core::abilities::{Abilities, NearbyVolumes, Volume, VolumeKind};
 use gravity_core::motion::{Frame, Motion};
 use gravity_core::shape::CompoundShape;
 
-pub use self::claim::Claim;
+pub use self::claim::SeatClaim;
 use crate::convert::ToCore;
 use crate::identity::id_of;
 use crate::log_once;
@@ -28,16 +28,16 @@ const GROUPS: [(VolumeKind, &str); 3] = [
 ];
 
 /// The body that asks which volumes it is at.
-pub struct Seeker<'a> {
+pub struct VolumeQuery<'a> {
     pub node: &'a CollisionObject3D,
     pub abilities: &'a Abilities,
     pub motion: &'a Motion,
     pub shape: &'a CompoundShape,
-    pub claim: &'a Claim,
+    pub claim: &'a SeatClaim,
 }
 
 /// A node in one of the groups.
-struct Marker {
+struct VolumeNode {
     node: Gd<CollisionObject3D>,
     volume: Volume,
     shapes: ShapeSet,
@@ -52,8 +52,8 @@ struct Marker {
 struct Registry {
     groups: [StringName; 3],
     counts: [i32; 3],
-    markers: Vec<Marker>,
-    /// Members of the groups that have no shapes to give, and have been told so.
+    nodes: Vec<VolumeNode>,
+    /// Members of the groups that have no shapes, and have been reported.
     refused: Vec<InstanceId>,
     pass: u64,
     /// A shape resource has changed.
@@ -65,8 +65,8 @@ struct Registry {
 #[derive(Clone, Copy, PartialEq)]
 enum Scan {
     Stale,
-    NoMarkers,
-    Markers,
+    NoVolumes,
+    Volumes,
 }
 
 thread_local! {
@@ -85,9 +85,9 @@ pub fn shut_down() {
 }
 
 #[inline]
-pub fn find(body: &Seeker) -> NearbyVolumes {
+pub fn find(body: &VolumeQuery) -> NearbyVolumes {
     let wanted = GROUPS.iter().any(|(kind, _)| body.abilities.looks_for(*kind));
-    if !wanted || SCAN.get() == Scan::NoMarkers {
+    if !wanted || SCAN.get() == Scan::NoVolumes {
         return NearbyVolumes::default();
     }
     REGISTRY
@@ -95,8 +95,8 @@ pub fn find(body: &Seeker) -> NearbyVolumes {
             let registry = registry.get_or_insert_with(Registry::new);
             if SCAN.get() == Scan::Stale {
                 registry.refresh(&mut body.node.get_tree_or_null()?);
-                let none = registry.markers.is_empty();
-                SCAN.set(if none { Scan::NoMarkers } else { Scan::Markers });
+                let none = registry.nodes.is_empty();
+                SCAN.set(if none { Scan::NoVolumes } else { Scan::Volumes });
             }
             registry.locate(body)
         })
@@ -110,7 +110,7 @@ impl Registry {
         Self {
             groups: GROUPS.map(|(_, name)| name.into()),
             counts: [0; 3],
-            markers: Vec::new(),
+            nodes: Vec::new(),
             refused: Vec::new(),
             pass: 0,
             reshaped,
@@ -122,37 +122,36 @@ impl Registry {
     fn refresh(&mut self, tree: &mut Gd<SceneTree>) {
         self.pass += 1;
         let counts = self.groups.each_ref().map(|group| tree.get_node_count_in_group(group));
-        let listed = |marker: &Marker| {
-            marker.node.is_instance_valid()
-                && marker.node.is_inside_tree()
-                && marker.node.is_in_group(&self.groups[marker.volume.kind as usize])
+        let listed = |entry: &VolumeNode| {
+            entry.node.is_instance_valid()
+                && entry.node.is_inside_tree()
+                && entry.node.is_in_group(&self.groups[entry.volume.kind as usize])
         };
-        if std::mem::replace(&mut self.counts, counts) != counts || !self.markers.iter().all(listed)
-        {
+        if std::mem::replace(&mut self.counts, counts) != counts || !self.nodes.iter().all(listed) {
             self.relist(tree);
         }
-        let (all, turn) = (self.reshaped.take(), self.pass as usize % self.markers.len().max(1));
-        for (index, marker) in self.markers.iter_mut().enumerate() {
-            let transform = marker.node.get_global_transform();
-            if std::mem::replace(&mut marker.transform, transform) != transform {
-                marker.rebuild();
+        let (all, turn) = (self.reshaped.take(), self.pass as usize % self.nodes.len().max(1));
+        for (index, entry) in self.nodes.iter_mut().enumerate() {
+            let transform = entry.node.get_global_transform();
+            if std::mem::replace(&mut entry.transform, transform) != transform {
+                entry.rebuild();
             }
-            if all || index == turn || marker.volume.is_empty() {
-                marker.read_shapes(self.pass, &self.alarm);
+            if all || index == turn || entry.volume.is_empty() {
+                entry.read_shapes(self.pass, &self.alarm);
             }
         }
     }
 
     fn relist(&mut self, tree: &mut Gd<SceneTree>) {
-        let mut old = std::mem::take(&mut self.markers);
+        let mut old = std::mem::take(&mut self.nodes);
         for ((kind, name), group) in GROUPS.into_iter().zip(&self.groups) {
             for node in tree.get_nodes_in_group(group).iter_shared() {
                 let id = node.instance_id();
                 let known =
-                    |m: &Marker| m.node.instance_id_unchecked() == id && m.volume.kind == kind;
+                    |m: &VolumeNode| m.node.instance_id_unchecked() == id && m.volume.kind == kind;
                 match (old.iter().position(known), node.try_cast::<CollisionObject3D>()) {
-                    (Some(index), _) => self.markers.push(old.swap_remove(index)),
-                    (None, Ok(node)) => self.markers.push(Marker::new(kind, node)),
+                    (Some(index), _) => self.nodes.push(old.swap_remove(index)),
+                    (None, Ok(node)) => self.nodes.push(VolumeNode::new(kind, node)),
                     (None, Err(_)) if self.refused.contains(&id) => {}
                     (None, Err(node)) => {
                         self.refused.push(id);
@@ -167,12 +166,12 @@ impl Registry {
         }
     }
 
-    fn locate(&mut self, body: &Seeker) -> Option<NearbyVolumes> {
+    fn locate(&mut self, body: &VolumeQuery) -> Option<NearbyVolumes> {
         let (core, shape) = (body.abilities, body.shape);
         let centre = body.motion.centre(shape);
         let (range, held) = (core.standing_height(shape) + shape.width, core.gripped());
         self.nearby.clear();
-        for (index, Marker { volume, .. }) in self.markers.iter().enumerate() {
+        for (index, VolumeNode { volume, .. }) in self.nodes.iter().enumerate() {
             let near = volume.is_near(centre, range) || held == Some(volume.frame.node);
             self.nearby.extend((near && core.looks_for(volume.kind)).then_some(index));
         }
@@ -182,21 +181,21 @@ impl Registry {
         let layers = body.node.get_collision_layer();
         let space = body.node.get_world_3d()?.get_space();
         self.nearby.retain(|&index| {
-            let marker = &mut self.markers[index];
+            let entry = &mut self.nodes[index];
             // A script may have freed it since the pass began.
-            marker.node.is_instance_valid() && marker.node.is_inside_tree() && {
-                marker.read_shapes(self.pass, &self.alarm);
-                let Volume { kind, frame, .. } = marker.volume;
+            entry.node.is_instance_valid() && entry.node.is_inside_tree() && {
+                entry.read_shapes(self.pass, &self.alarm);
+                let Volume { kind, frame, .. } = entry.volume;
                 let taken = kind == VolumeKind::Seat && body.claim.is_held_by_another(frame.node);
-                marker.space == space && marker.mask & layers != 0 && !taken
+                entry.space == space && entry.mask & layers != 0 && !taken
             }
         });
-        let nearby = self.nearby.iter().map(|&index| &self.markers[index].volume);
+        let nearby = self.nearby.iter().map(|&index| &self.nodes[index].volume);
         Some(core.locate(nearby, body.motion, shape))
     }
 }
 
-impl Marker {
+impl VolumeNode {
     fn new(kind: VolumeKind, node: Gd<CollisionObject3D>) -> Self {
         let transform = node.get_global_transform();
         let volume = Volume::new(kind, Frame { node: id_of(&node), pose: transform.core() });

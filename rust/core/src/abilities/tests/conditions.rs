@@ -120,7 +120,7 @@ fn the_standard_abilities_compile_in_the_order_of_their_flags() {
             Rules::compile(&Profile { standard_abilities: 1 << bit, ..Profile::DEFAULT }, &[]);
         assert_eq!(rules.list().iter().map(|rule| rule.name).collect::<Vec<_>>(), [Label(bit)]);
     }
-    assert_eq!(Rules::compile(&Profile::DEFAULT, &[]).doubts(&[]), [""; 0]);
+    assert_eq!(Rules::compile(&Profile::DEFAULT, &[]).warnings(&[]), [""; 0]);
 }
 
 #[test]
@@ -136,44 +136,46 @@ fn a_faulty_definition_is_left_out_and_the_rest_work() {
         (Definition { timed_on_stop: vec![("t".into(), f32::NAN)], ..named("a") }, "seconds"),
         (Definition { labels: (0..300).map(|i| format!("l{i}")).collect(), ..named("a") }, "many"),
     ] {
-        let mut rig = Rig::new(Profile::DEFAULT, &[named("good"), faulty, named("later")]);
-        let refusals = &rig.abilities.rules().refusals;
-        assert!(refusals.len() == 1 && refusals[0].own == 1, "{refusals:?}");
-        assert!(refusals[0].problem.contains(wanted), "{refusals:?}");
-        rig.tick();
-        assert!(rig.runs("good") && rig.runs("later") && rig.runs("running"));
+        let mut fixture = Fixture::new(Profile::DEFAULT, &[named("good"), faulty, named("later")]);
+        let errors = &fixture.abilities.rules().errors;
+        assert!(errors.len() == 1 && errors[0].custom == 1, "{errors:?}");
+        assert!(errors[0].problem.contains(wanted), "{errors:?}");
+        fixture.tick();
+        assert!(fixture.runs("good") && fixture.runs("later") && fixture.runs("running"));
     }
 }
 
 #[test]
 fn a_name_that_nothing_sets_is_doubted_with_the_nearest() {
     let dash = Definition { starts_when: "gruond and not stunned".into(), ..named("dash") };
-    let doubts = Rules::compile(&Profile::DEFAULT, &[dash]).doubts(&words("stunned"));
-    assert_eq!(doubts.len(), 1);
-    assert!(doubts[0].contains("\"gruond\", which nothing sets. Did you mean \"ground\"?"));
+    let warnings = Rules::compile(&Profile::DEFAULT, &[dash]).warnings(&words("stunned"));
+    assert_eq!(warnings.len(), 1);
+    assert!(warnings[0].contains("\"gruond\", which nothing sets. Did you mean \"ground\"?"));
 }
 
 #[test]
 fn two_hundred_labels_of_the_users_own_are_told_apart() {
     let all: Vec<String> = (0..200).map(|i| format!("l{i}")).collect();
-    let mut rig =
-        Rig::new(Profile::DEFAULT, &[Definition { runs_while: all.join(" and "), ..named("a") }]);
+    let mut fixture = Fixture::new(
+        Profile::DEFAULT,
+        &[Definition { runs_while: all.join(" and "), ..named("a") }],
+    );
     for label in &all {
-        rig.tick();
-        assert!(!rig.runs("a"));
-        rig.abilities.set_label(label, true, 0.0).unwrap();
+        fixture.tick();
+        assert!(!fixture.runs("a"));
+        fixture.abilities.set_label(label, true, 0.0).unwrap();
     }
-    rig.tick();
-    assert!(rig.runs("a"));
+    fixture.tick();
+    assert!(fixture.runs("a"));
 }
 
 #[test]
 fn labels_that_are_off_give_up_their_places() {
-    let mut rig = Rig::standard();
-    rig.abilities.set_label("kept", true, 0.0).unwrap();
+    let mut fixture = Fixture::standard();
+    fixture.abilities.set_label("kept", true, 0.0).unwrap();
     for i in 0..1000 {
-        rig.abilities.set_label(&format!("hit_{i}"), true, 0.05).unwrap();
-        rig.tick();
+        fixture.abilities.set_label(&format!("hit_{i}"), true, 0.05).unwrap();
+        fixture.tick();
     }
-    assert_eq!(rig.abilities.save().labels, [Name("kept".into())]);
+    assert_eq!(fixture.abilities.save().labels, [Name("kept".into())]);
 }

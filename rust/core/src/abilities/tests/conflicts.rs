@@ -2,27 +2,27 @@
 
 use super::*;
 
-/// Plays `script`, a tick for each `|`-separated part, and gives each tick's changes likewise.
+/// Plays `script`, a tick for each `|`-separated part, and returns each tick's changes likewise.
 /// In both, `+a` is a start and `-a` a stop. In a script those set a label, `vx` and `^x` press and
 /// release an action, and `!a` and `?a` call start and stop. In the result `<a` is a suspension
 /// and `>a` a resumption.
-fn play(own: &[Definition], script: &str) -> String {
-    let mut rig = Rig::bare(own);
-    assert_eq!(rig.abilities.rules().refusals, []);
+fn play(custom: &[Definition], script: &str) -> String {
+    let mut fixture = Fixture::bare(custom);
+    assert_eq!(fixture.abilities.rules().errors, []);
     let ticks = script.split('|').map(|part| {
         for (verb, name) in part.split_whitespace().map(|word| word.split_at(1)) {
             match verb {
-                "+" | "-" => rig.abilities.set_label(name, verb == "+", 0.0).unwrap(),
-                "v" | "^" => assert!(rig.abilities.set_action(name, verb == "v")),
-                "!" => _ = rig.abilities.start(rig.label(name)),
-                _ => rig.abilities.stop(rig.label(name)),
+                "+" | "-" => fixture.abilities.set_label(name, verb == "+", 0.0).unwrap(),
+                "v" | "^" => assert!(fixture.abilities.set_action(name, verb == "v")),
+                "!" => _ = fixture.abilities.start(fixture.label(name)),
+                _ => fixture.abilities.stop(fixture.label(name)),
             }
         }
-        rig.tick();
-        let told = |&(change, name): &(Change, Label)| {
-            format!("{}{}", ["+", "-", "<", ">"][change as usize], rig.abilities.name(name))
+        fixture.tick();
+        let reasons = |&(change, name): &(Change, Label)| {
+            format!("{}{}", ["+", "-", "<", ">"][change as usize], fixture.abilities.name(name))
         };
-        rig.changes.iter().map(told).collect::<Vec<_>>().join(" ")
+        fixture.changes.iter().map(reasons).collect::<Vec<_>>().join(" ")
     });
     ticks.collect::<Vec<_>>().join("|")
 }
@@ -73,8 +73,8 @@ fn conflicts() {
         ("until stopped", vec![Definition { starts_when: "A".into(), ..named("a") }], "+A|-A||?a", "+a|||-a"),
         ("a script obeys conflicts", vec![with!(on("a"), blocks: "b"), on("b")], "+A|!b|-A|!b|", "+a||-a|+b|-b"),
     ];
-    for (name, own, script, wanted) in table {
-        assert_eq!(play(&own, script), wanted, "{name}");
+    for (name, custom, script, wanted) in table {
+        assert_eq!(play(&custom, script), wanted, "{name}");
     }
 }
 
@@ -104,9 +104,9 @@ fn input_modes() {
     ];
     for (input_mode, starts_when, runs_while, script, wanted) in table {
         let (starts_when, runs_while) = (starts_when.into(), runs_while.into());
-        let own =
+        let custom =
             [Definition { action: "x".into(), input_mode, starts_when, runs_while, ..named("a") }];
-        assert_eq!(play(&own, script), wanted, "{input_mode:?} on {script}");
+        assert_eq!(play(&custom, script), wanted, "{input_mode:?} on {script}");
     }
 }
 
@@ -131,20 +131,20 @@ fn the_reason_names_the_conflict_the_condition_and_the_input() {
         starts_when: "ground and (wall or not tired)".into(),
         ..grouped(0, named("dash"))
     };
-    let mut rig = Rig::bare(&[dash, with!(on("a"), blocks: "dash"), grouped(1, on("b"))]);
-    assert_eq!(rig.why_not("dash"), "action x is not pressed");
-    rig.abilities.set_label("tired", true, 0.0).unwrap();
-    rig.abilities.set_label("A", true, 0.0).unwrap();
-    rig.tick();
-    assert_eq!(rig.why_not("a"), "");
+    let mut fixture = Fixture::bare(&[dash, with!(on("a"), blocks: "dash"), grouped(1, on("b"))]);
+    assert_eq!(fixture.why_not("dash"), "action x is not pressed");
+    fixture.abilities.set_label("tired", true, 0.0).unwrap();
+    fixture.abilities.set_label("A", true, 0.0).unwrap();
+    fixture.tick();
+    assert_eq!(fixture.why_not("a"), "");
     assert_eq!(
-        rig.why_not("dash"),
+        fixture.why_not("dash"),
         "blocked by a; starts_when \"ground and (wall or not tired)\" is false: ground is on, \
          wall is off, tired is on; action x is not pressed"
     );
-    rig.abilities.set_label("B", true, 0.0).unwrap();
-    rig.tick();
-    assert!(rig.why_not("dash").starts_with("b holds the group g"));
+    fixture.abilities.set_label("B", true, 0.0).unwrap();
+    fixture.tick();
+    assert!(fixture.why_not("dash").starts_with("b holds the group g"));
 }
 
 /// Random rules are full of rings. The body without the shortcut is the plain one.
@@ -153,7 +153,7 @@ fn any_rules_resolve_in_a_sound_order_and_the_shortcut_changes_nothing() {
     let names = ["a", "b", "c", "d", "e"];
     let mut rng = fastrand::Rng::with_seed(7);
     for _ in 0..400 {
-        let own = names.map(|name| {
+        let custom = names.map(|name| {
             let mut some =
                 || names.iter().filter(|_| rng.u8(..4) == 0).map(|n| n.to_string()).collect();
             let (blocks, stops, suspends) = (some(), some(), some());
@@ -172,22 +172,22 @@ fn any_rules_resolve_in_a_sound_order_and_the_shortcut_changes_nothing() {
                 ..Definition { blocks, stops, suspends, starts_when, runs_while, ..named(name) }
             }
         });
-        let (mut quick, mut plain) = (Rig::bare(&own), Rig::bare(&own));
+        let (mut quick, mut plain) = (Fixture::bare(&custom), Fixture::bare(&custom));
         let mut last = [Change::Stopped; 5];
         for _ in 0..60 {
             let (verb, on, name) = (rng.u8(..10), rng.bool(), quick.label(names[rng.usize(..5)]));
             plain.abilities.restore(&plain.abilities.save()).unwrap();
-            for rig in [&mut quick, &mut plain] {
+            for fixture in [&mut quick, &mut plain] {
                 match verb {
-                    0 => rig.abilities.set_label("L", on, 0.0).unwrap(),
-                    1 | 2 => _ = rig.abilities.set_action("x", on),
-                    3 => _ = rig.abilities.start(name),
-                    4 => rig.abilities.stop(name),
+                    0 => fixture.abilities.set_label("L", on, 0.0).unwrap(),
+                    1 | 2 => _ = fixture.abilities.set_action("x", on),
+                    3 => _ = fixture.abilities.start(name),
+                    4 => fixture.abilities.stop(name),
                     _ => {}
                 }
-                rig.tick();
+                fixture.tick();
             }
-            assert_eq!(quick.changes, plain.changes, "{own:#?}");
+            assert_eq!(quick.changes, plain.changes, "{custom:#?}");
             for &(change, name) in &quick.changes {
                 let place = names.iter().position(|n| quick.label(n) == name).unwrap();
                 let before = std::mem::replace(&mut last[place], change);

@@ -16,7 +16,7 @@ const GRAVITY: f32 = 9.8;
 const HEIGHT: f32 = 1.8;
 
 #[derive(Clone)]
-struct Rig {
+struct Fixture {
     abilities: Abilities,
     motion: Motion,
     settings: Settings,
@@ -34,10 +34,10 @@ fn floor() -> Support {
     Support::Floor(Floor { footing, normal, point, frame: None, landing: false, slip: 0.0 })
 }
 
-impl Rig {
-    fn new(profile: Profile, own: &[Definition]) -> Self {
+impl Fixture {
+    fn new(profile: Profile, custom: &[Definition]) -> Self {
         let mut abilities = Abilities { profile, ..Abilities::default() };
-        abilities.set_rules(Rules::compile(&profile, own));
+        abilities.set_rules(Rules::compile(&profile, custom));
         Self {
             abilities,
             motion: Motion { support: floor(), ..Motion::new(Pose::default(), GRAVITY) },
@@ -56,8 +56,8 @@ impl Rig {
     }
 
     /// With none of the standard abilities.
-    fn bare(own: &[Definition]) -> Self {
-        Self::new(Profile { standard_abilities: 0, ..Profile::DEFAULT }, own)
+    fn bare(custom: &[Definition]) -> Self {
+        Self::new(Profile { standard_abilities: 0, ..Profile::DEFAULT }, custom)
     }
 
     fn tick(&mut self) {

@@ -3,15 +3,15 @@
 use glam::{Quat, Vec2};
 
 use super::*;
-use crate::abilities::steering::{lay, on_walking_plane};
+use crate::abilities::steering::{on_walking_plane, project_intent};
 use crate::motion::UpSource;
 
 const RATES: [f32; 6] = [20.0, 30.0, 50.0, 60.0, 120.0, 240.0];
 
-fn at_rate(rate: f32) -> Rig {
-    let mut rig = Rig { delta: 1.0 / rate, ..Rig::standard() };
-    rig.tick();
-    rig
+fn at_rate(rate: f32) -> Fixture {
+    let mut fixture = Fixture { delta: 1.0 / rate, ..Fixture::standard() };
+    fixture.tick();
+    fixture
 }
 
 fn any_turn(rng: &mut fastrand::Rng) -> Quat {
@@ -19,8 +19,8 @@ fn any_turn(rng: &mut fastrand::Rng) -> Quat {
 }
 
 /// The apex of the parabola that the body is on.
-fn apex(rig: &Rig) -> f32 {
-    rig.motion.pose.origin.y + crate::math::square(rig.motion.velocity.y) / (2.0 * GRAVITY)
+fn apex(fixture: &Fixture) -> f32 {
+    fixture.motion.pose.origin.y + crate::math::square(fixture.motion.velocity.y) / (2.0 * GRAVITY)
 }
 
 #[test]
@@ -48,21 +48,21 @@ fn a_timed_label_lasts_a_whole_number_of_ticks_exactly() {
 
 #[test]
 fn a_launch_spends_coyote_time_and_is_not_cut_by_a_release() {
-    let mut rig = at_rate(60.0);
-    rig.abilities.set_action("jump", true);
-    rig.ticks(2);
-    rig.motion.velocity = Vec3::Y * 10.0;
-    rig.abilities.launch(Vec3::ZERO, 0.0);
-    rig.abilities.set_action("jump", false);
-    rig.tick();
-    assert!((rig.motion.velocity.y - (10.0 - GRAVITY / 60.0)).abs() < 1e-4);
+    let mut fixture = at_rate(60.0);
+    fixture.abilities.set_action("jump", true);
+    fixture.ticks(2);
+    fixture.motion.velocity = Vec3::Y * 10.0;
+    fixture.abilities.launch(Vec3::ZERO, 0.0);
+    fixture.abilities.set_action("jump", false);
+    fixture.tick();
+    assert!((fixture.motion.velocity.y - (10.0 - GRAVITY / 60.0)).abs() < 1e-4);
 
-    let mut rig = at_rate(60.0);
-    rig.motion.velocity = Vec3::Y;
-    rig.abilities.launch(Vec3::Y, 0.0);
-    rig.abilities.request_jump();
-    rig.ticks(2);
-    assert!(rig.motion.velocity.y < 1.0);
+    let mut fixture = at_rate(60.0);
+    fixture.motion.velocity = Vec3::Y;
+    fixture.abilities.launch(Vec3::Y, 0.0);
+    fixture.abilities.request_jump();
+    fixture.ticks(2);
+    assert!(fixture.motion.velocity.y < 1.0);
 }
 
 #[test]
@@ -76,32 +76,36 @@ fn air_steering_keeps_momentum_and_what_a_platform_gave() {
         (20.0, 0.0, Vec3::Z, 20.0),
         (20.0, 0.0, Vec3::NEG_X, 15.0),
     ] {
-        let mut rig = Rig { has_floor: false, ..Rig::standard() };
-        rig.tick();
-        rig.motion.platform_velocity = Vec3::X * inherited;
-        rig.motion.velocity = Vec3::X * (inherited + own);
-        rig.intent.movement = intent;
-        rig.ticks(60);
-        assert!((rig.motion.velocity.x - wanted).abs() < 0.01, "{intent}: {}", rig.motion.velocity);
+        let mut fixture = Fixture { has_floor: false, ..Fixture::standard() };
+        fixture.tick();
+        fixture.motion.platform_velocity = Vec3::X * inherited;
+        fixture.motion.velocity = Vec3::X * (inherited + own);
+        fixture.intent.movement = intent;
+        fixture.ticks(60);
+        assert!(
+            (fixture.motion.velocity.x - wanted).abs() < 0.01,
+            "{intent}: {}",
+            fixture.motion.velocity
+        );
     }
 }
 
 #[test]
 fn it_turns_at_the_same_rate_at_any_tick_rate() {
     for rate in RATES {
-        let mut rig = at_rate(rate);
-        rig.intent.movement = Vec3::X;
-        rig.ticks((rate / 10.0) as usize);
-        let turned = rig.motion.pose.forward().angle_between(Vec3::NEG_Z).to_degrees();
-        assert!((turned - 72.0).abs() < 0.01 && rig.motion.pose.forward().x > 0.0, "{rate} Hz");
+        let mut fixture = at_rate(rate);
+        fixture.intent.movement = Vec3::X;
+        fixture.ticks((rate / 10.0) as usize);
+        let turned = fixture.motion.pose.forward().angle_between(Vec3::NEG_Z).to_degrees();
+        assert!((turned - 72.0).abs() < 0.01 && fixture.motion.pose.forward().x > 0.0, "{rate} Hz");
     }
 }
 
 #[test]
 fn intent_keeps_its_length_on_the_plane() {
-    assert!(lay(Vec3::new(0.3, 0.4, 0.0), Vec3::Y).abs_diff_eq(Vec3::X * 0.5, 1e-6));
-    assert!(lay(Vec3::new(3.0, 4.0, 0.0), Vec3::Y).abs_diff_eq(Vec3::X, 1e-6));
-    assert_eq!(lay(Vec3::Y, Vec3::Y), Vec3::ZERO);
+    assert!(project_intent(Vec3::new(0.3, 0.4, 0.0), Vec3::Y).abs_diff_eq(Vec3::X * 0.5, 1e-6));
+    assert!(project_intent(Vec3::new(3.0, 4.0, 0.0), Vec3::Y).abs_diff_eq(Vec3::X, 1e-6));
+    assert_eq!(project_intent(Vec3::Y, Vec3::Y), Vec3::ZERO);
 }
 
 #[test]

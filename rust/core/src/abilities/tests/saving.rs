@@ -5,40 +5,42 @@ use crate::motion::Frame;
 use crate::saving::State as Snapshot;
 
 /// One random thing that a player, a script or the level does, then a tick.
-fn stir(rig: &mut Rig, rng: &mut fastrand::Rng) {
+fn stir(fixture: &mut Fixture, rng: &mut fastrand::Rng) {
     let place = |on: bool| on.then_some(Frame { node: NodeId(u32::MAX), pose: Pose::default() });
     let (on, seldom) = (rng.bool(), rng.u8(..4) == 0);
     match rng.u8(..60) {
-        0..=8 => _ = rig.abilities.set_action(["jump", "sprint", "crouch"][rng.usize(..3)], on),
-        9 => rig.abilities.request_jump(),
-        10..=12 => rig.intent.movement = if seldom { Vec3::ZERO } else { Vec3::NEG_Z },
-        13 => rig.volumes.ladder = place(seldom),
-        14 => rig.volumes.seat = place(seldom),
-        15 => rig.volumes.water_depth = if seldom { HEIGHT * 0.8 } else { 0.0 },
-        16 => rig.cramped = seldom,
-        17 if seldom => rig.abilities.launch(Vec3::X * rng.f32() * 12.0, 0.3),
-        18 if seldom && on => _ = rig.abilities.start(Label::DEAD),
-        19..=20 => rig.abilities.stop(Label::DEAD),
-        21..=23 => (rig.motion.pose.origin.y, rig.motion.velocity.y) = (0.0, 0.0),
-        24..=26 if rig.motion.floor().is_none() => rig.motion.wall = Some(Vec3::new(0.8, 0.6, 0.0)),
-        27..=30 => rig.motion.wall = None,
+        0..=8 => _ = fixture.abilities.set_action(["jump", "sprint", "crouch"][rng.usize(..3)], on),
+        9 => fixture.abilities.request_jump(),
+        10..=12 => fixture.intent.movement = if seldom { Vec3::ZERO } else { Vec3::NEG_Z },
+        13 => fixture.volumes.ladder = place(seldom),
+        14 => fixture.volumes.seat = place(seldom),
+        15 => fixture.volumes.water_depth = if seldom { HEIGHT * 0.8 } else { 0.0 },
+        16 => fixture.cramped = seldom,
+        17 if seldom => fixture.abilities.launch(Vec3::X * rng.f32() * 12.0, 0.3),
+        18 if seldom && on => _ = fixture.abilities.start(Label::DEAD),
+        19..=20 => fixture.abilities.stop(Label::DEAD),
+        21..=23 => (fixture.motion.pose.origin.y, fixture.motion.velocity.y) = (0.0, 0.0),
+        24..=26 if fixture.motion.floor().is_none() => {
+            fixture.motion.wall = Some(Vec3::new(0.8, 0.6, 0.0))
+        }
+        27..=30 => fixture.motion.wall = None,
         _ => {}
     }
 }
 
-fn knockable() -> Rig {
-    Rig::new(Profile { knockdown_speed: 10.0, knockdown_time: 0.2, ..Profile::DEFAULT }, &[])
+fn knockable() -> Fixture {
+    Fixture::new(Profile { knockdown_speed: 10.0, knockdown_time: 0.2, ..Profile::DEFAULT }, &[])
 }
 
 #[test]
 fn the_standard_abilities_allocate_nothing() {
-    let (mut rig, mut rng) = (knockable(), fastrand::Rng::with_seed(10));
+    let (mut fixture, mut rng) = (knockable(), fastrand::Rng::with_seed(10));
     let mut seen = Mask::EMPTY;
     let counted = allocation_counter::measure(|| {
         for _ in 0..50_000 {
-            stir(&mut rig, &mut rng);
-            rig.tick();
-            seen |= rig.abilities.state.active;
+            stir(&mut fixture, &mut rng);
+            fixture.tick();
+            seen |= fixture.abilities.state.active;
         }
     });
     assert_eq!((counted.count_total, seen.iter().count()), (0, 13));
@@ -46,17 +48,20 @@ fn the_standard_abilities_allocate_nothing() {
 
 #[test]
 fn a_fresh_body_restored_at_any_tick_goes_on_the_same() {
-    let (mut rig, mut rng) = (knockable(), fastrand::Rng::with_seed(11));
+    let (mut fixture, mut rng) = (knockable(), fastrand::Rng::with_seed(11));
     for _ in 0..50_000 {
-        stir(&mut rig, &mut rng);
-        let saved = Snapshot { motion: rig.motion, abilities: rig.abilities.save() };
+        stir(&mut fixture, &mut rng);
+        let saved = Snapshot { motion: fixture.motion, abilities: fixture.abilities.save() };
         let bytes = saved.to_bytes();
         assert!(bytes.len() <= 256, "{} bytes for {saved:#?}", bytes.len());
-        let mut copy = Rig { abilities: knockable().abilities, ..rig.clone() };
+        let mut copy = Fixture { abilities: knockable().abilities, ..fixture.clone() };
         copy.abilities.restore(&Snapshot::from_bytes(&bytes).unwrap().abilities).unwrap();
-        rig.tick();
+        fixture.tick();
         copy.tick();
-        assert_eq!((copy.motion, copy.abilities.save()), (rig.motion, rig.abilities.save()));
+        assert_eq!(
+            (copy.motion, copy.abilities.save()),
+            (fixture.motion, fixture.abilities.save())
+        );
     }
 }
 
@@ -64,8 +69,8 @@ fn a_fresh_body_restored_at_any_tick_goes_on_the_same() {
 fn names_mean_the_same_to_a_body_that_met_them_in_another_order() {
     let a = Definition { action: "x".into(), input_mode: InputMode::Hold, ..named("a") };
     let b = Definition { action: "y".into(), reported_state: "busy".into(), ..named("b") };
-    let mut first = Rig::bare(&[a.clone(), b.clone()]);
-    let mut second = Rig::bare(&[b, a]);
+    let mut first = Fixture::bare(&[a.clone(), b.clone()]);
+    let mut second = Fixture::bare(&[b, a]);
     first.abilities.set_label("wet", true, 2.0).unwrap();
     first.abilities.set_label("cold", true, 0.0).unwrap();
     first.abilities.set_action("x", true);
@@ -81,17 +86,17 @@ fn names_mean_the_same_to_a_body_that_met_them_in_another_order() {
 
 #[test]
 fn a_corrupt_state_is_refused_with_no_change_or_gives_a_body_that_ticks() {
-    let (mut rig, mut rng) = (knockable(), fastrand::Rng::with_seed(12));
+    let (mut fixture, mut rng) = (knockable(), fastrand::Rng::with_seed(12));
     let (mut taken, mut refused) = (0, 0);
     for _ in 0..30_000 {
-        stir(&mut rig, &mut rng);
-        rig.tick();
-        let saved = rig.abilities.save();
+        stir(&mut fixture, &mut rng);
+        fixture.tick();
+        let saved = fixture.abilities.save();
         let mut bytes = postcard::to_allocvec(&saved).unwrap();
         let place = rng.usize(..bytes.len());
         bytes[place] = if rng.bool() { rng.u8(..) } else { rng.u8(..16) };
         let Ok(corrupt) = postcard::from_bytes(&bytes) else { continue };
-        let mut copy = rig.clone();
+        let mut copy = fixture.clone();
         if copy.abilities.restore(&corrupt).is_ok() {
             taken += 1;
             copy.ticks(3);

@@ -6,10 +6,10 @@ use gravity_core::abilities::NearbyVolumes;
 use gravity_core::mover::MoveRequest;
 
 use super::{Caller, Tick};
-use crate::abilities::{AbilitySet, Subject};
+use crate::abilities::{AbilitySet, BodyParts};
 use crate::body::physics::query_with_filter;
 use crate::body::{Aborted, Body, alive};
-use crate::volumes::{self, Seeker};
+use crate::volumes::{self, VolumeQuery};
 
 /// Callbacks that keep starting one another get this many turns in a tick. The rest waits.
 const MAX_ROUNDS: usize = 4;
@@ -69,7 +69,7 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<MoveRequest, Aborted> {
     body.with_abilities(volumes, tick, |abilities, it| abilities.move_request(it, tick.fresh))
 }
 
-/// Gives the body `share` of its full height if there is room, and returns whether there is.
+/// Resizes the body to `share` of its full height if there is room, and returns whether there is.
 fn try_to_grow(this: &mut Gd<Body>, share: f32) -> Result<bool, Aborted> {
     let old = this.bind().physics.height_share();
     this.bind_mut().physics.set_height_share(share);
@@ -128,14 +128,14 @@ impl Body {
         &mut self,
         volumes: &NearbyVolumes,
         tick: Tick,
-        step: impl FnOnce(&mut AbilitySet, Subject) -> T,
+        step: impl FnOnce(&mut AbilitySet, BodyParts) -> T,
     ) -> Result<T, Aborted> {
         let Self { abilities, motion, settings, physics, .. } = self;
         let shape = physics.shape().ok_or(Aborted)?;
-        Ok(step(abilities, Subject { motion, settings, shape, volumes, delta: tick.delta }))
+        Ok(step(abilities, BodyParts { motion, settings, shape, volumes, delta: tick.delta }))
     }
 
-    /// Gives the shape the height that the abilities ask for, which a restore or the profile may have
+    /// Resizes the shape to the height that the abilities ask for, which a restore or the profile may have
     /// changed. A greater height needs room, so it is returned instead.
     #[inline]
     fn shrink_to_fit(&mut self) -> Option<f32> {
@@ -152,6 +152,12 @@ impl Body {
     pub(in crate::body) fn find_volumes(&self) -> NearbyVolumes {
         let Some(shape) = self.physics.shape() else { return NearbyVolumes::default() };
         let (node, abilities, motion) = (&self.base(), self.abilities.core(), &self.motion);
-        volumes::find(&Seeker { node, abilities, motion, shape, claim: self.abilities.claim() })
+        volumes::find(&VolumeQuery {
+            node,
+            abilities,
+            motion,
+            shape,
+            claim: self.abilities.claim(),
+        })
     }
 }

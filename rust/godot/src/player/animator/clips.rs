@@ -1,33 +1,34 @@
 //! Finds the clip for a state among clips named as people name them.
 
-/// The slow half of `running`, for figures that have a clip for it.
+/// The slow half of `running`, for models that have a clip for it.
 pub const WALKING: &str = "walking";
 /// Crouching and swimming on the spot, likewise.
 pub const CROUCHING_IDLE: &str = "crouching_idle";
 pub const SWIMMING_IDLE: &str = "swimming_idle";
 
-struct Known {
+/// The clip names that suit one state.
+struct StateClips {
     state: &'static str,
-    /// Best first, in lower case and with nothing between the words.
+    /// Best first, in lower case and with no separators.
     names: &'static [&'static str],
     /// The state whose clip stands in.
     fallback: Option<&'static str>,
 }
 
-const fn known(state: &'static str, names: &'static [&str], fallback: &'static str) -> Known {
-    Known { state, names, fallback: Some(fallback) }
+const fn entry(state: &'static str, names: &'static [&str], fallback: &'static str) -> StateClips {
+    StateClips { state, names, fallback: Some(fallback) }
 }
 
-const KNOWN: &[Known] = &[
-    Known { state: "idle", names: &["idle", "idling", "stand", "standing"], fallback: None },
-    known(WALKING, &["walking", "walk"], "running"),
-    known(
+const STATE_CLIPS: &[StateClips] = &[
+    StateClips { state: "idle", names: &["idle", "idling", "stand", "standing"], fallback: None },
+    entry(WALKING, &["walking", "walk"], "running"),
+    entry(
         "running",
         &["running", "run", "jog", "jogging", "move", "locomotion", "walking", "walk"],
         "idle",
     ),
-    known("sprinting", &["sprinting", "sprint", "fastrun"], "running"),
-    known(
+    entry("sprinting", &["sprinting", "sprint", "fastrun"], "running"),
+    entry(
         "crouching",
         &[
             "crouchwalk",
@@ -41,8 +42,8 @@ const KNOWN: &[Known] = &[
         ],
         WALKING,
     ),
-    known("jumping", &["jumping", "jumpstart", "jumpup", "jump"], "freefall"),
-    known(
+    entry("jumping", &["jumping", "jumpstart", "jumpup", "jump"], "freefall"),
+    entry(
         "freefall",
         &[
             "freefall",
@@ -57,20 +58,20 @@ const KNOWN: &[Known] = &[
         ],
         "idle",
     ),
-    known("floating", &["floating", "float", "fly", "flying", "hover"], "freefall"),
-    known("slipping", &["slipping", "slip", "sliding", "slide"], "freefall"),
-    known("climbing", &["climbing", "climb", "ladder"], WALKING),
-    known("swimming", &["swimfwd", "swimming", "swim", "treadingwater"], "floating"),
-    known(CROUCHING_IDLE, &["crouchingidle", "crouchidle", "crouchedidle"], "crouching"),
-    known(SWIMMING_IDLE, &["swimmingidle", "swimidle", "treadingwater"], "swimming"),
-    known("sitting", &["sitting", "sit", "seated"], "idle"),
-    known(
+    entry("floating", &["floating", "float", "fly", "flying", "hover"], "freefall"),
+    entry("slipping", &["slipping", "slip", "sliding", "slide"], "freefall"),
+    entry("climbing", &["climbing", "climb", "ladder"], WALKING),
+    entry("swimming", &["swimfwd", "swimming", "swim", "treadingwater"], "floating"),
+    entry(CROUCHING_IDLE, &["crouchingidle", "crouchidle", "crouchedidle"], "crouching"),
+    entry(SWIMMING_IDLE, &["swimmingidle", "swimidle", "treadingwater"], "swimming"),
+    entry("sitting", &["sitting", "sit", "seated"], "idle"),
+    entry(
         "falling_down",
         &["fallingdown", "falldown", "knockdown", "knockeddown", "trip"],
         "freefall",
     ),
-    known("getting_up", &["gettingup", "getup", "standup", "standingup"], "idle"),
-    known("dead", &["dead", "death", "die", "dying"], "falling_down"),
+    entry("getting_up", &["gettingup", "getup", "standup", "standingup"], "idle"),
+    entry("dead", &["dead", "death", "die", "dying"], "falling_down"),
 ];
 
 /// Words that exporters add.
@@ -93,11 +94,14 @@ const VARIANTS: &[&str] = &[
 
 /// The state whose clip stands in for this one's.
 pub fn fallback(state: &str) -> Option<&'static str> {
-    KNOWN.iter().find(|known| known.state == state).map_or(Some("idle"), |known| known.fallback)
+    STATE_CLIPS
+        .iter()
+        .find(|entry| entry.state == state)
+        .map_or(Some("idle"), |entry| entry.fallback)
 }
 
-/// The `movement_state` that this is part of. A figure needs a clip for that one only.
-pub fn whole(state: &str) -> &str {
+/// The `movement_state` that this is part of. A model needs a clip for that one only.
+pub fn parent_state(state: &str) -> &str {
     match state {
         WALKING | CROUCHING_IDLE | SWIMMING_IDLE => fallback(state).unwrap_or(state),
         _ => state,
@@ -107,8 +111,8 @@ pub fn whole(state: &str) -> &str {
 /// The clip whose name fits `state` best.
 pub fn find<'a>(state: &str, clips: &'a [String]) -> Option<&'a String> {
     let own = words(state).concat();
-    let known = KNOWN.iter().find(|known| known.state == state);
-    let names = known.map_or_else(|| vec![own.as_str()], |known| known.names.to_vec());
+    let entry = STATE_CLIPS.iter().find(|entry| entry.state == state);
+    let names = entry.map_or_else(|| vec![own.as_str()], |entry| entry.names.to_vec());
     let fit = |clip: &String| {
         let words = words(clip);
         names.iter().enumerate().find_map(|(rank, name)| Some((rank, extras(&words, name, state)?)))
@@ -123,18 +127,18 @@ fn extras(words: &[String], name: &str, state: &str) -> Option<usize> {
     // "Swim Idle" is a way of swimming, and no way of being idle.
     let mode = |state: &str| matches!(state, "idle" | WALKING | "running");
     let misleads = |word: &String| {
-        let names_other = |other: &Known| {
+        let names_other = |other: &StateClips| {
             other.state != state
                 && (mode(state) || !mode(other.state))
                 && other.names.contains(&word.as_str())
         };
-        VARIANTS.contains(&word.as_str()) || KNOWN.iter().any(names_other)
+        VARIANTS.contains(&word.as_str()) || STATE_CLIPS.iter().any(names_other)
     };
     let mut rest = words[..span.start].iter().chain(&words[span.end..]);
     (!rest.any(misleads)).then_some(words.len() - span.len())
 }
 
-/// The words of the last part of a name that has any: `Armature|FastRun.001` gives `fast`, `run`.
+/// The words of the last part of a name that has any: `Armature|FastRun.001` becomes `fast`, `run`.
 fn words(name: &str) -> Vec<String> {
     let split = |part: &str| {
         let mut spaced = String::new();

@@ -1,22 +1,22 @@
-//! `GravityAnimator`: its properties. It chooses clips in `direct.rs`.
+//! `GravityAnimator`: its properties. It chooses clips in `selection.rs`.
 
 mod clips;
-mod direct;
 mod model;
-mod stage;
+mod playback;
+mod selection;
 
 use godot::classes::notify::NodeNotification;
 use godot::classes::{AnimationMixer, AnimationPlayer, AnimationTree};
 use godot::prelude::*;
 
-use self::direct::Direction;
-use self::model::Shifted;
-use super::link::Link;
-use super::subject::{Subject, is_placed};
-use super::{AFTER_BODIES, acceptable, body_above, descendants, in_editor, process_at};
+use self::model::ModelOffset;
+use self::selection::Selection;
+use super::subject::{TrackedTarget, has_valid_transform};
+use super::weak::WeakGd;
+use super::{AFTER_BODIES, body_above, descendants, in_editor, process_at};
 use crate::body::GravityCharacterBody3D;
 use crate::coerced::Coerced;
-use crate::log_once::LogOnce;
+use crate::log_once::ObjectLog;
 
 const NO_BODY: &str = "It has no body to follow. Make it a child of a GravityCharacterBody3D.";
 const NO_MIXER: &str = "It has nothing to animate. Add a model with an AnimationPlayer or an \
@@ -73,12 +73,13 @@ pub struct GravityAnimator {
     #[init(val = 0.06)]
     step_smoothing: f32,
 
-    chosen_mixer: Link<AnimationMixer>,
-    found_mixer: Link<AnimationMixer>,
-    chosen_model: Link<Node3D>,
-    direction: Direction,
-    smoothing: Option<(Subject, Shifted)>,
-    log_once: LogOnce,
+    chosen_mixer: WeakGd<AnimationMixer>,
+    found_mixer: WeakGd<AnimationMixer>,
+    chosen_model: WeakGd<Node3D>,
+    selection: Selection,
+    smoothing: Option<(TrackedTarget, ModelOffset)>,
+    #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
+    log: ObjectLog,
     base: Base<Node>,
 }
 
@@ -91,7 +92,7 @@ impl GravityAnimator {
 
     #[func]
     fn set_mixer(&mut self, mixer: Option<Gd<AnimationMixer>>) {
-        self.chosen_mixer = Link::to(mixer.as_ref());
+        self.chosen_mixer = WeakGd::to(mixer.as_ref());
         self.base_mut().update_configuration_warnings();
     }
 
@@ -102,7 +103,7 @@ impl GravityAnimator {
 
     #[func]
     fn set_model(&mut self, model: Option<Gd<Node3D>>) {
-        self.chosen_model = Link::to(model.as_ref());
+        self.chosen_model = WeakGd::to(model.as_ref());
         self.base_mut().update_configuration_warnings();
     }
 
@@ -114,14 +115,14 @@ impl GravityAnimator {
 
     #[func]
     fn set_blend_time(&mut self, seconds: f32) {
-        if acceptable(&self.log_once, self.to_gd().upcast(), "blend_time", seconds, 0.0) {
+        if let Some(seconds) = self.log.non_negative("blend_time", seconds) {
             self.blend_time = seconds;
         }
     }
 
     #[func]
     fn set_step_smoothing(&mut self, seconds: f32) {
-        if acceptable(&self.log_once, self.to_gd().upcast(), "step_smoothing", seconds, 0.0) {
+        if let Some(seconds) = self.log.non_negative("step_smoothing", seconds) {
             self.step_smoothing = seconds;
         }
     }
@@ -138,11 +139,11 @@ impl INode for GravityAnimator {
             NodeNotification::PHYSICS_PROCESS => self.tick(),
             NodeNotification::PROCESS => self.draw_model(false),
             NodeNotification::RESET_PHYSICS_INTERPOLATION => {
-                self.smoothing.iter_mut().for_each(|(subject, _)| subject.skip_glide());
+                self.smoothing.iter_mut().for_each(|(tracked, _)| tracked.reset_interpolation());
             }
             NodeNotification::DISABLED | NodeNotification::EXIT_TREE => {
                 self.smoothing = None;
-                self.stop_directing();
+                self.stop_animating();
             }
             _ => {}
         }
@@ -159,16 +160,16 @@ impl GravityAnimator {
     fn tick(&mut self) {
         let body = body_above(&self.base());
         let mixer = body.as_ref().and_then(|body| self.find_mixer(body));
-        self.found_mixer = Link::to(mixer.as_ref());
+        self.found_mixer = WeakGd::to(mixer.as_ref());
         if let Some(fault) = self.fault(body.as_ref(), mixer.as_ref()) {
-            self.log_once.warn(&self.to_gd().upcast(), fault, fault);
+            self.log.warn(fault, fault);
         }
         let Some(body) = body else { return };
         self.follow(body.clone().upcast(), mixer.as_ref());
         self.draw_model(true);
         match mixer {
-            Some(mixer) => self.direct(body, mixer),
-            None => self.stop_directing(),
+            Some(mixer) => self.animate(body, mixer),
+            None => self.stop_animating(),
         }
     }
 
@@ -216,32 +217,35 @@ impl GravityAnimator {
     }
 
     fn follow(&mut self, body: Gd<Node3D>, mixer: Option<&Gd<AnimationMixer>>) {
-        let model = self.find_model(&body, mixer).filter(|_| is_placed(&body));
+        let model = self.find_model(&body, mixer).filter(|_| has_valid_transform(&body));
         match (&mut self.smoothing, model) {
-            (Some((subject, shifted)), Some(model)) if shifted.is(&model) => {
-                subject.tick(&body, true)
+            (Some((tracked, offset)), Some(model)) if offset.is(&model) => {
+                tracked.tick(&body, true)
             }
             (_, model) => {
                 self.smoothing = None;
                 self.smoothing = model.map(|model| {
-                    (Subject::new(&body, true, &self.to_gd(), Self::cut), Shifted::new(&model))
+                    (
+                        TrackedTarget::new(&body, true, &self.to_gd(), Self::cut),
+                        ModelOffset::new(&model),
+                    )
                 });
             }
         }
     }
 
     fn cut(&mut self) {
-        if let Some(body) = self.placed_body()
-            && let Some((subject, shifted)) = &mut self.smoothing
+        if let Some(body) = self.valid_body()
+            && let Some((tracked, offset)) = &mut self.smoothing
         {
-            subject.cut(&body, true, true);
-            shifted.draw(&body, subject.now().pose, glam::Vec3::ZERO);
+            tracked.cut(&body, true, true);
+            offset.draw(&body, tracked.now().pose, glam::Vec3::ZERO);
         }
     }
 
     /// Godot's interpolation wants the model moved in ticks. Without it, we move it in frames.
     fn draw_model(&mut self, in_tick: bool) {
-        let Some(body) = self.placed_body() else { return };
+        let Some(body) = self.valid_body() else { return };
         if body.is_physics_interpolated_and_enabled() != in_tick {
             return;
         }
@@ -250,14 +254,14 @@ impl GravityAnimator {
         } else {
             body.get_process_delta_time()
         };
-        if let Some((subject, shifted)) = &mut self.smoothing {
-            let moment = subject.shown(&body, true);
-            let shift = subject.step_shift(&moment, delta as f32, self.step_smoothing);
-            shifted.draw(&body, moment.pose, shift);
+        if let Some((tracked, offset)) = &mut self.smoothing {
+            let point = tracked.interpolated(&body, true);
+            let shift = tracked.step_shift(&point, delta as f32, self.step_smoothing);
+            offset.draw(&body, point.pose, shift);
         }
     }
 
-    fn placed_body(&self) -> Option<Gd<Node3D>> {
-        body_above(&self.base()).map(Gd::upcast).filter(is_placed)
+    fn valid_body(&self) -> Option<Gd<Node3D>> {
+        body_above(&self.base()).map(Gd::upcast).filter(has_valid_transform)
     }
 }

@@ -5,37 +5,37 @@ use godot::prelude::*;
 use gravity_core::math::Pose;
 
 use crate::convert::{ToCore, ToEngine};
-use crate::player::link::Link;
+use crate::player::weak::WeakGd;
 
 /// A model that has been moved from where its scene puts it. Dropping this puts it back.
-pub struct Shifted {
-    model: Link<Node3D>,
+pub struct ModelOffset {
+    model: WeakGd<Node3D>,
     rest: Transform3D,
     written: Transform3D,
 }
 
-impl Shifted {
+impl ModelOffset {
     pub fn new(model: &Gd<Node3D>) -> Self {
         let rest = model.get_transform();
-        Self { model: Link::to(Some(model)), rest, written: rest }
+        Self { model: WeakGd::to(Some(model)), rest, written: rest }
     }
 
     pub fn is(&self, model: &Gd<Node3D>) -> bool {
         self.model.get().as_ref() == Some(model)
     }
 
-    /// Draws the model as if `body` were at `shown`, moved by `shift`.
-    pub fn draw(&mut self, body: &Gd<Node3D>, shown: Pose, shift: Vec3) {
+    /// Draws the model as if `body` were at `interpolated`, moved by `shift`.
+    pub fn draw(&mut self, body: &Gd<Node3D>, interpolated: Pose, shift: Vec3) {
         let Some(parent) = self.model.get().and_then(|model| model.get_parent_node_3d()) else {
             return;
         };
         let real: Pose = body.get_global_transform().core();
-        if shown == real && shift == Vec3::ZERO {
+        if interpolated == real && shift == Vec3::ZERO {
             return self.write(Transform3D::IDENTITY);
         }
         let back = real.rotation.conjugate();
-        let origin = back * (shown.origin - real.origin + shift);
-        let offset = Pose { origin, rotation: back * shown.rotation }.engine();
+        let origin = back * (interpolated.origin - real.origin + shift);
+        let offset = Pose { origin, rotation: back * interpolated.rotation }.engine();
         if parent == *body {
             return self.write(offset);
         }
@@ -62,7 +62,7 @@ impl Shifted {
     }
 }
 
-impl Drop for Shifted {
+impl Drop for ModelOffset {
     fn drop(&mut self) {
         self.write(Transform3D::IDENTITY);
     }

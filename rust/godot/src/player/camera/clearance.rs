@@ -12,7 +12,7 @@ use crate::convert::{ToCore, ToEngine};
 /// In metres: the engines cannot cast a smaller sphere reliably.
 pub const MIN_RADIUS: f32 = 0.01;
 /// A cast ignores whatever it starts in. So each sphere is this share of the one that went before,
-/// which ended clear: the body itself, then the first leg's.
+/// which ended clear: the body itself, then the first segment's.
 const SHRINK: f32 = 0.9;
 /// In metres. A coarser answer is cast again, as it would make the view judder along a wall.
 const PRECISION: f32 = 0.002;
@@ -23,8 +23,8 @@ pub struct Clearance {
     ray: Gd<PhysicsRayQueryParameters3D>,
     space: Option<Gd<PhysicsDirectSpaceState3D>>,
     threaded: bool,
-    /// The last answer for each leg.
-    rooms: [Option<f32>; 2],
+    /// The last answer for each segment.
+    free_lengths: [Option<f32>; 2],
 }
 
 impl Clearance {
@@ -37,7 +37,7 @@ impl Clearance {
             ray: PhysicsRayQueryParameters3D::new_gd(),
             space: None,
             threaded: threaded.booleanize(),
-            rooms: [None; 2],
+            free_lengths: [None; 2],
         }
     }
 
@@ -46,7 +46,7 @@ impl Clearance {
         self.threaded
     }
 
-    /// Comes before the frame's calls of `room`.
+    /// Comes before the frame's calls of `free_length`.
     pub fn prepare(
         &mut self,
         target: &Gd<Node3D>,
@@ -59,7 +59,7 @@ impl Clearance {
             return;
         }
         self.space = target.get_world_3d().and_then(|world| world.get_direct_space_state());
-        let first = (radius / SHRINK).min(body_radius.map_or(f32::MAX, |most| most * SHRINK));
+        let first = (radius / SHRINK).min(body_radius.map_or(f32::MAX, |max| max * SHRINK));
         for (sphere, radius) in self.spheres.iter_mut().zip([first, first * SHRINK]) {
             if sphere.get_radius() != radius {
                 sphere.set_radius(radius);
@@ -78,17 +78,17 @@ impl Clearance {
     }
 
     /// How far along `path` the camera can go, if something is in the way.
-    pub fn room(&mut self, leg: usize, from: Vec3, path: Vec3) -> Option<f32> {
+    pub fn free_length(&mut self, segment: usize, from: Vec3, path: Vec3) -> Option<f32> {
         if let Some(mut space) = self.space.clone() {
-            self.rooms[leg] = self.measure(&mut space, leg, from, path);
+            self.free_lengths[segment] = self.measure(&mut space, segment, from, path);
         }
-        self.rooms[leg]
+        self.free_lengths[segment]
     }
 
     fn measure(
         &mut self,
         space: &mut PhysicsDirectSpaceState3D,
-        leg: usize,
+        segment: usize,
         from: Vec3,
         path: Vec3,
     ) -> Option<f32> {
@@ -97,20 +97,20 @@ impl Clearance {
             return None;
         }
         let along = path / length;
-        self.cast.set_shape(&self.spheres[leg]);
-        let mut room = self.sweep(space, from, along, length).map(|(clear, blocked)| {
+        self.cast.set_shape(&self.spheres[segment]);
+        let mut free_length = self.sweep(space, from, along, length).map(|(clear, blocked)| {
             let finer = (blocked - clear > PRECISION)
                 .then(|| self.sweep(space, from + along * clear, along, blocked - clear));
             clear + finer.flatten().map_or(0.0, |(more, _)| more)
         });
         // A ray is exact where a cast is not: on huge shapes, and on those that it starts against.
         self.ray.set_from(from.engine());
-        self.ray.set_to((from + along * room.unwrap_or(length)).engine());
+        self.ray.set_to((from + along * free_length.unwrap_or(length)).engine());
         let hit = space.intersect_ray(&self.ray).get("position");
         if let Some(Ok(point)) = hit.map(|point| point.try_to::<Vector3>()) {
-            room = Some(point.core().distance(from) - self.spheres[leg].get_radius());
+            free_length = Some(point.core().distance(from) - self.spheres[segment].get_radius());
         }
-        room
+        free_length
     }
 
     /// The last distance at which the sphere is clear, and the first at which it is not.

@@ -7,40 +7,40 @@ use gravity_core::math::{Pose, ease};
 
 use super::GravityCamera3D;
 use super::clearance::Clearance;
-use super::veil::Veil;
+use super::culling::FirstPersonCulling;
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToEngine;
 use crate::player::input::{GravityPlayerInput, device};
-use crate::player::link::Link;
-use crate::player::subject::{Subject, as_body, is_placed};
+use crate::player::subject::{TrackedTarget, as_body, has_valid_transform};
+use crate::player::weak::WeakGd;
 
 /// In seconds: slow enough that a row of pillars does not pump the view in and out.
 const RETURN_SMOOTHING: f32 = 0.3;
-/// In seconds: about as long as a figure takes to crouch.
+/// In seconds: about as long as a character takes to crouch.
 const CROUCH_SMOOTHING: f32 = 0.08;
 /// The shoulder offset fades out over this many metres of zoom.
 const SHOULDER_FADE: f32 = 1.5;
 /// The character is hidden within this many of its widths, where it would fill the view.
-const VEIL_WIDTHS: f32 = 1.0;
+const CULLING_WIDTHS: f32 = 1.0;
 
 /// All that the camera remembers about its target.
-pub struct Rig {
-    subject: Subject,
-    body: Link<GravityCharacterBody3D>,
-    pub input: Link<GravityPlayerInput>,
+pub struct FollowState {
+    tracked: TrackedTarget,
+    body: WeakGd<GravityCharacterBody3D>,
+    pub input: WeakGd<GravityPlayerInput>,
     clearance: Clearance,
     /// From the body's centre to the pivot, and from there to the camera.
     booms: [Boom; 2],
     /// Above the target's origin, once it has a shape.
     pivot_height: Option<f32>,
-    veil: Veil,
-    /// We have told the body to face the view.
+    culling: FirstPersonCulling,
+    /// The body is being turned to face the view.
     turning_body: bool,
 }
 
 /// The target's shape, in its own axes. Anything but a body is a point.
 #[derive(Default)]
-struct Figure {
+struct TargetShape {
     centre: Vec3,
     pivot_height: Option<f32>,
     width: f32,
@@ -49,94 +49,101 @@ struct Figure {
 
 impl GravityCamera3D {
     /// The view as of the last tick, for steering by.
-    pub(in crate::player) fn view_now(&mut self) -> Option<Basis> {
+    pub(in crate::player) fn tick_view(&mut self) -> Option<Basis> {
         self.attach()?;
-        Some(self.view(self.rig.as_ref()?.subject.now().heading).engine())
+        Some(self.view(self.follow.as_ref()?.tracked.now().heading).engine())
     }
 
     pub(super) fn tick(&mut self) {
         let Some(target) = self.attach() else { return };
         let (camera, follow_up) = (self.to_gd(), self.follow_up);
-        let Some(rig) = &mut self.rig else { return };
-        rig.subject.tick(&target, follow_up);
-        if rig.input.get().is_none() {
+        let Some(follow) = &mut self.follow else { return };
+        follow.tracked.tick(&target, follow_up);
+        if follow.input.get().is_none() {
             let input = target.get_children().iter_shared().find_map(|node| node.try_cast().ok());
-            rig.input = Link::to(input.as_ref());
+            follow.input = WeakGd::to(input.as_ref());
         }
         if camera.is_current()
-            && let Some(mut input) = rig.input.get()
+            && let Some(mut input) = follow.input.get()
         {
-            input.bind_mut().follower = Link::to(Some(&camera));
+            input.bind_mut().follower = WeakGd::to(Some(&camera));
         }
-        if rig.clearance.only_in_ticks() {
-            self.place(0.0);
+        if follow.clearance.only_in_ticks() {
+            self.update_transform(0.0);
         }
         self.turn_body();
     }
 
-    pub(super) fn place(&mut self, delta: f32) {
+    pub(super) fn update_transform(&mut self, delta: f32) {
         let Some(target) = self.attach() else { return };
-        let Some(mut rig) = self.rig.take() else { return };
-        let moment = rig.subject.shown(&target, self.follow_up);
-        let view = self.view(moment.heading);
-        let figure = self.measure(&target);
-        rig.pivot_height = figure.pivot_height.map(|wanted| {
-            rig.pivot_height
+        let Some(mut follow) = self.follow.take() else { return };
+        let point = follow.tracked.interpolated(&target, self.follow_up);
+        let view = self.view(point.heading);
+        let target_shape = self.measure(&target);
+        follow.pivot_height = target_shape.pivot_height.map(|wanted| {
+            follow
+                .pivot_height
                 .map_or(wanted, |old| old + (wanted - old) * ease(delta, CROUCH_SMOOTHING))
         });
         let distance = (self.distance + self.look.zoom_lag).max(0.0);
         let shoulder = self.shoulder_offset * (distance / SHOULDER_FADE).min(1.0);
 
-        // The body's centre is the one place that is known to be clear, so both legs hang from it.
-        let centre = moment.pose.origin + moment.pose.rotation * figure.centre;
-        let to_head = moment.pose.up() * (rig.pivot_height.unwrap_or(0.0) - figure.centre.y)
-            + rig.subject.step_shift(&moment, delta, self.step_smoothing);
-        let to_pivot =
-            to_head + view * Vec3::X * shoulder.x + moment.heading * Vec3::Y * shoulder.y;
-        rig.clearance.prepare(&target, self.collision_mask, self.collision_radius, figure.radius);
+        // Only the body's centre is known to be clear, so the two segments start from there.
+        let centre = point.pose.origin + point.pose.rotation * target_shape.centre;
+        let to_head = point.pose.up()
+            * (follow.pivot_height.unwrap_or(0.0) - target_shape.centre.y)
+            + follow.tracked.step_shift(&point, delta, self.step_smoothing);
+        let to_pivot = to_head + view * Vec3::X * shoulder.x + point.heading * Vec3::Y * shoulder.y;
+        follow.clearance.prepare(
+            &target,
+            self.collision_mask,
+            self.collision_radius,
+            target_shape.radius,
+        );
         let mut origin = centre;
-        for (leg, path) in [to_pivot, view * Vec3::Z * distance].into_iter().enumerate() {
-            let room = rig.clearance.room(leg, origin, path);
-            let length = rig.booms[leg].length(path.length(), room, delta, RETURN_SMOOTHING);
+        for (segment, path) in [to_pivot, view * Vec3::Z * distance].into_iter().enumerate() {
+            let free_length = follow.clearance.free_length(segment, origin, path);
+            let length =
+                follow.booms[segment].length(path.length(), free_length, delta, RETURN_SMOOTHING);
             origin += path.normalize_or_zero() * length;
         }
 
-        let inside = origin.distance(centre + to_head) < VEIL_WIDTHS * figure.width;
+        let inside = origin.distance(centre + to_head) < CULLING_WIDTHS * target_shape.width;
         let layer = if inside && self.base().is_current() { self.first_person_layer } else { 0 };
         let mut camera = self.base_mut();
         camera.set_global_transform(Pose { origin, rotation: view }.engine());
-        rig.veil.set(&mut camera, &target, layer);
+        follow.culling.set_layer(&mut camera, &target, layer);
         drop(camera);
-        self.rig = Some(rig);
+        self.follow = Some(follow);
     }
 
-    /// Shows the target where it is now, with no glide from where it was.
-    pub(super) fn cut(&mut self, recentre: bool) {
-        if recentre {
+    /// Shows the target where it is now, with no interpolation from where it was.
+    pub(super) fn cut(&mut self, recenter: bool) {
+        if recenter {
             self.yaw = 0.0;
         }
         if let Ok(target) = self.find_target()
-            && let Some(rig) = self.rig.as_mut().filter(|rig| rig.subject.is(&target))
-            && is_placed(&target)
+            && let Some(follow) = self.follow.as_mut().filter(|follow| follow.tracked.is(&target))
+            && has_valid_transform(&target)
         {
-            rig.subject.cut(&target, self.follow_up, recentre);
-            rig.booms = Default::default();
+            follow.tracked.cut(&target, self.follow_up, recenter);
+            follow.booms = Default::default();
             self.turn_body();
         }
     }
 
-    pub(super) fn skip_glide(&mut self) {
-        if let Some(rig) = &mut self.rig {
-            rig.subject.skip_glide();
+    pub(super) fn reset_interpolation(&mut self) {
+        if let Some(follow) = &mut self.follow {
+            follow.tracked.reset_interpolation();
         }
     }
 
     /// Undoes what the camera has done to its target.
-    pub(super) fn drop_rig(&mut self) {
-        let Some(mut rig) = self.rig.take() else { return };
-        rig.veil.lift(&mut self.base_mut());
-        if rig.turning_body
-            && let Some(mut body) = rig.body.get()
+    pub(super) fn stop_following(&mut self) {
+        let Some(mut follow) = self.follow.take() else { return };
+        follow.culling.restore(&mut self.base_mut());
+        if follow.turning_body
+            && let Some(mut body) = follow.body.get()
         {
             body.bind_mut().set_faces_look(false);
         }
@@ -146,28 +153,28 @@ impl GravityCamera3D {
         Orbit::new(self.yaw, self.pitch).view(heading)
     }
 
-    /// The target, with a rig made for it if it is new. Without one the camera stays where it is.
+    /// Returns the target, and starts to follow it if it is new. With `None` the camera stays put.
     fn attach(&mut self) -> Option<Gd<Node3D>> {
         let target = self.find_target();
         if let Err(fault) = target {
-            self.log_once.warn(&self.to_gd().upcast(), "target", fault);
+            self.log.warn("target", fault);
         }
-        let Some(target) = target.ok().filter(is_placed) else {
-            self.drop_rig();
+        let Some(target) = target.ok().filter(has_valid_transform) else {
+            self.stop_following();
             return None;
         };
-        if !self.rig.as_ref().is_some_and(|rig| rig.subject.is(&target)) {
-            self.drop_rig();
-            self.log_once.forget("target");
+        if !self.follow.as_ref().is_some_and(|follow| follow.tracked.is(&target)) {
+            self.stop_following();
+            self.log.forget("target");
             let teleported = |camera: &mut Self| camera.cut(camera.recenter_on_teleport);
-            self.rig = Some(Rig {
-                subject: Subject::new(&target, self.follow_up, &self.to_gd(), teleported),
-                body: Link::to(as_body(&target).as_ref()),
-                input: Link::default(),
+            self.follow = Some(FollowState {
+                tracked: TrackedTarget::new(&target, self.follow_up, &self.to_gd(), teleported),
+                body: WeakGd::to(as_body(&target).as_ref()),
+                input: WeakGd::default(),
                 clearance: Clearance::new(),
                 booms: Default::default(),
                 pivot_height: None,
-                veil: Veil::default(),
+                culling: FirstPersonCulling::default(),
                 turning_body: false,
             });
             self.take_over_from_other_peer();
@@ -190,26 +197,26 @@ impl GravityCamera3D {
         let first_person =
             self.distance == 0.0 && self.base().is_current() && device::is_local(&self.base());
         let orbit = Orbit::new(self.yaw, self.pitch);
-        let Some(rig) = &mut self.rig else { return };
-        if (first_person || rig.turning_body)
-            && let Some(mut body) = rig.body.get()
+        let Some(follow) = &mut self.follow else { return };
+        if (first_person || follow.turning_body)
+            && let Some(mut body) = follow.body.get()
         {
             let mut body = body.bind_mut();
             body.set_faces_look(first_person);
-            body.set_look_intent((orbit.view(rig.subject.now().heading) * Vec3::NEG_Z).engine());
+            body.set_look_intent((orbit.view(follow.tracked.now().heading) * Vec3::NEG_Z).engine());
         }
-        rig.turning_body = first_person;
+        follow.turning_body = first_person;
     }
 
-    fn measure(&self, target: &Gd<Node3D>) -> Figure {
-        let figure = as_body(target).and_then(|body| {
-            body.bind().view().shape.map(|shape| Figure {
+    fn measure(&self, target: &Gd<Node3D>) -> TargetShape {
+        let target_shape = as_body(target).and_then(|body| {
+            body.bind().view().shape.map(|shape| TargetShape {
                 centre: shape.centre,
                 pivot_height: Some(shape.centre.y + (self.pivot_height - 0.5) * shape.height),
                 width: shape.width,
                 radius: Some(shape.radius),
             })
         });
-        figure.unwrap_or_default()
+        target_shape.unwrap_or_default()
     }
 }

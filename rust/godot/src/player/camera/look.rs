@@ -12,7 +12,9 @@ use gravity_core::math::ease;
 use super::GravityCamera3D;
 use crate::player::input::binding;
 use crate::player::input::device::{self, Device};
-use crate::player::input::reader::{Reader, in_screen_pixels, is_emulated, is_mouse_captured};
+use crate::player::input::reader::{
+    ActionReader, in_screen_pixels, is_emulated, is_mouse_captured,
+};
 
 /// Zoom multiplies the distance plus this many metres, so that it can reach 0 and leave it.
 const ZOOM_BASE: f32 = 2.0;
@@ -27,8 +29,8 @@ const NEAREST_THIRD_PERSON: f32 = 0.8;
 
 #[derive(Default)]
 pub struct Look {
-    reader: Option<Reader>,
-    /// The index and place of each finger that no control has taken.
+    reader: Option<ActionReader>,
+    /// The index and position of each finger that no control has taken.
     fingers: Vec<(i32, Vector2)>,
     /// How far the drawn distance is behind the player's zoom.
     pub zoom_lag: f32,
@@ -36,12 +38,12 @@ pub struct Look {
 
 impl Look {
     pub fn new(camera: &Node) -> Self {
-        Self { reader: Some(Reader::new(camera)), ..Self::default() }
+        Self { reader: Some(ActionReader::new(camera)), ..Self::default() }
     }
 
     /// Drops what came in while the game was paused.
-    pub fn forget(&mut self) {
-        self.reader.iter().for_each(Reader::forget);
+    pub fn clear(&mut self) {
+        self.reader.iter().for_each(ActionReader::clear);
         self.fingers.clear();
     }
 }
@@ -63,13 +65,13 @@ impl GravityCamera3D {
             self.drag(by_stick + mouse * self.look_mouse_sensitivity);
             self.zoom(libm::powf(HELD_ZOOM, zoom * delta));
         }
-        self.look.reader.iter().for_each(Reader::forget);
+        self.look.reader.iter().for_each(ActionReader::clear);
         self.look.zoom_lag *= 1.0 - ease(delta, ZOOM_SMOOTHING);
         self.turn_body();
     }
 
     /// Takes what the interface has left: drags, pinches and the wheel.
-    pub(super) fn hear(&mut self, event: Gd<InputEvent>) {
+    pub(super) fn handle_event(&mut self, event: Gd<InputEvent>) {
         if !self.device().is_some_and(Device::has_keyboard) {
             self.look.fingers.clear();
             return;
@@ -83,7 +85,7 @@ impl GravityCamera3D {
                 }
             },
             button @ InputEventMouseButton => {
-                // A trackpad gives part of a notch; a plain wheel may give no factor at all.
+                // A trackpad reports part of a notch; a plain wheel may report no factor at all.
                 let notches = if button.get_factor() > 0.0 { button.get_factor() } else { 1.0 };
                 match (button.is_pressed(), button.get_button_index()) {
                     (true, MouseButton::WHEEL_UP) => self.zoom(libm::powf(WHEEL_ZOOM, -notches)),
@@ -143,7 +145,7 @@ impl GravityCamera3D {
         if !self.look_enabled || !camera.is_current() {
             return None;
         }
-        match self.rig.as_ref()?.input.get() {
+        match self.follow.as_ref()?.input.get() {
             Some(input) => input.bind().live_device(),
             None => (!device::is_typing(&camera)).then_some(Device::All),
         }

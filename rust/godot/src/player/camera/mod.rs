@@ -1,9 +1,9 @@
 //! `GravityCamera3D`: its properties. It is placed in `follow.rs` and steered in `look.rs`.
 
 mod clearance;
+mod culling;
 mod follow;
 mod look;
-mod veil;
 
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Node3DNotification;
@@ -11,11 +11,16 @@ use godot::classes::{Camera3D, ICamera3D, InputEvent};
 use godot::prelude::*;
 use gravity_core::camera::Orbit;
 
-use self::follow::Rig;
+use self::follow::FollowState;
 use self::look::Look;
-use super::link::Link;
-use super::{AFTER_BODIES, acceptable, body_above, in_editor, process_at};
-use crate::log_once::LogOnce;
+use super::weak::WeakGd;
+use super::{AFTER_BODIES, body_above, in_editor, process_at};
+use crate::log_once::ObjectLog;
+
+/// In metres: past the far plane of any view, and small enough that no product of lengths overflows.
+const MAX_LENGTH: f32 = 1e6;
+/// In radians. A greater angle has no precision left.
+const ANY_ANGLE: std::ops::RangeInclusive<f32> = -1e6..=1e6;
 
 const NO_TARGET: &str =
     "It has nothing to follow. Set its Target, or make it a child of a GravityCharacterBody3D.";
@@ -159,11 +164,12 @@ pub struct GravityCamera3D {
     #[init(val = "zoom_out".into())]
     action_zoom_out: StringName,
 
-    chosen_target: Link<Node3D>,
-    /// There is one while there is something to follow.
-    rig: Option<Rig>,
+    chosen_target: WeakGd<Node3D>,
+    /// `None` while it has no target.
+    follow: Option<FollowState>,
     look: Look,
-    log_once: LogOnce,
+    #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
+    log: ObjectLog,
     base: Base<Camera3D>,
 }
 
@@ -172,7 +178,7 @@ impl GravityCamera3D {
     /// Adds `by.x` to `yaw` and `by.y` to `pitch`, in radians: left and up are positive.
     #[func]
     fn orbit(&mut self, by: Vector2) {
-        if self.accepts("orbit()", by.x + by.y, f32::MIN) {
+        if by.to_array().iter().all(|&it| self.log.within("orbit()", it, ANY_ANGLE).is_some()) {
             let orbit = Orbit::new(self.yaw + by.x, self.pitch + by.y);
             (self.yaw, self.pitch) = (orbit.yaw(), orbit.pitch());
         }
@@ -191,13 +197,13 @@ impl GravityCamera3D {
 
     #[func]
     fn set_target(&mut self, target: Option<Gd<Node3D>>) {
-        self.chosen_target = Link::to(target.as_ref());
+        self.chosen_target = WeakGd::to(target.as_ref());
         self.base_mut().update_configuration_warnings();
     }
 
     #[func]
     fn set_distance(&mut self, distance: f32) {
-        if self.accepts("distance", distance, 0.0) {
+        if let Some(distance) = self.log.within("distance", distance, 0.0..=MAX_LENGTH) {
             self.distance = distance;
             self.look.zoom_lag = 0.0;
         }
@@ -205,77 +211,83 @@ impl GravityCamera3D {
 
     #[func]
     fn set_yaw(&mut self, yaw: f32) {
-        if self.accepts("yaw", yaw, f32::MIN) {
+        if let Some(yaw) = self.log.within("yaw", yaw, ANY_ANGLE) {
             self.yaw = yaw;
         }
     }
 
     #[func]
     fn set_pitch(&mut self, pitch: f32) {
-        if self.accepts("pitch", pitch, f32::MIN) {
+        if let Some(pitch) = self.log.within("pitch", pitch, ANY_ANGLE) {
             self.pitch = Orbit::new(0.0, pitch).pitch();
         }
     }
 
     #[func]
     fn set_shoulder_offset(&mut self, offset: Vector2) {
-        if self.accepts("shoulder_offset", offset.x + offset.y, f32::MIN) {
+        if offset
+            .to_array()
+            .iter()
+            .all(|&it| self.log.within("shoulder_offset", it, -MAX_LENGTH..=MAX_LENGTH).is_some())
+        {
             self.shoulder_offset = offset;
         }
     }
 
     #[func]
     fn set_pivot_height(&mut self, share: f32) {
-        if self.accepts("pivot_height", share, 0.0) {
+        if let Some(share) = self.log.within("pivot_height", share, 0.0..=MAX_LENGTH) {
             self.pivot_height = share;
         }
     }
 
     #[func]
     fn set_step_smoothing(&mut self, seconds: f32) {
-        if self.accepts("step_smoothing", seconds, 0.0) {
+        if let Some(seconds) = self.log.non_negative("step_smoothing", seconds) {
             self.step_smoothing = seconds;
         }
     }
 
     #[func]
     fn set_collision_radius(&mut self, radius: f32) {
-        if self.accepts("collision_radius", radius, clearance::MIN_RADIUS) {
+        if let Some(radius) =
+            self.log.within("collision_radius", radius, clearance::MIN_RADIUS..=MAX_LENGTH)
+        {
             self.collision_radius = radius;
         }
     }
 
     #[func]
     fn set_look_mouse_sensitivity(&mut self, angle: f32) {
-        if self.accepts("look_mouse_sensitivity", angle, 0.0) {
+        if let Some(angle) = self.log.non_negative("look_mouse_sensitivity", angle) {
             self.look_mouse_sensitivity = angle;
         }
     }
 
     #[func]
     fn set_look_stick_speed(&mut self, angle: f32) {
-        if self.accepts("look_stick_speed", angle, 0.0) {
+        if let Some(angle) = self.log.non_negative("look_stick_speed", angle) {
             self.look_stick_speed = angle;
         }
     }
 
     #[func]
     fn set_look_touch_sensitivity(&mut self, angle: f32) {
-        if self.accepts("look_touch_sensitivity", angle, 0.0) {
+        if let Some(angle) = self.log.non_negative("look_touch_sensitivity", angle) {
             self.look_touch_sensitivity = angle;
         }
     }
 
     #[func]
     fn set_zoom_min(&mut self, distance: f32) {
-        if self.accepts("zoom_min", distance, 0.0) {
+        if let Some(distance) = self.log.within("zoom_min", distance, 0.0..=MAX_LENGTH) {
             self.zoom_min = distance;
         }
     }
 
     #[func]
     fn set_zoom_max(&mut self, distance: f32) {
-        if self.accepts("zoom_max", distance, 0.0) {
+        if let Some(distance) = self.log.within("zoom_max", distance, 0.0..=MAX_LENGTH) {
             self.zoom_max = distance;
         }
     }
@@ -290,7 +302,7 @@ impl ICamera3D for GravityCamera3D {
         match what {
             Node3DNotification::POST_ENTER_TREE => {
                 self.look = Look::new(&self.to_gd());
-                // It glides between ticks by itself, so neither its parent nor Godot may move it.
+                // It interpolates between ticks by itself, so neither its parent nor Godot may move it.
                 let mut camera = self.base_mut();
                 camera.set_as_top_level(true);
                 camera.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
@@ -300,12 +312,12 @@ impl ICamera3D for GravityCamera3D {
             Node3DNotification::PROCESS => {
                 let delta = self.base().get_process_delta_time() as f32;
                 self.read_look(delta);
-                self.place(delta);
+                self.update_transform(delta);
             }
-            Node3DNotification::RESET_PHYSICS_INTERPOLATION => self.skip_glide(),
-            Node3DNotification::UNPAUSED => self.look.forget(),
+            Node3DNotification::RESET_PHYSICS_INTERPOLATION => self.reset_interpolation(),
+            Node3DNotification::UNPAUSED => self.look.clear(),
             Node3DNotification::EXIT_TREE => {
-                self.drop_rig();
+                self.stop_following();
                 self.look = Look::default();
             }
             _ => {}
@@ -314,7 +326,7 @@ impl ICamera3D for GravityCamera3D {
 
     fn unhandled_input(&mut self, event: Gd<InputEvent>) {
         if !in_editor() {
-            self.hear(event);
+            self.handle_event(event);
         }
     }
 
@@ -324,10 +336,6 @@ impl ICamera3D for GravityCamera3D {
 }
 
 impl GravityCamera3D {
-    fn accepts(&self, name: &str, value: f32, least: f32) -> bool {
-        acceptable(&self.log_once, self.to_gd().upcast(), name, value, least)
-    }
-
     /// What to follow, or what is wrong.
     fn find_target(&self) -> Result<Gd<Node3D>, &'static str> {
         let camera = self.base();

@@ -11,49 +11,51 @@ use super::device::Device;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Binding {
-    /// A key by its place on the keyboard.
-    Place(Key),
+    /// A key by its position on the keyboard.
+    PhysicalKey(Key),
     /// A key by its meaning in the current layout.
-    Code(Key),
+    Keycode(Key),
     Mouse(MouseButton),
     Button(JoyButton),
     /// One side of an axis, by its sign.
     Axis(JoyAxis, f32),
 }
 
-use Binding::{Axis, Button, Place};
+use Binding::{Axis, Button, PhysicalKey};
 
-pub type Usual = &'static [Binding];
+/// What is read for an action that the Input Map lacks.
+pub type DefaultBindings = &'static [Binding];
 
 /// Left, right, forward and back.
-pub const MOVE: [Usual; 4] = [
-    &[Place(Key::A), Place(Key::LEFT), Axis(JoyAxis::LEFT_X, -1.0)],
-    &[Place(Key::D), Place(Key::RIGHT), Axis(JoyAxis::LEFT_X, 1.0)],
-    &[Place(Key::W), Place(Key::UP), Axis(JoyAxis::LEFT_Y, -1.0)],
-    &[Place(Key::S), Place(Key::DOWN), Axis(JoyAxis::LEFT_Y, 1.0)],
+pub const MOVE: [DefaultBindings; 4] = [
+    &[PhysicalKey(Key::A), PhysicalKey(Key::LEFT), Axis(JoyAxis::LEFT_X, -1.0)],
+    &[PhysicalKey(Key::D), PhysicalKey(Key::RIGHT), Axis(JoyAxis::LEFT_X, 1.0)],
+    &[PhysicalKey(Key::W), PhysicalKey(Key::UP), Axis(JoyAxis::LEFT_Y, -1.0)],
+    &[PhysicalKey(Key::S), PhysicalKey(Key::DOWN), Axis(JoyAxis::LEFT_Y, 1.0)],
 ];
 /// Left, right, up and down.
-pub const LOOK: [Usual; 4] = [
+pub const LOOK: [DefaultBindings; 4] = [
     &[Axis(JoyAxis::RIGHT_X, -1.0)],
     &[Axis(JoyAxis::RIGHT_X, 1.0)],
     &[Axis(JoyAxis::RIGHT_Y, -1.0)],
     &[Axis(JoyAxis::RIGHT_Y, 1.0)],
 ];
-pub const ZOOM_IN: Usual = &[Place(Key::EQUAL), Button(JoyButton::DPAD_UP)];
-pub const ZOOM_OUT: Usual = &[Place(Key::MINUS), Button(JoyButton::DPAD_DOWN)];
-pub const JUMP: Usual = &[Place(Key::SPACE), Button(JoyButton::A)];
-pub const SPRINT: Usual =
-    &[Place(Key::SHIFT), Button(JoyButton::LEFT_STICK), Axis(JoyAxis::TRIGGER_RIGHT, 1.0)];
-pub const CROUCH: Usual = &[Place(Key::C), Place(Key::CTRL), Button(JoyButton::B)];
+pub const ZOOM_IN: DefaultBindings = &[PhysicalKey(Key::EQUAL), Button(JoyButton::DPAD_UP)];
+pub const ZOOM_OUT: DefaultBindings = &[PhysicalKey(Key::MINUS), Button(JoyButton::DPAD_DOWN)];
+pub const JUMP: DefaultBindings = &[PhysicalKey(Key::SPACE), Button(JoyButton::A)];
+pub const SPRINT: DefaultBindings =
+    &[PhysicalKey(Key::SHIFT), Button(JoyButton::LEFT_STICK), Axis(JoyAxis::TRIGGER_RIGHT, 1.0)];
+pub const CROUCH: DefaultBindings =
+    &[PhysicalKey(Key::C), PhysicalKey(Key::CTRL), Button(JoyButton::B)];
 
 impl Binding {
     /// What an event of the Input Map stands for.
     pub fn of(event: &Gd<InputEvent>) -> Option<Self> {
         match_class! { event.clone(),
             key @ InputEventKey => Some(match key.get_physical_keycode() {
-                Key::NONE if key.get_keycode() == Key::NONE => Self::Code(key.get_key_label()),
-                Key::NONE => Self::Code(key.get_keycode()),
-                place => Place(place),
+                Key::NONE if key.get_keycode() == Key::NONE => Self::Keycode(key.get_key_label()),
+                Key::NONE => Self::Keycode(key.get_keycode()),
+                physical => PhysicalKey(physical),
             }),
             mouse @ InputEventMouseButton => Some(Self::Mouse(mouse.get_button_index())),
             button @ InputEventJoypadButton => Some(Button(button.get_button_index())),
@@ -67,9 +69,9 @@ impl Binding {
     /// Whether `event` is about this key or button.
     pub fn matches(self, event: &Gd<InputEvent>) -> bool {
         match (self, event.clone().try_cast::<InputEventKey>()) {
-            (Self::Code(code), Ok(key)) => key.get_keycode() == code,
-            (Place(place), Ok(key)) if key.get_physical_keycode() == Key::NONE => {
-                key.get_keycode() == place
+            (Self::Keycode(code), Ok(key)) => key.get_keycode() == code,
+            (PhysicalKey(physical), Ok(key)) if key.get_physical_keycode() == Key::NONE => {
+                key.get_keycode() == physical
             }
             _ => Self::of(event) == Some(self),
         }
@@ -78,11 +80,11 @@ impl Binding {
     /// How far it is pressed on `device`, from 0 to 1.
     pub fn strength(self, device: Device) -> f32 {
         let input = Input::singleton();
-        let desk = |down: bool| f32::from(down && device.has_keyboard());
+        let on_keyboard = |down: bool| f32::from(down && device.has_keyboard());
         match self {
-            Place(key) => desk(input.is_physical_key_pressed(key)),
-            Self::Code(key) => desk(input.is_key_pressed(key)),
-            Self::Mouse(button) => desk(input.is_mouse_button_pressed(button)),
+            PhysicalKey(key) => on_keyboard(input.is_physical_key_pressed(key)),
+            Self::Keycode(key) => on_keyboard(input.is_key_pressed(key)),
+            Self::Mouse(button) => on_keyboard(input.is_mouse_button_pressed(button)),
             Button(button) => {
                 f32::from(device.pads().any(|pad| input.is_joy_button_pressed(pad, button)))
             }

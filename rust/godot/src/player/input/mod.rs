@@ -10,15 +10,15 @@ use godot::classes::{Camera3D, InputEvent};
 use godot::global::{Key, MouseButton};
 use godot::prelude::*;
 
-use self::binding::{Binding, Usual};
+use self::binding::{Binding, DefaultBindings};
 use self::device::Device;
 use self::mouse::Capture;
-use self::reader::Reader;
+use self::reader::ActionReader;
 use super::camera::GravityCamera3D;
-use super::link::Link;
+use super::weak::WeakGd;
 use super::{BEFORE_SCRIPTS, body_above, in_editor, process_at};
 use crate::body::GravityCharacterBody3D;
-use crate::log_once::LogOnce;
+use crate::log_once::ObjectLog;
 
 const NO_BODY: &str = "It has no body to drive. Make it a child of a GravityCharacterBody3D.";
 
@@ -82,14 +82,14 @@ pub struct GravityPlayerInput {
     #[init(val = "crouch".into())]
     action_crouch: StringName,
 
-    chosen_camera: Link<Camera3D>,
+    chosen_camera: WeakGd<Camera3D>,
     /// The last current GravityCamera3D to have had this body as its target.
-    pub(super) follower: Link<GravityCamera3D>,
-    reader: Option<Reader>,
+    pub(super) follower: WeakGd<GravityCamera3D>,
+    reader: Option<ActionReader>,
     capture: Capture,
     /// The body has intent from us, which has to be taken back when we fall silent.
     driving: bool,
-    /// The ability actions that the body has been told are held.
+    /// The ability actions that were last sent to the body as held.
     held: Vec<StringName>,
     /// Control has just come back. The button that closed the menu is not to jump as well.
     returning: bool,
@@ -97,7 +97,8 @@ pub struct GravityPlayerInput {
     ignored: Vec<StringName>,
     /// That of the body's actions when they were last sent.
     revision: Option<u64>,
-    log_once: LogOnce,
+    #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
+    log: ObjectLog,
     base: Base<Node>,
 }
 
@@ -132,7 +133,7 @@ impl GravityPlayerInput {
             let message = format!(
                 "There is no device {device}. Use DEVICE_ALL, DEVICE_KEYBOARD or a gamepad's number."
             );
-            self.log_once.error(&self.to_gd().upcast(), "device", &message);
+            self.log.error("device", &message);
         }
     }
 
@@ -143,7 +144,7 @@ impl GravityPlayerInput {
 
     #[func]
     fn set_camera(&mut self, camera: Option<Gd<Camera3D>>) {
-        self.chosen_camera = Link::to(camera.as_ref());
+        self.chosen_camera = WeakGd::to(camera.as_ref());
     }
 }
 
@@ -155,18 +156,18 @@ impl INode for GravityPlayerInput {
         }
         match what {
             NodeNotification::POST_ENTER_TREE => {
-                self.reader = Some(Reader::new(&self.to_gd()));
+                self.reader = Some(ActionReader::new(&self.to_gd()));
                 process_at(&mut self.base_mut(), BEFORE_SCRIPTS);
             }
             NodeNotification::PHYSICS_PROCESS => self.tick(),
             NodeNotification::PAUSED => {
-                self.change_capture(|capture| capture.give_up(Capture::Due))
+                self.change_capture(|capture| capture.release(Capture::Pending))
             }
-            NodeNotification::DISABLED => self.let_go(),
+            NodeNotification::DISABLED => self.release_body(),
             NodeNotification::UNPAUSED => self.returning = true,
             NodeNotification::EXIT_TREE => {
-                self.let_go();
-                self.change_capture(|capture| capture.give_up(Capture::Due));
+                self.release_body();
+                self.change_capture(|capture| capture.release(Capture::Pending));
                 self.reader = None;
             }
             _ => {}
@@ -177,8 +178,8 @@ impl INode for GravityPlayerInput {
         if in_editor() || !event.is_pressed() || reader::is_emulated(&event) {
             return;
         }
-        if Binding::Code(Key::ESCAPE).matches(&event) {
-            self.change_capture(|capture| capture.give_up(Capture::Freed));
+        if Binding::Keycode(Key::ESCAPE).matches(&event) {
+            self.change_capture(|capture| capture.release(Capture::Freed));
         } else if Binding::Mouse(MouseButton::LEFT).matches(&event)
             && self.wants_mouse()
             && self.own_camera().is_some()
@@ -207,23 +208,23 @@ impl GravityPlayerInput {
 
     fn tick(&mut self) {
         if !self.wants_mouse() {
-            self.change_capture(|capture| capture.give_up(Capture::Due));
-        } else if self.capture == Capture::Due && self.own_camera().is_some() {
+            self.change_capture(|capture| capture.release(Capture::Pending));
+        } else if self.capture == Capture::Pending && self.own_camera().is_some() {
             self.change_capture(Capture::take);
         }
         match (body_above(&self.base()), self.live_device()) {
-            (None, _) => self.log_once.warn(&self.to_gd().upcast(), "body", NO_BODY),
+            (None, _) => self.log.warn("body", NO_BODY),
             (Some(mut body), Some(device)) => {
                 self.driving = true;
                 self.steer(&mut body, device);
                 self.press(&mut body, device);
             }
             (Some(_), None) => {
-                self.let_go();
+                self.release_body();
                 self.returning = true;
             }
         }
-        self.reader.iter().for_each(Reader::forget);
+        self.reader.iter().for_each(ActionReader::clear);
     }
 
     fn steer(&self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
@@ -247,22 +248,22 @@ impl GravityPlayerInput {
         let returning = std::mem::take(&mut self.returning);
         let (mut held, mut ignored) = (Vec::new(), Vec::new());
         for name in actions.into_iter().map(|action| action.name) {
-            let (action, usual) = self.source(&name);
-            if usual.is_empty() && !reader::is_defined(&action) {
+            let (action, defaults) = self.source(&name);
+            if defaults.is_empty() && !reader::is_defined(&action) {
                 let message = format!(
                     "An ability uses the action \"{action}\", so it has no key or button yet. \
                      Add that action in Project Settings > Input Map."
                 );
-                self.log_once.warn(&self.to_gd().upcast(), &action.to_string(), &message);
+                self.log.warn(&action.to_string(), &message);
             }
             let was = self.held.contains(&name);
-            let mut is = reader.is_held(device, &action, usual);
+            let mut is = reader.is_held(device, &action, defaults);
             let ignore = !was && (returning || self.ignored.contains(&name));
             if ignore && std::mem::take(&mut is) {
                 ignored.push(name.clone());
             }
             // A press that polling missed: a tap inside this tick.
-            let missed = !was && !is && !ignore && reader.was_pressed(device, &action, usual);
+            let missed = !was && !is && !ignore && reader.was_pressed(device, &action, defaults);
             if missed {
                 body.bind_mut().set_ability_action(name.clone(), true);
             }
@@ -276,7 +277,7 @@ impl GravityPlayerInput {
         (self.held, self.ignored) = (held, ignored);
     }
 
-    fn let_go(&mut self) {
+    fn release_body(&mut self) {
         if std::mem::take(&mut self.driving)
             && let Some(mut body) = body_above(&self.to_gd())
         {
@@ -289,7 +290,7 @@ impl GravityPlayerInput {
     }
 
     /// The input action behind an ability's action, and what stands in for it.
-    fn source(&self, name: &StringName) -> (StringName, Usual) {
+    fn source(&self, name: &StringName) -> (StringName, DefaultBindings) {
         match name.to_string().as_str() {
             "jump" => (self.action_jump.clone(), binding::JUMP),
             "sprint" => (self.action_sprint.clone(), binding::SPRINT),
@@ -321,7 +322,7 @@ impl GravityPlayerInput {
             .or_else(|| self.base().get_viewport()?.get_camera_3d())?;
         // Ours is drawn up to a tick behind, and knows where it would be without that.
         let ours = camera.clone().try_cast::<GravityCamera3D>().ok();
-        let view = ours.and_then(|mut camera| camera.bind_mut().view_now());
+        let view = ours.and_then(|mut camera| camera.bind_mut().tick_view());
         Some(view.unwrap_or_else(|| camera.get_global_basis()))
     }
 }

@@ -11,23 +11,23 @@ use super::reader::is_mouse_captured;
 pub enum Capture {
     /// The mouse is to be taken as soon as the player has control.
     #[default]
-    Due,
-    Held,
+    Pending,
+    Captured,
     /// The player has asked for the pointer, and a click takes it again.
     Freed,
 }
 
 impl Capture {
     pub fn take(&mut self) {
-        *self = Self::Held;
+        *self = Self::Captured;
         if DisplayServer::singleton().has_feature(Feature::MOUSE) {
             Input::singleton().set_mouse_mode(MouseMode::CAPTURED);
         }
     }
 
     /// Shows the pointer, and becomes `then` if the mouse was ours.
-    pub fn give_up(&mut self, then: Self) {
-        if *self != Self::Held {
+    pub fn release(&mut self, then: Self) {
+        if *self != Self::Captured {
             return;
         }
         *self = then;

@@ -1,4 +1,4 @@
-//! Reads actions for one device, and reads the usual keys for those that the project lacks.
+//! Reads actions for one device, and reads the default keys for those that the project lacks.
 //! It never changes the Input Map.
 
 use std::cell::RefCell;
@@ -8,9 +8,9 @@ use godot::classes::input::MouseMode;
 use godot::classes::{Input, InputEvent, InputEventAction, InputEventMouseMotion, InputMap};
 use godot::prelude::*;
 
-use super::binding::{Binding, Usual};
+use super::binding::{Binding, DefaultBindings};
 use super::device::Device;
-use crate::player::link::Listener;
+use crate::player::weak::Connection;
 
 /// The Input Map's own default.
 const DEADZONE: f32 = 0.2;
@@ -19,49 +19,54 @@ const MAX_PRESSES: usize = 32;
 
 /// What polling cannot tell.
 #[derive(Default)]
-struct Heard {
+struct EventLog {
     /// The strengths that `InputEventAction`s have set, as the touch controls send.
     sent: Vec<(StringName, f32)>,
-    /// Since the last `forget`, so that a press and release inside one tick still counts.
+    /// Since the last `clear`, so that a press and release inside one tick still counts.
     presses: Vec<Gd<InputEvent>>,
     /// How far a captured mouse has moved, in screen pixels.
     mouse: Vector2,
 }
 
-pub struct Reader {
-    heard: Rc<RefCell<Heard>>,
-    _listener: Option<Listener>,
+pub struct ActionReader {
+    events: Rc<RefCell<EventLog>>,
+    _connection: Option<Connection>,
 }
 
-impl Reader {
+impl ActionReader {
     /// Listens to the window itself, where no Control can take a captured mouse's motion first.
     pub fn new(node: &Node) -> Self {
-        let heard = Rc::new(RefCell::new(Heard::default()));
-        let shared = Rc::clone(&heard);
-        let listener = node.get_window().map(|window| {
-            Listener::new(window.upcast(), "window_input", move |arguments| {
+        let events = Rc::new(RefCell::new(EventLog::default()));
+        let shared = Rc::clone(&events);
+        let connection = node.get_window().map(|window| {
+            Connection::new(window.upcast(), "window_input", move |arguments| {
                 if let Some(Ok(event)) = arguments.first().map(|event| event.try_to()) {
-                    shared.borrow_mut().hear(event);
+                    shared.borrow_mut().record(event);
                 }
             })
         });
-        Self { heard, _listener: listener }
+        Self { events, _connection: connection }
     }
 
-    /// Drops the presses and the mouse motion heard so far.
-    pub fn forget(&self) {
-        let mut heard = self.heard.borrow_mut();
-        heard.presses.clear();
-        heard.mouse = Vector2::ZERO;
+    /// Drops the presses and the mouse motion recorded so far.
+    pub fn clear(&self) {
+        let mut events = self.events.borrow_mut();
+        events.presses.clear();
+        events.mouse = Vector2::ZERO;
     }
 
     pub fn mouse(&self) -> Vector2 {
-        self.heard.borrow().mouse
+        self.events.borrow().mouse
     }
 
     /// As `Input.get_vector`: the actions are for -X, +X, -Y and +Y.
-    pub fn vector(&self, device: Device, actions: [&StringName; 4], usual: [Usual; 4]) -> Vector2 {
-        let side = |i: usize| self.strength(device, actions[i], usual[i]);
+    pub fn vector(
+        &self,
+        device: Device,
+        actions: [&StringName; 4],
+        defaults: [DefaultBindings; 4],
+    ) -> Vector2 {
+        let side = |i: usize| self.strength(device, actions[i], defaults[i]);
         let raw = Vector2::new(side(1) - side(0), side(3) - side(2));
         let deadzone = actions.into_iter().map(deadzone).sum::<f32>() / 4.0;
         let length = raw.length();
@@ -71,40 +76,48 @@ impl Reader {
         raw / length * ((length - deadzone) / (1.0 - deadzone)).min(1.0)
     }
 
-    pub fn is_held(&self, device: Device, action: &StringName, usual: Usual) -> bool {
+    pub fn is_held(&self, device: Device, action: &StringName, defaults: DefaultBindings) -> bool {
         if device == Device::All && is_defined(action) {
             return Input::singleton().is_action_pressed(action);
         }
-        self.strength(device, action, usual) > deadzone(action)
+        self.strength(device, action, defaults) > deadzone(action)
     }
 
-    /// Whether it has been pressed since the last `forget`, held still or not.
-    pub fn was_pressed(&self, device: Device, action: &StringName, usual: Usual) -> bool {
-        let heard = self.heard.borrow();
-        heard.presses.iter().filter(|event| device.sent(event)).any(|event| {
+    /// Whether it has been pressed since the last `clear`, held still or not.
+    pub fn was_pressed(
+        &self,
+        device: Device,
+        action: &StringName,
+        defaults: DefaultBindings,
+    ) -> bool {
+        let events = self.events.borrow();
+        events.presses.iter().filter(|event| device.sent(event)).any(|event| {
             if let Ok(sent) = event.clone().try_cast::<InputEventAction>() {
                 sent.get_action() == *action
             } else if device == Device::All && is_defined(action) {
                 event.is_action(action)
             } else {
-                bindings(action, usual).iter().any(|binding| binding.matches(event))
+                bindings(action, defaults).iter().any(|binding| binding.matches(event))
             }
         })
     }
 
-    fn strength(&self, device: Device, action: &StringName, usual: Usual) -> f32 {
+    fn strength(&self, device: Device, action: &StringName, defaults: DefaultBindings) -> f32 {
         if device == Device::All && is_defined(action) {
             return Input::singleton().get_action_raw_strength(action);
         }
-        let heard = self.heard.borrow();
-        let sent = heard.sent.iter().find(|(name, _)| name == action && device.has_keyboard());
+        let events = self.events.borrow();
+        let sent = events.sent.iter().find(|(name, _)| name == action && device.has_keyboard());
         let sent = sent.map_or(0.0, |(_, strength)| *strength);
-        bindings(action, usual).iter().map(|binding| binding.strength(device)).fold(sent, f32::max)
+        bindings(action, defaults)
+            .iter()
+            .map(|binding| binding.strength(device))
+            .fold(sent, f32::max)
     }
 }
 
-impl Heard {
-    fn hear(&mut self, event: Gd<InputEvent>) {
+impl EventLog {
+    fn record(&mut self, event: Gd<InputEvent>) {
         if let Ok(motion) = event.clone().try_cast::<InputEventMouseMotion>() {
             if is_mouse_captured() && !is_emulated(&event) {
                 self.mouse += in_screen_pixels(motion.get_screen_relative(), motion.get_relative());
@@ -150,13 +163,13 @@ fn deadzone(action: &StringName) -> f32 {
 }
 
 /// An action with no name is switched off.
-fn bindings(action: &StringName, usual: Usual) -> Vec<Binding> {
+fn bindings(action: &StringName, defaults: DefaultBindings) -> Vec<Binding> {
     if is_defined(action) {
         let events = InputMap::singleton().action_get_events(action);
         events.iter_shared().filter_map(|event| Binding::of(&event)).collect()
     } else if action.is_empty() {
         Vec::new()
     } else {
-        usual.to_vec()
+        defaults.to_vec()
     }
 }

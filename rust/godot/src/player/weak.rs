@@ -5,15 +5,15 @@ use std::marker::PhantomData;
 use godot::prelude::*;
 
 /// A node that may be freed at any time.
-pub struct Link<T>(Option<InstanceId>, PhantomData<T>);
+pub struct WeakGd<T>(Option<InstanceId>, PhantomData<T>);
 
-impl<T> Default for Link<T> {
+impl<T> Default for WeakGd<T> {
     fn default() -> Self {
         Self(None, PhantomData)
     }
 }
 
-impl<T: GodotClass> Link<T> {
+impl<T: GodotClass> WeakGd<T> {
     pub fn to(node: Option<&Gd<T>>) -> Self {
         Self(node.map(Gd::instance_id_unchecked), PhantomData)
     }
@@ -22,32 +22,32 @@ impl<T: GodotClass> Link<T> {
         Gd::try_from_instance_id(self.0?).ok()
     }
 
-    /// Whether it was given a node, freed since or not.
+    /// Whether it was set to a node, freed since or not.
     pub fn is_set(&self) -> bool {
         self.0.is_some()
     }
 }
 
-/// A closure that hears a signal for as long as this is kept.
-pub struct Listener {
-    source: Link<Object>,
+/// A closure connected to a signal. Dropping this disconnects it.
+pub struct Connection {
+    source: WeakGd<Object>,
     signal: &'static str,
     callable: Callable,
 }
 
-impl Listener {
+impl Connection {
     pub fn new(
         mut source: Gd<Object>,
         signal: &'static str,
-        hear: impl FnMut(&[&Variant]) + 'static,
+        handler: impl FnMut(&[&Variant]) + 'static,
     ) -> Self {
-        let callable = Callable::from_fn(signal, hear);
+        let callable = Callable::from_fn(signal, handler);
         source.connect(signal, &callable);
-        Self { source: Link::to(Some(&source)), signal, callable }
+        Self { source: WeakGd::to(Some(&source)), signal, callable }
     }
 }
 
-impl Drop for Listener {
+impl Drop for Connection {
     fn drop(&mut self) {
         if let Some(mut source) = self.source.get()
             && source.is_connected(self.signal, &self.callable)

@@ -9,7 +9,7 @@ use godot::prelude::*;
 
 /// How the body is moving.
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct ClipSpeed {
     /// In m/s: right, and forward.
     pub velocity: Vector2,
     pub speed: f32,
@@ -19,18 +19,18 @@ pub struct Pace {
     pub rate: f32,
 }
 
-/// A parameter of a tree that follows the body's pace.
-pub enum Feed {
+/// A parameter of a tree that follows the body's speed.
+pub enum SpeedParameter {
     Blend { path: StringName, unit: bool },
     Rate(StringName),
 }
 
-pub enum Stage {
+pub enum Playback {
     Player(Gd<AnimationPlayer>),
     Tree(Gd<AnimationTree>),
 }
 
-impl Stage {
+impl Playback {
     pub fn of(mixer: Gd<AnimationMixer>) -> Option<Self> {
         let player = mixer.try_cast().map(Self::Player);
         player.or_else(|mixer| mixer.try_cast().map(Self::Tree)).ok()
@@ -66,15 +66,15 @@ impl Stage {
         }
     }
 
-    /// Whether a clip has run to its end, as one that was imported without looping does.
-    pub fn has_run_out(&self) -> bool {
+    /// Whether a clip has played to its end, as one that was imported without looping does.
+    pub fn has_finished(&self) -> bool {
         matches!(self, Self::Player(player) if !player.is_playing()
             && !player.get_assigned_animation().is_empty()
             && player.get_current_animation_position() >= player.get_current_animation_length())
     }
 
     /// The blend spaces and time scales in the tree's `state`, or in all of a tree without states.
-    pub fn feeds(&self, state: Option<&str>) -> Vec<Feed> {
+    pub fn speed_parameters(&self, state: Option<&str>) -> Vec<SpeedParameter> {
         let Self::Tree(tree) = self else { return Vec::new() };
         let start = match (machine(tree), state) {
             (Some((path, machine)), Some(state)) => {
@@ -83,39 +83,39 @@ impl Stage {
             (None, _) => tree.get_tree_root().map(|root| ("parameters/".into(), root.upcast())),
             _ => None,
         };
-        let feed = |(path, node): (String, Gd<AnimationNode>)| {
-            let blend = |most: f32| {
-                Some(Feed::Blend {
+        let parameter = |(path, node): (String, Gd<AnimationNode>)| {
+            let blend = |max: f32| {
+                Some(SpeedParameter::Blend {
                     path: (&format!("{path}blend_position")).into(),
-                    unit: most <= 1.0,
+                    unit: max <= 1.0,
                 })
             };
             match_class! { node,
                 line @ AnimationNodeBlendSpace1D => blend(line.get_max_space()),
                 plane @ AnimationNodeBlendSpace2D => blend(plane.get_max_space().y),
                 other => (other.is_class("AnimationNodeTimeScale"))
-                    .then(|| Feed::Rate((&format!("{path}scale")).into())),
+                    .then(|| SpeedParameter::Rate((&format!("{path}scale")).into())),
             }
         };
-        start.into_iter().flat_map(with_inner_nodes).filter_map(feed).collect()
+        start.into_iter().flat_map(with_inner_nodes).filter_map(parameter).collect()
     }
 
-    pub fn feed(&mut self, feeds: &[Feed], pace: Pace) {
+    pub fn set_speed(&mut self, speed_parameters: &[SpeedParameter], clip_speed: ClipSpeed) {
         let tree = match self {
-            Self::Player(player) => return player.set_speed_scale(pace.rate),
+            Self::Player(player) => return player.set_speed_scale(clip_speed.rate),
             Self::Tree(tree) => tree,
         };
-        // A blend space already answers to speed, and slowing it too would count that twice.
-        let blended = feeds.iter().any(|feed| matches!(feed, Feed::Blend { .. }));
-        for feed in feeds {
-            match feed {
-                Feed::Rate(_) if blended => {}
-                Feed::Rate(path) => tree.set(path, &pace.rate.to_variant()),
-                Feed::Blend { path, unit } => {
-                    let scale = if *unit { 1.0 / pace.full_speed } else { 1.0 };
+        // A blend space already follows the speed, and slowing it too would count that twice.
+        let blended = speed_parameters.iter().any(|it| matches!(it, SpeedParameter::Blend { .. }));
+        for parameter in speed_parameters {
+            match parameter {
+                SpeedParameter::Rate(_) if blended => {}
+                SpeedParameter::Rate(path) => tree.set(path, &clip_speed.rate.to_variant()),
+                SpeedParameter::Blend { path, unit } => {
+                    let scale = if *unit { 1.0 / clip_speed.full_speed } else { 1.0 };
                     let value = match tree.get(path).get_type() {
-                        VariantType::VECTOR2 => (pace.velocity * scale).to_variant(),
-                        _ => (pace.speed * scale).to_variant(),
+                        VariantType::VECTOR2 => (clip_speed.velocity * scale).to_variant(),
+                        _ => (clip_speed.speed * scale).to_variant(),
                     };
                     tree.set(path, &value);
                 }

@@ -4,27 +4,27 @@ use godot::classes::{Camera3D, GeometryInstance3D};
 use godot::prelude::*;
 
 use crate::player::descendants;
-use crate::player::link::Link;
+use crate::player::weak::WeakGd;
 
 /// Godot's render layers, counted from 1.
 const LAYERS: std::ops::RangeInclusive<i32> = 1..=20;
 
 #[derive(Default)]
-pub struct Veil {
+pub struct FirstPersonCulling {
     /// The layer in use, and whether the camera drew it before.
     layer: Option<(i32, bool)>,
     /// Each mesh, with the layers that it was on.
-    hidden: Vec<(Link<GeometryInstance3D>, u32)>,
+    hidden: Vec<(WeakGd<GeometryInstance3D>, u32)>,
 }
 
-impl Veil {
+impl FirstPersonCulling {
     /// Hides the meshes under `target` on `layer`, or shows them if that is no layer. Those under
     /// the camera are held in the character's hands, and stay.
-    pub fn set(&mut self, camera: &mut Camera3D, target: &Gd<Node3D>, layer: i32) {
+    pub fn set_layer(&mut self, camera: &mut Camera3D, target: &Gd<Node3D>, layer: i32) {
         if self.layer.is_some_and(|(old, _)| old == layer) {
             return;
         }
-        self.lift(camera);
+        self.restore(camera);
         if !LAYERS.contains(&layer) {
             return;
         }
@@ -32,13 +32,13 @@ impl Veil {
         camera.set_cull_mask_value(layer, false);
         for mut mesh in descendants::<GeometryInstance3D>(target) {
             if !camera.is_ancestor_of(&mesh) {
-                self.hidden.push((Link::to(Some(&mesh)), mesh.get_layer_mask()));
+                self.hidden.push((WeakGd::to(Some(&mesh)), mesh.get_layer_mask()));
                 mesh.set_layer_mask(1 << (layer - 1));
             }
         }
     }
 
-    pub fn lift(&mut self, camera: &mut Camera3D) {
+    pub fn restore(&mut self, camera: &mut Camera3D) {
         if let Some((layer, drawn)) = self.layer.take() {
             camera.set_cull_mask_value(layer, drawn);
         }

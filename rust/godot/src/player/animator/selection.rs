@@ -1,4 +1,4 @@
-//! Chooses the clip for what the body is doing, sets its pace, and reads root motion back.
+//! Chooses the clip for what the body is doing, sets its speed, and reads root motion back.
 
 use glam::Vec3;
 use godot::classes::AnimationMixer;
@@ -8,10 +8,10 @@ use gravity_core::math::planar;
 
 use super::GravityAnimator;
 use super::clips::{self, CROUCHING_IDLE, SWIMMING_IDLE, WALKING};
-use super::stage::{Feed, Pace, Stage};
+use super::playback::{ClipSpeed, Playback, SpeedParameter};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToCore;
-use crate::player::link::Link;
+use crate::player::weak::WeakGd;
 
 /// The share of the profile's `walk_speed` that a walking clip is taken to be made for.
 const WALK_SHARE: f32 = 0.35;
@@ -20,69 +20,69 @@ const WALK_BAND: [f32; 2] = [0.45, 0.55];
 /// In m/s, as `WALK_BAND`, for crouching or swimming on the spot. A swimmer bobs more slowly.
 const STILL_BAND: [f32; 2] = [0.2, 0.4];
 /// Beyond this rate a clip looks worse than sliding feet do.
-const FASTEST_RATE: f32 = 2.0;
+const MAX_RATE: f32 = 2.0;
 /// A swimmer keeps treading water, and a runner against a wall keeps running.
-const SLOWEST_RATE: f32 = 0.4;
+const MIN_RATE: f32 = 0.4;
 /// These play once and hold their last pose. Any other clip starts again when it runs out.
 const HELD_STATES: &[&str] = &["jumping", "sitting", "falling_down", "getting_up", "dead"];
 
 /// What is playing, and why.
 #[derive(Default)]
-pub struct Direction {
+pub struct Selection {
     mixer: Option<InstanceId>,
     state: String,
     /// The clip, and the state that it was made for.
     clip: Option<(String, String)>,
-    feeds: Vec<Feed>,
+    speed_parameters: Vec<SpeedParameter>,
     /// The seconds left of the fade into the clip.
     fading: f32,
     /// The body that has been given root motion.
-    moved: Link<GravityCharacterBody3D>,
+    moved: WeakGd<GravityCharacterBody3D>,
 }
 
 impl GravityAnimator {
-    pub(super) fn direct(&mut self, body: Gd<GravityCharacterBody3D>, mixer: Gd<AnimationMixer>) {
-        let Some(mut stage) = Stage::of(mixer.clone()) else { return };
-        if self.direction.mixer != Some(mixer.instance_id()) {
-            self.stop_directing();
-            self.direction.mixer = Some(mixer.instance_id());
+    pub(super) fn animate(&mut self, body: Gd<GravityCharacterBody3D>, mixer: Gd<AnimationMixer>) {
+        let Some(mut playback) = Playback::of(mixer.clone()) else { return };
+        if self.selection.mixer != Some(mixer.instance_id()) {
+            self.stop_animating();
+            self.selection.mixer = Some(mixer.instance_id());
         }
         let by_root = self.root_motion && !mixer.get_root_motion_track().is_empty();
         let (state, velocity) = self.read(&body, by_root);
         let (mut play, mut fades) = (None, false);
-        if state != self.direction.state {
-            let clip = self.choose(&state, &stage);
+        if state != self.selection.state {
+            let clip = self.choose(&state, &playback);
             let name = |clip: &Option<(String, String)>| clip.as_ref().map(|clip| clip.0.clone());
-            play = name(&clip).filter(|new| Some(new) != name(&self.direction.clip).as_ref());
-            fades = play.is_some() && matches!(stage, Stage::Player(_));
-            self.direction.feeds = stage.feeds(name(&clip).as_deref());
-            (self.direction.state, self.direction.clip) = (state, clip);
-        } else if let Some((clip, made_for)) = &self.direction.clip
+            play = name(&clip).filter(|new| Some(new) != name(&self.selection.clip).as_ref());
+            fades = play.is_some() && matches!(playback, Playback::Player(_));
+            self.selection.speed_parameters = playback.speed_parameters(name(&clip).as_deref());
+            (self.selection.state, self.selection.clip) = (state, clip);
+        } else if let Some((clip, made_for)) = &self.selection.clip
             && !HELD_STATES.contains(&made_for.as_str())
             && !HELD_STATES.contains(&state.as_str())
-            && stage.has_run_out()
+            && playback.has_finished()
         {
             play = Some(clip.clone());
         }
-        let mut pace = self.pace(&body, velocity, by_root);
+        let mut clip_speed = self.clip_speed(&body, velocity, by_root);
         // A player fades at its playback rate, so a clip that is held still would never come in.
-        let left = self.direction.fading - body.get_physics_process_delta_time() as f32;
-        self.direction.fading = if fades { self.blend_time } else { left.max(0.0) };
-        if self.direction.fading > 0.0 {
-            pace.rate = pace.rate.max(1.0);
+        let left = self.selection.fading - body.get_physics_process_delta_time() as f32;
+        self.selection.fading = if fades { self.blend_time } else { left.max(0.0) };
+        if self.selection.fading > 0.0 {
+            clip_speed.rate = clip_speed.rate.max(1.0);
         }
-        stage.feed(&self.direction.feeds, pace);
-        self.give_root_motion(body, by_root.then_some(mixer));
+        playback.set_speed(&self.selection.speed_parameters, clip_speed);
+        self.apply_root_motion(body, by_root.then_some(mixer));
         if let Some(clip) = play {
             let blend_time = self.blend_time;
             // The player sends `animation_started`, whose handler may come back to this node.
             let _unbound = self.base_mut();
-            stage.play(&clip, blend_time);
+            playback.play(&clip, blend_time);
         }
     }
 
-    pub(super) fn stop_directing(&mut self) {
-        if let Some(mut body) = std::mem::take(&mut self.direction).moved.get() {
+    pub(super) fn stop_animating(&mut self) {
+        if let Some(mut body) = std::mem::take(&mut self.selection).moved.get() {
             body.bind_mut().set_root_velocity(None);
         }
     }
@@ -110,7 +110,7 @@ impl GravityAnimator {
             _ => None,
         };
         if let Some((slow, band)) = part
-            && velocity.length() < band[usize::from(self.direction.state == slow)]
+            && velocity.length() < band[usize::from(self.selection.state == slow)]
         {
             state = slow.to_owned();
         }
@@ -118,10 +118,10 @@ impl GravityAnimator {
     }
 
     /// The clip for `state` and the state that it was made for, with one warning if those differ.
-    fn choose(&self, state: &str, stage: &Stage) -> Option<(String, String)> {
-        let choices = stage.choices()?;
+    fn choose(&self, state: &str, playback: &Playback) -> Option<(String, String)> {
+        let choices = playback.choices()?;
         let warn = |topic: &str, message: String| {
-            self.log_once.warn(&self.to_gd().upcast(), topic, &message);
+            self.log.warn(topic, &message);
         };
         let mut found = None;
         for tried in std::iter::successors(Some(state), |state| clips::fallback(state)) {
@@ -149,7 +149,7 @@ impl GravityAnimator {
                 break;
             }
         }
-        let needed = clips::whole(state);
+        let needed = clips::parent_state(state);
         if !found.as_ref().is_some_and(|(_, made_for)| made_for == state || made_for == needed) {
             let instead = found.as_ref().map(|(clip, _)| format!(", so \"{clip}\" plays instead"));
             let instead = instead.unwrap_or_default();
@@ -164,22 +164,27 @@ impl GravityAnimator {
         found
     }
 
-    fn pace(&self, body: &Gd<GravityCharacterBody3D>, velocity: Vec3, by_root: bool) -> Pace {
+    fn clip_speed(
+        &self,
+        body: &Gd<GravityCharacterBody3D>,
+        velocity: Vec3,
+        by_root: bool,
+    ) -> ClipSpeed {
         let speed_of = |state: &str| {
             let given = self.state_speeds.0.get(&StringName::from(state));
             given.or_else(|| profile_speed(body, state)).filter(|it| it.is_finite() && *it > 0.0)
         };
-        let Direction { state, clip, .. } = &self.direction;
+        let Selection { state, clip, .. } = &self.selection;
         let made_for = clip.as_ref().map_or(state, |(_, made_for)| made_for);
-        let holds_still = matches!(clips::whole(state), "climbing" | "crouching");
-        let slowest = if holds_still { 0.0 } else { SLOWEST_RATE };
+        let holds_still = matches!(clips::parent_state(state), "climbing" | "crouching");
+        let slowest = if holds_still { 0.0 } else { MIN_RATE };
         let speed = velocity.length();
-        let rate = speed_of(made_for).map(|full| (speed / full).clamp(slowest, FASTEST_RATE));
+        let rate = speed_of(made_for).map(|full| (speed / full).clamp(slowest, MAX_RATE));
         // A clip that moves the body sets its own speed, unless the stick is only part way over.
         let rate = rate.filter(|rate| !by_root || *rate < 1.0 || made_for != state);
         let local = body.bind().view().motion.pose.rotation.conjugate() * velocity;
-        let full_speed = speed_of(clips::whole(made_for));
-        Pace {
+        let full_speed = speed_of(clips::parent_state(made_for));
+        ClipSpeed {
             velocity: Vector2::new(local.x, -local.z),
             speed,
             full_speed: full_speed.or_else(|| speed_of("running")).unwrap_or(1.0),
@@ -187,16 +192,16 @@ impl GravityAnimator {
         }
     }
 
-    /// Hands the body what the mixer moved in this tick, to take in the next.
-    fn give_root_motion(
+    /// Passes the body what the mixer moved in this tick, to take in the next.
+    fn apply_root_motion(
         &mut self,
         mut body: Gd<GravityCharacterBody3D>,
         mixer: Option<Gd<AnimationMixer>>,
     ) {
-        if mixer.is_none() && !self.direction.moved.is_set() {
+        if mixer.is_none() && !self.selection.moved.is_set() {
             return;
         }
-        self.direction.moved = Link::to(mixer.as_ref().map(|_| &body));
+        self.selection.moved = WeakGd::to(mixer.as_ref().map(|_| &body));
         let delta = body.get_physics_process_delta_time() as f32;
         let velocity = mixer.and_then(|mut mixer| {
             if mixer.get_callback_mode_process() == AnimationCallbackModeProcess::IDLE {
@@ -218,7 +223,7 @@ fn root_axes(mixer: &AnimationMixer) -> Option<Basis> {
     space.is_inside_tree().then(|| space.get_global_basis())
 }
 
-/// The speed that the body's profile gives a state, if the state has one.
+/// The speed that the body's profile sets for a state, if the state has one.
 fn profile_speed(body: &Gd<GravityCharacterBody3D>, state: &str) -> Option<f32> {
     let tuning = body.bind().tuning();
     match state {
