@@ -19,6 +19,8 @@ mod request;
 mod solver;
 mod steps;
 mod substeps;
+#[cfg(test)]
+pub(crate) mod tests;
 mod tolerances;
 
 pub use advance::Mover;

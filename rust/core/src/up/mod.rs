@@ -2,6 +2,8 @@
 
 mod surface;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use glam::Vec3;

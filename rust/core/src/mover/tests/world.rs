@@ -1,0 +1,235 @@
+//! A `World` made of convex parry shapes.
+
+use glam::{Quat, Vec3};
+use parry3d::bounding_volume::BoundingVolume;
+use parry3d::math::Pose as ParryPose;
+use parry3d::query::{
+    self, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, Ray, ShapeCastOptions,
+};
+use parry3d::shape::SharedShape;
+
+use crate::math::Pose;
+use crate::motion::{Frame, NodeId};
+use crate::shape::{CompoundShape, ConvexShape};
+use crate::world::{
+    CONTACT_RANGE, Collider, ColliderKind, ContactPair, Platform, RayHit, RigidState, World,
+};
+
+/// One collider. Its index in `TestWorld::solids` is both its handle and its `NodeId`.
+pub struct Solid {
+    pub shape: SharedShape,
+    pub pose: Pose,
+    pub velocity: Vec3,
+    pub angular_velocity: Vec3,
+    /// The velocity of a conveyor's surface.
+    pub surface_velocity: Vec3,
+    /// With a mass it is a rigid body: pushes change its velocity. It has no gravity or friction.
+    pub mass: Option<f32>,
+}
+
+pub struct TestWorld {
+    pub solids: Vec<Solid>,
+    parts: Vec<Part>,
+}
+
+/// One part of the character's shape.
+struct Part {
+    shape: ConvexShape,
+    exact: SharedShape,
+    grown: SharedShape,
+}
+
+impl TestWorld {
+    pub fn new(character: &CompoundShape) -> Self {
+        let parts = character.parts.iter().map(|part| {
+            let grown = match part.shape {
+                // parry is more exact for a cuboid than for the hull that the engines are given.
+                ConvexShape::Box { half_size } => {
+                    ConvexShape::Box { half_size: half_size + CONTACT_RANGE }
+                }
+                ref shape => shape.grown(),
+            };
+            Part {
+                shape: part.shape.clone(),
+                exact: to_parry(&part.shape),
+                grown: to_parry(&grown),
+            }
+        });
+        Self { solids: Vec::new(), parts: parts.collect() }
+    }
+
+    /// Moves every solid by its velocities.
+    pub fn step(&mut self, delta: f32) {
+        for Solid { pose, velocity, angular_velocity, .. } in &mut self.solids {
+            pose.origin += *velocity * delta;
+            if *angular_velocity != Vec3::ZERO {
+                let turn = Quat::from_scaled_axis(*angular_velocity * delta);
+                pose.rotation = (turn * pose.rotation).normalize();
+            }
+        }
+    }
+
+    /// Returns the distance from a part to the nearest solid, up to 1 m. Negative is inside. It
+    /// uses another of parry's queries than `overlaps` does.
+    pub fn clearance(&self, part: usize, pose: Pose) -> f32 {
+        let (pose, shape) = (parry_pose(pose), &*self.parts[part].exact);
+        let contacts = self.solids.iter().filter_map(|solid| {
+            query::contact(&pose, shape, &parry_pose(solid.pose), &*solid.shape, 1.0).unwrap()
+        });
+        contacts.fold(1.0, |nearest, contact| contact.dist.min(nearest))
+    }
+
+    fn collider(&self, index: usize) -> Collider {
+        let is_rigid = self.solids[index].mass.is_some();
+        let kind = if is_rigid { ColliderKind::Rigid } else { ColliderKind::Solid };
+        Collider { handle: index as u64, kind }
+    }
+}
+
+impl Solid {
+    /// Returns the surface's nearest point, its outward normal, and the signed distance to it.
+    fn project(&self, point: Vec3) -> (Vec3, Vec3, f32) {
+        let nearest = self.shape.project_point(&parry_pose(self.pose), point, false);
+        let sign = if nearest.is_inside { -1.0 } else { 1.0 };
+        let offset = point - nearest.point;
+        (nearest.point, offset.normalize_or_zero() * sign, offset.length() * sign)
+    }
+
+    /// Returns the overlap with a capsule whose spine goes from `a` to `b`. It bisects the spine,
+    /// along which the distance is convex, since GJK's normals are rougher than either engine's.
+    fn overlap_capsule(&self, mut a: Vec3, mut b: Vec3, radius: f32) -> Option<ContactPair> {
+        let axis = b - a;
+        if self.project(a.midpoint(b)).2 > radius + 0.5 * axis.length() {
+            return None;
+        }
+        for _ in 0..if a == b { 0 } else { 20 } {
+            let middle = a.midpoint(b);
+            if self.project(middle).1.dot(axis) < 0.0 { a = middle } else { b = middle }
+        }
+        let (on_collider, normal, distance) = self.project(a);
+        (distance < radius).then(|| ContactPair { on_body: a - normal * radius, on_collider })
+    }
+
+    fn overlap_flat(&self, shape: &SharedShape, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
+        let (pose, own_pose) = (parry_pose(pose), parry_pose(self.pose));
+        if !shape.compute_aabb(&pose).intersects(&self.shape.compute_aabb(&own_pose)) {
+            return;
+        }
+        let mut manifolds = Vec::<ContactManifold<(), ()>>::new();
+        let relative = pose.inv_mul(&own_pose);
+        DefaultQueryDispatcher
+            .contact_manifolds(&relative, &**shape, &*self.shape, 0.0, &mut manifolds, &mut None)
+            .unwrap();
+        for manifold in &manifolds {
+            for point in manifold.points.iter().filter(|point| point.dist < 0.0) {
+                let on_collider = point.local_p1 + manifold.local_n1 * point.dist;
+                each(ContactPair {
+                    on_body: pose.transform_point(point.local_p1),
+                    on_collider: pose.transform_point(on_collider),
+                });
+            }
+        }
+    }
+}
+
+impl World for TestWorld {
+    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
+        let part = &self.parts[part];
+        for solid in &self.solids {
+            if let ConvexShape::Capsule { radius, half_spine } = part.shape {
+                let half = pose.up() * half_spine;
+                let (a, b) = (pose.origin - half, pose.origin + half);
+                solid.overlap_capsule(a, b, radius + CONTACT_RANGE).map(&mut *each);
+            } else {
+                solid.overlap_flat(&part.grown, pose, each);
+            }
+        }
+    }
+
+    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
+        let radius = self.parts[part].shape.ball_radius();
+        let pairs = self.solids.iter().map(|solid| solid.overlap_capsule(centre, centre, radius));
+        pairs.flatten().for_each(each);
+    }
+
+    fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
+        let (pose, shape) = (parry_pose(pose), &*self.parts[part].exact);
+        let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+        let hits = self.solids.iter().filter_map(|solid| {
+            let (at, other) = (parry_pose(solid.pose), &*solid.shape);
+            query::cast_shapes(&pose, motion, shape, &at, Vec3::ZERO, other, options).unwrap()
+        });
+        hits.fold(1.0, |first, hit| hit.time_of_impact.min(first))
+    }
+
+    /// As in Godot, a ray ignores a solid that it starts inside.
+    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
+        let ray = Ray::new(from, along);
+        let hits = self.solids.iter().enumerate().filter_map(|(index, solid)| {
+            let hit = solid.shape.cast_ray_and_get_normal(&parry_pose(solid.pose), &ray, 1.0, true);
+            Some((index, hit.filter(|hit| hit.time_of_impact > 0.0)?))
+        });
+        let (index, hit) = hits.min_by(|a, b| a.1.time_of_impact.total_cmp(&b.1.time_of_impact))?;
+        let point = ray.point_at(hit.time_of_impact);
+        Some(RayHit { point, normal: hit.normal, collider: self.collider(index) })
+    }
+
+    fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
+        let index = self.solids.iter().position(|solid| solid.project(point).2 < 0.02)?;
+        Some(self.collider(index))
+    }
+
+    fn layers(&mut self, _: Collider) -> u32 {
+        1
+    }
+
+    fn frame(&mut self, collider: Collider) -> Option<Frame> {
+        let pose = self.solids[collider.handle as usize].pose;
+        Some(Frame { node: NodeId(collider.handle as u32), pose })
+    }
+
+    fn platform(&mut self, node: NodeId) -> Option<Platform> {
+        let solid = self.solids.get(node.0 as usize)?;
+        Some(Platform {
+            pose: solid.pose,
+            collider: Some(self.collider(node.0 as usize)),
+            linear_velocity: solid.surface_velocity,
+            angular_velocity: Vec3::ZERO,
+        })
+    }
+
+    /// Queries see every solid where it is.
+    fn server_lag_offset(&mut self, _: Collider, _: Vec3) -> Vec3 {
+        Vec3::ZERO
+    }
+
+    fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool {
+        let solid = &self.solids[collider.handle as usize];
+        collider.handle != u64::from(node.0)
+            && (solid.velocity, solid.angular_velocity) == (Vec3::ZERO, Vec3::ZERO)
+    }
+
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
+        let solid = &self.solids[collider.handle as usize];
+        let velocity = solid.velocity + solid.angular_velocity.cross(point - solid.pose.origin);
+        Some(RigidState { mass: solid.mass?, velocity })
+    }
+
+    fn filters(&self) -> bool {
+        false
+    }
+}
+
+pub fn to_parry(shape: &ConvexShape) -> SharedShape {
+    match *shape {
+        ConvexShape::Capsule { radius, half_spine: 0.0 } => SharedShape::ball(radius),
+        ConvexShape::Capsule { radius, half_spine } => SharedShape::capsule_y(half_spine, radius),
+        ConvexShape::Cylinder { radius, half_height } => SharedShape::cylinder(half_height, radius),
+        ConvexShape::Box { half_size: half } => SharedShape::cuboid(half.x, half.y, half.z),
+        ConvexShape::Convex { ref points } => SharedShape::convex_hull(points).unwrap(),
+    }
+}
+
+fn parry_pose(pose: Pose) -> ParryPose {
+    ParryPose::from_parts(pose.origin, pose.rotation)
+}
