@@ -1,6 +1,15 @@
 extends "scenario.gd"
 ## Every test here is wrong on purpose. `cargo xtask test` checks that each one is reported.
 
+const KNOWN_FAILURES := {
+	"Jolt Physics":
+	{
+		"test_is_worse_than_its_known_failure": {gap = 2.0},
+		"test_passes_a_known_failure": {gap = 2.0},
+		"test_never_checks_a_known_failure": {gap = 2.0},
+	}
+}
+
 
 func test_checks_nothing() -> void:
 	await tick()
@@ -12,6 +21,18 @@ func test_is_not_near() -> void:
 
 func test_measures_a_nan() -> void:
 	at_most("gap", NAN, 1.0)
+
+
+func test_is_worse_than_its_known_failure() -> void:
+	at_most("gap", 2.1, 1.0)
+
+
+func test_passes_a_known_failure() -> void:
+	at_most("gap", 0.5, 1.0)
+
+
+func test_never_checks_a_known_failure() -> void:
+	expect("begun", true)
 
 
 func test_sets_a_property_that_is_not_there() -> void:

@@ -9,20 +9,22 @@ const SEARCH_ROUNDS := 24
 
 ## The signed gap between a character's collider and the nearest of `others`.
 static func gap(own: CollisionShape3D, others: Array) -> float:
-	var rounded := own.shape is CapsuleShape3D or own.shape is SphereShape3D
-	var least := INF
+	var is_round := own.shape is CapsuleShape3D or own.shape is SphereShape3D
+	var nearest := INF
 	for other: CollisionShape3D in others:
-		if not rounded or is_nan(distance(other.shape, Vector3.ZERO)):
+		if not is_round or is_nan(distance(other.shape, Vector3.ZERO)):
 			return _gap_by_engine(own)
 		var half: float = (
 			own.shape.height / 2.0 - own.shape.radius if "height" in own.shape else 0.0
 		)
 		var local := other.global_transform.affine_inverse() * own.global_transform
-		if distance(other.shape, local.origin) - half - own.shape.radius < least:
+		if distance(other.shape, local.origin) - half - own.shape.radius < nearest:
 			var axis := local.basis.y * half
-			var from_axis := _from_segment(other.shape, local.origin - axis, local.origin + axis)
-			least = minf(least, from_axis - own.shape.radius)
-	return least
+			var from_axis := distance_from_segment(
+				other.shape, local.origin - axis, local.origin + axis
+			)
+			nearest = minf(nearest, from_axis - own.shape.radius)
+	return nearest
 
 
 ## The signed distance of a point in the shape's own space, or NAN if there is no formula.
@@ -52,8 +54,8 @@ static func depth(shape: Shape3D) -> float:
 	return shape.height / 2.0 if shape and "height" in shape else 0.0
 
 
-## The distance to a convex shape has one minimum along a line.
-static func _from_segment(shape: Shape3D, a: Vector3, b: Vector3) -> float:
+## The least `distance` along a segment. For a convex shape there is one minimum.
+static func distance_from_segment(shape: Shape3D, a: Vector3, b: Vector3) -> float:
 	for i in SEARCH_ROUNDS:
 		var near_a := a.lerp(b, 1.0 / 3.0)
 		var near_b := b.lerp(a, 1.0 / 3.0)

@@ -1,5 +1,5 @@
 extends Node
-## Keeps the signals that an object sends, in order.
+## Records the signals that an object emits, in order.
 
 ## One `{name, args, tick}` for each signal; `tick` counts from when recording began.
 var events: Array[Dictionary] = []
@@ -24,12 +24,12 @@ func count(signal_name: String) -> int:
 	return all(signal_name).size()
 
 
-## The arguments of each sending of one signal.
+## The arguments of each emission of one signal.
 func all(signal_name: String) -> Array:
 	return events.filter(func(e): return e.name == signal_name).map(func(e): return e.args)
 
 
-## The arguments of its latest sending; empty if there was none.
+## The arguments of its latest emission; empty if there was none.
 func last(signal_name: String) -> Array:
 	return all(signal_name).back() if count(signal_name) > 0 else []
 
@@ -43,7 +43,7 @@ func clear() -> void:
 
 
 func _connect(source: Object, signal_name: String, arity: int) -> void:
-	var heard := func(a = null, b = null, c = null, d = null, e = null, f = null) -> void:
+	var on_signal := func(a = null, b = null, c = null, d = null, e = null, f = null) -> void:
 		var tick := Engine.get_physics_frames() - _first_tick
 		events.append({name = signal_name, args = [a, b, c, d, e, f].slice(0, arity), tick = tick})
-	source.connect(signal_name, heard)
+	source.connect(signal_name, on_signal)

@@ -5,7 +5,7 @@ extends SceneTree
 
 const Scenario := preload("scenario.gd")
 const FRAME_NAMES := ["upright", "sideways", "upside_down", "askew"]
-## Each test has a physics space, and Jolt sets aside megabytes for each.
+## Each test has a physics space, and Jolt reserves megabytes for each.
 const MAX_SIDE_BY_SIDE := 24
 const ENGINE_SETTINGS := [
 	"physics_ticks_per_second", "time_scale", "max_physics_steps_per_frame", "max_fps"
@@ -15,7 +15,7 @@ const ENGINE_SETTINGS := [
 class Clock:
 	extends Node
 	signal ticked
-	signal framed
+	signal frame_drawn
 
 	func _init() -> void:
 		process_mode = PROCESS_MODE_ALWAYS
@@ -26,7 +26,7 @@ class Clock:
 		ticked.emit()
 
 	func _process(_delta: float) -> void:
-		framed.emit()
+		frame_drawn.emit()
 
 
 class Case:
@@ -47,14 +47,14 @@ var _running: Array[Case] = []
 func _initialize() -> void:
 	root.add_child(_clock)
 	_clock.ticked.connect(_on_tick)
-	_clock.framed.connect(_on_frame)
+	_clock.frame_drawn.connect(_on_frame)
 	await process_frame
 	var arguments := Array(OS.get_cmdline_user_args())
 	_script = load(arguments.pop_front())
 	if _script == null or not _script.can_instantiate():
 		quit(1)
 	elif arguments.has("--call"):
-		quit(await _answer_call(arguments.back()))
+		quit(await _run_call(arguments.back()))
 	else:
 		await _run_all(_find_cases().filter(_is_selected.bind(arguments)))
 		print("@finished")
@@ -79,7 +79,17 @@ func _find_cases() -> Array:
 			cases.append(_new_case(method, arguments if arguments is Array else [arguments]))
 	probe.stage.free()
 	probe.free()
+	for title: String in _known_failures():
+		if not cases.any(func(case): return case.title == title):
+			push_error("KNOWN_FAILURES lists %s, which is not a case in this file." % title)
 	return cases
+
+
+## A file's KNOWN_FAILURES maps each engine to the titles of cases, and each title to the labels
+## and figures of its `at_most` and `at_least` checks that are known to fail.
+func _known_failures() -> Dictionary:
+	var by_engine: Dictionary = _script.get_script_constant_map().get("KNOWN_FAILURES", {})
+	return by_engine.get(ProjectSettings.get_setting("physics/3d/physics_engine"), {})
 
 
 func _new_case(method: String, arguments: Array) -> Case:
@@ -164,16 +174,17 @@ func _start(case: Case, is_alone: bool) -> void:
 	case.fixture.name = "Test"
 	case.fixture.stage.name = "Stage"
 	case.fixture._is_alone = is_alone
+	case.fixture._known_failures = _known_failures().get(case.title, {})
 	viewport.add_child(case.fixture.stage)
 	viewport.add_child(case.fixture)
 	root.add_child(viewport, true)
 	case.result = await case.fixture.callv(case.method, case.arguments)
 	case.done = true
-	_freeze(case)
+	_free_level(case)
 
 
 ## A finished level would otherwise be simulated until the longest test beside it ends.
-func _freeze(case: Case) -> void:
+func _free_level(case: Case) -> void:
 	if is_instance_valid(case.fixture.stage):
 		case.fixture.stage.queue_free()
 
@@ -188,7 +199,7 @@ func _on_tick() -> void:
 		if case.ticks > case.fixture.tick_limit:
 			case.fixture.fail("it hung: still running after %d ticks" % case.fixture.tick_limit)
 			case.done = true
-			_freeze(case)
+			_free_level(case)
 		else:
 			case.fixture.ticked.emit()
 
@@ -202,6 +213,9 @@ func _report(case: Case) -> void:
 	var fixture := case.fixture
 	if fixture._check_count == 0:
 		fixture.fail("it checks nothing")
+	for label: String in fixture._known_failures:
+		if fixture._failures.is_empty() and label + Scenario.KNOWN_SUFFIX not in fixture._figures:
+			fixture.fail("KNOWN_FAILURES lists %s, which no at_most or at_least checks" % label)
 	var figures := PackedStringArray()
 	for label: String in fixture._figures:
 		figures.append("%s = %s" % [label, Scenario._show(fixture._figures[label])])
@@ -212,7 +226,7 @@ func _close(case: Case) -> void:
 	case.fixture.get_parent().free()
 
 
-func _answer_call(file: String) -> int:
+func _run_call(file: String) -> int:
 	var call: Array = FileAccess.open(file + ".call", FileAccess.READ).get_var()
 	var case := _new_case(call[0], call[1])
 	case.title = "Second"

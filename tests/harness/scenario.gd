@@ -68,7 +68,7 @@ func frames(count := 1) -> void:
 
 
 ## Await this first in a test that changes anything engine-wide. It resumes when no other test is
-## running. With `in_root_viewport` the stage is in the game's window, and hears real input.
+## running. With `in_root_viewport` the stage is in the game's window, and receives real input.
 func alone(in_root_viewport := false) -> void:
 	if not _is_alone:
 		_wants_to_be_alone = true

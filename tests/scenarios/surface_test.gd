@@ -1,7 +1,18 @@
 extends "walking.gd"
 ## Walking on whatever is underfoot.
 
-const CLINGS := {align_to_surface = true}
+const ALIGNED := {align_to_surface = true}
+
+## On Jolt a flat foot falls off a mesh this thin: see docs/limits.md.
+const KNOWN_FAILURES := {
+	"Jolt Physics":
+	{
+		"test_goes_round_the_outside_of_a_plate(box, mesh, 0.05, 1.5)":
+		{"faces left": 2, "ticks": 1887, "airborne": 1764},
+		"test_goes_round_the_outside_of_a_plate(box, mesh, 0.05, 8.0)":
+		{"faces left": 1, "ticks": 387, "airborne": 344},
+	}
+}
 
 
 ## Holds "forward" in the XY plane until it has stood on each face in turn.
@@ -19,9 +30,9 @@ func tour(faces: Array, length: float, speed := 5.0) -> void:
 		seen.veer = maxf(seen.veer, absf(pos().z))
 		if lean(faces[0]) < 10.0:
 			faces = faces.slice(1)
-	equal("faces left", faces, [])
+	at_most("faces left", faces.size(), 0)
 	at_most("ticks", seen.ticks, allowed)
-	equal("airborne", seen.airborne, 0)
+	at_most("airborne", seen.airborne, 0)
 	at_most("degrees a second", seen.turn / dt, 1200.0)
 	at_most("veer", seen.veer, 0.1)
 
@@ -36,17 +47,13 @@ func test_goes_round_the_inside_of_a_room(shape: String, speed: float) -> void:
 	stand(
 		Vector3.DOWN * 4.0,
 		Vector3.UP,
-		CLINGS.merged({shape = shape_named(shape), profile = {walk_speed = speed}})
+		ALIGNED.merged({shape = shape_named(shape), profile = {walk_speed = speed}})
 	)
 	await tour([Vector3.LEFT, Vector3.DOWN, Vector3.RIGHT, Vector3.UP], 30.0, speed)
 
 
 func sweep_goes_round_the_outside_of_a_plate() -> Array:
-	var cases := combine(["capsule", "sphere", "box"], MAKES, [0.05, 0.3, 6.0], [1.5, 8.0])
-	# On Jolt a flat foot falls off a mesh this thin: see docs/limits.md.
-	return cases.filter(
-		func(case): return not on_jolt() or case.slice(0, 3) != ["box", "mesh", 0.05]
-	)
+	return combine(["capsule", "sphere", "box"], MAKES, [0.05, 0.3, 6.0], [1.5, 8.0])
 
 
 func test_goes_round_the_outside_of_a_plate(
@@ -57,7 +64,7 @@ func test_goes_round_the_outside_of_a_plate(
 	stand(
 		Vector3.ZERO,
 		Vector3.UP,
-		CLINGS.merged({shape = shape_named(shape), profile = {walk_speed = speed}})
+		ALIGNED.merged({shape = shape_named(shape), profile = {walk_speed = speed}})
 	)
 	await tour([Vector3.DOWN, Vector3.UP], 12.0 + 2.0 * thickness + TAU * 0.9, speed)
 
@@ -66,14 +73,14 @@ func test_goes_round_an_edge_at_20_hz() -> void:
 	await alone()
 	Engine.physics_ticks_per_second = 20
 	box(Vector3.DOWN * 3.0, Vector3.ONE * 6.0)
-	stand(Vector3.ZERO, Vector3.UP, CLINGS)
+	stand(Vector3.ZERO, Vector3.UP, ALIGNED)
 	await tour([Vector3.RIGHT, Vector3.DOWN, Vector3.LEFT, Vector3.UP], 24.0 + TAU * 0.9)
 
 
 func test_takes_an_acute_corner() -> void:
 	ground()
 	ramp(Vector3(4, 0, 0), 125.0, 20.0)
-	stand(Vector3(-2, 0, 0), Vector3.UP, CLINGS)
+	stand(Vector3(-2, 0, 0), Vector3.UP, ALIGNED)
 	await tour([Vector3.UP.rotated(Vector3.BACK, deg_to_rad(125.0))], 8.0)
 
 
@@ -85,7 +92,7 @@ func test_stairs_stay_stairs(rise: float, way: float) -> void:
 	ground()
 	stairs(Vector3.ZERO, 6, rise, 0.4)
 	block(Vector3(2.4, 0, -5), Vector3(12, 6 * rise, 5))
-	stand(Vector3(-3, 0, 0) if way > 0 else Vector3(5, 6 * rise, 0), Vector3.UP, CLINGS)
+	stand(Vector3(-3, 0, 0) if way > 0 else Vector3(5, 6 * rise, 0), Vector3.UP, ALIGNED)
 	await settle()
 	var most := 0.0
 	drive(Vector3.RIGHT * way)
@@ -102,7 +109,7 @@ func test_rough_ground_neither_throws_nor_shakes_it() -> void:
 	sheet(
 		30, 80, func(u, v): return Vector3(v * 32 - 2, random.randf_range(-0.08, 0.08), u * 12 - 6)
 	)
-	stand(Vector3.UP * 0.1, Vector3.UP, CLINGS)
+	stand(Vector3.UP * 0.1, Vector3.UP, ALIGNED)
 	await settle()
 	var seen := {airborne = 0, lean = 0.0, turn = 0.0}
 	drive(Vector3.RIGHT)
@@ -120,7 +127,7 @@ func test_rough_ground_neither_throws_nor_shakes_it() -> void:
 
 func test_walking_beside_a_wall_does_not_lean() -> void:
 	room(Vector3(40, 6, 6))
-	stand(Vector3(-15, -3, 1.5), Vector3.UP, CLINGS)
+	stand(Vector3(-15, -3, 1.5), Vector3.UP, ALIGNED)
 	await seconds(1.0)
 	await walk(heading(10.0), 3.0)
 	expect("beside the wall", body.is_on_wall())
@@ -130,7 +137,7 @@ func test_walking_beside_a_wall_does_not_lean() -> void:
 func test_layers_outside_the_mask_block_and_never_turn_it() -> void:
 	ground()
 	block(Vector3(3, 0, -5), Vector3(4, 5, 5)).collision_layer = 2
-	stand(Vector3.ZERO, Vector3.UP, CLINGS.merged({collision_mask = 3, surface_mask = 1}))
+	stand(Vector3.ZERO, Vector3.UP, ALIGNED.merged({collision_mask = 3, surface_mask = 1}))
 	await walk(Vector3.RIGHT, 2.0)
 	at_most("lean", lean(), 0.1)
 	near("blocked", pos().x, 3.0 - RADIUS - GAP, 0.003)
@@ -138,7 +145,7 @@ func test_layers_outside_the_mask_block_and_never_turn_it() -> void:
 
 func test_a_jump_on_the_ceiling_comes_back_to_it() -> void:
 	room(Vector3.ONE * 20.0)
-	stand(Vector3.UP * 10.0, Vector3.DOWN, CLINGS)
+	stand(Vector3.UP * 10.0, Vector3.DOWN, ALIGNED)
 	await settle()
 	body.request_jump()
 	near("lowest", (await walk(Vector3.ZERO, 1.2)).low, 10.0 - GAP - 1.2, 0.01)
