@@ -1,6 +1,7 @@
 //! Workarounds for wrong answers from Jolt and Godot Physics. An exact engine would need none.
 //!
-//! Each names the engine, the symptom, and the scenario in `tests/scenarios` that meets it.
+//! Each names the engine, the symptom, and its test: a scenario in `tests/scenarios` that fails
+//! without it, or else a test below that makes up the engine's wrong answer.
 
 use glam::Vec3;
 
@@ -14,10 +15,10 @@ use crate::world::{CONTACT_RANGE, ContactPair, RayHit, World};
 
 /// Returns a round part's contact normal, pointing toward the part.
 ///
-/// - Engine: either.
+/// - Engine: not known.
 /// - Symptom: at the rim of a manifold the two points of a pair lie apart, so the pair points the
 ///   other way. The collider's point is still right.
-/// - Test: `levels_test.gd`, `test_stays_out_of_a_random_level`.
+/// - Test: `tests::a_reversed_pair_is_turned_round`. No scenario fails without it.
 pub fn correct_reversed_normal(part: &PlacedPart, pair: ContactPair, normal: Vec3) -> Option<Vec3> {
     let (inward, _) = part.to_spine(pair.on_body)?;
     let is_reversed = inward.dot(normal) < 0.0;
@@ -26,9 +27,9 @@ pub fn correct_reversed_normal(part: &PlacedPart, pair: ContactPair, normal: Vec
 
 /// Returns whether a flat part's pair points the wrong way.
 ///
-/// - Engine: either.
+/// - Engine: not known.
 /// - Symptom: as for `correct_reversed_normal`. The plane then lies on the far side of the part.
-/// - Test: `levels_test.gd`, `test_stays_out_of_a_random_level`.
+/// - Test: `tests::a_reversed_flat_pair_is_refused`. No scenario fails without it.
 pub fn is_reversed_flat_pair(part: &PlacedPart, contact: &Contact, pair_length: f32) -> bool {
     -contact.distance > pair_length + part.shape.half_thickness()
 }
@@ -37,14 +38,14 @@ pub fn is_reversed_flat_pair(part: &PlacedPart, contact: &Contact, pair_length: 
 ///
 /// - Engine: Godot Physics.
 /// - Symptom: it adds the far corners of a face to a cylinder's contacts.
-/// - Test: `levels_test.gd`, `test_glides_over_any_floor`.
+/// - Test: `tests::a_far_corner_is_refused`. No scenario fails without it.
 pub fn is_far_corner(part: &PlacedPart, pair: ContactPair) -> bool {
     (pair.on_body - part.pose.origin).length() > part.shape.ball_radius() + 4.0 * CONTACT_RANGE
 }
 
 /// Discards contacts whose plane is beyond a flat part's centre, if that centre is in the open.
 ///
-/// - Engine: either.
+/// - Engine: Godot Physics.
 /// - Symptom: now and then a flat shape is reported metres deep in what it barely touches.
 /// - Test: `levels_test.gd`, `test_stays_out_of_a_random_level`.
 pub fn discard_false_deep_contacts(
@@ -66,7 +67,7 @@ pub fn discard_false_deep_contacts(
 /// - Engine: Jolt on meshes, and Godot Physics on convex hulls.
 /// - Symptom: near an edge or a corner, a capsule gets the plane of a face that has already ended,
 ///   up to 14 cm away.
-/// - Test: `contacts_test.gd`, `test_stops_at_the_corner_of_a_leaning_shelf`.
+/// - Test: `contacts_test.gd`, `test_stops_at_the_corner_of_a_leaning_shelf`, on Godot Physics.
 pub fn regather_capsule_as_spheres(
     query: &mut ContactQuery<impl World>,
     index: usize,
@@ -143,7 +144,7 @@ fn has_exposed_face(
 
 /// Returns the contact with a triangle's edge, in place of a false one with its face.
 ///
-/// - Engine: either, on meshes.
+/// - Engine: Jolt, on meshes.
 /// - Symptom: a flat part gets a deep contact with a triangle that only its grown shape reaches.
 /// - Test: `surface_test.gd`, `test_goes_round_the_outside_of_a_plate`.
 pub fn replace_ghost_contact(
@@ -202,7 +203,7 @@ pub fn compensate_server_lag(
 /// - Engine: Godot Physics.
 /// - Symptom: shape casts can be a hand's breadth out, and ignore what they start in. So a ray
 ///   backs the cast up, and the result stops a radius short.
-/// - Test: `levels_test.gd`, `test_never_tunnels`.
+/// - Test: `levels_test.gd`, `test_never_tunnels`, runs it, but passes with the bare cast too.
 pub fn safe_cast_fraction(query: &mut ContactQuery<impl World>, centre: Vec3, motion: Vec3) -> f32 {
     let (shape, length) = (query.character.shape(), motion.length());
     let mut fraction = 1f32;
@@ -214,4 +215,46 @@ pub fn safe_cast_fraction(query: &mut ContactQuery<impl World>, centre: Vec3, mo
         fraction = fraction.min((hit.point.distance(centre) - shape.height) / length);
     }
     (fraction - shape.radius / length).max(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::Pose;
+    use crate::mover::tests::scene::{BOX, SPHERE};
+
+    /// A wall 0.45 m along X, which a grown shape overlaps by 5 cm.
+    const PAIR: ContactPair =
+        ContactPair { on_body: Vec3::new(0.5, 0.0, 0.0), on_collider: Vec3::new(0.45, 0.0, 0.0) };
+
+    fn at_origin(shape: &ConvexShape) -> PlacedPart<'_> {
+        PlacedPart { shape, pose: Pose::default() }
+    }
+
+    #[test]
+    fn a_reversed_pair_is_turned_round() {
+        for reported in [Vec3::NEG_X, Vec3::X] {
+            let normal = correct_reversed_normal(&at_origin(&SPHERE), PAIR, reported);
+            assert!(normal.unwrap().abs_diff_eq(Vec3::NEG_X, 1e-6));
+        }
+    }
+
+    #[test]
+    fn a_reversed_flat_pair_is_refused() {
+        let part = at_origin(&BOX);
+        for (normal, is_reversed) in [(Vec3::NEG_X, false), (Vec3::X, true)] {
+            let contact = part.contact(0, PAIR.on_collider, normal);
+            assert_eq!(is_reversed_flat_pair(&part, &contact, 0.05), is_reversed);
+        }
+    }
+
+    #[test]
+    fn a_far_corner_is_refused() {
+        let cylinder = ConvexShape::Cylinder { radius: 0.4, half_height: 0.9 };
+        let far = Vec3::Z * 5.0;
+        let corner =
+            ContactPair { on_body: PAIR.on_body + far, on_collider: PAIR.on_collider + far };
+        assert!(!is_far_corner(&at_origin(&cylinder), PAIR));
+        assert!(is_far_corner(&at_origin(&cylinder), corner));
+    }
 }
