@@ -109,8 +109,21 @@ func test_a_bad_value_is_refused() -> void:
 
 
 func test_a_bad_question() -> void:
-	expect_message("needs a finite position", 2)
+	expect_message("needs a finite position", 3)
 	expect_message("needs a world")
-	equal("up", point_zone(Vector3.ZERO, 5.0).get_up_at(Vector3.INF), Vector3.ZERO)
-	equal("gravity", GravityZone3D.sample_gravity(stage.get_world_3d(), Vector3.INF), Vector3.ZERO)
-	equal("no world", GravityZone3D.sample_gravity(null, Vector3.UP), Vector3.ZERO)
+	var it: GravityZone3D = point_zone(Vector3.ZERO, 5.0)
+	var world := stage.get_world_3d()
+	for i in 2:
+		equal("up", it.get_up_at(Vector3.INF), Vector3.ZERO)
+		equal("velocity", it.get_velocity_at(Vector3(NAN, 0, 0)), Vector3.ZERO)
+		equal("gravity", GravityZone3D.sample_gravity(world, Vector3.INF), Vector3.ZERO)
+		equal("no world", GravityZone3D.sample_gravity(null, Vector3.UP), Vector3.ZERO)
+
+
+func test_a_question_from_another_thread() -> void:
+	expect_message("get_velocity_at() works only on the main thread")
+	var it: GravityZone3D = point_zone(Vector3.ZERO, 5.0)
+	for i in 2:
+		var thread := Thread.new()
+		thread.start(func() -> Vector3: return it.get_velocity_at(Vector3.UP))
+		equal("velocity", thread.wait_to_finish(), Vector3.ZERO)

@@ -336,3 +336,23 @@ func _fall_through_zones(backwards: bool) -> Vector3:
 	var end := pos()
 	view.free()
 	return end
+
+
+func test_freeing_a_zone_calls_no_handler_of_a_body_that_is_leaving() -> void:
+	await alone()
+	get_tree().physics_interpolation = true
+	var area: GravityZone3D = directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 50.0)
+	area.reparent(place(Node3D.new()))
+	spawn()
+	await tick(3)
+	var leaving := {now = false, calls = 0}
+	body.zone_exited.connect(func(_zone): leaving.calls += int(leaving.now))
+	var free_zone := func() -> void:
+		leaving.now = true
+		area.free()
+		leaving.now = false
+	stage.child_exiting_tree.connect(free_zone.unbind(1), CONNECT_ONE_SHOT)
+	body.queue_free()
+	await tick(3)
+	expect("freed", not is_instance_valid(area))
+	equal("calls", leaving.calls, 0)

@@ -269,3 +269,31 @@ func test_a_zone_survives_being_saved_and_duplicated() -> void:
 	near("loaded", gravity(Vector3(22, 1, 0)), DOWN, 1e-4)
 	near("duplicated", gravity(Vector3(42, 1, 0)), DOWN, 1e-4)
 	expect("monitoring", twin.monitoring)
+
+
+func test_zones_share_a_mesh_and_its_changes() -> void:
+	await alone()
+	var sphere := SphereMesh.new()
+	configure(sphere, {rings = 100, radial_segments = 100, radius = 2.0, height = 4.0})
+	var shape := sphere.create_trimesh_shape()
+	var rocks := range(12).map(func(i): return solid(shape, Vector3.RIGHT * 30.0 * i))
+	await tick(2)
+	var zones := []
+	var before := 0.0
+	for rock: Node3D in rocks:
+		zones.append(point_zone(rock.position, 9.0, {field = GravityZone3D.FIELD_SHAPE}))
+		zones[-1].reparent(rock)
+		await tick()
+		before = before if before else resident_mib()
+	# A copy takes about 2 MiB.
+	at_most("MiB for 11 more", resident_mib() - before, 6.0)
+	rocks[0].free()
+	shape.set_faces(PackedVector3Array([Vector3(0, -9, -9), Vector3(0, -9, 9), Vector3(0, 9, 0)]))
+	for it: GravityZone3D in zones.slice(1):
+		near("up", it.get_up_at(it.global_position + Vector3.ONE).normalized(), Vector3.RIGHT, 1e-4)
+
+
+## Zero on a system that does not tell.
+func resident_mib() -> float:
+	var file := FileAccess.open("/proc/self/statm", FileAccess.READ)
+	return file.get_line().get_slice(" ", 1).to_int() / 256.0 if file else 0.0

@@ -11,8 +11,13 @@ use crate::motion::{Frame, NodeId};
 /// varies by as a body turns or takes a step, and less than any difference that a designer means.
 const HYSTERESIS: f32 = 1.03;
 
-/// Ups whose weighted mean is shorter than this have cancelled: rounding would pick the direction.
+/// Vectors whose sum is this small a share of their lengths have cancelled: rounding would pick
+/// the direction.
 const CANCELLED: f32 = 1e-4;
+
+/// Zones whose volumes differ by less than this factor are of one size. Turning a zone changes its
+/// volume by rounding.
+const SAME_VOLUME: f32 = 1.01;
 
 /// A zone that contains the position, with its field there.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,8 +27,17 @@ pub struct ZoneSample {
     pub field: FieldSample,
     /// Encodes the type of field and whether it is inverted, for [`ZoneReading::signature`].
     pub field_key: u32,
-    /// The zone's pose, if it carries bodies.
-    pub carrier_pose: Option<Pose>,
+    pub pull_adds: bool,
+    /// `None` unless the zone carries bodies.
+    pub carrier: Option<CarrierSample>,
+}
+
+/// A zone that carries bodies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CarrierSample {
+    pub pose: Pose,
+    /// The volume of its bounds, in m³.
+    pub volume: f32,
 }
 
 impl ZoneSample {
@@ -32,47 +46,125 @@ impl ZoneSample {
         const MIX: u32 = 0x9e37_79b1;
         ((signature ^ self.id.0).wrapping_mul(MIX) ^ self.field_key).wrapping_mul(MIX)
     }
+
+    /// Its weight, with an advantage for the zone that was dominant on the last tick.
+    fn score(&self, previous: Option<NodeId>) -> f32 {
+        self.field.weight * if previous == Some(self.id) { HYSTERESIS } else { 1.0 }
+    }
+
+    fn has_up(&self) -> bool {
+        self.field.up != Vec3::ZERO
+    }
 }
+
+trait Samples<'a>: Iterator<Item = &'a ZoneSample> + Clone {}
+impl<'a, T: Iterator<Item = &'a ZoneSample> + Clone> Samples<'a> for T {}
 
 /// Blends `samples`, which it sorts so that their order cannot matter. `previous` is the zone that
 /// was dominant on the last tick.
 pub fn blend(samples: &mut [ZoneSample], on_floor: bool, previous: Option<NodeId>) -> ZoneReading {
-    let Some(priority) = samples.iter().map(|sample| sample.priority).max() else {
+    if samples.is_empty() {
         return ZoneReading::default();
-    };
+    }
     samples.sort_unstable_by_key(|sample| sample.id);
-    let present = samples.iter().filter(|sample| sample.priority == priority);
-    let weighted = present.clone().filter(|sample| sample.field.weight > 0.0);
-    let score = |sample: &ZoneSample| {
-        sample.field.weight * if previous == Some(sample.id) { HYSTERESIS } else { 1.0 }
-    };
-    let by_score = |a: &&ZoneSample, b: &&ZoneSample| score(a).total_cmp(&score(b));
-
-    let carrier = present.filter(|sample| sample.carrier_pose.is_some()).max_by(by_score);
-    let carrier =
-        carrier.and_then(|sample| Some(Frame { node: sample.id, pose: sample.carrier_pose? }));
+    let carrier = innermost_carrier(samples, previous);
     let mut reading = ZoneReading { inside: true, carrier, ..ZoneReading::default() };
-    let Some(strongest) = weighted.clone().max_by(by_score) else { return reading };
-    reading.dominant = Some(strongest.id);
-    reading.surface = strongest.field.up == Vec3::ZERO;
+    let active = active(samples);
+    let Some(dominant) = strongest(active.clone(), previous) else { return reading };
+    reading.dominant = Some(dominant.id);
+    reading.surface = !dominant.has_up();
 
-    let pulling = weighted.filter(|sample| sample.field.up != Vec3::ZERO);
-    if on_floor || reading.surface || pulling.clone().nth(1).is_none() {
-        reading.up = (!reading.surface).then_some(strongest.field.up);
-        reading.pull = Some(strongest.field.pull);
-        reading.signature = strongest.hash_into(0);
+    let pulling = active.filter(|sample| sample.has_up());
+    if reading.surface || pulling.clone().nth(1).is_none() {
+        take_one(&mut reading, dominant);
         return reading;
     }
-    let (mut up, mut pull, mut total) = (Vec3::ZERO, 0.0, 0.0);
-    for sample in pulling {
-        // Relative to the strongest, so that no sum overflows or underflows.
-        let weight = sample.field.weight / strongest.field.weight;
-        up += sample.field.up * weight;
-        pull += sample.field.pull * weight;
-        total += weight;
-        reading.signature = sample.hash_into(reading.signature);
+    let blended = pulling.clone().filter(|sample| !sample.pull_adds);
+    match strongest(blended.clone(), previous) {
+        Some(strongest) if on_floor || blended.clone().nth(1).is_none() => {
+            take_one(&mut reading, strongest);
+        }
+        Some(strongest) => take_mean(&mut reading, blended, strongest.field.weight),
+        None => {}
     }
+    if pulling.clone().any(|sample| sample.pull_adds) {
+        add_pulls(&mut reading, pulling.filter(|sample| sample.pull_adds), dominant);
+    }
+    reading
+}
+
+/// Returns each zone's share of the acceleration of a body in the air. The shares add up to
+/// [`ZoneReading::gravity`] of the same samples, where that is not `None`.
+pub fn shares(samples: &[ZoneSample]) -> impl Iterator<Item = (NodeId, Vec3)> {
+    let pulling = active(samples).filter(|sample| sample.has_up());
+    let blended = pulling.clone().filter(|sample| !sample.pull_adds);
+    let unit = blended.clone().map(|sample| sample.field.weight).fold(0.0, f32::max);
+    let (up, pull, total) = weighted_sums(blended, unit);
+    let scale = if up.length() > CANCELLED * total { pull / total / up.length() } else { 0.0 };
+    pulling.map(move |&ZoneSample { id, field, pull_adds, .. }| {
+        (id, -field.up * if pull_adds { field.pull } else { field.weight / unit * scale })
+    })
+}
+
+/// The samples of the highest priority that have any weight.
+fn active(samples: &[ZoneSample]) -> impl Samples<'_> {
+    let priority = samples.iter().map(|sample| sample.priority).max();
+    samples.iter().filter(move |it| Some(it.priority) == priority && it.field.weight > 0.0)
+}
+
+fn strongest<'a>(samples: impl Samples<'a>, previous: Option<NodeId>) -> Option<&'a ZoneSample> {
+    samples.max_by(|a, b| a.score(previous).total_cmp(&b.score(previous)))
+}
+
+/// Returns the smallest carrying zone, whichever zone decides the gravity. Among zones of one size,
+/// priority and then weight decide.
+fn innermost_carrier(samples: &[ZoneSample], previous: Option<NodeId>) -> Option<Frame> {
+    let carriers = samples.iter().filter_map(|sample| Some((sample, sample.carrier?)));
+    let smallest = carriers.clone().map(|(_, carrier)| carrier.volume).reduce(f32::min)?;
+    carriers
+        .filter(|(_, carrier)| carrier.volume <= smallest * SAME_VOLUME)
+        .max_by(|(a, _), (b, _)| {
+            a.priority.cmp(&b.priority).then(a.score(previous).total_cmp(&b.score(previous)))
+        })
+        .map(|(sample, carrier)| Frame { node: sample.id, pose: carrier.pose })
+}
+
+fn take_one(reading: &mut ZoneReading, sample: &ZoneSample) {
+    reading.up = sample.has_up().then_some(sample.field.up);
+    reading.pull = Some(sample.field.pull);
+    reading.signature = sample.hash_into(0);
+}
+
+fn take_mean<'a>(reading: &mut ZoneReading, samples: impl Samples<'a>, unit: f32) {
+    let (up, pull, total) = weighted_sums(samples.clone(), unit);
     reading.up = (up.length() > CANCELLED * total).then(|| up.normalize());
     reading.pull = Some(pull / total);
-    reading
+    reading.signature = samples.fold(0, |signature, sample| sample.hash_into(signature));
+}
+
+/// Returns the sums of the ups, the pulls and the weights. Weights are counted in `unit`s, the
+/// greatest of them, so that no sum overflows or underflows.
+fn weighted_sums<'a>(samples: impl Samples<'a>, unit: f32) -> (Vec3, f32, f32) {
+    samples.fold((Vec3::ZERO, 0.0, 0.0), |(up, pull, total), ZoneSample { field, .. }| {
+        let weight = field.weight / unit;
+        (up + field.up * weight, pull + field.pull * weight, total + weight)
+    })
+}
+
+fn add_pulls<'a>(reading: &mut ZoneReading, samples: impl Samples<'a>, dominant: &ZoneSample) {
+    let mut sum = -reading.gravity().unwrap_or_default();
+    let mut total = sum.length();
+    for sample in samples {
+        sum += sample.field.up * sample.field.pull;
+        total += sample.field.pull;
+        reading.signature = sample.hash_into(reading.signature);
+    }
+    (reading.up, reading.pull) = if total == 0.0 {
+        // Zones with no pull still have an up.
+        (reading.up.or(Some(dominant.field.up)), Some(0.0))
+    } else if sum.length() > CANCELLED * total && total.is_finite() {
+        (sum.try_normalize(), Some(sum.length().min(total)))
+    } else {
+        (None, Some(0.0))
+    };
 }

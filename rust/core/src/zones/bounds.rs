@@ -26,6 +26,11 @@ impl Bounds {
         (self.max - self.min).is_finite()
     }
 
+    /// Returns infinity unless the box is finite.
+    pub fn volume(&self) -> f32 {
+        if self.is_finite() { (self.max - self.min).element_product() } else { f32::INFINITY }
+    }
+
     pub fn contains(&self, point: Vec3) -> bool {
         (self.min.cmple(point) & point.cmple(self.max)).all()
     }

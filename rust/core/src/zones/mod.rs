@@ -2,6 +2,7 @@
 
 mod blend;
 mod bounds;
+pub mod carry;
 mod field;
 mod gizmo_lines;
 mod index;
@@ -15,7 +16,7 @@ mod zone;
 
 use glam::Vec3;
 
-pub use self::blend::{ZoneSample, blend};
+pub use self::blend::{CarrierSample, ZoneSample, blend, shares};
 pub use self::bounds::Bounds;
 pub use self::field::Field;
 pub use self::gizmo_lines::arrow;
@@ -41,13 +42,14 @@ pub struct ZoneReading {
     /// A hash of the zones that contribute to `up`. While it stays the same, any change of `up`
     /// is due to the body's own movement.
     pub signature: u32,
-    /// The zone that carries bodies here, with its current pose.
+    /// The smallest zone here that carries bodies, of any priority, with its current pose.
     pub carrier: Option<Frame>,
 }
 
 impl ZoneReading {
-    /// Returns the acceleration in m/s², or `None` where the zones define no direction.
+    /// Returns the acceleration in m/s², or `None` where a pull has no direction.
     pub fn gravity(&self) -> Option<Vec3> {
-        Some(self.up? * -self.pull?)
+        let weightless = self.pull == Some(0.0) && !self.surface;
+        Some(self.up.or(weightless.then_some(Vec3::ZERO))? * -self.pull?)
     }
 }

@@ -53,7 +53,7 @@ impl IEditorPlugin for GravityZoneEditorPlugin {
                 let Ok(zone) = node.try_cast::<GravityZone3D>() else { continue };
                 let cache = zone.bind().cache.clone();
                 if registry::update(&cache) != Change::None {
-                    cache.moved();
+                    cache.changed();
                 }
             }
         }
@@ -83,7 +83,7 @@ impl IEditorNode3DGizmoPlugin for GravityZoneGizmoPlugin {
         let cache = zone.bind().cache.clone();
         registry::update(&cache);
         // A copy, because a tool script may change the zone while it is asked.
-        let shown = cache.state().zone.clone();
+        let shown = cache.data().zone.clone();
         let arrows = shown.arrows(|point| {
             shown.placement.vector_to_local(cache.sample(shown.placement.point_to_parent(point)).up)
         });

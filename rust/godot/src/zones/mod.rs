@@ -5,6 +5,7 @@
 //! [`ZoneTracker`] and the `rigid` bodies query the registry through `overlaps`.
 
 mod cache;
+mod clock;
 mod field_node;
 mod gizmo;
 mod monitoring;
@@ -12,6 +13,8 @@ mod overlaps;
 mod registry;
 mod rigid;
 pub(crate) mod shapes;
+mod shared_shapes;
+mod threads;
 mod tracker;
 mod watch;
 mod zone;
@@ -53,7 +56,7 @@ pub fn refresh(node: &Gd<Node3D>) {
     while let Some(node) = pending.pop() {
         pending.extend((0..node.get_child_count()).filter_map(|i| node.get_child(i)));
         if let Ok(zone) = node.try_cast::<GravityZone3D>() {
-            zone.bind().cache.moved();
+            zone.bind().cache.changed();
         }
     }
 }
@@ -61,5 +64,5 @@ pub fn refresh(node: &Gd<Node3D>) {
 /// Releases every engine object before the library is unloaded.
 pub fn shut_down() {
     registry::shut_down();
-    rigid::shut_down();
+    clock::stop();
 }

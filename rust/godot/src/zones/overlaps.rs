@@ -3,12 +3,15 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
+use gravity_core::motion::NodeId;
 use gravity_core::zones::{ZoneReading, ZoneSample, blend};
 use smallvec::SmallVec;
 
 use super::ZoneQuery;
 use super::cache::ZoneCache;
 use super::registry::{self, ZoneList};
+
+pub type SampleList = SmallVec<[ZoneSample; 4]>;
 
 /// What a query is made for, which decides the zones that apply.
 #[derive(Clone, Copy)]
@@ -41,34 +44,43 @@ impl Overlaps {
         };
         registry::find_near(query, registered, &mut self.zones);
         self.zones.retain(|cache| {
-            let state = cache.state();
-            state.space == Some(query.space)
-                && state.mask & query.layers != 0
-                && (state.affects_rigid_bodies || !matches!(target, QueryTarget::RigidBody(_)))
-                && !body.is_some_and(|body| state.is_descendant_of(body))
-                && state.contains(query.centre)
+            let data = cache.data();
+            data.space == Some(query.space)
+                && data.mask & query.layers != 0
+                && (data.affects_rigid_bodies || !matches!(target, QueryTarget::RigidBody(_)))
+                && !body.is_some_and(|body| data.is_descendant_of(body))
+                && data.contains(query.centre)
         });
         for cache in registered {
-            let state = cache.state();
+            let data = cache.data();
             let acts =
-                state.space.is_some() && !body.is_some_and(|body| state.is_descendant_of(body));
+                data.space.is_some() && !body.is_some_and(|body| data.is_descendant_of(body));
             if acts && !self.zones.iter().any(|other| Rc::ptr_eq(other, cache)) {
                 self.zones.push(cache.clone());
             }
         }
-        self.zones.sort_unstable_by_key(|cache| cache.state().id);
+        self.zones.sort_unstable_by_key(|cache| cache.data().id);
     }
 
     pub fn is_scripted(&self) -> bool {
-        self.zones.iter().any(|cache| cache.state().scripted)
+        self.zones.iter().any(|cache| cache.data().scripted)
+    }
+
+    /// Returns the zone of this id, if it was found.
+    pub fn zone(&self, id: NodeId) -> Option<&Rc<ZoneCache>> {
+        self.zones.iter().find(|cache| cache.data().id == Some(id))
     }
 
     /// Blends the zones that were found. May call their scripts.
     pub fn read(&self, query: &ZoneQuery) -> ZoneReading {
-        let mut samples = SmallVec::<[ZoneSample; 4]>::new();
+        self.read_into(query, &mut SampleList::new())
+    }
+
+    /// As `read`, and leaves each zone's sample in `samples`.
+    pub fn read_into(&self, query: &ZoneQuery, samples: &mut SampleList) -> ZoneReading {
         for sample in self.zones.iter().filter_map(|cache| cache.zone_sample(query.centre)) {
             samples.push(sample);
         }
-        blend(&mut samples, query.on_floor, query.dominant)
+        blend(samples, query.on_floor, query.dominant)
     }
 }

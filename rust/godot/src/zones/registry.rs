@@ -1,9 +1,9 @@
 //! Keeps the caches of all zones up to date, and indexes them by position.
 //!
 //! Godot notifies a zone at once about its own properties, transform, children and resources. It
-//! notifies it late that an ancestor has moved, and never that its mask, its priority or a shape node
-//! has changed. So each pass also refreshes the zones near each query, and polls a fixed number
-//! of the rest: all of them in a small level, and at no greater cost in a big one.
+//! notifies it late that an ancestor has moved, and never that its mask, its priority or a shape
+//! node has changed. So each pass also refreshes the zones near each query, and polls a fixed
+//! number of the rest: all of them in a small level, at no greater cost in a big one.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
@@ -13,8 +13,8 @@ use godot::prelude::*;
 use gravity_core::zones::{Slot, SpatialIndex};
 use smallvec::SmallVec;
 
-use super::ZoneQuery;
 use super::cache::{Change, ZoneCache};
+use super::{GravityZone3D, ZoneQuery, threads};
 
 /// How many distant zones a pass polls. It costs about as much as one ray.
 const POLLED_PER_PASS: usize = 12;
@@ -94,10 +94,11 @@ pub fn drain_queue() {
     REGISTRY.with_borrow_mut(Registry::drain_queue);
 }
 
-/// Runs once in each physics frame of a running game, whether or not anything queries the zones.
-pub fn begin_frame(frame: u64) {
+/// Runs at the end of each physics frame of a running game, whether or not anything queries the zones.
+pub fn end_frame() {
     /// One zone is reviewed in this many frames, since a review costs as much as a body's tick.
     const REVIEW_PERIOD: u64 = 8;
+    let frame = Engine::singleton().get_physics_frames();
     REGISTRY.with_borrow_mut(|registry| {
         registry.drain_queue();
         registry
@@ -149,10 +150,20 @@ pub fn shut_down() {
 
 impl Registry {
     fn drain_queue(&mut self) {
+        for id in threads::take_edits() {
+            if let Ok(zone) = Gd::<GravityZone3D>::try_from_instance_id(id) {
+                zone.bind().cache.edited();
+            }
+        }
         while let Some(cache) = QUEUE.with_borrow_mut(Vec::pop) {
             cache.entry.queued.set(false);
-            if cache.entry.position.get().is_some() {
-                self.refresh(&cache);
+            if cache.entry.position.get().is_none() {
+                continue;
+            }
+            match cache.refresh_transform() {
+                Some(Change::None) => {}
+                Some(_) => self.index(&cache),
+                None => _ = self.refresh(&cache),
             }
         }
     }
@@ -183,15 +194,15 @@ impl Registry {
 
     fn refresh(&mut self, cache: &Rc<ZoneCache>) -> Change {
         cache.entry.refreshed_in.set(self.pass);
-        let found = cache.refresh();
-        if found == Change::None || cache.entry.position.get().is_none() {
-            return found;
+        let change = cache.refresh();
+        if change == Change::None || cache.entry.position.get().is_none() {
+            return change;
         }
         self.index(cache);
-        if found == Change::Shapes && !cache.entry.reshaping.replace(true) {
+        if change == Change::Shapes && !cache.entry.reshaping.replace(true) {
             self.reshaping.push(cache.clone());
         }
-        found
+        change
     }
 
     fn world(&self, space: Rid) -> Option<usize> {
@@ -199,16 +210,16 @@ impl Registry {
     }
 
     fn index(&mut self, cache: &Rc<ZoneCache>) {
-        let state = cache.state();
-        if cache.entry.slot.get().map(|(space, _)| space) != state.space {
+        let data = cache.data();
+        if cache.entry.slot.get().map(|(space, _)| space) != data.space {
             self.unindex(cache);
         }
-        let Some(space) = state.space else { return };
+        let Some(space) = data.space else { return };
         let world = self.world(space).unwrap_or_else(|| {
             self.worlds.push((space, SpatialIndex::default()));
             self.worlds.len() - 1
         });
-        let (index, bounds) = (&mut self.worlds[world].1, state.world_bounds());
+        let (index, bounds) = (&mut self.worlds[world].1, data.world_bounds());
         match cache.entry.slot.get() {
             Some((_, slot)) => index.set_bounds(slot, bounds),
             None => cache.entry.slot.set(Some((space, index.insert(cache.clone(), bounds)))),

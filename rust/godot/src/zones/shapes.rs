@@ -1,14 +1,13 @@
-//! Reads Godot's collision shapes into the core's, and notices when they change.
+//! Keeps a copy of a node's collision shapes, and notices when they change.
 
-use glam::{Mat3A, Vec3};
-use godot::classes::{
-    BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D,
-    Curve3D, CylinderShape3D, HeightMapShape3D, SphereShape3D, WorldBoundaryShape3D,
-};
+use std::rc::Rc;
+
+use glam::Mat3A;
+use godot::classes::CollisionObject3D;
 use godot::prelude::*;
-use gravity_core::math::direction;
 use gravity_core::zones::{PlacedShape, Placement, ZoneShape};
 
+use super::shared_shapes::SharedShape;
 pub use super::watch::OnChange as Alarm;
 use super::watch::OnChange;
 use super::watch::Watched;
@@ -21,6 +20,7 @@ pub fn placement(transform: Transform3D) -> Option<Placement> {
 
 struct Slot {
     watched: Watched,
+    shared: Rc<SharedShape>,
     shape: Option<ZoneShape>,
     transform: Transform3D,
     disabled: bool,
@@ -78,12 +78,21 @@ impl ShapeUpdate<'_> {
             self.slots.get(self.count).map(|it| it.watched.resource.instance_id_unchecked());
         if known != Some(resource.instance_id_unchecked()) {
             let watched = Watched::new(resource.upcast(), self.on_change);
-            self.slots.insert(self.count, Slot { watched, shape: None, transform, disabled });
+            self.slots.insert(
+                self.count,
+                Slot {
+                    shared: SharedShape::of(&watched.resource),
+                    watched,
+                    shape: None,
+                    transform,
+                    disabled,
+                },
+            );
         }
         let slot = &mut self.slots[self.count];
         self.count += 1;
         if slot.watched.take_change() {
-            slot.shape = read(slot.watched.resource.clone());
+            slot.shape = slot.shared.get();
             self.changed = true;
         }
         self.changed |= (slot.transform, slot.disabled) != (transform, disabled);
@@ -103,40 +112,5 @@ impl ShapeUpdate<'_> {
                 }
             }
         }
-    }
-}
-
-/// Returns `None` for a resource that is empty, with a size that is not finite, or for a ray.
-fn read(resource: Gd<Resource>) -> Option<ZoneShape> {
-    let finite = |size: f32| size.is_finite().then_some(size);
-    let points = |points: PackedVector3Array| -> Vec<Vec3> {
-        points.as_slice().iter().map(|point| point.core()).collect()
-    };
-    match_class! { resource,
-        sphere @ SphereShape3D => Some(ZoneShape::Sphere { radius: finite(sphere.get_radius())? }),
-        cuboid @ BoxShape3D => {
-            let size = cuboid.get_size().core();
-            size.is_finite().then_some(ZoneShape::Box { size })
-        },
-        capsule @ CapsuleShape3D => {
-            let (radius, height) = (finite(capsule.get_radius())?, finite(capsule.get_height())?);
-            Some(ZoneShape::Capsule { radius, height })
-        },
-        cylinder @ CylinderShape3D => {
-            let (radius, height) = (finite(cylinder.get_radius())?, finite(cylinder.get_height())?);
-            Some(ZoneShape::Cylinder { radius, height })
-        },
-        boundary @ WorldBoundaryShape3D => {
-            let Plane { normal, d } = boundary.get_plane();
-            let distance = finite(d / normal.length())?;
-            Some(ZoneShape::HalfSpace { normal: direction(normal.core())?, distance })
-        },
-        convex @ ConvexPolygonShape3D => ZoneShape::hull(&points(convex.get_points())),
-        concave @ ConcavePolygonShape3D => ZoneShape::triangles(&points(concave.get_faces())),
-        map @ HeightMapShape3D => {
-            ZoneShape::height_map(map.get_map_width() as usize, map.get_map_data().as_slice())
-        },
-        curve @ Curve3D => ZoneShape::polyline(&points(curve.get_baked_points())),
-        _ => None,
     }
 }

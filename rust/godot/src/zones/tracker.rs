@@ -54,9 +54,7 @@ impl ZoneTracker {
             inside.read(query)
         };
         let Membership { inside, dominant, .. } = &mut *membership;
-        let strongest = reading
-            .dominant
-            .and_then(|id| inside.zones.iter().find(|cache| cache.state().id == Some(id)));
+        let strongest = reading.dominant.and_then(|id| inside.zone(id));
         if dominant.as_ref() != strongest {
             *dominant = strongest.cloned();
         }
@@ -75,7 +73,8 @@ impl ZoneTracker {
     pub fn clear(&self) {
         let mut membership = self.0.borrow_mut();
         membership.inside.zones.clear();
-        membership.dominant = None;
+        // A body that is leaving its world is still inside the tree, and must not run handlers.
+        (membership.dominant, membership.body) = (None, None);
     }
 
     /// Returns the next difference between the last reading and the signals emitted so far.
@@ -129,6 +128,13 @@ impl ZoneTracker {
 
     pub fn zones(&self) -> Array<Gd<GravityZone3D>> {
         self.0.borrow().inside.zones.iter().filter_map(|cache| cache.node()).collect()
+    }
+
+    /// Returns the rigid body that the dominant zone is fixed to: its nearest `RigidBody3D` ancestor.
+    /// The character's weight is a force between the two, and must not push that body along.
+    #[allow(dead_code)]
+    pub fn pulling_body(&self) -> Option<Rid> {
+        self.0.borrow().dominant.as_ref()?.data().rigid_ancestor.as_ref().map(|(_, rid)| *rid)
     }
 
     pub fn dominant(&self) -> Option<Gd<GravityZone3D>> {

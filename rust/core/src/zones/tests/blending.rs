@@ -4,7 +4,14 @@ use super::*;
 
 fn zone_sample(id: u32, up: Vec3, weight: f32) -> ZoneSample {
     let sample = FieldSample { up, weight, pull: id as f32, curve_failed: false };
-    ZoneSample { id: NodeId(id), priority: 0, field: sample, field_key: 0, carrier_pose: None }
+    ZoneSample {
+        id: NodeId(id),
+        priority: 0,
+        field: sample,
+        field_key: 0,
+        pull_adds: false,
+        carrier: None,
+    }
 }
 
 #[test]
@@ -51,4 +58,50 @@ fn a_surface_zone_counts_only_when_it_is_the_strongest() {
     let (strong, weak) = (with(2.0), with(0.5));
     assert_eq!((strong.surface, strong.up, strong.pull), (true, None, Some(1.0)));
     assert_eq!((weak.surface, weak.up, weak.pull), (false, Some(Vec3::X), Some(2.0)));
+}
+
+#[test]
+fn adding_pulls_sum_as_vectors_on_top_of_the_blend() {
+    let adding = |id, up| ZoneSample { pull_adds: true, ..zone_sample(id, up, 0.1) };
+    for on_floor in [false, true] {
+        let gravity =
+            |samples: &mut [ZoneSample]| blend(samples, on_floor, None).gravity().unwrap();
+        let both = gravity(&mut [adding(3, Vec3::X), adding(4, Vec3::Y)]);
+        assert!(both.abs_diff_eq(Vec3::new(-3.0, -4.0, 0.0), 1e-5));
+        let mixed = gravity(&mut [adding(3, Vec3::X), zone_sample(4, Vec3::Y, 1.0)]);
+        assert!(mixed.abs_diff_eq(both, 1e-5));
+        let opposed = &mut [adding(1, Vec3::X), adding(2, Vec3::X), adding(3, -Vec3::X)];
+        assert_eq!(gravity(opposed), Vec3::ZERO);
+    }
+}
+
+#[test]
+fn the_shares_of_the_zones_add_up_to_the_gravity() {
+    let mut rng = Rng::with_seed(8);
+    for _ in 0..500 {
+        let mut samples: Vec<_> = (1..rng.u32(2..7))
+            .map(|id| ZoneSample {
+                pull_adds: rng.bool(),
+                priority: rng.i32(0..2),
+                ..zone_sample(id, within(&mut rng, 1.0).normalize(), rng.f32() + 0.01)
+            })
+            .collect();
+        let gravity = blend(&mut samples, false, None).gravity().unwrap();
+        let sum: Vec3 = shares(&samples).map(|(_, share)| share).sum();
+        assert!(sum.abs_diff_eq(gravity, 1e-3), "{samples:?}");
+    }
+}
+
+#[test]
+fn the_smallest_carrier_carries_whatever_decides_the_gravity() {
+    let carrier = |id, volume, weight| ZoneSample {
+        carrier: Some(CarrierSample { pose: Default::default(), volume }),
+        ..zone_sample(id, Vec3::Y, weight)
+    };
+    let chosen = |samples: &mut [ZoneSample]| blend(samples, false, None).carrier.unwrap().node.0;
+    let plate = ZoneSample { priority: 5, ..zone_sample(9, Vec3::X, 1.0) };
+    assert_eq!(chosen(&mut [carrier(1, 100.0, 1.0), plate]), 1);
+    let planet = ZoneSample { priority: 1, ..carrier(2, 1e6, 9.0) };
+    assert_eq!(chosen(&mut [carrier(1, 100.0, 0.0), planet, plate]), 1);
+    assert_eq!(chosen(&mut [carrier(1, 100.001, 0.9), carrier(2, 100.0, 0.5)]), 1);
 }

@@ -2,6 +2,7 @@
 
 mod blending;
 mod broad_phase;
+mod carrying;
 mod fields;
 
 use fastrand::Rng;

@@ -1,28 +1,27 @@
 //! A copy of everything that decides one zone's field, so that sampling it makes no engine call.
 
+mod refresh;
 mod sample;
 
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
 
 use glam::Vec3;
-use godot::classes::{Area3D, Curve, Engine, PhysicsServer3D};
+use godot::classes::{Area3D, Engine, RigidBody3D};
 use godot::prelude::*;
-use gravity_core::math::Pose;
 use gravity_core::motion::NodeId;
-use gravity_core::zones::{Bounds, Field, InfluenceCurve, Zone};
+use gravity_core::zones::carry::PoseHistory;
+use gravity_core::zones::{Bounds, CarrierSample, Zone};
 
-use super::field_node::{FieldNode, FieldNodePath};
+use super::field_node::FieldNode;
 use super::monitoring::Monitoring;
 use super::registry::{self, RegistryEntry};
-use super::shapes::{ShapeSet, placement};
+use super::shapes::ShapeSet;
 use super::tracker::Occupants;
 use super::watch::{OnChange, Watched};
 use super::zone::GravityZone3D;
-use crate::convert::ToCore;
-use crate::identity::id_of;
+use super::{clock, threads};
 use crate::log_once::LogOnce;
-use crate::script;
 
 pub const NO_SHAPE: &str = "It has no shape, so it acts nowhere. Add a CollisionShape3D child, with a \
                         shape that has a volume.";
@@ -40,8 +39,13 @@ pub struct ZoneCache {
     on_change: OnChange,
     /// The zone's own properties, its script or its place in the tree have changed.
     edited: Cell<bool>,
+    /// More than its transform may have changed since the last refresh.
+    changed: Cell<bool>,
+    /// The last tick in which its own transform was set, as opposed to an ancestor's.
+    moved_itself_in: Cell<Option<u64>>,
+    in_editor: bool,
     in_script: Cell<bool>,
-    state: RefCell<ZoneData>,
+    data: RefCell<ZoneData>,
 }
 
 #[derive(Default)]
@@ -57,15 +61,22 @@ pub struct ZoneData {
     pub id: Option<NodeId>,
     priority: i32,
     field_key: u32,
-    carrier_pose: Option<Pose>,
+    pull_adds: bool,
+    /// `None` unless it carries bodies.
+    pub carrier: Option<CarrierSample>,
+    pub history: PoseHistory,
     carries: bool,
     in_tree: bool,
     /// The bodies that it is a descendant of.
     ancestor_bodies: Vec<InstanceId>,
+    /// The nearest of those that is a rigid body.
+    pub rigid_ancestor: Option<(Gd<RigidBody3D>, Rid)>,
     transform: Transform3D,
     has_valid_transform: bool,
     /// In the zone's space, with disabled shapes too: Godot does not notify when one is enabled.
     bounds: Option<Bounds>,
+    /// The volume of the bounds of its enabled shapes, in the zone's space.
+    local_volume: f32,
     shapes: ShapeSet,
     field_node: FieldNode,
     curve: Option<Watched>,
@@ -105,12 +116,31 @@ impl ZoneCache {
                 occupants: Occupants::default(),
                 log_once: LogOnce::default(),
                 monitoring: Monitoring::default(),
-                on_change: Rc::new(move || this.upgrade().iter().for_each(Self::moved)),
+                on_change: Rc::new(move || this.upgrade().iter().for_each(Self::changed)),
                 edited: Cell::new(true),
+                changed: Cell::new(true),
+                moved_itself_in: Cell::new(None),
+                in_editor: Engine::singleton().is_editor_hint(),
                 in_script: Cell::new(false),
-                state: RefCell::default(),
+                data: RefCell::default(),
             }
         })
+    }
+
+    pub fn instance_id(&self) -> InstanceId {
+        self.node.instance_id_unchecked()
+    }
+
+    /// Returns the nearest rigid body that the zone is a descendant of.
+    pub fn rigid_ancestor(&self) -> Option<Gd<RigidBody3D>> {
+        let data = self.data();
+        let (body, _) = data.rigid_ancestor.as_ref()?;
+        body.is_instance_valid().then(|| body.clone())
+    }
+
+    /// Whether the zone's own transform was set in this tick or the last.
+    pub fn has_moved_itself(&self) -> bool {
+        self.moved_itself_in.get().is_some_and(|tick| tick + 1 >= clock::tick())
     }
 
     pub fn is_alive(&self) -> bool {
@@ -122,34 +152,50 @@ impl ZoneCache {
         self.is_alive().then(|| self.node.clone().cast())
     }
 
-    pub fn state(&self) -> Ref<'_, ZoneData> {
-        self.state.borrow()
+    pub fn data(&self) -> Ref<'_, ZoneData> {
+        self.data.borrow()
     }
 
-    /// The zone or one of its shapes has moved or changed.
-    pub fn moved(self: &Rc<Self>) {
+    /// The zone's global transform has changed. `itself` means that its own transform was set.
+    pub fn moved(self: &Rc<Self>, itself: bool) {
+        if !threads::is_main() {
+            return threads::post_edit(self.instance_id());
+        }
+        if itself && self.data.try_borrow().is_ok_and(|data| data.in_tree) {
+            self.moved_itself_in.set(Some(clock::tick()));
+        }
         registry::enqueue(self);
-        if Engine::singleton().is_editor_hint() && self.is_alive() {
+        if self.in_editor && self.is_alive() {
             self.node.clone().call_deferred("update_gizmos", &[]);
             self.node.clone().call_deferred("update_configuration_warnings", &[]);
         }
     }
 
+    /// One of the zone's shapes or resources may have changed.
+    pub fn changed(self: &Rc<Self>) {
+        self.changed.set(true);
+        self.moved(false);
+    }
+
+    /// The zone's own properties, its script or its place in the tree have changed.
     pub fn edited(self: &Rc<Self>) {
+        if !threads::is_main() {
+            return threads::post_edit(self.instance_id());
+        }
         self.edited.set(true);
-        self.moved();
+        self.changed();
     }
 
     /// The zone has left its world.
     pub fn leave_world(&self) {
         self.edited.set(true);
-        let mut state = self.state.borrow_mut();
-        (state.space, state.in_tree) = (None, false);
+        let mut data = self.data.borrow_mut();
+        (data.space, data.in_tree, data.rigid_ancestor) = (None, false, None);
     }
 
     /// The zone is being freed, though bodies may keep its cache for a while.
     pub fn release(&self) {
-        self.state.take();
+        self.data.take();
     }
 
     /// Godot does not tell a node when one of its signals is connected, so this is called when it
@@ -160,121 +206,10 @@ impl ZoneCache {
         }
     }
 
-    /// A cheaper check than `refresh`, for a zone in the tree.
-    pub fn has_moved(&self) -> bool {
-        self.node.get_global_transform() != self.state().transform
-    }
-
-    /// Brings the copy up to date with a zone that has not been freed.
-    pub fn refresh(&self) -> Change {
-        let state = &mut *self.state.borrow_mut();
-        let edited = self.edited.take();
-        if edited && let Some(node) = self.node() {
-            self.read_properties(&node, state);
-        }
-        if let Some(curve) = state.curve.as_ref().filter(|curve| curve.take_change()) {
-            let curve = curve.resource.clone().cast::<Curve>();
-            state.zone.settings.influence = Some(InfluenceCurve::new(|x| curve.sample(x)));
-            self.log_once.forget("curve");
-        }
-        state.mask = self.node.get_collision_mask();
-        state.priority = self.node.get_priority();
-
-        let transform = if state.in_tree {
-            self.node.get_global_transform()
-        } else {
-            self.node.get_transform()
-        };
-        let moved = edited || transform != state.transform;
-        if moved {
-            let placement = placement(transform);
-            (state.transform, state.has_valid_transform) = (transform, placement.is_some());
-            state.zone.placement = placement.unwrap_or_default();
-            state.carrier_pose =
-                (state.carries && state.has_valid_transform).then(|| transform.core());
-        }
-        let reshaped = self.read_volume(state);
-        let follows = !matches!(state.field_node.path, FieldNodePath::None);
-        let node_changed = follows && state.field_node.update(&self.node, &self.on_change);
-        if follows && (node_changed || moved) {
-            state.zone.set_field(Field::Shapes(state.field_node.parts(&state.zone.placement)));
-        }
-        if !(moved || reshaped || node_changed) {
-            return Change::None;
-        }
-        self.update_error(state);
-        if reshaped { Change::Shapes } else { Change::Other }
-    }
-
-    fn read_properties(&self, node: &Gd<GravityZone3D>, state: &mut ZoneData) {
-        let zone = node.bind();
-        let influence = state.zone.settings.influence.take();
-        state.zone.settings = zone.settings();
-        let curve = zone.influence_curve.clone().map(Gd::upcast::<Resource>);
-        if state.curve.as_ref().map(|watched| &watched.resource) == curve.as_ref() {
-            state.zone.settings.influence = influence;
-        } else {
-            state.curve = curve.map(|curve| Watched::new(curve, &self.on_change));
-        }
-        if let Some(field) = zone.own_field() {
-            state.zone.set_field(field);
-        }
-        state.field_node.set_path(zone.field_node_path());
-        state.field_key = (zone.field as u32) << 1 | u32::from(zone.inverted);
-        state.carries = zone.carry_bodies;
-        state.affects_rigid_bodies = zone.affects_rigid_bodies;
-        state.scripted = has_scripted_field(&self.node);
-
-        state.in_tree = self.node.is_inside_tree();
-        state.id = state.in_tree.then(|| id_of(&self.node));
-        // The server's space also follows `disable_mode`.
-        let space = PhysicsServer3D::singleton().area_get_space(self.node.get_rid());
-        state.space = (zone.enabled && space.is_valid()).then_some(space);
-        state.ancestor_bodies =
-            std::iter::successors(self.node.get_parent(), |node| node.get_parent())
-                .filter(|node| node.is_class("PhysicsBody3D"))
-                .map(|node| node.instance_id())
-                .collect();
-    }
-
-    fn read_volume(&self, state: &mut ZoneData) -> bool {
-        let changed =
-            state.shapes.update(&self.on_change, |update| update.shapes_of(&self.node, None));
-        if changed {
-            state.bounds =
-                state.shapes.parts().map(|(part, _)| part.bounds()).reduce(Bounds::union);
-            let enabled = state.shapes.parts().filter(|(_, disabled)| !disabled);
-            state.zone.set_volume(enabled.map(|(part, _)| part).collect());
-        }
-        changed
-    }
-
-    fn update_error(&self, state: &mut ZoneData) {
-        let error = match state.zone.field() {
-            _ if !state.has_valid_transform => Some(NO_SCALE),
-            _ if state.bounds.is_none() => Some(NO_SHAPE),
-            Field::Shapes(parts) if parts.is_empty() => state.field_node.path.error(),
-            _ => None,
-        };
-        if let Some(fixed) = state.error.filter(|&old| Some(old) != error) {
-            self.log_once.forget(fixed);
-        }
-        state.error = error;
-        if let Some(error) = error.filter(|_| state.space.is_some()) {
-            self.error_once(error, error);
-        }
-    }
-
-    /// The editor shows faults as configuration warnings instead.
+    /// The editor shows errors as configuration warnings instead.
     fn error_once(&self, topic: &str, message: &str) {
-        if !Engine::singleton().is_editor_hint() && self.is_alive() {
+        if !self.in_editor && self.is_alive() {
             self.log_once.error(&self.node.clone().upcast(), topic, message);
         }
     }
-}
-
-fn has_scripted_field(node: &Gd<Area3D>) -> bool {
-    let Some(script) = node.get_script() else { return false };
-    let runs = script.is_tool() || !Engine::singleton().is_editor_hint();
-    runs && script::defines(&script, "_get_up_at")
 }

@@ -11,25 +11,25 @@ impl ZoneCache {
     /// Returns `None` if the zone is not in the tree. May call its script.
     pub fn zone_sample(&self, position: Vec3) -> Option<ZoneSample> {
         let field = self.sample(position);
-        let ZoneData { id, priority, field_key, carrier_pose, .. } = *self.state();
-        Some(ZoneSample { id: id?, priority, field, field_key, carrier_pose })
+        let ZoneData { id, priority, field_key, pull_adds, carrier, .. } = *self.data();
+        Some(ZoneSample { id: id?, priority, field, field_key, pull_adds, carrier })
     }
 
     /// May call the zone's script. Called again from there, it returns the built-in field.
     pub fn sample(&self, position: Vec3) -> FieldSample {
-        let state = self.state();
-        if state.error.is_some() || !state.has_valid_transform {
+        let data = self.data();
+        if data.error.is_some() || !data.has_valid_transform {
             return FieldSample::default();
         }
-        let built_in = state.zone.sample(position);
-        if !state.scripted || self.in_script.get() {
+        let built_in = data.zone.sample(position);
+        if !data.scripted || self.in_script.get() {
             if built_in.curve_failed {
                 self.error_once("curve", BAD_CURVE);
             }
             return built_in;
         }
-        let multiplier = state.zone.settings.multiplier;
-        drop(state);
+        let multiplier = data.zone.settings.multiplier;
+        drop(data);
         let up = self.call_script(position);
         match (up.try_normalize(), up.length() * multiplier) {
             (Some(up), weight) if weight.is_finite() => {

@@ -4,12 +4,8 @@
 use godot::classes::{Curve, World3D};
 use godot::prelude::*;
 
-use super::{__godot_GravityZone3D_Funcs, GravityZone3D};
-use crate::convert::{ToCore, ToEngine};
-use crate::log_once;
-use crate::zones::ZoneQuery;
-use crate::zones::overlaps::{Overlaps, QueryTarget};
-use crate::zones::registry;
+use super::{__godot_GravityZone3D_Funcs, GravityZone3D, queries};
+use crate::convert::ToEngine;
 
 #[godot_api]
 impl GravityZone3D {
@@ -58,17 +54,19 @@ impl GravityZone3D {
     pub const FALLOFF_CENTRIFUGAL: i32 = 3;
 
     /// Returns this zone's up at a global [param position], whether or not its shapes hold that
-    /// position. The length is the zone's weight there. It is zero where the zone has no answer,
+    /// position. The length is the zone's weight there. It is zero where the zone has no direction,
     /// and while it is not [member enabled].
     #[func(gd_self)]
     fn get_up_at(this: Gd<Self>, position: Vector3) -> Vector3 {
-        let (cache, enabled) = (this.bind().cache.clone(), this.bind().enabled);
-        if !enabled || !is_usable(position, "get_up_at", &this.upcast()) {
-            return Vector3::ZERO;
-        }
-        registry::update(&cache);
-        let sample = cache.sample(position.core());
-        (sample.up * sample.weight).engine()
+        queries::up_at(this, position).unwrap_or_default().engine()
+    }
+
+    /// Returns the velocity of the zone itself at a global [param position], turning included, as
+    /// measured over its last physics tick. A teleport does not count. Add it to the velocity of
+    /// something thrown in a moving ship.
+    #[func]
+    fn get_velocity_at(&self, position: Vector3) -> Vector3 {
+        queries::velocity_at(self, position).unwrap_or_default().engine()
     }
 
     /// Override it to make a field of your own. Return the up at a global [param position], with
@@ -89,21 +87,7 @@ impl GravityZone3D {
         position: Vector3,
         #[opt(default = 1)] layers: u32,
     ) -> Vector3 {
-        let Some(world) = world else {
-            godot_error!("GravityZone3D.sample_gravity() needs a world. Pass get_world_3d().");
-            return Vector3::ZERO;
-        };
-        let (space, centre) = (world.get_space(), position.core());
-        if !is_usable(position, "GravityZone3D.sample_gravity", &world.upcast()) {
-            return Vector3::ZERO;
-        }
-        registry::begin_pass();
-        let query = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
-        Overlaps::default()
-            .query(QueryTarget::Script, &query)
-            .gravity()
-            .unwrap_or_default()
-            .engine()
+        queries::gravity_at(world, position, layers).unwrap_or_default().engine()
     }
 
     /// Sets [member field].
@@ -181,6 +165,13 @@ impl GravityZone3D {
         }
     }
 
+    /// Sets [member pull_adds].
+    #[func]
+    pub(in crate::zones) fn set_pull_adds(&mut self, enable: bool) {
+        self.pull_adds = enable;
+        self.cache.edited();
+    }
+
     /// Sets [member pull_falloff].
     #[func]
     pub(in crate::zones) fn set_pull_falloff(&mut self, falloff: i32) {
@@ -245,6 +236,9 @@ impl GravityZone3D {
     pub(in crate::zones) fn set_carry_bodies(&mut self, enable: bool) {
         self.carry_bodies = enable;
         self.cache.edited();
+        if self.field == Self::FIELD_SURFACE {
+            self.base_mut().notify_property_list_changed();
+        }
     }
 
     /// Sets [member affects_rigid_bodies].
@@ -273,11 +267,4 @@ impl GravityZone3D {
 
 fn is_amount(value: f64) -> bool {
     value >= 0.0 && (value as f32).is_finite()
-}
-
-fn is_usable(position: Vector3, method: &str, object: &Gd<Object>) -> bool {
-    if !position.is_finite() {
-        log_once::error(object, &format!("{method}() needs a finite position, not {position}."));
-    }
-    position.is_finite()
 }

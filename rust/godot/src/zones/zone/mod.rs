@@ -11,7 +11,7 @@ use gravity_core::zones::{Falloff, Field, ZoneSettings};
 use super::cache::{BAD_CURVE, NO_SHAPE, ZoneCache};
 use super::field_node::FieldNodePath;
 use super::watch::listener;
-use super::{registry, rigid, tracker};
+use super::{clock, registry, tracker};
 use crate::convert::ToCore;
 
 /// A region with gravity of its own, for characters and rigid bodies.
@@ -76,6 +76,12 @@ pub struct GravityZone3D {
     #[var(set)]
     pub(super) pull: f64,
 
+    /// Adds the pull to that of overlapping zones as a vector, as real gravity adds up, instead of
+    /// blending with them. Use it with an inverse square falloff for planets that share a sky.
+    #[export]
+    #[var(set)]
+    pub(super) pull_adds: bool,
+
     /// How the pull changes with distance from the core.
     #[export]
     #[var(set, hint = ENUM, hint_string = "None,Linear,Inverse Square,Centrifugal")]
@@ -108,18 +114,20 @@ pub struct GravityZone3D {
     #[var(set)]
     pub(super) reach: f64,
 
-    /// Characters in the air move and turn with the zone, so that a jump in a ship's cabin lands
-    /// where it left.
+    /// Characters and rigid bodies move and turn with the zone, as if it stood still: in a ship, a
+    /// jump lands where it left and cargo stays put. Make the zone a child of the ship's body.
     #[export]
     #[var(set)]
     pub(super) carry_bodies: bool,
 
-    /// [RigidBody3D]s in the zone fall by it instead of by ordinary gravity.
+    /// [RigidBody3D]s and [PhysicalBone3D]s in the zone fall by it instead of by ordinary gravity,
+    /// and ride it if it has [member carry_bodies].
     #[export]
     #[var(set)]
     pub(super) affects_rigid_bodies: bool,
 
     pub(super) cache: Rc<ZoneCache>,
+    hears_script: bool,
     base: Base<Area3D>,
 }
 
@@ -131,8 +139,6 @@ impl IArea3D for GravityZone3D {
         node.set_monitorable(false);
         node.set_notify_local_transform(true);
         let cache = ZoneCache::new(node.clone());
-        let watched = cache.clone();
-        node.connect("script_changed", &listener(move || watched.edited()));
         Self {
             enabled: true,
             field: Self::FIELD_POINT,
@@ -143,6 +149,7 @@ impl IArea3D for GravityZone3D {
             field_collider: NodePath::default(),
             inverted: false,
             pull: 9.8,
+            pull_adds: false,
             pull_falloff: Self::FALLOFF_NONE,
             pull_distance: 10.0,
             influence_curve: None,
@@ -151,6 +158,7 @@ impl IArea3D for GravityZone3D {
             carry_bodies: false,
             affects_rigid_bodies: true,
             cache,
+            hears_script: false,
             base,
         }
     }
@@ -159,13 +167,19 @@ impl IArea3D for GravityZone3D {
         use Node3DNotification as N;
         match what {
             N::ENTER_WORLD => {
+                // Not in `init`, which may run on a loading thread that the callable would be tied to.
+                if !std::mem::replace(&mut self.hears_script, true) {
+                    let cache = self.cache.clone();
+                    self.base_mut().connect("script_changed", &listener(move || cache.edited()));
+                }
                 registry::add(&self.cache);
                 if !Engine::singleton().is_editor_hint() {
-                    rigid::start(self.base().get_tree());
+                    clock::start(self.base().get_tree());
                 }
             }
             N::EXIT_WORLD => registry::remove(&self.cache),
-            N::TRANSFORM_CHANGED | N::LOCAL_TRANSFORM_CHANGED => self.cache.moved(),
+            N::TRANSFORM_CHANGED => self.cache.moved(false),
+            N::LOCAL_TRANSFORM_CHANGED => self.cache.moved(true),
             N::PATH_RENAMED | N::CHILD_ORDER_CHANGED | N::ENABLED | N::DISABLED => {
                 self.cache.edited();
             }
@@ -191,23 +205,22 @@ impl IArea3D for GravityZone3D {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         registry::update(&self.cache);
-        let state = self.cache.state();
+        let data = self.cache.data();
         // Area3D has a warning of its own for this.
         let bare = self.base().clone().get_shape_owners().is_empty();
-        let mut warnings =
-            Vec::from_iter(state.error.filter(|&error| !(bare && error == NO_SHAPE)));
+        let mut warnings = Vec::from_iter(data.error.filter(|&error| !(bare && error == NO_SHAPE)));
         let sinks = |curve: &Gd<Curve>| (1..=32).any(|i| curve.sample(i as f32 / 32.0) <= 0.0);
         if self.uses("influence_curve") && self.influence_curve.as_ref().is_some_and(sinks) {
             warnings.push(BAD_CURVE);
         }
         if self.pull_falloff == Self::FALLOFF_LINEAR
-            && state.error.is_none()
+            && data.error.is_none()
             && self.uses("pull_distance")
-            && self.pull_distance as f32 >= state.zone.reach()
+            && self.pull_distance as f32 >= data.zone.reach()
         {
             warnings.push("The pull has no room to fade. Make pull_distance less than the reach.");
         }
-        if state.mask == 0 {
+        if data.mask == 0 {
             warnings.push("It acts on nothing. Tick your bodies' layers in its collision_mask.");
         }
         warnings.into_iter().map(GString::from).collect()
@@ -226,7 +239,8 @@ impl GravityZone3D {
             "field_height" => field_is(&[Self::FIELD_SEGMENT, Self::FIELD_CONE]),
             "field_path" => field_is(&[Self::FIELD_PATH]),
             "field_collider" => field_is(&[Self::FIELD_SHAPE]),
-            "inverted" | "pull_falloff" | "affects_rigid_bodies" => has_up,
+            "inverted" | "pull_adds" | "pull_falloff" => has_up,
+            "affects_rigid_bodies" => has_up || self.carry_bodies,
             "pull_distance" => has_up && self.pull_falloff != Self::FALLOFF_NONE,
             "influence_curve" => has_core || self.influence_curve.is_some(),
             "reach" => has_core || (has_up && self.pull_falloff == Self::FALLOFF_LINEAR),
@@ -279,3 +293,4 @@ impl GravityZone3D {
 
 // Last, because it uses macros that the derive above defines.
 mod methods;
+mod queries;

@@ -1,0 +1,169 @@
+//! Works out how a carrying zone will move during the coming physics step.
+
+use glam::Vec3;
+
+use super::twist::{Twist, Velocity, turn_between};
+use crate::math::Pose;
+
+/// Jolt's default limit on a body's speed, in m/s. A known move of up to this can be followed by
+/// velocity, however sudden it is.
+const MAX_SPEED: f32 = 500.0;
+
+/// How the physics engine moves the hull: the solid body that the zone is fixed to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HullMotion {
+    /// A static body. It is put at its node's pose before the step, and has no velocity in it.
+    Teleported,
+    /// A kinematic body, or none. The step takes it to where its node already is.
+    Driven,
+    /// A kinematic body whose node follows the step, so that its move has to be predicted.
+    Synced,
+    /// A rigid body, which may itself be carried.
+    Dynamic {
+        velocity: Velocity,
+        /// The part of `velocity` that its own carrier keeps out of the step.
+        withheld: Velocity,
+        /// How far its own carrier has moved it since the last step, divided by the step's length.
+        correction: Velocity,
+    },
+}
+
+/// A carrying zone's motion, as of the start of one physics step.
+#[derive(Clone, Copy, Debug)]
+pub struct Carrier {
+    /// The zone's pose as the physics engine has its hull, at the start of the step.
+    pub(super) start: Pose,
+    /// The pose of the zone's node, which may be a step ahead of `start`.
+    pub(super) node: Pose,
+    /// Its expected velocity during the step.
+    pub(super) twist: Twist,
+    /// The part of `twist` that contacts do not see. Bodies are teleported by that much instead.
+    pub(super) withheld: Twist,
+    /// Its true velocity during the last step, if contacts saw it.
+    pub(super) last_twist: Option<Twist>,
+    /// It has teleported since the last step began.
+    pub(super) jumped: bool,
+    pub(super) hull: HullMotion,
+    pub(super) delta: f32,
+    /// The last step's velocity by its poses alone, even if that was a teleport.
+    measured: Velocity,
+    /// `twist` without the predicted acceleration.
+    base: Velocity,
+    /// By how much the last step's velocity exceeded its `base`.
+    gain: Velocity,
+}
+
+impl Carrier {
+    /// Returns the state one step ago of a zone that has come to `node` at a steady `twist`.
+    pub fn new(node: Pose, twist: Twist, pivot: Vec3, delta: f32) -> Self {
+        let velocity = twist.at(node.place(pivot));
+        let start = velocity.advance(&node, pivot, -delta);
+        Self {
+            start,
+            node: start,
+            twist: Twist { pivot: start.place(pivot), velocity },
+            withheld: Twist::default(),
+            last_twist: None,
+            jumped: false,
+            hull: HullMotion::Driven,
+            delta,
+            measured: velocity,
+            base: velocity,
+            gain: Velocity::ZERO,
+        }
+    }
+
+    /// Moves on to a step of `delta` seconds. `pivot` is the hull's centre of mass, in the zone's
+    /// own axes.
+    pub fn advance(&mut self, node: Pose, pivot: Vec3, hull: HullMotion, delta: f32) {
+        let mut start = if hull == HullMotion::Driven { self.node } else { node };
+        let (expected, last_pivot) = (self.twist.velocity, self.start.place(pivot));
+        let mut measured = Velocity::between(&self.start, &start, pivot, self.delta);
+        if let HullMotion::Dynamic { correction, .. } = hull {
+            measured = measured - correction + self.withheld.velocity;
+        }
+        let mut jumped =
+            [expected, self.measured].iter().all(|&last| measured.is_jump_after(last, self.delta));
+        let last =
+            if jumped { expected.rotated(turn_between(&self.start, &start)) } else { measured };
+        let gain = if jumped { self.gain } else { last - self.base };
+        let trend = Velocity {
+            linear: minmod(gain.linear, self.gain.linear),
+            angular: minmod(gain.angular, self.gain.angular),
+        };
+
+        let (base, trend, withheld) = match hull {
+            HullMotion::Teleported => (last, Velocity::ZERO, last),
+            HullMotion::Synced => (last, trend, Velocity::ZERO),
+            HullMotion::Dynamic { velocity, withheld, .. } => (velocity, trend, withheld),
+            HullMotion::Driven => {
+                let mut planned = Velocity::between(&start, &node, pivot, delta);
+                if planned.linear.length() > 2.0 * expected.linear.length() + MAX_SPEED {
+                    planned = expected.rotated(turn_between(&start, &node));
+                    (start, jumped) = (planned.advance(&node, pivot, -delta), true);
+                }
+                (planned, Velocity::ZERO, Velocity::ZERO)
+            }
+        };
+        let pivot = start.place(pivot);
+        let contacts_saw_it = !jumped && hull != HullMotion::Teleported;
+        *self = Self {
+            start,
+            node,
+            twist: Twist { pivot, velocity: base + trend },
+            withheld: Twist { pivot, velocity: withheld },
+            last_twist: contacts_saw_it.then_some(Twist { pivot: last_pivot, velocity: last }),
+            jumped,
+            hull,
+            delta,
+            measured,
+            base,
+            gain,
+        };
+    }
+
+    /// Whether the hull is a rigid body.
+    pub fn is_dynamic(&self) -> bool {
+        matches!(self.hull, HullMotion::Dynamic { .. })
+    }
+
+    /// Returns where a body at `pose` in the physics engine belongs among the nodes.
+    pub fn to_node_space(&self, pose: &Pose) -> Pose {
+        transfer(pose, &self.start, &self.node)
+    }
+
+    /// The inverse of [`Self::to_node_space`].
+    pub fn to_engine_space(&self, pose: &Pose) -> Pose {
+        transfer(pose, &self.node, &self.start)
+    }
+
+    /// As [`Self::to_engine_space`], for a direction.
+    pub fn vector_to_engine_space(&self, vector: Vec3) -> Vec3 {
+        turn_between(&self.node, &self.start) * vector
+    }
+
+    /// Returns the zone's velocity at `point` during the step.
+    pub fn velocity_at(&self, point: Vec3) -> Velocity {
+        self.twist.at(point)
+    }
+
+    /// Returns the part of [`Self::velocity_at`] that a body must be without during the step.
+    pub fn withheld_at(&self, point: Vec3) -> Velocity {
+        self.withheld.at(point)
+    }
+}
+
+/// Returns `pose` as it is after the frame that it is fixed to has gone `from` one pose `to` another.
+pub(super) fn transfer(pose: &Pose, from: &Pose, to: &Pose) -> Pose {
+    let origin = pose.origin + from.carry(to, pose.origin);
+    Pose { origin, rotation: turn_between(from, to) * pose.rotation }
+}
+
+/// Returns the shorter of two accelerations if they agree, so that one jolt predicts no second.
+fn minmod(a: Vec3, b: Vec3) -> Vec3 {
+    match a.dot(b) > 0.0 {
+        true if a.length_squared() < b.length_squared() => a,
+        true => b,
+        false => Vec3::ZERO,
+    }
+}

@@ -1,0 +1,147 @@
+//! Keeps one rigid body's motion relative to its carrier from one physics step to the next.
+
+use glam::Vec3;
+
+use super::carrier::{Carrier, HullMotion, transfer};
+use super::twist::{Velocity, turn_between};
+use crate::math::Pose;
+
+/// A body this far from where its velocity took it, in metres, was put there by a script. The
+/// engines correct a penetration by at most 0.2 m in a step.
+const MAX_SOLVER_SHIFT: f32 = 0.25;
+
+/// A change of velocity this many radii from the centre of what contacts can cause is not theirs.
+const MAX_MISFIT: f32 = 5.0;
+
+/// A body counts as falling unless resting explains its step better by this share of a step's
+/// gravity, which is more than rounding can.
+const RESTING_MARGIN: f32 = 0.02;
+
+/// A rigid body, in world space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RigidState {
+    /// The origin is its centre of mass.
+    pub pose: Pose,
+    pub velocity: Velocity,
+}
+
+/// What [`Ride::follow`] makes of a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Followed {
+    /// The state to start the coming step with.
+    pub state: RigidState,
+    /// A script has put it somewhere else, which may be outside the zone.
+    pub teleported: bool,
+}
+
+/// A body and its carrier at the start of a step.
+#[derive(Clone, Copy, Debug)]
+pub struct Ride {
+    body: RigidState,
+    start: Pose,
+    node: Pose,
+    /// The carrier's velocity at the body.
+    carried: Velocity,
+    withheld: Velocity,
+    /// Of gravity and damping: all that acts on the body unless it touches something.
+    acceleration: Vec3,
+    delta: f32,
+}
+
+impl Ride {
+    pub fn new(body: RigidState, carrier: &Carrier, acceleration: Vec3) -> Self {
+        let Carrier { start, node, delta, .. } = *carrier;
+        let centre = body.pose.origin;
+        let (carried, withheld) = (carrier.velocity_at(centre), carrier.withheld_at(centre));
+        Self { body, start, node, carried, withheld, acceleration, delta }
+    }
+
+    /// Whether the carrier is just as it was, so that a sleeping body needs no attention.
+    pub fn is_unchanged(&self, carrier: &Carrier) -> bool {
+        (self.start, self.node) == (carrier.start, carrier.node)
+            && self.carried == carrier.velocity_at(self.body.pose.origin)
+    }
+
+    /// The body sleeps through this step. The carrier's velocity is not renewed, so that a gentle
+    /// acceleration adds up until it wakes the body.
+    pub fn skip(&mut self, body: RigidState, carrier: &Carrier) {
+        (self.body, self.start, self.node) = (body, carrier.start, carrier.node);
+    }
+
+    /// Takes the body as the last step and scripts have left it, and `carrier` one step on.
+    pub fn follow(&self, mut now: RigidState, carrier: &Carrier) -> Followed {
+        // A body that is a child of the hull has been dragged along by its parent's move.
+        let undragged = transfer(&now.pose, &carrier.node, &self.node);
+        let error = |pose: &Pose| self.unexplained_distance(pose.origin, now.velocity.linear);
+        if !carrier.jumped && error(&undragged) < 0.25 * error(&now.pose) {
+            now.pose = undragged;
+        }
+        let teleported = error(&now.pose) > MAX_SOLVER_SHIFT;
+
+        // Either an origin shift has moved the body too, or the step has swept the hull through it.
+        if carrier.jumped && (teleported || carrier.hull == HullMotion::Synced) {
+            let relative = self.body.velocity - self.carried;
+            let pose = relative.advance(&self.body.pose, Vec3::ZERO, self.delta);
+            let state = self.rebase(&pose, relative, carrier);
+            let slack = MAX_SOLVER_SHIFT + 2.0 * self.carried.linear.length() * self.delta;
+            if !teleported || state.pose.origin.distance(now.pose.origin) < slack {
+                return Followed { state, teleported: false };
+            }
+        }
+        if teleported {
+            let pose = carrier.to_engine_space(&now.pose);
+            let velocity = now.velocity - self.carried + carrier.velocity_at(pose.origin);
+            return Followed { state: RigidState { pose, velocity }, teleported };
+        }
+        let carried = self.carried + self.received_by_contact(now.velocity, carrier);
+        let pose = (carried - self.withheld).advance(&now.pose, Vec3::ZERO, -self.delta);
+        Followed { state: self.rebase(&pose, now.velocity - carried, carrier), teleported }
+    }
+
+    /// Moves a pose and a relative velocity from the carrier as it was to the carrier as it is.
+    fn rebase(&self, pose: &Pose, relative: Velocity, carrier: &Carrier) -> RigidState {
+        let pose = transfer(pose, &self.start, &carrier.start);
+        let relative = relative.rotated(turn_between(&self.start, &carrier.start));
+        RigidState { pose, velocity: relative + carrier.velocity_at(pose.origin) }
+    }
+
+    /// Returns how far `centre` is from where the step can have taken the body. A script may have
+    /// changed `velocity` since the step, so the velocity before it is tried too.
+    fn unexplained_distance(&self, centre: Vec3, velocity: Vec3) -> f32 {
+        let moved = centre - self.body.pose.origin;
+        let error = |velocity: Vec3| moved.distance((velocity - self.withheld.linear) * self.delta);
+        error(velocity).min(error(self.body.velocity.linear))
+    }
+
+    /// Where the hull did not move as predicted, contacts have passed some of the difference on to
+    /// the body already. Returns that part, which must not be added again: it would throw the cargo
+    /// off the deck of a ship that hits the ground.
+    fn received_by_contact(&self, now: Velocity, carrier: &Carrier) -> Velocity {
+        let Some(last_twist) = carrier.last_twist else { return Velocity::ZERO };
+        let surprise = last_twist.at(self.body.pose.origin) - self.carried;
+        let change = now - self.body.velocity;
+        // Gravity is part of the change, unless a floor has cancelled it.
+        let [falling, resting] = [change.linear - self.acceleration * self.delta, change.linear]
+            .map(|change| (change, clamp_to_contact(change, surprise.linear)));
+        let misfit = |(change, received): (Vec3, Vec3)| change.distance(received);
+        let doubt = RESTING_MARGIN * self.acceleration.length() * self.delta;
+        Velocity {
+            linear: if misfit(resting) + doubt < misfit(falling) { resting.1 } else { falling.1 },
+            angular: clamp_to_contact(change.angular, surprise.angular),
+        }
+    }
+}
+
+/// Returns the nearest to `change` of the changes of velocity that a surface can cause by changing
+/// its own by `surprise`. Whatever the normal and the friction, they lie in the ball that has
+/// `surprise` as its diameter.
+fn clamp_to_contact(change: Vec3, surprise: Vec3) -> Vec3 {
+    let centre = surprise * 0.5;
+    let (offset, radius) = (change - centre, centre.length());
+    match offset.length() {
+        distance if distance <= radius => change,
+        // A kick or a collision has drowned whatever the surface did.
+        distance if distance > MAX_MISFIT * radius => Vec3::ZERO,
+        _ => centre + offset.normalize_or_zero() * radius,
+    }
+}

@@ -1,0 +1,97 @@
+//! The velocity of a rigid frame.
+
+use std::ops::{Add, Sub};
+
+use glam::{Quat, Vec3};
+
+use crate::math::Pose;
+
+/// A frame has teleported if it goes further in one tick than twice its last speed explains, by
+/// more than this many metres and also by more than `JUMP_SPEED` explains.
+const JUMP_DISTANCE: f32 = 0.5;
+const JUMP_SPEED: f32 = 25.0;
+
+/// The same for a turn, in radians.
+const JUMP_ANGLE: f32 = 0.5;
+
+/// A linear and an angular velocity, in world axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Velocity {
+    pub linear: Vec3,
+    pub angular: Vec3,
+}
+
+impl Velocity {
+    pub const ZERO: Self = Self { linear: Vec3::ZERO, angular: Vec3::ZERO };
+
+    /// Returns the velocity of a frame that goes from one pose to the other in `delta` seconds, at
+    /// the point `pivot` of its own space.
+    pub fn between(from: &Pose, to: &Pose, pivot: Vec3, delta: f32) -> Self {
+        Self {
+            linear: from.carry(to, from.place(pivot)) / delta,
+            angular: turn_between(from, to).to_scaled_axis() / delta,
+        }
+    }
+
+    pub fn rotated(self, turn: Quat) -> Self {
+        Self { linear: turn * self.linear, angular: turn * self.angular }
+    }
+
+    /// Returns `pose` after `delta` seconds at this velocity, about the point `pivot` of its space.
+    pub(super) fn advance(self, pose: &Pose, pivot: Vec3, delta: f32) -> Pose {
+        if self.angular == Vec3::ZERO {
+            return Pose { origin: pose.origin + self.linear * delta, ..*pose };
+        }
+        let rotation = (Quat::from_scaled_axis(self.angular * delta) * pose.rotation).normalize();
+        let swing = pose.rotation * pivot - rotation * pivot;
+        Pose { origin: pose.origin + (self.linear * delta + swing), rotation }
+    }
+
+    /// Whether a tick at this velocity, after one at `last`, is a teleport and not travel.
+    pub(super) fn is_jump_after(self, last: Self, delta: f32) -> bool {
+        let excess = |now: Vec3, last: Vec3| (now.length() - 2.0 * last.length()) * delta;
+        excess(self.linear, last.linear) > JUMP_DISTANCE.max(JUMP_SPEED * delta)
+            || excess(self.angular, last.angular) > JUMP_ANGLE
+    }
+}
+
+impl Add for Velocity {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
+    }
+}
+
+impl Sub for Velocity {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { linear: self.linear - other.linear, angular: self.angular - other.angular }
+    }
+}
+
+/// The velocity of every point of a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Twist {
+    /// In world space.
+    pub pivot: Vec3,
+    /// At the pivot.
+    pub velocity: Velocity,
+}
+
+impl Twist {
+    pub fn at(&self, point: Vec3) -> Velocity {
+        let Velocity { linear, angular } = self.velocity;
+        Velocity { linear: linear + angular.cross(point - self.pivot), angular }
+    }
+}
+
+/// Returns the shorter turn from one pose to the other. It is exactly the identity if there is none.
+pub(super) fn turn_between(from: &Pose, to: &Pose) -> Quat {
+    if from.rotation == to.rotation {
+        return Quat::IDENTITY;
+    }
+    let turn = (to.rotation * from.rotation.conjugate()).normalize();
+    if turn.w < 0.0 { -turn } else { turn }
+}

@@ -1,0 +1,163 @@
+//! Reads a zone's node into its cache.
+
+use godot::classes::{Area3D, Curve, Engine, PhysicsServer3D, RigidBody3D};
+use godot::prelude::*;
+use gravity_core::zones::{Bounds, CarrierSample, Field, InfluenceCurve};
+
+use super::{Change, NO_SCALE, NO_SHAPE, ZoneCache, ZoneData};
+use crate::convert::{ToCore, is_same};
+use crate::identity::id_of;
+use crate::script;
+use crate::zones::field_node::FieldNodePath;
+use crate::zones::shapes::placement;
+use crate::zones::watch::Watched;
+use crate::zones::{GravityZone3D, clock};
+
+impl ZoneCache {
+    /// A cheaper check than `refresh`, for a zone in the tree.
+    pub fn has_moved(&self) -> bool {
+        self.node.get_global_transform() != self.data().transform
+    }
+
+    /// The fast path for a zone in the tree that has only moved. Returns `None` if it needs a full
+    /// `refresh`.
+    pub fn refresh_transform(&self) -> Option<Change> {
+        let data = &mut *self.data.borrow_mut();
+        if self.changed.get() || self.edited.get() || data.has_field_node() || data.error.is_some()
+        {
+            return None;
+        }
+        let transform = self.node.get_global_transform();
+        if is_same(&transform, &data.transform) {
+            return Some(Change::None);
+        }
+        data.set_transform(transform);
+        if !data.has_valid_transform {
+            self.update_error(data);
+        }
+        Some(Change::Other)
+    }
+
+    /// Brings the copy up to date with a zone that has not been freed.
+    pub fn refresh(&self) -> Change {
+        let data = &mut *self.data.borrow_mut();
+        self.changed.set(false);
+        // Out of the tree, nothing notifies it of a new script.
+        let edited = self.edited.take() || !data.in_tree;
+        if edited && let Some(node) = self.node() {
+            self.read_properties(&node, data);
+        }
+        if let Some(curve) = data.curve.as_ref().filter(|curve| curve.take_change()) {
+            let curve = curve.resource.clone().cast::<Curve>();
+            data.zone.settings.influence = Some(InfluenceCurve::new(|x| curve.sample(x)));
+            self.log_once.forget("curve");
+        }
+        data.mask = self.node.get_collision_mask();
+        data.priority = self.node.get_priority();
+
+        let transform =
+            if data.in_tree { self.node.get_global_transform() } else { self.node.get_transform() };
+        let moved = edited || transform != data.transform;
+        let reshaped = self.read_volume(data);
+        if moved || reshaped {
+            data.set_transform(transform);
+        }
+        let follows = data.has_field_node();
+        let node_changed = follows && data.field_node.update(&self.node, &self.on_change);
+        if follows && (node_changed || moved) {
+            data.zone.set_field(Field::Shapes(data.field_node.parts(&data.zone.placement)));
+        }
+        if !(moved || reshaped || node_changed) {
+            return Change::None;
+        }
+        self.update_error(data);
+        if reshaped { Change::Shapes } else { Change::Other }
+    }
+
+    fn read_properties(&self, node: &Gd<GravityZone3D>, data: &mut ZoneData) {
+        let zone = node.bind();
+        let influence = data.zone.settings.influence.take();
+        data.zone.settings = zone.settings();
+        let curve = zone.influence_curve.clone().map(Gd::upcast::<Resource>);
+        if data.curve.as_ref().map(|watched| &watched.resource) == curve.as_ref() {
+            data.zone.settings.influence = influence;
+        } else {
+            data.curve = curve.map(|curve| Watched::new(curve, &self.on_change));
+        }
+        if let Some(field) = zone.own_field() {
+            data.zone.set_field(field);
+        }
+        data.field_node.set_path(zone.field_node_path());
+        data.field_key = (zone.field as u32) << 1 | u32::from(zone.inverted);
+        data.pull_adds = zone.pull_adds;
+        data.carries = zone.carry_bodies;
+        data.affects_rigid_bodies = zone.affects_rigid_bodies;
+        data.scripted = has_scripted_field(&self.node);
+
+        data.in_tree = self.node.is_inside_tree();
+        data.id = data.in_tree.then(|| id_of(&self.node));
+        // The server's space also follows `disable_mode`.
+        let space = PhysicsServer3D::singleton().area_get_space(self.node.get_rid());
+        data.space = (zone.enabled && space.is_valid()).then_some(space);
+        let bodies = std::iter::successors(self.node.get_parent(), |node| node.get_parent())
+            .filter(|node| node.is_class("PhysicsBody3D"));
+        data.ancestor_bodies = bodies.clone().map(|node| node.instance_id()).collect();
+        let rigid = bodies.filter_map(|node| node.try_cast::<RigidBody3D>().ok()).next();
+        data.rigid_ancestor = rigid.map(|body| (body.clone(), body.get_rid()));
+    }
+
+    fn read_volume(&self, data: &mut ZoneData) -> bool {
+        let changed =
+            data.shapes.update(&self.on_change, |update| update.shapes_of(&self.node, None));
+        if changed {
+            data.bounds = data.shapes.parts().map(|(part, _)| part.bounds()).reduce(Bounds::union);
+            let enabled = data.shapes.parts().filter(|(_, disabled)| !disabled);
+            data.zone.set_volume(enabled.map(|(part, _)| part).collect());
+            data.local_volume = data.zone.local_bounds().volume();
+        }
+        changed
+    }
+
+    fn update_error(&self, data: &mut ZoneData) {
+        let error = match data.zone.field() {
+            _ if !data.has_valid_transform => Some(NO_SCALE),
+            _ if data.bounds.is_none() => Some(NO_SHAPE),
+            Field::Shapes(parts) if parts.is_empty() => data.field_node.path.error(),
+            _ => None,
+        };
+        if let Some(fixed) = data.error.filter(|&old| Some(old) != error) {
+            self.log_once.forget(fixed);
+        }
+        data.error = error;
+        if let Some(error) = error.filter(|_| data.space.is_some()) {
+            self.error_once(error, error);
+        }
+    }
+}
+
+fn has_scripted_field(node: &Gd<Area3D>) -> bool {
+    let Some(script) = node.get_script() else { return false };
+    let runs = script.is_tool() || !Engine::singleton().is_editor_hint();
+    runs && script::defines(&script, "_get_up_at")
+}
+
+impl ZoneData {
+    fn set_transform(&mut self, transform: Transform3D) {
+        let placement = placement(transform);
+        (self.transform, self.has_valid_transform) = (transform, placement.is_some());
+        self.zone.placement = placement.unwrap_or_default();
+        self.carrier = None;
+        if self.has_valid_transform && self.in_tree {
+            let pose = transform.core();
+            self.history.record(clock::tick(), pose);
+            if self.carries {
+                let volume = self.local_volume * transform.basis.determinant().abs();
+                self.carrier = Some(CarrierSample { pose, volume });
+            }
+        }
+    }
+
+    fn has_field_node(&self) -> bool {
+        !matches!(self.field_node.path, FieldNodePath::None)
+    }
+}

@@ -1,0 +1,118 @@
+//! Writes a prop's pose, velocity and forces for the coming step to the physics server.
+
+use glam::Vec3;
+use godot::classes::PhysicsServer3D;
+use godot::classes::physics_server_3d::BodyState;
+use godot::prelude::*;
+use gravity_core::zones::carry::{Carrier, Ride, RigidState, Velocity};
+use gravity_core::zones::shares;
+
+use super::{Prop, ZonesAtProp};
+use crate::convert::{ToCore, ToEngine};
+use crate::zones::overlaps::SampleList;
+use crate::zones::rigid::Step;
+use crate::zones::rigid::body::{self, Simulated};
+
+/// The most of an angular velocity that is made up for when damping takes it in one step.
+const MAX_DAMPED_SHARE: f32 = 0.9;
+
+impl Prop {
+    /// Starts the step from `state`, and records the ride.
+    pub(super) fn apply(
+        &mut self,
+        simulated: &Simulated,
+        state: RigidState,
+        zones: ZonesAtProp,
+        is_new: bool,
+        step: &mut Step,
+    ) {
+        self.set_gravity(zones.gravity);
+        let carrier = zones.carrier.as_ref().map(|(_, carrier)| carrier);
+        let in_tree = carrier.map_or(state.pose, |it| it.to_node_space(&state.pose));
+        self.body.set_pose(simulated, &state.pose, &in_tree);
+        self.correction =
+            Velocity::between(&simulated.state.pose, &state.pose, Vec3::ZERO, step.delta);
+
+        let gravity = zones.gravity.map(|gravity| {
+            carrier.map_or(gravity, |it| it.vector_to_engine_space(gravity))
+                * self.body.gravity_scale()
+        });
+        if let Some(gravity) = gravity.filter(|&it| it != Vec3::ZERO) {
+            self.apply_force(gravity * self.body.mass());
+            self.apply_reactions(&zones.samples, in_tree.origin);
+        }
+
+        self.ride = None;
+        let Some((zone, carrier)) = zones.carrier else {
+            return self.set_velocity(simulated, state.velocity);
+        };
+        let damping = self.carry(simulated, state, &carrier, is_new, step);
+        let gravity = gravity.unwrap_or_else(|| simulated.direct.get_total_gravity().core());
+        self.ride = Some((zone, Ride::new(state, &carrier, gravity + damping)));
+    }
+
+    /// Sets a carried prop's velocity. The engine damps the velocity that it is given, so the
+    /// carrier's share of that is made up for. Returns the acceleration of the damping that is left.
+    fn carry(
+        &mut self,
+        simulated: &Simulated,
+        state: RigidState,
+        carrier: &Carrier,
+        is_new: bool,
+        step: &mut Step,
+    ) -> Vec3 {
+        let centre = state.pose.origin;
+        let [linear, angular] = self.body.damping(simulated, is_new);
+        let linear = linear.min(1.0 / step.delta);
+        let at_rest = if self.is_aboard { carrier.velocity_at(centre) } else { Velocity::ZERO };
+        let withheld = carrier.withheld_at(centre);
+        let (mut velocity, undamped) = (state.velocity, at_rest - withheld);
+        if undamped != Velocity::ZERO {
+            self.apply_force(undamped.linear * linear * self.body.mass());
+            let share = (angular * step.delta).min(MAX_DAMPED_SHARE);
+            velocity.angular += undamped.angular * share / (1.0 - share);
+        }
+        self.set_velocity(simulated, velocity);
+        self.withhold(withheld, step);
+        (at_rest.linear - state.velocity.linear) * linear
+    }
+
+    fn set_velocity(&mut self, simulated: &Simulated, velocity: Velocity) {
+        if velocity != simulated.state.velocity {
+            self.body.set_velocity(velocity);
+            self.is_driven = true;
+        }
+    }
+
+    /// Takes `velocity` out of the coming step, in the server only.
+    pub(super) fn withhold(&mut self, velocity: Velocity, step: &mut Step) {
+        if velocity != Velocity::ZERO {
+            let rest = body::velocity(self.body.rid) - velocity;
+            body::set(self.body.rid, BodyState::LINEAR_VELOCITY, rest.linear.engine());
+            body::set(self.body.rid, BodyState::ANGULAR_VELOCITY, rest.angular.engine());
+            step.withheld.insert(self.id(), velocity);
+            (self.withheld, self.is_driven) = (velocity, true);
+        }
+    }
+
+    fn apply_force(&mut self, force: Vec3) {
+        PhysicsServer3D::singleton().body_apply_central_force(self.body.rid, force.engine());
+        self.is_driven = true;
+    }
+
+    /// A zone on a rigid body pulls that body toward the prop as hard as it pulls the prop, so the
+    /// weight of its cargo neither pushes nor turns a ship.
+    fn apply_reactions(&self, samples: &SampleList, centre: Vec3) {
+        if self.overlaps.zones.iter().all(|zone| zone.rigid_ancestor().is_none()) {
+            return;
+        }
+        let mass = self.body.mass() * self.body.gravity_scale();
+        for (id, share) in shares(samples) {
+            let ship = self.overlaps.zone(id).and_then(|zone| zone.rigid_ancestor());
+            if let Some(mut ship) = ship.filter(|ship| body::is_dynamic(ship.get_rid())) {
+                let offset = centre.engine() - ship.get_global_position();
+                ship.apply_force_ex((-share * mass).engine()).position(offset).done();
+            }
+        }
+    }
+}

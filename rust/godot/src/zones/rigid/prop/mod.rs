@@ -1,0 +1,260 @@
+//! Makes one prop ready for a physics step: its carrier's motion, then its gravity.
+
+mod forces;
+
+use std::rc::Rc;
+
+use glam::Vec3;
+use godot::classes::physics_server_3d::BodyState;
+use godot::prelude::*;
+use gravity_core::zones::carry::{Carrier, Followed, Ride, RigidState, Velocity};
+
+use super::Step;
+use super::body::{self, Body, Simulated};
+use super::carriers::CarriedHull;
+use super::sleep::Stillness;
+use crate::zones::cache::ZoneCache;
+use crate::zones::overlaps::{Overlaps, QueryTarget, SampleList};
+use crate::zones::{ZoneQuery, clock};
+
+/// A sleeping prop wakes when its gravity changes by this share: about half a degree.
+const WAKING_CHANGE: f32 = 0.01;
+
+/// It also wakes when its carrier would give it this speed, in m/s or rad/s, or would move it this
+/// many metres. A rigid hull that is falling asleep stays below both.
+const WAKING_SPEED: f32 = 0.05;
+const WAKING_SHIFT: f32 = 0.002;
+
+/// The zones of a sleeping prop are queried once in this many ticks.
+const SLEEPER_PERIOD: u64 = 4;
+
+/// A prop with no velocity that is this far from where it was, in metres, has been teleported.
+const TELEPORT_DISTANCE: f32 = 0.25;
+
+pub struct Prop {
+    pub body: Body,
+    pub stillness: Stillness,
+    overlaps: Overlaps,
+    /// What the zones last gave it. `None` while it has ordinary gravity.
+    gravity: Option<Vec3>,
+    ride: Option<(Rc<ZoneCache>, Ride)>,
+    /// Its centre of mass when last seen. `None` until it is simulated.
+    centre: Option<Vec3>,
+    /// It has just entered the tree, or has just started to be simulated.
+    is_new: bool,
+    /// It has a force or a velocity from the zones for the coming step.
+    is_driven: bool,
+    /// It has moved more with its carrier than with the world, so damping slows it relative to the
+    /// carrier. A zone that only sweeps over a prop does not drag it along.
+    is_aboard: bool,
+    /// The part of its velocity that was kept out of the last step.
+    withheld: Velocity,
+    /// How far its carrier moved it before that step, divided by the step's length.
+    correction: Velocity,
+}
+
+/// What the zones do at a prop's centre of mass.
+struct ZonesAtProp {
+    /// `None` for ordinary gravity.
+    gravity: Option<Vec3>,
+    carrier: Option<(Rc<ZoneCache>, Carrier)>,
+    /// The samples that `gravity` is the blend of.
+    samples: SampleList,
+}
+
+impl Prop {
+    pub fn new(body: Body, is_new: bool) -> Self {
+        Self {
+            body,
+            stillness: Stillness::default(),
+            overlaps: Overlaps::default(),
+            gravity: None,
+            ride: None,
+            centre: None,
+            is_new,
+            is_driven: false,
+            is_aboard: false,
+            withheld: Velocity::ZERO,
+            correction: Velocity::ZERO,
+        }
+    }
+
+    pub fn id(&self) -> InstanceId {
+        self.body.node.instance_id_unchecked()
+    }
+
+    pub fn is_driven(&self) -> bool {
+        self.is_driven
+    }
+
+    pub fn as_hull(&self) -> CarriedHull {
+        CarriedHull { withheld: self.withheld, correction: self.correction }
+    }
+
+    pub fn add_velocity(&mut self, velocity: Velocity) {
+        if self.body.node.is_instance_valid() {
+            self.body.set_velocity(body::velocity(self.body.rid) + velocity);
+        }
+    }
+
+    /// Returns whether the body is still in the tree.
+    pub(super) fn prepare(&mut self, step: &mut Step) -> bool {
+        if !self.body.node.is_instance_valid() {
+            return false;
+        }
+        if !self.body.node.is_inside_tree() {
+            self.set_gravity(None);
+            return false;
+        }
+        if step.is_repeat && (self.is_driven || self.ride.is_some()) {
+            self.withhold(self.withheld, step);
+            return true;
+        }
+        let was_driven = std::mem::take(&mut self.is_driven);
+        (self.withheld, self.correction) = (Velocity::ZERO, Velocity::ZERO);
+        let asleep = self.body.is_asleep(self.is_new)
+            && !(was_driven && step.sleep.is_premature(&self.body, &self.stillness));
+        let its_turn =
+            (clock::tick().wrapping_add(self.id().to_i64() as u64)).is_multiple_of(SLEEPER_PERIOD);
+        let must_query = its_turn || self.is_new || step.is_last;
+        let is_left_alone = |(zone, ride): &(Rc<ZoneCache>, Ride)| {
+            step.carriers.get(zone).is_some_and(|it| ride.is_unchanged(&it))
+        };
+        if asleep && !must_query && self.ride.as_ref().is_none_or(is_left_alone) {
+            return true;
+        }
+        match self.body.read() {
+            Some(simulated) => self.drive(&simulated, asleep, must_query, step),
+            None => {
+                self.set_gravity(None);
+                (self.ride, self.centre, self.is_new) = (None, None, true);
+            }
+        }
+        self.body.node.is_instance_valid()
+    }
+
+    fn drive(&mut self, simulated: &Simulated, asleep: bool, must_query: bool, step: &mut Step) {
+        let now = simulated.state;
+        let followed = self.ride.as_ref().and_then(|(zone, ride)| {
+            let carrier = step.carriers.get(zone)?;
+            Some((ride.follow(now, &carrier), carrier))
+        });
+        let sleeps_on =
+            asleep && followed.is_some_and(|(it, carrier)| self.sleeps_on(now, it.state, &carrier));
+        if sleeps_on && !must_query {
+            return;
+        }
+        let in_tree =
+            followed.map_or(now.pose, |(it, carrier)| carrier.to_node_space(&it.state.pose));
+        let Some(zones) = self.query(simulated.space, in_tree.origin, step) else { return };
+        let state = self.board(now, followed.map(|(it, _)| it), &zones, step.delta);
+
+        let is_new = std::mem::take(&mut self.is_new);
+        let keeps_gravity = is_alike(zones.gravity, self.gravity);
+        if asleep && (keeps_gravity || is_new) && is_undisturbed(now, state) {
+            if is_new {
+                // A body that was placed asleep stays so, though changing its gravity wakes it.
+                self.set_gravity(zones.gravity);
+                body::set(self.body.rid, BodyState::SLEEPING, true);
+            }
+            if !(sleeps_on && self.is_riding(&zones)) {
+                self.ride = zones.carrier.map(|(zone, it)| (zone, Ride::new(now, &it, Vec3::ZERO)));
+            }
+            return;
+        }
+        if asleep {
+            body::set(self.body.rid, BodyState::SLEEPING, false);
+            self.stillness.wake();
+        } else if !keeps_gravity {
+            self.stillness.stir();
+        }
+        self.apply(simulated, state, zones, is_new, step);
+        if self.is_driven {
+            self.stillness.observe(simulated.transform, step.delta);
+        }
+    }
+
+    /// Returns `None` if a zone's script has freed the body.
+    fn query(&mut self, space: Rid, centre: Vec3, step: &mut Step) -> Option<ZonesAtProp> {
+        let layers = self.body.node.get_collision_layer();
+        let query = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
+        self.overlaps.find(QueryTarget::RigidBody(self.id()), &query);
+        let mut samples = SampleList::new();
+        let reading = self.overlaps.read_into(&query, &mut samples);
+        if reading.gravity().is_none() {
+            samples.clear();
+        }
+        // Like a character, it keeps what it had in a zone that has no direction.
+        let kept = self.gravity.filter(|_| reading.inside && !reading.surface);
+        let zone = reading.carrier.and_then(|frame| self.overlaps.zone(frame.node));
+        let carrier = zone.and_then(|it| Some((it.clone(), step.carriers.get(it)?)));
+        let zones = ZonesAtProp { gravity: reading.gravity().or(kept), carrier, samples };
+        self.body.node.is_instance_valid().then_some(zones)
+    }
+
+    /// Whether the zone that carries it now is the one that did in the last step.
+    fn is_riding(&self, zones: &ZonesAtProp) -> bool {
+        matches!((&self.ride, &zones.carrier), (Some((old, _)), Some((new, _))) if old == new)
+    }
+
+    /// Returns the state to start the step with. A prop that crosses into or out of a carrier keeps
+    /// its world velocity. One that a script puts there with no velocity is at rest in it.
+    fn board(
+        &mut self,
+        now: RigidState,
+        followed: Option<Followed>,
+        zones: &ZonesAtProp,
+        delta: f32,
+    ) -> RigidState {
+        let jumped = self.centre.replace(now.pose.origin).is_some_and(|last| {
+            last.distance(now.pose.origin - now.velocity.linear * delta) > TELEPORT_DISTANCE
+        });
+        let was_placed = self.is_new || followed.map_or(jumped, |it| it.teleported);
+        let mut state = followed.filter(|_| !was_placed).map_or(now, |it| it.state);
+        let Some((_, carrier)) = &zones.carrier else { return state };
+        let is_riding = self.is_riding(zones);
+        if was_placed {
+            state.pose = carrier.to_engine_space(&now.pose);
+            if now.velocity.linear == Vec3::ZERO {
+                state.velocity = now.velocity + carrier.velocity_at(state.pose.origin);
+            } else if let Some(followed) = followed.filter(|_| is_riding) {
+                state.velocity = followed.state.velocity;
+            }
+        }
+        let relative = state.velocity - carrier.velocity_at(state.pose.origin);
+        self.is_aboard = (self.is_aboard && is_riding)
+            || relative.linear.length() <= state.velocity.linear.length();
+        state
+    }
+
+    /// Returns whether a sleeping prop's carrier leaves it asleep, and if so keeps its ride going.
+    fn sleeps_on(&mut self, now: RigidState, carried: RigidState, carrier: &Carrier) -> bool {
+        let undisturbed = is_undisturbed(now, carried);
+        if undisturbed && let Some((_, ride)) = &mut self.ride {
+            ride.skip(now, carrier);
+        }
+        undisturbed
+    }
+
+    fn set_gravity(&mut self, gravity: Option<Vec3>) {
+        let had = std::mem::replace(&mut self.gravity, gravity);
+        if gravity.is_some() {
+            self.body.set_engine_gravity_scale(0.0);
+        } else if had.is_some() {
+            self.body.set_engine_gravity_scale(self.body.gravity_scale());
+        }
+    }
+}
+
+fn is_undisturbed(now: RigidState, carried: RigidState) -> bool {
+    let change = carried.velocity - now.velocity;
+    change.linear.length().max(change.angular.length()) < WAKING_SPEED
+        && now.pose.origin.distance(carried.pose.origin) < WAKING_SHIFT
+}
+
+fn is_alike(a: Option<Vec3>, b: Option<Vec3>) -> bool {
+    match (a, b) {
+        (Some(a), Some(b)) => a.distance(b) <= WAKING_CHANGE * a.length().max(b.length()),
+        _ => a == b,
+    }
+}
