@@ -253,3 +253,19 @@ func test_mappings_take_plain_dictionaries() -> void:
 	await tick(30)
 	equal("clip", clips.current_animation, "Gallop")
 	near("rate", clips.speed_scale, 5.0 / 4.0, 0.01)
+
+
+func sweep_player_that_a_script_halts_stays_so_until_the_next_state() -> Array:
+	return ["stop", "pause"]
+
+
+func test_player_that_a_script_halts_stays_so_until_the_next_state(method: String) -> void:
+	await _figure(["Idle", "Run"])
+	_animator()
+	await tick(10)
+	clips.call(method)
+	await tick(10)
+	expect("halted", not clips.is_playing())
+	drive(Vector3.FORWARD)
+	await tick(30)
+	equal("clip", clips.current_animation, "Run")

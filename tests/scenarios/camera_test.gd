@@ -340,3 +340,21 @@ func test_player_scene_works_after_it_is_given_another_parent() -> void:
 	key(KEY_W, false)
 	await seconds(0.5)
 	near("camera", pos(camera), pos() + Vector3(0, EYES, 5), 0.01)
+
+
+func test_stays_finite_at_any_size_that_it_accepts() -> void:
+	expect_message("from 0 to 1000000", 1)
+	ground()
+	add_player()
+	camera.distance = 3e38
+	equal("distance", camera.distance, 5.0)
+	configure(camera, {distance = 1e6, pivot_height = 1e6, step_smoothing = 1e-44})
+	configure(camera, {shoulder_offset = Vector2.ONE * 1e6, collision_radius = 1000.0})
+	await frames(5)
+	expect("finite", camera.transform.is_finite())
+	var marker: Marker3D = place(Marker3D.new())
+	camera.target = marker
+	for x: float in [3e38, -3e38, 0.0]:
+		marker.position.x = x
+		await frames(3)
+		expect("finite with the target at %s" % x, camera.transform.is_finite())

@@ -268,3 +268,48 @@ func test_three_fingers_move_look_and_jump_at_once(defined: bool) -> void:
 	key(KEY_X)
 	await frames(2)
 	expect("hidden after a key", not pad.visible)
+
+
+func sweep_modifiers_count_as_in_the_input_map() -> Array:
+	return [GravityPlayerInput.DEVICE_ALL, GravityPlayerInput.DEVICE_KEYBOARD]
+
+
+func test_modifiers_count_as_in_the_input_map(device: int) -> void:
+	await alone(true)
+	_define(&"crouch", InputEventKey.new(), {physical_keycode = KEY_J, ctrl_pressed = true})
+	await _rig({device = device})
+	for held: Array in [[false, false], [true, false], [false, true], [true, true]]:
+		var press := {physical_keycode = KEY_J, ctrl_pressed = held[0], shift_pressed = held[1]}
+		send(InputEventKey.new(), press.merged({pressed = true}))
+		await tick(3)
+		equal("with Ctrl, Shift %s" % [held], body.movement_state == &"crouching", held[0])
+		key(KEY_J, false)
+		await tick(3)
+		equal("released", body.movement_state, &"idle")
+
+
+func sweep_control_with_the_focus_takes_no_keys() -> Array:
+	return ["Button", "HSlider"]
+
+
+func test_control_with_the_focus_takes_no_keys(type: String) -> void:
+	await alone(true)
+	await _rig()
+	place(ClassDB.instantiate(type)).grab_focus()
+	key(KEY_W)
+	await seconds(0.3)
+	near("velocity", vel(), Vector3.FORWARD * 5.0, 0.01)
+
+
+func test_key_held_through_a_flip_keeps_its_way_on_a_fixed_screen() -> void:
+	await alone(true)
+	room(Vector3(60, 4, 5))
+	var field: GravityZone3D = directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 70.0)
+	stand(Vector3.DOWN * 2.0)
+	add_input({camera = place(Camera3D.new(), Vector3.BACK * 25.0)})
+	await tick(5)
+	key(KEY_D)
+	await tick(20)
+	field.inverted = true
+	await tick(90)
+	near("velocity on the ceiling", vel(), Vector3.RIGHT * 5.0, 0.01)

@@ -1,6 +1,7 @@
 //! Says in words why an ability is not running.
 
 use super::Abilities;
+use super::guards::Guard;
 use super::labels::{Label, Mask};
 use super::resolve::Obstacle;
 use super::rules::{InputMode, Rule};
@@ -26,7 +27,13 @@ impl Abilities {
         let obstacles = [state.conflict(rules, rule), unmet.map(|_| Obstacle::Condition), input];
         let reasons: Vec<String> =
             obstacles.into_iter().flatten().map(|one| self.describe(one, rule, labels)).collect();
-        if reasons.is_empty() { "it starts on the next tick".into() } else { reasons.join("; ") }
+        if !reasons.is_empty() {
+            reasons.join("; ")
+        } else if rule.definition.guards.contains(&Guard::CanStart) {
+            "it waits for _can_start() to return true".into()
+        } else {
+            "it starts on the next tick".into()
+        }
     }
 
     fn describe(&self, obstacle: Obstacle, rule: &Rule, labels: Mask) -> String {

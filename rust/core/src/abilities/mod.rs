@@ -5,6 +5,7 @@
 
 mod condition;
 mod explain;
+mod guards;
 mod labels;
 mod profile;
 mod resolve;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 
 pub use condition::{Condition, SyntaxError};
 use glam::Vec3;
+pub use guards::{Guard, Unanswered};
 pub use labels::{Label, Mask, nearest};
 pub use profile::{FaceMode, Profile};
 pub use rules::{Definition, InputMode, Rule, RuleError, Rules};
@@ -51,6 +53,8 @@ pub struct Abilities {
     /// A cache: the labels and held actions under which resolving is known to change nothing.
     settled: Option<(Mask, rules::Actions)>,
     scratch: tick::Scratch,
+    /// What guards have answered in this tick. Most bodies have none, and no room for them.
+    answers: Option<Box<guards::Answers>>,
 }
 
 impl Default for Abilities {
@@ -63,8 +67,14 @@ impl Default for Abilities {
             carried: Mask::EMPTY,
             settled: None,
             scratch: tick::Scratch::default(),
+            answers: None,
         }
     }
+}
+
+/// The part of an airborne body's velocity that a platform handed over.
+pub fn inherited_velocity(motion: &Motion) -> Vec3 {
+    sensors::inherited(motion)
 }
 
 /// A copy of what the abilities leave for the next tick, to compare with a later one.
@@ -144,6 +154,11 @@ impl Abilities {
         }
         state.held = if held { state.held | bit } else { state.held & !bit };
         true
+    }
+
+    /// Whether the action is held, or has been pressed since the last tick.
+    pub fn is_action_held(&self, action: &str) -> Option<bool> {
+        Some((self.state.held | self.state.pressed) & self.rules.action(action)? != 0)
     }
 
     pub fn request_jump(&mut self) {

@@ -18,6 +18,7 @@ pub struct Profile {
     pub walk_speed: f32,
     pub acceleration: f32,
     pub deceleration: f32,
+    pub slope_acceleration: f32,
     pub face_mode: FaceMode,
     pub turn_speed: f32,
     pub air_acceleration: f32,
@@ -54,6 +55,7 @@ impl Profile {
         walk_speed: 5.0,
         acceleration: 60.0,
         deceleration: 60.0,
+        slope_acceleration: 0.0,
         face_mode: FaceMode::Movement,
         turn_speed: 4.0 * std::f32::consts::PI,
         air_acceleration: 15.0,
@@ -100,7 +102,7 @@ impl Profile {
                 }
             )*};
         }
-        keep!((0.0..=Self::MAX_VALUE); walk_speed acceleration deceleration turn_speed
+        keep!((0.0..=Self::MAX_VALUE); walk_speed acceleration deceleration slope_acceleration turn_speed
             air_acceleration air_deceleration max_fall_speed float_speed float_deceleration
             jump_height min_jump_speed coyote_time jump_buffer_time sprint_speed crouch_speed
             climb_speed swim_speed knockdown_speed knockdown_time get_up_time);

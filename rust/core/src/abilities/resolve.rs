@@ -1,5 +1,6 @@
 //! Decides which abilities start, stop, pause and resume.
 
+use super::guards::{Answers, Guard, Unanswered};
 use super::labels::{Label, Mask};
 use super::rules::{InputMode, Rule, Rules};
 use super::state::{Change, State};
@@ -59,8 +60,13 @@ impl State {
     }
 
     /// Runs until nothing changes. That is bounded, because an ability starts at most once and
-    /// resumes at most once in a tick.
-    pub fn resolve(&mut self, rules: &Rules, sensors: Mask) {
+    /// resumes at most once in a tick. An error leaves the state half resolved.
+    pub fn resolve(
+        &mut self,
+        rules: &Rules,
+        sensors: Mask,
+        answers: &Answers,
+    ) -> Result<(), Unanswered> {
         let mut labels = self.all_labels(rules, sensors);
         let mut resumed = Mask::EMPTY;
         // Those that a script started run for a tick at least, like those that start here.
@@ -70,7 +76,10 @@ impl State {
         loop {
             let before = self.pending.len();
             for rule in &rules.list {
-                if (self.active - started).has(rule.name) && !self.continues(rule, labels) {
+                if (self.active - started).has(rule.name)
+                    && !(self.continues(rule, labels)
+                        && answers.allows(Guard::CanContinue, rule)?)
+                {
                     self.stop(rule);
                     let press = rule.definition.input_mode == InputMode::Press && self.input(rule);
                     barred.put(rule.name, !press);
@@ -91,6 +100,7 @@ impl State {
             for rule in &rules.list {
                 if !(self.active | started | barred).has(rule.name)
                     && self.obstacle(rules, rule, labels).is_none()
+                    && answers.allows(Guard::CanStart, rule)?
                 {
                     started.put(rule.name, true);
                     barred |= self.start(rules, rule);
@@ -98,7 +108,7 @@ impl State {
                 }
             }
             if self.pending.len() == before {
-                return;
+                return Ok(());
             }
         }
     }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::{Arc, LazyLock};
 
 use super::condition::Condition;
+use super::guards::Guard;
 use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name, nearest};
 use super::profile::Profile;
 use super::standard;
@@ -24,6 +25,7 @@ pub struct Definition {
     pub name: String,
     pub labels: Vec<String>,
     pub action: String,
+    pub extra_actions: Vec<String>,
     pub input_mode: InputMode,
     pub starts_when: String,
     pub runs_while: String,
@@ -36,6 +38,8 @@ pub struct Definition {
     pub timed_on_stop: Vec<(String, f32)>,
     pub consumes: Vec<String>,
     pub reported_state: String,
+    /// Those that its script defines.
+    pub guards: Vec<Guard>,
 }
 
 /// A set of actions, a bit for each.
@@ -85,6 +89,8 @@ pub struct Rules {
     pub(super) standard: Mask,
     /// The abilities of the user's that report a state.
     pub(super) reporters: Mask,
+    /// Some ability has a guard.
+    pub(super) guarded: bool,
     /// What the conditions ask about.
     pub(super) named: Mask,
     pub errors: Vec<RuleError>,
@@ -108,6 +114,7 @@ impl Rules {
             actions: STANDARD_ACTIONS.map(String::from).into(),
             standard: Mask::EMPTY,
             reporters: Mask::EMPTY,
+            guarded: false,
             named: Mask::EMPTY,
             errors: Vec::new(),
         };
@@ -147,6 +154,9 @@ impl Rules {
             labels.put(self.settable("labels", label)?, true);
         }
         labels.put(Label::HAS_ACTION, !d.action.is_empty());
+        for action in &d.extra_actions {
+            self.add_action(action)?;
+        }
         Ok(Rule {
             name,
             custom,
@@ -180,6 +190,7 @@ impl Rules {
         rule.rivals = rivals;
         self.standard.put(rule.name, rule.custom.is_none());
         self.reporters.put(rule.name, !rule.definition.reported_state.is_empty());
+        self.guarded |= !rule.definition.guards.is_empty();
         for condition in rule.starts_when.iter().chain(&rule.runs_while) {
             self.named |= condition.named();
         }

@@ -102,6 +102,7 @@ impl Abilities {
         }
         (self.script_labels, self.state) = (loader.script_labels, state);
         self.rules = rules;
+        self.answers = None;
         self.changed();
     }
 }

@@ -55,7 +55,7 @@ pub fn on_walking_plane(intent: Vec3, motion: &Motion) -> Vec3 {
     arc(own, up, motion.pose.right()) * project_intent(intent, own)
 }
 
-/// One tick of steering off the ground. It turns a velocity above `speed`, and slows it
+/// One tick of steering that keeps momentum. It turns a velocity above `speed`, and slows it
 /// only when steered against it.
 pub fn drift(velocity: Vec3, steering: Vec3, speed: f32, gain: f32, loss: f32) -> Vec3 {
     let Some(way) = direction(steering) else { return velocity.move_towards(Vec3::ZERO, loss) };

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::Abilities;
+use super::guards::{Guard, Unanswered};
 use super::labels::{Label, Mask};
 use super::rules::{CROUCH, JUMP};
 use super::sensors;
@@ -25,6 +26,8 @@ pub struct Tick<'a> {
     pub feet: Vec3,
     pub intent: &'a Intent,
     pub volumes: &'a NearbyVolumes,
+    /// The up of the gravity that the body would have if it did not align to surfaces.
+    pub ambient_up: Vec3,
     pub delta: f32,
 }
 
@@ -58,14 +61,15 @@ impl Abilities {
     /// Step 1: takes the input. Returns whether the body should try to stand up.
     pub fn begin(&mut self) -> bool {
         self.scratch = Scratch::default();
+        self.answers = None;
         self.state.read_input(&self.rules);
         let stays_down = |rule| self.is_running(Label::CROUCHING) && self.state.input(rule);
         self.state.memory.crouched && !self.rules.get(Label::CROUCHING).is_some_and(stays_down)
     }
 
     /// Step 2: reads the sensors, and starts and stops abilities. `cramped` is whether the body
-    /// tried to stand and could not.
-    pub fn resolve(&mut self, tick: &Tick, cramped: bool) {
+    /// tried to stand and could not. After an error, call `answer` and then this again.
+    pub fn resolve(&mut self, tick: &Tick, cramped: bool) -> Result<(), Unanswered> {
         self.sense_volumes(tick, cramped);
         let (state, profile) = (&mut self.state, &self.profile);
         let sensors = sensors::read(tick.motion, tick.settings, tick.intent, state.memory.launched);
@@ -82,10 +86,27 @@ impl Abilities {
         let inputs = (sensors | state.labels | state.timers.labels(), state.held);
         let quiet = |state: &super::State| state.pressed == 0 && state.pending.is_empty();
         if !quiet(state) || self.settled != Some(inputs) {
-            state.resolve(&self.rules, sensors);
-            self.settled = quiet(state).then_some(inputs);
+            let before = self.rules.guarded.then(|| state.clone());
+            let answers = self.answers.as_deref().copied().unwrap_or_default();
+            let result = state.resolve(&self.rules, sensors, &answers);
+            if let (Err(_), Some(before)) = (result, before) {
+                *state = before;
+                return result;
+            }
+            // A guard may answer otherwise in the next tick, whatever the labels.
+            self.settled = (quiet(state) && self.answers.is_none()).then_some(inputs);
             self.refresh_carried();
         }
+        Ok(())
+    }
+
+    pub fn answer(&mut self, guard: Guard, name: Label, allowed: bool) {
+        self.answers.get_or_insert_default().set(guard, name, allowed);
+    }
+
+    /// Whether this tick depended on a script's guard.
+    pub fn asked_guard(&self) -> bool {
+        self.answers.is_some()
     }
 
     fn sense_volumes(&mut self, tick: &Tick, cramped: bool) {

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::Quat;
+use glam::{Quat, Vec3};
 
 /// Yaw and pitch, measured from a heading whose +Y is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,6 +21,16 @@ impl Orbit {
         Self { yaw, pitch: pitch.clamp(-Self::PITCH_LIMIT, Self::PITCH_LIMIT) }
     }
 
+    /// The angles from the heading `to` that look where these do from the heading `from`.
+    pub fn rebased(self, from: Quat, to: Quat) -> Self {
+        if from == to {
+            return self;
+        }
+        let ahead = to.conjugate() * (self.view(from) * Vec3::NEG_Z);
+        let level = libm::hypotf(ahead.x, ahead.z);
+        Self::new(libm::atan2f(-ahead.x, -ahead.z), libm::atan2f(ahead.y, level))
+    }
+
     pub fn yaw(self) -> f32 {
         self.yaw
     }
@@ -37,8 +47,6 @@ impl Orbit {
 
 #[cfg(test)]
 mod tests {
-    use glam::Vec3;
-
     use super::*;
 
     #[test]
@@ -52,6 +60,14 @@ mod tests {
             assert!((view * Vec3::X).dot(up).abs() < 1e-5);
             assert!((view * Vec3::Y).dot(up) > libm::cosf(Orbit::PITCH_LIMIT) - 1e-5);
         }
+    }
+
+    #[test]
+    fn rebased_angles_look_the_same_way() {
+        let (from, to) = (Quat::from_rotation_z(0.3), Quat::from_rotation_x(-0.5));
+        let orbit = Orbit::new(2.0, 0.4);
+        let ahead = orbit.rebased(from, to).view(to) * Vec3::NEG_Z;
+        assert!(ahead.abs_diff_eq(orbit.view(from) * Vec3::NEG_Z, 1e-5));
     }
 
     #[test]

@@ -28,7 +28,8 @@ impl StepEase {
         self.total = total;
         self.lags = [fresh * kept, (self.lags[1] + fresh * spans) * kept];
         let size = self.lags[0].abs() + self.lags[1].abs();
-        if size < Self::SETTLED {
+        // A tiny `smoothing` overflows, and is as good as none.
+        if size < Self::SETTLED || !size.is_finite() {
             self.lags = [0.0; 2];
         } else if size > Self::MAX_LAG {
             self.lags = self.lags.map(|lag| lag * Self::MAX_LAG / size);
@@ -58,6 +59,7 @@ mod tests {
     #[test]
     fn no_smoothing_means_no_lag() {
         assert_eq!(StepEase::new(0.0).lag(0.3, 0.01, 0.0), 0.0);
+        assert_eq!(StepEase::new(0.0).lag(0.3, 0.01, 1e-44), 0.0);
     }
 
     #[test]

@@ -3,10 +3,11 @@
 use godot::classes::Texture2D;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use gravity_core::abilities::{Definition, InputMode};
+use gravity_core::abilities::{Definition, Guard, InputMode};
 
 use super::context::GravityAbilityContext;
 use super::edits::{Edits, RuleCollection, RuleValue};
+use super::instance::Callback;
 
 /// A move of your own, such as a dash: when it runs, what it conflicts with, and what it does.
 ///
@@ -36,6 +37,10 @@ pub struct GravityAbility {
     /// How the action drives it.
     #[export(enum = (Press, Hold, Toggle, Repeat))]
     input_mode: RuleValue<i32>,
+    /// More actions that its script reads with the context's `is_action_held()`. They do not start
+    /// or stop it.
+    #[export]
+    extra_actions: RuleValue<PackedStringArray>,
     /// The picture on its touch button.
     #[export]
     pub(super) button_icon: RuleValue<Option<Gd<Texture2D>>>,
@@ -128,6 +133,21 @@ impl GravityAbility {
     #[func(virtual)]
     fn setup(&self, context: Gd<GravityAbilityContext>) {}
 
+    /// Define this to have the last word on starting, with a ray for example. It is asked only in a
+    /// tick in which the input, `starts_when` and the conflicts allow a start. A refusal sends no
+    /// signal. `start_ability()` does not ask.
+    #[func(virtual)]
+    fn can_start(&self, context: Gd<GravityAbilityContext>) -> bool {
+        true
+    }
+
+    /// Define this to stop the ability by returning `false`. It is asked in each tick after the
+    /// first, if `runs_while` holds.
+    #[func(virtual)]
+    fn can_continue(&self, context: Gd<GravityAbilityContext>) -> bool {
+        true
+    }
+
     /// Called in the tick in which the ability starts, before its first `_update`.
     #[func(virtual)]
     fn start(&self, context: Gd<GravityAbilityContext>) {}
@@ -162,6 +182,7 @@ impl GravityAbility {
             name: self.ability_name.to_string(),
             labels: names(&self.labels),
             action: self.action.to_string(),
+            extra_actions: names(&self.extra_actions),
             input_mode: match *self.input_mode {
                 Self::INPUT_MODE_HOLD => InputMode::Hold,
                 Self::INPUT_MODE_TOGGLE => InputMode::Toggle,
@@ -179,6 +200,10 @@ impl GravityAbility {
             timed_on_stop: timed(&self.timed_on_stop.0),
             consumes: names(&self.consumes),
             reported_state: self.reported_state.to_string(),
+            guards: [Guard::CanStart, Guard::CanContinue]
+                .into_iter()
+                .filter(|&guard| self.base().has_method(Callback::from(guard).method()))
+                .collect(),
         }
     }
 

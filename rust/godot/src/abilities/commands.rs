@@ -24,6 +24,16 @@ impl AbilitySet {
         }
     }
 
+    pub fn is_action_held(&self, action: &str, log: &ObjectLog) -> bool {
+        self.core.is_action_held(action).unwrap_or_else(|| {
+            let message = format!(
+                "No ability has the action \"{action:.64}\". List it in the ability's extra_actions."
+            );
+            log.error(&message, &message);
+            false
+        })
+    }
+
     /// The body's velocity has been changed by `change`, from outside.
     pub fn launch(&mut self, change: Vec3, control_lock_time: f32) {
         self.refresh();

@@ -12,6 +12,10 @@ pub struct GravityAbilityContext {
     /// The body that has the ability.
     #[var(get, no_set)]
     body: PhantomVar<Option<Gd<GravityCharacterBody3D>>>,
+    /// In the air, the part of the body's `velocity` that came from the platform that it left. Add
+    /// it to a velocity that is meant relative to that platform. It is zero on a floor.
+    #[var(get, no_set)]
+    inherited_velocity: PhantomVar<Vector3>,
     /// The length of this tick, in seconds. It is 0 outside a tick.
     #[var(no_set)]
     pub(super) delta: f32,
@@ -31,6 +35,18 @@ pub struct GravityAbilityContext {
 
 #[godot_api]
 impl GravityAbilityContext {
+    /// Whether the body's action is held in this tick, or was pressed since the last. It is any
+    /// ability's `action`, or one of its `extra_actions`. Unlike `Input`, it replays.
+    #[func]
+    fn is_action_held(&self, action: StringName) -> bool {
+        self.get_body().is_some_and(|body| body.bind().is_action_held(&action))
+    }
+
+    #[func]
+    fn get_inherited_velocity(&self) -> Vector3 {
+        self.get_body().map_or(Vector3::ZERO, |body| body.bind().inherited_velocity())
+    }
+
     #[func]
     fn get_body(&self) -> Option<Gd<GravityCharacterBody3D>> {
         Gd::try_from_instance_id(self.owner?).ok()

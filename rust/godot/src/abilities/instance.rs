@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
-use gravity_core::abilities::{Change, Label};
+use gravity_core::abilities::{Change, Guard, Label};
 
 use super::ability::GravityAbility;
 use super::context::GravityAbilityContext;
@@ -23,9 +23,27 @@ pub enum Callback {
     Update,
     Stop,
     Teardown,
+    CanStart,
+    CanContinue,
 }
 
-const METHODS: [&str; 5] = ["_setup", "_start", "_update", "_stop", "_teardown"];
+const METHODS: [&str; 7] =
+    ["_setup", "_start", "_update", "_stop", "_teardown", "_can_start", "_can_continue"];
+
+impl Callback {
+    pub fn method(self) -> &'static str {
+        METHODS[self as usize]
+    }
+}
+
+impl From<Guard> for Callback {
+    fn from(guard: Guard) -> Self {
+        match guard {
+            Guard::CanStart => Self::CanStart,
+            Guard::CanContinue => Self::CanContinue,
+        }
+    }
+}
 
 /// A callback that is waiting to be made.
 pub struct ScriptCall {
@@ -60,6 +78,23 @@ impl ScriptCall {
     pub fn run(&self, body: InstanceId, delta: f32, fresh: bool) {
         self.instance.call(self.callback, body, delta, fresh);
     }
+
+    /// As `run`, for a guard. Anything but `true` is a refusal.
+    pub fn ask(&self, body: InstanceId, delta: f32, fresh: bool) -> bool {
+        let Self { instance, callback } = self;
+        // One that another guard has just added waits for its `_setup`.
+        let is_set_up = instance.initial.borrow().is_some();
+        let answer = is_set_up.then(|| instance.call(*callback, body, delta, fresh)).flatten();
+        answer.is_some_and(|answer| {
+            answer.try_to().unwrap_or_else(|_| {
+                let method = callback.method();
+                let message =
+                    format!("{method} returned {answer}, which is taken as false. Return a bool.");
+                instance.error_once(method, &message);
+                false
+            })
+        })
+    }
 }
 
 pub struct AbilityInstance {
@@ -69,7 +104,7 @@ pub struct AbilityInstance {
     pub label: Cell<Option<Label>>,
     /// `_setup` has been called or queued, and `_teardown` has not.
     pub attached: Cell<bool>,
-    methods: [Option<StringName>; 5],
+    methods: [Option<StringName>; 7],
     context: Gd<GravityAbilityContext>,
     /// The memory as `_setup` left it, once it has run.
     initial: RefCell<Option<VarDictionary>>,
@@ -101,7 +136,15 @@ impl AbilityInstance {
         self.methods.iter().any(Option::is_some)
     }
 
-    fn call(&self, callback: Callback, body: InstanceId, delta: f32, fresh: bool) {
+    /// Returns what the script returned, if it could be called.
+    fn call(
+        &self,
+        callback: Callback,
+        body: InstanceId,
+        delta: f32,
+        fresh: bool,
+    ) -> Option<Variant> {
+        let mut returned = None;
         if let Some(method) = &self.methods[callback as usize] {
             let mut context = self.context.clone();
             let mut fields = context.bind_mut();
@@ -113,7 +156,7 @@ impl AbilityInstance {
                     "await",
                     &format!("{method} awaits, which a tick cannot. Use a timed label instead."),
                 ),
-                Ok(_) => {}
+                Ok(result) => returned = Some(result),
                 Err(_) => self.error_once(
                     "call",
                     &format!("{method} cannot be called. Give it one GravityAbilityContext."),
@@ -132,6 +175,7 @@ impl AbilityInstance {
                 self.set_memory(Some(memory));
             }
         }
+        returned
     }
 
     fn error_once(&self, topic: &str, message: &str) {

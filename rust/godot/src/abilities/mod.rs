@@ -18,7 +18,7 @@ use godot::prelude::*;
 use gravity_core::abilities::{Abilities, Change, Checkpoint, Intent, Label};
 
 pub use self::ability::GravityAbility;
-use self::instance::ScriptCall;
+pub use self::instance::ScriptCall;
 pub use self::profile::GravityMovementProfile;
 pub use self::roster::Action;
 pub use self::steps::BodyParts;
@@ -131,7 +131,10 @@ impl AbilitySet {
     /// from now on.
     pub fn try_to_rest(&mut self, checkpoint: &Checkpoint) -> bool {
         self.core.watch();
-        self.core.is_unchanged_since(checkpoint) && !self.near_volume && !self.has_events()
+        self.core.is_unchanged_since(checkpoint)
+            && !self.core.asked_guard()
+            && !self.near_volume
+            && !self.has_events()
     }
 
     pub fn is_undisturbed(&mut self) -> bool {

@@ -26,6 +26,11 @@ pub struct GravityMovementProfile {
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
     #[init(val = TuningValue(Profile::DEFAULT.deceleration))]
     deceleration: TuningValue<f32>,
+    /// The share of gravity along the floor that speeds or slows a run. At 1 the body gains speed
+    /// downhill as a sledge does, past `walk_speed`. At 0 slopes make no difference.
+    #[export(range = (0.0, 2.0, 0.01, or_greater))]
+    #[init(val = TuningValue(Profile::DEFAULT.slope_acceleration))]
+    slope_acceleration: TuningValue<f32>,
     /// Which way the body turns to face: where it is steered, along `look_intent`, or neither.
     #[export(enum = (Movement, Look, None))]
     face_mode: TuningValue<i32>,
@@ -258,8 +263,8 @@ macro_rules! copies {
 }
 
 copies! {
-    walk_speed acceleration deceleration turn_speed air_acceleration air_deceleration
-    max_fall_speed float_speed float_deceleration jump_height min_jump_speed jump_release_factor
+    walk_speed acceleration deceleration slope_acceleration turn_speed air_acceleration
+    air_deceleration    max_fall_speed float_speed float_deceleration jump_height min_jump_speed jump_release_factor
     coyote_time jump_buffer_time standard_abilities sprint_speed sprint_toggles crouch_speed
     crouch_height crouch_toggles climb_speed swim_speed knockdown_speed knockdown_time get_up_time
 }

@@ -258,6 +258,12 @@ impl AbilitySet {
                 }
             }
         }
+        let extras = self.core.rules().list().iter().flat_map(|it| &it.definition.extra_actions);
+        for name in extras.filter(|name| !name.is_empty()).map(StringName::from) {
+            if actions.iter().all(|action| action.name != name) {
+                actions.push(Action { name, input_mode: InputMode::Hold, icon: None, order: 0 });
+            }
+        }
         actions.sort_by_key(|action| action.order);
         actions
     }

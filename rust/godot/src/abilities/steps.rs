@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use glam::Vec3;
-use gravity_core::abilities::{Change, Intent, Label, NearbyVolumes, Tick};
+use gravity_core::abilities::{Change, Guard, Intent, Label, NearbyVolumes, Tick, Unanswered};
 use gravity_core::motion::Motion;
 use gravity_core::mover::{MoveOutcome, MoveRequest};
 use gravity_core::settings::Settings;
@@ -27,16 +27,17 @@ pub struct BodyParts<'a> {
     pub settings: &'a Settings,
     pub shape: &'a CompoundShape,
     pub volumes: &'a NearbyVolumes,
+    pub ambient_up: Vec3,
     pub delta: f32,
 }
 
 impl BodyParts<'_> {
     #[inline]
     fn tick<'a>(&'a mut self, intent: &'a Intent, height_share: f32) -> Tick<'a> {
-        let Self { ref mut motion, settings, shape, volumes, delta } = *self;
+        let Self { ref mut motion, settings, shape, volumes, ambient_up, delta } = *self;
         let (height, feet) =
             (shape.height / height_share, shape.centre - Vec3::Y * 0.5 * shape.height);
-        Tick { motion, settings, height, feet, intent, volumes, delta }
+        Tick { motion, settings, height, feet, intent, volumes, ambient_up, delta }
     }
 }
 
@@ -81,14 +82,29 @@ impl AbilitySet {
     }
 
     /// Reads the sensors, and starts and stops abilities. `cramped` is whether the body tried to
-    /// stand and could not.
+    /// stand and could not. If it returns a guard's call, `answer` that and call this again.
     #[inline]
-    pub fn resolve(&mut self, mut body: BodyParts, cramped: bool, fresh: bool) {
+    pub fn resolve(
+        &mut self,
+        mut body: BodyParts,
+        cramped: bool,
+        fresh: bool,
+    ) -> Option<(Guard, ScriptCall)> {
         self.near_volume = *body.volumes != NearbyVolumes::default();
         let tick = body.tick(&self.intent, self.height_share());
-        self.core.resolve(&tick, cramped);
+        if let Err(Unanswered(guard, label)) = self.core.resolve(&tick, cramped) {
+            let instance = self.roster.instances.iter().find(|it| it.label.get() == Some(label))?;
+            return Some((guard, ScriptCall::new(instance, guard.into())));
+        }
         if self.has_changes() {
             self.apply_changes(body, fresh);
+        }
+        None
+    }
+
+    pub fn answer(&mut self, guard: Guard, call: &ScriptCall, allowed: bool) {
+        if let Some(label) = call.label() {
+            self.core.answer(guard, label, allowed);
         }
     }
 

@@ -1,7 +1,7 @@
 //! The little that a camera, an animator or an input node may know of a body, and tell it.
 
 use glam::Vec3;
-use gravity_core::abilities::Profile;
+use gravity_core::abilities::{Profile, steering_up};
 use gravity_core::motion::Motion;
 use gravity_core::shape::CompoundShape;
 
@@ -37,6 +37,16 @@ impl Body {
     /// of them are held, may have changed unasked.
     pub fn actions(&mut self) -> (Vec<Action>, u64) {
         (self.abilities.actions(), self.abilities.actions_revision())
+    }
+
+    /// The up that `move_intent` is perpendicular to. `None` with no gravity.
+    pub fn steering_up(&self) -> Option<Vec3> {
+        (!self.settings.floats(self.motion.pull)).then(|| steering_up(&self.motion))
+    }
+
+    /// Whether an ability is turning the body toward the view, which then must not turn with it.
+    pub fn has_free_look(&mut self) -> bool {
+        self.abilities.has_label("free_look", &self.motion, &self.settings)
     }
 
     /// Root motion, which replaces the velocity along the floor until it is taken away.

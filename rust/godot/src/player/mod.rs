@@ -9,6 +9,7 @@ mod weak;
 use std::ops::RangeInclusive;
 
 use godot::classes::Engine;
+use godot::init::is_main_thread;
 use godot::prelude::*;
 
 use crate::body::GravityCharacterBody3D;
@@ -21,6 +22,18 @@ const AFTER_BODIES: i32 = 1100;
 
 fn in_editor() -> bool {
     Engine::singleton().is_editor_hint()
+}
+
+/// Whether this is the main thread, which alone may bind the body or query the physics space. If
+/// not, says so once.
+fn check_main_thread(log: &ObjectLog) -> bool {
+    const MESSAGE: &str = "It cannot run on another thread, so it does nothing. Set Process > Thread \
+        Group to Inherit on it and on its parents, and call it with call_deferred() from a thread.";
+    let is_main = is_main_thread();
+    if !is_main {
+        log.error("thread", MESSAGE);
+    }
+    is_main
 }
 
 /// Turns on `node`'s physics and idle processing, at `priority` unless its scene sets another.

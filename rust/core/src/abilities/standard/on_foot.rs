@@ -6,18 +6,38 @@ use crate::abilities::profile::{FaceMode, Profile};
 use crate::abilities::sensors::inherited;
 use crate::abilities::steering::{drift, face};
 use crate::abilities::tick::Tick;
-use crate::math::planar;
+use crate::math::{direction, planar};
+use crate::motion::Footing;
+
+/// A floor within 0.6° of level is level: the rest is rounding, or the facets of a planet.
+const MIN_SLOPE_SIN: f32 = 0.01;
 
 /// Steers the velocity along the floor, and leaves what a script put along up.
 pub fn run(tick: &mut Tick, profile: &Profile, steering: Vec3, speed: f32) {
     let up = tick.motion.gravity_up();
     let now = planar(tick.motion.velocity, up);
-    let wanted = steering * speed;
-    let slowing = steering == Vec3::ZERO || now.dot(wanted) > wanted.length_squared();
-    let rate = if slowing { profile.deceleration } else { profile.acceleration };
-    let rise = tick.motion.velocity.dot(up);
-    let flat = now.move_towards(wanted, rate * tick.delta);
-    tick.motion.velocity = with_rise(flat, rise, up);
+    let flat = if profile.slope_acceleration > 0.0 {
+        let pull = downhill_pull(tick) * profile.slope_acceleration;
+        // Running downhill, nothing brakes the speed that the slope adds.
+        let loss = if pull.dot(steering) > 0.0 { 0.0 } else { profile.deceleration * tick.delta };
+        drift(now + pull * tick.delta, steering, speed, profile.acceleration * tick.delta, loss)
+    } else {
+        let wanted = steering * speed;
+        let slowing = steering == Vec3::ZERO || now.dot(wanted) > wanted.length_squared();
+        let rate = if slowing { profile.deceleration } else { profile.acceleration };
+        now.move_towards(wanted, rate * tick.delta)
+    };
+    tick.motion.velocity = with_rise(flat, tick.motion.velocity.dot(up), up);
+}
+
+/// The part of gravity that acts along the floor, laid level as a velocity on a floor is. A body
+/// that slips gets it from the mover.
+fn downhill_pull(tick: &Tick) -> Vec3 {
+    let (motion, up) = (&*tick.motion, tick.motion.gravity_up());
+    let floor = motion.floor().filter(|floor| floor.slip == 0.0 && floor.footing != Footing::Wedge);
+    let along = floor.map_or(Vec3::ZERO, |floor| planar(-tick.ambient_up, floor.normal));
+    let downhill = direction(planar(along, up)).filter(|_| along.length() > MIN_SLOPE_SIN);
+    downhill.map_or(Vec3::ZERO, |downhill| downhill * along.length() * tick.gravity())
 }
 
 /// Drops a rise that is only rounding, so that an idle body's velocity is exactly zero.

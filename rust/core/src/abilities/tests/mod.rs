@@ -2,6 +2,7 @@
 
 mod conditions;
 mod conflicts;
+mod guards;
 mod moving;
 mod saving;
 
@@ -25,6 +26,9 @@ struct Fixture {
     delta: f32,
     has_floor: bool,
     cramped: bool,
+    /// What every guard answers, and those that the last tick asked.
+    allowed: bool,
+    asked: Vec<Guard>,
     changes: Vec<(Change, Label)>,
 }
 
@@ -47,6 +51,8 @@ impl Fixture {
             delta: 1.0 / 60.0,
             has_floor: true,
             cramped: false,
+            allowed: true,
+            asked: Vec::new(),
             changes: Vec::with_capacity(48),
         }
     }
@@ -67,9 +73,21 @@ impl Fixture {
         if stands && !self.cramped {
             abilities.set_crouched(false);
         }
-        let mut tick =
-            Tick { motion, settings, height: HEIGHT, feet: Vec3::ZERO, intent, volumes, delta };
-        abilities.resolve(&tick, stands && self.cramped);
+        let mut tick = Tick {
+            motion,
+            settings,
+            height: HEIGHT,
+            feet: Vec3::ZERO,
+            intent,
+            volumes,
+            ambient_up: Vec3::Y,
+            delta,
+        };
+        self.asked.clear();
+        while let Err(Unanswered(guard, name)) = abilities.resolve(&tick, stands && self.cramped) {
+            self.asked.push(guard);
+            abilities.answer(guard, name, self.allowed);
+        }
         abilities.take_changes(&mut tick, &mut self.changes);
         if abilities.wants_to_crouch() {
             abilities.set_crouched(true);

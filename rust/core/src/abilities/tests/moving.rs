@@ -147,3 +147,22 @@ fn stick_right_is_never_screen_left_and_forward_is_into_the_screen_on_a_ceiling_
         assert!(from_view(Vec2::NEG_Y, Quat::IDENTITY, up).abs_diff_eq(Vec3::NEG_Z, 1e-6));
     }
 }
+
+#[test]
+fn a_slope_adds_its_share_of_gravity_downhill_and_brakes_hold_a_body_still() {
+    let (sin, cos) = (0.6, 0.8);
+    for (share, steering, wanted) in
+        [(0.0, 1.0, 5.0), (0.5, 1.0, 5.0 + 0.5 * GRAVITY * sin), (1.0, 0.0, 0.0)]
+    {
+        let mut fixture =
+            Fixture::new(Profile { slope_acceleration: share, ..Profile::DEFAULT }, &[]);
+        (fixture.intent.movement, fixture.motion.velocity) = (Vec3::X * steering, Vec3::X * 5.0);
+        for _ in 0..60 {
+            if let Support::Floor(floor) = &mut fixture.motion.support {
+                floor.normal = Vec3::new(sin, cos, 0.0);
+            }
+            fixture.tick();
+        }
+        assert!((fixture.motion.velocity.x - wanted).abs() < 1e-3, "{}", fixture.motion.velocity);
+    }
+}

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use godot::prelude::*;
-use gravity_core::abilities::{from_view, steering_up};
+use gravity_core::abilities::{from_view, inherited_velocity, steering_up};
 
 use crate::abilities::{Action, GravityAbility};
 use crate::body::{GravityCharacterBody3D, tick};
@@ -141,5 +141,15 @@ impl GravityCharacterBody3D {
     #[func]
     pub fn explain_ability(&mut self, name: StringName) -> GString {
         GString::from(&self.abilities.explain(&name.to_string(), &self.motion, &self.settings))
+    }
+}
+
+impl GravityCharacterBody3D {
+    pub fn inherited_velocity(&self) -> Vector3 {
+        inherited_velocity(&self.motion).engine()
+    }
+
+    pub fn is_action_held(&self, action: &StringName) -> bool {
+        self.abilities.is_action_held(&action.to_string(), &self.log)
     }
 }

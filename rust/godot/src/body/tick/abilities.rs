@@ -1,18 +1,24 @@
 //! Phase 4: the abilities read the sensors, start and stop, and set the velocity and the facing.
 
-use godot::classes::Engine;
+use glam::Vec3;
+use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 use gravity_core::abilities::NearbyVolumes;
+use gravity_core::math::direction;
+use gravity_core::motion::UpSource;
 use gravity_core::mover::MoveRequest;
 
 use super::{Caller, Tick};
-use crate::abilities::{AbilitySet, BodyParts};
+use crate::abilities::{AbilitySet, BodyParts, ScriptCall};
 use crate::body::physics::query_with_filter;
 use crate::body::{Aborted, Body, alive};
+use crate::convert::ToCore;
 use crate::volumes::{self, VolumeQuery};
 
 /// Callbacks that keep starting one another get this many turns in a tick. The rest waits.
 const MAX_ROUNDS: usize = 4;
+/// Two for each ability that a body can have. Only guards that keep replacing abilities ask more.
+const MAX_GUARD_CALLS: usize = 512;
 /// A tick of no length would divide by zero.
 const MIN_DELTA: f32 = 1e-6;
 
@@ -51,7 +57,12 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<MoveRequest, Aborted> {
         body.abilities.stand_up();
     }
     let volumes = &body.find_volumes();
-    body.with_abilities(volumes, tick, |abilities, it| abilities.resolve(it, cramped, tick.fresh))?;
+    for _ in 0..=MAX_GUARD_CALLS {
+        let resolve = |set: &mut AbilitySet, it: BodyParts| set.resolve(it, cramped, tick.fresh);
+        let Some((guard, call)) = body.with_abilities(volumes, tick, resolve)? else { break };
+        let allowed = unbound!(ask_guard(this, &call, tick));
+        body.abilities.answer(guard, &call, allowed);
+    }
     fit_shape!();
     body.with_abilities(volumes, tick, AbilitySet::update)?;
     for round in 1..=MAX_ROUNDS {
@@ -109,6 +120,20 @@ fn call_scripts(this: &mut Gd<Body>, delta: f32, fresh: bool) -> Result<(), Abor
     Ok(())
 }
 
+/// Returns the answer of a `_can_start` or a `_can_continue`.
+fn ask_guard(this: &mut Gd<Body>, call: &ScriptCall, tick: Tick) -> Result<bool, Aborted> {
+    let was_calling = {
+        let mut body = this.bind_mut();
+        body.write_node();
+        body.abilities.set_calling(true)
+    };
+    let allowed = call.ask(this.instance_id_unchecked(), tick.delta, tick.fresh);
+    let mut body = alive(this)?.bind_mut();
+    body.abilities.set_calling(was_calling);
+    body.adopt();
+    Ok(allowed)
+}
+
 /// Follows `add_ability` or `remove_ability`. Inside a callback, the calls wait for its round to end.
 pub fn set_up_abilities(this: &mut Gd<Body>) {
     let playing = this.is_inside_tree() && !Engine::singleton().is_editor_hint();
@@ -130,9 +155,27 @@ impl Body {
         tick: Tick,
         step: impl FnOnce(&mut AbilitySet, BodyParts) -> T,
     ) -> Result<T, Aborted> {
+        let ambient_up = self.ambient_up();
         let Self { abilities, motion, settings, physics, .. } = self;
         let shape = physics.shape().ok_or(Aborted)?;
-        Ok(step(abilities, BodyParts { motion, settings, shape, volumes, delta: tick.delta }))
+        Ok(step(
+            abilities,
+            BodyParts { motion, settings, shape, volumes, ambient_up, delta: tick.delta },
+        ))
+    }
+
+    /// The up that slopes are measured from. For a body that aligns to surfaces it is the project's.
+    #[inline]
+    fn ambient_up(&self) -> Vec3 {
+        let is_needed = self.abilities.core().profile.slope_acceleration > 0.0
+            && self.motion.up_source == UpSource::Surface
+            && self.motion.own_gravity_up.is_none();
+        let project = || {
+            let down =
+                ProjectSettings::singleton().get_setting("physics/3d/default_gravity_vector");
+            direction(-down.try_to::<Vector3>().ok()?.core())
+        };
+        is_needed.then(project).flatten().unwrap_or_else(|| self.motion.gravity_up())
     }
 
     /// Resizes the shape to the height that the abilities ask for, which a restore or the profile may have

@@ -13,7 +13,7 @@ use self::model::ModelOffset;
 use self::selection::Selection;
 use super::subject::{TrackedTarget, has_valid_transform};
 use super::weak::WeakGd;
-use super::{AFTER_BODIES, body_above, descendants, in_editor, process_at};
+use super::{AFTER_BODIES, body_above, check_main_thread, descendants, in_editor, process_at};
 use crate::body::GravityCharacterBody3D;
 use crate::coerced::Coerced;
 use crate::log_once::ObjectLog;
@@ -136,8 +136,8 @@ impl INode for GravityAnimator {
         }
         match what {
             NodeNotification::POST_ENTER_TREE => process_at(&mut self.base_mut(), AFTER_BODIES),
-            NodeNotification::PHYSICS_PROCESS => self.tick(),
-            NodeNotification::PROCESS => self.draw_model(false),
+            NodeNotification::PHYSICS_PROCESS if check_main_thread(&self.log) => self.tick(),
+            NodeNotification::PROCESS if check_main_thread(&self.log) => self.draw_model(false),
             NodeNotification::RESET_PHYSICS_INTERPOLATION => {
                 self.smoothing.iter_mut().for_each(|(tracked, _)| tracked.reset_interpolation());
             }

@@ -55,8 +55,8 @@ impl ModelOffset {
         if found.basis != self.written.basis {
             self.rest.basis = found.basis;
         }
-        self.written = offset * self.rest;
-        if self.written != found {
+        self.written = Some(offset * self.rest).filter(|it| it.is_finite()).unwrap_or(found);
+        if self.written != found && self.written.is_finite() {
             model.set_transform(self.written);
         }
     }

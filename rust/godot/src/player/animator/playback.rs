@@ -1,11 +1,16 @@
 //! Plays a clip on an AnimationPlayer, or travels to a state of an AnimationTree.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use godot::classes::{
     AnimationMixer, AnimationNode, AnimationNodeBlendSpace1D, AnimationNodeBlendSpace2D,
     AnimationNodeBlendTree, AnimationNodeStateMachine, AnimationNodeStateMachinePlayback,
     AnimationPlayer, AnimationTree,
 };
 use godot::prelude::*;
+
+use crate::player::weak::Connection;
 
 /// How the body is moving.
 #[derive(Clone, Copy)]
@@ -23,6 +28,33 @@ pub struct ClipSpeed {
 pub enum SpeedParameter {
     Blend { path: StringName, unit: bool },
     Rate(StringName),
+}
+
+/// Tells a clip that has played to its end from one that a script has stopped or paused. Only the
+/// signal does: a stopped player logs an error when asked for its position.
+pub struct ClipEnd {
+    finished: Rc<Cell<bool>>,
+    _connection: Connection,
+}
+
+impl ClipEnd {
+    pub fn watch(mixer: &Gd<AnimationMixer>) -> Self {
+        let finished = Rc::new(Cell::new(false));
+        let flag = finished.clone();
+        let note = move |_: &[&Variant]| flag.set(true);
+        Self {
+            finished,
+            _connection: Connection::new(mixer.clone().upcast(), "animation_finished", note),
+        }
+    }
+
+    /// Whether the player's last clip ran out, as one that was imported without looping does.
+    pub fn is_reached(&self, playback: &Playback) -> bool {
+        if !matches!(playback, Playback::Player(player) if !player.is_playing()) {
+            self.finished.set(false);
+        }
+        self.finished.get()
+    }
 }
 
 pub enum Playback {
@@ -64,13 +96,6 @@ impl Playback {
                 }
             }
         }
-    }
-
-    /// Whether a clip has played to its end, as one that was imported without looping does.
-    pub fn has_finished(&self) -> bool {
-        matches!(self, Self::Player(player) if !player.is_playing()
-            && !player.get_assigned_animation().is_empty()
-            && player.get_current_animation_position() >= player.get_current_animation_length())
     }
 
     /// The blend spaces and time scales in the tree's `state`, or in all of a tree without states.

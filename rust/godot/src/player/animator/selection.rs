@@ -8,7 +8,7 @@ use gravity_core::math::planar;
 
 use super::GravityAnimator;
 use super::clips::{self, CROUCHING_IDLE, SWIMMING_IDLE, WALKING};
-use super::playback::{ClipSpeed, Playback, SpeedParameter};
+use super::playback::{ClipEnd, ClipSpeed, Playback, SpeedParameter};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToCore;
 use crate::player::weak::WeakGd;
@@ -30,6 +30,7 @@ const HELD_STATES: &[&str] = &["jumping", "sitting", "falling_down", "getting_up
 #[derive(Default)]
 pub struct Selection {
     mixer: Option<InstanceId>,
+    clip_end: Option<ClipEnd>,
     state: String,
     /// The clip, and the state that it was made for.
     clip: Option<(String, String)>,
@@ -46,7 +47,10 @@ impl GravityAnimator {
         if self.selection.mixer != Some(mixer.instance_id()) {
             self.stop_animating();
             self.selection.mixer = Some(mixer.instance_id());
+            self.selection.clip_end = Some(ClipEnd::watch(&mixer));
         }
+        let finished =
+            self.selection.clip_end.as_ref().is_some_and(|end| end.is_reached(&playback));
         let by_root = self.root_motion && !mixer.get_root_motion_track().is_empty();
         let (state, velocity) = self.read(&body, by_root);
         let (mut play, mut fades) = (None, false);
@@ -60,7 +64,7 @@ impl GravityAnimator {
         } else if let Some((clip, made_for)) = &self.selection.clip
             && !HELD_STATES.contains(&made_for.as_str())
             && !HELD_STATES.contains(&state.as_str())
-            && playback.has_finished()
+            && finished
         {
             play = Some(clip.clone());
         }

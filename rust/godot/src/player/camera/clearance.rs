@@ -3,14 +3,15 @@
 use glam::Vec3;
 use godot::classes::{
     CollisionObject3D, Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D,
-    PhysicsServer3D, PhysicsShapeQueryParameters3D, ProjectSettings, SphereShape3D,
+    PhysicsServer3D, PhysicsShapeQueryParameters3D, SphereShape3D,
 };
 use godot::prelude::*;
 
 use crate::convert::{ToCore, ToEngine};
+use crate::space::has_physics_thread;
 
-/// In metres: the engines cannot cast a smaller sphere reliably.
-pub const MIN_RADIUS: f32 = 0.01;
+/// In metres: the engines cannot cast a smaller or a larger sphere reliably.
+pub const RADII: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
 /// A cast ignores whatever it starts in. So each sphere is this share of the one that went before,
 /// which ended clear: the body itself, then the first segment's.
 const SHRINK: f32 = 0.9;
@@ -29,14 +30,12 @@ pub struct Clearance {
 
 impl Clearance {
     pub fn new() -> Self {
-        let threaded =
-            ProjectSettings::singleton().get_setting("physics/3d/run_on_separate_thread");
         Self {
             spheres: [SphereShape3D::new_gd(), SphereShape3D::new_gd()],
             cast: PhysicsShapeQueryParameters3D::new_gd(),
             ray: PhysicsRayQueryParameters3D::new_gd(),
             space: None,
-            threaded: threaded.booleanize(),
+            threaded: has_physics_thread(),
             free_lengths: [None; 2],
         }
     }
@@ -93,7 +92,7 @@ impl Clearance {
         path: Vec3,
     ) -> Option<f32> {
         let length = path.length();
-        if length < PRECISION {
+        if length < PRECISION || !(from + path).length_squared().is_finite() {
             return None;
         }
         let along = path / length;

@@ -36,6 +36,15 @@ pub struct FollowState {
     culling: FirstPersonCulling,
     /// The body is being turned to face the view.
     turning_body: bool,
+    /// While the body has the label `free_look`: the heading that `yaw` and `pitch` are from.
+    free_heading: Option<Quat>,
+}
+
+impl FollowState {
+    /// The heading to steer by.
+    fn heading(&self) -> Quat {
+        self.free_heading.unwrap_or_else(|| self.tracked.now().heading)
+    }
 }
 
 /// The target's shape, in its own axes. Anything but a body is a point.
@@ -48,10 +57,13 @@ struct TargetShape {
 }
 
 impl GravityCamera3D {
-    /// The view as of the last tick, for steering by.
-    pub(in crate::player) fn tick_view(&mut self) -> Option<Basis> {
-        self.attach()?;
-        Some(self.view(self.follow.as_ref()?.tracked.now().heading).engine())
+    /// The view as of the last tick, for steering by, and whether it tilts with `body`.
+    pub(in crate::player) fn tick_view(
+        &mut self,
+        body: &Gd<GravityCharacterBody3D>,
+    ) -> Option<(Basis, bool)> {
+        let follows_up = self.attach()?.instance_id() == body.instance_id() && self.follow_up;
+        Some((self.view(self.follow.as_ref()?.heading()).engine(), follows_up))
     }
 
     pub(super) fn tick(&mut self) {
@@ -78,6 +90,7 @@ impl GravityCamera3D {
         let Some(target) = self.attach() else { return };
         let Some(mut follow) = self.follow.take() else { return };
         let point = follow.tracked.interpolated(&target, self.follow_up);
+        self.hold_free_look(&mut follow, point.heading);
         let view = self.view(point.heading);
         let target_shape = self.measure(&target);
         follow.pivot_height = target_shape.pivot_height.map(|wanted| {
@@ -108,6 +121,12 @@ impl GravityCamera3D {
             origin += path.normalize_or_zero() * length;
         }
 
+        if !(origin.is_finite() && view.is_finite()) {
+            // The target is too far out to compute with. Start afresh in the next frame.
+            self.follow = Some(follow);
+            return self.stop_following();
+        }
+
         let inside = origin.distance(centre + to_head) < CULLING_WIDTHS * target_shape.width;
         let layer = if inside && self.base().is_current() { self.first_person_layer } else { 0 };
         let mut camera = self.base_mut();
@@ -115,6 +134,17 @@ impl GravityCamera3D {
         follow.culling.set_layer(&mut camera, &target, layer);
         drop(camera);
         self.follow = Some(follow);
+    }
+
+    /// A body in free flight turns toward the view. So the view keeps its direction as the body
+    /// tilts, and takes only its roll.
+    fn hold_free_look(&mut self, follow: &mut FollowState, heading: Quat) {
+        if let Some(last) = follow.free_heading {
+            let orbit = Orbit::new(self.yaw, self.pitch).rebased(last, heading);
+            (self.yaw, self.pitch) = (orbit.yaw(), orbit.pitch());
+        }
+        let is_free = follow.body.get().is_some_and(|mut body| body.bind_mut().has_free_look());
+        follow.free_heading = is_free.then_some(heading);
     }
 
     /// Shows the target where it is now, with no interpolation from where it was.
@@ -128,6 +158,7 @@ impl GravityCamera3D {
         {
             follow.tracked.cut(&target, self.follow_up, recenter);
             follow.booms = Default::default();
+            follow.free_heading = None;
             self.turn_body();
         }
     }
@@ -176,6 +207,7 @@ impl GravityCamera3D {
                 pivot_height: None,
                 culling: FirstPersonCulling::default(),
                 turning_body: false,
+                free_heading: None,
             });
             self.take_over_from_other_peer();
         }
@@ -203,7 +235,7 @@ impl GravityCamera3D {
         {
             let mut body = body.bind_mut();
             body.set_faces_look(first_person);
-            body.set_look_intent((orbit.view(follow.tracked.now().heading) * Vec3::NEG_Z).engine());
+            body.set_look_intent((orbit.view(follow.heading()) * Vec3::NEG_Z).engine());
         }
         follow.turning_body = first_person;
     }

@@ -14,7 +14,7 @@ use gravity_core::camera::Orbit;
 use self::follow::FollowState;
 use self::look::Look;
 use super::weak::WeakGd;
-use super::{AFTER_BODIES, body_above, in_editor, process_at};
+use super::{AFTER_BODIES, body_above, check_main_thread, in_editor, process_at};
 use crate::log_once::ObjectLog;
 
 /// In metres: past the far plane of any view, and small enough that no product of lengths overflows.
@@ -187,7 +187,9 @@ impl GravityCamera3D {
     /// Puts the camera behind the character at once, with a `yaw` of 0.
     #[func]
     fn recenter(&mut self) {
-        self.cut(true);
+        if check_main_thread(&self.log) {
+            self.cut(true);
+        }
     }
 
     #[func]
@@ -250,9 +252,7 @@ impl GravityCamera3D {
 
     #[func]
     fn set_collision_radius(&mut self, radius: f32) {
-        if let Some(radius) =
-            self.log.within("collision_radius", radius, clearance::MIN_RADIUS..=MAX_LENGTH)
-        {
+        if let Some(radius) = self.log.within("collision_radius", radius, clearance::RADII) {
             self.collision_radius = radius;
         }
     }
@@ -308,8 +308,8 @@ impl ICamera3D for GravityCamera3D {
                 camera.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
                 process_at(&mut camera, AFTER_BODIES);
             }
-            Node3DNotification::PHYSICS_PROCESS => self.tick(),
-            Node3DNotification::PROCESS => {
+            Node3DNotification::PHYSICS_PROCESS if check_main_thread(&self.log) => self.tick(),
+            Node3DNotification::PROCESS if check_main_thread(&self.log) => {
                 let delta = self.base().get_process_delta_time() as f32;
                 self.read_look(delta);
                 self.update_transform(delta);

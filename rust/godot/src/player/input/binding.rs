@@ -2,9 +2,10 @@
 
 use godot::classes::{
     Input, InputEvent, InputEventJoypadButton, InputEventJoypadMotion, InputEventKey,
-    InputEventMouseButton,
+    InputEventMouseButton, InputEventWithModifiers,
 };
 use godot::global::{JoyAxis, JoyButton, Key, MouseButton};
+use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
 use super::device::Device;
@@ -47,6 +48,33 @@ pub const SPRINT: DefaultBindings =
     &[PhysicalKey(Key::SHIFT), Button(JoyButton::LEFT_STICK), Axis(JoyAxis::TRIGGER_RIGHT, 1.0)];
 pub const CROUCH: DefaultBindings =
     &[PhysicalKey(Key::C), PhysicalKey(Key::CTRL), Button(JoyButton::B)];
+pub const INTERACT: DefaultBindings = &[PhysicalKey(Key::F), Button(JoyButton::X)];
+pub const ROLL_LEFT: DefaultBindings = &[PhysicalKey(Key::Q), Button(JoyButton::LEFT_SHOULDER)];
+pub const ROLL_RIGHT: DefaultBindings = &[PhysicalKey(Key::E), Button(JoyButton::RIGHT_SHOULDER)];
+
+/// A binding, with the modifier keys that have to be down as it is pressed.
+#[derive(Clone, Copy)]
+pub struct Chord {
+    pub binding: Binding,
+    pub modifiers: u64,
+}
+
+impl Chord {
+    pub fn of(event: &Gd<InputEvent>) -> Option<Self> {
+        Some(Self { binding: Binding::of(event)?, modifiers: modifiers(event) })
+    }
+
+    /// As in the Input Map, further modifiers do no harm.
+    pub fn matches(self, event: &Gd<InputEvent>) -> bool {
+        self.binding.matches(event) && modifiers(event) & self.modifiers == self.modifiers
+    }
+}
+
+/// The mask of Shift, Ctrl, Alt and Meta.
+pub fn modifiers(event: &Gd<InputEvent>) -> u64 {
+    let event = event.clone().try_cast::<InputEventWithModifiers>();
+    event.map_or(0, |event| event.get_modifiers_mask().ord())
+}
 
 impl Binding {
     /// What an event of the Input Map stands for.

@@ -9,6 +9,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{Camera3D, InputEvent};
 use godot::global::{Key, MouseButton};
 use godot::prelude::*;
+use gravity_core::camera::HeldStick;
 
 use self::binding::{Binding, DefaultBindings};
 use self::device::Device;
@@ -16,8 +17,9 @@ use self::mouse::Capture;
 use self::reader::ActionReader;
 use super::camera::GravityCamera3D;
 use super::weak::WeakGd;
-use super::{BEFORE_SCRIPTS, body_above, in_editor, process_at};
+use super::{BEFORE_SCRIPTS, body_above, check_main_thread, in_editor, process_at};
 use crate::body::GravityCharacterBody3D;
+use crate::convert::{ToCore, ToEngine};
 use crate::log_once::ObjectLog;
 
 const NO_BODY: &str = "It has no body to drive. Make it a child of a GravityCharacterBody3D.";
@@ -87,6 +89,7 @@ pub struct GravityPlayerInput {
     pub(super) follower: WeakGd<GravityCamera3D>,
     reader: Option<ActionReader>,
     capture: Capture,
+    held_stick: HeldStick,
     /// The body has intent from us, which has to be taken back when we fall silent.
     driving: bool,
     /// The ability actions that were last sent to the body as held.
@@ -159,7 +162,7 @@ impl INode for GravityPlayerInput {
                 self.reader = Some(ActionReader::new(&self.to_gd()));
                 process_at(&mut self.base_mut(), BEFORE_SCRIPTS);
             }
-            NodeNotification::PHYSICS_PROCESS => self.tick(),
+            NodeNotification::PHYSICS_PROCESS if check_main_thread(&self.log) => self.tick(),
             NodeNotification::PAUSED => {
                 self.change_capture(|capture| capture.release(Capture::Pending))
             }
@@ -227,15 +230,23 @@ impl GravityPlayerInput {
         self.reader.iter().for_each(ActionReader::clear);
     }
 
-    fn steer(&self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
+    fn steer(&mut self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
         let Some(reader) = &self.reader else { return };
         let actions =
             [&self.action_left, &self.action_right, &self.action_forward, &self.action_back];
         let stick = reader.vector(device, actions, binding::MOVE);
-        let view = self.view().unwrap_or_else(|| body.get_global_basis());
+        let (view, follows_up) = self.view(body).unwrap_or_else(|| (body.get_global_basis(), true));
         let mut body = body.bind_mut();
         body.set_move_input(stick, view);
         body.set_look_intent(-view.col_c());
+        let Some(up) = body.steering_up().filter(|_| !follows_up) else {
+            self.held_stick = HeldStick::default();
+            return;
+        };
+        let stick = glam::Vec2::new(stick.x, stick.y);
+        if let Some(direction) = self.held_stick.steer(stick, view.core(), up) {
+            body.set_move_intent(direction.engine());
+        }
     }
 
     /// Tells the body of changes only, so that a script may drive an action that nobody touches.
@@ -278,6 +289,7 @@ impl GravityPlayerInput {
     }
 
     fn release_body(&mut self) {
+        self.held_stick = HeldStick::default();
         if std::mem::take(&mut self.driving)
             && let Some(mut body) = body_above(&self.to_gd())
         {
@@ -295,6 +307,9 @@ impl GravityPlayerInput {
             "jump" => (self.action_jump.clone(), binding::JUMP),
             "sprint" => (self.action_sprint.clone(), binding::SPRINT),
             "crouch" => (self.action_crouch.clone(), binding::CROUCH),
+            "carry" | "match_velocity" => (name.clone(), binding::INTERACT),
+            "roll_left" => (name.clone(), binding::ROLL_LEFT),
+            "roll_right" => (name.clone(), binding::ROLL_RIGHT),
             _ => (name.clone(), &[]),
         }
     }
@@ -316,13 +331,14 @@ impl GravityPlayerInput {
         self.follower.get().filter(|camera| camera.is_inside_tree() && camera.is_current())
     }
 
-    fn view(&self) -> Option<Basis> {
+    /// The view to steer by, and whether it is known to tilt with `body`.
+    fn view(&self, body: &Gd<GravityCharacterBody3D>) -> Option<(Basis, bool)> {
         let camera = (self.chosen_camera.get().filter(|camera| camera.is_inside_tree()))
             .or_else(|| self.own_camera().map(Gd::upcast))
             .or_else(|| self.base().get_viewport()?.get_camera_3d())?;
         // Ours is drawn up to a tick behind, and knows where it would be without that.
         let ours = camera.clone().try_cast::<GravityCamera3D>().ok();
-        let view = ours.and_then(|mut camera| camera.bind_mut().tick_view());
-        Some(view.unwrap_or_else(|| camera.get_global_basis()))
+        let view = ours.and_then(|mut camera| camera.bind_mut().tick_view(body));
+        Some(view.unwrap_or_else(|| (camera.get_global_basis(), false)))
     }
 }

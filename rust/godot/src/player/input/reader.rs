@@ -8,7 +8,7 @@ use godot::classes::input::MouseMode;
 use godot::classes::{Input, InputEvent, InputEventAction, InputEventMouseMotion, InputMap};
 use godot::prelude::*;
 
-use super::binding::{Binding, DefaultBindings};
+use super::binding::{Binding, Chord, DefaultBindings, modifiers};
 use super::device::Device;
 use crate::player::weak::Connection;
 
@@ -24,6 +24,8 @@ struct EventLog {
     sent: Vec<(StringName, f32)>,
     /// Since the last `clear`, so that a press and release inside one tick still counts.
     presses: Vec<Gd<InputEvent>>,
+    /// The presses of the keys and buttons that went down with a modifier, until their release.
+    modified: Vec<Gd<InputEvent>>,
     /// How far a captured mouse has moved, in screen pixels.
     mouse: Vector2,
 }
@@ -109,10 +111,11 @@ impl ActionReader {
         let events = self.events.borrow();
         let sent = events.sent.iter().find(|(name, _)| name == action && device.has_keyboard());
         let sent = sent.map_or(0.0, |(_, strength)| *strength);
-        bindings(action, defaults)
-            .iter()
-            .map(|binding| binding.strength(device))
-            .fold(sent, f32::max)
+        let has_modifiers = |chord: &Chord| {
+            chord.modifiers == 0 || events.modified.iter().any(|event| chord.matches(event))
+        };
+        let chords = bindings(action, defaults).into_iter().filter(has_modifiers);
+        chords.map(|chord| chord.binding.strength(device)).fold(sent, f32::max)
     }
 }
 
@@ -123,6 +126,12 @@ impl EventLog {
                 self.mouse += in_screen_pixels(motion.get_screen_relative(), motion.get_relative());
             }
             return;
+        }
+        if let Some(binding) = Binding::of(&event).filter(|_| !event.is_echo()) {
+            self.modified.retain(|press| Binding::of(press) != Some(binding));
+            if event.is_pressed() && modifiers(&event) != 0 {
+                self.modified.push(event.clone());
+            }
         }
         let mut fresh = event.is_pressed() && !event.is_echo();
         if let Ok(sent) = event.clone().try_cast::<InputEventAction>() {
@@ -163,13 +172,13 @@ fn deadzone(action: &StringName) -> f32 {
 }
 
 /// An action with no name is switched off.
-fn bindings(action: &StringName, defaults: DefaultBindings) -> Vec<Binding> {
+fn bindings(action: &StringName, defaults: DefaultBindings) -> Vec<Chord> {
     if is_defined(action) {
         let events = InputMap::singleton().action_get_events(action);
-        events.iter_shared().filter_map(|event| Binding::of(&event)).collect()
+        events.iter_shared().filter_map(|event| Chord::of(&event)).collect()
     } else if action.is_empty() {
         Vec::new()
     } else {
-        defaults.to_vec()
+        defaults.iter().map(|&binding| Chord { binding, modifiers: 0 }).collect()
     }
 }
