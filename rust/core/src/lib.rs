@@ -3,6 +3,7 @@
 pub mod abilities;
 pub mod camera;
 pub mod fault;
+pub mod frames;
 pub mod math;
 pub mod motion;
 pub mod mover;

@@ -50,6 +50,58 @@ impl Pose {
     }
 }
 
+/// A rigid motion: `pivot` moves by `shift`, and all else turns about it. With the pivot near the
+/// points that it is applied to, it stays exact far from the world's origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Displacement {
+    pub pivot: Vec3,
+    pub shift: Vec3,
+    pub turn: Quat,
+}
+
+impl Displacement {
+    /// The motion of whatever is fixed to something that goes from one pose to another.
+    pub fn between(from: &Pose, to: &Pose, pivot: Vec3) -> Self {
+        let turned = from.rotation != to.rotation;
+        let turn = if turned {
+            (to.rotation * from.rotation.conjugate()).normalize()
+        } else {
+            Quat::IDENTITY
+        };
+        Self { pivot, shift: from.carry(to, pivot), turn }
+    }
+
+    pub fn inverse(&self) -> Self {
+        Self { pivot: self.pivot + self.shift, shift: -self.shift, turn: self.turn.conjugate() }
+    }
+
+    /// This motion, and then `next`.
+    pub fn then(&self, next: &Self) -> Self {
+        let shift = self.shift + next.shift_at(self.pivot + self.shift);
+        Self { pivot: self.pivot, shift, turn: (next.turn * self.turn).normalize() }
+    }
+
+    pub fn shift_at(&self, point: Vec3) -> Vec3 {
+        let arm = point - self.pivot;
+        if self.turn == Quat::IDENTITY { self.shift } else { self.shift + (self.turn * arm - arm) }
+    }
+
+    pub fn point(&self, point: Vec3) -> Vec3 {
+        point + self.shift_at(point)
+    }
+
+    /// Turns a unit vector.
+    pub fn direction(&self, direction: Vec3) -> Vec3 {
+        if self.turn == Quat::IDENTITY { direction } else { (self.turn * direction).normalize() }
+    }
+
+    pub fn pose(&self, Pose { origin, rotation }: Pose) -> Pose {
+        let turned = self.turn != Quat::IDENTITY;
+        let rotation = if turned { (self.turn * rotation).normalize() } else { rotation };
+        Pose { origin: self.point(origin), rotation }
+    }
+}
+
 /// `powi` is not guaranteed to return the same bits on every platform.
 pub fn square(x: f32) -> f32 {
     x * x

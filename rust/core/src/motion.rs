@@ -3,7 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::math::Pose;
+use crate::frames::Frames;
+use crate::math::{Displacement, Pose};
 use crate::shape::CompoundShape;
 
 /// Identifies a node by a hash of its path, which is the same in another process.
@@ -55,23 +56,8 @@ pub struct Floor {
     pub normal: Vec3,
     /// Where the body touches it.
     pub point: Vec3,
-    /// The node that it belongs to, unless that is unknown.
-    pub frame: Option<Frame>,
-    /// The body has just landed, so its velocity is not yet relative to this floor.
-    pub landing: bool,
     /// Speed down a slope steeper than the slide angle.
     pub slip: f32,
-}
-
-/// What holds or carries the body.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Support {
-    Floor(Floor),
-    /// `carrier` is the zone that moves the body with it, as a ship's cabin does.
-    Air {
-        carrier: Option<Frame>,
-    },
 }
 
 /// Where the target up last came from.
@@ -88,8 +74,7 @@ pub enum UpSource {
 }
 
 /// The body's place and movement. All vectors are in world space.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Motion {
     /// The node's origin and rotation.
     pub pose: Pose,
@@ -98,7 +83,7 @@ pub struct Motion {
     pub velocity: Vec3,
     /// How far the last tick really went, over its delta.
     pub real_velocity: Vec3,
-    /// On a floor, the floor's velocity. In the air, the part of `velocity` that it handed over.
+    /// In the air, the part of `velocity` that a floor or a carrier handed over. Zero on a floor.
     pub platform_velocity: Vec3,
     /// The up that the body is turning to.
     pub target_up: Vec3,
@@ -109,9 +94,8 @@ pub struct Motion {
     pub pull: f32,
     pub in_zone: bool,
     pub dominant_zone: Option<NodeId>,
-    pub support: Support,
-    /// It has just flown into a carrying zone, so its velocity is not yet relative to that.
-    pub boarding: bool,
+    pub floor: Option<Floor>,
+    pub frames: Frames,
     /// The normal of a wall, or of a slope too steep to stand on, that the body touches.
     pub wall: Option<Vec3>,
     pub on_ceiling: bool,
@@ -133,8 +117,8 @@ impl Motion {
             pull,
             in_zone: false,
             dominant_zone: None,
-            support: Support::Air { carrier: None },
-            boarding: false,
+            floor: None,
+            frames: Frames::default(),
             wall: None,
             on_ceiling: false,
             fall_height: 0.0,
@@ -151,16 +135,25 @@ impl Motion {
         self.pose.place(shape.centre)
     }
 
-    /// As `==`, except that the sign of a zero counts, as it does in a snapshot.
-    pub fn is_identical(&self, other: &Self) -> bool {
-        let [mine, theirs] = &mut [[0; size_of::<Self>()]; 2];
-        self == other && postcard::to_slice(self, mine) == postcard::to_slice(other, theirs)
+    pub fn floor(&self) -> Option<&Floor> {
+        self.floor.as_ref()
     }
 
-    pub fn floor(&self) -> Option<&Floor> {
-        match &self.support {
-            Support::Floor(floor) => Some(floor),
-            Support::Air { .. } => None,
+    /// The platform that the body stands on.
+    pub fn floor_frame(&self) -> Option<Frame> {
+        self.floor.and(self.frames.platform).map(|platform| platform.frame)
+    }
+
+    /// Moves and turns the body with all that it holds in world space, but for its frames' poses.
+    pub fn displace(&mut self, by: &Displacement) {
+        self.pose = by.pose(self.pose);
+        if let Some(floor) = &mut self.floor {
+            (floor.point, floor.normal) = (by.point(floor.point), by.direction(floor.normal));
         }
+        self.velocity = by.turn * self.velocity;
+        self.platform_velocity = by.turn * self.platform_velocity;
+        self.target_up = by.direction(self.target_up);
+        self.own_gravity_up = self.own_gravity_up.map(|up| by.direction(up));
+        self.wall = self.wall.map(|normal| by.direction(normal));
     }
 }

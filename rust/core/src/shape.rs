@@ -169,6 +169,11 @@ impl CompoundShape {
         Some(Self { parts, centre, height: size.y, width: size.x.max(size.z), radius })
     }
 
+    /// The radius of a sphere about the centre that holds the whole shape.
+    pub fn bounding_radius(&self) -> f32 {
+        Vec3::new(self.width, self.height, self.width).length() * 0.5
+    }
+
     /// How far from its centre the shape reaches along a world direction, when turned by `rotation`.
     pub fn extent(&self, rotation: Quat, along: Vec3) -> f32 {
         extent(&self.parts, rotation.conjugate() * along)

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::math::Pose;
+use crate::math::{Displacement, Pose};
 use crate::motion::{Frame, NodeId};
 
 /// How much a shape is grown for a contact query, and so how far around itself the body sees in
@@ -40,7 +40,7 @@ pub struct RayHit {
     pub collider: Collider,
 }
 
-/// A node that a body stands on, as it is now.
+/// The node of a frame, as it is now.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Platform {
     pub pose: Pose,
@@ -87,7 +87,10 @@ pub trait World {
     /// The collider's physics layers.
     fn layers(&mut self, collider: Collider) -> u32;
 
-    /// The collider's node, if that may carry the body.
+    /// Whether the collider is on a layer that carries the body.
+    fn carries(&mut self, collider: Collider) -> bool;
+
+    /// The collider's node, if it can be a frame.
     fn frame(&mut self, collider: Collider) -> Option<Frame>;
 
     /// The node of an earlier `frame`, if it is still there.
@@ -97,9 +100,19 @@ pub trait World {
     /// node that a script moved only at its next step.
     fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3;
 
-    /// Whether the collider is at rest and no part of the platform `node`, so that it sweeps a
-    /// rider off.
-    fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool;
+    /// As `server_lag_offset`, for the whole of a frame and about `pivot`. `None` if there is no lag.
+    fn server_lag(&mut self, node: NodeId, pivot: Vec3) -> Option<Displacement>;
+
+    /// Whether a script's move of the frame shows only after the next physics step, as that of an
+    /// `AnimatableBody3D` with `sync_to_physics` does.
+    fn defers_moves(&mut self, node: NodeId) -> bool;
+
+    /// Looks within `radius` of the path for obstacles: level geometry that stands still while the frame
+    /// `node` moves. If there is any it returns true, and queries near the path see nothing else until
+    /// `end_isolation`.
+    fn isolate_obstacles(&mut self, node: NodeId, from: Vec3, along: Vec3, radius: f32) -> bool;
+
+    fn end_isolation(&mut self);
 
     /// Returns a rigid body's mass, and its velocity at `point`.
     fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState>;

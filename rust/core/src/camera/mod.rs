@@ -10,4 +10,4 @@ pub use boom::Boom;
 pub use held_stick::HeldStick;
 pub use orbit::Orbit;
 pub use steps::StepEase;
-pub use trail::{TargetSample, Trail, TrailPoint};
+pub use trail::{Cut, TargetSample, Trail, TrailPoint};

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::math::{Pose, arc, twist};
+use crate::math::{Displacement, Pose, arc, twist};
 use crate::motion::Frame;
 
 /// What is read from the camera's target at one time.
@@ -13,8 +13,21 @@ pub struct TargetSample {
     pub up: Vec3,
     /// The running total of height gained by steps.
     pub steps: f32,
-    /// The floor or the cabin that carries it.
+    /// The floor that it stands on, and the cabin that holds it.
+    pub floor: Option<Frame>,
     pub carrier: Option<Frame>,
+    pub cut: Cut,
+}
+
+/// The latest jump of a body that is to be followed with no glide and no jolt: a portal, a shift of
+/// the origin, or a ship's warp.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cut {
+    /// Differs from one jump to the next.
+    pub count: u32,
+    pub turn: Quat,
+    /// How far the body has moved since, in the ordinary way.
+    pub travel: Vec3,
 }
 
 /// A body at a tick, or between two.
@@ -53,6 +66,7 @@ impl Trail {
 
     /// A tick has passed.
     pub fn tick(&mut self, sample: TargetSample) {
+        self.follow_cut(&sample);
         self.before = self.now;
         self.follow(sample);
     }
@@ -63,6 +77,7 @@ impl Trail {
         if sample == self.last {
             return;
         }
+        self.follow_cut(&sample);
         let old = self.now;
         self.follow(sample);
         let (before, new) = (&mut self.before, &self.now);
@@ -93,6 +108,27 @@ impl Trail {
         }
     }
 
+    /// Whether `sample` shows a cut that the trail has yet to follow.
+    pub fn has_cut(&self, sample: &TargetSample) -> bool {
+        sample.cut.count != self.last.cut.count
+    }
+
+    /// Takes the whole trail through the body's jump.
+    fn follow_cut(&mut self, sample: &TargetSample) {
+        if !self.has_cut(sample) {
+            return;
+        }
+        let (Cut { turn, travel, .. }, pivot) = (sample.cut, self.now.pose.origin);
+        let jump = Displacement { pivot, shift: sample.pose.origin - travel - pivot, turn };
+        for point in [&mut self.before, &mut self.now] {
+            (point.pose, point.heading) =
+                (jump.pose(point.pose), (turn * point.heading).normalize());
+        }
+        let up = jump.direction(self.last.up);
+        // The frames' own jump is in `turn` already.
+        self.last = TargetSample { up, floor: None, carrier: None, cut: sample.cut, ..self.last };
+    }
+
     fn follow(&mut self, sample: TargetSample) {
         let mut heading = self.now.heading;
         if sample.up != self.last.up {
@@ -100,8 +136,9 @@ impl Trail {
             let turn = sample.pose.rotation * self.now.pose.rotation.conjugate();
             heading = tilted(heading, sample.up, turn.xyz());
         }
-        if let (Some(from), Some(to)) = (self.last.carrier, sample.carrier)
-            && from.node == to.node
+        let frames = [self.last.floor.zip(sample.floor), self.last.carrier.zip(sample.carrier)];
+        if let Some((from, to)) =
+            frames.into_iter().flatten().find(|(from, to)| from.node == to.node)
             && from.pose.rotation != to.pose.rotation
         {
             let spin = twist(to.pose.rotation * from.pose.rotation.conjugate(), sample.up);
@@ -188,5 +225,22 @@ mod tests {
         let trail = trail.carried_to(sample(Vec3::ONE, portal * Quat::from_rotation_y(1.0)));
         assert!(angle(forward(&trail), portal * Vec3::NEG_Z) < 1e-5);
         assert_eq!(trail.at(0.0).pose.origin, Vec3::ONE);
+    }
+
+    #[test]
+    fn a_cut_keeps_the_view_and_the_pace() {
+        let at = |origin, rotation: Quat, cut| TargetSample {
+            pose: Pose { origin, rotation },
+            up: rotation * Vec3::Y,
+            cut,
+            ..TargetSample::default()
+        };
+        let mut trail = Trail::new(at(Vec3::ZERO, Quat::IDENTITY, Cut::default()));
+        let (turn, travel) =
+            (Quat::from_rotation_z(1.0) * Quat::from_rotation_y(2.0), Vec3::X * 0.1);
+        trail.tick(at(Vec3::Z * 1000.0 + travel, turn, Cut { count: 1, turn, travel }));
+        let halfway = trail.at(0.5);
+        assert!(halfway.pose.origin.abs_diff_eq(Vec3::new(0.05, 0.0, 1000.0), 1e-4));
+        assert!(halfway.heading.abs_diff_eq(turn, 1e-5));
     }
 }

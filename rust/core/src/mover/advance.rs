@@ -12,7 +12,7 @@ use super::report::MoveReport;
 use super::substeps::{self, MoveEnd};
 use super::tolerances::{CONTACT_TOLERANCE, MAX_FIT_SHIFT, MIN_TAKEOFF_SPEED, TAKEOFF_SPEED_SHARE};
 use super::{MoveMode, MoveRequest, Ride, platform, push};
-use crate::motion::{Floor, Footing, Frame, Motion, Support};
+use crate::motion::{Floor, Footing, Motion};
 use crate::settings::Settings;
 use crate::shape::CompoundShape;
 use crate::up::turn_about_centre;
@@ -25,8 +25,6 @@ pub struct Mover<'a, W> {
     pub settings: &'a Settings,
     pub contacts: &'a mut Contacts,
     pub ride: &'a Ride,
-    /// The zone that carries the body when it is in the air.
-    pub carrier: Option<Frame>,
     /// The body's rotation when it was last known to be clear of the world.
     pub last_rotation: Quat,
 }
@@ -56,7 +54,7 @@ impl<W: World> Mover<'_, W> {
 
     /// Returns whether the shape has room where the body stands.
     pub fn fits(&mut self, motion: &Motion) -> bool {
-        let start = motion.centre(self.shape) - self.ride.server_lag_offset;
+        let start = motion.centre(self.shape);
         let character = Character::new(self.shape, self.settings, motion, 1.0);
         let mut query = ContactQuery::new(self.world, self.contacts, character, StartFloor::NONE);
         let (centre, overlap) = depenetrate(&mut query, start);
@@ -70,8 +68,6 @@ impl<W: World> Mover<'_, W> {
             footing: Footing::Face,
             normal: up,
             point: start - up * self.shape.extent(motion.pose.rotation, -up),
-            frame: None,
-            landing: false,
             slip: 0.0,
         };
         let at_the_feet = Ground { floor, collider: None };
@@ -82,10 +78,9 @@ impl<W: World> Mover<'_, W> {
         cx.query.gather(start);
         if let FloorResult::Grounded(centre, ground) = ground::find_floor(cx, &at_the_feet, limits)
         {
-            let frame = ground.collider.and_then(|collider| self.world.frame(collider));
             motion.fall_height = 0.0;
             motion.pose.origin += centre - start;
-            motion.support = Support::Floor(Floor { frame, ..ground.floor });
+            platform::stand_on(self.world, motion, &ground);
         }
     }
 
@@ -101,21 +96,14 @@ impl<W: World> Mover<'_, W> {
         let request =
             MoveRequest { mode: if floats { MoveMode::Free } else { request.mode }, ..*request };
 
-        // The move is made where queries see the floor, and the difference is added afterwards.
-        let start = motion.centre(shape) - ride.server_lag_offset;
-        let start_ground = motion.floor().map(|floor| Ground {
-            floor: Floor { point: floor.point - ride.server_lag_offset, ..*floor },
-            collider: ride.collider,
-        });
-        let floor = StartFloor {
-            collider: ride.collider,
-            point: start_ground.map(|ground| ground.floor.point),
-            server_lag_offset: ride.server_lag_offset,
-        };
+        let start = motion.centre(shape);
+        let collider = motion.floor.and(ride.collider);
+        let start_ground = motion.floor.map(|floor| Ground { floor, collider });
+        let floor = StartFloor { collider, point: motion.floor.map(|floor| floor.point) };
         let character = Character::new(shape, settings, motion, delta);
         let character = character.with_surface_alignment(motion);
         let cx = &mut MoveContext::new(self, character, floor, motion, report);
-        cx.progress.set_velocity(settings.unlocked(motion.velocity));
+        cx.progress.set_velocity(settings.unlocked(motion.velocity - motion.frames.drift));
 
         let end = move_shape(cx, motion, &request, last_rotation, start, start_ground);
 
@@ -123,11 +111,11 @@ impl<W: World> Mover<'_, W> {
         motion.velocity = cx.progress.velocity();
         (motion.wall, motion.on_ceiling) = (cx.touching.wall(), cx.touching.is_on_ceiling());
         track_fall(motion, request.mode, &end, moved, report);
-        platform::update_support(self, motion, request.mode, end.ground);
+        motion.pose.origin += moved;
+        platform::hand_over(self, motion, request.mode, end.ground, delta);
         if let Some(ground) = &end.ground {
             push::press_on_floor(self.world, settings, motion, ground.collider, delta, report);
         }
-        motion.pose.origin += moved;
         motion.velocity = settings.unlocked(motion.velocity);
         motion.real_velocity = (moved + ride.shift) / delta;
     }
@@ -172,7 +160,7 @@ fn takes_off(motion: &Motion) -> bool {
         && motion.velocity.dot(motion.pose.up()).abs() > threshold
 }
 
-/// Adds up the height of a fall, and reports the landing that ends it. `motion.support` must
+/// Adds up the height of a fall, and reports the landing that ends it. `motion.floor` must
 /// still be that from before the move.
 fn track_fall(
     motion: &mut Motion,

@@ -207,7 +207,6 @@ fn find_wedge(cx: &mut MoveContext<impl World>, shift: Vec3) -> Option<Ground> {
 }
 
 fn landing_on(contact: &Contact, footing: Footing, normal: Vec3) -> Ground {
-    let floor =
-        Floor { footing, normal, point: contact.point, frame: None, landing: true, slip: 0.0 };
+    let floor = Floor { footing, normal, point: contact.point, slip: 0.0 };
     Ground { floor, collider: contact.collider }
 }

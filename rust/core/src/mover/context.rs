@@ -7,7 +7,7 @@ use super::contacts::{Contact, ContactQuery, StartFloor};
 use super::report::{Collision, MoveReport, SurfaceKind};
 use super::solver::{Plane, Planes};
 use super::tolerances::MAX_SUBSTEPS;
-use super::{Mover, platform, push};
+use super::{Mover, push};
 use crate::motion::Motion;
 use crate::world::World;
 
@@ -22,7 +22,7 @@ pub struct MoveContext<'a, W> {
 /// The body's velocity, and how much of the move is left.
 pub struct Progress {
     velocity: Vec3,
-    floor_velocity: Vec3,
+    frame_velocity: Vec3,
     remaining: Vec3,
     substeps_done: f32,
 }
@@ -48,7 +48,7 @@ impl<'a, W: World> MoveContext<'a, W> {
             query: ContactQuery::new(mover.world, mover.contacts, character, floor),
             progress: Progress {
                 velocity: motion.velocity,
-                floor_velocity: platform::floor_velocity(motion),
+                frame_velocity: mover.ride.frame_velocity(motion),
                 remaining: Vec3::ZERO,
                 substeps_done: 0.0,
             },
@@ -105,7 +105,7 @@ impl<'a, W: World> MoveContext<'a, W> {
         let share_left = if approach > 0.0 { penetration / approach } else { 1.0 };
         self.report.add_collision(Collision {
             collider: contact.collider,
-            point: contact.point + self.query.server_lag_offset(),
+            point: contact.point,
             normal: contact.normal,
             side,
             time: self.progress.substeps_done + (1.0 - share_left).clamp(0.0, 1.0),
@@ -139,8 +139,8 @@ impl Progress {
     }
 
     /// The velocity that `velocity` is relative to.
-    pub fn floor_velocity(&self) -> Vec3 {
-        self.floor_velocity
+    pub fn frame_velocity(&self) -> Vec3 {
+        self.frame_velocity
     }
 
     /// The displacement that no substep has taken yet.

@@ -25,6 +25,6 @@ mod tolerances;
 
 pub use advance::Mover;
 pub use contacts::{Contacts, repeat_resting_query};
-pub use platform::{Ride, adopt_velocity, change_carrier, is_floor_still, ride};
+pub use platform::{FrameView, Ride, adopt_velocity, are_frames_still};
 pub use report::{Collision, MoveReport, Push, SurfaceKind};
 pub use request::{MoveMode, MoveOutcome, MoveRequest};

@@ -18,14 +18,19 @@ pub fn push_rigid_body(cx: &mut MoveContext<impl World>, contact: &Contact) -> O
     let rigid = cx.query.world().rigid(collider, point)?;
     let Settings { push_mass, push_max_force, push_rigid_bodies, .. } = *cx.character().settings();
     // A rigid body on the same deck shares the deck's velocity, which the character's leaves out.
-    let speed = (rigid.velocity - cx.progress.floor_velocity()).dot(contact.normal);
+    let speed = (rigid.velocity - cx.progress.frame_velocity()).dot(contact.normal);
     let closing_speed = speed - cx.progress.velocity().dot(contact.normal);
     let earlier = cx.report.pushes.iter().find(|push| push.collider == collider);
     let mut impulse = earlier.map_or(0.0, |push| -push.impulse.dot(contact.normal));
     if earlier.is_none() && push_rigid_bodies && closing_speed > 0.0 {
         let reduced_mass = push_mass * rigid.mass / (push_mass + rigid.mass);
         impulse = (closing_speed * reduced_mass).min(push_max_force * cx.character().delta());
-        cx.report.add_push(Push { collider, point, impulse: -contact.normal * impulse });
+        cx.report.add_push(Push {
+            collider,
+            point,
+            impulse: -contact.normal * impulse,
+            is_weight: false,
+        });
     }
     Some((speed - impulse / rigid.mass).min(0.0))
 }
@@ -47,6 +52,6 @@ pub fn press_on_floor(
     {
         let mass = settings.push_mass.min(MAX_MASS_RATIO * rigid.mass);
         let impulse = motion.gravity_up() * (-mass * settings.gravity(motion.pull) * delta);
-        report.add_push(Push { collider, point: floor.point, impulse });
+        report.add_push(Push { collider, point: floor.point, impulse, is_weight: true });
     }
 }

@@ -33,6 +33,8 @@ pub struct Push {
     pub collider: Collider,
     pub point: Vec3,
     pub impulse: Vec3,
+    /// It is the weight of the body, whose reaction is on whatever pulls it.
+    pub is_weight: bool,
 }
 
 /// All that happened in one move. It is large, so the mover fills one that the caller holds.

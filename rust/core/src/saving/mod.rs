@@ -9,6 +9,7 @@ mod state_json;
 #[cfg(test)]
 mod tests;
 mod text;
+mod version_1;
 
 pub use settings_json::{BodySettings, FlipAxis, MotionMode, OnLeave, OutsideZones, Preset};
 pub use state::State;

@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use super::memory;
 use crate::abilities::Saved;
+use crate::frames::Reference;
 use crate::math::Pose;
-use crate::motion::{Motion, Support};
+use crate::motion::Motion;
 
 /// Beyond any game's distances and speeds, and small enough that products of two stay finite.
 const LARGEST: f32 = 1e9;
@@ -45,7 +46,7 @@ impl State {
 }
 
 fn check_motion(motion: &Motion) -> Result<(), String> {
-    pose("", motion.pose)?;
+    pose(motion.pose)?;
     vector("velocity", motion.velocity)?;
     vector("real_velocity", motion.real_velocity)?;
     vector("platform_velocity", motion.platform_velocity)?;
@@ -54,23 +55,36 @@ fn check_motion(motion: &Motion) -> Result<(), String> {
     motion.wall.map_or(Ok(()), |normal| direction("wall_normal", normal))?;
     number("pull", motion.pull)?;
     number("fall_height", motion.fall_height)?;
-    match motion.support {
-        Support::Floor(floor) => {
-            direction("floor.normal", floor.normal)?;
-            vector("floor.point", floor.point)?;
-            number("floor.slip", floor.slip)?;
-            floor.frame.map_or(Ok(()), |frame| pose("floor.platform.", frame.pose))
-        }
-        Support::Air { carrier } => carrier.map_or(Ok(()), |frame| pose("carrier.", frame.pose)),
+    if let Some(floor) = motion.floor {
+        direction("floor.normal", floor.normal)?;
+        vector("floor.point", floor.point)?;
+        number("floor.slip", floor.slip)?;
     }
+    vector("script_shift", motion.frames.script_shift)?;
+    motion
+        .frames
+        .platform
+        .map_or(Ok(()), |it| reference(it).map_err(|fault| format!("platform.{fault}")))?;
+    motion
+        .frames
+        .carrier
+        .map_or(Ok(()), |it| reference(it).map_err(|fault| format!("carrier.{fault}")))
 }
 
-fn pose(prefix: &str, Pose { origin, rotation }: Pose) -> Result<(), String> {
-    vector("position", origin).map_err(|fault| format!("{prefix}{fault}"))?;
+fn reference(Reference { frame, velocity, jitter, .. }: Reference) -> Result<(), String> {
+    let jitter = jitter.unwrap_or_default();
+    pose(frame.pose)?;
+    vector("velocity", velocity)?;
+    vector("jitter.deviation", jitter.deviation)?;
+    number("jitter.variation", jitter.variation)
+}
+
+fn pose(Pose { origin, rotation }: Pose) -> Result<(), String> {
+    vector("position", origin)?;
     if (rotation.length_squared() - 1.0).abs() <= UNIT_SLACK {
         return Ok(());
     }
-    Err(format!("{prefix}rotation: {rotation} is not a quaternion of length 1"))
+    Err(format!("rotation: {rotation} is not a quaternion of length 1"))
 }
 
 fn number(key: &str, value: f32) -> Result<(), String> {

@@ -7,16 +7,17 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::State;
 use super::json::{self, Object};
 use super::memory::Value;
 use super::state::UNIT_SLACK;
+use super::{State, version_1};
 use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved};
+use crate::frames::{Frames, Jitter, Reference, Status};
 use crate::math::Pose;
-use crate::motion::{Floor, Footing, Frame, Motion, NodeId, Support, UpSource};
+use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 
 const FORMAT: &str = "gravity_controller_snapshot";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Godot's default gravity.
 const USUAL_PULL: f32 = 9.8;
 /// How far from 1 the squared length of something typed to two decimals can be.
@@ -42,7 +43,13 @@ struct Document {
     in_zone: bool,
     dominant_zone: Option<NodeId>,
     floor: Option<Object<FloorKeys>>,
+    platform: Option<Object<FrameKeys>>,
     carrier: Option<Object<FrameKeys>>,
+    placed: bool,
+    script_shift: Vec3,
+    shift_deferred: bool,
+    /// Only version 1 has it.
+    #[serde(skip_serializing)]
     boarding: bool,
     wall_normal: Option<Vec3>,
     on_ceiling: bool,
@@ -58,11 +65,13 @@ struct FloorKeys {
     #[serde(default, deserialize_with = "not_null")]
     normal: Option<Vec3>,
     point: Vec3,
-    platform: Option<Object<FrameKeys>>,
-    #[serde(default)]
-    landing: bool,
     #[serde(default)]
     slip: f32,
+    /// Only version 1 has this and `landing`.
+    #[serde(skip_serializing)]
+    platform: Option<Object<FrameKeys>>,
+    #[serde(default, skip_serializing)]
+    landing: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,6 +82,38 @@ struct FrameKeys {
     position: Vec3,
     #[serde(default)]
     rotation: Quat,
+    #[serde(default)]
+    velocity: Vec3,
+    /// Version 1 has none.
+    #[serde(default, deserialize_with = "not_null")]
+    status: Option<Status>,
+    jitter: Option<Object<Jitter>>,
+}
+
+impl FrameKeys {
+    fn of(
+        Reference { frame: Frame { node, pose }, velocity, status, jitter }: Reference,
+    ) -> Object<Self> {
+        let (position, rotation) = (pose.origin, pose.rotation);
+        Object(Self {
+            node,
+            position,
+            rotation,
+            velocity,
+            status: Some(status),
+            jitter: jitter.map(Object),
+        })
+    }
+
+    fn reference(Object(keys): &Object<Self>) -> Reference {
+        let pose = Pose { origin: keys.position, rotation: rotation(keys.rotation) };
+        Reference {
+            frame: Frame { node: keys.node, pose },
+            velocity: keys.velocity,
+            status: keys.status.unwrap_or(Status::Guessed),
+            jitter: keys.jitter.as_ref().map(|Object(jitter)| *jitter),
+        }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -119,13 +160,7 @@ impl State {
 
 impl Document {
     fn of(motion: &Motion, saved: &Saved) -> Self {
-        let frame = |Frame { node, pose }| {
-            Object(FrameKeys { node, position: pose.origin, rotation: pose.rotation })
-        };
-        let (floor, carrier) = match motion.support {
-            Support::Floor(floor) => (Some(floor), None),
-            Support::Air { carrier } => (None, carrier),
-        };
+        let frames = &motion.frames;
         Self {
             format: FORMAT.into(),
             version: VERSION,
@@ -140,18 +175,22 @@ impl Document {
             pull: Some(motion.pull),
             in_zone: motion.in_zone,
             dominant_zone: motion.dominant_zone,
-            floor: floor.map(|floor| {
+            floor: motion.floor.map(|floor| {
                 Object(FloorKeys {
                     footing: Some(floor.footing),
                     normal: Some(floor.normal),
                     point: floor.point,
-                    platform: floor.frame.map(frame),
-                    landing: floor.landing,
                     slip: floor.slip,
+                    platform: None,
+                    landing: false,
                 })
             }),
-            carrier: carrier.map(frame),
-            boarding: motion.boarding,
+            platform: frames.platform.map(FrameKeys::of),
+            carrier: frames.carrier.map(FrameKeys::of),
+            placed: frames.placed,
+            script_shift: frames.script_shift,
+            shift_deferred: frames.shift_deferred,
+            boarding: false,
             wall_normal: motion.wall,
             on_ceiling: motion.on_ceiling,
             fall_height: motion.fall_height,
@@ -160,26 +199,24 @@ impl Document {
     }
 
     fn motion(&self) -> Result<Motion, String> {
-        let frame = |Object(keys): &Object<FrameKeys>| Frame {
-            node: keys.node,
-            pose: Pose { origin: keys.position, rotation: rotation(keys.rotation) },
-        };
         let origin = self.position.ok_or("position: it is missing, and a snapshot needs one")?;
         let pose = Pose { origin, rotation: rotation(self.rotation) };
         let target_up = self.target_up.map_or(pose.up(), direction);
-        let support = match (&self.floor, &self.carrier) {
-            (Some(_), Some(_)) => return Err("carrier: a body on a floor has none".into()),
-            (Some(Object(floor)), None) => Support::Floor(Floor {
-                footing: floor.footing.unwrap_or(Footing::Face),
-                normal: floor.normal.map_or(target_up, direction),
-                point: floor.point,
-                frame: floor.platform.as_ref().map(frame),
-                landing: floor.landing,
-                slip: floor.slip,
-            }),
-            (None, carrier) => Support::Air { carrier: carrier.as_ref().map(frame) },
+        let floor = self.floor.as_ref().map(|Object(floor)| Floor {
+            footing: floor.footing.unwrap_or(Footing::Face),
+            normal: floor.normal.map_or(target_up, direction),
+            point: floor.point,
+            slip: floor.slip,
+        });
+        let frames = Frames {
+            platform: self.platform.as_ref().map(FrameKeys::reference),
+            carrier: self.carrier.as_ref().map(FrameKeys::reference),
+            placed: self.placed,
+            script_shift: self.script_shift,
+            shift_deferred: self.shift_deferred,
+            drift: Vec3::ZERO,
         };
-        Ok(Motion {
+        let mut motion = Motion {
             pose,
             velocity: self.velocity,
             real_velocity: self.real_velocity,
@@ -190,12 +227,24 @@ impl Document {
             pull: self.pull.unwrap_or(USUAL_PULL),
             in_zone: self.in_zone,
             dominant_zone: self.dominant_zone,
-            support,
-            boarding: self.boarding,
+            floor,
+            frames,
             wall: self.wall_normal.map(direction),
             on_ceiling: self.on_ceiling,
             fall_height: self.fall_height,
-        })
+        };
+        self.add_keys_of_version_1(&mut motion);
+        Ok(motion)
+    }
+
+    /// A typed file may have no `version`, so this goes by the keys that are there.
+    fn add_keys_of_version_1(&self, motion: &mut Motion) {
+        if let Some(Object(floor)) = self.floor.as_ref().filter(|_| self.platform.is_none()) {
+            let platform = floor.platform.as_ref().map(|keys| FrameKeys::reference(keys).frame);
+            version_1::add_platform(motion, platform, floor.landing);
+        } else if self.boarding {
+            version_1::add_carrier(motion, motion.frames.carrier.map(|it| it.frame), true);
+        }
     }
 }
 

@@ -7,15 +7,20 @@ use super::bytes::seal;
 use super::memory::{self, Value};
 use super::{FlipAxis, MAX_BYTES, OnLeave, Preset, State};
 use crate::abilities::{Abilities, Change, FaceMode, Grip, Memory, Micros, Name, Saved, Side};
+use crate::frames::{Frames, Jitter, Reference, Status};
 use crate::math::Pose;
-use crate::motion::{Floor, Footing, Frame, Motion, NodeId, Support, UpSource};
+use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 
 /// These files are what users have on their disks. Never write them again: add a version.
 const BYTES_V1: &[u8] = include_bytes!("../../fixtures/snapshot_v1.bin");
 const JSON_V1: &str = include_str!("../../fixtures/snapshot_v1.json");
+const BYTES_V2: &[u8] = include_bytes!("../../fixtures/snapshot_v2.bin");
+const JSON_V2: &str = include_str!("../../fixtures/snapshot_v2.json");
 const SETTINGS_V1: &str = include_str!("../../fixtures/settings_v1.json");
 /// The states of `series`, each after its length, which between them use every flag and name.
 const SERIES_V1: &[u8] = include_bytes!("../../fixtures/snapshot_series_v1.bin");
+/// The same for `framed_series`.
+const SERIES_V2: &[u8] = include_bytes!("../../fixtures/snapshot_series_v2.bin");
 
 const ABILITIES: &str = "climbing crouching dead falling_down freefall getting_up jumping running \
     sitting slipping sprinting swimming turning";
@@ -30,10 +35,13 @@ fn names(texts: &str) -> Vec<Name> {
     texts.split_whitespace().map(name).collect()
 }
 
-/// Everything at once: on a moving floor, at a wall, in a zone, with minutes on every timer.
+const LIFT_VELOCITY: Vec3 = Vec3::new(0.5, 0.25, 0.0);
+
+/// All that version 1 could hold, at once: on a moving floor, at a wall, in a zone, with minutes on every timer.
 fn fullest() -> State {
     let platform =
         Pose { origin: Vec3::new(7.0, 8.0, 9.0), rotation: Quat::from_xyzw(0.0, 0.6, 0.0, 0.8) };
+    let lift = Frame { node: NodeId::of_path("/root/Level/Lift"), pose: platform };
     let motion = Motion {
         pose: Pose {
             origin: Vec3::new(1.5, -2.25, 3.1),
@@ -41,22 +49,23 @@ fn fullest() -> State {
         },
         velocity: Vec3::new(4.0, 0.0, -0.1),
         real_velocity: Vec3::new(4.5, 0.25, -0.1),
-        platform_velocity: Vec3::new(0.5, 0.25, 0.0),
+        platform_velocity: Vec3::ZERO,
         target_up: Vec3::new(0.0, 0.28, 0.96),
         own_gravity_up: Some(Vec3::Z),
         up_source: UpSource::Zones(0xdead_beef),
         pull: 12.5,
         in_zone: true,
         dominant_zone: Some(NodeId::of_path("/root/Level/Planet")),
-        support: Support::Floor(Floor {
+        floor: Some(Floor {
             footing: Footing::Edge,
             normal: Vec3::new(0.0, 0.6, 0.8),
             point: Vec3::new(1.5, -2.5, 2.2),
-            frame: Some(Frame { node: NodeId::of_path("/root/Level/Lift"), pose: platform }),
-            landing: true,
             slip: 0.75,
         }),
-        boarding: false,
+        frames: Frames {
+            platform: Some(Reference::new(lift, Vec3::ZERO, Status::Boarded)),
+            ..Frames::default()
+        },
         wall: Some(Vec3::NEG_X),
         on_ceiling: true,
         fall_height: -1.25,
@@ -123,17 +132,25 @@ fn series(number: usize) -> State {
     let State { mut motion, abilities: mut saved } = fullest();
     let floor = *motion.floor().unwrap();
     let footing = [Footing::Face, Footing::LoneFace, Footing::Edge, Footing::Wedge][number % 4];
-    let (frame, landing) = (floor.frame.filter(|_| bit()), bit());
-    motion.support = match number % 3 {
-        0 => Support::Air { carrier: frame },
-        _ => Support::Floor(Floor { footing, frame, landing, ..floor }),
-    };
+    let (frame, landing) = (motion.floor_frame().filter(|_| bit()), bit());
     let sources = [UpSource::Kept, UpSource::Script, UpSource::Surface, UpSource::Engine];
     motion.up_source = sources.get(number % 5).copied().unwrap_or(motion.up_source);
     motion.own_gravity_up = motion.own_gravity_up.filter(|_| bit());
     motion.dominant_zone = motion.dominant_zone.filter(|_| bit());
     motion.wall = motion.wall.filter(|_| bit());
-    (motion.in_zone, motion.boarding, motion.on_ceiling) = (bit(), bit(), bit());
+    let boarding;
+    (motion.in_zone, boarding, motion.on_ceiling) = (bit(), bit(), bit());
+    let reference = |velocity, status| frame.map(|frame| Reference::new(frame, velocity, status));
+    motion.floor = (!number.is_multiple_of(3)).then_some(Floor { footing, ..floor });
+    (motion.frames.platform, motion.frames.carrier) = match motion.floor {
+        Some(_) if landing => (reference(Vec3::ZERO, Status::Boarded), None),
+        Some(_) => (reference(LIFT_VELOCITY, Status::Measured), None),
+        None if boarding => (None, reference(Vec3::ZERO, Status::Boarded)),
+        None => (None, reference(Vec3::ZERO, Status::Guessed)),
+    };
+    if motion.floor.is_none() && !(boarding && frame.is_some()) {
+        motion.platform_velocity = LIFT_VELOCITY;
+    }
     let side = [Side::Forward, Side::Back, Side::Left, Side::Right][number % 4];
     let grip =
         saved.standard.grip.map(|grip| Grip { side, ..grip }).filter(|_| !number.is_multiple_of(7));
@@ -151,9 +168,44 @@ fn series(number: usize) -> State {
     State { motion, abilities: saved }
 }
 
+/// `state` on a jittering lift in a jittering ship, just after a shift of the origin.
+fn framed(mut state: State) -> State {
+    let frame = fullest().motion.floor_frame().unwrap();
+    let jitter = Some(Jitter { deviation: Vec3::new(0.25, 0.0, -1.0), variation: 3.5 });
+    let platform = Reference { frame, velocity: LIFT_VELOCITY, status: Status::Measured, jitter };
+    let ship = Frame { node: NodeId::of_path("/root/Level/Ship/Cabin"), ..frame };
+    state.motion.frames = Frames {
+        platform: Some(platform),
+        carrier: Some(Reference {
+            frame: ship,
+            velocity: Vec3::X * 300.0,
+            status: Status::Guessed,
+            jitter,
+        }),
+        placed: false,
+        script_shift: Vec3::NEG_X * 1000.0,
+        shift_deferred: true,
+        drift: Vec3::ZERO,
+    };
+    state
+}
+
+/// `series`, with every flag of what version 2 added.
+fn framed_series(number: usize) -> State {
+    let mut state = if number.is_multiple_of(5) { series(number) } else { framed(series(number)) };
+    let (frames, bit) = (&mut state.motion.frames, |place: usize| number >> place & 1 == 1);
+    let statuses = [Status::Measured, Status::Guessed, Status::Boarded, Status::Placed];
+    for (index, reference) in frames.references_mut().enumerate() {
+        reference.status = statuses[(number / 3 + index) % 4];
+        reference.jitter = reference.jitter.filter(|_| bit(index + 2));
+    }
+    (frames.placed, frames.shift_deferred) = (bit(0), bit(1));
+    state
+}
+
 fn series_bytes() -> Vec<u8> {
-    let entry = |bytes: Vec<u8>| [vec![bytes.len() as u8], bytes].concat();
-    (0..128).flat_map(|number| entry(series(number).to_bytes())).collect()
+    let entry = |bytes: Vec<u8>| [(bytes.len() as u16).to_le_bytes().to_vec(), bytes].concat();
+    (0..64).flat_map(|number| entry(framed_series(number).to_bytes())).collect()
 }
 
 fn tuned() -> Preset {
@@ -172,19 +224,37 @@ fn fault<T: std::fmt::Debug>(outcome: Result<T, String>) -> String {
 }
 
 #[test]
-fn version_1_is_read_and_written_as_it_was_released() {
+fn version_2_is_read_and_written_as_it_was_released() {
+    assert_eq!(State::from_bytes(BYTES_V2), Ok(framed(sample())));
+    assert_eq!(framed(sample()).to_bytes(), BYTES_V2);
+    assert_eq!(series_bytes(), SERIES_V2);
+    assert_eq!(State::from_json(JSON_V2.as_bytes()), Ok(framed(sample())));
+    assert_eq!(framed(sample()).to_json(), JSON_V2.replace('\r', ""));
+}
+
+#[test]
+fn version_1_is_read_whole() {
     assert_eq!(State::from_bytes(BYTES_V1), Ok(sample()));
-    assert_eq!(sample().to_bytes(), BYTES_V1);
-    assert_eq!(series_bytes(), SERIES_V1);
+    let mut rest = SERIES_V1;
+    for number in 0..128 {
+        let bytes;
+        (bytes, rest) = rest[1..].split_at(rest[0].into());
+        assert_eq!(State::from_bytes(bytes), Ok(series(number)));
+    }
+    assert!(rest.is_empty());
     assert_eq!(State::from_json(JSON_V1.as_bytes()), Ok(sample()));
-    assert_eq!(sample().to_json(), JSON_V1.replace('\r', ""));
+    let boarding =
+        State::from_json(br#"{"position": [0, 0, 0], "carrier": {"node": 7}, "boarding": true}"#);
+    assert_eq!(boarding.unwrap().motion.frames.carrier.unwrap().status, Status::Boarded);
     assert_eq!(Preset::from_json(SETTINGS_V1.as_bytes()), Ok(tuned()));
 }
 
 #[test]
-fn the_fullest_standard_state_fits_in_256_bytes() {
+fn the_fullest_standard_state_fits_in_the_documented_size() {
     let size = fullest().to_bytes().len();
     assert!(size <= 256, "{size} bytes");
+    let size = framed(fullest()).to_bytes().len();
+    assert!(size <= 360, "{size} bytes in moving frames");
 }
 
 #[test]
@@ -198,7 +268,7 @@ fn both_forms_keep_every_bit() {
         }
     };
     for round in 0..2000 {
-        let mut state = series(round);
+        let mut state = framed_series(round);
         state.motion.pose.origin = Vec3::new(number(), number(), number());
         state.motion.velocity = Vec3::new(number(), number(), number());
         state.motion.pull = number();
@@ -211,13 +281,15 @@ fn both_forms_keep_every_bit() {
 
 #[test]
 fn every_cut_and_every_flipped_bit_is_refused() {
-    for length in 0..BYTES_V1.len() {
-        assert!(State::from_bytes(&BYTES_V1[..length]).is_err());
-    }
-    for bit in 0..8 * BYTES_V1.len() {
-        let mut bytes = BYTES_V1.to_vec();
-        bytes[bit / 8] ^= 1 << (bit % 8);
-        assert!(State::from_bytes(&bytes).is_err());
+    for good in [BYTES_V1, BYTES_V2] {
+        for length in 0..good.len() {
+            assert!(State::from_bytes(&good[..length]).is_err());
+        }
+        for bit in 0..8 * good.len() {
+            let mut bytes = good.to_vec();
+            bytes[bit / 8] ^= 1 << (bit % 8);
+            assert!(State::from_bytes(&bytes).is_err());
+        }
     }
 }
 
@@ -241,9 +313,10 @@ fn mutate(rng: &mut Rng, original: &[u8]) -> Vec<u8> {
 fn fuzzed_input_is_refused_or_is_a_state_that_survives_saving() {
     let (mut rng, mut passed) = (Rng::with_seed(2), 0);
     for round in 0..60_000 {
+        let (json, bytes) = [(JSON_V1, BYTES_V1), (JSON_V2, BYTES_V2)][round / 10 % 2];
         let outcome = match round % 10 {
-            0 => State::from_json(&mutate(&mut rng, JSON_V1.as_bytes())),
-            _ => State::from_bytes(&seal(mutate(&mut rng, &BYTES_V1[..BYTES_V1.len() - 4]))),
+            0 => State::from_json(&mutate(&mut rng, json.as_bytes())),
+            _ => State::from_bytes(&seal(mutate(&mut rng, &bytes[..bytes.len() - 4]))),
         };
         let Ok(state) = outcome else { continue };
         passed += 1;
@@ -282,8 +355,8 @@ fn values_that_no_tick_leaves_are_refused_by_name() {
 
 #[test]
 fn later_versions_and_great_sizes_are_refused() {
-    assert!(fault(State::from_bytes(&seal(vec![2, 0, 0]))).contains("update the addon"));
-    assert!(fault(State::from_json(br#"{"new": 1, "version": 2}"#)).contains("update the addon"));
+    assert!(fault(State::from_bytes(&seal(vec![3, 0, 0]))).contains("update the addon"));
+    assert!(fault(State::from_json(br#"{"new": 1, "version": 3}"#)).contains("update the addon"));
     assert!(fault(State::from_bytes(&vec![0; MAX_BYTES + 1])).contains("1 MiB"));
     assert!(fault(Preset::from_json(&vec![b' '; MAX_BYTES + 1])).contains("1 MiB"));
     assert!(fault(Preset::from_json(&[b'['; 33])).contains("32 levels"));
@@ -358,6 +431,7 @@ fn json_as_people_save_it_loads_the_same() {
         forms
     };
     forms(SETTINGS_V1).iter().for_each(|form| assert_eq!(Preset::from_json(form), Ok(tuned())));
+    forms(JSON_V2).iter().for_each(|form| assert_eq!(State::from_json(form), Ok(framed(sample()))));
     forms(JSON_V1).iter().for_each(|form| assert_eq!(State::from_json(form), Ok(sample())));
 }
 

@@ -32,6 +32,8 @@ pub struct Sources {
     pub default_pull: f32,
     /// The direction in which the body is steered.
     pub steering: Vec3,
+    /// How fast the last tick moved the body through whatever gives its up, in m/s.
+    pub speed: f32,
 }
 
 impl Sources {
@@ -72,7 +74,7 @@ pub fn align(
 
     let surface_aligned = source == UpSource::Surface;
     let travel = if source == motion.up_source {
-        turn_due_to_travel(motion, shape, target, surface_aligned, delta)
+        turn_due_to_travel(motion, shape, target, surface_aligned, sources.speed * delta)
     } else {
         0.0
     };
@@ -124,15 +126,14 @@ fn pull(last: f32, settings: &Settings, sources: &Sources) -> f32 {
     }
 }
 
-/// Returns how much of a change of target the last tick's travel can explain, in radians.
+/// Returns how much of a change of target travelling `distance` can explain, in radians.
 fn turn_due_to_travel(
     motion: &Motion,
     shape: &CompoundShape,
     target: Vec3,
     surface_aligned: bool,
-    delta: f32,
+    distance: f32,
 ) -> f32 {
-    let distance = motion.real_velocity.length() * delta;
     if surface_aligned {
         // A floor may bend at any sharpness. What is not much wider than the body is smoothed.
         // A flat foot has to keep up with an edge, or it would walk off.

@@ -10,7 +10,7 @@ use glam::{Quat, Vec3};
 
 use super::sweep::{surface_ray, sweep};
 use crate::math::{arc, direction, planar, square};
-use crate::motion::{Floor, Footing, Motion, Support, UpSource};
+use crate::motion::{Floor, Footing, Motion, UpSource};
 use crate::settings::Settings;
 use crate::shape::CompoundShape;
 use crate::world::{ColliderKind, World};
@@ -54,8 +54,7 @@ impl<W: World> SurfaceProbe<'_, W> {
                 .is_some_and(|out| out.dot(heading) < -INTO_WALL_SIN)
             && let Some(point) = self.wall_contact(motion, wall)
         {
-            motion.support =
-                Support::Floor(Floor { footing: Footing::Face, normal: wall, point, ..floor });
+            motion.floor = Some(Floor { footing: Footing::Face, normal: wall, point, ..floor });
             return Some(wall);
         }
         if self.settings.surface_mask != u32::MAX && !self.is_in_mask(&floor) {

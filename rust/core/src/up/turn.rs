@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use crate::math::{Pose, angle, arc, ease, planar};
-use crate::motion::{Motion, Support, UpSource};
+use crate::motion::{Motion, UpSource};
 use crate::settings::{FlipAxis, Settings};
 use crate::shape::CompoundShape;
 
@@ -109,7 +109,8 @@ pub fn adopt_pose(motion: &mut Motion, pose: Pose, aligns: bool) {
         adopt_up(motion, pose.up());
     }
     let shift = pose.origin - motion.pose.origin;
-    if let Support::Floor(floor) = &mut motion.support {
+    motion.frames.script_shift += shift;
+    if let Some(floor) = &mut motion.floor {
         floor.point += planar(shift, floor.normal);
         if shift != Vec3::ZERO {
             floor.footing = floor.footing.unsure();

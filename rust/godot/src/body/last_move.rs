@@ -1,9 +1,10 @@
 //! What the last tick found, kept to answer scripts. No result of a later tick depends on it.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use godot::classes::{CharacterBody3D, KinematicCollision3D};
 use godot::prelude::*;
-use gravity_core::motion::Motion;
+use gravity_core::camera::Cut;
+use gravity_core::motion::{Frame, Motion};
 use gravity_core::mover::{Collision, MoveReport, Ride, SurfaceKind};
 use gravity_core::shape::CompoundShape;
 use gravity_core::world::Collider;
@@ -22,6 +23,7 @@ pub struct LastMove {
     /// `collisions` as Godot's own objects, made when a script first asks for them.
     slides: Option<Vec<Gd<KinematicCollision3D>>>,
     step_offset: f32,
+    cut: Cut,
 }
 
 impl Default for LastMove {
@@ -32,6 +34,7 @@ impl Default for LastMove {
             collisions: SmallVec::new(),
             slides: None,
             step_offset: 0.0,
+            cut: Cut::default(),
         }
     }
 }
@@ -39,6 +42,18 @@ impl Default for LastMove {
 impl LastMove {
     pub fn set_ride(&mut self, ride: Ride) {
         self.ride = ride;
+    }
+
+    pub fn set_next_carrier(&mut self, carrier: Option<Frame>) {
+        self.ride.next_carrier = carrier;
+    }
+
+    pub fn note_cut(&mut self, turn: Quat, travel: Vec3) {
+        self.cut = Cut { count: self.cut.count.wrapping_add(1), turn, travel };
+    }
+
+    pub fn cut(&self) -> Cut {
+        self.cut
     }
 
     pub fn record(&mut self, report: &MoveReport, delta: f32, fresh: bool) {

@@ -5,11 +5,10 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ICharacterBody3D, ProjectSettings};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use gravity_core::motion::Support;
 use gravity_core::settings::Settings;
 
 use super::sync::{SCALED, is_unscaled};
-use super::{GravityCharacterBody3D, driver, signals};
+use super::{GravityCharacterBody3D, driver, signals, teleport};
 use crate::log_once::ObjectLog;
 use crate::space::Shapes;
 
@@ -89,6 +88,8 @@ impl ICharacterBody3D for GravityCharacterBody3D {
         match what {
             Node3DNotification::POSTINITIALIZE => self.initialize(),
             Node3DNotification::ENTER_WORLD => self.enter_world(),
+            Node3DNotification::CHILD_ORDER_CHANGED => self.physics.note_children_changed(),
+            Node3DNotification::READY => self.ready_in_world(),
             // Leaving calls scripts. At `EXIT_TREE` the node is still in Godot's interpolation lists.
             // By the `EXIT_WORLD` that follows it is not, and moving it would put it back for good.
             Node3DNotification::EXIT_TREE | Node3DNotification::EXIT_WORLD => self.leave_world(),
@@ -131,6 +132,7 @@ impl GravityCharacterBody3D {
         let defaults = Settings::default();
         let mut node = self.base.to_init_gd();
         self.log = ObjectLog::of(node.instance_id());
+        self.motion.frames.placed = true;
         node.set_floor_snap_length(defaults.floor_snap_length);
         node.set_floor_constant_speed_enabled(defaults.floor_constant_speed);
         node.set_safe_margin(defaults.safe_margin);
@@ -156,6 +158,16 @@ impl GravityCharacterBody3D {
         }
     }
 
+    /// A body that is spawned into a running level may be aboard something already. While a level is
+    /// still loading nothing moves, and its zones' scripts may not be ready to be asked.
+    fn ready_in_world(&mut self) {
+        let mut this = self.to_gd();
+        if self.motion.frames.placed && this.get_parent().is_some_and(|it| it.is_node_ready()) {
+            let _unbound = self.base_mut();
+            let _ = teleport::find_carrier(&mut this);
+        }
+    }
+
     fn leave_world(&mut self) {
         if self.life.registration.take().is_none() {
             return;
@@ -169,8 +181,9 @@ impl GravityCharacterBody3D {
         self.abilities.set_calling(was_calling);
 
         self.physics.close();
+        self.forget_parent();
         self.zones.clear();
-        if let Support::Floor(floor) = &mut self.motion.support {
+        if let Some(floor) = &mut self.motion.floor {
             floor.footing = floor.footing.unsure();
         }
         let zones = self.zones.clone();

@@ -16,7 +16,7 @@ pub fn preview_move(this: &mut Gd<Body>, by: Vec3) -> Result<Vec3, Aborted> {
     query_with_filter(this, |scene, motion| {
         motion.velocity = by / DELTA;
         let request = MoveRequest { slips: false, ..MoveRequest::default() };
-        scene.with_mover(None, motion.pose.rotation, |mover| {
+        scene.with_mover(motion.pose.rotation, |mover| {
             mover.advance(motion, &request, DELTA, &mut MoveReport::default());
         });
         motion.pose.origin
@@ -26,7 +26,7 @@ pub fn preview_move(this: &mut Gd<Body>, by: Vec3) -> Result<Vec3, Aborted> {
 pub fn sweep_surface(this: &mut Gd<Body>) -> Result<Option<Vec3>, Aborted> {
     this.bind_mut().prepare_query()?;
     query_with_filter(this, |scene, motion| {
-        up::sweep(motion, scene.settings, scene.shape, scene.world)
+        up::sweep(motion, scene.settings, scene.shape, &mut scene.world)
     })
 }
 
@@ -36,7 +36,7 @@ pub fn snap_to_floor(this: &mut Gd<Body>) -> Result<(), Aborted> {
         return Ok(());
     }
     update_with_filter(this, |scene, motion| {
-        scene.with_mover(None, motion.pose.rotation, |mover| mover.snap(motion));
+        scene.with_mover(motion.pose.rotation, |mover| mover.snap(motion));
     })?;
     let mut body = this.bind_mut();
     body.write_node();

@@ -22,6 +22,8 @@ pub struct SentSignals {
     contacts: SmallVec<[(Option<u64>, SurfaceKind); 2]>,
     /// A script called `teleport_to` in the middle of a tick.
     teleport_deferred: bool,
+    /// The last teleport was a `teleport_through`.
+    was_portal: bool,
     /// A body on a planet has a new up on every tick, and sending it to nobody is not free.
     up_signal: StringName,
 }
@@ -32,14 +34,19 @@ impl Default for SentSignals {
             up: None,
             contacts: SmallVec::new(),
             teleport_deferred: false,
+            was_portal: false,
             up_signal: "gravity_up_changed".into(),
         }
     }
 }
 
 impl SentSignals {
-    pub fn defer_teleported(&mut self, deferred: bool) {
-        self.teleport_deferred = deferred;
+    pub fn note_teleport(&mut self, deferred: bool, is_portal: bool) {
+        (self.teleport_deferred, self.was_portal) = (deferred, is_portal);
+    }
+
+    pub fn was_portal(&self) -> bool {
+        self.was_portal
     }
 
     /// Returns whether `up` is far enough from the last one sent, and takes it as sent if so.

@@ -1,22 +1,23 @@
 //! Puts a body somewhere, or turns it, at once.
 
 use glam::Vec3;
+use godot::init::is_main_thread;
 use godot::prelude::*;
-use gravity_core::motion::Motion;
+use gravity_core::frames::{Frames, Reference, Status};
+use gravity_core::math::Displacement;
+use gravity_core::motion::{Motion, UpSource};
 use gravity_core::up;
 
-use super::Body;
 use super::sync::{SCALED, is_unscaled};
-use crate::convert::ToCore;
+use super::{Aborted, Body, alive, tick};
+use crate::convert::{ToCore, ToEngine};
 use crate::space::Shapes;
-
-const NOT_A_POSE: &str = "teleport_to() was given a transform with NAN, INF or a zero axis, which \
-    is ignored. Give it a position and a rotation.";
+use crate::zones::{self, ZoneQuery, ZoneTracker};
 
 pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
     let mut body = this.bind_mut();
-    if !to.is_finite() || to.basis.determinant() == 0.0 {
-        return body.log.error("teleport_to()", NOT_A_POSE);
+    if !is_pose(&body, "teleport_to()", &to) {
+        return;
     }
     if !is_unscaled(&to.basis) {
         body.log.error("scale", SCALED);
@@ -28,21 +29,107 @@ pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
         own_gravity_up: old.own_gravity_up.map(|_| to.core().up()),
         ..Motion::new(to.core(), old.pull)
     };
+    drop(body);
+    let _ = arrive(this, false);
+}
+
+pub fn teleport_through(this: &mut Gd<Body>, from: Transform3D, to: Transform3D) {
+    let mut body = this.bind_mut();
+    if ![from, to].iter().all(|it| is_pose(&body, "teleport_through()", it)) {
+        return;
+    }
+    body.adopt();
+    let origin = body.node().pose().origin;
+    let arrival = (to * (from.affine_inverse() * origin.engine())).core();
+    if body.log.finite("teleport_through()", arrival.engine()).is_none() {
+        return;
+    }
+    let turn = (to.basis.core() * from.basis.core().conjugate()).normalize();
+    let motion = &mut *body.motion;
+    let pivot = motion.pose.origin;
+    motion.displace(&Displacement { pivot, shift: arrival - pivot, turn });
+    // The turn is no part of following a field, so whatever gives the up next is eased into.
+    (motion.up_source, motion.fall_height) = (UpSource::Kept, 0.0);
+    if let Some(floor) = &mut motion.floor {
+        floor.footing = floor.footing.unsure();
+    }
+    body.last_move.note_cut(turn, Vec3::ZERO);
+    drop(body);
+    let _ = arrive(this, true);
+}
+
+fn is_pose(body: &Body, method: &str, transform: &Transform3D) -> bool {
+    let good =
+        transform.origin.length_squared().is_finite() && transform.basis.determinant().is_normal();
+    if !good {
+        let fix = "Give it a position and a rotation.";
+        let message = format!(
+            "{method} was given a transform with NAN, INF or a zero axis, which is ignored. {fix}"
+        );
+        body.log.error(method, &message);
+    }
+    good
+}
+
+/// Leaves the old frames behind, and shows the body at its new place.
+fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
+    let mut body = this.bind_mut();
+    body.motion.frames = Frames { placed: true, ..Frames::default() };
+    body.take_parent_move();
     body.last_move.forget();
     body.abilities.teleported();
     body.write_node();
     let in_tick = body.life.is_ticking();
-    body.sent.defer_teleported(in_tick);
+    body.sent.note_teleport(in_tick, is_portal);
     drop(body);
     if this.is_inside_tree() {
         this.reset_physics_interpolation();
     }
-    if !in_tick && this.is_instance_valid() {
+    find_carrier(alive(this)?)?;
+    if !in_tick {
         this.signals().teleported().emit();
     }
+    Ok(())
+}
+
+/// Takes note of the carrying zone that a body has been put in, as it stands now: it may move on
+/// before the body's next tick. A zone's script may be called.
+pub fn find_carrier(this: &mut Gd<Body>) -> Result<(), Aborted> {
+    let Some(query) = this.bind().arrival_query() else { return Ok(()) };
+    zones::begin_pass();
+    // The body's own tracker is left for the tick, which sends its signals.
+    let tracker = ZoneTracker::default();
+    let Some(carrier) = tick::read_zones(this, Some((tracker.clone(), query)))?.carrier else {
+        return Ok(());
+    };
+    tick::remember_zones(&tracker);
+    let mut body = this.bind_mut();
+    body.adopt();
+    let carrier_reference = Some(Reference::new(carrier, Vec3::ZERO, Status::Placed));
+    body.motion.frames = Frames { carrier: carrier_reference, placed: true, ..Frames::default() };
+    body.last_move.set_next_carrier(Some(carrier));
+    Ok(())
 }
 
 impl Body {
+    fn arrival_query(&self) -> Option<ZoneQuery> {
+        (self.life.is_in_world()
+            && self.alignment_enabled
+            && self.align_to_zones
+            && is_main_thread())
+        .then_some(())?;
+        let node = self.node();
+        Some(ZoneQuery {
+            space: node.get_world_3d()?.get_space(),
+            centre: node
+                .pose()
+                .place(self.physics.shape().map_or(Vec3::ZERO, |shape| shape.centre)),
+            layers: node.get_collision_layer(),
+            on_floor: false,
+            dominant: None,
+        })
+    }
+
     /// Makes `to` the body's up and gravity's, turning about the centre of its shape.
     pub(super) fn reset_up(&mut self, to: Vec3) {
         self.adopt();

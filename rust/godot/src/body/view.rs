@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use gravity_core::abilities::{Profile, steering_up};
+use gravity_core::camera::Cut;
 use gravity_core::motion::Motion;
 use gravity_core::shape::CompoundShape;
 
@@ -16,6 +17,9 @@ pub struct BodyView<'a> {
     pub alignment_enabled: bool,
     /// The running total of height that steps and snaps have added beyond what slopes explain.
     pub step_offset: f32,
+    pub cut: Cut,
+    /// Its last teleport was a `teleport_through`.
+    pub went_through_portal: bool,
 }
 
 impl Body {
@@ -24,6 +28,8 @@ impl Body {
             motion: &self.motion,
             shape: self.physics.shape(),
             alignment_enabled: self.settings.alignment_enabled,
+            cut: self.last_move.cut(),
+            went_through_portal: self.sent.was_portal(),
             step_offset: self.last_move.step_offset(),
         }
     }

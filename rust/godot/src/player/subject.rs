@@ -5,7 +5,6 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::camera::{StepEase, TargetSample, Trail, TrailPoint};
 use gravity_core::math::{Pose, direction};
-use gravity_core::motion::Support;
 
 use super::weak::Connection;
 use crate::body::GravityCharacterBody3D;
@@ -21,7 +20,8 @@ pub struct TrackedTarget {
 }
 
 impl TrackedTarget {
-    /// `teleported` is called on `watcher` when a body sends the signal of that name.
+    /// `teleported` is called on `watcher` when a body sends the signal of that name, but not for
+    /// a portal, which the trail follows by itself.
     pub fn new<W>(
         node: &Gd<Node3D>,
         follow_up: bool,
@@ -31,10 +31,13 @@ impl TrackedTarget {
     where
         W: GodotClass + godot::obj::Bounds<Declarer = godot::obj::bounds::DeclUser>,
     {
-        let watcher = watcher.instance_id();
+        let (id, watcher) = (node.instance_id(), watcher.instance_id());
         let teleports = as_body(node).map(|body| {
             Connection::new(body.upcast(), "teleported", move |_| {
-                if let Ok(mut watcher) = Gd::<W>::try_from_instance_id(watcher) {
+                let body = Gd::<GravityCharacterBody3D>::try_from_instance_id(id);
+                if body.is_ok_and(|body| !body.bind().view().went_through_portal)
+                    && let Ok(mut watcher) = Gd::<W>::try_from_instance_id(watcher)
+                {
                     teleported(&mut watcher.bind_mut());
                 }
             })
@@ -66,8 +69,10 @@ impl TrackedTarget {
 
     pub fn tick(&mut self, node: &Gd<Node3D>, follow_up: bool) {
         let sample = sample_of(node, follow_up);
+        // A body resets Godot's interpolation at a cut, which the trail has no need of.
+        let skip = std::mem::take(&mut self.skip_interpolation) && !self.trail.has_cut(&sample);
         self.trail.tick(sample);
-        if std::mem::take(&mut self.skip_interpolation) {
+        if skip {
             self.trail.tick(sample);
         }
     }
@@ -109,10 +114,9 @@ fn sample_of(node: &Gd<Node3D>, follow_up: bool) -> TargetSample {
         let body = body.bind();
         let body = body.view();
         sample.steps = body.step_offset;
-        sample.carrier = match body.motion.support {
-            Support::Floor(floor) => floor.frame,
-            Support::Air { carrier } => carrier,
-        };
+        sample.floor = body.motion.floor_frame();
+        sample.carrier = body.motion.frames.carrier.map(|carrier| carrier.frame);
+        sample.cut = body.cut;
         // Without alignment a tilt is only the script's lean, which should not roll the view.
         if !body.alignment_enabled {
             sample.up = own_up.unwrap_or(Vec3::Y);

@@ -1,12 +1,13 @@
-//! What a body has learnt about the colliders that it lately met.
+//! What a body has learnt about the colliders and frames that it lately met.
 
 use glam::{Quat, Vec3};
 use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
 use godot::classes::{
-    CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D, StaticBody3D,
+    AnimatableBody3D, Area3D, CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D,
+    RigidBody3D, SoftBody3D, StaticBody3D,
 };
 use godot::prelude::*;
-use gravity_core::math::Pose;
+use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::{Frame, NodeId};
 use gravity_core::world::{Collider, ColliderKind, Platform, RigidState};
 use smallvec::SmallVec;
@@ -20,21 +21,30 @@ const MAX_CACHED: usize = 16;
 /// The engine's copy of a transform differs from the node's by rounding, relative to its size.
 const ROUNDING: f32 = 1e-6;
 
+#[derive(Clone, Copy, PartialEq)]
 enum Class {
-    Static(Gd<StaticBody3D>),
+    Static,
     Rigid,
     Character,
+    /// The server's functions for bodies log an error when asked about one.
+    Soft,
+    /// A carrying zone, which is a frame and no collider.
+    Zone,
     /// CSG, a `GridMap`, or another node that keeps bodies of its own in the physics server.
     Owner,
+    /// A body that was made through `PhysicsServer3D`, and has no node.
+    Server(ColliderKind),
 }
 
 pub struct ColliderInfo {
-    pub node: Gd<Node3D>,
-    /// Invalid for an `Owner` that no query has met.
+    node: Option<Gd<Node3D>>,
+    /// `node` again, if it can be a conveyor.
+    static_body: Option<Gd<StaticBody3D>>,
+    /// Invalid for a zone, and for an `Owner` that no query has met.
     rid: Rid,
     class: Class,
     id: Option<NodeId>,
-    /// The node's last transform, and the same as a pose.
+    /// Its last transform, and the same as a pose.
     placed: (Transform3D, Pose),
     desync: Option<Box<ColliderDesync>>,
     /// Its list of exceptions holds a freed body, which makes the engine log an error when asked.
@@ -42,108 +52,180 @@ pub struct ColliderInfo {
 }
 
 impl ColliderInfo {
-    fn new(rid: Rid, node: Gd<Node3D>) -> Self {
-        let class = if let Ok(body) = node.clone().try_cast::<StaticBody3D>() {
-            Class::Static(body)
-        } else if is::<RigidBody3D>(&node) || is::<PhysicalBone3D>(&node) {
-            Class::Rigid
-        } else if is::<CharacterBody3D>(&node) {
-            Class::Character
-        } else {
-            Class::Owner
+    pub fn new(rid: Rid, node: Option<Gd<Node3D>>) -> Self {
+        let class = match &node {
+            Some(node) if is::<StaticBody3D>(node) => Class::Static,
+            Some(node) if is::<RigidBody3D>(node) || is::<PhysicalBone3D>(node) => Class::Rigid,
+            Some(node) if is::<CharacterBody3D>(node) => Class::Character,
+            Some(node) if is::<SoftBody3D>(node) => Class::Soft,
+            Some(node) if is::<Area3D>(node) => Class::Zone,
+            Some(_) => Class::Owner,
+            None if is_dynamic(rid) => Class::Server(ColliderKind::Rigid),
+            None => Class::Server(ColliderKind::Solid),
         };
-        let placed = (Transform3D::IDENTITY, Pose::default());
-        let desync = ColliderDesync::of(&node).map(Box::new);
-        Self { node, rid, class, id: None, placed, desync, exceptions_unreadable: false }
+        Self {
+            static_body: node.clone().and_then(|node| node.try_cast().ok()),
+            desync: node.as_ref().and_then(ColliderDesync::of).map(Box::new),
+            node,
+            rid,
+            class,
+            id: None,
+            placed: (Transform3D::IDENTITY, Pose::default()),
+            exceptions_unreadable: false,
+        }
+    }
+
+    pub fn node(&self) -> Option<&Gd<Node3D>> {
+        self.node.as_ref()
+    }
+
+    pub fn rid(&self) -> Rid {
+        self.rid
     }
 
     pub fn kind(&self) -> ColliderKind {
         match self.class {
-            Class::Static(_) | Class::Owner => ColliderKind::Solid,
             Class::Rigid => ColliderKind::Rigid,
             Class::Character => ColliderKind::Character,
+            Class::Server(kind) => kind,
+            _ => ColliderKind::Solid,
         }
     }
 
-    fn pose(&mut self) -> Pose {
-        let transform = self.node.get_global_transform();
-        if !is_same(&transform, &self.placed.0) {
-            self.placed = (transform, transform.core());
-            if let Some(desync) = &mut self.desync {
-                desync.moved();
-            }
-            if matches!(self.class, Class::Owner) {
-                // Such a node moves its bodies when it hears of its transform, and that is late.
-                self.node.force_update_transform();
-            }
-        }
+    pub fn layers(&self, server: &PhysicsServer3D) -> u32 {
         match self.class {
-            // A character turns on the spot all the time, and must not swing one that is on it.
-            Class::Character => Pose { rotation: Quat::IDENTITY, ..self.placed.1 },
-            _ => self.placed.1,
+            Class::Soft => server.soft_body_get_collision_layer(self.rid),
+            _ => server.body_get_collision_layer(self.rid),
+        }
+    }
+
+    /// Returns `None` for a node that is outside the tree.
+    pub fn transform(&self) -> Option<Transform3D> {
+        match &self.node {
+            Some(node) => node.is_inside_tree().then(|| node.get_global_transform()),
+            None => body_state(self.rid, BodyState::TRANSFORM),
         }
     }
 
     pub fn frame(&mut self) -> Option<Frame> {
-        if !self.node.is_inside_tree() {
-            return None;
+        let transform = self.transform().filter(|_| self.class != Class::Soft)?;
+        if !is_same(&transform, &self.placed.0) {
+            transform.is_finite().then_some(())?;
+            self.placed = (transform, transform.core());
+            if let Some(desync) = &mut self.desync {
+                desync.moved();
+            }
+            if let (Class::Owner, Some(node)) = (self.class, &mut self.node) {
+                // Such a node moves its bodies when it hears of its transform, and that is late.
+                node.force_update_transform();
+            }
         }
-        let node = *self.id.get_or_insert_with(|| identity::id_of(&self.node));
-        Some(Frame { node, pose: self.pose() })
+        let node = *self.id.get_or_insert_with(|| match &self.node {
+            Some(node) => identity::remember(node),
+            None => NodeId::of_path(&self.rid.to_string()),
+        });
+        Some(Frame { node, pose: self.frame_pose(self.placed.1) })
+    }
+
+    /// A character turns on the spot all the time, and must not swing one that is on it.
+    fn frame_pose(&self, pose: Pose) -> Pose {
+        if self.class == Class::Character {
+            Pose { rotation: Quat::IDENTITY, ..pose }
+        } else {
+            pose
+        }
     }
 
     pub fn platform(&mut self) -> Option<Platform> {
         let pose = self.frame()?.pose;
-        let (linear_velocity, angular_velocity) = match &self.class {
-            Class::Static(body) => (
-                body.get_constant_linear_velocity().core(),
-                body.get_constant_angular_velocity().core(),
-            ),
-            _ => (Vec3::ZERO, Vec3::ZERO),
+        let (linear, angular) = match &self.static_body {
+            Some(body) => {
+                (body.get_constant_linear_velocity(), body.get_constant_angular_velocity())
+            }
+            None if self.node.is_none() && body_mode(self.rid) == BodyMode::STATIC => {
+                self.surface_velocities().unwrap_or_default()
+            }
+            None => (Vector3::ZERO, Vector3::ZERO),
         };
         let collider = Collider { handle: self.rid.to_u64(), kind: self.kind() };
         let collider = self.rid.is_valid().then_some(collider);
-        Some(Platform { pose, collider, linear_velocity, angular_velocity })
+        Some(Platform {
+            pose,
+            collider,
+            linear_velocity: linear.core(),
+            angular_velocity: angular.core(),
+        })
     }
 
-    pub fn server_lag_offset(&mut self, server: &PhysicsServer3D, point: Vec3) -> Vec3 {
-        if matches!(self.class, Class::Owner) || !self.node.is_inside_tree() {
-            return Vec3::ZERO;
-        }
-        let seen = server.body_get_state(self.rid, BodyState::TRANSFORM).try_to::<Transform3D>();
-        let shown = self.node.get_global_transform();
-        let Some(seen) = seen.ok().filter(|seen| *seen != shown) else {
-            return Vec3::ZERO;
+    /// A static body's linear and angular velocity. Jolt tells only the velocity at a point.
+    fn surface_velocities(&self) -> Option<(Vector3, Vector3)> {
+        let state = PhysicsServer3D::singleton().body_get_direct_state(self.rid)?;
+        let [at_origin, at_x, at_y] = [Vector3::ZERO, Vector3::RIGHT, Vector3::UP]
+            .map(|at| state.get_velocity_at_local_position(at));
+        let (along_x, along_y) = (at_x - at_origin, at_y - at_origin);
+        Some((at_origin, Vector3::new(along_y.z, -along_x.z, along_x.y)))
+    }
+
+    fn server_velocities(&self) -> (Vector3, Vector3) {
+        let velocity = |state| body_state(self.rid, state).unwrap_or_default();
+        (velocity(BodyState::LINEAR_VELOCITY), velocity(BodyState::ANGULAR_VELOCITY))
+    }
+
+    /// Whether the physics server has no sign that it is moving.
+    pub fn seems_still(&self, near: Vec3) -> bool {
+        let is_body = matches!(self.class, Class::Static | Class::Server(_));
+        let is_moved = is_body && body_mode(self.rid) != BodyMode::STATIC && {
+            let (linear, angular) = self.server_velocities();
+            !(linear.is_zero_approx() && angular.is_zero_approx())
         };
-        let server_lag_offset = seen.core().carry(&shown.core(), point);
-        let size = 1.0 + point.length() + shown.origin.length();
-        if server_lag_offset.length() > ROUNDING * size { server_lag_offset } else { Vec3::ZERO }
+        !is_moved && self.server_lag(near).is_none()
     }
 
-    /// Whether it is level geometry at rest, and not a part of `platform`.
-    pub fn stands_apart(&mut self, server: &PhysicsServer3D, platform: &Gd<Node3D>) -> bool {
-        if self.node == *platform || platform.is_ancestor_of(&self.node) {
-            return false;
+    /// How far the node is ahead of where queries see it. A zone answers for its ship's hull.
+    pub fn server_lag(&self, pivot: Vec3) -> Option<Displacement> {
+        let node = self.node.as_ref().filter(|node| node.is_inside_tree())?;
+        let (seen, shown) = match self.class {
+            Class::Soft | Class::Owner | Class::Server(_) => return None,
+            Class::Zone => match hull_of(node) {
+                Some(hull) => {
+                    (body_state(hull.get_rid(), BodyState::TRANSFORM)?, hull.get_global_transform())
+                }
+                None => {
+                    let area = node.clone().try_cast::<Area3D>().ok()?.get_rid();
+                    (
+                        PhysicsServer3D::singleton().area_get_transform(area),
+                        node.get_global_transform(),
+                    )
+                }
+            },
+            _ => (body_state(self.rid, BodyState::TRANSFORM)?, node.get_global_transform()),
+        };
+        if seen == shown || !shown.is_finite() || !seen.is_finite() {
+            return None;
         }
-        match self.class {
-            Class::Static(_) => {
-                let velocity = server.body_get_state(self.rid, BodyState::LINEAR_VELOCITY);
-                velocity.try_to::<Vector3>().is_ok_and(|velocity| velocity.is_zero_approx())
-                    && self.server_lag_offset(server, self.node.get_global_position().core())
-                        == Vec3::ZERO
-            }
-            // Its speed cannot be asked, so it is taken to move if the platform is of its kind.
-            Class::Owner => is::<PhysicsBody3D>(platform),
-            Class::Rigid | Class::Character => false,
-        }
+        // Jolt cannot shear a shape, so its copy of a sheared basis is turned for good.
+        let to = self.frame_pose(shown.core());
+        let from = if is_sheared(&shown.basis) {
+            Pose { origin: seen.origin.core(), ..to }
+        } else {
+            self.frame_pose(seen.core())
+        };
+        let lag = Displacement::between(&to, &from, pivot).inverse();
+        let size = 1.0 + pivot.length() + shown.origin.length();
+        (lag.shift.length() > ROUNDING * size || lag.turn.xyz().length() > 10.0 * ROUNDING)
+            .then_some(lag)
+    }
+
+    /// With `sync_to_physics`, a node is put back until the server has made its move.
+    pub fn defers_moves(&self) -> bool {
+        let lineage = std::iter::successors(self.node.clone(), |node| node.get_parent_node_3d());
+        let mut platforms = lineage.filter_map(|node| node.try_cast::<AnimatableBody3D>().ok());
+        platforms.any(|platform| platform.is_sync_to_physics_enabled())
     }
 
     /// Returns `None` for a frozen body, which no push moves.
     pub fn rigid(&self, server: &mut PhysicsServer3D, point: Vec3) -> Option<RigidState> {
-        let mode = server.body_get_mode(self.rid);
-        if mode != BodyMode::RIGID && mode != BodyMode::RIGID_LINEAR {
-            return None;
-        }
+        is_dynamic(self.rid).then_some(())?;
         let mass = server.body_get_param(self.rid, BodyParameter::MASS).try_to().ok()?;
         let state = server.body_get_direct_state(self.rid)?;
         let arm = point.engine() - state.get_transform().origin;
@@ -155,75 +237,85 @@ fn is<T: Inherits<Node3D>>(node: &Gd<Node3D>) -> bool {
     node.clone().try_cast::<T>().is_ok()
 }
 
+fn body_mode(body: Rid) -> BodyMode {
+    PhysicsServer3D::singleton().body_get_mode(body)
+}
+
+fn is_dynamic(body: Rid) -> bool {
+    [BodyMode::RIGID, BodyMode::RIGID_LINEAR].contains(&body_mode(body))
+}
+
+fn body_state<T: FromGodot>(body: Rid, state: BodyState) -> Option<T> {
+    PhysicsServer3D::singleton().body_get_state(body, state).try_to().ok()
+}
+
+/// The nearest body that a zone is under.
+fn hull_of(zone: &Gd<Node3D>) -> Option<Gd<PhysicsBody3D>> {
+    let mut ancestors =
+        std::iter::successors(zone.get_parent_node_3d(), |it| it.get_parent_node_3d());
+    ancestors.find_map(|node| node.try_cast().ok())
+}
+
+fn is_sheared(basis: &Basis) -> bool {
+    /// The cosine between two axes, past which they are not perpendicular but for rounding.
+    const MAX_COS: f32 = 1e-4;
+    let [x, y, z] = basis.to_cols().map(|axis| axis.core().normalize_or_zero());
+    [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cos| cos.abs() > MAX_COS)
+}
+
 /// The latest is last.
 #[derive(Default)]
 pub struct ColliderCache(SmallVec<[ColliderInfo; 1]>);
 
 impl ColliderCache {
     pub fn by_rid(&mut self, rid: Rid) -> Option<&mut ColliderInfo> {
-        let index = self.0.iter().rposition(|info| info.rid == rid)?;
-        self.alive(index)
+        let index = self.find(|info| info.rid == rid)?;
+        Some(self.touch(index))
     }
 
-    /// Searches `body`'s tree for a node that it has not met, as after a restored snapshot.
+    /// Looks in `body`'s tree for a node that it has not met, as after a restored snapshot.
     pub fn by_id(&mut self, id: NodeId, body: &Node) -> Option<&mut ColliderInfo> {
-        if let Some(index) = self.0.iter().rposition(|info| info.id == Some(id)) {
-            return self.alive(index);
+        if let Some(index) = self.find(|info| info.id == Some(id)) {
+            return Some(self.touch(index));
         }
-        self.add_named(id, identity::find(body.get_tree_or_null()?.get_root()?.upcast(), id)?)
-    }
-
-    pub fn introduce(&mut self, id: NodeId, candidates: impl FnOnce() -> Vec<Gd<Node3D>>) {
-        self.0.retain(|info| info.id != Some(id) || info.node.is_instance_valid());
-        if !self.0.iter().any(|info| info.id == Some(id))
-            && let Some(node) = candidates().into_iter().find(|node| identity::id_of(node) == id)
-        {
-            self.add_named(id, node);
-        }
-    }
-
-    fn add_named(&mut self, id: NodeId, node: Gd<Node3D>) -> Option<&mut ColliderInfo> {
+        let node = identity::find(&mut body.get_tree_or_null()?, id)?;
         let physics = node.clone().try_cast::<PhysicsBody3D>();
         let rid = physics.map_or(Rid::Invalid, |body| body.get_rid());
-        self.add(ColliderInfo { id: Some(id), ..ColliderInfo::new(rid, node) })
+        Some(self.add(ColliderInfo { id: Some(id), ..ColliderInfo::new(rid, Some(node)) }))
     }
 
-    /// Another node may since have taken the id of one that was freed.
-    pub fn forget_freed(&mut self) {
-        self.0.retain(|info| info.node.is_instance_valid());
-    }
-
+    /// Whether the frame's node is somewhere else now.
     pub fn has_moved(&self, frame: &Frame) -> bool {
-        self.0.iter().any(|info| {
-            info.id == Some(frame.node)
-                && info.node.is_instance_valid()
-                && info.node.is_inside_tree()
-                && info.node.get_global_transform().core() != frame.pose
+        let info = self
+            .find(|info| info.id == Some(frame.node) && info.node.is_some())
+            .map(|index| &self.0[index]);
+        info.is_some_and(|info| {
+            info.transform().is_some_and(|now| info.frame_pose(now.core()) != frame.pose)
         })
     }
 
-    pub fn learn(&mut self, rid: Rid, object: Option<Gd<Object>>) -> Option<ColliderKind> {
-        let node = object?.try_cast().ok()?;
-        self.add(ColliderInfo::new(rid, node)).map(|info| info.kind())
-    }
-
-    fn add(&mut self, info: ColliderInfo) -> Option<&mut ColliderInfo> {
+    pub fn add(&mut self, info: ColliderInfo) -> &mut ColliderInfo {
         if self.0.len() == MAX_CACHED {
             self.0.remove(0);
         }
         self.0.push(info);
-        self.0.last_mut()
+        self.touch(self.0.len() - 1)
     }
 
-    /// Makes an entry the latest. That of a freed node is kept, so that the answer stays the same
-    /// and the tree is not searched for it.
-    fn alive(&mut self, index: usize) -> Option<&mut ColliderInfo> {
-        if !self.0[index].node.is_instance_valid() {
-            return None;
-        }
-        if index + 1 < self.0.len() {
+    /// Passes over the entries of freed nodes.
+    #[inline]
+    fn find(&self, is_wanted: impl Fn(&ColliderInfo) -> bool) -> Option<usize> {
+        self.0.iter().rposition(|info| {
+            is_wanted(info) && info.node.as_ref().is_none_or(Gd::is_instance_valid)
+        })
+    }
+
+    /// Makes an entry the latest.
+    fn touch(&mut self, index: usize) -> &mut ColliderInfo {
+        let last = self.0.len() - 1;
+        if index < last {
             self.0[index..].rotate_left(1);
         }
-        self.0.last_mut()
+        &mut self.0[last]
     }
 }

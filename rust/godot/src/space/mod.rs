@@ -1,33 +1,33 @@
 //! Godot's physics space behind the core's `World` trait.
 
+mod broad_phase;
 mod colliders;
 mod contact_hash;
 mod desync;
 mod grown;
+mod obstacles;
 mod queries;
 mod shapes;
+mod world;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use glam::Vec3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{CharacterBody3D, PhysicsServer3D, ProjectSettings, RayCast3D};
 use godot::prelude::*;
-use gravity_core::math::Pose;
 use gravity_core::motion::{Frame, NodeId};
-use gravity_core::world::{
-    Collider, ColliderKind, ContactPair, Platform, RayHit, RigidState, World,
-};
+use gravity_core::world::Collider;
 use smallvec::SmallVec;
 
 use colliders::ColliderCache;
 pub use colliders::ColliderInfo;
 pub use contact_hash::ContactHash;
 use grown::Grown;
+use obstacles::Obstacles;
 pub use queries::query_count;
-use queries::{Queries, QueryFilter, RawHit};
+use queries::{Queries, QueryFilter};
 pub use shapes::Shapes;
 
 /// Whether physics runs on a thread of its own, so that the space is locked outside physics frames.
@@ -53,6 +53,9 @@ pub struct Space {
     /// This body's child is the ray node that the whole world uses.
     hosts_ray: bool,
     colliders: ColliderCache,
+    obstacles: Obstacles,
+    /// How many of the filter's exclusions are its own, while obstacles are isolated.
+    isolated_from: usize,
     /// The colliders that queries have named since `take_met`.
     met: SmallVec<[Collider; 2]>,
     /// What `overlaps` has found since `begin_contact_hash`, unless any other query has been made.
@@ -74,6 +77,8 @@ impl Space {
             grown: SmallVec::new(),
             hosts_ray: false,
             colliders: ColliderCache::default(),
+            obstacles: Obstacles::default(),
+            isolated_from: 0,
             met: SmallVec::new(),
             contact_hash: None,
             has_filter: false,
@@ -130,23 +135,12 @@ impl Space {
     }
 
     /// Gives a rigid body an impulse at a point in world space.
-    pub fn push(&mut self, collider: Collider, point: Vector3, impulse: Vector3) {
-        let rid = Rid::new(collider.handle);
+    pub fn push(&mut self, rid: Rid, point: Vector3, impulse: Vector3) {
         if let Some(mut state) = self.server.body_get_direct_state(rid) {
             let arm = point - state.get_transform().origin;
             state.set_sleep_state(false);
             state.apply_impulse_ex(impulse).position(arm).done();
         }
-    }
-
-    /// Offers the nodes that may have this id, which spares a search of the tree for it.
-    pub fn introduce(&mut self, id: NodeId, candidates: impl FnOnce() -> Vec<Gd<Node3D>>) {
-        self.colliders.introduce(id, candidates);
-    }
-
-    /// Has the nodes that a restored snapshot names looked for afresh.
-    pub fn forget_freed(&mut self) {
-        self.colliders.forget_freed();
     }
 
     pub fn begin_contact_hash(&mut self) {
@@ -163,7 +157,7 @@ impl Space {
         self.met.pop()
     }
 
-    /// What is known of a collider, if its node still exists.
+    /// What is known of a collider, unless its node has been freed.
     pub fn collider_info(&mut self, collider: Collider) -> Option<&mut ColliderInfo> {
         self.colliders.by_rid(Rid::new(collider.handle))
     }
@@ -177,25 +171,6 @@ impl Space {
     pub fn has_moved(&self, frame: &Frame) -> bool {
         self.colliders.has_moved(frame)
     }
-
-    fn meet(
-        &mut self,
-        rid: Rid,
-        object: impl FnOnce(&mut Queries) -> Option<Gd<Object>>,
-    ) -> Collider {
-        let kind = match self.colliders.by_rid(rid) {
-            Some(info) => info.kind(),
-            None => self
-                .colliders
-                .learn(rid, object(&mut self.queries.borrow_mut()))
-                .unwrap_or(ColliderKind::Solid),
-        };
-        let collider = Collider { handle: rid.to_u64(), kind };
-        if !self.met.contains(&collider) {
-            self.met.push(collider);
-        }
-        collider
-    }
 }
 
 impl Drop for Space {
@@ -203,77 +178,5 @@ impl Drop for Space {
         if self.hosts_ray {
             self.queries.borrow_mut().set_ray(None);
         }
-    }
-}
-
-impl World for Space {
-    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
-        let shape = self.grown[part].shape;
-        self.queries.borrow_mut().overlaps(&mut self.filter, shape, pose, |pair| {
-            if let Some(hash) = &mut self.contact_hash {
-                hash.add(pair);
-            }
-            each(pair);
-        });
-    }
-
-    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
-        self.contact_hash = None;
-        let pose = Pose { origin: centre, ..Pose::default() };
-        self.queries.borrow_mut().overlaps(&mut self.filter, self.grown[part].ball, pose, each);
-    }
-
-    fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
-        self.contact_hash = None;
-        self.queries.borrow_mut().cast(&mut self.filter, self.grown[part].shape, pose, motion)
-    }
-
-    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
-        self.contact_hash = None;
-        let RawHit { point, normal, rid } =
-            self.queries.borrow_mut().ray(&mut self.filter, from, along)?;
-        Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
-    }
-
-    fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
-        self.contact_hash = None;
-        let (rid, object) = self.queries.borrow_mut().collider_at(&mut self.filter, point)?;
-        Some(self.meet(rid, |_| object))
-    }
-
-    fn layers(&mut self, collider: Collider) -> u32 {
-        self.server.body_get_collision_layer(Rid::new(collider.handle))
-    }
-
-    fn frame(&mut self, collider: Collider) -> Option<Frame> {
-        let carrying = self.body.get_platform_floor_layers();
-        if carrying != u32::MAX && self.layers(collider) & carrying == 0 {
-            return None;
-        }
-        self.collider_info(collider)?.frame()
-    }
-
-    fn platform(&mut self, node: NodeId) -> Option<Platform> {
-        self.frame_info(node)?.platform()
-    }
-
-    fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3 {
-        let info = self.colliders.by_rid(Rid::new(collider.handle));
-        info.map_or(Vec3::ZERO, |info| info.server_lag_offset(&self.server, point))
-    }
-
-    fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool {
-        let platform = self.frame_info(node).map(|info| info.node.clone());
-        let info = self.colliders.by_rid(Rid::new(collider.handle));
-        info.zip(platform)
-            .is_some_and(|(info, platform)| info.stands_apart(&self.server, &platform))
-    }
-
-    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
-        self.colliders.by_rid(Rid::new(collider.handle))?.rigid(&mut self.server, point)
-    }
-
-    fn filters(&self) -> bool {
-        self.has_filter
     }
 }

@@ -13,6 +13,7 @@ use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
 use gravity_core::world::ContactPair;
 
+use super::broad_phase::{BroadPhase, Found, Path};
 use crate::convert::{ToCore, ToEngine};
 
 /// The engine allocates and clears room for every pair asked for, so start small.
@@ -34,7 +35,7 @@ pub fn query_count() -> u64 {
     COUNT.get()
 }
 
-fn count_query() {
+pub fn count_query() {
     COUNT.set(COUNT.get() + 1);
 }
 
@@ -56,6 +57,14 @@ impl QueryFilter {
             self.excluded = excluded.collect();
             self.list = None;
         }
+    }
+
+    pub fn mask(&self) -> u32 {
+        self.mask
+    }
+
+    pub fn excluded(&self) -> &[Rid] {
+        &self.excluded
     }
 
     fn list(&mut self) -> &Array<Rid> {
@@ -102,6 +111,7 @@ pub struct Queries {
     ray: Option<(Gd<RayCast3D>, AppliedFilter)>,
     /// What the last ray hit, if there was no `ray` to cast it with.
     hit: Option<Gd<Object>>,
+    broad_phase: BroadPhase,
 }
 
 impl Queries {
@@ -124,6 +134,7 @@ impl Queries {
                 touch,
                 ray: None,
                 hit: None,
+                broad_phase: BroadPhase::default(),
             }));
             worlds.push((space, Rc::downgrade(&queries)));
             Some(queries)
@@ -247,6 +258,10 @@ impl Queries {
         self.ray.as_ref().map_or(self.hit.take(), |(ray, _)| ray.get_collider())
     }
 
+    pub fn colliders_along(&mut self, filter: &QueryFilter, skip: Rid, path: &Path) -> Vec<Found> {
+        self.broad_phase.find(&mut self.state, filter, skip, path)
+    }
+
     pub fn collider_at(
         &mut self,
         filter: &mut QueryFilter,
@@ -258,6 +273,6 @@ impl Queries {
     }
 }
 
-fn field<T: FromGodot>(found: &VarDictionary, key: &str) -> Option<T> {
+pub fn field<T: FromGodot>(found: &VarDictionary, key: &str) -> Option<T> {
     found.get(key)?.try_to().ok()
 }

@@ -110,6 +110,8 @@ impl OwnedShape {
 #[derive(Default)]
 pub struct Shapes {
     owned: SmallVec<[OwnedShape; 1]>,
+    /// A shape owner may have gone, and the engine logs an error when asked about one that has.
+    stale: bool,
     standing: Option<CompoundShape>,
     /// The share of its height that the body has, and the shape that results.
     crouched: Option<(f32, Box<CompoundShape>)>,
@@ -136,7 +138,7 @@ impl Shapes {
             }
         }
         let standing = CompoundShape::new(owned.iter().filter_map(OwnedShape::part).collect());
-        Self { owned, standing, crouched: None }
+        Self { owned, stale: false, standing, crouched: None }
     }
 
     /// Reads the shapes again if any has changed, and returns whether one had.
@@ -153,7 +155,8 @@ impl Shapes {
                 && body.is_shape_owner_disabled(owned.owner) == owned.disabled
                 && owned.resource.matches(&owned.shape)
         };
-        if server.body_get_shape_count(own) as usize == self.owned.len()
+        if !self.stale
+            && server.body_get_shape_count(own) as usize == self.owned.len()
             && self.owned.iter().all(unchanged)
         {
             return false;
@@ -165,6 +168,11 @@ impl Shapes {
             self.crouch(share, own, server);
         }
         true
+    }
+
+    /// Has the next `refresh` read everything again.
+    pub fn invalidate(&mut self) {
+        self.stale = true;
     }
 
     pub fn shape(&self) -> Option<&CompoundShape> {

@@ -132,7 +132,6 @@ impl ZoneTracker {
 
     /// Returns the rigid body that the dominant zone is fixed to: its nearest `RigidBody3D` ancestor.
     /// The character's weight is a force between the two, and must not push that body along.
-    #[allow(dead_code)]
     pub fn pulling_body(&self) -> Option<Rid> {
         self.0.borrow().dominant.as_ref()?.data().rigid_ancestor.as_ref().map(|(_, rid)| *rid)
     }

@@ -80,7 +80,7 @@ pub fn climb(
     let aside = aside.signum() * (aside.abs() - STRAIGHT).max(0.0) / (1.0 - STRAIGHT);
     let own = (rungs * steering.dot(ahead) + across * aside) * profile.climb_speed;
     let carried = ladder.pose.rotation * (grip.anchor - anchor(ladder, tick.motion));
-    tick.carry(own, carried / tick.delta);
+    tick.carry(own, carried / tick.delta + tick.motion.frames.drift);
     let rotation = &mut tick.motion.pose.rotation;
     *rotation = face(*rotation, ahead, profile.turn_speed * tick.delta);
     (grip, own)

@@ -4,15 +4,18 @@ use glam::Vec3;
 
 use crate::abilities::state::{Grip, Side};
 use crate::abilities::tick::Tick;
+use crate::math::Pose;
 use crate::motion::Frame;
 
-/// Puts the feet at the seat's origin, facing its forward. The velocity is the seat's, so that the
-/// body keeps it on getting off.
+/// Puts the feet at the seat's origin, facing its forward. The velocity is the seat's, relative to the
+/// body's carrier, so that the body keeps it on getting off.
 pub fn sit(tick: &mut Tick, seat: &Frame, grip: Option<Grip>) -> Grip {
-    let origin = seat.pose.origin - seat.pose.rotation * tick.feet;
-    let before = grip.filter(|grip| grip.node == seat.node).map_or(origin, |grip| grip.anchor);
-    tick.motion.pose.origin = origin;
-    tick.motion.pose.rotation = seat.pose.rotation;
-    tick.carry(Vec3::ZERO, (origin - before) / tick.delta);
-    Grip { node: seat.node, anchor: origin, side: Side::Forward }
+    let pose = Pose { origin: seat.pose.origin - seat.pose.rotation * tick.feet, ..seat.pose };
+    // Aligning has turned the body about its centre since the last tick left it in the seat.
+    let centre = tick.feet + Vec3::Y * 0.5 * tick.height;
+    let moved = pose.place(centre) - tick.motion.pose.place(centre);
+    let was_seated = grip.is_some_and(|grip| grip.node == seat.node);
+    tick.motion.pose = pose;
+    tick.carry(Vec3::ZERO, if was_seated { moved / tick.delta } else { Vec3::ZERO });
+    Grip { node: seat.node, anchor: pose.origin, side: Side::Forward }
 }

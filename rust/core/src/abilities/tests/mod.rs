@@ -10,7 +10,7 @@ use glam::Vec3;
 
 use super::*;
 use crate::math::Pose;
-use crate::motion::{Floor, Footing, Support};
+use crate::motion::{Floor, Footing};
 use crate::mover::{MoveMode, MoveOutcome};
 
 const GRAVITY: f32 = 9.8;
@@ -32,10 +32,10 @@ struct Fixture {
     changes: Vec<(Change, Label)>,
 }
 
-fn floor() -> Support {
+fn floor() -> Option<Floor> {
     let (normal, point) = (Vec3::Y, Vec3::ZERO);
     let footing = Footing::Face;
-    Support::Floor(Floor { footing, normal, point, frame: None, landing: false, slip: 0.0 })
+    Some(Floor { footing, normal, point, slip: 0.0 })
 }
 
 impl Fixture {
@@ -44,7 +44,7 @@ impl Fixture {
         abilities.set_rules(Rules::compile(&profile, custom));
         Self {
             abilities,
-            motion: Motion { support: floor(), ..Motion::new(Pose::default(), GRAVITY) },
+            motion: Motion { floor: floor(), ..Motion::new(Pose::default(), GRAVITY) },
             settings: Settings::default(),
             intent: Intent::default(),
             volumes: NearbyVolumes::default(),
@@ -100,9 +100,9 @@ impl Fixture {
             motion.pose.origin += (motion.velocity - half) * delta;
             motion.velocity -= 2.0 * half;
         }
-        motion.support = Support::Air { carrier: None };
+        motion.floor = None;
         if self.has_floor && order.mode == MoveMode::Walk && motion.pose.origin.y <= 0.0 {
-            (motion.pose.origin.y, motion.velocity.y, motion.support) = (0.0, 0.0, floor());
+            (motion.pose.origin.y, motion.velocity.y, motion.floor) = (0.0, 0.0, floor());
         }
         abilities.finish(motion, &MoveOutcome::default(), delta);
     }

@@ -174,7 +174,7 @@ pub fn replace_ghost_contact(
     is_ghost.then_some(Contact { normal, distance, face_normal: None, ..*contact })
 }
 
-/// Moves `contact` to where its collider is now, relative to the floor. `reported` is the same
+/// Moves `contact` to where its collider is now, relative to the body's frame. `reported` is the same
 /// contact as the engine reported it.
 ///
 /// - Engine: both.
@@ -188,8 +188,7 @@ pub fn compensate_server_lag(
     let floor = query.start_floor;
     let other = contact.collider.filter(|&collider| Some(collider) != floor.collider);
     let approach = other.map_or(0.0, |collider| {
-        let offset = query.world.server_lag_offset(collider, reported.point);
-        (offset - floor.server_lag_offset).dot(reported.normal)
+        query.world.server_lag_offset(collider, reported.point).dot(reported.normal)
     });
     // A collider that has gone further than this has teleported, and sweeps nothing along.
     if approach.abs() < query.character.shape().radius {

@@ -30,12 +30,10 @@ pub struct StartFloor {
     pub collider: Option<Collider>,
     /// Where the body touches it.
     pub point: Option<Vec3>,
-    /// How far it is ahead of where queries see it.
-    pub server_lag_offset: Vec3,
 }
 
 impl StartFloor {
-    pub const NONE: Self = Self { collider: None, point: None, server_lag_offset: Vec3::ZERO };
+    pub const NONE: Self = Self { collider: None, point: None };
 }
 
 /// The contacts of a character at one position, and the means to find them at another.
@@ -78,9 +76,8 @@ impl<'a, W: World> ContactQuery<'a, W> {
         self.character.up()
     }
 
-    /// How far the floor is ahead of where queries see it.
-    pub fn server_lag_offset(&self) -> Vec3 {
-        self.start_floor.server_lag_offset
+    pub fn began_on_floor(&self) -> bool {
+        self.start_floor.point.is_some()
     }
 
     /// The current substep: the motion that brought the shape from a free position to the query.

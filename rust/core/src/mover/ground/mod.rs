@@ -113,10 +113,10 @@ fn report_step_lift(cx: &mut MoveContext<impl World>, last: &Floor, next: &Floor
 fn report_floor(cx: &mut MoveContext<impl World>, ground: &Ground) {
     cx.report.add_collision(Collision {
         collider: ground.collider,
-        point: ground.floor.point + cx.query.server_lag_offset(),
+        point: ground.floor.point,
         normal: ground.floor.normal,
         side: SurfaceKind::Floor,
         // A floor that is walked on was touched all along, and one that is landed on ends the move.
-        time: cx.progress.substeps_done() + f32::from(ground.floor.landing),
+        time: cx.progress.substeps_done() + f32::from(!cx.query.began_on_floor()),
     });
 }

@@ -7,10 +7,10 @@ use glam::{Quat, Vec3};
 
 use super::world::{Solid, TestWorld, to_parry};
 use crate::math::{Pose, planar};
-use crate::motion::{Frame, Motion};
+use crate::motion::{Frame, Motion, NodeId};
 use crate::mover::contacts::PlacedPart;
 use crate::mover::tolerances::MIN_TAKEOFF_SPEED;
-use crate::mover::{self, Contacts, MoveReport, MoveRequest, Mover};
+use crate::mover::{self, Contacts, MoveReport, MoveRequest, Mover, Ride};
 use crate::settings::Settings;
 use crate::shape::{CompoundShape, ConvexShape, SubShape};
 use crate::up::{self, Sources};
@@ -61,8 +61,8 @@ pub struct Scene {
     pub shape: CompoundShape,
     pub settings: Settings,
     pub sources: Sources,
-    /// The zone that carries the body in the air.
-    pub carrier: Option<Frame>,
+    /// The solid that stands in for a carrying zone.
+    pub carrier: Option<NodeId>,
     pub motion: Motion,
     /// That of the latest tick.
     pub report: MoveReport,
@@ -195,13 +195,18 @@ impl Scene {
     /// Moves the level, and then runs the body's phases: ride, align, move and push.
     pub fn tick(&mut self) {
         let Self { world, shape, settings, motion, contacts, report, .. } = self;
-        let (delta, carrier, last_rotation) = (self.delta, self.carrier, motion.pose.rotation);
+        let delta = self.delta;
         world.step(delta);
-        let ride = &mover::ride(motion, settings, shape, world, delta);
-        mover::change_carrier(motion, ride, carrier, delta);
-        up::align(motion, settings, shape, world, &self.sources, delta);
+        let (ride, last_rotation) = (&Ride::NONE, motion.pose.rotation);
+        let mut ride = Mover { world, shape, settings, contacts, ride, last_rotation }
+            .ride(motion, None, delta);
+        ride.next_carrier =
+            self.carrier.map(|node| Frame { node, pose: world.solids[node.0 as usize].pose });
+        let (ride, last_rotation) = (&ride, motion.pose.rotation);
+        let sources = Sources { speed: ride.own_speed, ..self.sources };
+        up::align(motion, settings, shape, world, &sources, delta);
         let request = MoveRequest { gravity: settings.gravity(motion.pull), ..Default::default() };
-        let mut mover = Mover { world, shape, settings, contacts, ride, carrier, last_rotation };
+        let mut mover = Mover { world, shape, settings, contacts, ride, last_rotation };
         mover.advance(motion, &request, delta, report);
         for push in &report.pushes {
             let solid = &mut world.solids[push.collider.handle as usize];

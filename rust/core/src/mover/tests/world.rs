@@ -8,7 +8,7 @@ use parry3d::query::{
 };
 use parry3d::shape::SharedShape;
 
-use crate::math::Pose;
+use crate::math::{Displacement, Pose};
 use crate::motion::{Frame, NodeId};
 use crate::shape::{CompoundShape, ConvexShape};
 use crate::world::{
@@ -30,6 +30,8 @@ pub struct Solid {
 pub struct TestWorld {
     pub solids: Vec<Solid>,
     parts: Vec<Part>,
+    /// Queries see only the solids that stand still.
+    isolating: bool,
 }
 
 /// One part of the character's shape.
@@ -55,7 +57,7 @@ impl TestWorld {
                 grown: to_parry(&grown),
             }
         });
-        Self { solids: Vec::new(), parts: parts.collect() }
+        Self { solids: Vec::new(), parts: parts.collect(), isolating: false }
     }
 
     /// Moves every solid by its velocities.
@@ -79,6 +81,10 @@ impl TestWorld {
         contacts.fold(1.0, |nearest, contact| contact.dist.min(nearest))
     }
 
+    fn visible(&self) -> impl Iterator<Item = (usize, &Solid)> {
+        self.solids.iter().enumerate().filter(|(_, solid)| !self.isolating || solid.is_still())
+    }
+
     fn collider(&self, index: usize) -> Collider {
         let is_rigid = self.solids[index].mass.is_some();
         let kind = if is_rigid { ColliderKind::Rigid } else { ColliderKind::Solid };
@@ -87,6 +93,10 @@ impl TestWorld {
 }
 
 impl Solid {
+    fn is_still(&self) -> bool {
+        (self.velocity, self.angular_velocity) == (Vec3::ZERO, Vec3::ZERO)
+    }
+
     /// Returns the surface's nearest point, its outward normal, and the signed distance to it.
     fn project(&self, point: Vec3) -> (Vec3, Vec3, f32) {
         let nearest = self.shape.project_point(&parry_pose(self.pose), point, false);
@@ -135,7 +145,7 @@ impl Solid {
 impl World for TestWorld {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
         let part = &self.parts[part];
-        for solid in &self.solids {
+        for (_, solid) in self.visible() {
             if let ConvexShape::Capsule { radius, half_spine } = part.shape {
                 let half = pose.up() * half_spine;
                 let (a, b) = (pose.origin - half, pose.origin + half);
@@ -148,14 +158,14 @@ impl World for TestWorld {
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
         let radius = self.parts[part].shape.ball_radius();
-        let pairs = self.solids.iter().map(|solid| solid.overlap_capsule(centre, centre, radius));
+        let pairs = self.visible().map(|(_, solid)| solid.overlap_capsule(centre, centre, radius));
         pairs.flatten().for_each(each);
     }
 
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
         let (pose, shape) = (parry_pose(pose), &*self.parts[part].exact);
         let options = ShapeCastOptions::with_max_time_of_impact(1.0);
-        let hits = self.solids.iter().filter_map(|solid| {
+        let hits = self.visible().filter_map(|(_, solid)| {
             let (at, other) = (parry_pose(solid.pose), &*solid.shape);
             query::cast_shapes(&pose, motion, shape, &at, Vec3::ZERO, other, options).unwrap()
         });
@@ -165,7 +175,7 @@ impl World for TestWorld {
     /// As in Godot, a ray ignores a solid that it starts inside.
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
         let ray = Ray::new(from, along);
-        let hits = self.solids.iter().enumerate().filter_map(|(index, solid)| {
+        let hits = self.visible().filter_map(|(index, solid)| {
             let hit = solid.shape.cast_ray_and_get_normal(&parry_pose(solid.pose), &ray, 1.0, true);
             Some((index, hit.filter(|hit| hit.time_of_impact > 0.0)?))
         });
@@ -181,6 +191,10 @@ impl World for TestWorld {
 
     fn layers(&mut self, _: Collider) -> u32 {
         1
+    }
+
+    fn carries(&mut self, _: Collider) -> bool {
+        true
     }
 
     fn frame(&mut self, collider: Collider) -> Option<Frame> {
@@ -203,10 +217,21 @@ impl World for TestWorld {
         Vec3::ZERO
     }
 
-    fn stands_apart(&mut self, collider: Collider, node: NodeId) -> bool {
-        let solid = &self.solids[collider.handle as usize];
-        collider.handle != u64::from(node.0)
-            && (solid.velocity, solid.angular_velocity) == (Vec3::ZERO, Vec3::ZERO)
+    fn server_lag(&mut self, _: NodeId, _: Vec3) -> Option<Displacement> {
+        None
+    }
+
+    fn defers_moves(&mut self, _: NodeId) -> bool {
+        false
+    }
+
+    fn isolate_obstacles(&mut self, _: NodeId, _: Vec3, _: Vec3, _: f32) -> bool {
+        self.isolating = self.solids.iter().any(Solid::is_still);
+        self.isolating
+    }
+
+    fn end_isolation(&mut self) {
+        self.isolating = false;
     }
 
     fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {

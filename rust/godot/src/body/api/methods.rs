@@ -47,7 +47,8 @@ impl GravityCharacterBody3D {
     }
 
     /// Puts the body at `to`, with `to.basis.y` as its up. Nothing of its old floor comes along,
-    /// and physics interpolation and cameras cut to the new place.
+    /// and physics interpolation and cameras cut to the new place. On a moving ship or planet it
+    /// arrives at rest, and a velocity that it keeps is relative to that.
     #[func(gd_self)]
     fn teleport_to(
         mut this: Gd<Self>,
@@ -55,6 +56,14 @@ impl GravityCharacterBody3D {
         #[opt(default = false)] keep_velocity: bool,
     ) {
         teleport::teleport_to(&mut this, to, keep_velocity);
+    }
+
+    /// Takes the body through a portal: what was at `from` comes out at `to`. Its position, facing,
+    /// velocity and up are turned together, and so is the view of its camera. A zone at the far side
+    /// then rights it smoothly.
+    #[func(gd_self)]
+    fn teleport_through(mut this: Gd<Self>, from: Transform3D, to: Transform3D) {
+        teleport::teleport_through(&mut this, from, to);
     }
 
     /// Turns the body and its gravity to `up` at once, and restarts `get_fall_height()`. A zone or
@@ -76,7 +85,8 @@ impl GravityCharacterBody3D {
     /// The node that the body stands on, or null.
     #[func]
     fn get_floor_collider(&mut self) -> Option<Gd<Object>> {
-        let node = match self.motion.floor()?.frame {
+        self.motion.floor?;
+        let node = match self.motion.floor_frame() {
             Some(frame) => self.physics.frame_node(frame.node),
             None => self.physics.node_of(self.last_move.floor_collider()?),
         };

@@ -52,7 +52,7 @@ impl GravityCharacterBody3D {
     /// The body has begun to touch a collider as a floor, a wall or a ceiling.
     #[signal]
     pub fn contact_made(contact: Gd<GravityContact3D>);
-    /// `teleport_to()` was called.
+    /// `teleport_to()` or `teleport_through()` was called.
     #[signal]
     pub fn teleported();
     /// `gravity_up` has moved by more than 0.001 since this was last sent.

@@ -131,7 +131,11 @@ impl GravityCharacterBody3D {
     /// As `gravity_mover.get_platform_velocity()`, which also works from C# and from Godot 4.8 on.
     #[func]
     pub(super) fn get_platform_velocity(&self) -> Vector3 {
-        self.motion.floor().map_or(Vec3::ZERO, |_| self.motion.platform_velocity).engine()
+        self.motion
+            .floor
+            .and(self.motion.frames.platform)
+            .map_or(Vec3::ZERO, |it| it.velocity)
+            .engine()
     }
 
     /// As `gravity_mover.get_platform_angular_velocity()`, which also works from C# and from Godot 4.8 on.

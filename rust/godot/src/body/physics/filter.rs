@@ -9,8 +9,8 @@ use std::cell::RefCell;
 use glam::Quat;
 use godot::classes::{CharacterBody3D, PhysicsBody3D, PhysicsServer3D};
 use godot::prelude::*;
-use gravity_core::motion::{Frame, Motion};
-use gravity_core::mover::{Contacts, Mover, Ride};
+use gravity_core::motion::Motion;
+use gravity_core::mover::{Contacts, FrameView, Mover, Ride};
 use gravity_core::settings::Settings;
 use gravity_core::shape::CompoundShape;
 use gravity_core::world::{Collider, ColliderKind};
@@ -29,22 +29,22 @@ thread_local! {
 
 /// All that the core needs in order to query the world for one body.
 pub struct Scene<'a> {
-    pub world: &'a mut Space,
+    pub world: FrameView<'a, Space>,
     pub shape: &'a CompoundShape,
     pub settings: &'a Settings,
     ride: &'a Ride,
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    /// `last_rotation` is the body's when it last had room.
     pub fn with_mover<T>(
         &mut self,
-        carrier: Option<Frame>,
         last_rotation: Quat,
-        work: impl FnOnce(&mut Mover<Space>) -> T,
+        work: impl FnOnce(&mut Mover<FrameView<'a, Space>>) -> T,
     ) -> T {
         let Self { ref mut world, shape, settings, ride } = *self;
         CONTACTS.with_borrow_mut(|contacts| {
-            work(&mut Mover { world, shape, settings, contacts, ride, carrier, last_rotation })
+            work(&mut Mover { world, shape, settings, contacts, ride, last_rotation })
         })
     }
 }
@@ -101,11 +101,12 @@ fn with_filter<T>(
 
 impl Body {
     fn scene(&mut self) -> Option<Scene<'_>> {
+        let ride = if self.life.is_ticking() { self.last_move.ride() } else { &Ride::NONE };
         Some(Scene {
-            world: self.physics.space.as_mut()?,
+            world: FrameView::new(self.physics.space.as_mut()?, ride),
             shape: self.physics.shapes.shape()?,
             settings: &self.settings,
-            ride: if self.life.is_ticking() { self.last_move.ride() } else { &Ride::NONE },
+            ride,
         })
     }
 
@@ -115,9 +116,9 @@ impl Body {
         let space = space.as_mut()?;
         while let Some(collider) = space.take_met() {
             if (self.hooks.can_collide().is_some() || !filter.cleared.contains(&collider.handle))
-                && let Some(info) = space.collider_info(collider)
+                && let Some(node) = space.collider_info(collider).and_then(|info| info.node())
             {
-                return Some((collider, info.node.clone()));
+                return Some((collider, node.clone()));
             }
         }
         None

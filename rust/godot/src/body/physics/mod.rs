@@ -4,6 +4,7 @@
 
 mod filter;
 
+use glam::Vec3;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::classes::{CharacterBody3D, PhysicsBody3D, RayCast3D};
 use godot::prelude::*;
@@ -26,6 +27,8 @@ pub struct Physics {
     filter: Filter,
     /// A child that this body lends to its world, if no other has.
     ray: Option<Gd<RayCast3D>>,
+    /// The server has the body ahead of its node.
+    leads: bool,
 }
 
 impl Physics {
@@ -65,6 +68,11 @@ impl Physics {
         space.refresh_shapes(&mut self.shapes)
     }
 
+    /// A new `CollisionShape3D` may bring the same resource to the same place as the one it replaces.
+    pub fn note_children_changed(&mut self) {
+        self.shapes.invalidate();
+    }
+
     pub fn note_exception(&mut self, other: &Gd<PhysicsBody3D>) {
         self.filter.note_exception(other);
     }
@@ -101,11 +109,11 @@ impl Physics {
     }
 
     pub fn node_of(&mut self, collider: Collider) -> Option<Gd<Node3D>> {
-        Some(self.space.as_mut()?.collider_info(collider)?.node.clone())
+        self.space.as_mut()?.collider_info(collider)?.node().cloned()
     }
 
     pub fn frame_node(&mut self, id: NodeId) -> Option<Gd<Node3D>> {
-        Some(self.space.as_mut()?.frame_info(id)?.node.clone())
+        self.space.as_mut()?.frame_info(id)?.node().cloned()
     }
 
     pub fn contact(&mut self, collision: &Collision) -> Gd<GravityContact3D> {
@@ -117,20 +125,6 @@ impl Physics {
         self.space.as_ref().is_some_and(|space| space.has_moved(frame))
     }
 
-    /// Offers the nodes that may have this id, which spares a search for it.
-    pub fn introduce(&mut self, id: NodeId, candidates: impl FnOnce() -> Vec<Gd<Node3D>>) {
-        if let Some(space) = &mut self.space {
-            space.introduce(id, candidates);
-        }
-    }
-
-    /// Has the nodes that a restored snapshot names looked for afresh.
-    pub fn forget_freed(&mut self) {
-        if let Some(space) = &mut self.space {
-            space.forget_freed();
-        }
-    }
-
     /// Has the engine step the body, which stands at `transform`, though it has not moved.
     pub fn wake(&mut self, transform: Transform3D) {
         if let Some(space) = &mut self.space {
@@ -138,10 +132,26 @@ impl Physics {
         }
     }
 
-    pub fn apply_pushes(&mut self, pushes: &[Push]) {
+    /// Has the coming physics step take the body `lead` beyond `transform`, where its node stands.
+    pub fn lead_in_server(&mut self, transform: Transform3D, lead: Vec3) {
+        self.leads = lead != Vec3::ZERO;
+        self.wake(transform.translated(lead.engine()));
+    }
+
+    pub fn leads_in_server(&self) -> bool {
+        self.leads
+    }
+
+    /// `source` is the rigid body whose own gravity pulls the character, and so takes the reaction.
+    pub fn apply_pushes(&mut self, pushes: &[Push], ride: &Ride, source: impl Fn() -> Option<Rid>) {
         let Some(space) = &mut self.space else { return };
-        for push in pushes {
-            space.push(push.collider, push.point.engine(), push.impulse.engine());
+        for &Push { collider, point, impulse, is_weight } in pushes {
+            let point = ride.lag.map_or(point, |lag| lag.inverse().point(point)).engine();
+            let (target, source) = (Rid::new(collider.handle), is_weight.then(&source).flatten());
+            if source != Some(target) {
+                space.push(target, point, impulse.engine());
+                source.inspect(|&source| space.push(source, point, -impulse.engine()));
+            }
         }
     }
 
@@ -162,10 +172,10 @@ impl Physics {
         self.space.as_mut()?.take_contact_hash()
     }
 
-    /// Repeats the one query of a standing body with no filter. `None` if its floor has moved.
+    /// Repeats the one query of a standing body with no filter. `None` if a frame has moved.
     pub fn resting_contacts(&mut self, motion: &Motion, ride: &Ride) -> Option<ContactHash> {
         let (space, shape) = (self.space.as_mut()?, self.shapes.shape()?);
-        mover::is_floor_still(motion, ride, space).then_some(())?;
+        mover::are_frames_still(motion, ride, space).then_some(())?;
         space.begin_contact_hash();
         mover::repeat_resting_query(motion, shape, space);
         space.take_contact_hash()

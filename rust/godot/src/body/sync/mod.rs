@@ -11,6 +11,7 @@ mod stock;
 use godot::classes::Engine;
 use godot::init::is_main_thread;
 use godot::prelude::*;
+use gravity_core::math::Displacement;
 use gravity_core::motion::Motion;
 
 use self::node::{NodeRef, NodeSync, ReadOptions, Restored};
@@ -62,6 +63,15 @@ impl Body {
             return *self.motion;
         }
         self.sync.node.read(&node, &self.motion, self.read_options()).0
+    }
+
+    /// Returns how the body's parent has moved it since its last tick, unless that has been adopted.
+    pub(super) fn take_parent_move(&mut self) -> Option<Displacement> {
+        self.sync.node.take_parent_move()
+    }
+
+    pub(super) fn forget_parent(&mut self) {
+        self.sync.node.forget_parent();
     }
 
     fn read_options(&self) -> ReadOptions<'_> {

@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 use glam::Vec3;
 use godot::classes::CharacterBody3D;
 use godot::prelude::*;
-use gravity_core::math::Pose;
+use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::Motion;
 use gravity_core::{mover, up};
 
@@ -71,6 +71,8 @@ pub struct Written {
     pose: Option<Pose>,
     velocity: Vector3,
     up: Vector3,
+    /// What the node shows beyond the motion, until the next ride.
+    parent_move: Option<Displacement>,
 }
 
 impl Written {
@@ -80,6 +82,7 @@ impl Written {
         pose: Some(Pose { origin: Vec3::ZERO, rotation: glam::Quat::IDENTITY }),
         velocity: Vector3::ZERO,
         up: Vector3::UP,
+        parent_move: None,
     };
 }
 
@@ -93,6 +96,7 @@ pub struct ReadOptions<'a> {
 pub struct NodeSync {
     /// `None` until the node is first read or written.
     written: Option<Written>,
+    has_new_parent: bool,
 }
 
 impl NodeSync {
@@ -114,16 +118,19 @@ impl NodeSync {
         let old = self.written.unwrap_or(Written::NEW_NODE);
         let mut now = Written { local: node.get_transform(), global, velocity, up, ..old };
         if global != old.global {
-            let floor = motion.floor().and_then(|floor| floor.frame);
-            if !global.is_finite() {
-                log.error("transform", NOT_FINITE);
-            } else if now.local == old.local && floor.is_some_and(|it| physics.has_moved(&it)) {
-                // Its parent moved it, and riding the floor is about to do so again.
+            if global.is_finite() {
+                now.parent_move = self.find_parent_move(node, &old, &now, &motion, physics);
+                if now.parent_move.is_none() || now.local != old.local {
+                    let own = now
+                        .parent_move
+                        .map_or(global.core(), |it| it.inverse().pose(global.core()));
+                    up::adopt_pose(&mut motion, own, aligns);
+                }
+                if !is_unscaled(&global.basis) {
+                    log.error("scale", SCALED);
+                }
             } else {
-                up::adopt_pose(&mut motion, global.core(), aligns);
-            }
-            if global.is_finite() && !is_unscaled(&global.basis) {
-                log.error("scale", SCALED);
+                log.error("transform", NOT_FINITE);
             }
             now.pose = (global.is_finite() && is_unscaled(&global.basis)).then(|| global.core());
         }
@@ -140,6 +147,44 @@ impl NodeSync {
         (motion, now)
     }
 
+    /// Returns how far the parent has moved the node since the last tick, if a frame of the body has
+    /// moved too. The ride may be about to make the same move, so it is kept out of the motion.
+    fn find_parent_move(
+        &self,
+        node: &NodeRef,
+        old: &Written,
+        now: &Written,
+        motion: &Motion,
+        physics: &Physics,
+    ) -> Option<Displacement> {
+        let frames = &motion.frames;
+        if self.has_new_parent || !frames.references().any(|it| physics.has_moved(&it.frame)) {
+            return old.parent_move;
+        }
+        let carried = match node.get_parent_node_3d() {
+            _ if now.local == old.local => now.global,
+            Some(parent) => parent.get_global_transform() * old.local,
+            None => old.global,
+        };
+        if now.local != old.local
+            && is_near(&carried, &old.global, 1.0 + carried.origin.length() / 4.0)
+        {
+            return old.parent_move;
+        }
+        let from = old.global.core();
+        let moved = Displacement::between(&from, &carried.core(), from.origin);
+        Some(old.parent_move.map_or(moved, |earlier| earlier.then(&moved)))
+    }
+
+    pub fn take_parent_move(&mut self) -> Option<Displacement> {
+        self.written.as_mut()?.parent_move.take()
+    }
+
+    /// The node's last local transform says nothing under another parent.
+    pub fn forget_parent(&mut self) {
+        self.has_new_parent = true;
+    }
+
     /// Returns `None` if the node shows `motion` already.
     #[inline]
     pub fn plan_write(&self, motion: &Motion, aligns: bool) -> Option<Write> {
@@ -147,6 +192,8 @@ impl NodeSync {
         let (velocity, up) =
             (velocity.engine(), if aligns { pose.up() } else { target_up }.engine());
         let old = self.written.as_ref();
+        let parent_move = old.and_then(|old| old.parent_move);
+        let pose = parent_move.map_or(pose, |it| it.pose(pose));
         let unmoved = old.filter(|old| old.pose == Some(pose));
         if unmoved.is_some_and(|old| old.velocity == velocity && is_same_up(old.up, up)) {
             return None;
@@ -158,10 +205,11 @@ impl NodeSync {
             }
             None => TransformWrite::Global,
         };
-        Some(Write { pose, velocity, up, transform })
+        Some(Write { pose, velocity, up, parent_move, transform })
     }
 
     pub fn set_written(&mut self, written: Written) {
+        self.has_new_parent &= self.written.is_some_and(|old| old.global == written.global);
         self.written = Some(written);
     }
 
@@ -189,6 +237,7 @@ pub struct Write {
     pose: Pose,
     velocity: Vector3,
     up: Vector3,
+    parent_move: Option<Displacement>,
     transform: TransformWrite,
 }
 
@@ -202,7 +251,14 @@ impl Write {
         let (local, global) = self.write_transform(node);
         node.set_velocity(self.velocity);
         node.set_up_direction(self.up);
-        Written { local, global, pose: Some(self.pose), velocity: self.velocity, up: self.up }
+        Written {
+            local,
+            global,
+            pose: Some(self.pose),
+            velocity: self.velocity,
+            up: self.up,
+            parent_move: self.parent_move,
+        }
     }
 
     /// Returns the local and the global transform that result.
@@ -251,9 +307,6 @@ impl Restored {
 
     /// Whether the node is where the restore put it, but for rounding.
     pub fn has_same_pose(&self, node: &NodeRef) -> bool {
-        let near = |a: Vector3, b: Vector3, size: f32| {
-            a.core().abs_diff_eq(b.core(), ROUND_TRIP_ERROR * size)
-        };
         let placed = match self.global.filter(|_| node.in_world) {
             None => node.get_transform() == self.local,
             Some(then) => {
@@ -261,12 +314,21 @@ impl Restored {
                 let size = then.origin.length().max(self.local.origin.length());
                 // Only a parent's transform can round a position.
                 let size = if then == self.local { 0.0 } else { size / 4.0 };
-                near(now.origin, then.origin, size)
-                    && (0..3).all(|row| near(now.basis.rows[row], then.basis.rows[row], 1.0))
+                is_near(&now, &then, size)
             }
         };
-        placed && near(node.get_up_direction(), self.up, 1.0)
+        placed && is_near_vector(node.get_up_direction(), self.up, 1.0)
     }
+}
+
+/// Whether two transforms differ only by rounding. `size` is that of the numbers behind the origins.
+fn is_near(a: &Transform3D, b: &Transform3D, size: f32) -> bool {
+    is_near_vector(a.origin, b.origin, size)
+        && (0..3).all(|row| is_near_vector(a.basis.rows[row], b.basis.rows[row], 1.0))
+}
+
+fn is_near_vector(a: Vector3, b: Vector3, size: f32) -> bool {
+    a.core().abs_diff_eq(b.core(), ROUND_TRIP_ERROR * size)
 }
 
 /// Whether the basis is a rotation, to within what typing one into the inspector gives.

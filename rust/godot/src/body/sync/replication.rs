@@ -5,7 +5,7 @@
 use godot::classes::MultiplayerSynchronizer;
 use godot::classes::scene_replication_config::ReplicationMode;
 use godot::prelude::*;
-use gravity_core::motion::{Motion, Support};
+use gravity_core::motion::Motion;
 
 use crate::body::physics::update_with_filter;
 use crate::body::{Aborted, Body, signals};
@@ -128,12 +128,12 @@ pub fn observe(this: &mut Gd<Body>) -> Result<(), Aborted> {
 fn infer_state(this: &mut Gd<Body>, before: &Motion) -> Result<(), Aborted> {
     this.bind_mut().prepare_query()?;
     update_with_filter(this, |scene, motion| {
-        motion.support = Support::Air { carrier: None };
+        (motion.floor, motion.frames) = Default::default();
         motion.real_velocity = motion.velocity;
         let mut snapped = *motion;
-        scene.with_mover(None, motion.pose.rotation, |mover| mover.snap(&mut snapped));
+        scene.with_mover(motion.pose.rotation, |mover| mover.snap(&mut snapped));
         if snapped.pose.origin.distance(motion.pose.origin) < FLOOR_REACH {
-            motion.support = snapped.support;
+            (motion.floor, motion.frames) = (snapped.floor, snapped.frames);
         }
     })?;
     let Body { abilities, motion, .. } = &mut *this.bind_mut();

@@ -31,7 +31,7 @@ impl Body {
         self.abilities.restore(&state.abilities).map_err(|fault| format!("abilities.{fault}"))?;
         *self.motion = state.motion;
         self.last_move.forget();
-        self.physics.forget_freed();
+        self.take_parent_move();
         self.life.cancel_stand_up();
         self.sync.node.invalidate();
         self.write_node();

@@ -86,7 +86,7 @@ fn try_to_grow(this: &mut Gd<Body>, share: f32) -> Result<bool, Aborted> {
     this.bind_mut().physics.set_height_share(share);
     let fits = share <= old
         || query_with_filter(this, |scene, motion| {
-            scene.with_mover(None, motion.pose.rotation, |mover| mover.fits(motion))
+            scene.with_mover(motion.pose.rotation, |mover| mover.fits(motion))
         })?;
     if !fits {
         this.bind_mut().physics.set_height_share(old);

@@ -3,7 +3,9 @@
 use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::abilities::Checkpoint;
+use gravity_core::math::Displacement;
 use gravity_core::motion::Motion;
+use gravity_core::mover::Ride;
 
 use super::{Caller, Tick};
 use crate::body::Body;
@@ -16,6 +18,8 @@ const OUTSIDE: &str = "It was told to move while outside the scene tree. Add it 
 /// The state that the tick starts from.
 pub struct Start {
     pub motion: Motion,
+    /// How the body's parent has moved it, if the ride has to allow for that.
+    pub parent_move: Option<Displacement>,
     /// Kept only if the body may come to rest.
     pub abilities: Option<Checkpoint>,
 }
@@ -37,7 +41,8 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Option<Start> {
     }
     let abilities = if driven { body.watch_for_rest() } else { None };
     body.life.begin_tick();
-    Some(Start { motion: *body.motion, abilities })
+    body.last_move.set_ride(Ride::NONE);
+    Some(Start { motion: *body.motion, parent_move: body.take_parent_move(), abilities })
 }
 
 /// Returns false if another peer or the stock solver moves the body.

@@ -2,7 +2,6 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::mover;
 use gravity_core::up::{self, Sources};
 use gravity_core::zones::ZoneReading;
 
@@ -10,6 +9,7 @@ use super::{Caller, Tick};
 use crate::body::physics::update_with_filter;
 use crate::body::{Aborted, Body, alive, hooks};
 use crate::convert::ToCore;
+use crate::identity;
 use crate::zones::{ZoneQuery, ZoneTracker};
 
 /// Returns what the zones said.
@@ -25,7 +25,7 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<ZoneReading, Aborted> {
     let zones = read_zones(this, query)?;
     let sources = this.bind_mut().up_sources(script, zones, tick);
     update_with_filter(this, |scene, motion| {
-        up::align(motion, scene.settings, scene.shape, scene.world, &sources, tick.delta);
+        up::align(motion, scene.settings, scene.shape, &mut scene.world, &sources, tick.delta);
     })?;
     Ok(zones)
 }
@@ -42,6 +42,13 @@ pub fn read_zones(
         alive(this)?;
     }
     Ok(zones)
+}
+
+/// Lets a carrier among the tracker's zones be found by its id.
+pub fn remember_zones(tracker: &ZoneTracker) {
+    for zone in tracker.zones().iter_shared().filter(|zone| zone.is_inside_tree()) {
+        identity::remember(&zone);
+    }
 }
 
 impl Body {
@@ -74,7 +81,7 @@ impl Body {
         })
     }
 
-    /// Gathers what says which way is up, and hands the body to the zone that carries it.
+    /// Gathers what says which way is up, and notes the zone that is to carry the body.
     fn up_sources(&mut self, script: Option<Vec3>, zones: ZoneReading, tick: Tick) -> Sources {
         let engine =
             (self.alignment_enabled && self.align_to_engine_gravity).then(|| self.engine_gravity());
@@ -82,12 +89,15 @@ impl Body {
             Caller::MoveAndSlide => self.motion.velocity,
             _ => self.abilities.intent.movement,
         };
-        if let Some(carrier) = zones.carrier {
-            let candidates = || self.zones.zones().iter_shared().map(Gd::upcast).collect();
-            self.physics.introduce(carrier.node, candidates);
+        if zones
+            .carrier
+            .is_some_and(|it| Some(it.node) != self.motion.frames.carrier.map(|it| it.frame.node))
+        {
+            remember_zones(&self.zones);
         }
-        mover::change_carrier(&mut self.motion, self.last_move.ride(), zones.carrier, tick.delta);
-        Sources { script, zones, engine, default_pull: self.life.default_pull(), steering }
+        self.last_move.set_next_carrier(zones.carrier);
+        let (default_pull, speed) = (self.life.default_pull(), self.last_move.ride().own_speed);
+        Sources { script, zones, engine, default_pull, steering, speed }
     }
 
     /// Godot's own gravity at the body, which the engine works out as it steps.

@@ -15,7 +15,7 @@ use gravity_core::fault;
 use gravity_core::mover::MoveReport;
 
 pub use self::abilities::set_up_abilities;
-pub use self::align::read_zones;
+pub use self::align::{read_zones, remember_zones};
 use super::sync::{replication, rest};
 use super::{Aborted, Body};
 
@@ -39,10 +39,10 @@ pub struct Tick {
 fn phases(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
     let Some(start) = adopt::run(this, tick) else { return skip(this, tick) };
     let mut report = MoveReport::default();
-    let rotation = ride::run(this, tick)?;
+    let rotation = ride::run(this, tick, start.parent_move)?;
     let zones = align::run(this, tick)?;
     let request = abilities::run(this, tick)?;
-    movement::run(this, tick, &request, rotation, &zones, &mut report)?;
+    movement::run(this, tick, &request, rotation, &mut report)?;
     publish::run(this, tick, &start, &zones, &report)
 }
 

@@ -3,7 +3,6 @@
 use glam::Quat;
 use godot::prelude::*;
 use gravity_core::mover::{MoveReport, MoveRequest};
-use gravity_core::zones::ZoneReading;
 
 use super::Tick;
 use crate::body::physics::update_with_filter;
@@ -15,11 +14,10 @@ pub fn run(
     tick: Tick,
     request: &MoveRequest,
     last_rotation: Quat,
-    zones: &ZoneReading,
     report: &mut MoveReport,
 ) -> Result<(), Aborted> {
     update_with_filter(this, |scene, motion| {
-        scene.with_mover(zones.carrier, last_rotation, |mover| {
+        scene.with_mover(last_rotation, |mover| {
             mover.advance(motion, request, tick.delta, report);
         });
     })

@@ -1,0 +1,277 @@
+//! Takes the body along with its frames, and measures their velocities.
+
+use glam::{Quat, Vec3};
+
+use super::handover::relative_velocity;
+use super::{Current, Ride};
+use crate::frames::{Frames, Reference, Status};
+use crate::math::{Displacement, Pose, planar, twist};
+use crate::motion::{Motion, NodeId, UpSource};
+use crate::mover::tolerances::CONTACT_TOLERANCE;
+use crate::mover::{MoveMode, MoveReport, MoveRequest, Mover};
+use crate::up::turn_about_centre;
+use crate::world::{CONTACT_RANGE, Platform, World};
+
+/// The fastest that landing on a platform makes a body skid along it, in m/s. A body can then board
+/// at any speed, and a platform that teleports just as it lands does not fling it.
+const MAX_SKID: f32 = 30.0;
+/// A body in the air keeps its platform while their velocities differ by at most this many times the
+/// velocity that it inherited. A platform that jitters differs by once that.
+const MAX_DRIFT_ERROR: f32 = 1.5;
+
+pub fn apply(
+    mover: &mut Mover<impl World>,
+    motion: &mut Motion,
+    now: &mut Current,
+    parent: Option<Displacement>,
+    delta: f32,
+    ride: &mut Ride,
+) {
+    let floor = motion.floor.and(now.platform).and_then(|platform| platform.collider);
+    if floor.is_some_and(|floor| !mover.world.carries(floor)) {
+        now.drop_platform(motion);
+    }
+    let guesses = motion.frames;
+    let carrier = follow_carrier(motion, now, mover.shape.centre, delta).or(parent);
+    ride.carrier_velocity = carrier.map_or(Vec3::ZERO, |carrier| carrier.shift / delta);
+    match now.platform.filter(|_| motion.floor.is_some()) {
+        Some(platform) => ride_floor(mover, motion, &platform, carrier, delta, ride),
+        None => ride_air(mover, motion, now, carrier, delta, ride),
+    }
+    if ride.jump.is_some() {
+        keep_guesses(&mut motion.frames, &guesses);
+    }
+    let centre = motion.centre(mover.shape);
+    if motion.frames.placed && motion.floor.is_none() && motion.frames.references().next().is_none()
+    {
+        motion.frames.platform = find_platform_below(mover, motion);
+    }
+    ride.lag = nearest_frame(motion).and_then(|node| mover.world.server_lag(node, centre));
+}
+
+/// The frame whose colliders the body is among.
+fn nearest_frame(motion: &Motion) -> Option<NodeId> {
+    motion.frames.references().next().map(|reference| reference.frame.node)
+}
+
+/// A tick in which a frame jumped says nothing about its velocity.
+fn keep_guesses(frames: &mut Frames, before: &Frames) {
+    for (now, before) in
+        [(&mut frames.platform, before.platform), (&mut frames.carrier, before.carrier)]
+    {
+        if let (Some(now), Some(before)) = (now, before.filter(|it| it.status == Status::Guessed)) {
+            *now = Reference { frame: now.frame, ..before };
+        }
+    }
+}
+
+/// Measures the carrier, and returns its move.
+fn follow_carrier(
+    motion: &mut Motion,
+    now: &Current,
+    shape_centre: Vec3,
+    delta: f32,
+) -> Option<Displacement> {
+    let (carrier, now) = (motion.frames.carrier.as_mut()?, now.carrier?);
+    let moved =
+        Displacement::between(&carrier.frame.pose, &now.pose, motion.pose.place(shape_centre));
+    let velocity = moved.shift / delta;
+    if motion.floor.is_none() {
+        motion.velocity += boarding_correction(carrier, velocity, motion.velocity);
+    }
+    carrier.frame.pose = now.pose;
+    carrier.measure(velocity, delta);
+    Some(moved)
+}
+
+/// What a body's velocity has to gain, now that the `measured` velocity of its new frame is known.
+fn boarding_correction(frame: &Reference, measured: Vec3, velocity: Vec3) -> Vec3 {
+    match frame.status {
+        Status::Boarded => frame.velocity - measured,
+        Status::Placed if is_nearer(velocity, measured) => -measured,
+        _ => Vec3::ZERO,
+    }
+}
+
+/// Whether `velocity` is nearer to `frame_velocity` than to zero.
+fn is_nearer(velocity: Vec3, frame_velocity: Vec3) -> bool {
+    velocity.distance_squared(frame_velocity) < velocity.length_squared()
+}
+
+/// The pose that a conveyor would have if its body moved as its surface does.
+fn surface_pose(platform: &Platform, delta: f32) -> Pose {
+    let Platform { pose, linear_velocity, angular_velocity, .. } = *platform;
+    Pose {
+        origin: pose.origin + linear_velocity * delta,
+        rotation: Quat::from_scaled_axis(angular_velocity * delta) * pose.rotation,
+    }
+}
+
+fn ride_floor(
+    mover: &mut Mover<impl World>,
+    motion: &mut Motion,
+    now: &Platform,
+    carrier: Option<Displacement>,
+    delta: f32,
+    ride: &mut Ride,
+) {
+    let Some(mut platform) = motion.frames.platform else { return };
+    let (shape, up, centre) = (mover.shape, motion.gravity_up(), motion.centre(mover.shape));
+    // A body that stays upright rolls on its foot as the floor tilts. Any other tilts with it.
+    let foot = centre - up * (shape.extent(motion.pose.rotation, -up) - shape.radius);
+    let anchor = if motion.up_source == UpSource::Kept { foot } else { centre };
+    let mut moved = Displacement::between(&platform.frame.pose, &surface_pose(now, delta), anchor);
+    moved.shift = mover.settings.unlocked(moved.shift);
+
+    let velocity = moved.shift / delta;
+    let measured = match platform.status {
+        Status::Boarded => relative_velocity(velocity, ride.carrier_velocity, centre, delta),
+        _ => velocity,
+    };
+    let correction = planar(boarding_correction(&platform, measured, motion.velocity), up);
+    if correction != Vec3::ZERO {
+        motion.velocity =
+            (motion.velocity + correction).clamp_length_max(MAX_SKID.max(motion.velocity.length()));
+    }
+    platform.frame.pose = now.pose;
+    platform.measure(velocity, delta);
+    motion.frames.platform = Some(platform);
+
+    if is_fast(mover, moved.shift) {
+        moved.shift = sweep(mover, motion, moved.shift, delta);
+    }
+    if let Some(floor) = &mut motion.floor {
+        (floor.point, floor.normal) = (moved.point(floor.point), moved.direction(floor.normal));
+    }
+    motion.pose.origin += moved.shift;
+    (ride.shift, ride.turn) = (moved.shift, moved.turn);
+    if moved.turn == Quat::IDENTITY {
+        return;
+    }
+    // The body tilts as its gravity does, and takes only the yaw of the rest.
+    let tilt = match motion.up_source {
+        UpSource::Surface => Some(moved.turn),
+        UpSource::Zones(_) => carrier.map(|carrier| carrier.turn),
+        _ => None,
+    };
+    let rest = tilt.map_or(moved.turn, |tilt| moved.turn * tilt.conjugate());
+    if let Some(tilt) = tilt {
+        tilt_body(motion, shape.centre, tilt);
+    }
+    turn_body(motion, shape.centre, twist(rest, motion.gravity_up()));
+}
+
+/// Also for a body on a floor that is no frame.
+fn ride_air(
+    mover: &mut Mover<impl World>,
+    motion: &mut Motion,
+    now: &mut Current,
+    carrier: Option<Displacement>,
+    delta: f32,
+    ride: &mut Ride,
+) {
+    let (carried, turn) = carrier.map_or((Vec3::ZERO, Quat::IDENTITY), |it| (it.shift, it.turn));
+    let mut drift = follow_platform(mover, motion, now, ride.carrier_velocity, delta);
+    let mut shift = carried + drift * delta;
+    if drift != Vec3::ZERO || is_fast(mover, shift) {
+        let wanted = shift;
+        shift = sweep(mover, motion, wanted, delta);
+        if carrier.is_none() && shift != wanted {
+            // It has met the world outside, which an ordinary move deals with best.
+            now.drop_platform(motion);
+            (shift, drift) = (Vec3::ZERO, Vec3::ZERO);
+        }
+    }
+    motion.frames.drift = drift;
+    motion.pose.origin += shift;
+    if let Some((floor, carrier)) = motion.floor.as_mut().zip(carrier) {
+        floor.point = Displacement { shift, ..carrier }.point(floor.point);
+        floor.normal = carrier.direction(floor.normal);
+    }
+    if turn != Quat::IDENTITY {
+        tilt_body(motion, mover.shape.centre, turn);
+    }
+    (ride.shift, ride.turn) = (shift, turn);
+}
+
+/// Measures the platform that an airborne body has left, and returns its velocity relative to the
+/// carrier. The body's flight is free, but it is worked out relative to the platform, so that the
+/// platform's walls and floors meet it as if they stood still.
+fn follow_platform(
+    mover: &Mover<impl World>,
+    motion: &mut Motion,
+    now: &mut Current,
+    carrier_velocity: Vec3,
+    delta: f32,
+) -> Vec3 {
+    let centre = motion.centre(mover.shape);
+    let (Some(platform), Some(current)) = (&mut motion.frames.platform, now.platform) else {
+        return Vec3::ZERO;
+    };
+    let velocity_to = |pose: Pose| platform.frame.pose.carry(&pose, centre) / delta;
+    let drift = relative_velocity(velocity_to(current.pose), carrier_velocity, centre, delta);
+    let (drift, surface) =
+        (mover.settings.unlocked(drift), velocity_to(surface_pose(&current, delta)));
+    if platform.status == Status::Placed {
+        motion.platform_velocity = drift;
+        if !is_nearer(motion.velocity, drift) {
+            motion.velocity += drift;
+        }
+    }
+    platform.frame.pose = current.pose;
+    platform.measure(surface, delta);
+    let inherited = motion.platform_velocity;
+    if drift.distance(inherited) > MAX_DRIFT_ERROR * inherited.length() {
+        now.drop_platform(motion);
+        return Vec3::ZERO;
+    }
+    drift
+}
+
+/// A body that is put just above a floor is aboard it.
+fn find_platform_below(mover: &mut Mover<impl World>, motion: &Motion) -> Option<Reference> {
+    let (shape, down) = (mover.shape, -motion.gravity_up());
+    let reach = shape.extent(motion.pose.rotation, down) + mover.settings.snap_length(shape);
+    let floor = mover.world.ray(motion.centre(shape), down * reach)?.collider;
+    let frame = mover.world.carries(floor).then(|| mover.world.frame(floor))??;
+    Some(Reference::new(frame, Vec3::ZERO, Status::Placed))
+}
+
+/// The move's own query finds whatever a shorter ride runs into.
+fn is_fast(mover: &Mover<impl World>, shift: Vec3) -> bool {
+    shift.length() > 0.5 * mover.shape.radius
+}
+
+/// Returns as much of `shift` as the obstacles outside the frame allow, such as a beam over a train.
+fn sweep(mover: &mut Mover<impl World>, motion: &Motion, shift: Vec3, delta: f32) -> Vec3 {
+    let (shape, centre) = (mover.shape, motion.centre(mover.shape));
+    let radius = shape.bounding_radius() + CONTACT_RANGE;
+    if !nearest_frame(motion)
+        .is_some_and(|node| mover.world.isolate_obstacles(node, centre, shift, radius))
+    {
+        return shift;
+    }
+    let mut probe = Motion { velocity: shift / delta, ..Motion::new(motion.pose, 0.0) };
+    let request = MoveRequest { mode: MoveMode::Free, ..MoveRequest::default() };
+    let mut report = MoveReport::default();
+    mover.last_rotation = motion.pose.rotation;
+    mover.advance(&mut probe, &request, delta, &mut report);
+    mover.world.end_isolation();
+    let made = probe.pose.origin - motion.pose.origin;
+    let is_blocked = !report.collisions.is_empty() && made.distance(shift) > CONTACT_TOLERANCE;
+    if is_blocked { made } else { shift }
+}
+
+/// Turns the body together with its up.
+fn tilt_body(motion: &mut Motion, shape_centre: Vec3, turn: Quat) {
+    motion.target_up = (turn * motion.target_up).normalize();
+    motion.platform_velocity = turn * motion.platform_velocity;
+    motion.wall = motion.wall.map(|normal| (turn * normal).normalize());
+    turn_body(motion, shape_centre, turn);
+}
+
+fn turn_body(motion: &mut Motion, shape_centre: Vec3, turn: Quat) {
+    let rotation = (turn * motion.pose.rotation).normalize();
+    turn_about_centre(&mut motion.pose, shape_centre, rotation);
+    motion.velocity = turn * motion.velocity;
+}

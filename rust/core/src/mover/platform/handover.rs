@@ -1,0 +1,172 @@
+//! Passes the body between floor and air, and from one frame to another, with its momentum.
+
+use glam::Vec3;
+
+use super::Ride;
+use super::jumps::{self, SUDDEN_SHIFT};
+use crate::frames::{Reference, Status};
+use crate::math::planar;
+use crate::motion::{Frame, Motion};
+use crate::mover::ground::Ground;
+use crate::mover::{MoveMode, Mover};
+use crate::settings::OnLeave;
+use crate::world::World;
+
+/// Stores what holds the body after a move. `motion` has the floor from before the move, and the
+/// position and the relative velocity from after it.
+pub fn hand_over(
+    mover: &mut Mover<impl World>,
+    motion: &mut Motion,
+    mode: MoveMode,
+    ground: Option<Ground>,
+    delta: f32,
+) {
+    let Mover { settings, ride, .. } = *mover;
+    let was_on_floor = motion.floor.is_some();
+    let drift = std::mem::take(&mut motion.frames.drift);
+    if drift != Vec3::ZERO {
+        motion.velocity += drift;
+    }
+    match ground {
+        Some(ground) => take_floor(mover, motion, &ground, delta),
+        None if mode == MoveMode::Held => {
+            (motion.floor, motion.frames.platform, motion.platform_velocity) =
+                (None, None, Vec3::ZERO);
+        }
+        None if was_on_floor => {
+            // Added after the move, since the ride has already carried the body through this tick.
+            let velocity = platform_velocity(motion, ride, delta);
+            motion.platform_velocity =
+                inherited(velocity, motion.gravity_up(), settings.platform_on_leave);
+            motion.velocity += motion.platform_velocity;
+            motion.floor = None;
+        }
+        None if mode == MoveMode::Free && !settings.floats(motion.pull) => {
+            motion.platform_velocity = Vec3::ZERO;
+        }
+        None => {}
+    }
+    change_carrier(motion, ride.next_carrier);
+    motion.frames.placed = false;
+    jumps::finish(motion, ride);
+}
+
+/// Puts the body on a floor outside a tick, with its velocity as it is.
+pub fn stand_on(world: &mut impl World, motion: &mut Motion, ground: &Ground) {
+    let frame = frame_of(world, ground);
+    if frame.map(|it| it.node) != motion.frames.platform.map(|it| it.frame.node) {
+        motion.frames.platform =
+            frame.map(|frame| Reference::new(frame, Vec3::ZERO, Status::Guessed));
+    }
+    (motion.floor, motion.platform_velocity) = (Some(ground.floor), Vec3::ZERO);
+}
+
+fn frame_of(world: &mut impl World, ground: &Ground) -> Option<Frame> {
+    let collider = ground.collider.filter(|&collider| world.carries(collider))?;
+    world.frame(collider)
+}
+
+fn take_floor(mover: &mut Mover<impl World>, motion: &mut Motion, ground: &Ground, delta: f32) {
+    let (ride, old) = (mover.ride, motion.frames.platform);
+    let has_landed = motion.floor.replace(ground.floor).is_none();
+    let frame = match old {
+        Some(old) if ground.collider == ride.collider && !has_landed => Some(old.frame),
+        _ => frame_of(mover.world, ground),
+    };
+    let is_same = frame.map(|it| it.node) == old.map(|it| it.frame.node);
+    let mut guess = old.map_or(Vec3::ZERO, |old| old.velocity);
+    if has_landed {
+        // On another platform, the body's velocity is the likelier of two guesses until it is measured.
+        guess = platform_velocity(motion, ride, delta);
+        let is_nearer = motion.velocity.distance_squared(guess) < motion.velocity.length_squared();
+        guess = if is_same || (is_nearer && frame.is_some()) { guess } else { Vec3::ZERO };
+        motion.velocity -= guess;
+        motion.platform_velocity = Vec3::ZERO;
+    }
+    motion.velocity = planar(motion.velocity, motion.gravity_up());
+    if is_same {
+        return;
+    }
+    motion.frames.platform = frame.map(|frame| match (motion.frames.placed, has_landed) {
+        (true, _) => Reference::new(frame, Vec3::ZERO, Status::Placed),
+        (false, true) => Reference::new(frame, guess, Status::Boarded),
+        (false, false) => Reference {
+            jitter: old.and_then(|old| old.jitter),
+            ..Reference::new(frame, guess, Status::Guessed)
+        },
+    });
+    if ride.lag.is_some() || ride.shift != Vec3::ZERO {
+        match_server_lag(mover, motion, ground);
+    }
+}
+
+/// Queries may see the new floor further behind its node than the last, as they do a ship's deck
+/// beside a crate on it. The body goes to the spot of the floor that it was seen to touch.
+fn match_server_lag(mover: &mut Mover<impl World>, motion: &mut Motion, ground: &Ground) {
+    let (Some(collider), Some(floor)) = (ground.collider, &mut motion.floor) else { return };
+    let offset = mover.world.server_lag_offset(collider, floor.point);
+    // The contact has already been moved along its normal by a short offset.
+    let is_short = offset.dot(floor.normal).abs() < mover.shape.radius;
+    let offset = if is_short { planar(offset, floor.normal) } else { offset };
+    let plausible = 0.5 * mover.shape.radius..2.0 * mover.ride.shift.length() + SUDDEN_SHIFT;
+    if plausible.contains(&offset.length()) {
+        floor.point += offset;
+        motion.pose.origin += offset;
+    }
+}
+
+/// The steady velocity of the body's platform, relative to its carrier.
+fn platform_velocity(motion: &Motion, ride: &Ride, delta: f32) -> Vec3 {
+    let Some(platform) = &motion.frames.platform else { return Vec3::ZERO };
+    let carrier = motion.frames.carrier.map_or(ride.carrier_velocity, |it| it.steady_velocity());
+    let is_part_of_carrier = ride.carrier_velocity != Vec3::ZERO
+        && relative_velocity(platform.velocity, ride.carrier_velocity, motion.pose.origin, delta)
+            == Vec3::ZERO;
+    if is_part_of_carrier { Vec3::ZERO } else { platform.steady_velocity() - carrier }
+}
+
+/// Returns `velocity - carrier`, or zero if that is only the rounding of positions near `at`.
+pub fn relative_velocity(velocity: Vec3, carrier: Vec3, at: Vec3, delta: f32) -> Vec3 {
+    /// Each of the two velocities comes from two poses, with a few roundings in each.
+    const ROUNDING: f32 = 8.0 * f32::EPSILON;
+    /// The carrier's origin may be this much further out than the body.
+    const FRAME_SIZE: f32 = 50.0;
+    let relative = velocity - carrier;
+    let is_noise = relative.length() * delta < ROUNDING * (at.abs().max_element() + FRAME_SIZE);
+    if is_noise && carrier != Vec3::ZERO { Vec3::ZERO } else { relative }
+}
+
+/// Returns the part of a floor's velocity that a body takes with it when it leaves.
+fn inherited(velocity: Vec3, up: Vec3, on_leave: OnLeave) -> Vec3 {
+    match on_leave {
+        OnLeave::AddVelocity => velocity,
+        OnLeave::AddUpwardVelocity => velocity - up * velocity.dot(up).min(0.0),
+        OnLeave::Nothing => Vec3::ZERO,
+    }
+}
+
+/// Hands the body from one carrying zone to another, or to none.
+pub fn change_carrier(motion: &mut Motion, to: Option<Frame>) {
+    let frames = &mut motion.frames;
+    if frames.carrier.map(|it| it.frame.node) == to.map(|it| it.node) {
+        return;
+    }
+    let velocity = frames.carrier.map_or(Vec3::ZERO, |old| old.steady_velocity());
+    let status = match (motion.floor, frames.placed) {
+        (Some(_), _) => Status::Guessed,
+        (None, true) => Status::Placed,
+        (None, false) => Status::Boarded,
+    };
+    frames.carrier = to.map(|frame| Reference::new(frame, velocity, status));
+    if motion.floor.is_some() {
+        // Its guess was relative to the old carrier.
+        if let Some(platform) = frames.platform.as_mut().filter(|it| it.status == Status::Boarded) {
+            platform.status = Status::Guessed;
+        }
+    } else if to.is_some() {
+        (frames.platform, motion.platform_velocity) = (None, Vec3::ZERO);
+    } else {
+        motion.velocity += velocity;
+        motion.platform_velocity += velocity;
+    }
+}

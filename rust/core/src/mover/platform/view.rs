@@ -1,0 +1,128 @@
+//! The world as a body in a moving frame has to see it.
+//!
+//! The physics server learns of a node that a script has moved only at its next step, so queries
+//! find a moving ship where it was a tick ago. This view asks there, and brings the answers forward.
+
+use glam::Vec3;
+
+use super::Ride;
+use crate::math::{Displacement, Pose};
+use crate::motion::{Frame, NodeId};
+use crate::world::{Collider, ColliderKind, ContactPair, Platform, RayHit, RigidState, World};
+
+pub struct FrameView<'a, W> {
+    world: &'a mut W,
+    ride: &'a Ride,
+}
+
+impl<'a, W: World> FrameView<'a, W> {
+    pub fn new(world: &'a mut W, ride: &'a Ride) -> Self {
+        Self { world, ride }
+    }
+
+    fn server_point(&self, point: Vec3) -> Vec3 {
+        self.ride.lag.map_or(point, |lag| lag.inverse().point(point))
+    }
+
+    fn server_vector(&self, vector: Vec3) -> Vec3 {
+        self.ride.lag.map_or(vector, |lag| lag.turn.conjugate() * vector)
+    }
+
+    fn server_pose(&self, pose: Pose) -> Pose {
+        self.ride.lag.map_or(pose, |lag| lag.inverse().pose(pose))
+    }
+}
+
+fn brought_forward(lag: &Displacement, pair: ContactPair) -> ContactPair {
+    ContactPair { on_body: lag.point(pair.on_body), on_collider: lag.point(pair.on_collider) }
+}
+
+impl<W: World> World for FrameView<'_, W> {
+    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
+        let Some(lag) = &self.ride.lag else { return self.world.overlaps(part, pose, each) };
+        self.world
+            .overlaps(part, self.server_pose(pose), &mut |pair| each(brought_forward(lag, pair)));
+    }
+
+    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
+        let Some(lag) = &self.ride.lag else { return self.world.ball_overlaps(part, centre, each) };
+        self.world.ball_overlaps(part, self.server_point(centre), &mut |pair| {
+            each(brought_forward(lag, pair))
+        });
+    }
+
+    fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
+        self.world.cast(part, self.server_pose(pose), self.server_vector(motion))
+    }
+
+    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
+        let hit = self.world.ray(self.server_point(from), self.server_vector(along))?;
+        let forward = |lag: Displacement| RayHit {
+            point: lag.point(hit.point),
+            normal: lag.direction(hit.normal),
+            ..hit
+        };
+        Some(self.ride.lag.map_or(hit, forward))
+    }
+
+    fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
+        self.world.collider_at(self.server_point(point))
+    }
+
+    /// What is left of the collider's lag, once that of the frame is allowed for.
+    fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3 {
+        let seen_at = self.server_point(point);
+        let frame = self.ride.lag.map_or(Vec3::ZERO, |lag| lag.shift_at(seen_at));
+        let offset = self.world.server_lag_offset(collider, seen_at) - frame;
+        // A fellow passenger that ticks after this body has yet to be carried.
+        let carried = offset + self.ride.shift;
+        let is_passenger = collider.kind == ColliderKind::Character
+            && carried.length_squared() < offset.length_squared();
+        if is_passenger { carried } else { offset }
+    }
+
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
+        self.world.rigid(collider, self.server_point(point))
+    }
+
+    fn isolate_obstacles(&mut self, node: NodeId, from: Vec3, along: Vec3, radius: f32) -> bool {
+        self.world.isolate_obstacles(
+            node,
+            self.server_point(from),
+            self.server_vector(along),
+            radius,
+        )
+    }
+
+    fn end_isolation(&mut self) {
+        self.world.end_isolation();
+    }
+
+    fn layers(&mut self, collider: Collider) -> u32 {
+        self.world.layers(collider)
+    }
+
+    fn carries(&mut self, collider: Collider) -> bool {
+        self.world.carries(collider)
+    }
+
+    fn frame(&mut self, collider: Collider) -> Option<Frame> {
+        self.world.frame(collider)
+    }
+
+    fn platform(&mut self, node: NodeId) -> Option<Platform> {
+        self.world.platform(node)
+    }
+
+    fn server_lag(&mut self, node: NodeId, pivot: Vec3) -> Option<Displacement> {
+        self.world.server_lag(node, pivot)
+    }
+
+    fn defers_moves(&mut self, node: NodeId) -> bool {
+        self.world.defers_moves(node)
+    }
+
+    fn filters(&self) -> bool {
+        self.world.filters()
+    }
+}

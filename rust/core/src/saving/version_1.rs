@@ -1,0 +1,25 @@
+//! Brings a snapshot of version 1 up to date. It knew one frame, and none of that frame's history.
+
+use glam::Vec3;
+
+use crate::frames::{Reference, Status};
+use crate::motion::{Frame, Motion};
+
+/// For a body on a floor. `platform_velocity` was then the floor's own, and `landing` said that the
+/// body's velocity was not yet relative to it.
+pub fn add_platform(motion: &mut Motion, platform: Option<Frame>, landing: bool) {
+    let velocity = std::mem::take(&mut motion.platform_velocity);
+    motion.frames.platform = platform.map(|frame| match landing {
+        true => Reference::new(frame, Vec3::ZERO, Status::Boarded),
+        false => Reference::new(frame, velocity, Status::Measured),
+    });
+}
+
+/// For a body in the air. `boarding` said of the carrier what `landing` did of a floor.
+pub fn add_carrier(motion: &mut Motion, carrier: Option<Frame>, boarding: bool) {
+    let status = if boarding { Status::Boarded } else { Status::Guessed };
+    motion.frames.carrier = carrier.map(|frame| Reference::new(frame, Vec3::ZERO, status));
+    if boarding && carrier.is_some() {
+        motion.platform_velocity = Vec3::ZERO;
+    }
+}

@@ -1,0 +1,63 @@
+//! Tells the level geometry that stands still from that which travels with a body's frame.
+//!
+//! Nothing in Godot says which nodes make up a ship. So a collider is an obstacle if it has kept
+//! its place while the frame has moved. When it is first seen, the scene tree has to give a guess.
+
+use glam::Vec3;
+use godot::prelude::*;
+use gravity_core::world::ColliderKind;
+
+use super::colliders::ColliderInfo;
+
+/// More than lie along two ticks' travel through a crowded ship.
+const MAX_TRACKED: usize = 128;
+
+struct Observation {
+    rid: Rid,
+    transform: Transform3D,
+    frame_transform: Transform3D,
+    is_obstacle: bool,
+}
+
+#[derive(Default)]
+pub struct Obstacles(Vec<Observation>);
+
+impl Obstacles {
+    /// `frame` is the node of the body's frame, if it has one, and `near` is where the body is.
+    pub fn is_obstacle(
+        &mut self,
+        collider: &ColliderInfo,
+        frame: Option<&Gd<Node3D>>,
+        frame_transform: Transform3D,
+        near: Vec3,
+    ) -> bool {
+        let Some(transform) =
+            collider.transform().filter(|_| collider.kind() == ColliderKind::Solid)
+        else {
+            return false;
+        };
+        let rid = collider.rid();
+        let last = self.0.iter().position(|it| it.rid == rid).map(|index| self.0.remove(index));
+        let is_obstacle = match last {
+            Some(last) if last.frame_transform == frame_transform => last.is_obstacle,
+            Some(last) => last.transform == transform,
+            None => {
+                collider.seems_still(near)
+                    && !collider.node().zip(frame).is_some_and(may_move_together)
+            }
+        };
+        if self.0.len() == MAX_TRACKED {
+            self.0.remove(0);
+        }
+        self.0.push(Observation { rid, transform, frame_transform, is_obstacle });
+        is_obstacle
+    }
+}
+
+/// Whether the nearest node above both stands anywhere but at the origin, as a ship's root does.
+fn may_move_together((collider, frame): (&Gd<Node3D>, &Gd<Node3D>)) -> bool {
+    let mut ancestors =
+        std::iter::successors(collider.get_parent_node_3d(), |it| it.get_parent_node_3d());
+    let common = ancestors.find(|node| node == frame || node.is_ancestor_of(frame));
+    common.is_some_and(|node| node.get_global_transform() != Transform3D::IDENTITY)
+}

@@ -1,0 +1,160 @@
+//! The core's `World` trait, answered from Godot's physics space.
+
+use glam::Vec3;
+use godot::prelude::*;
+use gravity_core::math::{Displacement, Pose};
+use gravity_core::motion::{Frame, NodeId};
+use gravity_core::world::{Collider, ContactPair, Platform, RayHit, RigidState, World};
+
+use super::broad_phase::Path;
+use super::queries::{Queries, RawHit};
+use super::{ColliderInfo, Space};
+use crate::convert::ToCore;
+
+impl World for Space {
+    fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
+        let shape = self.grown[part].shape;
+        self.queries.borrow_mut().overlaps(&mut self.filter, shape, pose, |pair| {
+            if let Some(hash) = &mut self.contact_hash {
+                hash.add(pair);
+            }
+            each(pair);
+        });
+    }
+
+    fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
+        self.contact_hash = None;
+        let pose = Pose { origin: centre, ..Pose::default() };
+        self.queries.borrow_mut().overlaps(&mut self.filter, self.grown[part].ball, pose, each);
+    }
+
+    fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
+        self.contact_hash = None;
+        self.queries.borrow_mut().cast(&mut self.filter, self.grown[part].shape, pose, motion)
+    }
+
+    fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
+        self.contact_hash = None;
+        let RawHit { point, normal, rid } =
+            self.queries.borrow_mut().ray(&mut self.filter, from, along)?;
+        Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
+    }
+
+    fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
+        self.contact_hash = None;
+        let (rid, object) = self.queries.borrow_mut().collider_at(&mut self.filter, point)?;
+        Some(self.meet(rid, |_| object))
+    }
+
+    fn layers(&mut self, collider: Collider) -> u32 {
+        self.colliders.by_rid(Rid::new(collider.handle)).map_or(0, |info| info.layers(&self.server))
+    }
+
+    fn carries(&mut self, collider: Collider) -> bool {
+        let carrying = self.body.get_platform_floor_layers();
+        carrying == u32::MAX || self.layers(collider) & carrying != 0
+    }
+
+    fn frame(&mut self, collider: Collider) -> Option<Frame> {
+        self.collider_info(collider)?.frame()
+    }
+
+    fn platform(&mut self, node: NodeId) -> Option<Platform> {
+        let info = self.frame_info(node)?;
+        if info.node().is_some() {
+            return info.platform();
+        }
+        let rid = info.rid();
+        self.is_near(rid).then_some(())?;
+        self.colliders.by_rid(rid)?.platform()
+    }
+
+    fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3 {
+        let lag = self.collider_info(collider).and_then(|info| info.server_lag(point));
+        lag.map_or(Vec3::ZERO, |lag| lag.shift_at(point))
+    }
+
+    fn server_lag(&mut self, node: NodeId, pivot: Vec3) -> Option<Displacement> {
+        self.frame_info(node)?.server_lag(pivot)
+    }
+
+    fn defers_moves(&mut self, node: NodeId) -> bool {
+        self.frame_info(node).is_some_and(|info| info.defers_moves())
+    }
+
+    fn isolate_obstacles(&mut self, node: NodeId, from: Vec3, along: Vec3, radius: f32) -> bool {
+        /// Seeing a collider a tick before the body can reach it shows whether it moves.
+        const LOOK_AHEAD: f32 = 2.0;
+        self.contact_hash = None;
+        let Some(frame) = self.frame_info(node) else { return false };
+        let (frame_rid, frame_node) = (frame.rid(), frame.node().cloned());
+        let Some(frame_transform) = frame.transform() else { return false };
+        let path = Path { from, along: along * LOOK_AHEAD, radius };
+        let mut found = self.queries.borrow_mut().colliders_along(&self.filter, frame_rid, &path);
+        let count = found.len();
+        found.retain(|(rid, node)| {
+            let collider = ColliderInfo::new(*rid, node.clone());
+            (node.is_some() && *node == frame_node)
+                || !self.obstacles.is_obstacle(
+                    &collider,
+                    frame_node.as_ref(),
+                    frame_transform,
+                    from,
+                )
+        });
+        if found.len() == count {
+            return false;
+        }
+        let own = self.filter.excluded().to_vec();
+        self.isolated_from = own.len();
+        let travelling = found.iter().map(|(rid, _)| *rid).chain([frame_rid]);
+        self.filter.set(self.filter.mask(), own.into_iter().chain(travelling));
+        true
+    }
+
+    fn end_isolation(&mut self) {
+        let own = self.filter.excluded()[..self.isolated_from].to_vec();
+        self.filter.set(self.filter.mask(), own.into_iter());
+    }
+
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
+        self.colliders.by_rid(Rid::new(collider.handle))?.rigid(&mut self.server, point)
+    }
+
+    fn filters(&self) -> bool {
+        self.has_filter
+    }
+}
+
+impl Space {
+    /// Takes note of a collider that a query has named.
+    fn meet(
+        &mut self,
+        rid: Rid,
+        object: impl FnOnce(&mut Queries) -> Option<Gd<Object>>,
+    ) -> Collider {
+        let kind = self.colliders.by_rid(rid).map(|info| info.kind()).unwrap_or_else(|| {
+            let node = object(&mut self.queries.borrow_mut()).and_then(|it| it.try_cast().ok());
+            self.colliders.add(ColliderInfo::new(rid, node)).kind()
+        });
+        let collider = Collider { handle: rid.to_u64(), kind };
+        if !self.met.contains(&collider) {
+            self.met.push(collider);
+        }
+        collider
+    }
+
+    /// Whether a body with no node is still there. The server logs an error if it is asked about one
+    /// that has been freed, so only a query can tell.
+    fn is_near(&mut self, rid: Rid) -> bool {
+        /// In metres. The second is a tick's travel at over 500 m/s.
+        const REACHES: [f32; 2] = [2.0, 9.0];
+        let from = self.body.get_global_position().core();
+        REACHES.into_iter().any(|radius| {
+            let path = Path { from, along: Vec3::ZERO, radius };
+            let found =
+                self.queries.borrow_mut().colliders_along(&self.filter, Rid::Invalid, &path);
+            found.iter().any(|(found, _)| *found == rid)
+        })
+    }
+}
