@@ -218,6 +218,37 @@ func test_the_weight_of_cargo_leaves_a_ship_at_rest(carry: bool, height: float) 
 	at_most("spin", hull.angular_velocity.length(), 0.002)
 
 
+## A ship of ten times the crate's mass, and one of the same. The crate lands at 5.8 m/s.
+func sweep_falling_cargo_hardly_moves_a_light_ship() -> Array:
+	return [[200.0, 0.03], [20.0, 0.5]]
+
+
+func test_falling_cargo_hardly_moves_a_light_ship(mass: float, limit: float) -> void:
+	var hull := ship("rigid")
+	hull.mass = mass
+	var it := crate(Vector3(2, 2, 1), {can_sleep = false})
+	await seconds(4.0)
+	near("on the deck", hull.to_local(it.global_position).y, 0.8, 0.03)
+	at_most("speed", hull.linear_velocity.length(), limit)
+	at_most("spin", hull.angular_velocity.length(), 0.05)
+
+
+func sweep_cargo_stays_put_under_thrust_and_in_a_crash() -> Array:
+	return [20.0, 1000.0]
+
+
+func test_cargo_stays_put_under_thrust_and_in_a_crash(mass: float) -> void:
+	var hull := ship("rigid")
+	hull.mass = mass
+	var it := crate(Vector3(0, 0.3, 0))
+	box(Vector3.DOWN * 17.0, Vector3(200, 10, 200))
+	await tick(10)
+	pilot(func(time): hull.apply_central_force(Vector3(15, -20, 0) * mass * float(time < 1.0)))
+	at_most("under thrust", await stray(hull, [it], 55), 0.05)
+	at_most("in the crash", await stray(hull, [it], 60), 0.5)
+	near("stopped", hull.linear_velocity.y, 0.0, 0.5)
+
+
 func test_a_tween_may_fly_the_ship() -> void:
 	var hull := ship("static")
 	var it := crate(Vector3(2, 0.3, 1))

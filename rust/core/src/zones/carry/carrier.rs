@@ -23,8 +23,10 @@ pub enum HullMotion {
         velocity: Velocity,
         /// The part of `velocity` that its own carrier keeps out of the step.
         withheld: Velocity,
-        /// How far its own carrier has moved it since the last step, divided by the step's length.
-        correction: Velocity,
+        /// Its velocity right after the last step, before any script could change it.
+        stepped: Option<Velocity>,
+        /// The change of its velocity in that step that its own cargo caused.
+        recoil: Velocity,
     },
 }
 
@@ -41,6 +43,9 @@ pub struct Carrier {
     pub(super) withheld: Twist,
     /// Its true velocity during the last step, if contacts saw it.
     pub(super) last_twist: Option<Twist>,
+    /// The part of that which its own cargo caused. Cargo is not carried by it, or a ship and its
+    /// cargo would push each other along.
+    pub(super) recoil: Twist,
     /// It has teleported since the last step began.
     pub(super) jumped: bool,
     pub(super) hull: HullMotion,
@@ -49,7 +54,7 @@ pub struct Carrier {
     measured: Velocity,
     /// `twist` without the predicted acceleration.
     base: Velocity,
-    /// By how much the last step's velocity exceeded its `base`.
+    /// By how much the last step's velocity exceeded its `base`, recoil aside.
     gain: Velocity,
 }
 
@@ -64,6 +69,7 @@ impl Carrier {
             twist: Twist { pivot: start.place(pivot), velocity },
             withheld: Twist::default(),
             last_twist: None,
+            recoil: Twist::default(),
             jumped: false,
             hull: HullMotion::Driven,
             delta,
@@ -78,15 +84,18 @@ impl Carrier {
     pub fn advance(&mut self, node: Pose, pivot: Vec3, hull: HullMotion, delta: f32) {
         let mut start = if hull == HullMotion::Driven { self.node } else { node };
         let (expected, last_pivot) = (self.twist.velocity, self.start.place(pivot));
-        let mut measured = Velocity::between(&self.start, &start, pivot, self.delta);
-        if let HullMotion::Dynamic { correction, .. } = hull {
-            measured = measured - correction + self.withheld.velocity;
-        }
+        let measured = Velocity::between(&self.start, &start, pivot, self.delta);
         let mut jumped =
             [expected, self.measured].iter().all(|&last| measured.is_jump_after(last, self.delta));
         let last =
             if jumped { expected.rotated(turn_between(&self.start, &start)) } else { measured };
-        let gain = if jumped { self.gain } else { last - self.base };
+        let (last, recoil) = match hull {
+            HullMotion::Dynamic { stepped: Some(stepped), recoil, .. } if !jumped => {
+                (stepped, share_of(recoil, stepped - self.base))
+            }
+            _ => (last, Velocity::ZERO),
+        };
+        let gain = if jumped { self.gain } else { last - recoil - self.base };
         let trend = Velocity {
             linear: minmod(gain.linear, self.gain.linear),
             angular: minmod(gain.angular, self.gain.angular),
@@ -113,6 +122,7 @@ impl Carrier {
             twist: Twist { pivot, velocity: base + trend },
             withheld: Twist { pivot, velocity: withheld },
             last_twist: contacts_saw_it.then_some(Twist { pivot: last_pivot, velocity: last }),
+            recoil: Twist { pivot: last_pivot, velocity: recoil },
             jumped,
             hull,
             delta,
@@ -157,6 +167,22 @@ impl Carrier {
 pub(super) fn transfer(pose: &Pose, from: &Pose, to: &Pose) -> Pose {
     let origin = pose.origin + from.carry(to, pose.origin);
     Pose { origin, rotation: turn_between(from, to) * pose.rotation }
+}
+
+/// Returns as much of `recoil` as is part of the whole `change`. Cargo that only resists a push from
+/// outside, as when a ship lands, is no part of it.
+fn share_of(recoil: Velocity, change: Velocity) -> Velocity {
+    Velocity {
+        linear: clamp_to_ball(recoil.linear, change.linear),
+        angular: clamp_to_ball(recoil.angular, change.angular),
+    }
+}
+
+/// Returns the nearest point to `point` of the ball whose diameter runs from zero to `diameter`.
+pub(super) fn clamp_to_ball(point: Vec3, diameter: Vec3) -> Vec3 {
+    let centre = diameter * 0.5;
+    let (offset, radius) = (point - centre, centre.length());
+    if offset.length() <= radius { point } else { centre + offset.normalize_or_zero() * radius }
 }
 
 /// Returns the shorter of two accelerations if they agree, so that one jolt predicts no second.

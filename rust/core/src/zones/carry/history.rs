@@ -22,11 +22,15 @@ impl PoseHistory {
         // Moves in its first tick only put the zone in place.
         if *self.first_tick.get_or_insert(tick) == tick {
             self.poses = [pose; LENGTH];
-        } else {
-            let earlier = |age: usize| self.pose_at(tick.saturating_sub(age as u64));
-            self.poses = std::array::from_fn(|age| if age == 0 { pose } else { earlier(age) });
         }
-        self.tick = tick;
+        for _ in 0..tick.saturating_sub(self.tick).min(LENGTH as u64) {
+            self.poses.copy_within(..LENGTH - 1, 1);
+        }
+        (self.poses[0], self.tick) = (pose, tick);
+    }
+
+    pub fn latest(&self) -> Pose {
+        self.poses[0]
     }
 
     pub fn has_moved_in(&self, tick: u64) -> bool {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::carrier::{Carrier, HullMotion, transfer};
+use super::carrier::{Carrier, HullMotion, clamp_to_ball, transfer};
 use super::twist::{Velocity, turn_between};
 use crate::math::Pose;
 
@@ -118,17 +118,23 @@ impl Ride {
     /// off the deck of a ship that hits the ground.
     fn received_by_contact(&self, now: Velocity, carrier: &Carrier) -> Velocity {
         let Some(last_twist) = carrier.last_twist else { return Velocity::ZERO };
-        let surprise = last_twist.at(self.body.pose.origin) - self.carried;
+        let recoil = carrier.recoil.at(self.body.pose.origin);
+        let surprise = last_twist.at(self.body.pose.origin) - recoil - self.carried;
         let change = now - self.body.velocity;
         // Gravity is part of the change, unless a floor has cancelled it.
         let [falling, resting] = [change.linear - self.acceleration * self.delta, change.linear]
             .map(|change| (change, clamp_to_contact(change, surprise.linear)));
         let misfit = |(change, received): (Vec3, Vec3)| change.distance(received);
         let doubt = RESTING_MARGIN * self.acceleration.length() * self.delta;
-        Velocity {
-            linear: if misfit(resting) + doubt < misfit(falling) { resting.1 } else { falling.1 },
-            angular: clamp_to_contact(change.angular, surprise.angular),
-        }
+        recoil
+            + Velocity {
+                linear: if misfit(resting) + doubt < misfit(falling) {
+                    resting.1
+                } else {
+                    falling.1
+                },
+                angular: clamp_to_contact(change.angular, surprise.angular),
+            }
     }
 }
 
@@ -136,12 +142,7 @@ impl Ride {
 /// its own by `surprise`. Whatever the normal and the friction, they lie in the ball that has
 /// `surprise` as its diameter.
 fn clamp_to_contact(change: Vec3, surprise: Vec3) -> Vec3 {
-    let centre = surprise * 0.5;
-    let (offset, radius) = (change - centre, centre.length());
-    match offset.length() {
-        distance if distance <= radius => change,
-        // A kick or a collision has drowned whatever the surface did.
-        distance if distance > MAX_MISFIT * radius => Vec3::ZERO,
-        _ => centre + offset.normalize_or_zero() * radius,
-    }
+    // Far outside it, a kick or a collision has drowned whatever the surface did.
+    let is_drowned = change.distance(surprise * 0.5) > MAX_MISFIT * 0.5 * surprise.length();
+    if is_drowned { Vec3::ZERO } else { clamp_to_ball(change, surprise) }
 }

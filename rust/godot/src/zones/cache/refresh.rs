@@ -2,6 +2,7 @@
 
 use godot::classes::{Area3D, Curve, Engine, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
+use gravity_core::math::Pose;
 use gravity_core::zones::{Bounds, CarrierSample, Field, InfluenceCurve};
 
 use super::{Change, NO_SCALE, NO_SHAPE, ZoneCache, ZoneData};
@@ -31,7 +32,7 @@ impl ZoneCache {
         if is_same(&transform, &data.transform) {
             return Some(Change::None);
         }
-        data.set_transform(transform);
+        data.set_transform(transform, false);
         if !data.has_valid_transform {
             self.update_error(data);
         }
@@ -60,7 +61,7 @@ impl ZoneCache {
         let moved = edited || transform != data.transform;
         let reshaped = self.read_volume(data);
         if moved || reshaped {
-            data.set_transform(transform);
+            data.set_transform(transform, edited);
         }
         let follows = data.has_field_node();
         let node_changed = follows && data.field_node.update(&self.node, &self.on_change);
@@ -142,13 +143,20 @@ fn has_scripted_field(node: &Gd<Area3D>) -> bool {
 }
 
 impl ZoneData {
-    fn set_transform(&mut self, transform: Transform3D) {
+    fn set_transform(&mut self, transform: Transform3D, is_edited: bool) {
+        // A zone that has only travelled keeps its rotation, which is the dearest part to read.
+        let has_turned =
+            is_edited || !self.has_valid_transform || transform.basis != self.transform.basis;
         let placement = placement(transform);
         (self.transform, self.has_valid_transform) = (transform, placement.is_some());
         self.zone.placement = placement.unwrap_or_default();
         self.carrier = None;
         if self.has_valid_transform && self.in_tree {
-            let pose = transform.core();
+            let pose = if has_turned {
+                transform.core()
+            } else {
+                Pose { origin: transform.origin.core(), ..self.history.latest() }
+            };
             self.history.record(clock::tick(), pose);
             if self.carries {
                 let volume = self.local_volume * transform.basis.determinant().abs();

@@ -1,39 +1,24 @@
-//! Follows the carrying zones that have props in them, and the hull that each is fixed to.
+//! Follows the carrying zones that have props in them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::Vec3;
-use godot::classes::physics_server_3d::BodyMode;
-use godot::classes::{AnimatableBody3D, PhysicsBody3D, PhysicsServer3D};
+use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
-use gravity_core::math::Pose;
 use gravity_core::zones::carry::{Carrier, HullMotion, Velocity};
 
 use super::body;
-use crate::convert::ToCore;
+use super::hull::{RigidHull, find_hull, read_hull};
 use crate::zones::cache::ZoneCache;
 use crate::zones::{clock, registry};
-
-/// The search for a hull among a zone's children, or its siblings, ends after this many nodes.
-const MAX_SEARCHED: usize = 64;
-
-/// Moving solids that are static to the physics engine, or kinematic for an `AnimatableBody3D`.
-const SOLID_CLASSES: [&str; 3] = ["StaticBody3D", "CSGShape3D", "GridMap"];
 
 #[derive(Default)]
 pub struct Carriers {
     /// By the zone's instance id.
     entries: BTreeMap<InstanceId, Entry>,
-    /// The rigid hulls that are themselves carried in the coming step, by their instance ids.
-    carried_hulls: BTreeMap<InstanceId, CarriedHull>,
-}
-
-/// See [`HullMotion::Dynamic`].
-#[derive(Clone, Copy, Default)]
-pub struct CarriedHull {
-    pub withheld: Velocity,
-    pub correction: Velocity,
+    /// By the hull's instance id.
+    rigid_hulls: BTreeMap<InstanceId, RigidHull>,
 }
 
 struct Entry {
@@ -67,7 +52,7 @@ impl Carriers {
             _ => find_hull(&node, moves_itself),
         };
         let (motion, pivot) = hull.as_ref().map_or((HullMotion::Driven, Vec3::ZERO), |hull| {
-            read_hull(hull, &sample.pose, &self.carried_hulls)
+            read_hull(hull, &sample.pose, &self.rigid_hulls)
         });
         let twist = || zone.data().history.twist(clock::tick(), delta);
         let mut carrier =
@@ -78,8 +63,26 @@ impl Carriers {
         Some(carrier)
     }
 
-    pub fn set_carried(&mut self, hull: InstanceId, carried: CarriedHull) {
-        self.carried_hulls.insert(hull, carried);
+    pub fn set_withheld(&mut self, hull: InstanceId, withheld: Velocity) {
+        self.rigid_hulls.entry(hull).or_default().withheld = withheld;
+    }
+
+    /// Records the velocities that the step has left the rigid hulls with.
+    pub fn read_stepped(&mut self) {
+        for entry in self.entries.values().filter(|entry| entry.carrier.is_dynamic()) {
+            let hull = entry.hull.as_ref().filter(|hull| hull.is_instance_valid());
+            if let Some(hull) = hull.and_then(|it| it.clone().try_cast::<PhysicsBody3D>().ok()) {
+                let stepped = Some(body::velocity(hull.get_rid()));
+                self.rigid_hulls.entry(hull.instance_id()).or_default().stepped = stepped;
+            }
+        }
+    }
+
+    /// Records that a prop of `mass` gave `hull` an impulse at `point` in the step.
+    pub fn add_recoil(&mut self, hull: InstanceId, mass: f32, impulse: Vec3, point: Vec3) {
+        let hull = self.rigid_hulls.entry(hull).or_default();
+        hull.impulses.push((impulse, point));
+        hull.cargo_mass += mass;
     }
 
     pub fn hulls_outermost_first(&self) -> Vec<InstanceId> {
@@ -97,59 +100,7 @@ impl Carriers {
 
     /// Forgets the zones that no prop has asked for in this step.
     pub fn end_step(&mut self) {
-        self.carried_hulls.clear();
+        self.rigid_hulls.clear();
         self.entries.retain(|_, entry| std::mem::take(&mut entry.is_current));
     }
-}
-
-/// Returns the solid that moves with the zone: the body above it, or else a solid under it or beside
-/// it. A zone that moves by its own transform leaves all but its children behind.
-fn find_hull(zone: &Gd<Node3D>, moves_itself: bool) -> Option<Gd<Node3D>> {
-    let parent = zone.get_parent().filter(|_| !moves_itself);
-    std::iter::successors(parent.clone(), |node| node.get_parent())
-        .find(|node| node.is_class("PhysicsBody3D"))
-        .or_else(|| find_solid_under(zone.clone().upcast()))
-        .or_else(|| find_solid_under(parent?))
-        .and_then(|node| node.try_cast().ok())
-}
-
-fn find_solid_under(root: Gd<Node>) -> Option<Gd<Node>> {
-    let mut pending = VecDeque::from([root]);
-    for _ in 0..MAX_SEARCHED {
-        let node = pending.pop_front()?;
-        if SOLID_CLASSES.iter().any(|&class| node.is_class(class)) {
-            return Some(node);
-        }
-        let children = (0..node.get_child_count()).filter_map(|i| node.get_child(i));
-        pending.extend(children.take(MAX_SEARCHED.saturating_sub(pending.len())));
-    }
-    None
-}
-
-/// Returns how the engine moves the hull, and its centre of mass in the axes of a zone at `zone`.
-fn read_hull(
-    hull: &Gd<Node3D>,
-    zone: &Pose,
-    carried: &BTreeMap<InstanceId, CarriedHull>,
-) -> (HullMotion, Vec3) {
-    let Ok(hull) = hull.clone().try_cast::<PhysicsBody3D>() else {
-        return (HullMotion::Teleported, Vec3::ZERO);
-    };
-    let (mut server, rid) = (PhysicsServer3D::singleton(), hull.get_rid());
-    let motion = match server.body_get_mode(rid) {
-        BodyMode::STATIC => return (HullMotion::Teleported, Vec3::ZERO),
-        BodyMode::KINEMATIC => match hull.clone().try_cast::<AnimatableBody3D>() {
-            Ok(hull) if hull.is_sync_to_physics_enabled() => HullMotion::Synced,
-            _ => HullMotion::Driven,
-        },
-        _ => {
-            let CarriedHull { withheld, correction } =
-                carried.get(&hull.instance_id()).copied().unwrap_or_default();
-            HullMotion::Dynamic { velocity: body::velocity(rid) + withheld, withheld, correction }
-        }
-    };
-    let direct = server.body_get_space(rid).is_valid().then(|| server.body_get_direct_state(rid));
-    let local = direct.flatten().map(|it| it.get_center_of_mass_local()).unwrap_or_default();
-    let centre = (hull.get_global_transform() * local).core();
-    (motion, zone.rotation.conjugate() * (centre - zone.origin))
 }

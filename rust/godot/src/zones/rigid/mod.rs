@@ -6,6 +6,7 @@
 
 mod body;
 mod carriers;
+mod hull;
 mod islands;
 mod prop;
 mod sleep;
@@ -31,6 +32,8 @@ struct Props {
     carriers: Carriers,
     sleep: Sleep,
     probe: StepProbe,
+    /// Rigid hulls carry props in the current step, so its result has yet to be read.
+    has_rigid_hulls: bool,
     /// The velocities that are kept out of the current step, to be given back after it.
     withheld: BTreeMap<InstanceId, Velocity>,
 }
@@ -90,13 +93,18 @@ pub fn before_step(root: &Gd<Window>, delta: f32) -> bool {
     is_last && registry::is_empty()
 }
 
-/// Gives back the velocities that were kept out of the step, before any script reads them.
+/// Gives back the velocities that were kept out of the step, and reads what it did to rigid hulls,
+/// before any script runs.
 pub fn after_step() {
     PROPS.with_borrow_mut(|props| {
         for (id, velocity) in std::mem::take(&mut props.withheld) {
             if let Some(prop) = props.all.get_mut(&id) {
                 prop.add_velocity(velocity);
             }
+        }
+        if std::mem::take(&mut props.has_rigid_hulls) && !props.probe.is_pending() {
+            props.carriers.read_stepped();
+            props.all.values_mut().for_each(|prop| prop.report_recoil(&mut props.carriers));
         }
     });
 }
@@ -115,14 +123,14 @@ pub fn shut_down() {
 impl Props {
     fn prepare(&mut self, root: &Gd<Window>, delta: f32, is_last: bool) {
         let is_repeat = self.probe.is_pending() && !is_last;
-        let Self { all, carriers, sleep, withheld, probe } = self;
+        let Self { all, carriers, sleep, withheld, probe, has_rigid_hulls } = self;
         // A rigid ship goes before its cargo, which has to know how the ship is carried.
         let hulls = carriers.hulls_outermost_first();
         let mut step = Step { delta, is_last, is_repeat, carriers, sleep, withheld };
         for id in &hulls {
             let Some(hull) = all.get_mut(id) else { continue };
             if hull.prepare(&mut step) {
-                step.carriers.set_carried(*id, hull.as_hull());
+                step.carriers.set_withheld(*id, hull.withheld());
             } else {
                 all.remove(id);
             }
@@ -135,5 +143,6 @@ impl Props {
             carriers.end_step();
             sleep.plan(all, delta);
         }
+        *has_rigid_hulls = !carriers.hulls_outermost_first().is_empty();
     }
 }

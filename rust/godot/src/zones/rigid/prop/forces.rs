@@ -30,16 +30,17 @@ impl Prop {
         let carrier = zones.carrier.as_ref().map(|(_, carrier)| carrier);
         let in_tree = carrier.map_or(state.pose, |it| it.to_node_space(&state.pose));
         self.body.set_pose(simulated, &state.pose, &in_tree);
-        self.correction =
-            Velocity::between(&simulated.state.pose, &state.pose, Vec3::ZERO, step.delta);
 
         let gravity = zones.gravity.map(|gravity| {
             carrier.map_or(gravity, |it| it.vector_to_engine_space(gravity))
                 * self.body.gravity_scale()
         });
+        let hull = zones.carrier.as_ref().filter(|(_, carrier)| carrier.is_dynamic());
+        let hull = hull.and_then(|(zone, _)| Some(zone.rigid_ancestor()?.instance_id()));
+        let mut pull_of_hull = Vec3::ZERO;
         if let Some(gravity) = gravity.filter(|&it| it != Vec3::ZERO) {
             self.apply_force(gravity * self.body.mass());
-            self.apply_reactions(&zones.samples, in_tree.origin);
+            pull_of_hull = self.apply_reactions(&zones.samples, in_tree.origin, hull);
         }
 
         self.ride = None;
@@ -48,6 +49,8 @@ impl Prop {
         };
         let damping = self.carry(simulated, state, &carrier, is_new, step);
         let gravity = gravity.unwrap_or_else(|| simulated.direct.get_total_gravity().core());
+        let outside = (gravity - pull_of_hull + damping) * step.delta;
+        self.coasting = hull.map(|hull| (hull, state.velocity.linear + outside));
         self.ride = Some((zone, Ride::new(state, &carrier, gravity + damping)));
     }
 
@@ -101,18 +104,29 @@ impl Prop {
     }
 
     /// A zone on a rigid body pulls that body toward the prop as hard as it pulls the prop, so the
-    /// weight of its cargo neither pushes nor turns a ship.
-    fn apply_reactions(&self, samples: &SampleList, centre: Vec3) {
+    /// weight of its cargo neither pushes nor turns a ship. Returns the prop's acceleration by
+    /// the zones of `hull`.
+    fn apply_reactions(
+        &self,
+        samples: &SampleList,
+        centre: Vec3,
+        hull: Option<InstanceId>,
+    ) -> Vec3 {
+        let mut by_hull = Vec3::ZERO;
         if self.overlaps.zones.iter().all(|zone| zone.rigid_ancestor().is_none()) {
-            return;
+            return by_hull;
         }
-        let mass = self.body.mass() * self.body.gravity_scale();
+        let (mass, scale) = (self.body.mass(), self.body.gravity_scale());
         for (id, share) in shares(samples) {
             let ship = self.overlaps.zone(id).and_then(|zone| zone.rigid_ancestor());
             if let Some(mut ship) = ship.filter(|ship| body::is_dynamic(ship.get_rid())) {
                 let offset = centre.engine() - ship.get_global_position();
-                ship.apply_force_ex((-share * mass).engine()).position(offset).done();
+                ship.apply_force_ex((-share * scale * mass).engine()).position(offset).done();
+                if hull == Some(ship.instance_id()) {
+                    by_hull += share * scale;
+                }
             }
         }
+        by_hull
     }
 }

@@ -11,7 +11,7 @@ use gravity_core::zones::carry::{Carrier, Followed, Ride, RigidState, Velocity};
 
 use super::Step;
 use super::body::{self, Body, Simulated};
-use super::carriers::CarriedHull;
+use super::carriers::Carriers;
 use super::sleep::Stillness;
 use crate::zones::cache::ZoneCache;
 use crate::zones::overlaps::{Overlaps, QueryTarget, SampleList};
@@ -49,8 +49,9 @@ pub struct Prop {
     is_aboard: bool,
     /// The part of its velocity that was kept out of the last step.
     withheld: Velocity,
-    /// How far its carrier moved it before that step, divided by the step's length.
-    correction: Velocity,
+    /// The rigid hull that carries it, and the velocity that it would end the step with if that
+    /// hull neither pulled nor touched it.
+    coasting: Option<(InstanceId, Vec3)>,
 }
 
 /// What the zones do at a prop's centre of mass.
@@ -75,7 +76,7 @@ impl Prop {
             is_driven: false,
             is_aboard: false,
             withheld: Velocity::ZERO,
-            correction: Velocity::ZERO,
+            coasting: None,
         }
     }
 
@@ -87,8 +88,20 @@ impl Prop {
         self.is_driven
     }
 
-    pub fn as_hull(&self) -> CarriedHull {
-        CarriedHull { withheld: self.withheld, correction: self.correction }
+    pub fn withheld(&self) -> Velocity {
+        self.withheld
+    }
+
+    /// Runs right after a step. Whatever its hull has done to the prop, the prop has done back.
+    pub(super) fn report_recoil(&mut self, carriers: &mut Carriers) {
+        let coasting = self.coasting.take().filter(|_| self.body.node.is_instance_valid());
+        if let Some((hull, coasting)) = coasting
+            && let Some(Simulated { state, .. }) = self.body.read()
+        {
+            let mass = self.body.mass();
+            let impulse = (coasting - state.velocity.linear) * mass;
+            carriers.add_recoil(hull, mass, impulse, state.pose.origin);
+        }
     }
 
     pub fn add_velocity(&mut self, velocity: Velocity) {
@@ -111,7 +124,7 @@ impl Prop {
             return true;
         }
         let was_driven = std::mem::take(&mut self.is_driven);
-        (self.withheld, self.correction) = (Velocity::ZERO, Velocity::ZERO);
+        self.withheld = Velocity::ZERO;
         let asleep = self.body.is_asleep(self.is_new)
             && !(was_driven && step.sleep.is_premature(&self.body, &self.stillness));
         let its_turn =
