@@ -181,3 +181,41 @@ func test_a_rewind_gives_a_seat_back_to_the_one_who_had_it() -> void:
 	second.simulate_tick(dt, false)
 	first.simulate_tick(dt, false)
 	equal("states", [first.movement_state, second.movement_state], [&"sitting", &"idle"])
+
+
+func test_a_collision_shape_may_be_replaced_by_one_with_the_same_resource() -> void:
+	ground()
+	stand()
+	await settle()
+	var old := collider_of()
+	var replacement := _add_shape(body, old.shape)
+	old.free()
+	await tick(2)
+	replacement.position.y = -0.05
+	await settle()
+	near("height", pos().y, 0.95 + GAP, 0.002)
+
+
+func test_a_turn_of_a_far_flung_shape_takes_a_bounded_number_of_queries() -> void:
+	await alone()
+	spawn(Vector3.ZERO, Vector3.UP, {align_smoothing = 0.0})
+	_add_shape(body, sphere_shape(0.5)).position.x = 1e5
+	await tick(2)
+	var before: int = Performance.get_custom_monitor(&"gravity_controller/queries")
+	body.up_direction = Vector3.RIGHT
+	await tick()
+	at_most("queries", Performance.get_custom_monitor(&"gravity_controller/queries") - before, 600)
+	near("up", up_of(), Vector3.RIGHT, 0.001)
+
+
+func test_a_floor_that_is_replaced_under_its_name_is_found_again() -> void:
+	var old: Node = ground()
+	stand()
+	await settle()
+	var saved: PackedByteArray = body.movement_snapshot
+	var floor_name := old.name
+	old.free()
+	var replacement: Node = ground()
+	replacement.name = floor_name
+	body.movement_snapshot = saved
+	equal("floor", body.get_floor_collider(), replacement)

@@ -1,5 +1,7 @@
 //! The body's own configuration: what a designer sets on the node.
 
+use std::f32::consts::PI;
+
 use glam::{BVec3, Vec3};
 
 use crate::shape::CompoundShape;
@@ -72,11 +74,14 @@ pub struct Settings {
     pub surface_smoothing: f32,
     pub surface_mask: u32,
     pub surface_reach: f32,
+    pub surface_min_speed: f32,
+    pub surface_max_turn: f32,
     pub gravity_scale: f32,
     pub gravity_outside_zones: OutsideZones,
     pub floor_max_angle: Slope,
     pub floor_slide_angle: Slope,
     pub floor_snap_length: f32,
+    pub floor_launch_speed: f32,
     pub floor_constant_speed: bool,
     pub floor_step_height: f32,
     pub floor_step_min_width: f32,
@@ -107,11 +112,14 @@ impl Default for Settings {
             surface_smoothing: 0.1,
             surface_mask: u32::MAX,
             surface_reach: 0.0,
+            surface_min_speed: 0.0,
+            surface_max_turn: PI,
             gravity_scale: 1.0,
             gravity_outside_zones: OutsideZones::Keep,
             floor_max_angle: Slope::new(45f32.to_radians()),
             floor_slide_angle: Slope::new(45f32.to_radians()),
             floor_snap_length: 0.35,
+            floor_launch_speed: 0.0,
             floor_constant_speed: true,
             floor_step_height: 0.35,
             floor_step_min_width: 0.15,
@@ -130,7 +138,7 @@ impl Default for Settings {
 
 impl Settings {
     /// A body that walks on any surface follows a bend of at least this angle as a floor.
-    pub const MIN_SURFACE_ANGLE: f32 = std::f32::consts::FRAC_PI_4;
+    pub const MIN_SURFACE_ANGLE: f32 = PI / 4.0;
 
     /// In metres, as are the next two.
     pub fn step_height(&self, shape: &CompoundShape) -> f32 {

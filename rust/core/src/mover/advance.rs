@@ -146,7 +146,7 @@ fn move_shape(
     match ground {
         Some(ground) => {
             let gravity = character.settings().gravity(motion.pull);
-            substeps::walk(cx, centre, ground, if request.slips { gravity } else { 0.0 })
+            substeps::walk(cx, centre, ground, gravity, request.slips)
         }
         None => substeps::fly(cx, centre, request, air_mode),
     }

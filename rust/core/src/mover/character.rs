@@ -49,6 +49,11 @@ impl<'a> Character<'a> {
         if self.surface_aligned && self.max_slope.angle() < Settings::MIN_SURFACE_ANGLE {
             self.max_slope = Slope::new(Settings::MIN_SURFACE_ANGLE);
         }
+        let walks_on_surfaces =
+            self.surface_aligned || (self.settings.align_to_surface && !motion.in_zone);
+        if walks_on_surfaces && self.settings.surface_max_turn < self.max_slope.angle() {
+            self.max_slope = Slope::new(self.settings.surface_max_turn);
+        }
         self
     }
 

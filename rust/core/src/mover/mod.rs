@@ -12,6 +12,7 @@ mod contacts;
 mod context;
 mod depenetrate;
 mod ground;
+mod launch;
 mod platform;
 mod push;
 mod report;

@@ -8,8 +8,11 @@ use super::contacts::safe_cast_fraction;
 use super::context::MoveContext;
 use super::depenetrate::depenetrate;
 use super::ground::{self, Ground};
+use super::launch::Runway;
 use super::steps::step_between;
-use super::tolerances::{CONTACT_TOLERANCE, MIN_CLIMB_SPEED, MIN_STEP_HEIGHT, SUBSTEPS_PER_CAST};
+use super::tolerances::{
+    CONTACT_TOLERANCE, MAX_SUBSTEPS, MIN_CLIMB_SPEED, MIN_STEP_HEIGHT, SUBSTEPS_PER_CAST,
+};
 use crate::math::{arc, direction, planar};
 use crate::motion::Floor;
 use crate::world::World;
@@ -28,17 +31,18 @@ impl MoveEnd {
     }
 }
 
-/// Moves along the floor, and on through the air if the floor ends. `slip_gravity` is the
-/// acceleration that makes the body slip on a floor steeper than the slide angle.
+/// Moves along the floor, and on through the air if the floor ends. With `slips`, `gravity` takes
+/// the body down a floor that is steeper than the slide angle.
 pub fn walk(
     cx: &mut MoveContext<impl World>,
     start: Vec3,
     mut ground: Ground,
-    slip_gravity: f32,
+    gravity: f32,
+    slips: bool,
 ) -> MoveEnd {
     let (gravity_up, delta) = (cx.up(), cx.character().delta());
     cx.progress.set_velocity(planar(cx.progress.velocity(), gravity_up));
-    let slip = slip_velocity(cx, &ground.floor, slip_gravity);
+    let slip = slip_velocity(cx, &ground.floor, if slips { gravity } else { 0.0 });
     cx.progress.begin((cx.progress.velocity() + level_slip(cx, slip)) * delta);
 
     let (mut centre, mut stepped) = (start, 0.0);
@@ -47,8 +51,14 @@ pub fn walk(
             change_up(cx, ground.floor.normal);
         }
         cx.begin_substep();
+        let runway = Runway::new(cx, centre, &ground.floor);
         let next;
         (centre, next) = ground::substep(cx, centre, &ground);
+        if let Some(runway) = runway.filter(|it| it.has_ended(centre, next.as_ref(), gravity)) {
+            let from = runway.take_off(cx);
+            centre = air::substep(cx, from, AirMode::Launched).0;
+            break false;
+        }
         let Some(next) = next else { break false };
         stepped += step_between(&ground.floor, &next.floor, cx.up());
         ground = next;
@@ -110,7 +120,7 @@ pub fn turn(cx: &mut MoveContext<impl World>, from: Quat, start: Vec3) -> Vec3 {
     if (shape.height + shape.width) * (from - to).length() < character.max_substep() {
         return start;
     }
-    let stages = (shape.swing(from, to) / character.max_substep()).ceil();
+    let stages = (shape.swing(from, to) / character.max_substep()).ceil().min(MAX_SUBSTEPS);
     let mut centre = start;
     if stages > 1.0 {
         for stage in 1..=stages as u32 {

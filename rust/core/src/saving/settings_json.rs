@@ -62,11 +62,14 @@ pub struct BodySettings {
     pub surface_smoothing: f32,
     pub surface_mask: u32,
     pub surface_reach: f32,
+    pub surface_min_speed: f32,
+    pub surface_max_turn: f32,
     pub gravity_scale: f32,
     pub gravity_outside_zones: OutsideZones,
     pub floor_max_angle: f32,
     pub floor_slide_angle: f32,
     pub floor_snap_length: f32,
+    pub floor_launch_speed: f32,
     pub floor_constant_speed: bool,
     pub floor_step_height: f32,
     pub floor_step_min_width: f32,
@@ -99,11 +102,14 @@ impl Default for BodySettings {
             surface_smoothing: defaults.surface_smoothing,
             surface_mask: defaults.surface_mask,
             surface_reach: defaults.surface_reach,
+            surface_min_speed: defaults.surface_min_speed,
+            surface_max_turn: defaults.surface_max_turn,
             gravity_scale: defaults.gravity_scale,
             gravity_outside_zones: OutsideZones::Keep,
             floor_max_angle: defaults.floor_max_angle.angle(),
             floor_slide_angle: defaults.floor_slide_angle.angle(),
             floor_snap_length: defaults.floor_snap_length,
+            floor_launch_speed: defaults.floor_launch_speed,
             floor_constant_speed: defaults.floor_constant_speed,
             floor_step_height: defaults.floor_step_height,
             floor_step_min_width: defaults.floor_step_min_width,
@@ -135,8 +141,8 @@ impl BodySettings {
         }
         within!(f32::MAX, "0 or more"; align_smoothing surface_smoothing surface_reach
             gravity_scale floor_snap_length floor_step_height floor_step_min_width push_mass
-            push_max_force safe_margin);
-        within!(PI, "from 0 to 3.14, in radians"; floor_max_angle floor_slide_angle);
+            push_max_force safe_margin surface_min_speed floor_launch_speed);
+        within!(PI, "from 0 to 3.14, in radians"; floor_max_angle floor_slide_angle surface_max_turn);
         if !self.stop_direction.length_squared().is_finite() {
             return Err("body.stop_direction is too long; make it a direction".into());
         }
@@ -150,6 +156,7 @@ impl Preset {
         // The body takes any greater angle, and does the same with it.
         body.floor_max_angle = body.floor_max_angle.min(PI);
         body.floor_slide_angle = body.floor_slide_angle.min(PI);
+        body.surface_max_turn = body.surface_max_turn.min(PI);
         let (body, profile) = (Object(body), Object(self.profile));
         json::write(&Document { format: FORMAT.into(), version: VERSION, body, profile })
     }

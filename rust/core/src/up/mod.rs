@@ -1,5 +1,6 @@
 //! Which way is up, and turning to it.
 
+mod grip;
 mod surface;
 mod sweep;
 #[cfg(test)]
@@ -30,6 +31,8 @@ pub struct Sources {
     pub engine: Option<Vec3>,
     /// The project's default gravity, in m/s².
     pub default_pull: f32,
+    /// The up that the body would have if it did not walk on walls.
+    pub ambient_up: Vec3,
     /// The direction in which the body is steered.
     pub steering: Vec3,
     /// How fast the last tick moved the body through whatever gives its up, in m/s.
@@ -64,16 +67,14 @@ pub fn align(
     }
     let kept = if left_zones { direction(settings.stop_direction) } else { None }
         .unwrap_or(motion.target_up);
-    if settings.floats(motion.pull) {
-        (motion.target_up, motion.up_source) = (kept, UpSource::Kept);
-        return;
-    }
-
-    let (target, source) =
-        choose_up(motion, settings, shape, world, sources).unwrap_or((kept, UpSource::Kept));
+    // With no gravity nothing gives an up, and the body turns only when a script asks it to.
+    let floats = settings.floats(motion.pull);
+    let chosen =
+        if floats { None } else { choose_up(motion, settings, shape, world, sources, delta) };
+    let (target, source) = chosen.unwrap_or((kept, UpSource::Kept));
 
     let surface_aligned = source == UpSource::Surface;
-    let travel = if source == motion.up_source {
+    let travel = if source == motion.up_source && !floats {
         turn_due_to_travel(motion, shape, target, surface_aligned, sources.speed * delta)
     } else {
         0.0
@@ -98,6 +99,7 @@ fn choose_up(
     shape: &CompoundShape,
     world: &mut impl World,
     sources: &Sources,
+    delta: f32,
 ) -> Option<(Vec3, UpSource)> {
     let zones = &sources.zones;
     if let Some(up) = sources.script {
@@ -107,9 +109,10 @@ fn choose_up(
         return Some((zones.up?, UpSource::Zones(zones.signature)));
     }
     if sources.may_sweep(settings)
-        && let Some(up) = (SurfaceProbe { world, shape, settings }).up(motion, sources.steering)
+        && let Some(found) =
+            grip::choose(SurfaceProbe { world, shape, settings, delta }, motion, sources)
     {
-        return Some((up, UpSource::Surface));
+        return Some(found);
     }
     let gravity = sources.engine.filter(|_| !zones.inside)?;
     Some((direction(-gravity)?, UpSource::Engine))

@@ -4,12 +4,12 @@
 //! faces, even round the edge of a plate so thin that every ray misses it, so rays are cast only
 //! to lean into a wall ahead and to smooth rough ground.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
 
 use super::sweep::{surface_ray, sweep};
-use crate::math::{arc, direction, planar, square};
+use crate::math::{angle, arc, direction, planar, square};
 use crate::motion::{Floor, Footing, Motion, UpSource};
 use crate::settings::Settings;
 use crate::shape::CompoundShape;
@@ -26,12 +26,17 @@ const PATCH_RAYS: u8 = 6;
 const FLAT_COS: f32 = 0.99996;
 /// How far past a touching surface a ray reaches, so that it is sure to hit.
 const OVERSHOOT: f32 = 0.05;
+/// An edge built at exactly `surface_max_turn` passes. In radians.
+const TURN_ALLOWANCE: f32 = 0.005;
+/// The steepest fall, 75°, that a ray from above is asked to find.
+const MAX_VISIBLE_TURN: f32 = 1.3;
 
 /// Casts the rays that find a surface-aligned body's up.
 pub struct SurfaceProbe<'a, W> {
     pub world: &'a mut W,
     pub shape: &'a CompoundShape,
     pub settings: &'a Settings,
+    pub delta: f32,
 }
 
 impl<W: World> SurfaceProbe<'_, W> {
@@ -39,8 +44,13 @@ impl<W: World> SurfaceProbe<'_, W> {
     /// body's floor.
     pub fn up(&mut self, motion: &mut Motion, steering: Vec3) -> Option<Vec3> {
         let Some(&floor) = motion.floor() else {
-            let touched = motion.wall.filter(|&wall| self.wall_contact(motion, wall).is_some());
-            return touched.or_else(|| sweep(motion, self.settings, self.shape, self.world));
+            let wall = motion.wall.filter(|&wall| self.can_turn(motion.target_up, wall));
+            let touched = wall.filter(|&wall| self.wall_contact(motion, wall).is_some());
+            // The sweep would draw a body round the very edge that it has run off.
+            let sweeps = !self.limits_turns();
+            return touched.or_else(|| {
+                sweeps.then(|| sweep(motion, self.settings, self.shape, self.world))?
+            });
         };
         let body_up = motion.pose.up();
         let steered = direction(planar(steering, body_up))
@@ -52,6 +62,7 @@ impl<W: World> SurfaceProbe<'_, W> {
         if let Some((heading, wall)) = heading.zip(motion.wall)
             && direction(planar(wall, floor.normal))
                 .is_some_and(|out| out.dot(heading) < -INTO_WALL_SIN)
+            && self.can_turn(floor.normal, wall)
             && let Some(point) = self.wall_contact(motion, wall)
         {
             motion.floor = Some(Floor { footing: Footing::Face, normal: wall, point, ..floor });
@@ -69,12 +80,46 @@ impl<W: World> SurfaceProbe<'_, W> {
             });
         };
         let centre = motion.centre(self.shape);
+        if self.limits_turns() && motion.wall.is_none() && self.is_at_sharp_edge(motion, heading) {
+            return None;
+        }
         let on_stairs = floor.footing == Footing::Edge;
         let lean = if on_stairs { None } else { self.lean_from_wall(centre, &floor, heading) };
         lean.or_else(|| self.over_edge(centre, &floor)).or_else(|| {
             let flat = floor.normal.dot(motion.target_up) > FLAT_COS;
             Some(if flat { floor.normal } else { self.mean_normal(centre, &floor, heading) })
         })
+    }
+
+    fn limits_turns(&self) -> bool {
+        self.settings.surface_max_turn < PI
+    }
+
+    fn can_turn(&self, from: Vec3, to: Vec3) -> bool {
+        !self.limits_turns() || angle(from, to) <= self.settings.surface_max_turn + TURN_ALLOWANCE
+    }
+
+    /// Returns whether the ground falls away by more than `surface_max_turn` within this tick's travel.
+    /// The body then keeps its up, and leaves the edge as any other body does.
+    fn is_at_sharp_edge(&mut self, motion: &Motion, heading: Vec3) -> bool {
+        let (up, centre) = (motion.target_up, motion.centre(self.shape));
+        let Some(heading) = direction(planar(heading, up)) else { return false };
+        let reach = motion.velocity.length() * self.delta + 2.0 * OVERSHOOT;
+        let (ahead, height) =
+            (centre + heading * reach, self.shape.extent(motion.pose.rotation, -up));
+        let slack = self.settings.snap_length(self.shape) + OVERSHOOT;
+        let fall_of = |turn: f32| reach * libm::tanf(turn.min(MAX_VISIBLE_TURN)) + slack;
+        let down = up * -(height + fall_of(self.settings.surface_max_turn));
+        if let Some(hit) = self.world.ray(ahead, down)
+            && hit.point.distance(ahead) < height + fall_of(angle(up, hit.normal))
+        {
+            return hit.normal.dot(heading) > 0.0 && !self.can_turn(up, hit.normal);
+        }
+        // The face beyond the edge is too steep to be seen from above.
+        let face = self
+            .world
+            .ray(ahead - up * (height + OVERSHOOT), heading * -(reach + self.shape.width));
+        face.is_none_or(|face| !self.can_turn(up, face.normal))
     }
 
     fn is_in_mask(&mut self, floor: &Floor) -> bool {
@@ -106,6 +151,7 @@ impl<W: World> SurfaceProbe<'_, W> {
         let wall = surface_ray(self.world, self.settings, centre, heading * reach)?;
         let facing = -wall.normal.dot(heading);
         if self.settings.floor_max_angle.admits(wall.normal, floor.normal)
+            || !self.can_turn(floor.normal, wall.normal)
             || facing < INTO_WALL_SIN
             || wall.collider.kind == ColliderKind::Character
         {

@@ -91,3 +91,66 @@ fn a_surface_aligned_body_walks_from_the_floor_up_a_wall() {
     assert_near(scene.feet().x, 5.0 - MARGIN, 0.001);
     assert_eq!(scene.airborne_ticks, 0);
 }
+
+#[test]
+fn a_cartwheel_keeps_the_heading_when_it_falls_short_of_a_half_turn() {
+    for (short, toward) in [(1.0, Vec3::Z), (5.0, Vec3::NEG_Z), (8.0, Vec3::new(0.6, 0.0, 0.8))] {
+        let (mut scene, (sin, cos)) = (Scene::new(&CAPSULE), sin_cos(short));
+        let target = toward * sin - Vec3::Y * cos;
+        (scene.settings.align_flip_axis, scene.sources.script) = (FlipAxis::Forward, Some(target));
+        scene.coast(2.0);
+        assert_near(scene.up(), target, 0.001);
+        assert_near(
+            scene.motion.pose.forward(),
+            crate::math::planar(Vec3::NEG_Z, target).normalize(),
+            0.03,
+        );
+    }
+}
+
+#[test]
+fn with_no_gravity_it_turns_when_it_is_asked_to() {
+    let mut scene = Scene::new(&CAPSULE);
+    scene.settings.gravity_scale = 0.0;
+    super::adopt_up(&mut scene.motion, Vec3::X);
+    scene.coast(scene.settings.align_smoothing);
+    assert_near(angle(scene.up(), Vec3::X), 90f32.to_radians() * libm::expf(-1.0), 0.001);
+}
+
+/// A wall walker on a block 20 m high whose top ends at x = 3.
+fn on_a_cliff() -> Scene {
+    let mut scene = Scene::new(&CAPSULE);
+    scene.block([-20.0, -20.0, -5.0], [3.0, 0.0, 5.0]);
+    (scene.settings.align_to_surface, scene.sources.ambient_up) = (true, Vec3::Y);
+    scene.stand(Vec3::ZERO);
+    scene
+}
+
+#[test]
+fn it_goes_round_an_edge_up_to_its_greatest_turn_and_off_a_sharper_one() {
+    for (degrees, speed, up) in
+        [(90f32, 3.0, Vec3::X), (100.0, 12.0, Vec3::X), (80.0, 1.0, Vec3::Y), (30.0, 12.0, Vec3::Y)]
+    {
+        let mut scene = on_a_cliff();
+        scene.settings.surface_max_turn = degrees.to_radians();
+        for _ in 0..scene.ticks(5.0 / speed + 0.5) {
+            scene.walk(scene.motion.gravity_up().cross(Vec3::Z) * speed, scene.delta);
+        }
+        assert_near(scene.up(), up, 0.02);
+        assert_eq!(scene.is_on_floor(), up == Vec3::X, "{degrees}°");
+    }
+}
+
+#[test]
+fn it_lets_go_of_a_wall_when_it_slows() {
+    let mut scene = on_a_cliff();
+    scene.settings.surface_min_speed = 4.0;
+    for _ in 0..90 {
+        scene.walk(scene.motion.gravity_up().cross(Vec3::Z) * 6.0, scene.delta);
+    }
+    assert_near(scene.up(), Vec3::X, 0.01);
+    scene.walk(Vec3::NEG_Y * 3.0, scene.delta);
+    scene.coast(0.5);
+    assert!(!scene.is_on_floor());
+    assert_near(scene.velocity().y, -3.0 - GRAVITY * (0.5 + scene.delta), 0.01);
+}

@@ -5,10 +5,12 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ICharacterBody3D, ProjectSettings};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use gravity_core::math::direction;
 use gravity_core::settings::Settings;
 
 use super::sync::{SCALED, is_unscaled};
 use super::{GravityCharacterBody3D, driver, signals, teleport};
+use crate::convert::ToCore;
 use crate::log_once::ObjectLog;
 use crate::space::Shapes;
 
@@ -23,6 +25,7 @@ pub struct Lifecycle {
     /// Ticks since it entered its world, as far as a byte counts.
     age: u8,
     default_pull: f32,
+    default_up: Vec3,
     /// Alignment was switched off outside a world, when the body had this basis.
     stand_up_due: Option<Box<Basis>>,
 }
@@ -49,6 +52,10 @@ impl Lifecycle {
         self.default_pull
     }
 
+    pub fn default_up(&self) -> Vec3 {
+        self.default_up
+    }
+
     pub fn begin_tick(&mut self) {
         self.ticking = true;
         self.age = self.age.saturating_add(1);
@@ -66,6 +73,11 @@ impl Lifecycle {
 pub fn project_gravity() -> f32 {
     let setting = ProjectSettings::singleton().get_setting("physics/3d/default_gravity");
     setting.try_to_relaxed::<f32>().map_or(0.0, f32::abs)
+}
+
+fn project_up() -> Vec3 {
+    let down = ProjectSettings::singleton().get_setting("physics/3d/default_gravity_vector");
+    down.try_to::<Vector3>().ok().and_then(|down| direction(-down.core())).unwrap_or(Vec3::Y)
 }
 
 /// Inherited properties that belong to the stock solver, and mean nothing to ours.
@@ -149,6 +161,7 @@ impl GravityCharacterBody3D {
             running: this.can_process(),
             ticking: self.life.ticking,
             default_pull: project_gravity(),
+            default_up: project_up(),
             ..Lifecycle::default()
         };
         if stand_up {

@@ -76,7 +76,8 @@ pub struct GravityCharacterBody3D {
     #[var(set)]
     #[init(val = 0.2)]
     align_smoothing: f32,
-    /// The body's axis that it turns about when up is exactly reversed.
+    /// The body's axis that it turns about when up is reversed. Forward keeps the heading, also in
+    /// a flip that is up to 15° short.
     #[export(enum = (Right, Forward))]
     #[var(set)]
     align_flip_axis: i32,
@@ -99,6 +100,17 @@ pub struct GravityCharacterBody3D {
     #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     surface_reach: f32,
+    /// Slower than this, the body lets go of a wall or a ceiling, and falls by the gravity that it would
+    /// otherwise have. At 0 it holds on at any speed.
+    #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    surface_min_speed: f32,
+    /// The sharpest edge that the body walks round. It runs off a sharper outer edge, and a sharper
+    /// inner corner blocks it. Below 180°, surfaces do not turn it in the air until it touches one.
+    #[export(range = (0.0, 180.0, 0.1, radians_as_degrees))]
+    #[var(set)]
+    #[init(val = std::f32::consts::PI)]
+    surface_max_turn: f32,
 
     /// Multiplies the pull on this body. At 0 it floats.
     #[export_group(name = "Gravity", prefix = "gravity_")]
@@ -136,6 +148,11 @@ pub struct GravityCharacterBody3D {
     /// `floor_step_min_width` as a share of its width, in place of metres.
     #[export]
     floor_relative_lengths: bool,
+    /// At this speed or more, the body flies off a crest or the end of a ramp in place of being snapped
+    /// down. At 0 it never does.
+    #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    floor_launch_speed: f32,
 
     /// Pushes the rigid bodies that it walks into, and weighs on those that it stands on.
     #[export_group(name = "Pushing", prefix = "push_")]

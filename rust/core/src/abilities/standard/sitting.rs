@@ -16,6 +16,10 @@ pub fn sit(tick: &mut Tick, seat: &Frame, grip: Option<Grip>) -> Grip {
     let moved = pose.place(centre) - tick.motion.pose.place(centre);
     let was_seated = grip.is_some_and(|grip| grip.node == seat.node);
     tick.motion.pose = pose;
+    if tick.gravity() == 0.0 {
+        // With no gravity to right it, the body stays as the seat leaves it.
+        tick.motion.target_up = pose.up();
+    }
     tick.carry(Vec3::ZERO, if was_seated { moved / tick.delta } else { Vec3::ZERO });
     Grip { node: seat.node, anchor: pose.origin, side: Side::Forward }
 }

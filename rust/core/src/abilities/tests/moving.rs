@@ -158,7 +158,7 @@ fn a_slope_adds_its_share_of_gravity_downhill_and_brakes_hold_a_body_still() {
             Fixture::new(Profile { slope_acceleration: share, ..Profile::DEFAULT }, &[]);
         (fixture.intent.movement, fixture.motion.velocity) = (Vec3::X * steering, Vec3::X * 5.0);
         for _ in 0..60 {
-            if let Support::Floor(floor) = &mut fixture.motion.support {
+            if let Some(floor) = &mut fixture.motion.floor {
                 floor.normal = Vec3::new(sin, cos, 0.0);
             }
             fixture.tick();

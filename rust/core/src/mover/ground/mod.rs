@@ -75,7 +75,7 @@ pub fn substep(
 }
 
 /// Lifts a level displacement straight up onto a slope, which keeps its heading as seen from above.
-fn along_slope(character: &Character, level: Vec3, normal: Vec3) -> Vec3 {
+pub fn along_slope(character: &Character, level: Vec3, normal: Vec3) -> Vec3 {
     let up = character.up();
     let mut along = level - up * (level.dot(normal) / normal.dot(up));
     if along != level {

@@ -45,3 +45,21 @@ fn a_ceiling_stops_the_rise_and_not_the_run() {
         assert_near(scene.velocity(), Vec3::X * 2.0, GRAVITY * scene.delta);
     }
 }
+
+#[test]
+fn at_its_launch_speed_it_flies_off_a_ramp_as_a_thrown_stone_would() {
+    let (sin, cos) = sin_cos(30.0);
+    for (least, rise) in [(0.0, 0.0), (31.0, 0.0), (30.0, 15.0 * 15.0 / (2.0 * GRAVITY))] {
+        let mut scene = Scene::new(&CAPSULE);
+        scene.slope(Vec3::ZERO, 30.0);
+        scene.block([20.0 * cos, 0.0, -5.0], [200.0, 20.0 * sin, 5.0]);
+        scene.settings.floor_launch_speed = least;
+        scene.stand(Vec3::Y * 0.1);
+        scene.set_velocity(Vec3::X * 30.0);
+        let heights = [(); 180].map(|()| {
+            scene.tick();
+            scene.feet().y
+        });
+        assert_near(heights.into_iter().fold(0.0, f32::max), 10.0 + rise, 0.3);
+    }
+}

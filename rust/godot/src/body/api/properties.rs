@@ -113,6 +113,24 @@ impl GravityCharacterBody3D {
     }
 
     #[func]
+    pub fn set_surface_min_speed(&mut self, value: f32) {
+        self.surface_min_speed =
+            self.log.non_negative("surface_min_speed", value).unwrap_or(self.surface_min_speed);
+    }
+
+    #[func]
+    pub fn set_surface_max_turn(&mut self, value: f32) {
+        self.surface_max_turn =
+            self.log.non_negative("surface_max_turn", value).unwrap_or(self.surface_max_turn);
+    }
+
+    #[func]
+    pub fn set_floor_launch_speed(&mut self, value: f32) {
+        self.floor_launch_speed =
+            self.log.non_negative("floor_launch_speed", value).unwrap_or(self.floor_launch_speed);
+    }
+
+    #[func]
     pub fn set_gravity_scale(&mut self, value: f32) {
         self.gravity_scale =
             self.log.non_negative("gravity_scale", value).unwrap_or(self.gravity_scale);

@@ -74,6 +74,7 @@ properties! {
     floor_step_height floor_step_min_width floor_step_on_rigid_bodies floor_relative_lengths
     push_rigid_bodies push_mass push_max_force safe_margin platform_on_leave platform_floor_layers
     motion_mode axis_lock_linear_x axis_lock_linear_y axis_lock_linear_z
+    surface_min_speed surface_max_turn floor_launch_speed
     // Last, since switching it off turns the body as the others say.
     alignment_enabled
 }

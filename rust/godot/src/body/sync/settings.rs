@@ -62,6 +62,9 @@ impl Body {
             surface_smoothing: self.surface_smoothing,
             surface_mask: self.surface_mask,
             surface_reach: self.surface_reach,
+            surface_min_speed: self.surface_min_speed,
+            surface_max_turn: self.surface_max_turn,
+            floor_launch_speed: self.floor_launch_speed,
             gravity_scale: self.gravity_scale,
             gravity_outside_zones: match self.gravity_outside_zones {
                 Self::OUTSIDE_ZONES_DEFAULT => OutsideZones::Default,

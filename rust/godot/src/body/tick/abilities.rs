@@ -1,10 +1,9 @@
 //! Phase 4: the abilities read the sensors, start and stop, and set the velocity and the facing.
 
 use glam::Vec3;
-use godot::classes::{Engine, ProjectSettings};
+use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::abilities::NearbyVolumes;
-use gravity_core::math::direction;
 use gravity_core::motion::UpSource;
 use gravity_core::mover::MoveRequest;
 
@@ -12,7 +11,6 @@ use super::{Caller, Tick};
 use crate::abilities::{AbilitySet, BodyParts, ScriptCall};
 use crate::body::physics::query_with_filter;
 use crate::body::{Aborted, Body, alive};
-use crate::convert::ToCore;
 use crate::volumes::{self, VolumeQuery};
 
 /// Callbacks that keep starting one another get this many turns in a tick. The rest waits.
@@ -155,7 +153,7 @@ impl Body {
         tick: Tick,
         step: impl FnOnce(&mut AbilitySet, BodyParts) -> T,
     ) -> Result<T, Aborted> {
-        let ambient_up = self.ambient_up();
+        let ambient_up = self.slope_up();
         let Self { abilities, motion, settings, physics, .. } = self;
         let shape = physics.shape().ok_or(Aborted)?;
         Ok(step(
@@ -164,18 +162,13 @@ impl Body {
         ))
     }
 
-    /// The up that slopes are measured from. For a body that aligns to surfaces it is the project's.
+    /// The up that slopes are measured from, which for a wall walker is not the surface's.
     #[inline]
-    fn ambient_up(&self) -> Vec3 {
-        let is_needed = self.abilities.core().profile.slope_acceleration > 0.0
-            && self.motion.up_source == UpSource::Surface
-            && self.motion.own_gravity_up.is_none();
-        let project = || {
-            let down =
-                ProjectSettings::singleton().get_setting("physics/3d/default_gravity_vector");
-            direction(-down.try_to::<Vector3>().ok()?.core())
-        };
-        is_needed.then(project).flatten().unwrap_or_else(|| self.motion.gravity_up())
+    fn slope_up(&self) -> Vec3 {
+        let is_on_surface =
+            self.motion.up_source == UpSource::Surface && self.motion.own_gravity_up.is_none();
+        let is_needed = is_on_surface && self.abilities.core().profile.slope_acceleration > 0.0;
+        if is_needed { self.ambient_up() } else { self.motion.gravity_up() }
     }
 
     /// Resizes the shape to the height that the abilities ask for, which a restore or the profile may have

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
+use gravity_core::math::direction;
 use gravity_core::up::{self, Sources};
 use gravity_core::zones::ZoneReading;
 
@@ -97,7 +98,15 @@ impl Body {
         }
         self.last_move.set_next_carrier(zones.carrier);
         let (default_pull, speed) = (self.life.default_pull(), self.last_move.ride().own_speed);
-        Sources { script, zones, engine, default_pull, steering, speed }
+        let ambient_up = if self.surface_min_speed > 0.0 { self.ambient_up() } else { Vec3::Y };
+        Sources { script, zones, engine, default_pull, ambient_up, steering, speed }
+    }
+
+    /// The up that the body would have if it did not walk on walls.
+    pub(super) fn ambient_up(&self) -> Vec3 {
+        let follows_engine = self.align_to_engine_gravity && !self.motion.in_zone;
+        let engine = follows_engine.then(|| direction(-self.base().get_gravity().core())).flatten();
+        engine.unwrap_or(self.life.default_up())
     }
 
     /// Godot's own gravity at the body, which the engine works out as it steps.
