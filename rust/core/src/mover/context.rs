@@ -9,7 +9,7 @@ use super::solver::{Plane, Planes};
 use super::tolerances::MAX_SUBSTEPS;
 use super::{Mover, push};
 use crate::motion::Motion;
-use crate::world::World;
+use crate::world::{Collider, World};
 
 pub struct MoveContext<'a, W> {
     /// The character, the world and the contacts between them.
@@ -17,6 +17,8 @@ pub struct MoveContext<'a, W> {
     pub progress: Progress,
     pub touching: Touching,
     pub report: &'a mut MoveReport,
+    /// The collider that the move is relative to.
+    platform: Option<Collider>,
 }
 
 /// The body's velocity, and how much of the move is left.
@@ -54,6 +56,7 @@ impl<'a, W: World> MoveContext<'a, W> {
             },
             touching: Touching::default(),
             report,
+            platform: mover.ride.collider,
         }
     }
 
@@ -95,7 +98,10 @@ impl<'a, W: World> MoveContext<'a, W> {
             self.touching.add_wall(contact.normal, self.query.displacement());
             self.report_contact(&contact, SurfaceKind::Wall);
         }
-        let offset = push::push_rigid_body(self, &contact).unwrap_or(contact.normal_speed);
+        // The walls of a rigid ship are as fixed to its rider as its deck is.
+        let is_own_frame = contact.collider == self.platform;
+        let pushed = if is_own_frame { None } else { push::push_rigid_body(self, &contact) };
+        let offset = pushed.unwrap_or(contact.normal_speed);
         Plane { normal: contact.normal, offset }
     }
 
