@@ -1,7 +1,6 @@
 //! Puts a body somewhere, or turns it, at once.
 
 use glam::Vec3;
-use godot::init::is_main_thread;
 use godot::prelude::*;
 use gravity_core::frames::{Frames, Reference, Status};
 use gravity_core::math::Displacement;
@@ -16,7 +15,7 @@ use crate::zones::{self, ZoneQuery, ZoneTracker};
 
 pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
     let mut body = this.bind_mut();
-    if !is_pose(&body, "teleport_to()", &to) {
+    if body.check_thread().is_err() || !is_pose(&body, "teleport_to()", &to) {
         return;
     }
     if !is_unscaled(&to.basis) {
@@ -35,7 +34,9 @@ pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
 
 pub fn teleport_through(this: &mut Gd<Body>, from: Transform3D, to: Transform3D) {
     let mut body = this.bind_mut();
-    if ![from, to].iter().all(|it| is_pose(&body, "teleport_through()", it)) {
+    if body.check_thread().is_err()
+        || ![from, to].iter().all(|it| is_pose(&body, "teleport_through()", it))
+    {
         return;
     }
     body.adopt();
@@ -113,11 +114,7 @@ pub fn find_carrier(this: &mut Gd<Body>) -> Result<(), Aborted> {
 
 impl Body {
     fn arrival_query(&self) -> Option<ZoneQuery> {
-        (self.life.is_in_world()
-            && self.alignment_enabled
-            && self.align_to_zones
-            && is_main_thread())
-        .then_some(())?;
+        (self.life.is_in_world() && self.alignment_enabled && self.align_to_zones).then_some(())?;
         let node = self.node();
         Some(ZoneQuery {
             space: node.get_world_3d()?.get_space(),
@@ -132,6 +129,7 @@ impl Body {
 
     /// Makes `to` the body's up and gravity's, turning about the centre of its shape.
     pub(super) fn reset_up(&mut self, to: Vec3) {
+        let Ok(()) = self.check_thread() else { return };
         self.adopt();
         self.read_settings_for_standing();
         // Its shapes may not have been read yet, and it may be too early to open the space.

@@ -38,6 +38,7 @@ impl GravityCharacterBody3D {
     /// and snapping. It changes nothing.
     #[func(gd_self)]
     fn preview_move(mut this: Gd<Self>, motion: Vector3) -> Vector3 {
+        let Ok(()) = this.bind().check_thread() else { return Vector3::ZERO };
         let motion = this.bind().log.finite("preview_move()", motion);
         let start = this.bind().node().pose().origin;
         motion

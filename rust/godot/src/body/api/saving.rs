@@ -67,6 +67,10 @@ impl GravityCharacterBody3D {
     #[func]
     fn rollback_sync_node(node: Option<Gd<Node>>) {
         match node {
+            Some(_) if !godot::init::is_main_thread() => godot_error!(
+                "GravityCharacterBody3D.rollback_sync_node() was called from another thread, which \
+                 is ignored. Call it on the main thread."
+            ),
             Some(node) => rollback::sync_node(node),
             None => godot_error!(
                 "GravityCharacterBody3D.rollback_sync_node() was given null or a freed node. \

@@ -44,6 +44,7 @@ impl GravityCharacterBody3D {
     /// As `gravity_mover.move_and_slide()`, which also works from C# and from Godot 4.8 on.
     #[func(gd_self)]
     pub(super) fn move_and_slide(mut this: Gd<Self>) -> bool {
+        let Ok(()) = this.bind().check_thread() else { return false };
         let delta = if Engine::singleton().is_in_physics_frame() {
             this.get_physics_process_delta_time()
         } else {

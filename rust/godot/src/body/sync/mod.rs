@@ -102,6 +102,15 @@ impl Body {
         Ok(())
     }
 
+    /// Says once why not, if the body is in a world and this is not the main thread.
+    pub(super) fn check_thread(&self) -> Result<(), Aborted> {
+        if self.life.is_in_world() && !is_main_thread() {
+            self.log.error(OFF_MAIN_THREAD, OFF_MAIN_THREAD);
+            return Err(Aborted);
+        }
+        Ok(())
+    }
+
     /// Says once why not, if the physics space may not be asked now.
     pub(super) fn check_space_access(&self) -> Result<(), Aborted> {
         let Some(reason) = why_space_is_locked() else { return Ok(()) };
