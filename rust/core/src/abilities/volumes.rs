@@ -6,7 +6,7 @@ use super::Abilities;
 use super::labels::Label;
 use crate::motion::{Frame, Motion};
 use crate::shape::CompoundShape;
-use crate::zones::{Bounds, Part, Placement};
+use crate::zones::{Bounds, PlacedShape, Placement};
 
 /// How far beyond its shape a body takes hold of a ladder, and keeps hold, as shares of its width.
 const REACH: f32 = 0.15;
@@ -27,7 +27,7 @@ pub struct Volume {
     pub kind: VolumeKind,
     pub frame: Frame,
     /// In world space.
-    parts: Vec<Part>,
+    parts: Vec<PlacedShape>,
     bounds: Bounds,
 }
 
@@ -46,12 +46,13 @@ impl Volume {
     }
 
     /// `parts` are in the space of the node, which stands at `at`.
-    pub fn set_volume(&mut self, at: &Placement, parts: impl Iterator<Item = Part>) {
+    pub fn set_volume(&mut self, at: &Placement, parts: impl Iterator<Item = PlacedShape>) {
         let world = Placement::default().seen_from(at);
         self.parts.clear();
-        self.parts
-            .extend(parts.map(|part| Part { placement: part.placement.seen_from(&world), ..part }));
-        self.bounds = self.parts.iter().map(Part::bounds).fold(Bounds::EMPTY, Bounds::union);
+        self.parts.extend(
+            parts.map(|part| PlacedShape { placement: part.placement.seen_from(&world), ..part }),
+        );
+        self.bounds = self.parts.iter().map(PlacedShape::bounds).fold(Bounds::EMPTY, Bounds::union);
     }
 
     pub fn is_empty(&self) -> bool {

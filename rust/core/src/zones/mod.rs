@@ -22,7 +22,7 @@ pub use self::field::Field;
 pub use self::gizmo_lines::arrow;
 pub use self::index::{Slot, SpatialIndex};
 pub use self::placement::Placement;
-pub use self::shape::{PlacedShape, PlacedShape as Part, ZoneShape};
+pub use self::shape::{PlacedShape, ZoneShape};
 pub use self::zone::{Falloff, FieldSample, InfluenceCurve, Zone, ZoneSettings};
 use crate::motion::{Frame, NodeId};
 

@@ -19,7 +19,7 @@ pub use self::claim::SeatClaim;
 use crate::convert::ToCore;
 use crate::identity::id_of;
 use crate::log_once;
-use crate::zones::shapes::{Alarm, ShapeSet, placement};
+use crate::zones::shapes::{OnChange, ShapeSet, placement};
 
 const GROUPS: [(VolumeKind, &str); 3] = [
     (VolumeKind::Ladder, "gravity_ladder"),
@@ -58,7 +58,7 @@ struct Registry {
     pass: u64,
     /// A shape resource has changed.
     reshaped: Rc<Cell<bool>>,
-    alarm: Alarm,
+    on_change: OnChange,
     nearby: Vec<usize>,
 }
 
@@ -114,7 +114,7 @@ impl Registry {
             refused: Vec::new(),
             pass: 0,
             reshaped,
-            alarm: Rc::new(move || flag.set(true)),
+            on_change: Rc::new(move || flag.set(true)),
             nearby: Vec::new(),
         }
     }
@@ -137,7 +137,7 @@ impl Registry {
                 entry.rebuild();
             }
             if all || index == turn || entry.volume.is_empty() {
-                entry.read_shapes(self.pass, &self.alarm);
+                entry.read_shapes(self.pass, &self.on_change);
             }
         }
     }
@@ -184,7 +184,7 @@ impl Registry {
             let entry = &mut self.nodes[index];
             // A script may have freed it since the pass began.
             entry.node.is_instance_valid() && entry.node.is_inside_tree() && {
-                entry.read_shapes(self.pass, &self.alarm);
+                entry.read_shapes(self.pass, &self.on_change);
                 let Volume { kind, frame, .. } = entry.volume;
                 let taken = kind == VolumeKind::Seat && body.claim.is_held_by_another(frame.node);
                 entry.space == space && entry.mask & layers != 0 && !taken
@@ -203,7 +203,7 @@ impl VolumeNode {
         Self { node, volume, shapes, transform, space: Rid::Invalid, mask: 0, shapes_read_in: 0 }
     }
 
-    fn read_shapes(&mut self, pass: u64, alarm: &Alarm) {
+    fn read_shapes(&mut self, pass: u64, on_change: &OnChange) {
         if std::mem::replace(&mut self.shapes_read_in, pass) == pass {
             return;
         }
@@ -211,7 +211,7 @@ impl VolumeNode {
         let on = area.is_none_or(|area| area.is_monitoring());
         self.mask = if on { self.node.get_collision_mask() } else { 0 };
         self.space = self.node.get_world_3d().map_or(Rid::Invalid, |world| world.get_space());
-        if self.shapes.survey(alarm, |survey| survey.shapes_of(&self.node, None)) {
+        if self.shapes.update(on_change, |update| update.shapes_of(&self.node, None)) {
             self.rebuild();
         }
     }

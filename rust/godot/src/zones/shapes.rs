@@ -8,8 +8,7 @@ use godot::prelude::*;
 use gravity_core::zones::{PlacedShape, Placement, ZoneShape};
 
 use super::shared_shapes::SharedShape;
-pub use super::watch::OnChange as Alarm;
-use super::watch::OnChange;
+pub use super::watch::OnChange;
 use super::watch::Watched;
 use crate::convert::ToCore;
 
@@ -49,11 +48,6 @@ impl ShapeSet {
         let changed = update.changed || update.count < update.slots.len();
         update.slots.truncate(update.count);
         changed
-    }
-
-    /// The same as [`Self::update`].
-    pub fn survey(&mut self, on_change: &OnChange, list: impl FnOnce(&mut ShapeUpdate)) -> bool {
-        self.update(on_change, list)
     }
 
     /// The usable shapes, each with whether it is disabled.
