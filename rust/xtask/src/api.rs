@@ -7,10 +7,10 @@ use roxmltree::{Document, Node};
 
 use crate::godot::{Godot, StockNames};
 use crate::project::{Engine, TestProjects};
-use crate::tally::Tally;
+use crate::report::Report;
 use crate::{files, library, log, process};
 
-const PROMISE: &str = "tests/api.txt";
+const API_FILE: &str = "tests/api.txt";
 const HEADING: &str = "# Users' scenes and scripts rely on every line. \
                        `cargo xtask api --renew` adds to them.\n";
 const KINDS: [&str; 4] = ["member", "method", "signal", "constant"];
@@ -27,24 +27,24 @@ struct Item {
     is_inherited: bool,
 }
 
-pub fn run(godot: &Godot, renew: bool, tally: &mut Tally) -> Result<()> {
+pub fn run(godot: &Godot, renew: bool, report: &mut Report) -> Result<()> {
     let items = registered(&godot.with_stock_names(StockNames::Default))?;
     let now: BTreeSet<_> = items.iter().map(|item| item.line.as_str()).collect();
-    let path = files::root().join(PROMISE);
+    let path = files::root().join(API_FILE);
     let text = if renew && !path.exists() { String::new() } else { files::read(&path)? };
-    let mut faults = broken(&text, &now);
+    let mut faults = broken_lines(&text, &now);
     if renew && faults.is_empty() {
         files::write(&path, now.iter().fold(HEADING.to_owned(), |text, line| text + line + "\n"))?;
     } else if !renew {
         let new = now.iter().filter(|line| !text.lines().any(|old| old == **line));
         faults.extend(new.map(|line| format!("new, so run `cargo xtask api --renew`: {line}")));
     }
-    tally.step(&format!("the API is as {PROMISE} promises"), Ok(faults));
-    tally.step("every class and member has a doc", undocumented(&items));
+    report.step(&format!("the API is as {API_FILE} promises"), Ok(faults));
+    report.step("every class and member has a doc", undocumented(&items));
     Ok(())
 }
 
-fn broken(promise: &str, now: &BTreeSet<&str>) -> Vec<String> {
+fn broken_lines(promise: &str, now: &BTreeSet<&str>) -> Vec<String> {
     let lost = promise.lines().filter(|line| !line.starts_with('#') && !now.contains(line));
     lost.map(|line| format!("removed or changed: {line}")).collect()
 }
@@ -54,7 +54,7 @@ fn registered(godot: &Godot) -> Result<Vec<Item>> {
     let folder = tempfile::tempdir()?;
     let mut command = godot.headless(&TestProjects::prepare(godot)?.path(Engine::Jolt));
     command.arg("--doctool").arg(folder.path()).arg("--gdextension-docs");
-    let faults = log::faults(&process::capture(command, process::PATIENCE)?);
+    let faults = log::faults(&process::capture(command, process::TIMEOUT)?);
     ensure!(faults.is_empty(), "listing the classes failed:\n{}", faults.join("\n"));
     let mut items = Vec::new();
     for page in files::list(folder.path()) {
@@ -120,10 +120,10 @@ fn undocumented(items: &[Item]) -> Result<Vec<String>> {
         "class" => !sources.iter().any(|source| documents_struct(source, name)),
         _ => library.matches(&format!("<{kind} name=\"{name}\"")).count() < classes.len(),
     });
-    let tell = |((kind, name), classes): (_, Vec<_>)| {
+    let to_fault = |((kind, name), classes): (_, Vec<_>)| {
         format!("{}: the {kind} {name} needs a /// comment", classes.join(" or "))
     };
-    Ok(owners.into_iter().map(tell).collect())
+    Ok(owners.into_iter().map(to_fault).collect())
 }
 
 fn documents_struct(source: &str, name: &str) -> bool {
@@ -150,7 +150,7 @@ mod tests {
 
     fn broken_by(from: &str, to: &str) -> usize {
         let items = parse(&PAGE.replace(from, to)).unwrap();
-        broken(LINES, &items.iter().map(|item| item.line.as_str()).collect()).len()
+        broken_lines(LINES, &items.iter().map(|item| item.line.as_str()).collect()).len()
     }
 
     #[test]

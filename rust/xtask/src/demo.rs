@@ -11,7 +11,7 @@ use crate::godot::Godot;
 use crate::log;
 use crate::process::{self, Output};
 use crate::project::{self, Engine};
-use crate::tally::{Tally, Verdict};
+use crate::report::{Report, TestResult};
 
 /// Returns whether the game, or the tour, ended well.
 pub fn run(godot: &Godot, headless: bool) -> Result<bool> {
@@ -25,14 +25,14 @@ pub fn run(godot: &Godot, headless: bool) -> Result<bool> {
     }
     let reason = if headless { "Running headless" } else { "There is no display" };
     println!("{reason}, so a script plays the tour.");
-    let verdicts = judge(&tour(godot, &showcase, |line| println!("{line}"))?);
-    let faults: Vec<_> = verdicts.iter().flat_map(|verdict| &verdict.faults).collect();
+    let results = parse_results(&tour(godot, &showcase, |line| println!("{line}"))?);
+    let faults: Vec<_> = results.iter().flat_map(|result| &result.faults).collect();
     faults.iter().for_each(|fault| eprintln!("error: {fault}"));
     Ok(faults.is_empty())
 }
 
 /// Runs the tour on both physics engines at once.
-pub fn test(godot: &Godot, tally: &mut Tally) -> Result<()> {
+pub fn test(godot: &Godot, report: &mut Report) -> Result<()> {
     if !files::root().join(SHOWCASE).join("project.godot").exists() {
         println!("skip tour: there is no {SHOWCASE}");
         return Ok(());
@@ -50,7 +50,7 @@ pub fn test(godot: &Godot, tally: &mut Tally) -> Result<()> {
         tours.map(|tour| tour.join().expect("running the tour does not panic"))
     });
     for (engine, output) in Engine::BOTH.into_iter().zip(outputs) {
-        tally.group(&format!("{} tour", engine.name()), judge(&output?));
+        report.group(&format!("{} tour", engine.name()), parse_results(&output?));
     }
     Ok(())
 }
@@ -63,23 +63,23 @@ fn has_display() -> bool {
 fn tour(godot: &Godot, project: &Path, on_line: impl FnMut(&str)) -> Result<Output> {
     let mut command = godot.headless(project);
     command.args(["--fixed-fps", "60", "--", "--tour"]);
-    process::watch(command, process::PATIENCE * 2, on_line)
+    process::watch(command, process::TIMEOUT * 2, on_line)
 }
 
-/// A verdict for each leg, and one for the run as a whole.
-fn judge(output: &Output) -> Vec<Verdict> {
+/// Returns a result for each leg, and one for the run as a whole.
+fn parse_results(output: &Output) -> Vec<TestResult> {
     let legs = output.lines.iter().filter_map(|line| match line.split_once(' ')? {
-        ("ok", leg) => Some(Verdict::new(leg, Vec::new())),
-        ("FAIL", leg) => Some(Verdict::new(leg, vec![format!("a leg failed: {leg}")])),
+        ("ok", leg) => Some(TestResult::new(leg, Vec::new())),
+        ("FAIL", leg) => Some(TestResult::new(leg, vec![format!("a leg failed: {leg}")])),
         _ => None,
     });
-    let mut verdicts: Vec<_> = legs.collect();
+    let mut results: Vec<_> = legs.collect();
     let mut faults = log::faults(output);
-    if verdicts.is_empty() || !output.lines.iter().any(|line| line == "tour finished") {
+    if results.is_empty() || !output.lines.iter().any(|line| line == "tour finished") {
         faults.push("the tour did not finish".into());
     }
-    verdicts.push(Verdict::new("(the log)", faults));
-    verdicts
+    results.push(TestResult::new("(the log)", faults));
+    results
 }
 
 #[cfg(test)]
@@ -90,8 +90,8 @@ mod tests {
     fn only_a_whole_and_silent_tour_passes() {
         let passes = |log: &str| {
             let lines = log.split('|').map(String::from).collect();
-            let verdicts = judge(&Output { lines, status: Some(Default::default()) });
-            verdicts.iter().all(|verdict| verdict.faults.is_empty())
+            let results = parse_results(&Output { lines, status: Some(Default::default()) });
+            results.iter().all(|result| result.faults.is_empty())
         };
         assert!(passes("ok lap|tour finished"));
         for log in

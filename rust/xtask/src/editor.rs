@@ -16,8 +16,8 @@ pub fn resave(godot: &Godot) -> Result<Vec<String>> {
     let scenes = files::list(&copy).into_iter().filter(|f| files::has_extension(f, &["tscn"]));
     let mut command = godot.headless(&copy);
     command.args(["--editor", "--"]);
-    command.args(scenes.map(|scene| format!("res://{}", files::slashed(&scene))));
-    let output = process::capture(command, process::PATIENCE)?;
+    command.args(scenes.map(|scene| format!("res://{}", files::with_forward_slashes(&scene))));
+    let output = process::capture(command, process::TIMEOUT)?;
     let mut faults = log::faults(&output);
     if !output.lines.iter().any(|line| line == "resaved") {
         faults.push("the editor stopped before the last scene".into());

@@ -1,4 +1,4 @@
-//! Where things are in the checkout, and copying them about.
+//! Paths in the checkout and the cache, and helpers that list, copy and write files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub fn scratch() -> PathBuf {
     target().join("xtask")
 }
 
-/// Every file under `folder`, relative to it and in order.
+/// Returns every file under `folder`, sorted and relative to it.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().flatten();
     let files = entries.filter(|entry| entry.file_type().is_file());
@@ -38,8 +38,8 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     extensions.iter().any(|wanted| path.extension().is_some_and(|found| found == *wanted))
 }
 
-/// A relative path as Godot and zip files spell it.
-pub fn slashed(path: &Path) -> String {
+/// Returns a relative path as Godot and zip files spell it.
+pub fn with_forward_slashes(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
 }
 
@@ -91,11 +91,24 @@ pub fn lock(folder: &Path) -> Result<fs::File> {
     Ok(file)
 }
 
-/// The files under folders of the checkout, relative to it, without those that tools put there.
+/// Returns the files under folders of the checkout, relative to it, without generated ones.
 pub fn sources(folders: &[&str]) -> Vec<PathBuf> {
     let made = [format!("{SHOWCASE}/addons"), format!("{SHOWCASE}/.godot"), format!("{ADDON}/bin")];
     let all = folders.iter().flat_map(|folder| {
         list(&root().join(folder)).into_iter().map(move |file| Path::new(folder).join(file))
     });
     all.filter(|file| !made.iter().any(|folder| file.starts_with(folder))).collect()
+}
+
+/// Writes an executable shell script. Only Unix hosts need one.
+pub fn write_script(path: &Path, body: &str) -> Result<()> {
+    write(path, format!("#!/bin/sh\n{body}\n"))?;
+    #[cfg(unix)]
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(())
+}
+
+/// Returns a path as one word of a shell script.
+pub fn quoted(path: &Path) -> String {
+    format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"))
 }

@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use crate::files::{self, ADDON, SHOWCASE};
 use crate::godot::Godot;
-use crate::suite::BUILD_PATIENCE;
-use crate::tally::Tally;
+use crate::report::Report;
+use crate::suite::BUILD_TIMEOUT;
 use crate::{gdtoolkit, log, process, project, samples, sidecars};
 
-/// Godot spares addons its warnings: `exclude_addons` up to 4.5, `directory_rules` since.
+/// Godot exempts addons from warnings through `exclude_addons` up to 4.5, `directory_rules` since.
 const STRICT: &str = "[debug]
 gdscript/warnings/untyped_declaration=2
 gdscript/warnings/exclude_addons=false
@@ -20,17 +20,17 @@ gdscript/warnings/directory_rules={}
 /// An untyped script that is added to the addon, to show that the check sees one.
 const CANARY: &str = "addons/untyped_canary.gd";
 
-pub fn rust(tally: &mut Tally) {
-    tally.step("rustfmt", complaints(process::cargo(&["fmt", "--all", "--check"])));
+pub fn rust(report: &mut Report) {
+    report.step("rustfmt", run_linter(process::cargo(&["fmt", "--all", "--check"])));
     let clippy = ["clippy", "--quiet", "--workspace", "--all-targets", "--", "--deny=warnings"];
-    tally.step("clippy", complaints(process::cargo(&clippy)));
+    report.step("clippy", run_linter(process::cargo(&clippy)));
 }
 
-pub fn gdscript(godot: &Godot, tally: &mut Tally) {
-    tally.step("gdformat", on_scripts("gdformat", &["--check"]).and_then(complaints));
-    tally.step("gdlint", on_scripts("gdlint", &[]).and_then(complaints));
-    tally.step("GDScript outside the tests is typed", untyped(godot));
-    tally.step(".uid and .import files", sidecars::check());
+pub fn gdscript(godot: &Godot, report: &mut Report) {
+    report.step("gdformat", on_scripts("gdformat", &["--check"]).and_then(run_linter));
+    report.step("gdlint", on_scripts("gdlint", &[]).and_then(run_linter));
+    report.step("GDScript outside the tests is typed", untyped(godot));
+    report.step(".uid and .import files", sidecars::check());
 }
 
 pub fn fix(godot: &Godot) -> Result<()> {
@@ -39,10 +39,10 @@ pub fn fix(godot: &Godot) -> Result<()> {
     sidecars::write(godot)
 }
 
-/// What a linter printed, if it failed.
-fn complaints(command: Command) -> Result<Vec<String>> {
-    let output = process::capture(command, BUILD_PATIENCE)?;
-    Ok(output.bad_ending().map_or(Vec::new(), |ending| [output.lines, vec![ending]].concat()))
+/// Returns the linter's output if it failed.
+fn run_linter(command: Command) -> Result<Vec<String>> {
+    let output = process::capture(command, BUILD_TIMEOUT)?;
+    Ok(output.exit_error().map_or(Vec::new(), |error| [output.lines, vec![error]].concat()))
 }
 
 fn on_scripts(tool: &str, options: &[&str]) -> Result<Command> {
@@ -65,13 +65,15 @@ fn untyped(godot: &Godot) -> Result<Vec<String>> {
     });
     let mut command = godot.headless(&copy);
     command.arg("-s").arg(files::root().join("tests/tools/load_all.gd")).arg("--");
-    command.args(loadable.map(|file| format!("res://{}", files::slashed(&file))));
-    let output = process::capture(command, process::PATIENCE)?;
+    command.args(loadable.map(|file| format!("res://{}", files::with_forward_slashes(&file))));
+    let output = process::capture(command, process::TIMEOUT)?;
 
-    let (canary, others): (Vec<_>, Vec<_>) =
-        log::sift(&output.lines).0.into_iter().partition(|m| m.headline.contains("canary"));
+    let (canary, others): (Vec<_>, Vec<_>) = log::split_messages(&output.lines)
+        .0
+        .into_iter()
+        .partition(|m| m.headline.contains("canary"));
     let mut faults: Vec<_> = others.iter().flat_map(|message| log::summarise([message])).collect();
-    faults.extend(output.bad_ending());
+    faults.extend(output.exit_error());
     if canary.is_empty() {
         faults.push("Godot accepted an untyped script, so this check proves nothing".into());
     }
@@ -82,7 +84,8 @@ fn untyped(godot: &Godot) -> Result<Vec<String>> {
 fn fill_in_templates(project: &Path) -> Result<()> {
     let folder = project.join(ADDON).join("script_templates");
     for file in files::list(&folder).iter().filter(|file| files::has_extension(file, &["gd"])) {
-        let (path, base) = (folder.join(file), files::slashed(file.parent().unwrap_or(file)));
+        let (path, base) =
+            (folder.join(file), files::with_forward_slashes(file.parent().unwrap_or(file)));
         files::write(&path, files::read(&path)?.replace("_BASE_", &base))?;
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! `cargo xtask`: the commands that build, test, measure and package the addon.
 
 mod api;
+mod apt;
 mod bench;
 mod demo;
 mod editor;
@@ -11,23 +12,25 @@ mod library;
 mod lint;
 mod log;
 mod package;
+mod platforms;
 mod process;
 mod project;
+mod python;
+mod report;
 mod samples;
 mod scenarios;
 mod sidecars;
 mod suite;
-mod tally;
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use pico_args::Arguments;
 
 use crate::godot::Godot;
 use crate::library::Profile;
 use crate::project::Engine;
-use crate::tally::Tally;
+use crate::report::Report;
 
 const USAGE: &str = "\
 usage: cargo xtask COMMAND
@@ -40,9 +43,11 @@ usage: cargo xtask COMMAND
   api [--renew]                 compare the API with tests/api.txt; --renew adds what is new
   bench [FILTER...]             measure against GDScript; takes --chart and --rounds N
   package [--no-build]          write the addon's zip to dist/; --test tries it in a new project
+  package --all                 the same, with checked libraries for Windows, macOS and Linux
+  platforms [FILTER...]         run that zip's Windows and arm64 libraries under Wine and qemu
 
   --dev                         use the quickly built library, wherever one is built
-  --engine jolt|godot           use one physics engine, in scenarios and bench
+  --engine jolt|godot           use one physics engine, in scenarios, platforms and bench
   --verbose                     show every test and its figures
 
 See docs/development.md.";
@@ -66,54 +71,67 @@ fn run(mut args: Arguments) -> Result<bool> {
         return Ok(true);
     }
     let profile = if args.contains("--dev") { Profile::Dev } else { Profile::Release };
-    let mut tally = Tally::new(args.contains("--verbose"));
+    let mut report = Report::new(args.contains("--verbose"));
     match command.as_str() {
         "build" => {
             let target: Option<String> = args.opt_value_from_str("--target")?;
-            no_more(args)?;
+            expect_no_arguments(args)?;
             let library = library::build(profile, target.as_deref())?;
             println!("Built {}", library.display());
             return Ok(true);
         }
         "package" => {
-            let test = args.contains("--test");
-            if !last_flag(args, "--no-build")? {
+            let (all, test) = (args.contains("--all"), args.contains("--test"));
+            let build = !final_flag(args, "--no-build")?;
+            ensure!(!all || profile == Profile::Release, "--all makes a release, so drop --dev");
+            if build && all {
+                package::build_desktops()?;
+            } else if build {
                 library::build(profile, None)?;
             }
             package::release()?;
-            if !test {
+            if !all && !test {
                 return Ok(true);
             }
-            package::test(&Godot::find()?, &mut tally)?;
+            if all {
+                package::check_all_libraries(&mut report)?;
+            }
+            if test {
+                package::test(&Godot::find()?, &mut report)?;
+            }
         }
         "demo" => {
-            let headless = last_flag(args, "--headless")?;
+            let headless = final_flag(args, "--headless")?;
             return demo::run(&build_and_find(profile)?, headless);
         }
         "test" => {
-            if last_flag(args, "--quick")? {
-                suite::run_quick(&mut tally);
+            if final_flag(args, "--quick")? {
+                suite::run_quick(&mut report);
             } else {
-                suite::run(profile, &mut tally);
+                suite::run(profile, &mut report);
             }
         }
         "scenarios" => {
             let (engines, filters) = (engines(&mut args)?, filters(args)?);
-            scenarios::run(&Godot::find()?, &engines, &filters, &mut tally)?;
+            scenarios::run(&Godot::find()?, &engines, &filters, &mut report)?;
+        }
+        "platforms" => {
+            let (engines, filters) = (engines(&mut args)?, filters(args)?);
+            platforms::run(&engines, &filters, &mut report)?;
         }
         "lint" => {
-            let fix = last_flag(args, "--fix")?;
+            let fix = final_flag(args, "--fix")?;
             // Scripts are compiled against the classes, and any build of the library has those.
             let godot = build_and_find(library::installed_profile())?;
             if fix {
                 lint::fix(&godot)?;
             }
-            lint::rust(&mut tally);
-            lint::gdscript(&godot, &mut tally);
+            lint::rust(&mut report);
+            lint::gdscript(&godot, &mut report);
         }
         "api" => {
-            let renew = last_flag(args, "--renew")?;
-            api::run(&build_and_find(profile)?, renew, &mut tally)?;
+            let renew = final_flag(args, "--renew")?;
+            api::run(&build_and_find(profile)?, renew, &mut report)?;
         }
         "bench" => {
             let options = bench::Options {
@@ -123,14 +141,14 @@ fn run(mut args: Arguments) -> Result<bool> {
                 filters: filters(args)?,
                 profile,
             };
-            bench::run(&build_and_find(profile)?, &options, &mut tally)?;
+            bench::run(&build_and_find(profile)?, &options, &mut report)?;
         }
         _ => bail!("there is no command `{command}`\n\n{USAGE}"),
     }
-    Ok(tally.finish())
+    Ok(report.finish())
 }
 
-/// Godot is found first, so that a problem with it is told before a long build.
+/// Godot is found first, so that a problem with it is reported before a long build.
 fn build_and_find(profile: Profile) -> Result<Godot> {
     let godot = Godot::find()?;
     library::build(profile, None)?;
@@ -149,12 +167,12 @@ fn filters(args: Arguments) -> Result<Vec<String>> {
     }
 }
 
-fn last_flag(mut args: Arguments, flag: &'static str) -> Result<bool> {
+fn final_flag(mut args: Arguments, flag: &'static str) -> Result<bool> {
     let given = args.contains(flag);
-    no_more(args).map(|()| given)
+    expect_no_arguments(args).map(|()| given)
 }
 
-fn no_more(args: Arguments) -> Result<()> {
+fn expect_no_arguments(args: Arguments) -> Result<()> {
     match filters(args)?.first() {
         Some(word) => bail!("this command does not take `{word}`\n\n{USAGE}"),
         None => Ok(()),

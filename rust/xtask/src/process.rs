@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 /// Several times what the longest run of Godot takes on a busy machine.
-pub const PATIENCE: Duration = Duration::from_secs(300);
+pub const TIMEOUT: Duration = Duration::from_secs(300);
 /// A program that prints more than this is stuck in a loop.
 const MAX_LINES: usize = 200_000;
 
@@ -21,8 +21,8 @@ pub struct Output {
 }
 
 impl Output {
-    /// What was wrong with how the program ended.
-    pub fn bad_ending(&self) -> Option<String> {
+    /// Returns `None` if the program ended by itself with status 0.
+    pub fn exit_error(&self) -> Option<String> {
         match self.status {
             None => Some("it hung, and was stopped".into()),
             Some(status) => (!status.success()).then(|| format!("it ended with {status}")),
@@ -38,18 +38,24 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// What a program prints. It is an error if it fails.
+/// Runs a program and returns its standard output. It is an error if it fails.
 pub fn text(command: &mut Command) -> Result<String> {
     let name = command.get_program().display().to_string();
     let output = command.output().with_context(|| format!("cannot run {name}"))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{name} ended with {}: {}", output.status, complaint.trim());
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{name} ended with {}: {}", output.status, stderr.trim());
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 pub fn cargo(arguments: &[&str]) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     command.current_dir(crate::files::root()).args(arguments);
+    command
+}
+
+pub fn rustc() -> Command {
+    let mut command = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+    command.current_dir(crate::files::root());
     command
 }
 
@@ -73,7 +79,7 @@ pub fn watch(
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let mut lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
-        lines.try_for_each(|line| sender.send(plain(&String::from_utf8_lossy(&line))).ok())
+        lines.try_for_each(|line| sender.send(strip_colours(&String::from_utf8_lossy(&line))).ok())
     });
 
     let deadline = Instant::now() + limit;
@@ -96,8 +102,8 @@ pub fn watch(
     Ok(Output { lines, status: None })
 }
 
-/// A line without its colours.
-fn plain(line: &str) -> String {
+/// Removes ANSI colour codes.
+fn strip_colours(line: &str) -> String {
     let mut parts = line.trim_end().split('\x1b');
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |text, part| text + part.split_once('m').map_or(part, |(_, rest)| rest))
@@ -112,15 +118,15 @@ mod tests {
         let mut command = Command::new("sleep");
         command.arg("600");
         let output = capture(command, Duration::from_millis(50)).unwrap();
-        assert!(output.bad_ending().unwrap().contains("hung"));
+        assert!(output.exit_error().unwrap().contains("hung"));
     }
 
     #[test]
     fn both_streams_are_kept_in_order_without_colours() {
         let mut command = Command::new("sh");
         command.args(["-c", r"echo one; printf '\033[1;31mtwo\033[0m\n' >&2; echo three; exit 3"]);
-        let output = capture(command, PATIENCE).unwrap();
+        let output = capture(command, TIMEOUT).unwrap();
         assert_eq!(output.lines, ["one", "two", "three"]);
-        assert!(output.bad_ending().unwrap().contains('3'));
+        assert!(output.exit_error().unwrap().contains('3'));
     }
 }

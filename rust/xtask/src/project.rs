@@ -94,12 +94,16 @@ impl TestProjects {
         Ok(projects)
     }
 
+    pub fn copy_to(&self, folder: PathBuf) -> Result<Self> {
+        files::mirror(&self.folder, &folder).map(|()| Self { folder })
+    }
+
     pub fn path(&self, engine: Engine) -> PathBuf {
         self.folder.join(engine.name())
     }
 }
 
-/// An imported copy of the showcase with the addon in it, whose settings a test may override.
+/// Returns an imported copy of the showcase and the addon, whose settings a test may override.
 pub fn copy_showcase(godot: &Godot) -> Result<PathBuf> {
     let copy = files::scratch().join(SHOWCASE);
     if copy.exists() {
@@ -122,7 +126,7 @@ pub fn import(godot: &Godot, project: &Path) -> Result<()> {
     files::write(&project.join(".godot/extension_list.cfg"), extension)?;
     let mut command = godot.headless(project);
     command.arg("--import");
-    let faults = log::faults(&process::capture(command, process::PATIENCE)?);
+    let faults = log::faults(&process::capture(command, process::TIMEOUT)?);
     ensure!(faults.is_empty(), "importing {} failed:\n{}", project.display(), faults.join("\n"));
     Ok(())
 }

@@ -29,7 +29,7 @@ pub fn write(project: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Each `gdscript` block, with the line of its fence.
+/// Returns each `gdscript` block, with the line of its fence.
 fn blocks(markdown: &str) -> Vec<(usize, String)> {
     let mut found = Vec::new();
     let mut lines = markdown.lines().zip(1..);

@@ -1,4 +1,4 @@
-//! Runs the GDScript scenarios, one Godot for each file and engine, and judges their logs.
+//! Runs the GDScript scenarios, one Godot for each file and engine, and reads their logs.
 
 use std::path::Path;
 use std::process::Command;
@@ -13,23 +13,38 @@ use crate::godot::Godot;
 use crate::log::{self, Message};
 use crate::process::{self, Output};
 use crate::project::{Engine, TestProjects};
-use crate::tally::{Tally, Verdict};
+use crate::report::{Report, TestResult};
 
 const FOLDER: &str = "tests/scenarios";
-/// Jolt's warning when its worker threads fall behind worlds that are stepped flat out. It waits for
-/// them and goes on, so this says how busy the machine is and nothing about the addon.
+/// Jolt's warning when its worker threads fall behind worlds that are stepped at full speed. It
+/// waits for them and goes on, so this shows a busy machine and says nothing about the addon.
 const JOLT_STARVED: &str = "job system exceeded the maximum number of jobs";
 
-pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Tally) -> Result<()> {
-    let projects = TestProjects::prepare(godot)?;
+pub fn run(
+    godot: &Godot,
+    engines: &[Engine],
+    filters: &[String],
+    report: &mut Report,
+) -> Result<()> {
+    run_in(godot, &TestProjects::prepare(godot)?, engines, filters, report)
+}
+
+/// As `run`, in projects that are already imported.
+pub fn run_in(
+    godot: &Godot,
+    projects: &TestProjects,
+    engines: &[Engine],
+    filters: &[String],
+    report: &mut Report,
+) -> Result<()> {
     let names = select_files(filters)?;
     let jobs = Mutex::new(names.iter().flat_map(|name| engines.iter().map(move |&e| (name, e))));
     let next_job = || jobs.lock().ok()?.next();
-    let (sender, results) = mpsc::channel();
+    let (sender, finished) = mpsc::channel();
     let mut count = 0;
     thread::scope(|scope| -> Result<()> {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            let (sender, projects) = (sender.clone(), &projects);
+            let sender = sender.clone();
             scope.spawn(move || {
                 while let Some((name, engine)) = next_job() {
                     let script = format!("{FOLDER}/{name}.gd");
@@ -41,15 +56,15 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
             });
         }
         drop(sender);
-        for (group, output, elapsed) in results {
+        for (group, output, elapsed) in finished {
             let output = output?;
-            let printed = log::sift(&output.lines).1;
-            let is_ours = |line: &str| line.starts_with('@') || line.starts_with(log::GREETING);
+            let printed = log::split_messages(&output.lines).1;
+            let is_ours = |line: &str| line.starts_with('@') || line.starts_with(log::GDEXT_BANNER);
             printed.iter().filter(|line| !is_ours(line)).for_each(|line| println!("{line}"));
-            let verdicts = judge(&output);
-            count += verdicts.len();
-            if !verdicts.is_empty() {
-                tally.timed_group(&group, verdicts, elapsed);
+            let results = parse_results(&output);
+            count += results.len();
+            if !results.is_empty() {
+                report.timed_group(&group, results, elapsed);
             }
         }
         Ok(())
@@ -59,12 +74,12 @@ pub fn run(godot: &Godot, engines: &[Engine], filters: &[String], tally: &mut Ta
 }
 
 fn run_file(godot: &Godot, project: &Path, script: &str, filters: &[String]) -> Result<Output> {
-    capture(command_for(godot, project, script, filters)?, process::PATIENCE)
+    capture(command_for(godot, project, script, filters)?, process::TIMEOUT)
 }
 
 /// Runs a command from `command_for`, and keeps all that it prints about the addon.
-pub fn capture(command: Command, patience: Duration) -> Result<Output> {
-    let mut output = process::capture(command, patience)?;
+pub fn capture(command: Command, timeout: Duration) -> Result<Output> {
+    let mut output = process::capture(command, timeout)?;
     output.lines.retain(|line| !line.contains(JOLT_STARVED) && !line.contains("at: CreateJob"));
     Ok(output)
 }
@@ -87,20 +102,20 @@ pub fn command_for(
 pub fn check_harness(godot: &Godot) -> Result<Vec<String>> {
     const FAULTY: &str = "tests/harness/faulty.gd";
     let project = TestProjects::prepare(godot)?.path(Engine::Jolt);
-    let verdicts = judge(&run_file(godot, &project, FAULTY, &[])?);
+    let results = parse_results(&run_file(godot, &project, FAULTY, &[])?);
     let text = files::read(&project.join(FAULTY))?;
     let tests = text.lines().filter_map(|line| line.strip_prefix("func ")?.split('(').next());
-    let caught = |title: &str| verdicts.iter().any(|v| v.title == title && !v.faults.is_empty());
+    let caught = |title: &str| results.iter().any(|v| v.title == title && !v.faults.is_empty());
     let missed = tests.chain(["(the log)"]).filter(|title| !caught(title));
     Ok(missed.map(|title| format!("{title} should have failed")).collect())
 }
 
-/// The files worth starting Godot for. A filter that names a file selects from no other.
+/// Returns the files that the filters can match. A filter that names a file selects from no other.
 fn select_files(filters: &[String]) -> Result<Vec<String>> {
     let folder = files::root().join(FOLDER);
     let mut all = Vec::new();
     for file in files::list(&folder) {
-        if let Some(topic) = files::slashed(&file).strip_suffix("_test.gd") {
+        if let Some(topic) = files::with_forward_slashes(&file).strip_suffix("_test.gd") {
             all.push((format!("{topic}_test"), files::read(&folder.join(file))?));
         }
     }
@@ -118,40 +133,41 @@ fn select_files(filters: &[String]) -> Result<Vec<String>> {
     Ok(chosen.map(|(name, _)| name.clone()).collect())
 }
 
-/// A verdict for each test in the log of `run.gd`, and one for faults that belong to no test.
-pub fn judge(output: &Output) -> Vec<Verdict> {
-    let mut verdicts = Vec::new();
-    let mut strays = Vec::new();
+/// Returns a result for each test in the log of `run.gd`, and one for faults outside any test.
+pub fn parse_results(output: &Output) -> Vec<TestResult> {
+    let mut results = Vec::new();
+    let mut unattributed = Vec::new();
     for batch in output.lines.split(|line| line == "@batch" || line == "@finished") {
-        let (mut messages, lines) = log::sift(batch);
+        let (mut messages, lines) = log::split_messages(batch);
         let mut cases: Vec<_> = lines.iter().filter_map(|line| parse_case(line)).collect();
         if let [case] = &mut cases[..] {
             case.faults.extend(take_expected(&lines, &mut messages));
             case.faults.extend(log::summarise(&std::mem::take(&mut messages)));
         }
         for case in &mut cases {
-            case.faults.extend(log::summarise(messages.iter().filter(|m| blames(m, &case.title))));
+            case.faults
+                .extend(log::summarise(messages.iter().filter(|m| mentions_test(m, &case.title))));
         }
-        messages.retain(|message| !cases.iter().any(|case| blames(message, &case.title)));
-        strays.append(&mut messages);
-        verdicts.append(&mut cases);
+        messages.retain(|message| !cases.iter().any(|case| mentions_test(message, &case.title)));
+        unattributed.append(&mut messages);
+        results.append(&mut cases);
     }
-    let mut faults = log::summarise(&strays);
-    faults.extend(output.bad_ending());
+    let mut faults = log::summarise(&unattributed);
+    faults.extend(output.exit_error());
     if !output.lines.iter().any(|line| line == "@finished") {
         faults.push("Godot stopped before the last test".into());
     }
     if !faults.is_empty() {
-        verdicts.push(Verdict::new("(the log)", faults));
+        results.push(TestResult::new("(the log)", faults));
     }
-    verdicts
+    results
 }
 
-fn parse_case(line: &str) -> Option<Verdict> {
+fn parse_case(line: &str) -> Option<TestResult> {
     let json = line.strip_prefix("@case ")?;
     let (title, faults, figures) = serde_json::from_str(json)
         .unwrap_or_else(|error| (json.to_owned(), vec![error.to_string()], Vec::new()));
-    Some(Verdict { title, faults, figures })
+    Some(TestResult { title, faults, figures })
 }
 
 /// Removes the messages that a test declared, and returns the declarations that were not met.
@@ -174,8 +190,8 @@ fn take_expected(lines: &[&str], messages: &mut Vec<Message>) -> Vec<String> {
     unmet
 }
 
-/// Whether a message's backtrace or node path names the test's function.
-fn blames(message: &Message, title: &str) -> bool {
+/// Returns whether a message's backtrace or node path names the test's function.
+fn mentions_test(message: &Message, title: &str) -> bool {
     let function = title.split('(').next().unwrap_or(title);
     std::iter::once(&message.headline)
         .chain(&message.detail)
@@ -187,11 +203,11 @@ fn blames(message: &Message, title: &str) -> bool {
 mod tests {
     use super::*;
 
-    /// The titles that fail in a log whose lines are parted by `|`.
+    /// The titles that fail in a log whose lines are separated by `|`.
     fn failures(log: &str) -> Vec<String> {
         let lines = log.split('|').map(String::from).collect();
-        let verdicts = judge(&Output { lines, status: Some(Default::default()) });
-        verdicts.into_iter().filter(|v| !v.faults.is_empty()).map(|v| v.title).collect()
+        let results = parse_results(&Output { lines, status: Some(Default::default()) });
+        results.into_iter().filter(|v| !v.faults.is_empty()).map(|v| v.title).collect()
     }
 
     #[test]

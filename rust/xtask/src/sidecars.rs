@@ -21,13 +21,13 @@ const DIGITS: &[u8] = b"abcdefghijklmnopqrstuvwxy012345678";
 
 pub fn check() -> Result<Vec<String>> {
     let mut faults = Vec::new();
-    let mut tell = |files: Vec<PathBuf>, fault: &str| {
+    let mut add_faults = |files: Vec<PathBuf>, fault: &str| {
         let advice = "run `cargo xtask lint --fix`";
         faults.extend(files.iter().map(|file| format!("{} {fault}: {advice}", file.display())));
     };
-    tell(missing(&WITH_UID, "uid"), "is missing");
-    tell(missing(&WITH_IMPORT, "import"), "is missing");
-    tell(orphans(), "belongs to no file");
+    add_faults(missing(&WITH_UID, "uid"), "is missing");
+    add_faults(missing(&WITH_IMPORT, "import"), "is missing");
+    add_faults(orphans(), "belongs to no file");
     let mut owners = HashMap::new();
     for file in shipped().into_iter().filter(|file| files::has_extension(file, &["uid"])) {
         if let Some(first) = owners.insert(files::read(&files::root().join(&file))?, file.clone()) {
@@ -55,7 +55,7 @@ pub fn write(godot: &Godot) -> Result<()> {
     Ok(())
 }
 
-/// The files that Godot scans in the addon and the showcase.
+/// Returns the files that Godot scans in the addon and the showcase.
 fn shipped() -> Vec<PathBuf> {
     let is_ignored = |folder: &Path| files::root().join(folder).join(".gdignore").exists();
     let all = files::sources(&["addons", SHOWCASE]).into_iter();
@@ -75,7 +75,7 @@ fn orphans() -> Vec<PathBuf> {
 
 /// Made from the path, so that two branches that add one for the same file agree.
 fn uid_for(file: &Path) -> String {
-    let hash = Sha512::digest(files::slashed(file));
+    let hash = Sha512::digest(files::with_forward_slashes(file));
     let mut id = hash[..8].iter().fold(0, |id, &byte| id << 8 | u64::from(byte)) >> 1;
     let mut text = String::new();
     while id > 0 {

@@ -8,11 +8,11 @@ use anyhow::Result;
 use crate::godot::{Godot, StockNames};
 use crate::library::{self, Profile};
 use crate::project::Engine;
-use crate::tally::{Tally, Verdict};
+use crate::report::{Report, TestResult};
 use crate::{api, demo, editor, lint, package, process, scenarios};
 
 /// Long enough to compile the workspace from nothing on a slow machine.
-pub const BUILD_PATIENCE: Duration = Duration::from_secs(1800);
+pub const BUILD_TIMEOUT: Duration = Duration::from_secs(1800);
 
 /// The scenario files of `test --quick`: one or two for each part of the addon, and no long sweeps.
 const QUICK_SCENARIOS: [&str; 12] = [
@@ -31,80 +31,82 @@ const QUICK_SCENARIOS: [&str; 12] = [
 ];
 
 /// Runs every check. The scenarios run once with the stock names off and once with them on.
-pub fn run(profile: Profile, tally: &mut Tally) {
-    tally.attempt("getting Godot and the library", |tally| {
+pub fn run(profile: Profile, report: &mut Report) {
+    report.attempt("getting Godot and the library", |report| {
         let godot = Godot::find()?.with_stock_names(StockNames::Default);
         let without_stock_names = godot.with_stock_names(StockNames::Off);
         println!("Godot {}", godot.version);
-        compile_and_check_rust(profile, tally)?;
+        compile_and_check_rust(profile, report)?;
 
-        // The dev library adds overflow checks, debug assertions and gdext's strictest safeguards.
+        // Only the dev library has overflow checks, debug assertions and gdext's safeguards.
         library::build(Profile::Dev, None)?;
         println!("Scenarios, on the dev library with the stock names off ...");
-        tally.attempt("dev scenarios", |tally| {
-            scenarios::run(&without_stock_names, &Engine::BOTH, &[], tally)
+        report.attempt("dev scenarios", |report| {
+            scenarios::run(&without_stock_names, &Engine::BOTH, &[], report)
         });
         if profile == Profile::Release {
             library::build(profile, None)?;
+            report.step("imports and exports of the release library", package::check_own_library());
             println!("Scenarios, on the release library ...");
-            tally.attempt("scenarios", |tally| scenarios::run(&godot, &Engine::BOTH, &[], tally));
+            report
+                .attempt("scenarios", |report| scenarios::run(&godot, &Engine::BOTH, &[], report));
         }
-        lint::gdscript(&godot, tally);
-        tally.attempt("api", |tally| api::run(&godot, false, tally));
-        tally.step("the harness catches faulty tests", scenarios::check_harness(&godot));
-        tally.attempt("tour", |tally| demo::test(&without_stock_names, tally));
-        tally.step("opening and saving a scene changes nothing", editor::resave(&godot));
-        tally.attempt("package", |tally| package::test(&godot, tally));
+        lint::gdscript(&godot, report);
+        report.attempt("api", |report| api::run(&godot, false, report));
+        report.step("the harness catches faulty tests", scenarios::check_harness(&godot));
+        report.attempt("tour", |report| demo::test(&without_stock_names, report));
+        report.step("opening and saving a scene changes nothing", editor::resave(&godot));
+        report.attempt("package", |report| package::test(&godot, report));
         Ok(())
     });
 }
 
 /// Runs the core's tests, and `QUICK_SCENARIOS` on the dev library.
-pub fn run_quick(tally: &mut Tally) {
-    tally.attempt("cargo test", |tally| rust_tests("gravity-core", tally));
-    tally.attempt("scenarios", |tally| {
+pub fn run_quick(report: &mut Report) {
+    report.attempt("cargo test", |report| rust_tests("gravity-core", report));
+    report.attempt("scenarios", |report| {
         let godot = Godot::find()?;
         library::build(Profile::Dev, None)?;
-        scenarios::run(&godot, &Engine::BOTH, &QUICK_SCENARIOS.map(String::from), tally)
+        scenarios::run(&godot, &Engine::BOTH, &QUICK_SCENARIOS.map(String::from), report)
     });
 }
 
 /// Compiles the release library while the rest is compiled, since gdext and the final link each
 /// keep only one core busy for minutes.
-fn compile_and_check_rust(profile: Profile, tally: &mut Tally) -> Result<()> {
+fn compile_and_check_rust(profile: Profile, report: &mut Report) -> Result<()> {
     thread::scope(|scope| {
         let release = (profile == Profile::Release)
             .then(|| scope.spawn(move || library::compile(profile, None)));
         // The library's crate has no tests of its own: it needs Godot, so the scenarios test it.
         for package in ["gravity-core", "xtask"] {
-            tally.attempt("cargo test", |tally| rust_tests(package, tally));
+            report.attempt("cargo test", |report| rust_tests(package, report));
         }
-        lint::rust(tally);
+        lint::rust(report);
         library::compile(Profile::Dev, None)?;
         release.map_or(Ok(()), |build| build.join().expect("the build does not panic"))
     })
 }
 
-fn rust_tests(package: &str, tally: &mut Tally) -> Result<()> {
+fn rust_tests(package: &str, report: &mut Report) -> Result<()> {
     println!("Testing {package} ...");
     let command = process::cargo(&["test", "--no-fail-fast", "--package", package]);
-    let output = process::capture(command, BUILD_PATIENCE)?;
-    let results = output.lines.iter().filter_map(|line| {
+    let output = process::capture(command, BUILD_TIMEOUT)?;
+    let parsed = output.lines.iter().filter_map(|line| {
         match line.strip_prefix("test ")?.rsplit_once(" ... ")? {
-            (name, "ok") => Some(Verdict::new(name, Vec::new())),
-            (name, "FAILED") => Some(Verdict::new(name, vec!["see its output above".into()])),
+            (name, "ok") => Some(TestResult::new(name, Vec::new())),
+            (name, "FAILED") => Some(TestResult::new(name, vec!["see its output above".into()])),
             _ => None,
         }
     });
-    let mut verdicts: Vec<_> = results.collect();
-    if let Some(ending) = output.bad_ending() {
-        let told = output.lines.iter().filter(|line| !line.ends_with("... ok"));
-        told.for_each(|line| println!("{line}"));
-        if verdicts.iter().all(|verdict| verdict.faults.is_empty()) {
-            verdicts.push(Verdict::new("(cargo)", vec![ending]));
+    let mut results: Vec<_> = parsed.collect();
+    if let Some(error) = output.exit_error() {
+        let shown = output.lines.iter().filter(|line| !line.ends_with("... ok"));
+        shown.for_each(|line| println!("{line}"));
+        if results.iter().all(|result| result.faults.is_empty()) {
+            results.push(TestResult::new("(cargo)", vec![error]));
         }
     }
-    tally.group(package, verdicts);
+    report.group(package, results);
     Ok(())
 }
 

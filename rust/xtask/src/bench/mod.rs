@@ -9,12 +9,12 @@ use anyhow::{Result, ensure};
 use crate::godot::Godot;
 use crate::library::Profile;
 use crate::project::{Engine, TestProjects};
-use crate::tally::Tally;
+use crate::report::Report;
 use crate::{files, scenarios};
 
 const FILES: [&str; 3] = ["speed", "scaling", "memory"];
 const CHART: &str = "docs/images/bench.svg";
-const PATIENCE: Duration = Duration::from_secs(1800);
+const TIMEOUT: Duration = Duration::from_secs(1800);
 
 pub struct Options {
     pub profile: Profile,
@@ -34,7 +34,7 @@ struct Row {
     queries: Option<f64>,
 }
 
-pub fn run(godot: &Godot, options: &Options, tally: &mut Tally) -> Result<()> {
+pub fn run(godot: &Godot, options: &Options, report: &mut Report) -> Result<()> {
     let projects = TestProjects::prepare(godot)?;
     let (mut rows, mut figures) = (Vec::new(), Vec::new());
     for &engine in &options.engines {
@@ -42,16 +42,16 @@ pub fn run(godot: &Godot, options: &Options, tally: &mut Tally) -> Result<()> {
             let (project, script) = (projects.path(engine), format!("tests/bench/{name}.gd"));
             let mut command = scenarios::command_for(godot, &project, &script, &options.filters)?;
             command.envs(options.rounds.map(|rounds| ("BENCH_ROUNDS", rounds.to_string())));
-            let output = scenarios::capture(command, PATIENCE)?;
+            let output = scenarios::capture(command, TIMEOUT)?;
             for json in output.lines.iter().filter_map(|line| line.strip_prefix("@row ")) {
                 let (scene, script, ours, floor, queries) = serde_json::from_str(json)?;
                 rows.push(Row { engine, scene, script, ours, floor, queries });
             }
             let said = output.lines.iter().filter_map(|line| line.strip_prefix("@figure "));
             figures.extend(said.map(|figure| format!("| {} | {figure} |", engine.title())));
-            let verdicts = scenarios::judge(&output);
-            if !verdicts.is_empty() {
-                tally.group(&format!("{} {name}", engine.name()), verdicts);
+            let results = scenarios::parse_results(&output);
+            if !results.is_empty() {
+                report.group(&format!("{} {name}", engine.name()), results);
             }
         }
     }
@@ -60,7 +60,7 @@ pub fn run(godot: &Godot, options: &Options, tally: &mut Tally) -> Result<()> {
     println!("\nGodot {}, {library} library. Times are µs a character a tick.\n", godot.version);
     print_tables(&rows, &figures);
     if options.chart {
-        ensure!(!rows.is_empty() && tally.is_clean(), "no chart: not every scene was measured");
+        ensure!(!rows.is_empty() && report.is_clean(), "no chart: not every scene was measured");
         files::write(&files::root().join(CHART), chart::draw(&rows))?;
         println!("Wrote {CHART}");
     }

@@ -6,17 +6,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::apt::{Apt, GODOT_SUITE};
 use crate::{files, process};
 
 pub const RELEASE_TEMPLATE: &str = "godot-template-release";
-/// The first Debian with Godot 4.
-const SUITE: &str = "forky";
-const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
-
-pub fn is_host() -> bool {
-    let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
-    release.lines().any(|line| line == "ID=debian")
-}
 
 fn prefix() -> PathBuf {
     files::cache().join("debian")
@@ -30,55 +23,11 @@ pub fn fetch() -> Result<PathBuf> {
     if editor().exists() {
         return Ok(editor());
     }
-    eprintln!("Fetching Godot from Debian {SUITE} into {} ...", prefix().display());
-    let downloads = tempfile::tempdir_in(files::cache())?;
+    eprintln!("Fetching Godot from Debian {GODOT_SUITE} into {} ...", prefix().display());
     let tree = prefix().join("tree");
-    fs::create_dir_all(&tree)?;
-    for package in download(downloads.path())? {
-        process::run(Command::new("dpkg-deb").arg("--extract").arg(package).arg(&tree))?;
-    }
+    Apt::binaries(None)?.unpack(&["godot", RELEASE_TEMPLATE, "patchelf"], &tree)?;
     relocate(&tree)?;
     Ok(editor())
-}
-
-/// Has apt resolve, verify and download the packages as if nothing were installed.
-fn download(state: &Path) -> Result<Vec<PathBuf>> {
-    let source = format!("deb [signed-by={KEYRING}] {} {SUITE} main\n", mirror()?);
-    files::write(&state.join("sources.list"), source)?;
-    files::write(&state.join("status"), "")?;
-    for folder in ["lists/partial", "archives/partial", "empty"] {
-        fs::create_dir_all(state.join(folder))?;
-    }
-    let user = process::text(Command::new("id").arg("-un"))?;
-    let apt = |arguments: &[&str]| {
-        let mut command = Command::new("apt-get");
-        for (option, path) in [
-            ("Etc::SourceList", "sources.list"),
-            ("Etc::SourceParts", "empty"),
-            ("State::Lists", "lists"),
-            ("State::Status", "status"),
-            ("Cache", ""),
-        ] {
-            command.arg("-o").arg(format!("Dir::{option}={}", state.join(path).display()));
-        }
-        command.arg("-o").arg(format!("APT::Sandbox::User={}", user.trim()));
-        command.args(["-o", "Debug::NoLocking=true", "-o", "Acquire::Retries=3", "-qq"]);
-        process::run(command.args(arguments))
-    };
-    apt(&["update", "--error-on=any"])?;
-    let only_download = ["install", "--yes", "--download-only", "--no-install-recommends"];
-    apt(&[&only_download[..], &["godot", RELEASE_TEMPLATE, "patchelf"]].concat())?;
-    let archives = state.join("archives");
-    let packages = files::list(&archives).into_iter().filter(|f| files::has_extension(f, &["deb"]));
-    Ok(packages.map(|package| archives.join(package)).collect())
-}
-
-/// The mirror that this machine's apt uses.
-fn mirror() -> Result<String> {
-    let arguments = ["indextargets", "--no-release-info", "--format", "$(REPO_URI)"];
-    let known = process::text(Command::new("apt-get").args(arguments))?;
-    let main = known.lines().find(|uri| uri.ends_with("/debian/") || uri.ends_with("debian.list/"));
-    Ok(main.context("apt's sources name no Debian mirror")?.to_owned())
 }
 
 /// Points the binaries at the unpacked libraries, which are newer than the host's. They are
@@ -103,7 +52,7 @@ fn relocate(tree: &Path) -> Result<()> {
         process::run(patchelf().arg("--remove-rpath").arg(library))?;
     }
     let search = std::env::join_paths([libraries.clone(), libraries.join("pulseaudio")])?;
-    // The editor comes last: its presence says that the cache is whole.
+    // The editor comes last: its presence shows that the cache is complete.
     for name in [RELEASE_TEMPLATE, "godot"] {
         let binary = tree.join("usr/bin").join(name);
         let mut command = patchelf();

@@ -9,13 +9,13 @@ use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use crate::files;
+use crate::{apt, files};
 pub use official::godot_arch;
 
-const OLDEST: (u32, u32) = (4, 4);
+const MIN_VERSION: (u32, u32) = (4, 4);
 const NAMES_ON_PATH: [&str; 3] = ["godot", "godot4", "Godot"];
-const BY_HAND: &str = "Download Godot 4.4 or later from https://godotengine.org/download, and set \
-                       GODOT to the path of its binary.";
+const MANUAL_INSTALL: &str = "Download Godot 4.4 or later from https://godotengine.org/download, \
+                              and set GODOT to the path of its binary.";
 
 /// Set to 0, this makes the library register no method under a name that `CharacterBody3D` has.
 const STOCK_NAMES: &str = "GRAVITY_CONTROLLER_STOCK_NAMES";
@@ -47,16 +47,23 @@ impl Godot {
         candidates.extend([debian::editor(), official::Release::pinned().editor()]);
         let fetch = || {
             let _lock = files::lock(&files::cache())?;
-            if debian::is_host() { debian::fetch() } else { official::Release::pinned().fetch() }
+            if apt::is_debian() { debian::fetch() } else { official::Release::pinned().fetch() }
         };
         choose(named, &candidates, ask_version, fetch)
+    }
+
+    /// Takes the program at `path` as it is, such as a script that starts an emulator.
+    pub fn at(path: PathBuf) -> Result<Self> {
+        let version = ask_version(&path)?;
+        ensure!(major_and_minor(&version).is_some(), "{} did not start Godot", path.display());
+        Ok(Self { path, version, stock_names: StockNames::Inherit })
     }
 
     pub fn with_stock_names(&self, stock_names: StockNames) -> Self {
         Self { stock_names, ..self.clone() }
     }
 
-    /// A run with no window, which leaves the developer's own editor settings and saves alone.
+    /// Returns a headless command that does not touch the developer's editor settings or saves.
     pub fn headless(&self, project: &Path) -> Command {
         let mut command = isolated(&self.path);
         command.args(["--headless", "--no-header", "--path"]).arg(project);
@@ -85,7 +92,7 @@ impl Godot {
     }
 }
 
-/// A command for an editor or a game whose settings, saves and caches go under `target/`.
+/// Returns a command for an editor or a game whose settings, saves and caches go under `target/`.
 pub fn isolated(program: &Path) -> Command {
     let mut command = Command::new(program);
     for variable in ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "APPDATA"] {
@@ -106,7 +113,7 @@ fn choose(
     let accept = |path: PathBuf, version: String| {
         let shown = path.display();
         let Some(number) = major_and_minor(&version) else { bail!("{shown} is not Godot") };
-        ensure!(number >= OLDEST, "{shown} is Godot {version}, which is too old");
+        ensure!(number >= MIN_VERSION, "{shown} is Godot {version}, which is too old");
         // Some commands run in another folder.
         let path = if path.components().count() > 1 { std::path::absolute(path)? } else { path };
         Ok(Godot { path, version, stock_names: StockNames::Inherit })
@@ -114,19 +121,21 @@ fn choose(
     let open = |path: PathBuf| version_of(&path).and_then(|version| accept(path, version));
     if let Some(path) = named {
         return open(path).map_err(|error| {
-            anyhow!("GODOT is set, but {error:#}.\n{BY_HAND} Or unset it, and one is fetched.")
+            anyhow!(
+                "GODOT is set, but {error:#}.\n{MANUAL_INSTALL} Or unset it, and one is fetched."
+            )
         });
     }
     for path in candidates {
         match version_of(path).map(|version| accept(path.clone(), version)) {
             Ok(Ok(godot)) => return Ok(godot),
-            Ok(Err(unfit)) => eprintln!("note: {unfit}. Looking for 4.4 or later."),
+            Ok(Err(reason)) => eprintln!("note: {reason}. Looking for 4.4 or later."),
             Err(_absent) => {}
         }
     }
     fetch()
         .and_then(open)
-        .map_err(|error| anyhow!("cannot fetch Godot: {error:#}.\nTry again, or: {BY_HAND}"))
+        .map_err(|error| anyhow!("cannot fetch Godot: {error:#}.\nTry again, or: {MANUAL_INSTALL}"))
 }
 
 fn ask_version(path: &Path) -> Result<String> {
@@ -176,7 +185,7 @@ mod tests {
             (pick(Some("bash"), &[], None), "is not Godot"),
             (pick(None, &[], None), "no network"),
         ] {
-            assert!(message.contains(cause) && message.contains(BY_HAND), "{message}");
+            assert!(message.contains(cause) && message.contains(MANUAL_INSTALL), "{message}");
         }
     }
 }

@@ -164,7 +164,7 @@ mod tests {
         let url = format!("http://{}", listener.local_addr().unwrap());
         let archive = archive.to_owned();
         std::thread::spawn(move || {
-            // One download is two requests. A third finds nobody there.
+            // One download is two requests. A third is refused.
             for mut stream in listener.incoming().flatten().take(2) {
                 let lines = BufReader::new(&stream).lines().map_while(Result::ok);
                 let request: String = lines.take_while(|line| !line.is_empty()).collect();

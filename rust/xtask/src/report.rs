@@ -4,44 +4,44 @@ use std::time::Duration;
 
 /// The result of one test: it passed if it has no faults.
 #[derive(Debug, Default)]
-pub struct Verdict {
+pub struct TestResult {
     pub title: String,
     pub faults: Vec<String>,
     pub figures: Vec<String>,
 }
 
-impl Verdict {
+impl TestResult {
     pub fn new(title: impl Into<String>, faults: Vec<String>) -> Self {
         Self { title: title.into(), faults, figures: Vec::new() }
     }
 }
 
-pub struct Tally {
+pub struct Report {
     verbose: bool,
     passed: usize,
     failed: Vec<String>,
 }
 
-impl Tally {
+impl Report {
     pub fn new(verbose: bool) -> Self {
         Self { verbose, passed: 0, failed: Vec::new() }
     }
 
     /// Counts the tests of one group, and prints a line for the group.
-    pub fn group(&mut self, name: &str, verdicts: Vec<Verdict>) {
-        println!("{}", self.count_group(name, verdicts));
+    pub fn group(&mut self, name: &str, results: Vec<TestResult>) {
+        println!("{}", self.count_group(name, results));
     }
 
     /// As `group`, and prints how long the group took.
-    pub fn timed_group(&mut self, name: &str, verdicts: Vec<Verdict>, elapsed: Duration) {
-        println!("{} ({:.1} s)", self.count_group(name, verdicts), elapsed.as_secs_f32());
+    pub fn timed_group(&mut self, name: &str, results: Vec<TestResult>, elapsed: Duration) {
+        println!("{} ({:.1} s)", self.count_group(name, results), elapsed.as_secs_f32());
     }
 
     /// Returns the group's summary line.
-    fn count_group(&mut self, name: &str, verdicts: Vec<Verdict>) -> String {
-        let passed = verdicts.iter().filter(|verdict| verdict.faults.is_empty()).count();
-        let total = verdicts.len();
-        for Verdict { title, faults, figures } in verdicts {
+    fn count_group(&mut self, name: &str, results: Vec<TestResult>) -> String {
+        let passed = results.iter().filter(|result| result.faults.is_empty()).count();
+        let total = results.len();
+        for TestResult { title, faults, figures } in results {
             if !faults.is_empty() {
                 self.fail(&format!("{name}/{title}"), &faults);
             } else if self.verbose {
@@ -83,7 +83,7 @@ impl Tally {
         self.failed.is_empty()
     }
 
-    /// Prints the last line, and says whether all went well.
+    /// Prints the last line, and returns whether every test passed.
     pub fn finish(self) -> bool {
         if !self.failed.is_empty() {
             println!("\nFailed:");
