@@ -1,4 +1,5 @@
 # Builds the library for every platform, zips the addon, and drafts a release for a version tag.
+# Every compiler and linker flag is in xtask, so that a local build is the same as this one.
 name: Release
 
 on:
@@ -17,65 +18,77 @@ jobs:
   test:
     uses: ./.github/workflows/test.yml
 
-  library:
+  desktops:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install --no-self-update
+      - run: cargo xtask package --all
+      - uses: actions/upload-artifact@v6
+        with:
+          name: library-desktops
+          path: addons/gravity_controller/bin
+          if-no-files-found: error
+
+  # These need an SDK that the runner has: Visual Studio, or Android's NDK.
+  others:
     strategy:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu on offer, so that the library asks for the oldest glibc.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc }
-          - { os: windows-latest, target: aarch64-pc-windows-msvc }
-          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: windows-2025, target: aarch64-pc-windows-msvc }
           - { os: ubuntu-24.04, target: aarch64-linux-android }
           - { os: ubuntu-24.04, target: x86_64-linux-android }
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup update --no-self-update stable && rustup target add "$TARGET"
-      - name: Link the C runtime in, so that players need not install it
-        if: contains(matrix.target, 'windows')
-        run: echo "RUSTFLAGS=-C target-feature=+crt-static" >>"$GITHUB_ENV"
-      - name: Link with the NDK, for 16 KB pages
-        if: contains(matrix.target, 'android')
-        run: |
-          prefix=CARGO_TARGET_$(tr 'a-z-' 'A-Z_' <<<"$TARGET")
-          tools=$ANDROID_NDK_LATEST_HOME/toolchains/llvm/prebuilt/linux-x86_64/bin
-          echo "${prefix}_LINKER=$tools/${TARGET}21-clang" >>"$GITHUB_ENV"
-          echo "${prefix}_RUSTFLAGS=-C link-arg=-Wl,-z,max-page-size=16384" >>"$GITHUB_ENV"
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install --no-self-update && rustup target add "$TARGET"
       - run: cargo xtask build --target "$TARGET"
-      - name: Add Intel Macs to the same library
-        if: contains(matrix.target, 'darwin')
-        run: |
-          rustup target add x86_64-apple-darwin
-          cargo xtask build --target x86_64-apple-darwin
-          library=addons/gravity_controller/bin/macos-universal/libgravity_controller.dylib
-          lipo -create -output "$library" target/*-apple-darwin/release/libgravity_controller.dylib
-          codesign --force --sign - "$library"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: library-${{ matrix.target }}
           path: addons/gravity_controller/bin
           if-no-files-found: error
 
+  # The libraries that will be released, each on its own platform.
+  scenarios:
+    needs: desktops
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, windows-2025, macos-26]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install --no-self-update
+      - uses: actions/download-artifact@v7
+        with:
+          name: library-desktops
+          path: addons/gravity_controller/bin
+      - run: cargo xtask scenarios
+
   package:
-    needs: [test, library]
+    needs: [test, desktops, others, scenarios]
     runs-on: ubuntu-24.04
+    timeout-minutes: 30
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup update stable
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install --no-self-update
+      - uses: actions/download-artifact@v7
         with:
           pattern: library-*
           merge-multiple: true
           path: addons/gravity_controller/bin
-      - run: cargo xtask package --no-build
-      - uses: actions/upload-artifact@v4
+      - run: cargo xtask package --all --no-build
+      - uses: actions/upload-artifact@v6
         with:
           name: addon
           path: dist/*.zip

@@ -1,3 +1,4 @@
+# Runs every check on Linux, and the scenarios on Windows and macOS.
 name: Test
 
 on:
@@ -9,15 +10,34 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
-  test:
+  linux:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup update stable
-      - uses: actions/cache@v4
+      - uses: actions/checkout@v6
+      # With no name, rustup installs the toolchain that rust-toolchain.toml pins.
+      - run: rustup toolchain install --no-self-update
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/gravity-controller
           key: tools-${{ hashFiles('rust/xtask/src/godot/official.rs', 'rust/xtask/src/gdtoolkit.rs') }}
       - run: .ci/run
+
+  scenarios:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-2025, macos-26]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install --no-self-update
+      - run: cargo xtask build --dev
+      - run: cargo xtask scenarios
