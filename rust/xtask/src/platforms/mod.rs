@@ -19,7 +19,7 @@ use crate::{apt, library, package, scenarios};
 use trace::Trace;
 
 /// Emulation is slow, so these are short files that between them use each part of the library.
-/// They need none of the modules that the Windows engine is built without.
+/// They start no second Godot, and need no module that the Windows engine is built without.
 const SCENARIOS: [&str; 7] = [
     "abilities_standard_test",
     "alignment_test",
@@ -27,7 +27,7 @@ const SCENARIOS: [&str; 7] = [
     "contacts_test",
     "drop_in_test",
     "pushing_test",
-    "zone_character_test",
+    "zone_fields_test",
 ];
 /// Each program that is needed, and the Debian package that has it.
 const TOOLS: [(&str, &str); 8] = [
