@@ -2,6 +2,7 @@
 
 pub mod abilities;
 pub mod camera;
+pub mod convex_hull;
 pub mod fault;
 pub mod frames;
 pub mod math;

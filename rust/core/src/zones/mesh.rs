@@ -3,10 +3,10 @@
 use glam::Vec3;
 use parry3d::query::{PointQuery, Ray, RayCast};
 use parry3d::shape::TriMesh;
-use parry3d::transformation::try_convex_hull;
 
 use super::bounds::Bounds;
 use super::field::Separation;
+use crate::convex_hull::convex_hull;
 
 pub(super) fn finite_points(points: &[Vec3]) -> Option<Vec<Vec3>> {
     points.iter().all(|point| point.is_finite()).then(|| points.to_vec())
@@ -37,7 +37,7 @@ impl PartialEq for Mesh {
 
 impl Mesh {
     pub fn hull(points: &[Vec3]) -> Option<Self> {
-        let (vertices, faces) = try_convex_hull(&finite_points(points)?).ok()?;
+        let (vertices, faces) = convex_hull(points)?;
         Self::new(vertices, faces, MeshType::ConvexHull)
     }
 
