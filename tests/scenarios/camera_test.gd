@@ -358,3 +358,18 @@ func test_stays_finite_at_any_size_that_it_accepts() -> void:
 		marker.position.x = x
 		await frames(3)
 		expect("finite with the target at %s" % x, camera.transform.is_finite())
+
+
+func sweep_heading_survives_a_cartwheel_that_falls_short() -> Array:
+	return combine([0.0, 0.02, 0.2], [Vector3(0, -1, 0.05), Vector3(0.04, -1, -0.06)])
+
+
+func test_heading_survives_a_cartwheel_that_falls_short(smoothing: float, up: Vector3) -> void:
+	frame = ASKEW
+	var axis := GravityCharacterBody3D.FLIP_AXIS_FORWARD
+	spawn(Vector3.ZERO, Vector3.UP, {align_flip_axis = axis, align_smoothing = smoothing})
+	add_camera({pitch = 0.0})
+	await tick(5)
+	directional_zone(Vector3.ZERO, up.normalized(), Vector3.ONE * 100.0)
+	await tick(90)
+	at_most("heading", rad_to_deg(facing(camera).angle_to(Vector3.FORWARD)), 5.0)

@@ -52,6 +52,15 @@ func test_view_loops_the_loop_and_holds_still_when_let_go() -> void:
 	near("the body has followed", up_of(), Vector3.DOWN, 0.002)
 
 
+func test_free_view_goes_through_a_portal() -> void:
+	await _begin(UPRIGHT)
+	add_camera({pitch = 0.0})
+	await frames(5)
+	body.teleport_through(Transform3D.IDENTITY, ASKEW)
+	await frames(5)
+	near("view", camera.global_basis, ASKEW.basis, 0.002)
+
+
 func test_a_held_jump_turns_into_a_climb_under_gravity() -> void:
 	frame = ASKEW
 	ground()

@@ -32,10 +32,10 @@ static func ray(body: GravityCharacterBody3D, from: Vector3, path: Vector3) -> D
 	return body.get_world_3d().direct_space_state.intersect_ray(query)
 
 
-## Sets the velocity that takes the body's centre to `goal` in this tick. A floor or a carrying zone
-## has moved the body already, so this is right on those too.
+## Sets the velocity that takes the body's centre to `goal` in this tick.
 static func move_to(context: GravityAbilityContext, goal: Vector3) -> void:
-	context.body.velocity = (goal - centre(context.body)) / context.delta
+	var body := context.body
+	body.velocity = context.get_velocity_to(goal + body.global_position - centre(body))
 
 
 ## Turns the body about its own up, `share` of the way toward `direction`.

@@ -68,7 +68,7 @@ func _can_start(context: GravityAbilityContext) -> bool:
 		ledge = top.collider.get_path(),
 		up = to_ledge.basis * up,
 		out = to_ledge.basis * out,
-		at = to_ledge * centre,
+		at = top.collider.to_local(centre),
 		goal = centre,
 		route =
 		[

@@ -76,7 +76,9 @@ func _update(context: GravityAbilityContext) -> void:
 	memory.at = path.curve.sample_baked(memory.gone) + memory.offset
 	memory.goal = path.to_global(memory.at)
 	memory.own_velocity = path.global_basis * (memory.at - last) / context.delta
-	Geometry.face(context.body, memory.own_velocity, TURN_RATE * context.delta)
+	# A path that goes straight up has no heading to turn to.
+	var level: Vector3 = memory.own_velocity.normalized().slide(context.body.up_direction)
+	Geometry.face(context.body, level, TURN_RATE * context.delta * level.length_squared())
 	Geometry.move_to(context, memory.goal)
 
 

@@ -1,12 +1,14 @@
 //! The geometry of a view that follows a character: smooth between ticks, steady under any up.
 
 mod boom;
+mod cartwheel;
 mod held_stick;
 mod orbit;
 mod steps;
 mod trail;
 
 pub use boom::Boom;
+pub use cartwheel::Cartwheel;
 pub use held_stick::HeldStick;
 pub use orbit::Orbit;
 pub use steps::StepEase;

@@ -42,6 +42,14 @@ impl GravityAbilityContext {
         self.get_body().is_some_and(|body| body.bind().is_action_held(&action))
     }
 
+    /// The `velocity` that takes the body's origin to the global `position` in this tick, if nothing
+    /// is in the way. It allows for any platform or zone that carries the body.
+    #[func]
+    fn get_velocity_to(&self, position: Vector3) -> Vector3 {
+        let body = self.get_body().filter(|_| self.delta > 0.0);
+        body.and_then(|body| body.bind().velocity_to(position, self.delta)).unwrap_or_default()
+    }
+
     #[func]
     fn get_inherited_velocity(&self) -> Vector3 {
         self.get_body().map_or(Vector3::ZERO, |body| body.bind().inherited_velocity())

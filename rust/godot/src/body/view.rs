@@ -4,6 +4,7 @@ use glam::Vec3;
 use gravity_core::abilities::{Profile, steering_up};
 use gravity_core::camera::Cut;
 use gravity_core::motion::Motion;
+use gravity_core::settings::FlipAxis;
 use gravity_core::shape::CompoundShape;
 
 use super::Body;
@@ -48,6 +49,12 @@ impl Body {
     /// The up that `move_intent` is perpendicular to. `None` with no gravity.
     pub fn steering_up(&self) -> Option<Vec3> {
         (!self.settings.floats(self.motion.pull)).then(|| steering_up(&self.motion))
+    }
+
+    /// The up that the body is turning to, if it flips about its forward axis.
+    pub fn cartwheel_target(&self) -> Option<Vec3> {
+        let cartwheels = self.settings.align_flip_axis == FlipAxis::Forward;
+        (cartwheels && self.settings.alignment_enabled).then_some(self.motion.target_up)
     }
 
     /// Whether an ability is turning the body toward the view, which then must not turn with it.

@@ -149,6 +149,12 @@ impl GravityCharacterBody3D {
         inherited_velocity(&self.motion).engine()
     }
 
+    pub fn velocity_to(&self, position: Vector3, delta: f32) -> Option<Vector3> {
+        let way = self.log.finite("get_velocity_to()", position)? - self.node().pose().origin;
+        let velocity = way / delta + self.motion.frames.drift;
+        velocity.is_finite().then(|| velocity.engine())
+    }
+
     pub fn is_action_held(&self, action: &StringName) -> bool {
         self.abilities.is_action_held(&action.to_string(), &self.log)
     }

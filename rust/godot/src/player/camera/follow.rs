@@ -2,15 +2,14 @@
 
 use glam::{Quat, Vec3};
 use godot::prelude::*;
-use gravity_core::camera::{Boom, Orbit};
+use gravity_core::camera::Orbit;
 use gravity_core::math::{Pose, ease};
 
 use super::GravityCamera3D;
-use super::clearance::Clearance;
-use super::culling::FirstPersonCulling;
+use super::state::FollowState;
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToEngine;
-use crate::player::input::{GravityPlayerInput, device};
+use crate::player::input::device;
 use crate::player::subject::{TrackedTarget, as_body, has_valid_transform};
 use crate::player::weak::WeakGd;
 
@@ -22,30 +21,6 @@ const CROUCH_SMOOTHING: f32 = 0.08;
 const SHOULDER_FADE: f32 = 1.5;
 /// The character is hidden within this many of its widths, where it would fill the view.
 const CULLING_WIDTHS: f32 = 1.0;
-
-/// All that the camera remembers about its target.
-pub struct FollowState {
-    tracked: TrackedTarget,
-    body: WeakGd<GravityCharacterBody3D>,
-    pub input: WeakGd<GravityPlayerInput>,
-    clearance: Clearance,
-    /// From the body's centre to the pivot, and from there to the camera.
-    booms: [Boom; 2],
-    /// Above the target's origin, once it has a shape.
-    pivot_height: Option<f32>,
-    culling: FirstPersonCulling,
-    /// The body is being turned to face the view.
-    turning_body: bool,
-    /// While the body has the label `free_look`: the heading that `yaw` and `pitch` are from.
-    free_heading: Option<Quat>,
-}
-
-impl FollowState {
-    /// The heading to steer by.
-    fn heading(&self) -> Quat {
-        self.free_heading.unwrap_or_else(|| self.tracked.now().heading)
-    }
-}
 
 /// The target's shape, in its own axes. Anything but a body is a point.
 #[derive(Default)]
@@ -70,7 +45,7 @@ impl GravityCamera3D {
         let Some(target) = self.attach() else { return };
         let (camera, follow_up) = (self.to_gd(), self.follow_up);
         let Some(follow) = &mut self.follow else { return };
-        follow.tracked.tick(&target, follow_up);
+        self.yaw += follow.tick(&target, follow_up);
         if follow.input.get().is_none() {
             let input = target.get_children().iter_shared().find_map(|node| node.try_cast().ok());
             follow.input = WeakGd::to(input.as_ref());
@@ -139,6 +114,7 @@ impl GravityCamera3D {
     /// A body in free flight turns toward the view. So the view keeps its direction as the body
     /// tilts, and takes only its roll.
     fn hold_free_look(&mut self, follow: &mut FollowState, heading: Quat) {
+        follow.take_cut();
         if let Some(last) = follow.free_heading {
             let orbit = Orbit::new(self.yaw, self.pitch).rebased(last, heading);
             (self.yaw, self.pitch) = (orbit.yaw(), orbit.pitch());
@@ -156,9 +132,7 @@ impl GravityCamera3D {
             && let Some(follow) = self.follow.as_mut().filter(|follow| follow.tracked.is(&target))
             && has_valid_transform(&target)
         {
-            follow.tracked.cut(&target, self.follow_up, recenter);
-            follow.booms = Default::default();
-            follow.free_heading = None;
+            follow.cut(&target, self.follow_up, recenter);
             self.turn_body();
         }
     }
@@ -198,17 +172,8 @@ impl GravityCamera3D {
             self.stop_following();
             self.log.forget("target");
             let teleported = |camera: &mut Self| camera.cut(camera.recenter_on_teleport);
-            self.follow = Some(FollowState {
-                tracked: TrackedTarget::new(&target, self.follow_up, &self.to_gd(), teleported),
-                body: WeakGd::to(as_body(&target).as_ref()),
-                input: WeakGd::default(),
-                clearance: Clearance::new(),
-                booms: Default::default(),
-                pivot_height: None,
-                culling: FirstPersonCulling::default(),
-                turning_body: false,
-                free_heading: None,
-            });
+            let tracked = TrackedTarget::new(&target, self.follow_up, &self.to_gd(), teleported);
+            self.follow = Some(FollowState::new(&target, tracked));
             self.take_over_from_other_peer();
         }
         Some(target)

@@ -4,6 +4,7 @@ mod clearance;
 mod culling;
 mod follow;
 mod look;
+mod state;
 
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Node3DNotification;
@@ -11,8 +12,8 @@ use godot::classes::{Camera3D, ICamera3D, InputEvent};
 use godot::prelude::*;
 use gravity_core::camera::Orbit;
 
-use self::follow::FollowState;
 use self::look::Look;
+use self::state::FollowState;
 use super::weak::WeakGd;
 use super::{AFTER_BODIES, body_above, check_main_thread, in_editor, process_at};
 use crate::log_once::ObjectLog;
@@ -77,7 +78,7 @@ pub struct GravityCamera3D {
     #[init(val = 0.12)]
     step_smoothing: f32,
     /// A teleport puts the camera behind the character. When off, the view keeps its angle to the
-    /// character, as through a portal.
+    /// character, as it always does for `teleport_through()`.
     #[export]
     #[init(val = true)]
     recenter_on_teleport: bool,
