@@ -6,6 +6,10 @@ extends Node3D
 const LOST_AFTER := 1.5
 ## Longer than the audio mixer's longest buffer.
 const AUDIO_DRAIN_MSEC := 250
+## Q, E and the shoulder buttons travel here, so the jetpack rolls by others.
+const ROLL_CONTROLS: Dictionary[StringName, Array] = {
+	&"roll_left": [KEY_Z, JOY_BUTTON_DPAD_LEFT], &"roll_right": [KEY_X, JOY_BUTTON_DPAD_RIGHT]
+}
 
 var places: Array[Place] = []
 var place: Place
@@ -18,6 +22,7 @@ var _adrift := 0.0
 
 
 func _ready() -> void:
+	_add_roll_actions()
 	places.assign(get_tree().get_nodes_in_group(&"places"))
 	hud.list(places)
 	visit(places[0])
@@ -26,7 +31,7 @@ func _ready() -> void:
 
 
 func _physics_process(delta: float) -> void:
-	_adrift = 0.0 if player.get_dominant_zone() else _adrift + delta
+	_adrift = 0.0 if player.get_dominant_zone() or _is_in_open_space() else _adrift + delta
 	if _adrift > LOST_AFTER:
 		visit(place)
 
@@ -35,7 +40,11 @@ func visit(next: Place) -> void:
 	if next != place:
 		if place:
 			place.left.emit()
+		if place is MovePlace:
+			(place as MovePlace).unequip(player)
 		place = next
+		if place is MovePlace:
+			(place as MovePlace).equip(player)
 		place.visited.emit()
 	_adrift = 0.0
 	player.teleport_to(place.global_transform)
@@ -50,6 +59,24 @@ func quit(exit_code := 0) -> void:
 	OS.delay_msec(AUDIO_DRAIN_MSEC)
 	await get_tree().process_frame
 	get_tree().quit(exit_code)
+
+
+func _is_in_open_space() -> bool:
+	var distance := player.global_position.distance_to(place.global_position)
+	return place is MovePlace and distance < (place as MovePlace).open_space
+
+
+func _add_roll_actions() -> void:
+	for action: StringName in ROLL_CONTROLS:
+		if not InputMap.has_action(action):
+			var key := InputEventKey.new()
+			key.physical_keycode = ROLL_CONTROLS[action][0]
+			var button := InputEventJoypadButton.new()
+			button.button_index = ROLL_CONTROLS[action][1]
+			button.device = -1
+			InputMap.add_action(action)
+			InputMap.action_add_event(action, key)
+			InputMap.action_add_event(action, button)
 
 
 func _on_hud_stepped(by: int) -> void:
