@@ -8,7 +8,10 @@ const SITES := [
 	[ASKEW, Vector3.ZERO],
 	[ASKEW, Vector3(3, 1, 2)],
 	[UPSIDE_DOWN, Vector3(-4, -1, 0)],
+	[SIDEWAYS, Vector3(50, 10, -30)],
 ]
+## A platform faster than this is a ship, whose zone carries what is in it.
+const SHIP_SPEED := 20.0
 
 
 func sweep_ledge_is_caught_and_climbed() -> Array:
@@ -160,7 +163,12 @@ func test_launch_follows_its_path(at: Transform3D, velocity: Vector3) -> void:
 	near("half way", on_deck(pos()), Vector3(0, 7, 8), 0.01)
 	await ride(32)
 	equal("state", body.movement_state, &"freefall")
-	near("exit velocity", vel(), velocity + Vector3(0, 0.6, 0.8) * 6.0, 0.4)
+	near(
+		"exit velocity",
+		to_level(body.gravity_mover.get_real_velocity()),
+		velocity + Vector3(0, 0.6, 0.8) * 6.0,
+		0.4
+	)
 
 
 func test_launch_ends_at_a_wall() -> void:
@@ -173,8 +181,29 @@ func test_launch_ends_at_a_wall() -> void:
 	at_most("in front of the wall", pos().z, 5.0 - RADIUS)
 
 
+func sweep_move_that_a_script_starts_with_nothing_to_hold_ends() -> Array:
+	return [&"ledge_grab", &"carry", &"path_launch"]
+
+
+func test_move_that_a_script_starts_with_nothing_to_hold_ends(move: StringName) -> void:
+	await _begin(UPRIGHT)
+	expect("starts", body.start_ability(move))
+	await ride(2)
+	expect("has ended", not body.is_ability_active(move))
+
+
+func test_ledge_that_turns_takes_the_body_round() -> void:
+	await _hang(ASKEW, Vector3.ZERO)
+	drive(Vector3.ZERO)
+	for i in 90:
+		platform.rotate_object_local(Vector3.UP, PI / 180.0)
+		await tick()
+	near("a quarter turn on", feet(), Vector3(0, LEDGE - HEIGHT, -0.57), 0.05)
+	near("facing", facing(), Vector3.FORWARD, 0.05)
+
+
 func sweep_moves_replay() -> Array:
-	return [SITES[0], SITES[2]]
+	return [SITES[0], SITES[2], SITES[4]]
 
 
 func test_moves_replay(at: Transform3D, velocity: Vector3) -> void:
@@ -227,7 +256,10 @@ func test_level_of_two_planets(at: Transform3D) -> void:
 func _begin(at: Transform3D, velocity := Vector3.ZERO) -> void:
 	frame = at
 	deck(velocity)
-	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 200.0)
+	var field: GravityZone3D = directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 200.0)
+	if velocity.length() > SHIP_SPEED:
+		field.carry_bodies = true
+		field.reparent(platform)
 	stand(Vector3.ZERO, Vector3.UP, {profile = {abilities = MOVES.map(ability)}})
 	body.velocity = to_world(velocity)
 	await ride(20)

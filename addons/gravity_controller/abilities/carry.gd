@@ -131,6 +131,7 @@ func _find_item(body: GravityCharacterBody3D) -> RigidBody3D:
 	query.transform = Transform3D(
 		body.global_basis, centre - body.global_basis.z * box.size.z / 2.0
 	)
+	query.transform = Geometry.to_server(body) * query.transform
 	query.collision_mask = body.collision_mask
 	var nearest: RigidBody3D
 	var least := INF
@@ -140,7 +141,7 @@ func _find_item(body: GravityCharacterBody3D) -> RigidBody3D:
 		var item := hit.collider as RigidBody3D
 		if not item or item.freeze or item.mass > max_mass or item == body.get_floor_collider():
 			continue
-		var way := item.global_position - centre
+		var way := item.global_position * Geometry.to_server(body) - centre
 		if way.length() < least and Geometry.ray(body, centre, way).get("collider", item) == item:
 			nearest = item
 			least = way.length()

@@ -24,12 +24,32 @@ static func heading(body: GravityCharacterBody3D) -> Vector3:
 	return way.slide(body.gravity_up).normalized()
 
 
+## Queries see a moving ship where the physics server has it, a tick behind its node. This takes a
+## point in the ship that carries the body to where they see it.
+static func to_server(body: GravityCharacterBody3D) -> Transform3D:
+	for zone: GravityZone3D in body.get_zones():
+		var ship := zone.get_parent() as PhysicsBody3D
+		if ship and zone.carry_bodies:
+			return server_transform(ship.get_rid()) * ship.global_transform.affine_inverse()
+	return Transform3D.IDENTITY
+
+
+static func server_transform(collider: RID) -> Transform3D:
+	return PhysicsServer3D.body_get_state(collider, PhysicsServer3D.BODY_STATE_TRANSFORM)
+
+
 ## The first thing that the body would collide with along `path`, as `intersect_ray()` returns it.
 static func ray(body: GravityCharacterBody3D, from: Vector3, path: Vector3) -> Dictionary:
-	var query := PhysicsRayQueryParameters3D.create(from, from + path, body.collision_mask)
+	var lag := to_server(body)
+	var query := PhysicsRayQueryParameters3D.create(
+		lag * from, lag * (from + path), body.collision_mask
+	)
 	query.exclude = [body.get_rid()]
 	query.hit_from_inside = true
-	return body.get_world_3d().direct_space_state.intersect_ray(query)
+	var hit := body.get_world_3d().direct_space_state.intersect_ray(query)
+	if hit:
+		hit.merge({"position": hit.position * lag, "normal": hit.normal * lag.basis}, true)
+	return hit
 
 
 ## Sets the velocity that takes the body's centre to `goal` in this tick.

@@ -54,12 +54,8 @@ func _can_start(context: GravityAbilityContext) -> bool:
 	if wall.is_empty() or wall.normal.dot(ahead.normalized()) > -AIMED:
 		return false
 
-	# All is kept in the ledge's own axes, so that it may move. Rays see it where the physics server
-	# has it, which is a tick behind its node.
-	var seen: Transform3D = PhysicsServer3D.body_get_state(
-		top.rid, PhysicsServer3D.BODY_STATE_TRANSFORM
-	)
-	var to_ledge := seen.affine_inverse()
+	# All is kept in the ledge's own axes, so that it may move.
+	var to_ledge := Geometry.server_transform(top.rid).affine_inverse() * Geometry.to_server(body)
 	var out: Vector3 = wall.normal.slide(up).normalized()
 	var lip: Vector3 = wall.position + up * CLEARANCE
 	var beside := lip + out * (size.x / 2.0 + CLEARANCE)
