@@ -33,9 +33,10 @@ func tap(action: StringName) -> void:
 	body.set_ability_action(action, false)
 
 
-## As `tick`, with the platform moving.
+## As `tick`, with the platform moving as a script would move it: queries see it a tick late.
 func ride(count := 1) -> void:
 	for i in count:
+		await get_tree().physics_frame
 		_time += 1
 		_place_platform(_time)
 		await tick()

@@ -135,6 +135,7 @@ func test_heavy_item_is_left_and_a_freed_one_is_forgotten() -> void:
 	item.free()
 	await ride(2)
 	expect("has stopped", not body.is_ability_active(&"carry"))
+	equal("exceptions", body.get_collision_exceptions(), [])
 
 
 func test_carry_replays_and_a_rollback_lets_go() -> void:
@@ -196,6 +197,7 @@ func test_ledge_that_turns_takes_the_body_round() -> void:
 	await _hang(ASKEW, Vector3.ZERO)
 	drive(Vector3.ZERO)
 	for i in 90:
+		await get_tree().physics_frame
 		platform.rotate_object_local(Vector3.UP, PI / 180.0)
 		await tick()
 	near("a quarter turn on", feet(), Vector3(0, LEDGE - HEIGHT, -0.57), 0.05)

@@ -27,19 +27,23 @@ const TURN_SHARE := 0.3
 ## carry, since those call no `_stop`.
 class Grip:
 	var item: RigidBody3D
+	var _item_rid: RID
 	var _body: GravityCharacterBody3D
 	var _ability_name: StringName
 
 	func _init(body: GravityCharacterBody3D, held: RigidBody3D, ability_name: StringName) -> void:
 		item = held
+		_item_rid = held.get_rid()
 		_body = body
 		_ability_name = ability_name
 		body.gravity_mover.add_collision_exception_with(item)
 		body.get_tree().physics_frame.connect(_check)
 
 	func release() -> void:
-		if is_instance_valid(item) and is_instance_valid(_body):
-			_body.remove_collision_exception_with(item)
+		# By its RID, since the item may have been freed.
+		if _item_rid.is_valid() and is_instance_valid(_body):
+			PhysicsServer3D.body_remove_collision_exception(_body.get_rid(), _item_rid)
+		_item_rid = RID()
 		item = null
 
 	func _check() -> void:
