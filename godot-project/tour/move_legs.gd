@@ -85,6 +85,8 @@ func jetpack() -> void:
 	var zone := _node(^"Orbit/Moon/Zone") as GravityZone3D
 	_tour.hold(KEY_SPACE)
 	await _tour.until(func() -> bool: return _player.has_ability_label(&"floating"), 4.0)
+	# Well clear of the pad's zone, which a sinking moon would lead back into.
+	await _tour.wait(0.4)
 	_tour.hold(KEY_SPACE, false)
 	_tour.hold(KEY_F)
 	await _tour.wait(1.5)
