@@ -1,0 +1,219 @@
+//! A sparse lattice over the colliders, in bricks that each list the triangles near them.
+
+use std::collections::HashMap;
+
+use glam::{IVec3, Vec3};
+
+use super::collider::{Collider, Interior};
+use super::{BakeError, BakeSettings, MAX_CELLS, MAX_EXTENT_CELLS, MAX_TRIANGLES, Progress};
+use crate::math::square;
+use crate::navigation::triangle::Triangle;
+
+/// The cells along a brick's side.
+pub const BRICK: i32 = 8;
+/// Where lattice point zero is, in cells. Levels are built in round numbers, and a lattice point
+/// exactly on a surface or a seam would leave the answer to rounding.
+const OFFSET: Vec3 = Vec3::new(0.4871, 0.5113, 0.5059);
+/// Each takes as long as a few cells do. Ordinary levels at the other limits stay under it.
+const MAX_LISTINGS: usize = 24_000_000;
+const MAX_BRICKS: usize = 1_000_000;
+
+pub struct Face {
+    pub triangle: Triangle,
+    collider: u32,
+}
+
+pub struct Brick {
+    pub key: IVec3,
+    /// The faces that a ball in this brick may touch.
+    pub faces: Vec<u32>,
+}
+
+pub struct Grid {
+    pub cell: f32,
+    /// The ball's radius.
+    pub radius: f32,
+    pub faces: Vec<Face>,
+    /// In order of their keys.
+    pub bricks: Vec<Brick>,
+    index: HashMap<IVec3, u32>,
+    key_range: (IVec3, IVec3),
+    interiors: Vec<Interior>,
+}
+
+impl Grid {
+    pub fn new(
+        colliders: &[Collider],
+        settings: &BakeSettings,
+        progress: &Progress,
+    ) -> Result<Self, BakeError> {
+        let (cell, radius) = settings.cell_and_radius();
+        // What lies just outside the baked box still blocks and overhangs what is inside.
+        let margin = settings.agent_height + settings.agent_radius + radius;
+        let everything = (Vec3::NEG_INFINITY, Vec3::INFINITY);
+        let bounds = settings.bounds.map_or(everything, |(min, max)| (min - margin, max + margin));
+        let mut grid = Self {
+            cell,
+            radius,
+            faces: gather_faces(colliders, cell, bounds, progress)?,
+            bricks: Vec::new(),
+            index: HashMap::new(),
+            key_range: (IVec3::MAX, IVec3::MIN),
+            interiors: colliders.iter().map(Collider::interior).collect(),
+        };
+        let mut listings = 0;
+        for face in 0..grid.faces.len() {
+            progress.report(0.1 * face as f32 / grid.faces.len() as f32)?;
+            let (min, max) = grid.faces[face].triangle.bounds();
+            let first = grid.key_at(min.max(bounds.0) - grid.reach());
+            let last = grid.key_at(max.min(bounds.1) + grid.reach());
+            grid.list_face(face as u32, first, last, &mut listings)?;
+        }
+        grid.bricks.sort_unstable_by_key(|brick| (brick.key.z, brick.key.y, brick.key.x));
+        for (i, brick) in grid.bricks.iter().enumerate() {
+            grid.index.insert(brick.key, i as u32);
+            grid.key_range = (grid.key_range.0.min(brick.key), grid.key_range.1.max(brick.key));
+        }
+        Ok(grid)
+    }
+
+    /// Returns the position of a point that is given in cells.
+    pub fn position(&self, lattice: Vec3) -> Vec3 {
+        (lattice + OFFSET) * self.cell
+    }
+
+    /// The inverse of `position`.
+    pub fn lattice(&self, position: Vec3) -> Vec3 {
+        position / self.cell - OFFSET
+    }
+
+    pub fn brick_index(&self, key: IVec3) -> Option<usize> {
+        self.index.get(&key).map(|&index| index as usize)
+    }
+
+    /// Whether a ball, no larger than the grid's, touches any face.
+    pub fn touches(&self, centre: Vec3, radius: f32) -> bool {
+        self.faces_in(self.key_at(centre)).any(|Face { triangle, .. }| {
+            triangle.height(centre).abs() < radius
+                && triangle.closest_point(centre).distance_squared(centre) < square(radius)
+        })
+    }
+
+    /// Whether `point` is inside a collider, found by counting the faces that a ray leaves and
+    /// enters. The ray goes along the axis nearest to `up`, which is the quickest way out.
+    pub fn is_buried(&self, point: Vec3, up: Vec3) -> bool {
+        let axis = up.abs().max_position();
+        let step = IVec3::AXES[axis] * if up[axis] < 0.0 { -1 } else { 1 };
+        let direction = step.as_vec3();
+        let mut crossings = Vec::new();
+        let mut key = self.key_at(point);
+        while (self.key_range.0[axis]..=self.key_range.1[axis]).contains(&key[axis]) {
+            for Face { triangle, collider } in self.faces_in(key) {
+                if let Some(hit) = triangle.line_hit(point, direction)
+                    && (hit - point).dot(direction) > 0.0
+                    && self.key_at(hit)[axis] == key[axis]
+                {
+                    crossings.push((*collider, triangle.normal.dot(direction).signum()));
+                }
+            }
+            key += step;
+        }
+        crossings.sort_unstable_by_key(|crossing| crossing.0);
+        crossings.chunk_by(|a, b| a.0 == b.0).any(|crossings| {
+            let leaves = crossings.iter().map(|crossing| crossing.1).sum::<f32>() > 0.0;
+            match self.interiors[crossings[0].0 as usize] {
+                Interior::None => false,
+                Interior::Enclosed => leaves,
+                Interior::Beneath(up) => leaves && up.dot(direction) > 0.5,
+            }
+        })
+    }
+
+    fn faces_in(&self, key: IVec3) -> impl Iterator<Item = &Face> {
+        let faces = self.brick_index(key).map_or(&[][..], |index| &self.bricks[index].faces);
+        faces.iter().map(|&face| &self.faces[face as usize])
+    }
+
+    fn key_at(&self, position: Vec3) -> IVec3 {
+        (self.lattice(position) / BRICK as f32).floor().as_ivec3()
+    }
+
+    /// How far outside a brick a face is listed: the radius, and some room for rounding.
+    fn reach(&self) -> f32 {
+        self.radius + 0.25 * self.cell
+    }
+
+    /// Lists a face in the bricks from `first` to `last` that it is near. It halves the range, so
+    /// that a big, tilted face costs as much as its area and not as its bounding box.
+    fn list_face(
+        &mut self,
+        face: u32,
+        first: IVec3,
+        last: IVec3,
+        listings: &mut usize,
+    ) -> Result<(), BakeError> {
+        let triangle = &self.faces[face as usize].triangle;
+        let min = self.position((first * BRICK).as_vec3());
+        let half = (self.position(((last + 1) * BRICK).as_vec3()) - min) * 0.5;
+        let centre = min + half;
+        if triangle.height(centre).abs() > half.dot(triangle.normal.abs()) + self.reach()
+            || triangle.closest_point(centre).distance(centre) > half.length() + self.reach()
+        {
+            return Ok(());
+        }
+        if first != last {
+            let axis = (last - first).max_position();
+            let (mut lower_last, mut upper_first) = (last, first);
+            lower_last[axis] = first[axis] + (last[axis] - first[axis]) / 2;
+            upper_first[axis] = lower_last[axis] + 1;
+            self.list_face(face, first, lower_last, listings)?;
+            return self.list_face(face, upper_first, last, listings);
+        }
+        let index = *self.index.entry(first).or_insert_with(|| {
+            self.bricks.push(Brick { key: first, faces: Vec::new() });
+            self.bricks.len() as u32 - 1
+        });
+        self.bricks[index as usize].faces.push(face);
+        *listings += 1;
+        let within = *listings <= MAX_LISTINGS && self.bricks.len() <= MAX_BRICKS;
+        if within { Ok(()) } else { Err(BakeError::TooIntricate) }
+    }
+}
+
+/// Returns the colliders' triangles that reach into `bounds`, if they are within the limits.
+fn gather_faces(
+    colliders: &[Collider],
+    cell: f32,
+    bounds: (Vec3, Vec3),
+    progress: &Progress,
+) -> Result<Vec<Face>, BakeError> {
+    let max_extent = MAX_EXTENT_CELLS * cell;
+    let (mut faces, mut area, mut extent) = (Vec::new(), 0.0, 0.0_f32);
+    for (index, collider) in colliders.iter().enumerate() {
+        progress.report(0.0)?;
+        collider.triangulate(|corners| {
+            let Some(triangle) = Triangle::new(corners) else { return Ok(()) };
+            let (min, max) = triangle.bounds();
+            let (min, max) = (min.max(bounds.0), max.min(bounds.1));
+            if min.cmple(max).all() {
+                // No plane has more area inside a box than three of the box's sides.
+                let size = max - min;
+                let sides = size.x * size.y + size.y * size.z + size.z * size.x;
+                area += f64::from(triangle.area().min(sides));
+                extent = extent.max(min.abs().max(max.abs()).max_element());
+                faces.push(Face { triangle, collider: index as u32 });
+            }
+            if faces.len() > MAX_TRIANGLES { Err(BakeError::TooManyTriangles) } else { Ok(()) }
+        })?;
+    }
+    let limit = MAX_CELLS * f64::from(square(cell));
+    if faces.is_empty() {
+        Err(BakeError::NoColliders)
+    } else if area > limit {
+        Err(BakeError::TooLarge { area, limit })
+    } else if extent > max_extent {
+        Err(BakeError::TooFar { limit: max_extent })
+    } else {
+        Ok(faces)
+    }
+}

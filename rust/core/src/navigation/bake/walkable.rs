@@ -1,0 +1,334 @@
+//! Decides which surfels an agent can stand on, and where the walkable area ends between them.
+
+use std::collections::VecDeque;
+
+use glam::Vec3;
+
+use super::grid::Grid;
+use super::surfels::Surfel;
+use super::{BakeError, BakeSettings, NONE, Progress};
+use crate::math::planar;
+
+/// A slope or step of exactly the limit is walkable, despite rounding.
+const SLOPE_TOLERANCE: f32 = 0.002;
+const CLIMB_TOLERANCE: f32 = 0.002;
+/// The creases of a mesh are climbed even with a `max_climb` of zero.
+const MIN_CLIMB: f32 = 0.05;
+/// A contact normal within 2° of its face's is on the face, and not on its edge.
+const ON_FACE: f32 = 0.9994;
+/// A ball whose contact normal has less than this along up has rolled off.
+const MIN_SUPPORT: f32 = 0.05;
+/// A ball hangs in a gap if the horizontal parts of two contact normals have a product below this.
+/// Between two edges, that is a gap wider than its radius.
+const WEDGED: f32 = -0.25;
+/// A contact this far above a floor's plane is a wall, and a lower one is a drop.
+const MIN_WALL: f32 = 0.02;
+/// The share of the ball's radius that is tested for headroom, so that a wall beside it is no roof.
+const HEAD_RADIUS: f32 = 0.9;
+/// A border is at least this far from a surfel, so that a strip of single surfels has a width.
+const MIN_BORDER_GAP: f32 = 0.04;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Floor,
+    /// Too steep, but between two floors that are within a climb of each other.
+    Step,
+    Steep,
+    NearDrop,
+    NoHeadroom,
+    Excluded,
+}
+
+pub struct Walkable<'a> {
+    pub grid: &'a Grid,
+    pub surfels: Vec<Surfel>,
+    settings: &'a BakeSettings,
+    min_levelness: f32,
+    max_rise: f32,
+    states: Vec<State>,
+    /// One bit for each side that leads to a neighbour within a step.
+    passable: Vec<u8>,
+    /// How much farther each surfel is from a drop than it has to be.
+    clearances: Vec<f32>,
+}
+
+impl<'a> Walkable<'a> {
+    pub fn new(
+        grid: &'a Grid,
+        settings: &'a BakeSettings,
+        surfels: Vec<Surfel>,
+        progress: &Progress,
+    ) -> Result<Self, BakeError> {
+        let all = 0..surfels.len();
+        let mut this = Self {
+            grid,
+            settings,
+            min_levelness: libm::cosf(settings.max_slope + SLOPE_TOLERANCE),
+            max_rise: settings.max_climb.max(MIN_CLIMB) + CLIMB_TOLERANCE,
+            states: Vec::new(),
+            passable: Vec::new(),
+            clearances: vec![f32::INFINITY; surfels.len()],
+            surfels,
+        };
+        this.states = this.surfels.iter().map(|surfel| this.classify(surfel)).collect();
+        for i in all.clone() {
+            if this.states[i] == State::Steep && this.is_step(i) {
+                this.states[i] = State::Step;
+            }
+        }
+        progress.report(0.52)?;
+        this.passable = all.clone().map(|i| this.passable_sides(i)).collect();
+        this.erode();
+        for i in all {
+            progress.report(0.55 + 0.05 * i as f32 / this.surfels.len() as f32)?;
+            let (centre, up) = (this.surfels[i].centre(grid.radius), this.surfels[i].up);
+            let foot = this.surfels[i].foot(grid.radius);
+            if settings.bounds.is_some_and(|(min, max)| foot.clamp(min, max) != foot) {
+                this.states[i] = State::Excluded;
+            } else if this.is_walkable(i) && !this.has_headroom(centre, up) {
+                this.states[i] = State::NoHeadroom;
+            }
+        }
+        this.remove_islands();
+        Ok(this)
+    }
+
+    pub fn is_walkable(&self, surfel: usize) -> bool {
+        matches!(self.states[surfel], State::Floor | State::Step)
+    }
+
+    /// Returns the side that an agent reaches by crossing this one, as `4 * surfel + side`.
+    pub fn across(&self, surfel: usize, side: usize) -> Option<usize> {
+        let link = self.surfels[surfel].links[side] as usize;
+        (self.passable[surfel] >> side & 1 == 1 && self.is_walkable(link / 4)).then_some(link)
+    }
+
+    /// Returns where the walkable area ends beyond a side that cannot be crossed.
+    pub fn border_point(&self, index: usize, side: usize) -> Vec3 {
+        let (radius, cell) = (self.grid.radius, self.grid.cell);
+        let surfel = &self.surfels[index];
+        let straight_on = planar(surfel.sides()[side].as_vec3(), surfel.normal);
+        let toward = |offset: Vec3| {
+            let gap = offset.length().clamp(MIN_BORDER_GAP, 1.5 * cell);
+            surfel.foot(radius) + offset.normalize_or(straight_on) * gap
+        };
+        let other_index = surfel.links[side] as usize / 4;
+        let Some(other) = self.surfels.get(other_index) else {
+            return toward(straight_on * MIN_BORDER_GAP);
+        };
+        if self.passable[index] >> side & 1 == 0 {
+            // On to the crease, where the ball touches the obstacle too.
+            let approach = -planar(other.normal, surfel.normal);
+            let gap = (surfel.centre(radius) - other.centre(radius)).dot(other.normal);
+            return toward(approach * (gap.max(0.001) / approach.length_squared().max(0.01)));
+        }
+        let fraction = match self.states[other_index] {
+            State::NearDrop => {
+                let (own, others) = (self.clearances[index], self.clearances[other_index]);
+                own / (own - others)
+            }
+            State::NoHeadroom => [0.5, 0.25, 0.125].into_iter().fold(0.0, |reached, step| {
+                let centre = surfel.centre(radius).lerp(other.centre(radius), reached + step);
+                if self.has_headroom(centre, surfel.up) { reached + step } else { reached }
+            }),
+            _ => 0.5,
+        };
+        toward((other.foot(radius) - surfel.foot(radius)) * fraction.max(0.01).min(1.0))
+    }
+
+    fn face_normal(&self, surfel: &Surfel) -> Vec3 {
+        self.grid.faces[surfel.face as usize].triangle.normal
+    }
+
+    fn is_on_face(&self, surfel: &Surfel) -> bool {
+        surfel.normal.dot(self.face_normal(surfel)) > ON_FACE
+    }
+
+    /// The normal of the ground under a surfel: its face's if that is level enough, or else up.
+    fn ground_normal(&self, surfel: &Surfel) -> Vec3 {
+        let normal = self.face_normal(surfel);
+        if normal.dot(surfel.up) >= self.min_levelness { normal } else { surfel.up }
+    }
+
+    /// A ball on the edge of a level face is on a floor, however far it has rolled over. That is
+    /// what carries it up stairs. `erode` takes it back from the edges of drops.
+    fn classify(&self, surfel: &Surfel) -> State {
+        let support = surfel.normal.dot(surfel.up);
+        let face_normal = self.face_normal(surfel);
+        if !surfel.walks_walls && surfel.normal.dot(face_normal) < -ON_FACE {
+            State::Excluded
+        } else if support >= self.min_levelness
+            || (support > MIN_SUPPORT && face_normal.dot(surfel.up) >= self.min_levelness)
+        {
+            State::Floor
+        } else {
+            State::Steep
+        }
+    }
+
+    /// The height of the step between two contacts. The lower one's slope does not count.
+    fn rise(&self, a: &Surfel, b: &Surfel) -> f32 {
+        let between = b.contact - a.contact;
+        let height = between.dot((a.up + b.up).normalize_or_zero());
+        let lower = if height > 0.0 { a } else { b };
+        height.abs().min(between.dot(self.ground_normal(lower)).abs())
+    }
+
+    fn is_step(&self, index: usize) -> bool {
+        let Some(top) = self.floor_toward(index, 1.0) else { return false };
+        self.floor_toward(index, -1.0).is_some_and(|bottom| self.rise(bottom, top) <= self.max_rise)
+    }
+
+    /// Rolls straight up or down from a steep surfel, and returns the floor that it soon reaches.
+    fn floor_toward(&self, start: usize, sign: f32) -> Option<&Surfel> {
+        let origin = &self.surfels[start];
+        let height = |i: usize| sign * self.surfels[i].centre(self.grid.radius).dot(origin.up);
+        let mut current = start;
+        while sign * (self.surfels[current].contact - origin.contact).dot(origin.up)
+            <= self.max_rise
+        {
+            let links = self.surfels[current].links.into_iter().filter(|&link| link != NONE);
+            let onward =
+                links.map(|link| link as usize / 4).filter(|&i| height(i) > height(current));
+            let is_floor = |i: usize| self.states[i] == State::Floor;
+            current = onward.max_by(|&a, &b| {
+                is_floor(a).cmp(&is_floor(b)).then(height(a).total_cmp(&height(b)))
+            })?;
+            if is_floor(current) {
+                return Some(&self.surfels[current]);
+            }
+            // Along a wall that leans a little, it could creep sideways for ever.
+            let range = self.max_rise + 2.0 * (self.grid.radius + self.grid.cell);
+            if self.surfels[current].contact.distance(origin.contact) > range {
+                break;
+            }
+        }
+        None
+    }
+
+    fn is_wedged(a: &Surfel, b: &Surfel) -> bool {
+        planar(a.normal, a.up).dot(planar(b.normal, a.up)) < WEDGED
+    }
+
+    fn passable_sides(&self, index: usize) -> u8 {
+        let mut sides = 0;
+        for (side, link) in self.surfels[index].links.into_iter().enumerate() {
+            let other = link as usize / 4;
+            // The pair is put in order, so that rounding cannot open it one way only.
+            let passable = link != NONE
+                && self.is_walkable(index)
+                && self.is_walkable(other)
+                && self.joins(&self.surfels[index.min(other)], &self.surfels[index.max(other)]);
+            sides |= u8::from(passable) << side;
+        }
+        sides
+    }
+
+    fn joins(&self, a: &Surfel, b: &Surfel) -> bool {
+        if a.walks_walls || b.walks_walls || a.up.dot(b.up) < 0.5 {
+            return true;
+        }
+        match (self.is_on_face(a), self.is_on_face(b)) {
+            (true, true) => true,
+            (false, false) if Self::is_wedged(a, b) => false,
+            _ => self.rise(a, b) <= self.max_rise,
+        }
+    }
+
+    /// Returns how far the mesh has to stay from the contact of a surfel, because of what lies
+    /// across a side that cannot be passed. The ball itself already keeps its radius from a wall.
+    fn margin(&self, surfel: &Surfel, side: usize) -> f32 {
+        let is_drop = match self.surfels.get(surfel.links[side] as usize / 4) {
+            None => !self.is_on_face(surfel),
+            Some(other) => {
+                (other.contact - surfel.contact).dot(self.ground_normal(surfel)) < MIN_WALL
+                    || (!self.is_on_face(surfel) && Self::is_wedged(surfel, other))
+            }
+        };
+        let radius = self.settings.agent_radius;
+        if is_drop { radius.max(MIN_BORDER_GAP) } else { radius - self.grid.radius }
+    }
+
+    /// Spreads outward from each drop, and removes the surfels within the agent's radius of it.
+    fn erode(&mut self) {
+        let mut queue = VecDeque::new();
+        for (i, surfel) in self.surfels.iter().enumerate() {
+            if self.is_walkable(i) && self.passable[i] != 0b1111 {
+                let closed = (0..4).filter(|side| self.passable[i] >> side & 1 == 0);
+                let margin = closed.map(|side| self.margin(surfel, side)).fold(0.0, f32::max);
+                if margin > 0.0 {
+                    self.clearances[i] = -margin;
+                    queue.push_back((i, surfel.contact, margin));
+                }
+            }
+        }
+        while let Some((from, edge, margin)) = queue.pop_front() {
+            for side in 0..4 {
+                let Some(next) = self.across(from, side).map(|link| link / 4) else { continue };
+                let clearance = self.distance(&self.surfels[next], edge) - margin;
+                if clearance < self.clearances[next] {
+                    self.clearances[next] = clearance;
+                    if clearance < self.grid.cell {
+                        queue.push_back((next, edge, margin));
+                    }
+                }
+            }
+        }
+        for (state, &clearance) in self.states.iter_mut().zip(&self.clearances) {
+            if clearance < -0.5 * MIN_BORDER_GAP {
+                *state = State::NearDrop;
+            }
+        }
+    }
+
+    /// On a slope the ball touches uphill of where it stands, and both places count.
+    fn distance(&self, surfel: &Surfel, edge: Vec3) -> f32 {
+        let distance = surfel.contact.distance(edge);
+        if !self.is_on_face(surfel) {
+            return distance;
+        }
+        let height = self.grid.radius / surfel.normal.dot(surfel.up).max(0.5);
+        distance.min((surfel.centre(self.grid.radius) - surfel.up * height).distance(edge))
+    }
+
+    /// Stacks balls from `centre` up to the agent's height.
+    fn has_headroom(&self, centre: Vec3, up: Vec3) -> bool {
+        /// Bounds the cost of an agent that is far taller than it is wide.
+        const MAX_BALLS: f32 = 32.0;
+        let radius = HEAD_RADIUS * self.grid.radius;
+        let span = self.settings.agent_height - self.grid.radius - radius - CLIMB_TOLERANCE;
+        let balls = (span / (2.0 * radius)).ceil().min(MAX_BALLS);
+        (1..=balls as u32)
+            .all(|i| !self.grid.touches(centre + up * (span * i as f32 / balls), radius))
+    }
+
+    /// Removes the connected areas that are tiny or inside a collider. The ball cannot cross a
+    /// face, so an area is buried as a whole or not at all.
+    fn remove_islands(&mut self) {
+        let mut seen = vec![false; self.surfels.len()];
+        let mut island = Vec::new();
+        for start in 0..self.surfels.len() {
+            if seen[start] || !self.is_walkable(start) {
+                continue;
+            }
+            seen[start] = true;
+            island.clear();
+            island.push(start);
+            let mut visited = 0;
+            while let Some(&surfel) = island.get(visited) {
+                visited += 1;
+                let links = (0..4).filter_map(|side| self.across(surfel, side));
+                let neighbours = links.map(|link| link / 4);
+                island.extend(neighbours.filter(|&i| !std::mem::replace(&mut seen[i], true)));
+            }
+            // A ray may slip between two faces, or count both, so three rays vote.
+            let voters = [0, island.len() / 2, island.len() - 1].map(|i| &self.surfels[island[i]]);
+            let buried = |it: &&&Surfel| self.grid.is_buried(it.centre(self.grid.radius), it.up);
+            if (island.len() as f32) < self.settings.min_island_cells
+                || voters.iter().filter(buried).count() >= 2
+            {
+                island.iter().for_each(|&i| self.states[i] = State::Excluded);
+            }
+        }
+    }
+}
