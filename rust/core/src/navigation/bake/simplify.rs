@@ -4,10 +4,13 @@
 //! needs no priority queue, and keeps the triangles even, which Godot's path search does best on.
 
 use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::half_edges::{HalfEdges, next, previous};
 use super::{BakeError, NONE, Progress};
-use crate::math::square;
+use crate::math::{planar, square};
+use crate::navigation::triangle::closest_fraction;
 
 /// The length under which each round collapses edges, in cells.
 const ROUNDS: [f32; 12] = [1.5, 2.2, 3.2, 4.5, 6.4, 9.0, 13.0, 18.0, 25.0, 32.0, 32.0, 32.0];
@@ -19,7 +22,7 @@ const MAX_BORDER_ERRORS: [f32; 2] = [0.2, 0.6];
 const MIN_ALIGNMENT: f32 = 0.5;
 /// A new triangle's height over its longest side is at least this, unless it replaces a worse one.
 const MIN_ASPECT: f32 = 0.1;
-/// Godot joins polygons by rounding their corners to 2.5 cm, so no edge may fit in such a cube.
+/// Godot joins polygons by rounding their corners to 2.5 cm, so no two may fit in such a cube.
 const MIN_EDGE: f32 = 0.05;
 
 struct Simplifier<'a> {
@@ -60,7 +63,7 @@ pub fn simplify(mesh: &mut HalfEdges, cell: f32, progress: &Progress) -> Result<
             alive.iter().for_each(|&vertex| simplifier.flip_around(vertex));
         }
     }
-    lengthen_short_edges(mesh, &alive);
+    separate_vertices(mesh, &alive);
     Ok(())
 }
 
@@ -112,12 +115,12 @@ impl Simplifier<'_> {
     fn border_error(&self, vertex: u32) -> [f32; 2] {
         let (before, after) = (self.ring[self.fan.len()], self.ring[0]);
         let [from, via, to] = [before, vertex, after].map(|vertex| self.mesh.position(vertex));
-        let closest = from.lerp(to, crate::navigation::triangle::closest_fraction(from, to, via));
+        let closest = from.lerp(to, closest_fraction(from, to, via));
         let normal = self.mesh.vertices[vertex as usize].normal;
         let inward = normal.cross(to - from).normalize_or_zero();
         let outward_shift = (via - closest).dot(inward);
         // The tip of a narrow strip lies beyond its neighbours, and not beside them.
-        let inward_shift = crate::math::planar(via - closest, normal).length();
+        let inward_shift = planar(via - closest, normal).length();
         let shifts = if outward_shift > 0.0 { [inward_shift, 0.0] } else { [0.0, inward_shift] };
         let [a, b] = [before, vertex].map(|vertex| self.border_errors[vertex as usize]);
         [0, 1].map(|i| a[i].max(b[i]) + shifts[i])
@@ -207,7 +210,7 @@ impl Simplifier<'_> {
             normal.dot(ground) > MIN_ALIGNMENT * normal.length() * ground.length()
         };
         let allowed = error <= MAX_ERROR * self.cell
-            && c.distance(d) >= MIN_EDGE
+            && c.distance(d).min(a.distance(b)) >= MIN_EDGE
             && is_aligned([3, 2, 0])
             && is_aligned([2, 3, 1])
             && mesh.neighbours(corners[2]).all(|other| other != corners[3]);
@@ -226,17 +229,29 @@ fn aspect(corners: [Vec3; 3]) -> f32 {
     area.length() / longest.max(f32::MIN_POSITIVE)
 }
 
-/// Pushes apart the ends of the few short edges that could not be collapsed.
-fn lengthen_short_edges(mesh: &mut HalfEdges, vertices: &[u32]) {
-    const PASSES: usize = 4;
-    for &vertex in vertices.iter().cycle().take(PASSES * vertices.len()) {
-        let position = mesh.position(vertex);
-        let mut others = mesh.neighbours(vertex).map(|other| mesh.position(other));
-        let close = others.find(|other| other.distance(position) < 0.95 * MIN_EDGE);
-        drop(others);
-        if let Some(other) = close {
-            let vertex = &mut mesh.vertices[vertex as usize];
-            vertex.position = other + (position - other).normalize_or(vertex.normal) * MIN_EDGE;
+/// Pushes apart the few vertices that are too close and could not be merged.
+fn separate_vertices(mesh: &mut HalfEdges, vertices: &[u32]) {
+    const MAX_PASSES: usize = 16;
+    for _ in 0..MAX_PASSES {
+        let around =
+            |&vertex: &u32| Aabb::from_half_extents(mesh.position(vertex), Vec3::splat(MIN_EDGE));
+        let boxes: Vec<_> = vertices.iter().map(around).collect();
+        let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
+        let mut moved = false;
+        for (&vertex, own) in vertices.iter().zip(&boxes) {
+            for other in tree.intersect_aabb(own).map(|leaf| vertices[leaf as usize]) {
+                let offset = mesh.position(vertex) - mesh.position(other);
+                if other != vertex && offset.length() < 0.9 * MIN_EDGE {
+                    let normal = mesh.vertices[vertex as usize].normal;
+                    let push = 0.5 * (offset.normalize_or(normal) * MIN_EDGE - offset);
+                    mesh.vertices[vertex as usize].position += push;
+                    mesh.vertices[other as usize].position -= push;
+                    moved = true;
+                }
+            }
+        }
+        if !moved {
+            return;
         }
     }
 }

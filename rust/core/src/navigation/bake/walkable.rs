@@ -18,9 +18,11 @@ const MIN_CLIMB: f32 = 0.05;
 const ON_FACE: f32 = 0.9994;
 /// A ball whose contact normal has less than this along up has rolled off.
 const MIN_SUPPORT: f32 = 0.05;
-/// A ball hangs in a gap if the horizontal parts of two contact normals have a product below this.
-/// Between two edges, that is a gap wider than its radius.
+/// A ball hangs between an edge and a wall if the horizontal parts of the two contact normals have
+/// a product below this.
 const WEDGED: f32 = -0.25;
+/// The sine of the tilt, 30°, past which a ball on an edge has sunk, and no longer stands on it.
+const SUNK: f32 = 0.5;
 /// A contact this far above a floor's plane is a wall, and a lower one is a drop.
 const MIN_WALL: f32 = 0.02;
 /// The share of the ball's radius that is tested for headroom, so that a wall beside it is no roof.
@@ -210,6 +212,22 @@ impl<'a> Walkable<'a> {
         planar(a.normal, a.up).dot(planar(b.normal, a.up)) < WEDGED
     }
 
+    /// Whether the ball has sunk into a gap or hole that is a little too small for it. It rests on
+    /// two edges there, as it does in the inner corner of a step, but with no ground below.
+    fn is_over_pit(&self, a: &Surfel, b: &Surfel) -> bool {
+        let [lean_a, lean_b] = [a, b].map(|it| planar(it.normal, it.up));
+        let (radius, lower) =
+            (self.grid.radius, if lean_a.length() > lean_b.length() { a } else { b });
+        let has_ground = |share: f32| {
+            let depth = radius * lower.normal.dot(lower.up) + share * self.max_rise;
+            self.grid.touches(lower.centre(radius) - lower.up * depth, 0.9 * SUNK * radius)
+        };
+        lean_a.length().max(lean_b.length()) > SUNK
+            && lean_a.dot(lean_b) < 0.5 * lean_a.length() * lean_b.length()
+            && (lean_b - lean_a).dot(b.contact - a.contact) < 0.0
+            && ![0.0, 0.5, 1.0].into_iter().any(has_ground)
+    }
+
     fn passable_sides(&self, index: usize) -> u8 {
         let mut sides = 0;
         for (side, link) in self.surfels[index].links.into_iter().enumerate() {
@@ -230,7 +248,7 @@ impl<'a> Walkable<'a> {
         }
         match (self.is_on_face(a), self.is_on_face(b)) {
             (true, true) => true,
-            (false, false) if Self::is_wedged(a, b) => false,
+            (false, false) if self.is_over_pit(a, b) => false,
             _ => self.rise(a, b) <= self.max_rise,
         }
     }

@@ -101,6 +101,23 @@ fn floors_that_overlap_touch_or_nearly_touch_are_one() {
 }
 
 #[test]
+fn a_hole_that_the_ball_only_sinks_into_is_left_out_and_a_shallow_pit_is_not() {
+    for frame in frames(6) {
+        for (half, depth) in [(0.42, 3.0), (0.5, 3.0), (0.5, 0.3), (1.5, 0.3)] {
+            let level = [
+                block([-5.0, -3.0, -5.0], [-half, 0.0, 5.0]),
+                block([half, -3.0, -5.0], [5.0, 0.0, 5.0]),
+                block([-5.0, -3.0, -5.0], [5.0, 0.0, -half]),
+                block([-5.0, -3.0, half], [5.0, 0.0, 5.0]),
+                block([-5.0, -4.0, -5.0], [5.0, -depth, 5.0]),
+            ];
+            let covered = bake(&level, frame, flat).covers([half - 0.3, -0.1, half - 0.3]);
+            assert_eq!(covered, depth < 1.0, "{half} by {depth} in {frame}");
+        }
+    }
+}
+
+#[test]
 fn what_is_buried_is_left_out() {
     let terrain = ColliderShape::HeightMap { width: 21, heights: vec![6.0; 21 * 21] };
     let covers = [block([-10.0, -3.0, -10.0], [10.0, 6.0, 10.0]), collider(terrain, Vec3::ZERO)];

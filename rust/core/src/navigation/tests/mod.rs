@@ -122,9 +122,11 @@ impl Baked {
         for &[a, b, c] in &self.mesh.triangles {
             for (from, to) in [(a, b), (b, c), (c, a)] {
                 assert!(edges.insert((from, to)), "an edge has three triangles");
-                let [from, to] = [from, to].map(|i| self.mesh.vertices[i as usize]);
-                assert!(from.distance(to) > 0.025 * 3.0_f32.sqrt(), "a short edge at {from}");
             }
+        }
+        for (i, a) in self.mesh.vertices.iter().enumerate() {
+            let is_apart = |b: &Vec3| a.distance(*b) > 0.025 * 3.0_f32.sqrt();
+            assert!(self.mesh.vertices[..i].iter().all(is_apart), "Godot may merge two at {a}");
         }
     }
 }
