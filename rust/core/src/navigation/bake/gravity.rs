@@ -1,11 +1,9 @@
 //! Up throughout a level, sampled beforehand so that the bake needs no engine.
 
-use std::collections::HashMap;
-
 use glam::{IVec3, Vec3};
 
-use super::Level;
 use super::grid::BRICK;
+use super::{HashMap, Level};
 
 /// Ups within 25° of each other can be interpolated across a whole brick.
 const SMOOTH: f32 = 0.9;
@@ -31,6 +29,10 @@ impl Up {
         }
     }
 
+    pub(super) fn direction(self) -> Option<Vec3> {
+        if let Self::Along(up) = self { Some(up) } else { None }
+    }
+
     /// The cosine of the slope of a face with this normal.
     pub(super) fn levelness(self, normal: Vec3) -> f32 {
         match self {
@@ -45,22 +47,34 @@ impl Up {
 pub(super) struct BrickGravity<'a>(pub &'a [Up]);
 
 impl BrickGravity<'_> {
+    /// Returns an up that is within 25° of all others in the brick, if there is one.
+    pub fn rough_up(self) -> Option<Up> {
+        (self.0.len() <= 8).then_some(self.0[0])
+    }
+
     /// Returns up at `fraction` of the way across the brick. On the border between two zones it is
     /// that of the zone in which a face with this `normal` is most level.
     pub fn at(self, fraction: Vec3, normal: Vec3) -> Up {
-        let intervals = match self.0.len() {
-            1 => return self.0[0],
-            8 => 1,
-            _ => FINE,
-        };
-        let scaled = fraction.clamp(Vec3::ZERO, Vec3::ONE) * intervals as f32;
-        let first = scaled.as_ivec3().min(IVec3::splat(intervals - 1));
+        if let [up] = *self.0 {
+            return up;
+        }
+        if let Ok(corners) = <&[Up; 8]>::try_from(self.0) {
+            let [a, b, c, d, e, f, g, h] = corners.map(|up| up.direction().unwrap_or(normal));
+            let side = |[a, b, c, d]: [Vec3; 4]| {
+                a.lerp(b, fraction.x).lerp(c.lerp(d, fraction.x), fraction.y)
+            };
+            return Up::Along(
+                side([a, b, c, d]).lerp(side([e, f, g, h]), fraction.z).normalize_or(a),
+            );
+        }
+        let scaled = fraction.clamp(Vec3::ZERO, Vec3::ONE) * FINE as f32;
+        let first = scaled.as_ivec3().min(IVec3::splat(FINE - 1));
         let within = scaled - first.as_vec3();
         let corners: [(Up, f32); 8] = std::array::from_fn(|i| {
             let corner = IVec3::new(i as i32 & 1, (i as i32 >> 1) & 1, i as i32 >> 2);
             let IVec3 { x, y, z } = first + corner;
             let weight = (Vec3::ONE - corner.as_vec3() - within).abs().element_product();
-            (self.0[((z * (intervals + 1) + y) * (intervals + 1) + x) as usize], weight)
+            (self.0[((z * (FINE + 1) + y) * (FINE + 1) + x) as usize], weight)
         });
         let ups = corners.iter().map(|corner| corner.0);
         let most_level = ups.max_by(|a, b| a.levelness(normal).total_cmp(&b.levelness(normal)));

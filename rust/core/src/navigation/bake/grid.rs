@@ -1,31 +1,26 @@
 //! A sparse lattice over the colliders, in bricks that each list the triangles near them.
 
-use std::collections::HashMap;
-
 use glam::{IVec3, Vec3};
 
 use super::collider::{Collider, Interior};
-use super::{BakeError, BakeSettings, MAX_CELLS, MAX_EXTENT_CELLS, MAX_TRIANGLES, Progress};
+use super::faces::{self, Face};
+use super::{BakeError, BakeSettings, HashMap, Progress};
 use crate::math::square;
-use crate::navigation::triangle::Triangle;
 
 /// The cells along a brick's side.
 pub const BRICK: i32 = 8;
 /// Where lattice point zero is, in cells. Levels are built in round numbers, and a lattice point
 /// exactly on a surface or a seam would leave the answer to rounding.
 const OFFSET: Vec3 = Vec3::new(0.4871, 0.5113, 0.5059);
+/// Faces are listed this many cells farther than they reach, to allow for rounding.
+const ROUNDING: f32 = 0.02;
 /// Each takes as long as a few cells do. Ordinary levels at the other limits stay under it.
 const MAX_LISTINGS: usize = 24_000_000;
 const MAX_BRICKS: usize = 1_000_000;
 
-pub struct Face {
-    pub triangle: Triangle,
-    collider: u32,
-}
-
 pub struct Brick {
     pub key: IVec3,
-    /// The faces that a ball in this brick may touch.
+    /// The faces that may be the nearest to a ball in this brick, and touch it.
     pub faces: Vec<u32>,
 }
 
@@ -55,18 +50,18 @@ impl Grid {
         let mut grid = Self {
             cell,
             radius,
-            faces: gather_faces(colliders, cell, bounds, progress)?,
+            faces: faces::gather(colliders, settings, bounds, progress)?,
             bricks: Vec::new(),
-            index: HashMap::new(),
+            index: HashMap::default(),
             key_range: (IVec3::MAX, IVec3::MIN),
             interiors: colliders.iter().map(Collider::interior).collect(),
         };
         let mut listings = 0;
         for face in 0..grid.faces.len() {
-            progress.report(0.1 * face as f32 / grid.faces.len() as f32)?;
-            let (min, max) = grid.faces[face].triangle.bounds();
-            let first = grid.key_at(min.max(bounds.0) - grid.reach());
-            let last = grid.key_at(max.min(bounds.1) + grid.reach());
+            progress.report_step(0.0..0.1, face, grid.faces.len())?;
+            let (min, max) = grid.faces[face].reach_bounds();
+            let first = grid.key_at(min.max(bounds.0 - radius) - ROUNDING * cell);
+            let last = grid.key_at(max.min(bounds.1 + radius) + ROUNDING * cell);
             grid.list_face(face as u32, first, last, &mut listings)?;
         }
         grid.bricks.sort_unstable_by_key(|brick| (brick.key.z, brick.key.y, brick.key.x));
@@ -99,6 +94,15 @@ impl Grid {
         })
     }
 
+    /// Returns the nearest point of the listed faces that `is_wanted`, and that face's index.
+    pub fn nearest(&self, point: Vec3, is_wanted: impl Fn(Vec3) -> bool) -> Option<(Vec3, u32)> {
+        let faces = &self.bricks[self.brick_index(self.key_at(point))?].faces;
+        let triangles = faces.iter().map(|&face| (&self.faces[face as usize].triangle, face));
+        let wanted = triangles.filter(|(triangle, _)| is_wanted(triangle.normal));
+        let points = wanted.map(|(triangle, face)| (triangle.closest_point(point), face));
+        points.min_by(|a, b| a.0.distance_squared(point).total_cmp(&b.0.distance_squared(point)))
+    }
+
     /// Whether `point` is inside a collider, found by counting the faces that a ray leaves and
     /// enters. The ray goes along the axis nearest to `up`, which is the quickest way out.
     pub fn is_buried(&self, point: Vec3, up: Vec3) -> bool {
@@ -108,7 +112,7 @@ impl Grid {
         let mut crossings = Vec::new();
         let mut key = self.key_at(point);
         while (self.key_range.0[axis]..=self.key_range.1[axis]).contains(&key[axis]) {
-            for Face { triangle, collider } in self.faces_in(key) {
+            for Face { triangle, collider, .. } in self.faces_in(key) {
                 if let Some(hit) = triangle.line_hit(point, direction)
                     && (hit - point).dot(direction) > 0.0
                     && self.key_at(hit)[axis] == key[axis]
@@ -138,11 +142,6 @@ impl Grid {
         (self.lattice(position) / BRICK as f32).floor().as_ivec3()
     }
 
-    /// How far outside a brick a face is listed: the radius, and some room for rounding.
-    fn reach(&self) -> f32 {
-        self.radius + 0.25 * self.cell
-    }
-
     /// Lists a face in the bricks from `first` to `last` that it is near. It halves the range, so
     /// that a big, tilted face costs as much as its area and not as its bounding box.
     fn list_face(
@@ -152,12 +151,13 @@ impl Grid {
         last: IVec3,
         listings: &mut usize,
     ) -> Result<(), BakeError> {
-        let triangle = &self.faces[face as usize].triangle;
+        let Face { triangle, reach, .. } = &self.faces[face as usize];
         let min = self.position((first * BRICK).as_vec3());
         let half = (self.position(((last + 1) * BRICK).as_vec3()) - min) * 0.5;
-        let centre = min + half;
-        if triangle.height(centre).abs() > half.dot(triangle.normal.abs()) + self.reach()
-            || triangle.closest_point(centre).distance(centre) > half.length() + self.reach()
+        let (centre, reach) = (min + half, self.radius.min(reach.length()) + ROUNDING * self.cell);
+        if triangle.height(centre).abs() > half.dot(triangle.normal.abs()) + reach
+            || (last - first).max_element() > 1
+                && triangle.closest_point(centre).distance(centre) > half.length() + reach
         {
             return Ok(());
         }
@@ -177,43 +177,5 @@ impl Grid {
         *listings += 1;
         let within = *listings <= MAX_LISTINGS && self.bricks.len() <= MAX_BRICKS;
         if within { Ok(()) } else { Err(BakeError::TooIntricate) }
-    }
-}
-
-/// Returns the colliders' triangles that reach into `bounds`, if they are within the limits.
-fn gather_faces(
-    colliders: &[Collider],
-    cell: f32,
-    bounds: (Vec3, Vec3),
-    progress: &Progress,
-) -> Result<Vec<Face>, BakeError> {
-    let max_extent = MAX_EXTENT_CELLS * cell;
-    let (mut faces, mut area, mut extent) = (Vec::new(), 0.0, 0.0_f32);
-    for (index, collider) in colliders.iter().enumerate() {
-        progress.report(0.0)?;
-        collider.triangulate(|corners| {
-            let Some(triangle) = Triangle::new(corners) else { return Ok(()) };
-            let (min, max) = triangle.bounds();
-            let (min, max) = (min.max(bounds.0), max.min(bounds.1));
-            if min.cmple(max).all() {
-                // No plane has more area inside a box than three of the box's sides.
-                let size = max - min;
-                let sides = size.x * size.y + size.y * size.z + size.z * size.x;
-                area += f64::from(triangle.area().min(sides));
-                extent = extent.max(min.abs().max(max.abs()).max_element());
-                faces.push(Face { triangle, collider: index as u32 });
-            }
-            if faces.len() > MAX_TRIANGLES { Err(BakeError::TooManyTriangles) } else { Ok(()) }
-        })?;
-    }
-    let limit = MAX_CELLS * f64::from(square(cell));
-    if faces.is_empty() {
-        Err(BakeError::NoColliders)
-    } else if area > limit {
-        Err(BakeError::TooLarge { area, limit })
-    } else if extent > max_extent {
-        Err(BakeError::TooFar { limit: max_extent })
-    } else {
-        Ok(faces)
     }
 }

@@ -14,6 +14,7 @@ pub struct Vertex {
     pub normal: Vec3,
     /// A half-edge that starts here, on the border if any is. `NONE` once the vertex is removed.
     pub edge: u32,
+    pub on_border: bool,
 }
 
 pub struct HalfEdges {
@@ -55,10 +56,9 @@ impl HalfEdges {
 
     /// The vertices that share an edge with `vertex`.
     pub fn neighbours(&self, vertex: u32) -> impl Iterator<Item = u32> {
-        self.fan(vertex).flat_map(|edge| {
-            let last = (self.twin(previous(edge)) == NONE).then(|| self.origin(previous(edge)));
-            std::iter::once(self.origin(next(edge))).chain(last)
-        })
+        let Vertex { edge, on_border, .. } = self.vertices[vertex as usize];
+        let first = (on_border && edge != NONE).then(|| self.origin(next(edge)));
+        first.into_iter().chain(self.fan(vertex).map(|edge| self.origin(previous(edge))))
     }
 
     /// Merges a vertex, whose half-edges are `fan`, into its neighbour `kept`.
@@ -119,7 +119,7 @@ impl HalfEdges {
     /// Points `vertex` at the start of the fan that `edge` is in.
     fn anchor(&mut self, vertex: u32, edge: u32) {
         let mut first = edge;
-        while self.twin(first) != NONE {
+        while self.vertices[vertex as usize].on_border && self.twin(first) != NONE {
             first = next(self.twin(first));
             if first == edge {
                 break;

@@ -5,13 +5,14 @@
 //! up of its own, keeps clear of walls by construction, and is closed over seams, overlaps and
 //! T-junctions, so no colliders have to be cut or welded.
 //!
-//! 1. `grid` sorts the colliders' triangles into bricks of a lattice.
+//! 1. `faces` gathers the colliders' triangles, and `grid` sorts them into bricks of a lattice.
 //! 2. `gravity` samples up in those bricks. It is the only step that asks the engine anything.
 //! 3. `surfels` finds where the swept surface crosses the lattice.
 //! 4. `walkable` keeps floors and steps, away from drops and under enough headroom.
 //! 5. `tessellate` joins what is left into a dense mesh, and `simplify` thins it out.
 
 mod collider;
+mod faces;
 mod gravity;
 mod grid;
 mod half_edges;
@@ -22,6 +23,7 @@ mod tessellate;
 mod walkable;
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use glam::Vec3;
@@ -30,13 +32,16 @@ pub use self::collider::{Collider, ColliderShape};
 pub use self::gravity::{GravityField, Up};
 use self::grid::Grid;
 
-/// The most lattice cells that the colliders' faces may cover. A bake needs about 200 bytes for
-/// each walkable one.
+/// The most squares of `cell_size` that the colliders' faces may cover. A bake needs about 100 bytes
+/// for each walkable one.
 const MAX_CELLS: f64 = 10_000_000.0;
 const MAX_TRIANGLES: usize = 2_000_000;
-/// How far from the region's origin a collider may reach, in cells. Farther out, an `f32` no longer
+/// How far from the region's origin a collider may reach, in `cell_size`s. Farther out, an `f32` no longer
 /// resolves a hundredth of one.
 const MAX_EXTENT_CELLS: f32 = 40_000.0;
+/// The lattice's spacing, in units of `cell_size`. Recast rounds each side of a passage to a whole
+/// cell and this does not, so it finds the same passages with a coarser lattice.
+const CELL_SCALE: f32 = 4.0 / 3.0;
 /// The ball's radius is at least this many cells, so that it cannot fall between lattice points.
 const MIN_RADIUS_CELLS: f32 = 1.25;
 /// Each face is looked at from every lattice point within the radius, so cost grows as its cube.
@@ -46,6 +51,8 @@ const MAX_RADIUS_CELLS: f32 = 32.0;
 const LIFT: f32 = 0.1;
 /// No half-edge or surfel.
 const NONE: u32 = u32::MAX;
+
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
 
 /// Lengths are in metres.
 #[derive(Clone, Copy, Debug)]
@@ -72,10 +79,11 @@ impl BakeSettings {
     }
 
     /// Returns the lattice's spacing and the ball's radius. The ball has to fit under whatever the
-    /// agent fits under, and a small one gets a finer lattice, down to half of `cell_size`.
+    /// agent fits under, and a small one gets a finer lattice, down to half the spacing.
     fn cell_and_radius(&self) -> (f32, f32) {
         let radius = self.agent_radius.min(0.5 * self.agent_height);
-        let cell = (radius / MIN_RADIUS_CELLS).clamp(0.5 * self.cell_size, self.cell_size);
+        let spacing = CELL_SCALE * self.cell_size;
+        let cell = (radius / MIN_RADIUS_CELLS).clamp(0.5 * spacing, spacing);
         (cell, radius.max(cell * MIN_RADIUS_CELLS))
     }
 }
@@ -159,6 +167,15 @@ impl Progress {
     /// Makes the bake return [`BakeError::Cancelled`] soon.
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Reports item `index` of `count`, in a stage that takes up `span` of the bake.
+    fn report_step(&self, span: Range<f32>, index: usize, count: usize) -> Result<(), BakeError> {
+        const PERIOD: usize = 64;
+        if !index.is_multiple_of(PERIOD) {
+            return Ok(());
+        }
+        self.report(span.start + (span.end - span.start) * index as f32 / count as f32)
     }
 
     fn report(&self, fraction: f32) -> Result<(), BakeError> {

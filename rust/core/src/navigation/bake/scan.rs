@@ -30,19 +30,21 @@ pub fn nearest_faces(grid: &Grid, brick: &Brick, up: Up) -> [u32; SIDE * SIDE * 
     let mut scores = [f32::INFINITY; SIDE * SIDE * SIDE];
     for &face in &brick.faces {
         let triangle = &grid.faces[face as usize].triangle;
-        let (min, max) = triangle.bounds();
-        let first = (grid.lattice(min - grid.radius).ceil().as_ivec3() - origin).max(IVec3::ZERO);
-        let last =
-            (grid.lattice(max + grid.radius).floor().as_ivec3() - origin).min([BRICK; 3].into());
+        let (min, max) = grid.faces[face as usize].reach_bounds();
+        let first: IVec3 = coordinates.iter().map(|at| IVec3::from(at.cmplt(min))).sum();
+        let end: IVec3 = coordinates.iter().map(|at| IVec3::from(at.cmple(max))).sum();
+        if first.cmpge(end).any() {
+            continue;
+        }
         let sides = triangle
             .edges()
             .map(|(from, to)| (from, (to - from).cross(triangle.normal).normalize_or_zero()));
         let tilt_penalty = TIE_BREAK * limit * (1.0 - up.levelness(triangle.normal));
         let back_penalty = 3.0 * TIE_BREAK * limit;
-        for z in first.z..last.z + 1 {
-            for y in first.y..last.y + 1 {
+        for z in first.z..end.z {
+            for y in first.y..end.y {
                 let (at_y, at_z) = (coordinates[y as usize].y, coordinates[z as usize].z);
-                for x in first.x..last.x + 1 {
+                for x in first.x..end.x {
                     let point = Vec3::new(coordinates[x as usize].x, at_y, at_z);
                     let index = point_index(IVec3::new(x, y, z));
                     let height = triangle.height(point);

@@ -13,11 +13,11 @@ use crate::math::{planar, square};
 use crate::navigation::triangle::closest_fraction;
 
 /// The length under which each round collapses edges, in cells.
-const ROUNDS: [f32; 12] = [1.5, 2.2, 3.2, 4.5, 6.4, 9.0, 13.0, 18.0, 25.0, 32.0, 32.0, 32.0];
+const ROUNDS: [f32; 12] = [1.5, 2.2, 3.2, 4.5, 6.4, 9.0, 13.0, 18.0, 24.0, 24.0, 24.0, 24.0];
 /// How far the mesh may leave the ground, in cells. Errors are summed, so it leaves it by less.
-const MAX_ERROR: f32 = 1.0;
+const MAX_ERROR: f32 = 0.8;
 /// How far the border may move toward an obstacle, and away from it, in cells.
-const MAX_BORDER_ERRORS: [f32; 2] = [0.2, 0.6];
+const MAX_BORDER_ERRORS: [f32; 2] = [0.15, 0.45];
 /// A new triangle is within 60° of the ground at its corners.
 const MIN_ALIGNMENT: f32 = 0.5;
 /// A new triangle's height over its longest side is at least this, unless it replaces a worse one.
@@ -53,13 +53,13 @@ pub fn simplify(mesh: &mut HalfEdges, cell: f32, progress: &Progress) -> Result<
     let mut share = 0.4;
     for (round, cells) in ROUNDS.into_iter().enumerate() {
         for (i, &vertex) in alive.iter().enumerate() {
-            progress.report(1.0 - share * (1.0 - 0.5 * i as f32 / alive.len() as f32))?;
+            progress.report_step(1.0 - share..1.0 - 0.5 * share, i, alive.len())?;
             simplifier.try_remove(vertex, cells * cell);
         }
         share *= 0.5;
         alive.retain(|&vertex| simplifier.mesh.vertices[vertex as usize].edge != NONE);
         // The first rounds have the most edges, and leave even triangles by themselves.
-        if round >= 2 {
+        if round >= 3 {
             alive.iter().for_each(|&vertex| simplifier.flip_around(vertex));
         }
     }
@@ -76,7 +76,7 @@ impl Simplifier<'_> {
         self.ring.clear();
         self.ring.extend(self.fan.iter().map(|&edge| mesh.origin(next(edge))));
         let Some(&last) = self.fan.last() else { return };
-        let on_border = mesh.twin(self.fan[0]) == NONE;
+        let on_border = mesh.vertices[vertex as usize].on_border;
         if on_border {
             self.ring.push(mesh.origin(previous(last)));
         }
@@ -142,7 +142,7 @@ impl Simplifier<'_> {
                 let is_good = || {
                     error <= MAX_ERROR * self.cell
                         && longest <= square(2.0 * max_length)
-                        && area.dot(ground) > MIN_ALIGNMENT * size * ground.length()
+                        && is_aligned(area, ground)
                         && (size >= MIN_ASPECT * longest
                             || size >= aspect([removed, b.position, c.position]) * longest)
                 };
@@ -203,16 +203,15 @@ impl Simplifier<'_> {
         }
         let gap = (c - a).dot((b - a).cross(d - c).try_normalize()?).abs();
         let error = self.errors[edge as usize / 3].max(self.errors[twin as usize / 3]) + gap;
-        let is_aligned = |triangle: [usize; 3]| {
+        let faces_up = |triangle: [usize; 3]| {
             let [a, b, c] = triangle.map(|i| &mesh.vertices[corners[i] as usize]);
-            let normal = (b.position - a.position).cross(c.position - a.position);
-            let ground = a.normal + b.normal + c.normal;
-            normal.dot(ground) > MIN_ALIGNMENT * normal.length() * ground.length()
+            let area = (b.position - a.position).cross(c.position - a.position);
+            is_aligned(area, a.normal + b.normal + c.normal)
         };
         let allowed = error <= MAX_ERROR * self.cell
             && c.distance(d).min(a.distance(b)) >= MIN_EDGE
-            && is_aligned([3, 2, 0])
-            && is_aligned([2, 3, 1])
+            && faces_up([3, 2, 0])
+            && faces_up([2, 3, 1])
             && mesh.neighbours(corners[2]).all(|other| other != corners[3]);
         allowed.then_some(error)
     }
@@ -222,6 +221,12 @@ impl Simplifier<'_> {
 fn area_and_longest([a, b, c]: [Vec3; 3]) -> (Vec3, f32) {
     let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
     ((b - a).cross(c - a), longest)
+}
+
+fn is_aligned(area: Vec3, ground: Vec3) -> bool {
+    let along = area.dot(ground);
+    along > 0.0
+        && square(along) > square(MIN_ALIGNMENT) * area.length_squared() * ground.length_squared()
 }
 
 fn aspect(corners: [Vec3; 3]) -> f32 {

@@ -1,5 +1,7 @@
 //! Samples the surface that the ball's centre sweeps, once on each lattice edge that crosses it.
 
+use std::sync::LazyLock;
+
 use glam::{IVec3, Vec3};
 
 use super::gravity::{BrickGravity, GravityField, Up, lattice};
@@ -14,6 +16,8 @@ const CEILING: f32 = -0.9;
 /// A brick is skipped if all its faces are this much too steep, in radians. Up turns by less than
 /// this between a brick's samples.
 const SLOPE_SLACK: f32 = 0.5;
+/// A contact normal within 2° of its face's is on the face.
+const ON_FACE: f32 = 0.9994;
 const EDGES: usize = (3 * BRICK * BRICK * BRICK) as usize;
 
 /// One place where the ball rests against a collider: a square of the swept surface.
@@ -26,6 +30,8 @@ pub struct Surfel {
     /// For a wall walker, the same as `normal`.
     pub up: Vec3,
     pub walks_walls: bool,
+    /// The contact is within the face, and not on an edge of it.
+    pub on_face: bool,
     pub face: u32,
     /// For each side, counter-clockwise, the side that it meets as `4 * surfel + side`, or `NONE`.
     pub links: [u32; 4],
@@ -46,18 +52,14 @@ impl Surfel {
 
     /// The lattice directions across the four sides.
     pub fn sides(&self) -> [IVec3; 4] {
-        let axis = self.edge as usize % 3;
-        let u = IVec3::AXES[(axis + 1) % 3];
-        let v = IVec3::AXES[(axis + 2) % 3] * if self.rises { 1 } else { -1 };
-        [u, v, -u, -v]
+        sides(self.edge as usize % 3, self.rises)
     }
+}
 
-    /// Returns the blocked end of the edge within the brick, and the direction to the free end.
-    fn blocked_end(&self) -> (IVec3, IVec3) {
-        let (point, axis) = (i32::from(self.edge / 3), IVec3::AXES[self.edge as usize % 3]);
-        let lower = IVec3::new(point % BRICK, point / BRICK % BRICK, point / BRICK / BRICK);
-        if self.rises { (lower, axis) } else { (lower + axis, -axis) }
-    }
+fn sides(axis: usize, rises: bool) -> [IVec3; 4] {
+    let u = IVec3::AXES[(axis + 1) % 3];
+    let v = IVec3::AXES[(axis + 2) % 3] * if rises { 1 } else { -1 };
+    [u, v, -u, -v]
 }
 
 fn edge_index(lower: IVec3, axis: usize) -> usize {
@@ -118,80 +120,128 @@ pub fn find(
             tables[index].range.clone().for_each(|surfel| link(&mut surfels, surfel, &around));
         }
     }
-    // Where the surface pinches, and one of its surfels was left out, a link may be one-way.
-    for side in 0..4 * surfels.len() {
-        let link = surfels[side / 4].links[side % 4] as usize;
-        if surfels.get(link / 4).is_some_and(|other| other.links[link % 4] as usize != side) {
-            surfels[side / 4].links[side % 4] = NONE;
-        }
-    }
     Ok(surfels)
 }
 
 fn sample_brick(grid: &Grid, brick: &Brick, gravity: BrickGravity, surfels: &mut Vec<Surfel>) {
     let nearest = nearest_faces(grid, brick, gravity.0[gravity.0.len() / 2]);
-    let origin = (brick.key * BRICK).as_vec3();
-    for lower in lattice(BRICK - 1) {
-        let index = point_index(lower);
-        for (axis, stride) in STRIDES.into_iter().enumerate() {
-            let rises = nearest[index] != NONE;
-            if rises == (nearest[index + stride] != NONE) {
-                continue;
+    for z in 0..BRICK {
+        for y in 0..BRICK {
+            for x in 0..BRICK {
+                let lower = IVec3::new(x, y, z);
+                let index = point_index(lower);
+                for (axis, stride) in STRIDES.into_iter().enumerate() {
+                    let ends = [nearest[index], nearest[index + stride]];
+                    if (ends[0] == NONE) != (ends[1] == NONE) {
+                        surfels.extend(sample_edge(grid, brick, gravity, (lower, axis), ends));
+                    }
+                }
             }
-            let face = nearest[index].min(nearest[index + stride]);
-            let triangle = &grid.faces[face as usize].triangle;
-            let along = Vec3::AXES[axis];
-            let (blocked, outward) =
-                if rises { (lower.as_vec3(), along) } else { (lower.as_vec3() + along, -along) };
-
-            // One Newton step along the edge, from its blocked end to the swept surface.
-            let start = grid.position(origin + blocked);
-            let away = start - triangle.closest_point(start);
-            let depth = grid.radius - away.length();
-            let away = away.normalize_or(outward);
-            let rate = away.dot(outward);
-            let point = start + outward * (depth / rate.max(f32::EPSILON)).clamp(0.0, grid.cell);
-            let contact = triangle.closest_point(point);
-            let normal = (point - contact).normalize_or(triangle.normal);
-
-            let up = gravity.at((grid.lattice(point) - origin) / BRICK as f32, normal);
-            let under_floor =
-                away.dot(triangle.normal) < BEHIND && up.levelness(triangle.normal) > 0.5;
-            if under_floor || up.levelness(normal) < CEILING {
-                continue;
-            }
-            surfels.push(Surfel {
-                contact,
-                normal,
-                up: if let Up::Along(up) = up { up } else { normal },
-                walks_walls: up == Up::Surface,
-                face,
-                links: [NONE; 4],
-                edge: edge_index(lower, axis) as u16,
-                rises,
-            });
         }
     }
 }
 
+/// `ends` are the faces that block the edge's lower and higher end, one of which is `NONE`.
+fn sample_edge(
+    grid: &Grid,
+    brick: &Brick,
+    gravity: BrickGravity,
+    (lower, axis): (IVec3, usize),
+    ends: [u32; 2],
+) -> Option<Surfel> {
+    let (face, rises) = (ends[0].min(ends[1]), ends[1] == NONE);
+    let triangle = &grid.faces[face as usize].triangle;
+    let (origin, along) = ((brick.key * BRICK).as_vec3(), Vec3::AXES[axis]);
+    let (blocked, outward) =
+        if rises { (lower.as_vec3(), along) } else { (lower.as_vec3() + along, -along) };
+    let start = grid.position(origin + blocked);
+    // Half of all edges are under open ground, so those are turned away before any other work.
+    if triangle.height(start) < BEHIND * grid.radius
+        && gravity.rough_up().is_some_and(|up| up.levelness(triangle.normal) > 0.85)
+    {
+        return None;
+    }
+
+    // One Newton step along the edge, from its blocked end to the swept surface.
+    let away = start - triangle.closest_point(start);
+    let depth = grid.radius - away.length();
+    let away = away.normalize_or(outward);
+    let step = (depth / away.dot(outward).max(f32::EPSILON)).clamp(0.0, grid.cell);
+    let point = start + outward * step;
+    let contact = triangle.closest_point(point);
+    let normal = (point - contact).normalize_or(triangle.normal);
+
+    let up = gravity.at((blocked + outward * (step / grid.cell)) / BRICK as f32, normal);
+    let under_floor = away.dot(triangle.normal) < BEHIND && up.levelness(triangle.normal) > 0.5;
+    (!under_floor && up.levelness(normal) >= CEILING).then(|| Surfel {
+        contact,
+        normal,
+        up: up.direction().unwrap_or(normal),
+        walks_walls: up == Up::Surface,
+        on_face: normal.dot(triangle.normal).abs() > ON_FACE,
+        face,
+        links: [NONE; 4],
+        edge: edge_index(lower, axis) as u16,
+        rises,
+    })
+}
+
+/// Where a surfel's neighbour may be.
+struct Turn {
+    /// From the lower end of the surfel's edge to that of the neighbour's.
+    offset: IVec3,
+    axis: usize,
+    rises: bool,
+    /// The neighbour's side that faces back.
+    side: usize,
+}
+
+/// For each of the six ways that a surfel can face, and each side: straight on, up and down.
+/// Where the surface pinches, both turns are there, and up is the one to take.
+static TURNS: LazyLock<[[[Turn; 3]; 4]; 6]> = LazyLock::new(|| {
+    let lower_end = |blocked: IVec3, outward: IVec3| blocked.min(blocked + outward);
+    std::array::from_fn(|facing| {
+        let (axis, rises) = (facing / 2, facing % 2 == 1);
+        let outward = IVec3::AXES[axis] * if rises { 1 } else { -1 };
+        let turn = |blocked: IVec3, facing: IVec3, back: IVec3| {
+            let (axis, rises) = (facing.abs().max_position(), facing.element_sum() > 0);
+            let side = sides(axis, rises).iter().position(|&side| side == back).unwrap_or(0);
+            Turn {
+                offset: lower_end(blocked, facing) - lower_end(IVec3::ZERO, outward),
+                axis,
+                rises,
+                side,
+            }
+        };
+        sides(axis, rises).map(|across| {
+            [
+                turn(across, outward, -across),
+                turn(outward + across, -across, -outward),
+                turn(IVec3::ZERO, across, outward),
+            ]
+        })
+    })
+});
+
 /// Links a surfel to its neighbours. `around` has the tables of the 27 bricks centred on its own.
 fn link(surfels: &mut [Surfel], index: usize, around: &[Option<&EdgeTable>]) {
-    let (blocked, outward) = surfels[index].blocked_end();
-    let find = |blocked: IVec3, outward: IVec3, back: IVec3| {
-        let rises = outward.element_sum() > 0;
-        let lower = BRICK + if rises { blocked } else { blocked + outward };
-        let brick = lower / BRICK;
-        let table = around[((brick.z * 3 + brick.y) * 3 + brick.x) as usize]?;
-        let other = table.get(edge_index(lower % BRICK, outward.abs().max_position()))?;
-        let side = surfels[other].sides().iter().position(|&side| side == back)?;
-        (surfels[other].rises == rises).then_some((4 * other + side) as u32)
-    };
-    // Across each side the surface turns up, goes straight on or turns down.
-    let links = surfels[index].sides().map(|across| {
-        find(blocked + outward + across, -across, -outward)
-            .or_else(|| find(blocked + across, outward, -across))
-            .or_else(|| find(blocked, across, outward))
-            .unwrap_or(NONE)
-    });
-    surfels[index].links = links;
+    let Surfel { edge, rises, links, .. } = surfels[index];
+    let point = i32::from(edge / 3);
+    let lower = BRICK + IVec3::new(point % BRICK, point / BRICK % BRICK, point / BRICK / BRICK);
+    let turns = &TURNS[2 * usize::from(edge % 3) + usize::from(rises)];
+    for side in (0..4).filter(|&side| links[side] == NONE) {
+        let found = turns[side].iter().find_map(|turn| {
+            let lower = (lower + turn.offset).as_uvec3();
+            let brick = lower / BRICK as u32;
+            let table = around[((brick.z * 3 + brick.y) * 3 + brick.x) as usize]?;
+            let other = table.get(edge_index((lower % BRICK as u32).as_ivec3(), turn.axis))?;
+            (surfels[other].rises == turn.rises).then_some((other, turn.side))
+        });
+        if let Some((other, back)) =
+            found.filter(|&(other, back)| surfels[other].links[back] == NONE)
+        {
+            surfels[index].links[side] = (4 * other + back) as u32;
+            surfels[other].links[back] = (4 * index + side) as u32;
+        }
+    }
 }

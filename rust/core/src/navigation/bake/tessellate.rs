@@ -38,7 +38,7 @@ pub fn tessellate(walkable: &Walkable) -> HalfEdges {
                 let index = mesh.vertices.len() as u32;
                 let claim = |side| mesh.origins[half_edge(side) as usize] = index;
                 let (position, normal) = place_vertex(walkable, side, claim);
-                mesh.vertices.push(Vertex { position, normal, edge });
+                mesh.vertices.push(Vertex { position, normal, edge, on_border });
             }
         }
     }

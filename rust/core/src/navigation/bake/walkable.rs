@@ -14,21 +14,21 @@ const SLOPE_TOLERANCE: f32 = 0.002;
 const CLIMB_TOLERANCE: f32 = 0.002;
 /// The creases of a mesh are climbed even with a `max_climb` of zero.
 const MIN_CLIMB: f32 = 0.05;
-/// A contact normal within 2° of its face's is on the face, and not on its edge.
-const ON_FACE: f32 = 0.9994;
 /// A ball whose contact normal has less than this along up has rolled off.
 const MIN_SUPPORT: f32 = 0.05;
 /// A ball hangs between an edge and a wall if the horizontal parts of the two contact normals have
 /// a product below this.
 const WEDGED: f32 = -0.25;
-/// The sine of the tilt, 30°, past which a ball on an edge has sunk, and no longer stands on it.
-const SUNK: f32 = 0.5;
+/// The widest gap that is walked over, as a share of the ball's radius.
+const MAX_GAP: f32 = 0.6;
 /// A contact this far above a floor's plane is a wall, and a lower one is a drop.
 const MIN_WALL: f32 = 0.02;
 /// The share of the ball's radius that is tested for headroom, so that a wall beside it is no roof.
 const HEAD_RADIUS: f32 = 0.9;
 /// A border is at least this far from a surfel, so that a strip of single surfels has a width.
 const MIN_BORDER_GAP: f32 = 0.04;
+/// How much farther the border stays from an obstacle's corner than from its side, in cells.
+const CORNER_ALLOWANCE: f32 = 0.2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -68,7 +68,7 @@ impl<'a> Walkable<'a> {
             min_levelness: libm::cosf(settings.max_slope + SLOPE_TOLERANCE),
             max_rise: settings.max_climb.max(MIN_CLIMB) + CLIMB_TOLERANCE,
             states: Vec::new(),
-            passable: Vec::new(),
+            passable: vec![0; surfels.len()],
             clearances: vec![f32::INFINITY; surfels.len()],
             surfels,
         };
@@ -79,10 +79,10 @@ impl<'a> Walkable<'a> {
             }
         }
         progress.report(0.52)?;
-        this.passable = all.clone().map(|i| this.passable_sides(i)).collect();
+        all.clone().for_each(|i| this.open_sides(i));
         this.erode();
         for i in all {
-            progress.report(0.55 + 0.05 * i as f32 / this.surfels.len() as f32)?;
+            progress.report_step(0.55..0.6, i, this.surfels.len())?;
             let (centre, up) = (this.surfels[i].centre(grid.radius), this.surfels[i].up);
             let foot = this.surfels[i].foot(grid.radius);
             if settings.bounds.is_some_and(|(min, max)| foot.clamp(min, max) != foot) {
@@ -122,7 +122,11 @@ impl<'a> Walkable<'a> {
             // On to the crease, where the ball touches the obstacle too.
             let approach = -planar(other.normal, surfel.normal);
             let gap = (surfel.centre(radius) - other.centre(radius)).dot(other.normal);
-            return toward(approach * (gap.max(0.001) / approach.length_squared().max(0.01)));
+            // Round a corner, the straight edges between border points cut inside them.
+            let has_room = !other.on_face && self.across(index, (side + 2) % 4).is_some();
+            let allowance = if has_room { CORNER_ALLOWANCE * cell } else { 0.0 };
+            let crease = toward(approach * (gap.max(0.001) / approach.length_squared().max(0.01)));
+            return crease - approach.normalize_or_zero() * allowance;
         }
         let fraction = match self.states[other_index] {
             State::NearDrop => {
@@ -135,15 +139,11 @@ impl<'a> Walkable<'a> {
             }),
             _ => 0.5,
         };
-        toward((other.foot(radius) - surfel.foot(radius)) * fraction.max(0.01).min(1.0))
+        toward((other.foot(radius) - surfel.foot(radius)) * fraction.clamp(0.01, 1.0))
     }
 
     fn face_normal(&self, surfel: &Surfel) -> Vec3 {
         self.grid.faces[surfel.face as usize].triangle.normal
-    }
-
-    fn is_on_face(&self, surfel: &Surfel) -> bool {
-        surfel.normal.dot(self.face_normal(surfel)) > ON_FACE
     }
 
     /// The normal of the ground under a surfel: its face's if that is level enough, or else up.
@@ -157,7 +157,7 @@ impl<'a> Walkable<'a> {
     fn classify(&self, surfel: &Surfel) -> State {
         let support = surfel.normal.dot(surfel.up);
         let face_normal = self.face_normal(surfel);
-        if !surfel.walks_walls && surfel.normal.dot(face_normal) < -ON_FACE {
+        if !surfel.walks_walls && surfel.on_face && surfel.normal.dot(face_normal) < 0.0 {
             State::Excluded
         } else if support >= self.min_levelness
             || (support > MIN_SUPPORT && face_normal.dot(surfel.up) >= self.min_levelness)
@@ -216,51 +216,69 @@ impl<'a> Walkable<'a> {
     /// two edges there, as it does in the inner corner of a step, but with no ground below.
     fn is_over_pit(&self, a: &Surfel, b: &Surfel) -> bool {
         let [lean_a, lean_b] = [a, b].map(|it| planar(it.normal, it.up));
-        let (radius, lower) =
-            (self.grid.radius, if lean_a.length() > lean_b.length() { a } else { b });
+        let width = (b.contact - a.contact).dot((lean_a - lean_b).normalize_or_zero());
+        // The probe fits between two edges that meet at a right angle.
+        let probe = (0.25 * width).min(self.grid.radius);
         let has_ground = |share: f32| {
-            let depth = radius * lower.normal.dot(lower.up) + share * self.max_rise;
-            self.grid.touches(lower.centre(radius) - lower.up * depth, 0.9 * SUNK * radius)
+            let middle = a.contact.midpoint(b.contact) + lean_a.midpoint(lean_b) * self.grid.radius;
+            self.grid.touches(middle - a.up * (share * self.max_rise), probe)
         };
-        lean_a.length().max(lean_b.length()) > SUNK
-            && lean_a.dot(lean_b) < 0.5 * lean_a.length() * lean_b.length()
-            && (lean_b - lean_a).dot(b.contact - a.contact) < 0.0
-            && ![0.0, 0.5, 1.0].into_iter().any(has_ground)
+        lean_a.dot(lean_b) < 0.5 * lean_a.length() * lean_b.length()
+            && width > MAX_GAP * self.grid.radius
+            && ![0.0, 0.25, 0.5, 0.75, 1.0].into_iter().any(has_ground)
     }
 
-    fn passable_sides(&self, index: usize) -> u8 {
-        let mut sides = 0;
+    /// Each pair is judged once, so that rounding cannot open it one way only.
+    fn open_sides(&mut self, index: usize) {
         for (side, link) in self.surfels[index].links.into_iter().enumerate() {
             let other = link as usize / 4;
-            // The pair is put in order, so that rounding cannot open it one way only.
-            let passable = link != NONE
+            if other < index
                 && self.is_walkable(index)
                 && self.is_walkable(other)
-                && self.joins(&self.surfels[index.min(other)], &self.surfels[index.max(other)]);
-            sides |= u8::from(passable) << side;
+                && self.joins(&self.surfels[index], &self.surfels[other])
+            {
+                self.passable[index] |= 1 << side;
+                self.passable[other] |= 1 << (link % 4);
+            }
         }
-        sides
     }
 
     fn joins(&self, a: &Surfel, b: &Surfel) -> bool {
         if a.walks_walls || b.walks_walls || a.up.dot(b.up) < 0.5 {
             return true;
         }
-        match (self.is_on_face(a), self.is_on_face(b)) {
+        match (a.on_face, b.on_face) {
             (true, true) => true,
             (false, false) if self.is_over_pit(a, b) => false,
-            _ => self.rise(a, b) <= self.max_rise,
+            _ => self.is_climbable(a, b, 2),
         }
+    }
+
+    /// Small steps may lie between two samples, so a rise that is too high is halved `splits` times.
+    fn is_climbable(&self, a: &Surfel, b: &Surfel, splits: u32) -> bool {
+        if self.rise(a, b) <= self.max_rise {
+            return true;
+        }
+        let centre = a.centre(self.grid.radius).midpoint(b.centre(self.grid.radius));
+        let is_level = |normal: Vec3| normal.dot(a.up) >= self.min_levelness;
+        splits > 0
+            && self.grid.nearest(centre, is_level).is_some_and(|(contact, face)| {
+                let normal = (centre - contact).normalize_or(a.normal);
+                let mut middle = *a;
+                (middle.contact, middle.normal, middle.face) = (contact, normal, face);
+                self.is_climbable(a, &middle, splits - 1)
+                    && self.is_climbable(&middle, b, splits - 1)
+            })
     }
 
     /// Returns how far the mesh has to stay from the contact of a surfel, because of what lies
     /// across a side that cannot be passed. The ball itself already keeps its radius from a wall.
     fn margin(&self, surfel: &Surfel, side: usize) -> f32 {
         let is_drop = match self.surfels.get(surfel.links[side] as usize / 4) {
-            None => !self.is_on_face(surfel),
+            None => !surfel.on_face,
             Some(other) => {
                 (other.contact - surfel.contact).dot(self.ground_normal(surfel)) < MIN_WALL
-                    || (!self.is_on_face(surfel) && Self::is_wedged(surfel, other))
+                    || (!surfel.on_face && Self::is_wedged(surfel, other))
             }
         };
         let radius = self.settings.agent_radius;
@@ -302,7 +320,7 @@ impl<'a> Walkable<'a> {
     /// On a slope the ball touches uphill of where it stands, and both places count.
     fn distance(&self, surfel: &Surfel, edge: Vec3) -> f32 {
         let distance = surfel.contact.distance(edge);
-        if !self.is_on_face(surfel) {
+        if !surfel.on_face {
             return distance;
         }
         let height = self.grid.radius / surfel.normal.dot(surfel.up).max(0.5);

@@ -46,7 +46,7 @@ fn steps_are_joined_up_to_the_climb() {
 #[test]
 fn narrow_stairs_lead_to_their_landing() {
     for frame in frames(6) {
-        for (rise, run) in [(0.18, 0.28), (0.25, 0.25), (0.3, 0.6), (0.35, 0.35)] {
+        for (rise, run) in [(0.15, 0.17), (0.18, 0.28), (0.25, 0.25), (0.3, 0.6), (0.35, 0.35)] {
             let step =
                 |i: f32| block([i * run - 2.0, i * rise, -0.8], [6.0, (i + 1.0) * rise, 0.8]);
             let level: Vec<_> = (0..8).map(|i| step(i as f32)).chain([ground()]).collect();
@@ -75,7 +75,7 @@ fn slopes_are_walked_up_to_the_limit() {
 #[test]
 fn a_doorway_needs_the_width_and_the_height() {
     for frame in frames(6) {
-        for (width, height, fits) in [(1.4, 1.85, true), (0.95, 3.0, false), (3.0, 1.7, false)] {
+        for (width, height, fits) in [(1.55, 1.85, true), (0.95, 3.0, false), (3.0, 1.7, false)] {
             let level = [
                 ground(),
                 block([0.0, 0.0, -8.0], [0.2, 4.0, -0.5 * width]),

@@ -1,0 +1,111 @@
+//! Gathers the colliders' triangles, each with the space in which it can be the nearest one.
+
+use std::hash::BuildHasher;
+
+use glam::Vec3;
+
+use super::collider::Collider;
+use super::{
+    BakeError, BakeSettings, HashMap, MAX_CELLS, MAX_EXTENT_CELLS, MAX_TRIANGLES, Progress,
+};
+use crate::math::square;
+use crate::navigation::triangle::Triangle;
+
+/// Normals that differ by more than this, about 30°, meet at a corner and not on smooth ground.
+const MAX_SPREAD: f32 = 0.5;
+/// Covers rounding, and the shortening of a mean of such normals. It is a share of the radius.
+const SLACK: f32 = 0.05;
+
+pub struct Face {
+    pub triangle: Triangle,
+    pub collider: u32,
+    /// How far the centre of a ball that rests on it may lie outside its bounds, along each axis.
+    /// In the middle of a smooth mesh that is only along its normal, which spares most of the work.
+    pub reach: Vec3,
+}
+
+impl Face {
+    pub fn reach_bounds(&self) -> (Vec3, Vec3) {
+        let (min, max) = self.triangle.bounds();
+        (min - self.reach, max + self.reach)
+    }
+}
+
+/// The triangles that meet at one vertex.
+struct Fan {
+    normal_bounds: (Vec3, Vec3),
+    /// Each triangle adds the hash of its next corner and takes away that of its previous one, so
+    /// this is zero if the fan is closed.
+    opening: u64,
+}
+
+/// Returns the triangles that reach into `bounds`, if they are within the limits.
+pub fn gather(
+    colliders: &[Collider],
+    settings: &BakeSettings,
+    bounds: (Vec3, Vec3),
+    progress: &Progress,
+) -> Result<Vec<Face>, BakeError> {
+    let radius = settings.cell_and_radius().1;
+    let (mut faces, mut area, mut extent) = (Vec::new(), 0.0, 0.0_f32);
+    for (index, collider) in colliders.iter().enumerate() {
+        progress.report(0.0)?;
+        collider.triangulate(|corners| {
+            let Some(triangle) = Triangle::new(corners) else { return Ok(()) };
+            let (min, max) = triangle.bounds();
+            let (min, max) = (min.max(bounds.0), max.min(bounds.1));
+            if min.cmple(max).all() {
+                // No plane has more area inside a box than three of the box's sides.
+                let size = max - min;
+                let sides = size.x * size.y + size.y * size.z + size.z * size.x;
+                area += f64::from(triangle.area().min(sides));
+                extent = extent.max(min.abs().max(max.abs()).max_element());
+                faces.push(Face { triangle, collider: index as u32, reach: Vec3::splat(radius) });
+            }
+            if faces.len() > MAX_TRIANGLES { Err(BakeError::TooManyTriangles) } else { Ok(()) }
+        })?;
+    }
+    let limit = MAX_CELLS * f64::from(square(settings.cell_size));
+    let max_extent = MAX_EXTENT_CELLS * settings.cell_size;
+    if faces.is_empty() {
+        return Err(BakeError::NoColliders);
+    } else if area > limit {
+        return Err(BakeError::TooLarge { area, limit });
+    } else if extent > max_extent {
+        return Err(BakeError::TooFar { limit: max_extent });
+    }
+    faces.chunk_by_mut(|a, b| a.collider == b.collider).for_each(narrow_reach);
+    Ok(faces)
+}
+
+/// From the nearest point of a mesh, a ball's centre lies along a mean of the normals that meet
+/// there, unless that is the mesh's border.
+fn narrow_reach(faces: &mut [Face]) {
+    let hasher = foldhash::quality::FixedState::default();
+    let (mut fans, mut indices) = (Vec::<Fan>::new(), HashMap::default());
+    indices.reserve(faces.len() / 2);
+    let mut fans_of_faces = Vec::with_capacity(faces.len());
+    for Face { triangle, .. } in &*faces {
+        let corners = triangle.corners.map(|corner| {
+            *indices.entry(corner.to_array().map(f32::to_bits)).or_insert_with(|| {
+                fans.push(Fan { normal_bounds: (triangle.normal, triangle.normal), opening: 0 });
+                fans.len() as u32 - 1
+            })
+        });
+        let hashes = corners.map(|corner| hasher.hash_one(corner));
+        for (i, corner) in corners.into_iter().enumerate() {
+            let Fan { normal_bounds: (min, max), opening } = &mut fans[corner as usize];
+            (*min, *max) = (min.min(triangle.normal), max.max(triangle.normal));
+            *opening = opening.wrapping_add(hashes[(i + 1) % 3]).wrapping_sub(hashes[(i + 2) % 3]);
+        }
+        fans_of_faces.push(corners);
+    }
+    for (face, corners) in faces.iter_mut().zip(fans_of_faces) {
+        let [a, b, c] = corners.map(|corner| &fans[corner as usize]);
+        let min = a.normal_bounds.0.min(b.normal_bounds.0).min(c.normal_bounds.0);
+        let max = a.normal_bounds.1.max(b.normal_bounds.1).max(c.normal_bounds.1);
+        if a.opening | b.opening | c.opening == 0 && min.distance(max) < MAX_SPREAD {
+            face.reach *= (min.abs().max(max.abs()) + SLACK).min(Vec3::ONE);
+        }
+    }
+}
