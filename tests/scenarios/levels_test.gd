@@ -1,19 +1,7 @@
 extends "walking.gd"
 ## Levels as people build them, and characters of every shape in them.
 
-const Overlap := preload("res://tests/harness/overlap.gd")
-
 const FLOORS := ["tiles", "two-sided", "height map", "boundary", "csg", "grid map", "scaled"]
-
-## In metres. Godot Physics misplaces some contacts at the corners of solids: see docs/limits.md.
-const KNOWN_FAILURES := {
-	"GodotPhysics3D":
-	{
-		"test_stays_out_of_a_random_level(capsule, hull, false, 1)": {deepest = 0.056},
-		"test_stays_out_of_a_random_level(cylinder, box, false, 3)": {deepest = 0.047},
-		"test_stays_out_of_a_random_level(cylinder, box, true, 3)": {deepest = 0.073},
-	}
-}
 
 
 func build_floor(kind: String) -> void:
@@ -97,7 +85,7 @@ func test_follows_rolling_terrain(shape: String) -> void:
 	map.map_data = range(41 * 41).map(func(i): return sin(i % 41 * 0.6) * cos(i / 41 * 0.5))
 	solid(map)
 	stand(Vector3(-15, 1.5, -3), Vector3.UP, {shape = shape_named(shape)})
-	await until("landed", body.is_on_floor)
+	await until("landed", body.gravity_mover.is_on_floor)
 	var seen := await walk(heading(12.0), 5.0)
 	equal("airborne", seen.airborne, 0)
 	at_least("slowest", seen.slowest, 3.5)
@@ -185,7 +173,7 @@ func test_follows_its_shape_when_that_changes() -> void:
 	collider.shape = box_shape(Vector3.ONE * 2.2)
 	await tick()
 	near("swapped", pos().y, 0.9 + GAP, 0.002)
-	expect("still standing", body.is_on_floor())
+	expect("still standing", body.gravity_mover.is_on_floor())
 
 
 func test_every_shape_of_a_body_collides() -> void:
@@ -208,57 +196,3 @@ func test_a_locked_axis_holds_against_a_slanted_wall() -> void:
 	await walk(heading(30.0), 1.5)
 	equal("z", pos().z, 0.0)
 	near("x", pos().x, 3.0 - (0.5 + RADIUS + GAP) / cos(0.5), 0.005)
-
-
-func sweep_overlap_is_measured_on_the_real_shape() -> Array:
-	return SHAPES
-
-
-## A corner of a cube is pressed 2 cm into the shape's side, and then held 2 cm clear of it.
-func test_overlap_is_measured_on_the_real_shape(shape: String) -> void:
-	var overlap := Overlap.new(shape_named(shape))
-	var reach: float = {box = 0.35, convex = RADIUS * cos(PI / 8.0)}.get(shape, RADIUS)
-	var side := heading(22.5 if shape == "convex" else 0.0)
-	var turn := Basis(Quaternion(side, -Vector3.ONE.normalized()))
-	for inside: float in [0.02, -0.02]:
-		var at := Transform3D(turn, Vector3.ONE + Vector3.ONE.normalized() * (reach - inside))
-		near("depth", overlap.depth(at, box_shape(Vector3.ONE * 2.0)), maxf(inside, 0.0), 0.0005)
-
-
-func sweep_stays_out_of_a_random_level() -> Array:
-	return combine(SHAPES, MAKES, [false, true], [1, 2, 3])
-
-
-func test_stays_out_of_a_random_level(
-	shape: String, make: String, surface_aligned: bool, level: int
-) -> void:
-	var random := RandomNumberGenerator.new()
-	random.seed = hash([shape, make, surface_aligned, level])
-	var any := func():
-		return Vector3(random.randfn(), random.randfn(), random.randfn()).normalized()
-	var overlap := Overlap.new(shape_named(shape))
-	for wall: CollisionShape3D in room(Vector3.ONE * 10.0).get_children():
-		overlap.add_box(wall.global_transform, wall.shape)
-	for i in 30:
-		var at := Transform3D(Basis(any.call(), (i % 2) * random.randf() * TAU), any.call() * 5.5)
-		var size: Vector3 = any.call().abs() * 3.0 + Vector3.ONE * 0.1
-		made(make, at, size)
-		overlap.add_box(at, box_shape(size))
-	var options := {shape = shape_named(shape), profile = {walk_speed = 8.0}}
-	spawn(Vector3.ZERO, Vector3.UP, options.merged({align_to_surface = surface_aligned}))
-	var deepest := 0.0
-	var path := 0.0
-	for i in 300:
-		if i % 20 == 0:
-			drive(any.call())
-		if random.randf() < 0.02:
-			body.request_jump()
-		if i == 150:
-			body.up_direction = any.call()
-		var before: Vector3 = body.global_position
-		await tick()
-		path += before.distance_to(body.global_position)
-		deepest = maxf(deepest, overlap.deepest(body.global_transform))
-	# Jolt rounds a solid's edges, which lets a body about 3 cm into a corner.
-	at_most("deepest", deepest, 0.04)
-	at_least("path", path, 8.0)

@@ -99,3 +99,62 @@ func test_characters_slide_past_each_other() -> void:
 	drive(Vector3.LEFT, other)
 	at_most("lift", (await walk(Vector3.RIGHT, 1.5)).high, 0.021)
 	at_least("passed", pos().x - pos(other).x, 5.0)
+
+
+func sweep_walks_and_jumps_with_a_character_on_its_head() -> Array:
+	return combine(["capsule", "box"], [-0.1, 0.1])
+
+
+func test_walks_and_jumps_with_a_character_on_its_head(shape: String, ahead: float) -> void:
+	ground()
+	stand(Vector3.ZERO, Vector3.UP, {shape = shape_named(shape)})
+	var rider: Variant = stand(Vector3(ahead, HEIGHT + 0.05, 0))
+	await settle()
+	at_least("slowest", (await walk(Vector3.RIGHT, 1.0)).slowest, 4.9)
+	near("rider", pos(rider) - pos(), Vector3(ahead, HEIGHT, 0), 0.3)
+	body.request_jump()
+	at_least("lowest", (await walk(Vector3.ZERO, 1.5)).low, 0.0)
+	at_most("rider's height", feet(rider).y, HEIGHT + 0.05)
+
+
+func sweep_a_loose_ball_does_not_fling_it() -> Array:
+	return [1.0, 5.0, 40.0]
+
+
+## A fall from the top of the ball ends at 4.6 m/s.
+func test_a_loose_ball_does_not_fling_it(mass: float) -> void:
+	ground()
+	ball(Vector3.UP * 0.5, 0.5, configure(RigidBody3D.new(), {mass = mass}))
+	stand(Vector3(0.1, 1.08, 0))
+	at_most("fastest", (await walk(Vector3.ZERO, 3.0)).fastest, 4.6)
+
+
+func test_its_weight_tips_a_seesaw() -> void:
+	ground()
+	block(Vector3(-0.05, 0, -1), Vector3(0.05, 0.3, 1))
+	var plank := crate(Vector3.UP * 0.35, Vector3(5, 0.1, 1), 20.0, 1.0)
+	crate(Vector3(-2, 0.6, 0), Vector3.ONE * 0.4, 50.0, 1.0)
+	stand(Vector3(2, 0.4, 0))
+	await seconds(2.0)
+	at_most("slope", plank.basis.x.y, -0.08)
+
+
+func test_walks_over_light_debris_at_its_own_speed() -> void:
+	ground()
+	for i in 20:
+		var size := Vector3(0.3, 0.08 + 0.04 * (i % 5), 0.25)
+		crate(Vector3(2 + i * 0.45, size.y / 2.0, sin(i * 2.4) * 0.35), size, 1.0)
+	stand()
+	await settle()
+	at_most("fastest", (await walk(Vector3.RIGHT, 2.5)).fastest, 10.0)
+	at_least("covered", pos().x, 10.0)
+
+
+func test_rides_a_light_sled() -> void:
+	ground()
+	var sled := crate(Vector3.UP * 0.1, Vector3(2, 0.2, 2), 1.0, 0.0)
+	stand(Vector3.UP * 0.2)
+	await settle()
+	sled.linear_velocity = Vector3.RIGHT * 2.0
+	await seconds(1.0)
+	at_least("carried", pos().x, 1.5)

@@ -3,17 +3,6 @@ extends "walking.gd"
 
 const ALIGNED := {align_to_surface = true}
 
-## On Jolt a flat foot falls off a mesh this thin: see docs/limits.md.
-const KNOWN_FAILURES := {
-	"Jolt Physics":
-	{
-		"test_goes_round_the_outside_of_a_plate(box, mesh, 0.05, 1.5)":
-		{"faces left": 2, "ticks": 1887, "airborne": 1764},
-		"test_goes_round_the_outside_of_a_plate(box, mesh, 0.05, 8.0)":
-		{"faces left": 1, "ticks": 387, "airborne": 344},
-	}
-}
-
 
 ## Holds "forward" in the XY plane until it has stood on each face in turn.
 func tour(faces: Array, length: float, speed := 5.0) -> void:
@@ -25,7 +14,7 @@ func tour(faces: Array, length: float, speed := 5.0) -> void:
 		drive(before.cross(Vector3.BACK).normalized())
 		await tick()
 		seen.ticks += 1
-		seen.airborne += int(not body.is_on_floor())
+		seen.airborne += int(not body.gravity_mover.is_on_floor())
 		seen.turn = maxf(seen.turn, lean(before))
 		seen.veer = maxf(seen.veer, absf(pos().z))
 		if lean(faces[0]) < 10.0:
@@ -116,7 +105,7 @@ func test_rough_ground_neither_throws_nor_shakes_it() -> void:
 	for i in 300:
 		var before := up_of()
 		await tick()
-		seen.airborne += int(not body.is_on_floor())
+		seen.airborne += int(not body.gravity_mover.is_on_floor())
 		seen.lean = maxf(seen.lean, lean())
 		seen.turn = maxf(seen.turn, lean(before))
 	equal("airborne", seen.airborne, 0)
@@ -130,7 +119,7 @@ func test_walking_beside_a_wall_does_not_lean() -> void:
 	stand(Vector3(-15, -3, 1.5), Vector3.UP, ALIGNED)
 	await seconds(1.0)
 	await walk(heading(10.0), 3.0)
-	expect("beside the wall", body.is_on_wall())
+	expect("beside the wall", body.gravity_mover.is_on_wall())
 	at_most("lean", lean(), 0.1)
 
 
@@ -149,7 +138,7 @@ func test_a_jump_on_the_ceiling_comes_back_to_it() -> void:
 	await settle()
 	body.request_jump()
 	near("lowest", (await walk(Vector3.ZERO, 1.2)).low, 10.0 - GAP - 1.2, 0.01)
-	expect("back", body.is_on_floor())
+	expect("back", body.gravity_mover.is_on_floor())
 
 
 func test_the_sweep_gives_the_normal_within_its_reach() -> void:

@@ -1,6 +1,6 @@
 //! The character's own shapes, as geometry that the mover can measure.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use smallvec::SmallVec;
 
 use crate::world::CONTACT_RANGE;
@@ -69,19 +69,23 @@ impl ConvexShape {
         }
     }
 
-    /// The radius of the sphere that `World::ball_overlaps` uses: a round shape's own, or a flat
-    /// shape's bounding sphere, grown by `CONTACT_RANGE`.
-    pub fn ball_radius(&self) -> f32 {
+    /// The radius of the least sphere about the shape's origin that holds it.
+    pub fn bounding_radius(&self) -> f32 {
         match *self {
-            Self::Capsule { radius, .. } => radius + CONTACT_RANGE,
-            _ => {
-                let (low, high) = bounds(|axis| self.extent(axis));
-                high.max(-low).length() + CONTACT_RANGE
-            }
+            Self::Capsule { radius, half_spine } => radius + half_spine,
+            Self::Cylinder { radius, half_height } => Vec2::new(radius, half_height).length(),
+            Self::Box { half_size } => half_size.length(),
+            Self::Convex { ref points } => points.iter().map(|it| it.length()).fold(0.0, f32::max),
         }
     }
 
-    /// Returns the shape that contact queries use: larger by about `CONTACT_RANGE` on every side.
+    /// The radius of the sphere that `World::ball_overlaps` uses: a round shape's own, or a flat
+    /// shape's bounding sphere, grown by `CONTACT_RANGE`.
+    pub fn ball_radius(&self) -> f32 {
+        CONTACT_RANGE + if self.is_round() { self.half_thickness() } else { self.bounding_radius() }
+    }
+
+    /// Returns the shape that the engine is queried with: larger by about `CONTACT_RANGE` on every side.
     pub fn grown(&self) -> Self {
         match *self {
             Self::Capsule { radius, half_spine } => {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::math::{Displacement, Pose};
+use crate::math::{Displacement, Pose, square};
 use crate::motion::{Frame, NodeId};
 
 /// How much a shape is grown for a contact query, and so how far around itself the body sees in
@@ -14,6 +14,14 @@ pub const CONTACT_RANGE: f32 = 0.1;
 pub struct ContactPair {
     pub on_body: Vec3,
     pub on_collider: Vec3,
+}
+
+impl ContactPair {
+    /// Returns whether a round part is further inside than a substep can take it. Its spine may
+    /// then be through a mesh, where an engine cannot tell which side it belongs on.
+    pub fn is_deep(&self, radius: f32) -> bool {
+        self.on_body.distance_squared(self.on_collider) > square(CONTACT_RANGE + 0.75 * radius)
+    }
 }
 
 /// What moves a collider.
@@ -70,6 +78,7 @@ pub struct RigidState {
 /// The physics space as one body sees it: never itself, and only what it collides with.
 pub trait World {
     /// Calls `each` for every overlap of `CompoundShape::parts[part]`, grown and placed at `pose`.
+    /// The pairs are those of `Geometry::collide` if the part is flat, or if any `is_deep`.
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair));
 
     /// As `overlaps`, for a sphere with the part's `ball_radius`.

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::air::AirMode;
+use super::air::{self, AirMode};
 use super::character::Character;
 use super::contacts::{ContactQuery, Contacts, StartFloor};
 use super::context::MoveContext;
@@ -11,7 +11,7 @@ use super::ground::{self, FloorResult, Ground, StepLimits};
 use super::report::MoveReport;
 use super::substeps::{self, MoveEnd};
 use super::tolerances::{CONTACT_TOLERANCE, MAX_FIT_SHIFT, MIN_TAKEOFF_SPEED, TAKEOFF_SPEED_SHARE};
-use super::{MoveMode, MoveRequest, Ride, platform, push};
+use super::{MoveMode, MoveRequest, Ride, debris, platform, push};
 use crate::motion::{Floor, Footing, Motion};
 use crate::settings::Settings;
 use crate::shape::CompoundShape;
@@ -101,19 +101,25 @@ impl<W: World> Mover<'_, W> {
         let start_ground = motion.floor.map(|floor| Ground { floor, collider });
         let floor = StartFloor { collider, point: motion.floor.map(|floor| floor.point) };
         let character = Character::new(shape, settings, motion, delta);
-        let character = character.with_surface_alignment(motion);
+        let character = character.with_surface_alignment(motion).with_turn_from(last_rotation);
         let cx = &mut MoveContext::new(self, character, floor, motion, report);
         cx.progress.set_velocity(settings.unlocked(motion.velocity - motion.frames.drift));
 
         let end = move_shape(cx, motion, &request, last_rotation, start, start_ground);
+        let end = if request.mode == MoveMode::Held {
+            end
+        } else {
+            refuse_deeper(cx, end, start, start_ground)
+        };
 
         let moved = settings.unlocked(end.centre - start);
         motion.velocity = cx.progress.velocity();
         (motion.wall, motion.on_ceiling) = (cx.touching.wall(), cx.touching.is_on_ceiling());
         track_fall(motion, request.mode, &end, moved, report);
         motion.pose.origin += moved;
-        platform::hand_over(self, motion, request.mode, end.ground, delta);
-        if let Some(ground) = &end.ground {
+        let ground = end.ground.map(|it| debris::see_through(self, it, motion.gravity_up()));
+        platform::hand_over(self, motion, request.mode, ground, delta);
+        if let Some(ground) = &ground {
             push::press_on_floor(self.world, settings, motion, ground.collider, delta, report);
         }
         motion.velocity = settings.unlocked(motion.velocity);
@@ -148,8 +154,35 @@ fn move_shape(
             let gravity = character.settings().gravity(motion.pull);
             substeps::walk(cx, centre, ground, gravity, request.slips)
         }
-        None => substeps::fly(cx, centre, request, air_mode),
+        None => {
+            if air_mode == AirMode::CanLand && motion.floor.is_none() {
+                air::keep_sliding(cx, motion);
+            }
+            substeps::fly(cx, centre, request, air_mode)
+        }
     }
+}
+
+/// Takes back a move that has left a flat part deeper in the level than it began, as one can that
+/// runs out of queries in a tight corner. What overlap is left is reported, so that a turn waits.
+fn refuse_deeper(
+    cx: &mut MoveContext<impl World>,
+    end: MoveEnd,
+    start: Vec3,
+    ground: Option<Ground>,
+) -> MoveEnd {
+    let depth = cx.query.flat_depth_at(end.centre);
+    if depth == 0.0 {
+        return end;
+    }
+    let depth_before = cx.query.flat_depth_at(start);
+    if depth < depth_before + CONTACT_TOLERANCE {
+        cx.report.overlap = cx.report.overlap.max(depth);
+        return end;
+    }
+    (cx.report.overlap, cx.report.step_lift, cx.report.outcome.stepped) = (depth_before, 0.0, None);
+    cx.progress.stop();
+    MoveEnd { ground, ..MoveEnd::airborne(start) }
 }
 
 /// Returns whether the velocity leaves the floor. It has to point up for the body too: a level

@@ -9,9 +9,13 @@ use super::depenetrate::{depenetrate, solve_penetration};
 use super::ground::{self, FloorResult, Ground, StepLimits};
 use super::report::SurfaceKind;
 use super::solver::{self, MAX_PLANES, Plane, Planes};
-use super::tolerances::{CONTACT_TOLERANCE, MAX_QUERIES, MAX_TRUSTED_SHIFT, MIN_TAKEOFF_SPEED};
-use crate::motion::{Floor, Footing};
-use crate::world::{CONTACT_RANGE, World};
+use super::tolerances::{
+    CONTACT_TOLERANCE, MAX_QUERIES, MAX_TRUSTED_SHIFT, MIN_CRUSHED_GAP, MIN_TAKEOFF_SPEED,
+    RISER_COS,
+};
+use crate::math::direction;
+use crate::motion::{Floor, Footing, Motion};
+use crate::world::{CONTACT_RANGE, ColliderKind, World};
 
 /// How an airborne body treats slopes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +54,7 @@ pub fn substep(
         }
         if shift.length() > MAX_TRUSTED_SHIFT {
             cx.query.gather_after_correction(shift);
-        } else if !cx.query.recheck_internal_edges(shift) {
+        } else if !cx.query.recheck(shift) {
             let wedge = if mode == AirMode::CanLand { find_wedge(cx, shift) } else { None };
             return (cx.query.shifted_centre(shift), wedge);
         }
@@ -78,6 +82,9 @@ pub fn resolve_stuck(
         }
         None => cx.progress.stop(),
     }
+    if overlap > cx.character().margin() {
+        centre = short_of_faces(&mut cx.query, from, centre);
+    }
     cx.report.overlap = cx.report.overlap.max(overlap - cx.character().margin());
 
     let (shift, can_land) = (centre - cx.query.centre(), mode == AirMode::CanLand);
@@ -97,6 +104,30 @@ pub fn resolve_stuck(
         }
     }
     (centre, ground.or_else(|| if can_land { find_wedge(cx, shift) } else { None }))
+}
+
+/// Gives a body that is sliding down a steep slope the sideways speed that steering has taken since
+/// the last move. The slope would turn that loss into lift, and hold the body up.
+pub fn keep_sliding(cx: &mut MoveContext<impl World>, motion: &Motion) {
+    let (up, velocity) = (cx.up(), cx.progress.velocity());
+    let Some(slope) = motion.wall.filter(|normal| normal.dot(up) > RISER_COS) else { return };
+    let along_slope = Plane { normal: slope, offset: -velocity.dot(up) * slope.dot(up) };
+    let Some(Plane { normal: outward, offset }) = cx.character().vertical_plane(along_slope) else {
+        return;
+    };
+    let speed = (motion.real_velocity - cx.progress.frame_velocity()).dot(outward).min(offset);
+    if speed > velocity.dot(outward).max(0.0) {
+        cx.progress.set_velocity(velocity + outward * (speed - velocity.dot(outward)));
+    }
+}
+
+/// Returns `to`, or the point short of the first face on the way there. Crushed as it may be, a body
+/// whose centre stays on its side of each surface comes out on that side.
+fn short_of_faces(query: &mut ContactQuery<impl World>, from: Vec3, to: Vec3) -> Vec3 {
+    let Some(way) = direction(to - from) else { return to };
+    let hit = query.world().ray(from, to - from + way * MIN_CRUSHED_GAP);
+    hit.filter(|hit| hit.collider.kind == ColliderKind::Solid)
+        .map_or(to, |hit| from + way * (hit.point.distance(from) - MIN_CRUSHED_GAP).max(0.0))
 }
 
 fn identify_steep_contacts(query: &mut ContactQuery<impl World>) {

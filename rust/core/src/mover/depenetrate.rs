@@ -18,7 +18,7 @@ pub fn depenetrate(query: &mut ContactQuery<impl World>, mut centre: Vec3) -> (V
         if shift.length() > MAX_TRUSTED_SHIFT {
             query.gather_after_correction(shift);
             centre = query.centre();
-        } else if overlap > 0.0 || !query.recheck_internal_edges(shift) {
+        } else if overlap > 0.0 || !query.recheck(shift) {
             break;
         }
     }

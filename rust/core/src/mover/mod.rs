@@ -4,15 +4,18 @@
 //! its target can be trusted. `contacts` turns that query into planes. `ground` (with `steps`) or
 //! `air` then asks the `solver` for the nearest free position. `platform` carries the body before
 //! the move and hands velocity over after it, and `push` works out impulses for rigid bodies.
+//! A world answers the overlap queries of flat shapes by means of `narrow_phase`.
 
 mod advance;
 mod air;
 mod character;
 mod contacts;
 mod context;
+mod debris;
 mod depenetrate;
 mod ground;
 mod launch;
+mod narrow_phase;
 mod platform;
 mod push;
 mod report;
@@ -26,6 +29,7 @@ mod tolerances;
 
 pub use advance::Mover;
 pub use contacts::{Contacts, repeat_resting_query};
+pub use narrow_phase::{Geometry, HeightField, TriangleMesh};
 pub use platform::{FrameView, Ride, adopt_velocity, are_frames_still};
 pub use report::{Collision, MoveReport, Push, SurfaceKind};
 pub use request::{MoveMode, MoveOutcome, MoveRequest};

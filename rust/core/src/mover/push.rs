@@ -1,14 +1,17 @@
 //! The impulses that a character applies to rigid bodies: by running into them, and by its weight.
 
+use glam::Vec3;
+
 use super::contacts::Contact;
 use super::context::MoveContext;
 use super::report::{MoveReport, Push};
+use crate::math::{planar, square};
 use crate::motion::Motion;
 use crate::settings::Settings;
 use crate::world::{Collider, ColliderKind, World};
 
 /// A solver cannot hold a light body still under more than about this many times its own mass.
-const MAX_MASS_RATIO: f32 = 10.0;
+pub const MAX_MASS_RATIO: f32 = 10.0;
 
 /// Pushes the rigid body at a blocking contact, at most once in a move, as an inelastic collision.
 /// Returns its speed along the normal afterwards (zero or less), or `None` if it is not rigid.
@@ -52,6 +55,21 @@ pub fn press_on_floor(
     {
         let mass = settings.push_mass.min(MAX_MASS_RATIO * rigid.mass);
         let impulse = motion.gravity_up() * (-mass * settings.gravity(motion.pull) * delta);
-        report.add_push(Push { collider, point: floor.point, impulse, is_weight: true });
+        let arm = world.frame(collider).map_or(Vec3::ZERO, |it| floor.point - it.pose.origin);
+        let share = tipping_share(arm, motion.gravity_up(), rigid.mass, settings.push_mass);
+        let point = floor.point - planar(arm, motion.gravity_up()) * (1.0 - share);
+        report.add_push(Push { collider, point, impulse, is_weight: true });
     }
+}
+
+/// Returns the share of the weight's torque that turns the floor, whose centre is `arm` from the feet.
+///
+/// A floor that rolls carries the character sideways, and the rest of the torque goes into that. So a
+/// seesaw feels nearly all of it, and a light ball next to none.
+fn tipping_share(arm: Vec3, up: Vec3, floor_mass: f32, own_mass: f32) -> f32 {
+    /// A solid ball's moment of inertia, over its mass and its squared radius.
+    const BALL: f32 = 0.4;
+    let floor_inertia = BALL * floor_mass * arm.length_squared();
+    let total = floor_inertia + own_mass * square(arm.dot(up));
+    if total > 0.0 { floor_inertia / total } else { 1.0 }
 }

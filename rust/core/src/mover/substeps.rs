@@ -157,7 +157,7 @@ fn slip_velocity(cx: &MoveContext<impl World>, floor: &Floor, gravity: f32) -> V
     if grips {
         Vec3::ZERO
     } else {
-        downhill.normalize() * floor.slip + downhill * (gravity * character.delta())
+        downhill.normalize_or_zero() * floor.slip + downhill * (gravity * character.delta())
     }
 }
 

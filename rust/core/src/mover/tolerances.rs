@@ -40,6 +40,8 @@ pub const MAX_QUERIES: usize = 8;
 pub const MAX_TRUSTED_SHIFT: f32 = 0.5 * CONTACT_RANGE;
 /// A shape fits if it comes clear by moving less than this, which a player does not notice.
 pub const MAX_FIT_SHIFT: f32 = 0.02;
+/// A crushed body's centre keeps this far from a face, so that rounding cannot put it behind.
+pub const MIN_CRUSHED_GAP: f32 = 0.02;
 /// Rigid bodies come to rest up to 2 cm inside a character, and must not push it backwards.
 pub const RIGID_SLOP: f32 = 0.03;
 
@@ -72,9 +74,8 @@ pub const EDGE_ROUNDING: f32 = 0.02;
 pub const CAPSULE_SIDE_SIN: f32 = 0.05;
 /// At more than 15° it is so far round a cap that only one point can be the nearest.
 pub const CAPSULE_CAP_SIN: f32 = 0.26;
-/// A flat part that seems to have begun a substep deeper than this has a ghost contact: a real
-/// overlap would have been resolved by the substep before.
-pub const GHOST_DEPTH: f32 = 0.02;
+/// A faster tilt, in rad/s, is a turn to a new up. Running round a 4 m planet stays below it.
+pub const MIN_TUMBLE_SPEED: f32 = 2.0;
 
 // Floors
 

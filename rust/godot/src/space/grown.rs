@@ -6,6 +6,7 @@ use std::rc::{Rc, Weak};
 use godot::classes::{PhysicsServer3D, Shape3D};
 use godot::prelude::*;
 use gravity_core::shape::ConvexShape;
+use gravity_core::world::CONTACT_RANGE;
 
 use super::shapes::resource;
 
@@ -14,12 +15,14 @@ thread_local! {
 }
 
 pub struct Grown {
-    of: ConvexShape,
+    pub of: ConvexShape,
     /// The part, grown.
     pub shape: Rid,
-    /// The ball that checks on its contacts.
+    /// A sphere of the part's `ball_radius`.
     pub ball: Rid,
-    _owners: [Gd<Shape3D>; 2],
+    /// A sphere that holds the whole grown part.
+    pub bounding_ball: Rid,
+    _owners: [Gd<Shape3D>; 3],
 }
 
 impl Grown {
@@ -40,14 +43,16 @@ impl Grown {
         let mut shape = resource(&of.grown());
         // Jolt would round its edges by the margin.
         shape.set_margin(0.0);
-        let ball = resource(&ConvexShape::Capsule { radius: of.ball_radius(), half_spine: 0.0 });
+        let [ball, bounding_ball] = [of.ball_radius(), of.bounding_radius() + CONTACT_RANGE]
+            .map(|radius| resource(&ConvexShape::Capsule { radius, half_spine: 0.0 }));
         // With physics on its own thread, this waits until the new shapes have reached the engine.
-        PhysicsServer3D::singleton().shape_get_data(ball.get_rid());
+        PhysicsServer3D::singleton().shape_get_data(bounding_ball.get_rid());
         Self {
             of: of.clone(),
             shape: shape.get_rid(),
             ball: ball.get_rid(),
-            _owners: [shape, ball],
+            bounding_ball: bounding_ball.get_rid(),
+            _owners: [shape, ball, bounding_ball],
         }
     }
 }

@@ -4,6 +4,8 @@ mod broad_phase;
 mod colliders;
 mod contact_hash;
 mod desync;
+mod exact;
+mod geometry;
 mod grown;
 mod obstacles;
 mod queries;

@@ -14,6 +14,7 @@ use gravity_core::math::{Pose, direction};
 use gravity_core::world::ContactPair;
 
 use super::broad_phase::{BroadPhase, Found, Path};
+use super::geometry::MeshCache;
 use crate::convert::{ToCore, ToEngine};
 
 /// The engine allocates and clears room for every pair asked for, so start small.
@@ -67,6 +68,12 @@ impl QueryFilter {
         &self.excluded
     }
 
+    /// Returns a filter that also leaves out `bodies`.
+    pub fn without(&self, bodies: impl Iterator<Item = Rid>) -> Self {
+        let excluded = self.excluded.iter().copied().chain(bodies).collect();
+        Self { mask: self.mask, excluded, ..Self::default() }
+    }
+
     fn list(&mut self) -> &Array<Rid> {
         self.list.get_or_insert_with(|| self.excluded.iter().copied().collect())
     }
@@ -112,6 +119,11 @@ pub struct Queries {
     /// What the last ray hit, if there was no `ray` to cast it with.
     hit: Option<Gd<Object>>,
     broad_phase: BroadPhase,
+    /// The keys of a result's body, shape index and node, which are slow to make.
+    keys: [Variant; 3],
+    pub meshes: MeshCache,
+    /// Room for the pairs of one query.
+    pub pairs: Vec<ContactPair>,
 }
 
 impl Queries {
@@ -135,6 +147,9 @@ impl Queries {
                 ray: None,
                 hit: None,
                 broad_phase: BroadPhase::default(),
+                keys: ["rid", "shape", "collider"].map(|key| key.to_variant()),
+                meshes: MeshCache::default(),
+                pairs: Vec::new(),
             }));
             worlds.push((space, Rc::downgrade(&queries)));
             Some(queries)
@@ -200,6 +215,28 @@ impl Queries {
         } else {
             (0..count / 2).for_each(|i| pair(points.at(2 * i), points.at(2 * i + 1)));
         }
+    }
+
+    /// Calls `each` with the body, the shape index and the node of up to `room` overlaps of a sphere.
+    /// Returns how many there were.
+    pub fn shapes_in(
+        &mut self,
+        filter: &mut QueryFilter,
+        ball: Rid,
+        centre: Vec3,
+        room: usize,
+        mut each: impl FnMut(Rid, i32, &dyn Fn() -> Option<Gd<Object>>),
+    ) -> usize {
+        self.place(filter, ball, Pose { origin: centre, ..Pose::default() });
+        let query = self.state.intersect_shape_ex(ref_to_arg(&self.argument));
+        let results = query.max_results(room as i32).done();
+        for result in results.iter_shared() {
+            let value = |key: usize| result.get_or_nil(&self.keys[key]);
+            if let (Ok(body), Ok(index)) = (value(0).try_to(), value(1).try_to()) {
+                each(body, index, &|| value(2).try_to().ok());
+            }
+        }
+        results.len()
     }
 
     pub fn cast(&mut self, filter: &mut QueryFilter, shape: Rid, pose: Pose, motion: Vec3) -> f32 {

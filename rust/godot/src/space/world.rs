@@ -4,22 +4,36 @@ use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::{Frame, NodeId};
+use gravity_core::shape::ConvexShape;
 use gravity_core::world::{Collider, ContactPair, Platform, RayHit, RigidState, World};
 
 use super::broad_phase::Path;
+use super::exact::ExactQuery;
 use super::queries::{Queries, RawHit};
 use super::{ColliderInfo, Space};
 use crate::convert::ToCore;
 
 impl World for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
-        let shape = self.grown[part].shape;
-        self.queries.borrow_mut().overlaps(&mut self.filter, shape, pose, |pair| {
+        let (part, queries) = (&self.grown[part], &mut *self.queries.borrow_mut());
+        let mut pairs = std::mem::take(&mut queries.pairs);
+        if part.of.is_round() {
+            queries.overlaps(&mut self.filter, part.shape, pose, |pair| pairs.push(pair));
+        }
+        let is_trusted = matches!(part.of, ConvexShape::Capsule { radius, .. }
+            if !pairs.iter().any(|pair| pair.is_deep(radius)));
+        if !is_trusted {
+            pairs.clear();
+            let (server, filter, body) = (&self.server, &mut self.filter, &self.body);
+            ExactQuery { queries, server, filter, body, part, pose }.find_pairs(&mut pairs);
+        }
+        for pair in pairs.drain(..) {
             if let Some(hash) = &mut self.contact_hash {
                 hash.add(pair);
             }
             each(pair);
-        });
+        }
+        queries.pairs = pairs;
     }
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {

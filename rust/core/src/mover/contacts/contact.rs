@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::math::{Pose, direction, planar};
+use crate::math::Pose;
 use crate::shape::{ConvexShape, SubShape};
 use crate::world::Collider;
 
@@ -20,6 +20,15 @@ pub enum Role {
     Bump { top: Vec3 },
     /// A step that the body has not quite reached. It neither supports nor blocks.
     StepAhead,
+    /// A character on the body's head, which is carried along. It neither supports nor blocks.
+    Rider,
+}
+
+/// A contact's `normal` and `distance`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Separation {
+    pub normal: Vec3,
+    pub distance: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +39,8 @@ pub struct Contact {
     pub normal: Vec3,
     /// From the part's surface to the plane. Negative is inside.
     pub distance: f32,
+    /// The plane as the world reported it, before a face or a step took its place.
+    pub reported: Separation,
     /// An index into `CompoundShape::parts`.
     pub part: usize,
     pub role: Role,
@@ -75,20 +86,6 @@ impl<'a> PlacedPart<'a> {
         (self.pose.origin - point).dot(normal) - extent
     }
 
-    /// Returns the axis perpendicular to `normal` that best separates the part from `point`, and
-    /// their distance along it. It tries the part's own axes and the direction of its centre.
-    pub fn separating_axis(&self, point: Vec3, normal: Vec3) -> (Vec3, f32) {
-        let to_centre = self.pose.origin - point;
-        let sides = Vec3::AXES
-            .map(|axis| self.pose.rotation * axis)
-            .map(|side| side * side.dot(to_centre).signum());
-        let axes = sides.into_iter().chain([planar(to_centre, self.pose.up())]);
-        axes.filter_map(|axis| direction(planar(axis, normal)))
-            .map(|axis| (axis, self.distance_to_plane(point, axis)))
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .unwrap_or((normal, 0.0))
-    }
-
     /// Returns the vector from `point` to the nearest point of a capsule's spine, and the
     /// capsule's radius. Returns `None` for a flat part.
     pub fn to_spine(self, point: Vec3) -> Option<(Vec3, f32)> {
@@ -99,10 +96,17 @@ impl<'a> PlacedPart<'a> {
 
     /// Returns the contact of this part, whose index is `part`, with a plane.
     pub(super) fn contact(&self, part: usize, point: Vec3, normal: Vec3) -> Contact {
-        Contact {
+        Contact::new(part, point, normal, self.distance_to_plane(point, normal))
+    }
+}
+
+impl Contact {
+    pub(super) fn new(part: usize, point: Vec3, normal: Vec3, distance: f32) -> Self {
+        Self {
             point,
             normal,
-            distance: self.distance_to_plane(point, normal),
+            distance,
+            reported: Separation { normal, distance },
             part,
             role: Role::Unclassified,
             is_internal_edge: false,

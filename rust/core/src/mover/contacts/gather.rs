@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Contact, ContactQuery, PlacedPart, Role, engine_quirks};
 use crate::motion::Motion;
 use crate::mover::tolerances::MIN_PAIR_LENGTH;
-use crate::shape::CompoundShape;
+use crate::shape::{CompoundShape, ConvexShape};
 use crate::world::{CONTACT_RANGE, ContactPair, World};
 
 impl<W: World> ContactQuery<'_, W> {
@@ -17,19 +17,19 @@ impl<W: World> ContactQuery<'_, W> {
 
     /// As `gather`, but takes the engine's word for each contact.
     pub fn gather_unvalidated(&mut self, centre: Vec3) {
-        (self.centre, self.has_gathered) = (centre, true);
+        (self.centre, self.has_gathered, self.is_deep) = (centre, true, false);
         self.contacts.clear();
         for index in 0..self.character.shape().parts.len() {
             let part = self.part(index);
-            let contacts = &mut *self.contacts;
+            let (contacts, is_deep) = (&mut *self.contacts, &mut self.is_deep);
             self.world.overlaps(index, part.pose, &mut |pair| {
+                if let ConvexShape::Capsule { radius, .. } = *part.shape {
+                    *is_deep |= pair.is_deep(radius);
+                }
                 if let Some(contact) = contact_from_pair(&part, index, pair) {
                     contacts.push(contact);
                 }
             });
-            if !part.shape.is_round() {
-                engine_quirks::discard_false_deep_contacts(self, index, &part);
-            }
         }
         self.contacts.remove_internal_edges(self.character.noise());
     }
@@ -55,19 +55,14 @@ fn contact_from_pair(part: &PlacedPart, index: usize, pair: ContactPair) -> Opti
         return None;
     }
     let normal = across / length;
-    if part.shape.is_round() {
+    if let ConvexShape::Capsule { radius, .. } = *part.shape
+        && !pair.is_deep(radius)
+    {
         let normal = engine_quirks::correct_reversed_normal(part, pair, normal)?;
         return Some(part.contact(index, point, normal));
     }
-    let contact = part.contact(index, point, normal);
-    if engine_quirks::is_reversed_flat_pair(part, &contact, length)
-        || engine_quirks::is_far_corner(part, pair)
-    {
-        return None;
-    }
-    // A triangle's plane may cut deep through a flat shape well past the triangle's edge. The
-    // pair's length says how near the triangle itself is.
-    Some(Contact { distance: contact.distance.max(CONTACT_RANGE - length), ..contact })
+    // Far from the origin the pair's length is truer than a plane through its rounded points.
+    Some(Contact::new(index, point, normal, CONTACT_RANGE - length))
 }
 
 /// Makes the queries that a resting body's move would begin with, for a world that records the

@@ -7,7 +7,7 @@
 use glam::Vec3;
 
 use super::{Contact, ContactQuery};
-use crate::mover::tolerances::{CONTACT_TOLERANCE, EDGE_POINT_SLACK, INTERNAL_EDGE_HEIGHT};
+use crate::mover::tolerances::{EDGE_POINT_SLACK, INTERNAL_EDGE_HEIGHT};
 use crate::world::World;
 
 /// Storage for a move's contacts. One can serve every body in turn, and keeps its allocation.
@@ -77,7 +77,7 @@ impl Contacts {
     }
 
     /// Makes `all[index]` the last active contact, and returns its new index.
-    fn activate(&mut self, index: usize) -> usize {
+    pub(super) fn activate(&mut self, index: usize) -> usize {
         let last = self.active_count;
         self.all.swap(last, index);
         self.all[last].is_internal_edge = false;
@@ -97,26 +97,5 @@ impl<W: World> ContactQuery<'_, W> {
             let offset = edge.point - nearest.point;
             offset.length_squared() > offset.dot(path) + EDGE_POINT_SLACK * offset.length()
         })
-    }
-
-    /// Looks for a real contact among the internal edges, once `shift` has cleared the active
-    /// contacts. Returns whether the contacts changed, and so have to be solved again.
-    ///
-    /// A flat foot's contact with the bottom of a steep ramp lies in the floor's plane, just as an
-    /// internal edge's does. It is real if the body still penetrates it after the shift.
-    pub fn recheck_internal_edges(&mut self, shift: Vec3) -> bool {
-        let (margin, noise) = (self.character.margin(), self.character.noise());
-        let penetrated = self.contacts.internal_edges().iter().position(|edge| {
-            !self.character.shape().parts[edge.part].shape.is_round()
-                && edge.distance + edge.normal.dot(shift) < margin - 2.0 * CONTACT_TOLERANCE - noise
-        });
-        let Some(edge) = penetrated else { return false };
-        if shift.length() < 2.0 * CONTACT_TOLERANCE + noise {
-            let index = self.contacts.activate(self.contacts.active_count + edge);
-            self.identify_collider(index);
-        } else {
-            self.gather(self.centre + shift);
-        }
-        true
     }
 }

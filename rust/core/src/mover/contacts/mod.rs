@@ -2,12 +2,14 @@
 //!
 //! [`ContactQuery::gather`] collects the engine's overlaps (`gather`), sets aside those made by
 //! seams in a surface (`internal_edges`), and checks the rest with rays (`validate`). What only an
-//! engine's faults make necessary is in `engine_quirks`.
+//! engine's faults make necessary is in `engine_quirks`. After a solve, `recheck` makes sure that
+//! nothing real was set aside.
 
 mod contact;
 mod engine_quirks;
 mod gather;
 mod internal_edges;
+mod recheck;
 mod validate;
 
 use glam::Vec3;
@@ -45,6 +47,8 @@ pub struct ContactQuery<'a, W> {
     displacement: Vec3,
     centre: Vec3,
     has_gathered: bool,
+    /// A round part is so deep that its contacts are exact, and its spheres' would be wrong.
+    is_deep: bool,
 }
 
 impl<'a, W: World> ContactQuery<'a, W> {
@@ -57,7 +61,17 @@ impl<'a, W: World> ContactQuery<'a, W> {
     ) -> Self {
         contacts.clear();
         let (displacement, centre) = (Vec3::ZERO, Vec3::ZERO);
-        Self { world, contacts, character, start_floor, displacement, centre, has_gathered: false }
+        let (has_gathered, is_deep) = (false, false);
+        Self {
+            world,
+            contacts,
+            character,
+            start_floor,
+            displacement,
+            centre,
+            has_gathered,
+            is_deep,
+        }
     }
 
     pub fn world(&mut self) -> &mut W {

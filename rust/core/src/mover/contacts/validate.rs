@@ -3,16 +3,16 @@
 use super::{Contact, ContactQuery, PlacedPart, engine_quirks};
 use crate::math::{direction, planar};
 use crate::mover::tolerances::{
-    CAPSULE_CAP_SIN, EDGE_ROUNDING, ON_FACE_COS, ON_FACE_DISTANCE, PROBE_INSET, PROBE_REACH,
-    SAME_FACE_COS,
+    CAPSULE_CAP_SIN, EDGE_ROUNDING, MIN_NOISE, ON_FACE_COS, ON_FACE_DISTANCE, PROBE_INSET,
+    PROBE_REACH, SAME_FACE_COS,
 };
 use crate::shape::ConvexShape;
-use crate::world::{CONTACT_RANGE, RayHit, World};
+use crate::world::{RayHit, World};
 
 impl<W: World> ContactQuery<'_, W> {
     /// Corrects the contacts that an engine may have got wrong.
     pub fn validate(&mut self) {
-        if !self.needs_validation() {
+        if !self.needs_validation() && !engine_quirks::may_miss_contacts(self) {
             return;
         }
         for index in 0..self.character.shape().parts.len() {
@@ -20,8 +20,11 @@ impl<W: World> ContactQuery<'_, W> {
             match part.shape {
                 // Both engines are exact for a sphere.
                 ConvexShape::Capsule { half_spine: 0.0, .. } => {}
+                ConvexShape::Capsule { .. } if self.is_deep => {}
                 ConvexShape::Capsule { .. } => {
-                    if !self.confirm_capsule_contacts(index, &part) {
+                    if engine_quirks::may_miss_contacts(self)
+                        || !self.confirm_capsule_contacts(index, &part)
+                    {
                         engine_quirks::regather_capsule_as_spheres(self, index, &part);
                     }
                 }
@@ -39,13 +42,8 @@ impl<W: World> ContactQuery<'_, W> {
         }
         let hit = self.probe(&reported);
         let mut contact = self.compare_with_hit(&reported, hit);
-        if let Some(on_face) =
-            hit.and_then(|hit| engine_quirks::use_face_plane(self, &contact, hit))
-        {
+        if let Some(on_face) = hit.and_then(|hit| use_face_plane(self, &contact, hit)) {
             contact = on_face;
-        }
-        if let Some(on_edge) = engine_quirks::replace_ghost_contact(self, &contact) {
-            contact = on_edge;
         }
         contact.is_identified = true;
         contact.collider =
@@ -91,26 +89,18 @@ impl<W: World> ContactQuery<'_, W> {
 
     /// Casts a short ray at a contact, against its normal.
     ///
-    /// A flat part's contacts lie at the corners of things, where a ray may hit or miss, so it aims
-    /// a little toward the part's centre. It also aims no lower than the part's foot, since the
-    /// grown shape meets the toe of a bevel that the part is already above.
+    /// A flat part's contacts may lie at the corners of things, where a ray may hit or miss, so it
+    /// aims a little toward the part's centre.
     fn probe(&mut self, contact: &Contact) -> Option<RayHit> {
         let Contact { point, normal, .. } = *contact;
-        let (part, character) = (self.part(contact.part), &self.character);
-        let (target, depth) = if part.shape.is_round() {
-            (point, PROBE_REACH)
+        let part = self.part(contact.part);
+        let target = if part.shape.is_round() {
+            point
         } else {
             let inward = planar(part.pose.origin - point, normal).normalize_or_zero();
-            let below_foot = part.distance_to_plane(point, character.up()) + character.margin();
-            let raise = if character.is_walkable(normal) {
-                0.0
-            } else {
-                below_foot.clamp(0.0, 2.0 * CONTACT_RANGE)
-            };
-            let inset = point + inward * (PROBE_INSET + character.noise());
-            (inset + character.up() * raise, PROBE_REACH + 2.0 * raise)
+            point + inward * (PROBE_INSET + self.character.noise())
         };
-        self.world.ray(target + normal * PROBE_REACH, normal * -(PROBE_REACH + depth))
+        self.world.ray(target + normal * PROBE_REACH, normal * (-2.0 * PROBE_REACH))
     }
 
     /// Returns the contact, marked with whether the ray found its point and a face in its plane.
@@ -127,4 +117,44 @@ impl<W: World> ContactQuery<'_, W> {
             ..*contact
         }
     }
+}
+
+/// Returns a flat part's contact moved to the plane of the face that a ray hit, provided that the
+/// part is as clear of that plane. Across a seam, the shortest way out of one piece is often sideways,
+/// into the next.
+fn use_face_plane(
+    query: &mut ContactQuery<impl World>,
+    contact: &Contact,
+    face: RayHit,
+) -> Option<Contact> {
+    let part = query.part(contact.part);
+    if part.shape.is_round() || (face.point - contact.point).dot(contact.normal) > EDGE_ROUNDING {
+        return None;
+    }
+    let RayHit { point, normal, .. } = face;
+    let distance = part.distance_to_plane(point, normal);
+    let is_deeper = distance < contact.distance - query.character.margin();
+    let was_clear = distance - query.displacement.dot(normal) > 0.0;
+    let is_same_face = normal.dot(contact.normal) > SAME_FACE_COS;
+    // On one face the contact is truer than the ray, until rounding tilts it far from the origin.
+    let is_exact = is_same_face && query.character.noise() <= MIN_NOISE;
+    if is_exact
+        || (is_deeper && !was_clear)
+        || (!is_same_face && has_exposed_face(query, &part, contact))
+    {
+        return None;
+    }
+    Some(Contact { point, normal, distance, face_normal: Some(normal), ..*contact })
+}
+
+/// Returns whether a face in the contact's plane can be seen from the part's centre, as a ramp's
+/// can and one between two tiles cannot.
+fn has_exposed_face(
+    query: &mut ContactQuery<impl World>,
+    part: &PlacedPart,
+    contact: &Contact,
+) -> bool {
+    let reach = (part.pose.origin - contact.point).dot(contact.normal) + PROBE_REACH;
+    let hit = query.world.ray(part.pose.origin, contact.normal * -reach);
+    hit.is_some_and(|hit| hit.normal.dot(contact.normal) > SAME_FACE_COS)
 }

@@ -157,12 +157,12 @@ fn supports(character: &Character, contact: &Contact) -> bool {
     match contact.role {
         Role::Unclassified => character.is_walkable(contact.normal),
         Role::StepEdge { .. } | Role::Bump { .. } => true,
-        Role::Wall | Role::StepAhead => false,
+        Role::Wall | Role::StepAhead | Role::Rider => false,
     }
 }
 
 fn blocks(character: &Character, contact: &Contact) -> bool {
-    contact.role != Role::StepAhead && !supports(character, contact)
+    !matches!(contact.role, Role::StepAhead | Role::Rider) && !supports(character, contact)
 }
 
 fn blockers<'q>(query: &'q ContactQuery<impl World>) -> impl Iterator<Item = &'q Contact> {

@@ -78,7 +78,8 @@ pub fn substep(
 pub fn along_slope(character: &Character, level: Vec3, normal: Vec3) -> Vec3 {
     let up = character.up();
     let mut along = level - up * (level.dot(normal) / normal.dot(up));
-    if along != level {
+    // The length of a tiny vector underflows to zero.
+    if along != level && along.length() > 0.0 {
         let cos = level.length() / along.length();
         let is_uphill = along.dot(up) > 0.0;
         along *= match (character.settings().floor_constant_speed, is_uphill) {

@@ -17,7 +17,7 @@ use crate::world::{CONTACT_RANGE, World};
 /// anything else.
 pub fn continue_on_face(cx: &mut MoveContext<impl World>, last: &Ground) -> Option<(Vec3, Ground)> {
     let &[contact] = cx.query.contacts() else { return None };
-    if !is_same_collider(&mut cx.query, &contact, last) {
+    if cx.character().is_tumbling() || !is_same_collider(&mut cx.query, &contact, last) {
         return None;
     }
     let normal = face_normal(&cx.query, &contact, &last.floor)?;

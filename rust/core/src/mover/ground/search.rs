@@ -9,11 +9,12 @@ use crate::math::planar;
 use crate::motion::{Floor, Footing};
 use crate::mover::contacts::{Contact, ContactQuery, Role};
 use crate::mover::context::MoveContext;
+use crate::mover::depenetrate::depenetrate;
 use crate::mover::steps::{self, rise};
 use crate::mover::tolerances::{
     CONTACT_TOLERANCE, MAX_QUERIES, MAX_TRUSTED_SHIFT, MIN_SUPPORT_COS, STEP_ALLOWANCE,
 };
-use crate::world::{CONTACT_RANGE, World};
+use crate::world::{CONTACT_RANGE, ColliderKind, World};
 
 /// Each position is that of the shape's centre.
 pub enum FloorResult {
@@ -42,7 +43,8 @@ pub fn find_floor(
             && search.is_beyond_snap(&cx.query, &last.floor, &ground.floor, shift)
         {
             let level = cx.query.centre() + planar(shift, cx.up());
-            return FloorResult::Airborne(search.airborne.unwrap_or(level));
+            let centre = search.airborne.unwrap_or_else(|| depenetrate(&mut cx.query, level).0);
+            return FloorResult::Airborne(centre);
         }
         if search.airborne.is_none() {
             // Walls are reported as they are met, since the next query is made clear of them.
@@ -56,7 +58,7 @@ pub fn find_floor(
             cx.query.gather_after_correction(shift);
             continue;
         }
-        if cx.query.recheck_internal_edges(shift) {
+        if cx.query.recheck(shift) {
             continue;
         }
         let centre = cx.query.shifted_centre(shift);
@@ -84,8 +86,18 @@ fn classify_steep_contacts(query: &mut ContactQuery<impl World>, last: &Floor, m
         let reordered = is_pending
             && may_be_step(query, index, &contact)
             && steps::classify(query, index, last, max_step);
+        if is_pending && !reordered && is_rider(query, index) {
+            query.set_role(index, Role::Rider);
+        }
         index = if reordered { 0 } else { index + 1 };
     }
+}
+
+/// Returns whether the contact is with a character that the body is a floor to.
+fn is_rider(query: &ContactQuery<impl World>, index: usize) -> bool {
+    let contact = query.contact(index);
+    contact.collider.is_some_and(|collider| collider.kind == ColliderKind::Character)
+        && query.character().is_walkable(-contact.normal)
 }
 
 /// Returns whether a steep contact is worth the rays that tell a step from a wall. Identifies its
@@ -146,7 +158,7 @@ impl Search {
         }
     }
 
-    /// A flat foot may lose sight of a floor once it is lifted onto it. Returns that floor, and
+    /// A foot may lose sight of a floor once it is lifted onto it. Returns that floor, and
     /// the centre of the body on it, if the search has come back up and would only drop again.
     fn floor_lost_by_lifting(
         &self,

@@ -121,8 +121,13 @@ fn a_capsule_stays_out_of_solids_but_for_known_failures() {
 }
 
 #[test]
-fn a_box_stays_out_of_solids_but_for_known_failures() {
-    check_never_inside(&BOX, KnownFailures { count: 27, worst: 0.136 });
+fn a_box_stays_out_of_solids() {
+    check_never_inside(&BOX, KnownFailures { count: 0, worst: 0.0 });
+}
+
+#[test]
+fn a_cylinder_stays_out_of_solids() {
+    check_never_inside(&CYLINDER, KnownFailures { count: 0, worst: 0.0 });
 }
 
 /// The level is an orderly one: among random boxes, rounding alone can decide which side of a

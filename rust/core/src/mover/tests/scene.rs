@@ -10,7 +10,7 @@ use crate::math::{Pose, planar};
 use crate::motion::{Frame, Motion, NodeId};
 use crate::mover::contacts::PlacedPart;
 use crate::mover::tolerances::MIN_TAKEOFF_SPEED;
-use crate::mover::{self, Contacts, MoveReport, MoveRequest, Mover, Ride};
+use crate::mover::{self, Contacts, Geometry, MoveReport, MoveRequest, Mover, Ride};
 use crate::settings::Settings;
 use crate::shape::{CompoundShape, ConvexShape, SubShape};
 use crate::up::{self, Sources};
@@ -24,7 +24,8 @@ pub const RADIUS: f32 = 0.4;
 pub const CAPSULE: ConvexShape = ConvexShape::Capsule { radius: RADIUS, half_spine: 0.5 };
 pub const SPHERE: ConvexShape = ConvexShape::Capsule { radius: RADIUS, half_spine: 0.0 };
 pub const BOX: ConvexShape = ConvexShape::Box { half_size: Vec3::new(RADIUS, 0.9, RADIUS) };
-pub const SHAPES: [ConvexShape; 3] = [CAPSULE, SPHERE, BOX];
+pub const CYLINDER: ConvexShape = ConvexShape::Cylinder { radius: RADIUS, half_height: 0.9 };
+pub const SHAPES: [ConvexShape; 4] = [CAPSULE, SPHERE, BOX, CYLINDER];
 
 /// Asserts that two numbers or vectors are within a tolerance of each other.
 #[track_caller]
@@ -96,6 +97,7 @@ impl Scene {
         let index = self.world.solids.len();
         self.world.solids.push(Solid {
             shape: to_parry(shape),
+            geometry: Geometry::Convex(shape.clone()),
             pose: Pose {
                 origin: self.frame.place(origin),
                 rotation: self.frame.rotation * rotation,

@@ -90,3 +90,48 @@ fn stands_between_two_steep_slopes() {
     assert_near(scene.centre(), Vec3::Y * (RADIUS + MARGIN) / sin_cos(60.0).1, 0.003);
     assert_near(scene.motion.floor().unwrap().normal, Vec3::Y, 0.001);
 }
+
+#[test]
+fn steering_into_a_steep_slope_does_not_slow_the_slide() {
+    for degrees in [50.0, 65.0, 80.0] {
+        let (mut scene, (sin, cos)) = (Scene::new(&SPHERE), sin_cos(degrees));
+        scene.slope(Vec3::ZERO, degrees);
+        scene.spawn(Vec3::Y * ((RADIUS + MARGIN) / cos - RADIUS));
+        let start = scene.feet();
+        for _ in 0..scene.ticks(1.0) {
+            scene.set_velocity(scene.velocity() + Vec3::X * 15.0 * scene.delta);
+            scene.tick();
+        }
+        assert_near(scene.feet() - start, Vec3::new(-cos, -sin, 0.0) * 0.5 * GRAVITY * sin, 0.1);
+    }
+}
+
+#[test]
+fn a_vanishingly_small_velocity_moves_nothing() {
+    for shape in &SHAPES {
+        for degrees in [0.0, 1e-20, 20.0, 44.0] {
+            for speed in [1e-44, 1e-38, 1e-30, 1e-25, 1e-22, 1e-20, 1e-18, 1e-12] {
+                for way in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::ONE] {
+                    let mut scene = standing_on_slope(shape, degrees);
+                    scene.settings.floor_launch_speed = if way == Vec3::ONE { speed } else { 0.0 };
+                    let start = scene.centre();
+                    scene.set_velocity(way * speed);
+                    scene.coast(0.05);
+                    assert_near(scene.centre(), start, 0.002);
+                    assert!(scene.velocity().is_finite());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_slide_angle_of_zero_leaves_level_ground_alone() {
+    for degrees in [0.0, 1e-20, 1e-6] {
+        let mut scene = standing_on_slope(&CAPSULE, degrees);
+        scene.settings.floor_slide_angle = Slope::new(0.0);
+        let start = scene.centre();
+        scene.coast(0.5);
+        assert_near(scene.centre(), start, 0.001);
+    }
+}

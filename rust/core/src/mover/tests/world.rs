@@ -1,15 +1,13 @@
 //! A `World` made of convex parry shapes.
 
-use glam::{Quat, Vec3};
-use parry3d::bounding_volume::BoundingVolume;
+use glam::{Affine3A, Quat, Vec3};
 use parry3d::math::Pose as ParryPose;
-use parry3d::query::{
-    self, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, Ray, ShapeCastOptions,
-};
+use parry3d::query::{self, Ray, ShapeCastOptions};
 use parry3d::shape::SharedShape;
 
 use crate::math::{Displacement, Pose};
 use crate::motion::{Frame, NodeId};
+use crate::mover::Geometry;
 use crate::shape::{CompoundShape, ConvexShape};
 use crate::world::{
     CONTACT_RANGE, Collider, ColliderKind, ContactPair, Platform, RayHit, RigidState, World,
@@ -18,6 +16,8 @@ use crate::world::{
 /// One collider. Its index in `TestWorld::solids` is both its handle and its `NodeId`.
 pub struct Solid {
     pub shape: SharedShape,
+    /// The same shape, for the narrow phase.
+    pub geometry: Geometry<'static>,
     pub pose: Pose,
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
@@ -38,25 +38,12 @@ pub struct TestWorld {
 struct Part {
     shape: ConvexShape,
     exact: SharedShape,
-    grown: SharedShape,
 }
 
 impl TestWorld {
     pub fn new(character: &CompoundShape) -> Self {
-        let parts = character.parts.iter().map(|part| {
-            let grown = match part.shape {
-                // parry is more exact for a cuboid than for the hull that the engines are given.
-                ConvexShape::Box { half_size } => {
-                    ConvexShape::Box { half_size: half_size + CONTACT_RANGE }
-                }
-                ref shape => shape.grown(),
-            };
-            Part {
-                shape: part.shape.clone(),
-                exact: to_parry(&part.shape),
-                grown: to_parry(&grown),
-            }
-        });
+        let parts = (character.parts.iter())
+            .map(|part| Part { shape: part.shape.clone(), exact: to_parry(&part.shape) });
         Self { solids: Vec::new(), parts: parts.collect(), isolating: false }
     }
 
@@ -120,25 +107,9 @@ impl Solid {
         (distance < radius).then(|| ContactPair { on_body: a - normal * radius, on_collider })
     }
 
-    fn overlap_flat(&self, shape: &SharedShape, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
-        let (pose, own_pose) = (parry_pose(pose), parry_pose(self.pose));
-        if !shape.compute_aabb(&pose).intersects(&self.shape.compute_aabb(&own_pose)) {
-            return;
-        }
-        let mut manifolds = Vec::<ContactManifold<(), ()>>::new();
-        let relative = pose.inv_mul(&own_pose);
-        DefaultQueryDispatcher
-            .contact_manifolds(&relative, &**shape, &*self.shape, 0.0, &mut manifolds, &mut None)
-            .unwrap();
-        for manifold in &manifolds {
-            for point in manifold.points.iter().filter(|point| point.dist < 0.0) {
-                let on_collider = point.local_p1 + manifold.local_n1 * point.dist;
-                each(ContactPair {
-                    on_body: pose.transform_point(point.local_p1),
-                    on_collider: pose.transform_point(on_collider),
-                });
-            }
-        }
+    fn overlap_flat(&self, shape: &ConvexShape, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
+        let transform = Affine3A::from_rotation_translation(self.pose.rotation, self.pose.origin);
+        self.geometry.collide(transform, shape, pose, each);
     }
 }
 
@@ -151,7 +122,7 @@ impl World for TestWorld {
                 let (a, b) = (pose.origin - half, pose.origin + half);
                 solid.overlap_capsule(a, b, radius + CONTACT_RANGE).map(&mut *each);
             } else {
-                solid.overlap_flat(&part.grown, pose, each);
+                solid.overlap_flat(&part.shape, pose, each);
             }
         }
     }

@@ -1,0 +1,177 @@
+//! Computes a part's contacts from the real shapes of the colliders near it.
+//!
+//! The engines report overlaps only. A box or a cylinder that is grown to reach its surroundings has
+//! corners where the real one has none, so its contacts are often not the real shape's. Here each
+//! convex piece of a collider yields one contact, whose plane truly separates it from the part.
+//! A round part comes here only when it is deep inside something.
+//!
+//! `gjk` measures pieces that are apart, `epa` those that overlap, and `manifold` finds the middle of
+//! the area that touches. They work in double precision, about the part's origin: parry's own, in
+//! single precision, tilt a normal by degrees across a gap as small as the margin.
+
+mod convex;
+mod epa;
+mod gjk;
+mod manifold;
+#[cfg(test)]
+mod tests;
+mod triangles;
+
+use std::rc::Rc;
+
+use glam::{Affine3A, DAffine3, DVec3, Vec3};
+
+use self::convex::{Convex, Core};
+use self::gjk::Proximity;
+use self::triangles::Triangle;
+pub use self::triangles::{HeightField, TriangleMesh};
+use super::tolerances::CONTACT_TOLERANCE;
+use crate::math::Pose;
+use crate::shape::ConvexShape;
+use crate::world::{CONTACT_RANGE, ContactPair};
+
+/// One shape of a collider, in its own space.
+pub enum Geometry<'a> {
+    Convex(ConvexShape),
+    /// It is solid where `normal · x < offset`.
+    HalfSpace {
+        normal: Vec3,
+        offset: f32,
+    },
+    Mesh(Rc<TriangleMesh>),
+    HeightField(HeightField<'a>),
+}
+
+/// A contact, relative to the part's origin.
+struct LocalContact {
+    /// On the collider.
+    point: DVec3,
+    /// From the collider to the part.
+    normal: DVec3,
+    /// Negative is inside.
+    distance: f64,
+}
+
+impl Geometry<'_> {
+    /// Calls `each` for every convex piece that is within `CONTACT_RANGE` of `shape` at `pose`. The
+    /// pairs are those of a shape that is grown evenly, with rounded edges.
+    pub fn collide(
+        &self,
+        transform: Affine3A,
+        shape: &ConvexShape,
+        pose: Pose,
+        each: &mut dyn FnMut(ContactPair),
+    ) {
+        let (origin, range) = (pose.origin.as_dvec3(), f64::from(CONTACT_RANGE));
+        let part = Convex::new(shape, DAffine3::from_quat(pose.rotation.as_dquat().normalize()));
+        let place = DAffine3::from_translation(-origin) * transform.as_daffine3();
+        if !(place.inverse().is_finite() && pose.rotation.is_finite()) {
+            return;
+        }
+        let mut report = |found: Option<LocalContact>| {
+            if let Some(LocalContact { point, normal, distance }) = found
+                && distance < range
+            {
+                let on_body = origin + point - normal * (range - distance);
+                let on_collider = (origin + point).as_vec3();
+                each(ContactPair { on_body: on_body.as_vec3(), on_collider });
+            }
+        };
+        let core_depth = f64::from(shape.half_thickness());
+        let bounds = || part.bounds(place.inverse(), range);
+        let mut triangle = |it: Triangle| report(separate_triangle(&part, it, place, core_depth));
+        match self {
+            Self::Mesh(mesh) => mesh.triangles_in(bounds(), &mut triangle),
+            Self::HeightField(field) => field.triangles_in(bounds(), &mut triangle),
+            Self::Convex(other) => report(separate(&part, &Convex::new(other, place), range)),
+            &Self::HalfSpace { normal, offset } => {
+                report(separate_half_space(&part, normal.as_dvec3(), offset.into(), place));
+            }
+        }
+    }
+}
+
+/// Returns `None` if the two are further apart than `range`.
+fn separate(part: &Convex, other: &Convex, range: f64) -> Option<LocalContact> {
+    let (normal, nearest) = match gjk::proximity(part, other, range + part.radius + other.radius) {
+        Proximity::Far => return None,
+        Proximity::Near { normal, on_other } => (normal, on_other),
+        Proximity::Overlapping => {
+            away_from_origin(part, other).unwrap_or_else(|| way_out(part, other))
+        }
+    };
+    let height = other.support(normal).dot(normal) + other.radius;
+    let point = manifold::centre(part, other, normal).unwrap_or(nearest);
+    Some(LocalContact {
+        point: point + normal * (height - point.dot(normal)),
+        normal,
+        distance: part.support(-normal).dot(normal) - part.radius - height,
+    })
+}
+
+/// Returns the normal and the point by which overlapping cores come apart soonest.
+fn way_out(part: &Convex, other: &Convex) -> (DVec3, DVec3) {
+    /// The part is moved this far clear, where GJK can find its nearest point.
+    const GAP: f64 = 0.001;
+    // Two spines that cross have no volume between them, and any side will do.
+    let (normal, depth) = epa::penetration(part, other).unwrap_or((part.place.matrix3.x_axis, 0.0));
+    match gjk::proximity(&part.shifted(normal * (depth + GAP)), other, f64::MAX) {
+        Proximity::Near { on_other, .. } => (normal, on_other),
+        _ => (normal, part.support(-normal) + normal * depth),
+    }
+}
+
+/// A capsule whose spine is through something leaves on the side that its middle is on, though the
+/// other may be nearer. Returns `None` for a flat part, or if the middle is inside too.
+fn away_from_origin(part: &Convex, other: &Convex) -> Option<(DVec3, DVec3)> {
+    let middle = (part.radius > 0.0).then_some(Convex { core: Core::Box(DVec3::ZERO), ..*part })?;
+    match gjk::proximity(&middle, other, f64::MAX) {
+        Proximity::Near { normal, on_other } => Some((normal, on_other)),
+        _ => None,
+    }
+}
+
+/// As in both engines, a one-sided triangle ignores a part whose origin is behind it.
+///
+/// A triangle that is `core_depth` inside cuts through the part. The shortest way off it may then be
+/// sideways, onto the next triangle, so the part leaves by the face, on the side that its origin is on.
+fn separate_triangle(
+    part: &Convex,
+    triangle: Triangle,
+    place: DAffine3,
+    core_depth: f64,
+) -> Option<LocalContact> {
+    let [a, b, c] = triangle.corners.map(|corner| place.transform_point3(corner.as_dvec3()));
+    let front = (c - a).cross(b - a).try_normalize()? * place.matrix3.determinant().signum();
+    let is_behind = front.dot(a) > 0.0;
+    if is_behind && !triangle.is_two_sided {
+        return None;
+    }
+    let other = Convex { core: Core::Hull(&triangle.corners), place, radius: 0.0 };
+    let shortest = separate(part, &other, CONTACT_RANGE.into())?;
+    if shortest.distance > f64::from(CONTACT_TOLERANCE) - core_depth {
+        return Some(shortest);
+    }
+    let normal = if is_behind { -front } else { front };
+    Some(LocalContact {
+        point: shortest.point - normal * (shortest.point - a).dot(normal),
+        normal,
+        distance: (part.support(-normal) - a).dot(normal) - part.radius,
+    })
+}
+
+fn separate_half_space(
+    part: &Convex,
+    normal: DVec3,
+    offset: f64,
+    place: DAffine3,
+) -> Option<LocalContact> {
+    let on_plane = place.transform_point3(normal * offset / normal.length_squared());
+    let normal = (place.matrix3.inverse().transpose() * normal).try_normalize()?;
+    let middle = manifold::feature_centre(part, -normal);
+    Some(LocalContact {
+        point: middle - normal * (middle - on_plane).dot(normal),
+        normal,
+        distance: (part.support(-normal) - on_plane).dot(normal) - part.radius,
+    })
+}

@@ -1,0 +1,130 @@
+//! Lists the shapes of colliders that are near a part, and has the core compute its contacts.
+
+use std::f32::consts::TAU;
+
+use glam::{Affine3A, Quat, Vec3};
+use godot::classes::physics_server_3d::BodyState;
+use godot::classes::{CharacterBody3D, PhysicsServer3D, SoftBody3D};
+use godot::prelude::*;
+use gravity_core::math::{Pose, planar};
+use gravity_core::motion::NodeId;
+use gravity_core::world::{CONTACT_RANGE, ContactPair};
+use smallvec::SmallVec;
+
+use super::geometry;
+use super::grown::Grown;
+use super::queries::{Queries, QueryFilter};
+use crate::convert::ToCore;
+
+/// Jolt lists a mesh once for each triangle, and every entry is a Dictionary, so few are asked for.
+const MIN_RESULTS: usize = 12;
+/// A part among more shapes than this cannot be moved in a frame's time anyway.
+const MAX_RESULTS: usize = 4096;
+/// Characters whose axes are within this many metres are on one spot. It is less than the margin.
+const TIE_BREAK: f32 = 0.002;
+
+/// One shape of a collider.
+pub struct NearbyShape {
+    pub body: Rid,
+    pub index: i32,
+    pub owner: Option<Gd<Object>>,
+}
+
+impl NearbyShape {
+    /// The server's functions for bodies log an error when asked about a soft one.
+    pub fn is_soft(&self) -> bool {
+        self.owner.clone().is_some_and(|owner| owner.try_cast::<SoftBody3D>().is_ok())
+    }
+}
+
+/// One part of a body, placed among the colliders that `filter` lets through.
+pub struct ExactQuery<'a> {
+    pub queries: &'a mut Queries,
+    pub server: &'a PhysicsServer3D,
+    pub filter: &'a mut QueryFilter,
+    pub body: &'a Gd<CharacterBody3D>,
+    pub part: &'a Grown,
+    pub pose: Pose,
+}
+
+impl ExactQuery<'_> {
+    /// Fills `pairs`, in an order that does not depend on the engine's.
+    pub fn find_pairs(mut self, pairs: &mut Vec<ContactPair>) {
+        let mut shapes = self.find_shapes();
+        let count = shapes.len();
+        shapes.retain(|shape| self.collide(shape, pairs).is_some());
+        if shapes.len() < count {
+            self.ask_engine(&shapes, pairs);
+        }
+        pairs.sort_unstable_by_key(|pair| {
+            [pair.on_collider, pair.on_body].map(|point| point.to_array().map(f32::to_bits))
+        });
+    }
+
+    /// Returns each shape that overlaps the part's bounding sphere, once.
+    fn find_shapes(&mut self) -> SmallVec<[NearbyShape; 8]> {
+        let mut shapes = SmallVec::<[NearbyShape; 8]>::new();
+        let (ball, centre) = (self.part.bounding_ball, self.pose.origin);
+        let (mut room, mut narrowed) = (MIN_RESULTS, None);
+        loop {
+            let (filter, known) = (narrowed.as_mut().unwrap_or(&mut *self.filter), shapes.len());
+            let count = self.queries.shapes_in(filter, ball, centre, room, |body, index, owner| {
+                if !shapes.iter().any(|shape| (shape.body, shape.index) == (body, index)) {
+                    shapes.push(NearbyShape { body, index, owner: owner() });
+                }
+            });
+            if count < room || room >= MAX_RESULTS {
+                return shapes;
+            }
+            // The answer was full. A body with one shape has no more to add, and is left out.
+            let is_done = |shape: &&NearbyShape| {
+                shape.is_soft() || self.server.body_get_shape_count(shape.body) == 1
+            };
+            let mut done = shapes[known..].iter().filter(is_done).map(|it| it.body).peekable();
+            match done.peek() {
+                Some(_) => narrowed = Some(filter.without(done)),
+                None => room *= 4,
+            }
+        }
+    }
+
+    /// Returns `None` if the shape cannot be read.
+    fn collide(&mut self, shape: &NearbyShape, pairs: &mut Vec<ContactPair>) -> Option<()> {
+        let nudge = Affine3A::from_translation(self.tie_break(shape).unwrap_or_default());
+        geometry::read(shape, self.server, &mut self.queries.meshes, |geometry, transform| {
+            geometry.collide(nudge * transform, &self.part.of, self.pose, &mut |it| pairs.push(it));
+        })
+    }
+
+    /// Characters on one spot would all leave it the same way. Returns a small sideways offset to see
+    /// another of them at, which is the opposite of the one that it sees this body at.
+    fn tie_break(&self, shape: &NearbyShape) -> Option<Vec3> {
+        let other = shape.owner.clone()?.try_cast::<CharacterBody3D>().ok()?;
+        let seen: Transform3D =
+            self.server.body_get_state(shape.body, BodyState::TRANSFORM).try_to().ok()?;
+        let apart = planar((seen.origin - self.body.get_global_position()).core(), self.pose.up());
+        (apart.length() < TIE_BREAK && other.is_inside_tree()).then_some(())?;
+        let side = |body: &Gd<CharacterBody3D>| {
+            /// The golden ratio spreads the hashes of paths that differ in one digit.
+            const SPREAD: u32 = 0x9e37_79b9;
+            let hash = NodeId::of_path(&body.get_path().to_string()).0.wrapping_mul(SPREAD);
+            let turn = Quat::from_axis_angle(self.pose.up(), hash as f32 / u32::MAX as f32 * TAU);
+            turn * self.pose.up().any_orthonormal_vector()
+        };
+        Some((side(&other) - side(self.body)).normalize_or_zero() * TIE_BREAK)
+    }
+
+    /// Adds the engine's own pairs for the colliders that are not among `read`. Godot Physics finds
+    /// some overlaps of a flat shape metres too deep, or the wrong way round.
+    fn ask_engine(&mut self, read: &[NearbyShape], pairs: &mut Vec<ContactPair>) {
+        let (part, pose) = (self.part, self.pose);
+        let max_length = CONTACT_RANGE + part.of.half_thickness();
+        let mut rest = self.filter.without(read.iter().map(|shape| shape.body));
+        self.queries.overlaps(&mut rest, part.shape, pose, |pair| {
+            let across = pair.on_collider - pair.on_body;
+            if across.length() < max_length && across.dot(pose.origin - pair.on_collider) > 0.0 {
+                pairs.push(pair);
+            }
+        });
+    }
+}

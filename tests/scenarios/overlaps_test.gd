@@ -1,0 +1,82 @@
+extends "walking.gd"
+## A body that finds itself deep inside something comes out on the side that it belongs on.
+
+const Overlap := preload("res://tests/harness/overlap.gd")
+
+const THIN_FLOORS := ["height map", "two-sided", "one-sided"]
+
+
+func thin_floor(kind: String) -> void:
+	if kind == "height map":
+		solid(configure(HeightMapShape3D.new(), {map_width = 17, map_depth = 17}))
+		return
+	var mesh: Node = sheet(32, 32, func(u, v): return Vector3(v * 16 - 8, 0, u * 16 - 8))
+	mesh.get_child(0).shape.backface_collision = kind == "two-sided"
+
+
+func sweep_comes_up_out_of_a_thin_floor() -> Array:
+	return combine(["capsule", "box", "cylinder"], THIN_FLOORS)
+
+
+func test_comes_up_out_of_a_thin_floor(shape: String, kind: String) -> void:
+	frame = ASKEW
+	thin_floor(kind)
+	var spots := range(8).map(func(i): return Vector3(i * 1.5 - 6, -0.1 * i - 0.1, sin(i) * 4))
+	var all := spots.map(func(spot): return stand(spot, Vector3.UP, {shape = shape_named(shape)}))
+	await settle()
+	for i in all.size():
+		near("feet", feet(all[i]), flat(spots[i]) + Vector3.UP * GAP, 0.1)
+
+
+func sweep_is_not_pressed_through_a_thin_floor() -> Array:
+	return combine(["capsule", "box"], THIN_FLOORS, [0.3, 0.05])
+
+
+func test_is_not_pressed_through_a_thin_floor(
+	shape: String, kind: String, room_left: float
+) -> void:
+	thin_floor(kind)
+	var ram: Node3D = box(Vector3.UP * 3.0, Vector3(8, 2, 8), AnimatableBody3D.new())
+	stand(Vector3(0.3, 0, 0.2), Vector3.UP, {shape = shape_named(shape)})
+	for i in 120:
+		ram.position.y = 1.0 + room_left + clampf(absf(i - 55) * 3.0 * dt - 0.4, 0.0, 2.0)
+		await tick()
+	near("feet", feet().y, GAP, 0.01)
+
+
+func sweep_characters_on_one_spot_step_apart() -> Array:
+	return combine(["capsule", "sphere", "box"], [2, 8])
+
+
+func test_characters_on_one_spot_step_apart(shape: String, count: int) -> void:
+	ground()
+	var all := range(count).map(
+		func(_i): return stand(Vector3.ZERO, Vector3.UP, {shape = shape_named(shape)})
+	)
+	await seconds(1.0)
+	for one: Node3D in all:
+		near("height", feet(one).y, GAP, 0.01)
+		at_most("distance", flat(pos(one)).length(), 3.0)
+		for other: Node3D in all.filter(func(it): return it != one):
+			at_least("apart", pos(one).distance_to(pos(other)), 0.7)
+
+
+## It lands on a steep slab and turns to stand on it, beside a block that is square with the slab.
+func test_a_tumbling_capsule_stays_out_of_a_corner() -> void:
+	var tilt := Basis.from_euler(Vector3(-72.6, -93, 90) * PI / 180.0)
+	var corner := Transform3D(tilt, Vector3(-1.11, 1.36, -1.26))
+	var size := Vector3(1.05, 1.07, 2.77)
+	made("hull", Transform3D(tilt, Vector3(-2.17, 3.28, -1.56)), Vector3(1, 12, 12))
+	made("hull", corner, size)
+	var overlap := Overlap.new(shape_named("capsule"))
+	overlap.add_box(corner, box_shape(size))
+	await tick()
+	for i in 9:
+		var start := Vector3(i % 3 - 1, 0.1, i / 3 - 1) * 0.1
+		spawn(start, Vector3.UP, {align_to_surface = true, profile = {walk_speed = 8.0}})
+		body.velocity = Vector3(-2.7, 3.2, -4.1)
+		drive(Vector3(0.04, 0.34, -0.94))
+		for j in 30:
+			body.simulate_tick(dt)
+			at_most("depth", overlap.deepest(body.transform), 0.04)
+		body.free()
