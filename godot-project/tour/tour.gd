@@ -11,6 +11,7 @@ var _failed := false
 func _ready() -> void:
 	get_tree().create_timer(PATIENCE).timeout.connect(_give_up)
 	var moves := MoveLegs.new(self)
+	var voyage := VoyageLeg.new(self)
 	var special: Dictionary[StringName, Callable] = {
 		&"TwinPlanets": _twins,
 		&"KnotPlanet": _knot,
@@ -24,6 +25,7 @@ func _ready() -> void:
 		&"LoopTrack": moves.loop,
 		&"JetpackMoon": moves.jetpack,
 		&"PortalRoom": moves.portals,
+		&"Spaceport": voyage.run,
 		&"CrowdOf500": _crowd,
 	}
 	for place: Place in showcase.places:
