@@ -69,6 +69,11 @@ func test_rides_through_a_wall_that_it_refuses() -> void:
 	near("place on the deck", pos().x, deck.position.x, 0.005)
 
 
+func test_gravity_is_finite_at_any_scale() -> void:
+	spawn(Vector3.ZERO, Vector3.UP, {gravity_scale = 3e38, process_callback = 1})
+	expect("finite", body.gravity_mover.get_gravity().is_finite())
+
+
 ## The first body in a world lends it the ray that all cast with.
 func test_a_bystander_s_place_in_the_tree_changes_nothing() -> void:
 	ground()

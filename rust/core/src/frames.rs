@@ -28,8 +28,8 @@ const MAX_VARIATION: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Frames {
-    pub platform: Option<Reference>,
-    pub carrier: Option<Reference>,
+    pub platform: Option<TrackedFrame>,
+    pub carrier: Option<TrackedFrame>,
     /// The body has been spawned or teleported, and is at rest in whatever frame it finds itself in.
     pub placed: bool,
     /// How far scripts have moved the body since its last tick. If its frames have moved as far,
@@ -43,18 +43,18 @@ pub struct Frames {
 }
 
 impl Frames {
-    pub fn references(&self) -> impl Iterator<Item = &Reference> {
+    pub fn references(&self) -> impl Iterator<Item = &TrackedFrame> {
         self.platform.iter().chain(&self.carrier)
     }
 
-    pub fn references_mut(&mut self) -> impl Iterator<Item = &mut Reference> {
+    pub fn references_mut(&mut self) -> impl Iterator<Item = &mut TrackedFrame> {
         self.platform.iter_mut().chain(&mut self.carrier)
     }
 }
 
 /// A frame as it was at the last tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reference {
+pub struct TrackedFrame {
     pub frame: Frame,
     /// How fast it moved at the body's position.
     pub velocity: Vec3,
@@ -88,7 +88,7 @@ pub struct Jitter {
     pub variation: f32,
 }
 
-impl Reference {
+impl TrackedFrame {
     pub fn new(frame: Frame, velocity: Vec3, status: Status) -> Self {
         Self { frame, velocity, status, jitter: None }
     }
@@ -135,7 +135,7 @@ mod tests {
     /// The steady speed on each tick of a frame that is at `position(seconds)`.
     fn steady_speeds(rate: u16, ticks: u16, position: impl Fn(f32) -> f32) -> Vec<f32> {
         let frame = Frame { node: NodeId(0), pose: Pose::default() };
-        let mut reference = Reference::new(frame, Vec3::ZERO, Status::Measured);
+        let mut reference = TrackedFrame::new(frame, Vec3::ZERO, Status::Measured);
         let at = |tick: u16| position(f32::from(tick) / f32::from(rate));
         let speeds = (1..=ticks).map(|tick| {
             let speed = (at(tick) - at(tick - 1)) * f32::from(rate);

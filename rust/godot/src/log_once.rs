@@ -1,6 +1,7 @@
 //! Messages about bad input: each names the object and the fix, and is given once.
 
 use std::cell::RefCell;
+use std::ops::RangeInclusive;
 
 use glam::Vec3;
 use godot::global::{push_error, push_warning};
@@ -70,6 +71,16 @@ impl ObjectLog {
 
     fn owner(&self) -> Option<Gd<Object>> {
         Gd::try_from_instance_id(self.owner?).ok()
+    }
+
+    pub fn within(&self, name: &str, value: f32, range: RangeInclusive<f32>) -> Option<f32> {
+        let good = range.contains(&value);
+        if !good {
+            let (min, max) = range.into_inner();
+            let fix = format!("Give it a finite number from {min} to {max}.");
+            self.error(name, &format!("{name} was given {value}, which is ignored. {fix}"));
+        }
+        good.then_some(value)
     }
 
     pub fn non_negative(&self, name: &str, value: f32) -> Option<f32> {

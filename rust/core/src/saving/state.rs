@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::memory;
 use crate::abilities::Saved;
-use crate::frames::Reference;
+use crate::frames::TrackedFrame;
 use crate::math::Pose;
 use crate::motion::Motion;
 
@@ -71,7 +71,7 @@ fn check_motion(motion: &Motion) -> Result<(), String> {
         .map_or(Ok(()), |it| reference(it).map_err(|fault| format!("carrier.{fault}")))
 }
 
-fn reference(Reference { frame, velocity, jitter, .. }: Reference) -> Result<(), String> {
+fn reference(TrackedFrame { frame, velocity, jitter, .. }: TrackedFrame) -> Result<(), String> {
     let jitter = jitter.unwrap_or_default();
     pose(frame.pose)?;
     vector("velocity", velocity)?;

@@ -12,7 +12,7 @@ use super::memory::Value;
 use super::state::UNIT_SLACK;
 use super::{State, version_1};
 use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved};
-use crate::frames::{Frames, Jitter, Reference, Status};
+use crate::frames::{Frames, Jitter, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 
@@ -92,7 +92,7 @@ struct FrameKeys {
 
 impl FrameKeys {
     fn of(
-        Reference { frame: Frame { node, pose }, velocity, status, jitter }: Reference,
+        TrackedFrame { frame: Frame { node, pose }, velocity, status, jitter }: TrackedFrame,
     ) -> Object<Self> {
         let (position, rotation) = (pose.origin, pose.rotation);
         Object(Self {
@@ -105,9 +105,9 @@ impl FrameKeys {
         })
     }
 
-    fn reference(Object(keys): &Object<Self>) -> Reference {
+    fn reference(Object(keys): &Object<Self>) -> TrackedFrame {
         let pose = Pose { origin: keys.position, rotation: rotation(keys.rotation) };
-        Reference {
+        TrackedFrame {
             frame: Frame { node: keys.node, pose },
             velocity: keys.velocity,
             status: keys.status.unwrap_or(Status::Guessed),

@@ -7,7 +7,7 @@ use super::bytes::seal;
 use super::memory::{self, Value};
 use super::{FlipAxis, MAX_BYTES, OnLeave, Preset, State};
 use crate::abilities::{Abilities, Change, FaceMode, Grip, Memory, Micros, Name, Saved, Side};
-use crate::frames::{Frames, Jitter, Reference, Status};
+use crate::frames::{Frames, Jitter, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 
@@ -63,7 +63,7 @@ fn fullest() -> State {
             slip: 0.75,
         }),
         frames: Frames {
-            platform: Some(Reference::new(lift, Vec3::ZERO, Status::Boarded)),
+            platform: Some(TrackedFrame::new(lift, Vec3::ZERO, Status::Boarded)),
             ..Frames::default()
         },
         wall: Some(Vec3::NEG_X),
@@ -140,7 +140,8 @@ fn series(number: usize) -> State {
     motion.wall = motion.wall.filter(|_| bit());
     let boarding;
     (motion.in_zone, boarding, motion.on_ceiling) = (bit(), bit(), bit());
-    let reference = |velocity, status| frame.map(|frame| Reference::new(frame, velocity, status));
+    let reference =
+        |velocity, status| frame.map(|frame| TrackedFrame::new(frame, velocity, status));
     motion.floor = (!number.is_multiple_of(3)).then_some(Floor { footing, ..floor });
     (motion.frames.platform, motion.frames.carrier) = match motion.floor {
         Some(_) if landing => (reference(Vec3::ZERO, Status::Boarded), None),
@@ -172,11 +173,12 @@ fn series(number: usize) -> State {
 fn framed(mut state: State) -> State {
     let frame = fullest().motion.floor_frame().unwrap();
     let jitter = Some(Jitter { deviation: Vec3::new(0.25, 0.0, -1.0), variation: 3.5 });
-    let platform = Reference { frame, velocity: LIFT_VELOCITY, status: Status::Measured, jitter };
+    let platform =
+        TrackedFrame { frame, velocity: LIFT_VELOCITY, status: Status::Measured, jitter };
     let ship = Frame { node: NodeId::of_path("/root/Level/Ship/Cabin"), ..frame };
     state.motion.frames = Frames {
         platform: Some(platform),
-        carrier: Some(Reference {
+        carrier: Some(TrackedFrame {
             frame: ship,
             velocity: Vec3::X * 300.0,
             status: Status::Guessed,

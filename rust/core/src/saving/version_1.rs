@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::frames::{Reference, Status};
+use crate::frames::{Status, TrackedFrame};
 use crate::motion::{Frame, Motion};
 
 /// For a body on a floor. `platform_velocity` was then the floor's own, and `landing` said that the
@@ -10,15 +10,15 @@ use crate::motion::{Frame, Motion};
 pub fn add_platform(motion: &mut Motion, platform: Option<Frame>, landing: bool) {
     let velocity = std::mem::take(&mut motion.platform_velocity);
     motion.frames.platform = platform.map(|frame| match landing {
-        true => Reference::new(frame, Vec3::ZERO, Status::Boarded),
-        false => Reference::new(frame, velocity, Status::Measured),
+        true => TrackedFrame::new(frame, Vec3::ZERO, Status::Boarded),
+        false => TrackedFrame::new(frame, velocity, Status::Measured),
     });
 }
 
 /// For a body in the air. `boarding` said of the carrier what `landing` did of a floor.
 pub fn add_carrier(motion: &mut Motion, carrier: Option<Frame>, boarding: bool) {
     let status = if boarding { Status::Boarded } else { Status::Guessed };
-    motion.frames.carrier = carrier.map(|frame| Reference::new(frame, Vec3::ZERO, status));
+    motion.frames.carrier = carrier.map(|frame| TrackedFrame::new(frame, Vec3::ZERO, status));
     if boarding && carrier.is_some() {
         motion.platform_velocity = Vec3::ZERO;
     }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::frames::{Frames, Reference, Status};
+use gravity_core::frames::{Frames, Status, TrackedFrame};
 use gravity_core::math::Displacement;
 use gravity_core::motion::{Motion, UpSource};
 use gravity_core::up;
@@ -106,7 +106,7 @@ pub fn find_carrier(this: &mut Gd<Body>) -> Result<(), Aborted> {
     tick::remember_zones(&tracker);
     let mut body = this.bind_mut();
     body.adopt();
-    let carrier_reference = Some(Reference::new(carrier, Vec3::ZERO, Status::Placed));
+    let carrier_reference = Some(TrackedFrame::new(carrier, Vec3::ZERO, Status::Placed));
     body.motion.frames = Frames { carrier: carrier_reference, placed: true, ..Frames::default() };
     body.last_move.set_next_carrier(Some(carrier));
     Ok(())

@@ -6,8 +6,6 @@ mod input;
 mod subject;
 mod weak;
 
-use std::ops::RangeInclusive;
-
 use godot::classes::Engine;
 use godot::init::is_main_thread;
 use godot::prelude::*;
@@ -59,17 +57,4 @@ fn descendants<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
     let class = T::class_id().to_gstring();
     let found = root.find_children_ex("*").type_(&class).owned(false).done();
     found.iter_shared().filter_map(|node| node.try_cast().ok()).collect()
-}
-
-impl ObjectLog {
-    /// As `non_negative`, for any range.
-    fn within(&self, name: &str, value: f32, range: RangeInclusive<f32>) -> Option<f32> {
-        let good = range.contains(&value);
-        if !good {
-            let (min, max) = range.into_inner();
-            let fix = format!("Give it a finite number from {min} to {max}.");
-            self.error(name, &format!("{name} was given {value}, which is ignored. {fix}"));
-        }
-        good.then_some(value)
-    }
 }

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::handover::relative_velocity;
 use super::{Current, Ride};
-use crate::frames::{Frames, Reference, Status};
+use crate::frames::{Frames, Status, TrackedFrame};
 use crate::math::{Displacement, Pose, planar, twist};
 use crate::motion::{Motion, NodeId, UpSource};
 use crate::mover::tolerances::CONTACT_TOLERANCE;
@@ -15,8 +15,8 @@ use crate::world::{CONTACT_RANGE, Platform, World};
 /// The fastest that landing on a platform makes a body skid along it, in m/s. A body can then board
 /// at any speed, and a platform that teleports just as it lands does not fling it.
 const MAX_SKID: f32 = 30.0;
-/// A body in the air keeps its platform while their velocities differ by at most this many times the
-/// velocity that it inherited. A platform that jitters differs by once that.
+/// A body in the air drops its platform once the platform's velocity differs from the inherited one
+/// by more than this many times the inherited speed. Jitter alone gives about 1.
 const MAX_DRIFT_ERROR: f32 = 1.5;
 
 pub fn apply(
@@ -36,9 +36,9 @@ pub fn apply(
     ride.carrier_velocity = carrier.map_or(Vec3::ZERO, |carrier| carrier.shift / delta);
     match now.platform.filter(|_| motion.floor.is_some()) {
         Some(platform) => ride_floor(mover, motion, &platform, carrier, delta, ride),
-        None => ride_air(mover, motion, now, carrier, delta, ride),
+        None => ride_carrier(mover, motion, now, carrier, delta, ride),
     }
-    if ride.jump.is_some() {
+    if ride.teleport_turn.is_some() {
         keep_guesses(&mut motion.frames, &guesses);
     }
     let centre = motion.centre(mover.shape);
@@ -54,13 +54,13 @@ fn nearest_frame(motion: &Motion) -> Option<NodeId> {
     motion.frames.references().next().map(|reference| reference.frame.node)
 }
 
-/// A tick in which a frame jumped says nothing about its velocity.
+/// A tick in which a frame teleported says nothing about its velocity.
 fn keep_guesses(frames: &mut Frames, before: &Frames) {
     for (now, before) in
         [(&mut frames.platform, before.platform), (&mut frames.carrier, before.carrier)]
     {
         if let (Some(now), Some(before)) = (now, before.filter(|it| it.status == Status::Guessed)) {
-            *now = Reference { frame: now.frame, ..before };
+            *now = TrackedFrame { frame: now.frame, ..before };
         }
     }
 }
@@ -85,7 +85,7 @@ fn follow_carrier(
 }
 
 /// What a body's velocity has to gain, now that the `measured` velocity of its new frame is known.
-fn boarding_correction(frame: &Reference, measured: Vec3, velocity: Vec3) -> Vec3 {
+fn boarding_correction(frame: &TrackedFrame, measured: Vec3, velocity: Vec3) -> Vec3 {
     match frame.status {
         Status::Boarded => frame.velocity - measured,
         Status::Placed if is_nearer(velocity, measured) => -measured,
@@ -117,7 +117,8 @@ fn ride_floor(
 ) {
     let Some(mut platform) = motion.frames.platform else { return };
     let (shape, up, centre) = (mover.shape, motion.gravity_up(), motion.centre(mover.shape));
-    // A body that stays upright rolls on its foot as the floor tilts. Any other tilts with it.
+    // With a kept up, the body follows the floor's motion at its foot. Any other up may turn with
+    // the floor, so the body follows the motion at its centre.
     let foot = centre - up * (shape.extent(motion.pose.rotation, -up) - shape.radius);
     let anchor = if motion.up_source == UpSource::Kept { foot } else { centre };
     let mut moved = Displacement::between(&platform.frame.pose, &surface_pose(now, delta), anchor);
@@ -138,7 +139,7 @@ fn ride_floor(
     motion.frames.platform = Some(platform);
 
     if is_fast(mover, moved.shift) {
-        moved.shift = sweep(mover, motion, moved.shift, delta);
+        moved.shift = clip_to_obstacles(mover, motion, moved.shift, delta);
     }
     if let Some(floor) = &mut motion.floor {
         (floor.point, floor.normal) = (moved.point(floor.point), moved.direction(floor.normal));
@@ -161,8 +162,8 @@ fn ride_floor(
     turn_body(motion, shape.centre, twist(rest, motion.gravity_up()));
 }
 
-/// Also for a body on a floor that is no frame.
-fn ride_air(
+/// For a body in the air, or on a floor that is no frame.
+fn ride_carrier(
     mover: &mut Mover<impl World>,
     motion: &mut Motion,
     now: &mut Current,
@@ -175,7 +176,7 @@ fn ride_air(
     let mut shift = carried + drift * delta;
     if drift != Vec3::ZERO || is_fast(mover, shift) {
         let wanted = shift;
-        shift = sweep(mover, motion, wanted, delta);
+        shift = clip_to_obstacles(mover, motion, wanted, delta);
         if carrier.is_none() && shift != wanted {
             // It has met the world outside, which an ordinary move deals with best.
             now.drop_platform(motion);
@@ -229,12 +230,12 @@ fn follow_platform(
 }
 
 /// A body that is put just above a floor is aboard it.
-fn find_platform_below(mover: &mut Mover<impl World>, motion: &Motion) -> Option<Reference> {
+fn find_platform_below(mover: &mut Mover<impl World>, motion: &Motion) -> Option<TrackedFrame> {
     let (shape, down) = (mover.shape, -motion.gravity_up());
     let reach = shape.extent(motion.pose.rotation, down) + mover.settings.snap_length(shape);
     let floor = mover.world.ray(motion.centre(shape), down * reach)?.collider;
     let frame = mover.world.carries(floor).then(|| mover.world.frame(floor))??;
-    Some(Reference::new(frame, Vec3::ZERO, Status::Placed))
+    Some(TrackedFrame::new(frame, Vec3::ZERO, Status::Placed))
 }
 
 /// The move's own query finds whatever a shorter ride runs into.
@@ -243,7 +244,12 @@ fn is_fast(mover: &Mover<impl World>, shift: Vec3) -> bool {
 }
 
 /// Returns as much of `shift` as the obstacles outside the frame allow, such as a beam over a train.
-fn sweep(mover: &mut Mover<impl World>, motion: &Motion, shift: Vec3, delta: f32) -> Vec3 {
+fn clip_to_obstacles(
+    mover: &mut Mover<impl World>,
+    motion: &Motion,
+    shift: Vec3,
+    delta: f32,
+) -> Vec3 {
     let (shape, centre) = (mover.shape, motion.centre(mover.shape));
     let radius = shape.bounding_radius() + CONTACT_RANGE;
     if !nearest_frame(motion)

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::Ride;
-use super::jumps::{self, SUDDEN_SHIFT};
-use crate::frames::{Reference, Status};
+use super::teleports::{self, SUDDEN_SHIFT};
+use crate::frames::{Status, TrackedFrame};
 use crate::math::planar;
 use crate::motion::{Frame, Motion};
 use crate::mover::ground::Ground;
@@ -48,7 +48,7 @@ pub fn hand_over(
     }
     change_carrier(motion, ride.next_carrier);
     motion.frames.placed = false;
-    jumps::finish(motion, ride);
+    teleports::finish(motion, ride);
 }
 
 /// Puts the body on a floor outside a tick, with its velocity as it is.
@@ -56,7 +56,7 @@ pub fn stand_on(world: &mut impl World, motion: &mut Motion, ground: &Ground) {
     let frame = frame_of(world, ground);
     if frame.map(|it| it.node) != motion.frames.platform.map(|it| it.frame.node) {
         motion.frames.platform =
-            frame.map(|frame| Reference::new(frame, Vec3::ZERO, Status::Guessed));
+            frame.map(|frame| TrackedFrame::new(frame, Vec3::ZERO, Status::Guessed));
     }
     (motion.floor, motion.platform_velocity) = (Some(ground.floor), Vec3::ZERO);
 }
@@ -76,7 +76,8 @@ fn take_floor(mover: &mut Mover<impl World>, motion: &mut Motion, ground: &Groun
     let is_same = frame.map(|it| it.node) == old.map(|it| it.frame.node);
     let mut guess = old.map_or(Vec3::ZERO, |old| old.velocity);
     if has_landed {
-        // On another platform, the body's velocity is the likelier of two guesses until it is measured.
+        // Makes the velocity relative to the floor. A new platform has not been measured, so it is
+        // taken to move as the old one or to stand still, whichever is nearer to the body's velocity.
         guess = platform_velocity(motion, ride, delta);
         let is_nearer = motion.velocity.distance_squared(guess) < motion.velocity.length_squared();
         guess = if is_same || (is_nearer && frame.is_some()) { guess } else { Vec3::ZERO };
@@ -88,11 +89,11 @@ fn take_floor(mover: &mut Mover<impl World>, motion: &mut Motion, ground: &Groun
         return;
     }
     motion.frames.platform = frame.map(|frame| match (motion.frames.placed, has_landed) {
-        (true, _) => Reference::new(frame, Vec3::ZERO, Status::Placed),
-        (false, true) => Reference::new(frame, guess, Status::Boarded),
-        (false, false) => Reference {
+        (true, _) => TrackedFrame::new(frame, Vec3::ZERO, Status::Placed),
+        (false, true) => TrackedFrame::new(frame, guess, Status::Boarded),
+        (false, false) => TrackedFrame {
             jitter: old.and_then(|old| old.jitter),
-            ..Reference::new(frame, guess, Status::Guessed)
+            ..TrackedFrame::new(frame, guess, Status::Guessed)
         },
     });
     if ride.lag.is_some() || ride.shift != Vec3::ZERO {
@@ -100,12 +101,12 @@ fn take_floor(mover: &mut Mover<impl World>, motion: &mut Motion, ground: &Groun
     }
 }
 
-/// Queries may see the new floor further behind its node than the last, as they do a ship's deck
-/// beside a crate on it. The body goes to the spot of the floor that it was seen to touch.
+/// The server may lag the new floor by more than the old one, as it does a ship's deck by more than
+/// a crate on it. Moves the body by the difference, to the spot of the floor that it was seen to touch.
 fn match_server_lag(mover: &mut Mover<impl World>, motion: &mut Motion, ground: &Ground) {
     let (Some(collider), Some(floor)) = (ground.collider, &mut motion.floor) else { return };
     let offset = mover.world.server_lag_offset(collider, floor.point);
-    // The contact has already been moved along its normal by a short offset.
+    // An offset of under a radius along the normal has already been applied to the contact.
     let is_short = offset.dot(floor.normal).abs() < mover.shape.radius;
     let offset = if is_short { planar(offset, floor.normal) } else { offset };
     let plausible = 0.5 * mover.shape.radius..2.0 * mover.ride.shift.length() + SUDDEN_SHIFT;
@@ -157,7 +158,7 @@ pub fn change_carrier(motion: &mut Motion, to: Option<Frame>) {
         (None, true) => Status::Placed,
         (None, false) => Status::Boarded,
     };
-    frames.carrier = to.map(|frame| Reference::new(frame, velocity, status));
+    frames.carrier = to.map(|frame| TrackedFrame::new(frame, velocity, status));
     if motion.floor.is_some() {
         // Its guess was relative to the old carrier.
         if let Some(platform) = frames.platform.as_mut().filter(|it| it.status == Status::Boarded) {

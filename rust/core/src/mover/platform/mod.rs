@@ -1,12 +1,13 @@
 //! Riding. Inside a moving frame, everything behaves as it would if the frame stood still.
 //!
-//! Before a move, `Mover::ride` sorts the frames' jumps from their motion (`jumps`), and then takes
+//! A frame is the platform underfoot, or the carrier, a zone that holds the body: see `crate::frames`.
+//! Before a move, `Mover::ride` sorts the frames' teleports from their motion (`teleports`), and then takes
 //! the body along with them (`carry`). The move itself is relative to the frame, and sees the world
 //! through a `FrameView`. After it, `hand_over` passes the body from one frame to the next.
 
 mod carry;
 mod handover;
-mod jumps;
+mod teleports;
 mod view;
 
 use glam::{Quat, Vec3};
@@ -14,7 +15,7 @@ use glam::{Quat, Vec3};
 pub(super) use self::handover::{hand_over, stand_on};
 pub use self::view::FrameView;
 use super::Mover;
-use crate::frames::{Reference, Status};
+use crate::frames::{Status, TrackedFrame};
 use crate::math::Displacement;
 use crate::motion::{Frame, Motion, UpSource};
 use crate::world::{Collider, Platform, World};
@@ -29,8 +30,9 @@ pub struct Ride {
     /// How far the body's frame is ahead of where queries see it.
     pub lag: Option<Displacement>,
     /// If the body was also moved at once, as by a shift of the origin, how it was turned in that.
-    pub jump: Option<Quat>,
-    /// How fast the last tick moved the body through whatever gives its up.
+    pub teleport_turn: Option<Quat>,
+    /// The last tick's speed, relative to the frame if up turns with that frame. It bounds how much
+    /// of a change of up is due to travel.
     pub own_speed: f32,
     /// The zone that holds the body now, for the caller to fill in. It carries from the next tick on.
     pub next_carrier: Option<Frame>,
@@ -46,12 +48,16 @@ impl Ride {
         turn: Quat::IDENTITY,
         collider: None,
         lag: None,
-        jump: None,
+        teleport_turn: None,
         own_speed: 0.0,
         next_carrier: None,
         carrier_velocity: Vec3::ZERO,
         deferred_shift: Vec3::ZERO,
     };
+
+    pub fn has_moved_body(&self) -> bool {
+        self.shift != Vec3::ZERO || self.turn != Quat::IDENTITY || self.teleport_turn.is_some()
+    }
 
     /// The velocity that the move is relative to.
     pub(super) fn frame_velocity(&self, motion: &Motion) -> Vec3 {
@@ -60,7 +66,7 @@ impl Ride {
     }
 }
 
-/// The body's frames as they are now. Each is there if, and only if, its `Reference` is.
+/// The body's frames as they are now. Each is there if, and only if, its `TrackedFrame` is.
 struct Current {
     platform: Option<Platform>,
     carrier: Option<Platform>,
@@ -69,7 +75,7 @@ struct Current {
 impl Current {
     /// Lets go of a frame whose node has gone.
     fn find(motion: &mut Motion, world: &mut impl World) -> Self {
-        let mut find = |it: &Option<Reference>| world.platform(it.as_ref()?.frame.node);
+        let mut find = |it: &Option<TrackedFrame>| world.platform(it.as_ref()?.frame.node);
         let now =
             Self { platform: find(&motion.frames.platform), carrier: find(&motion.frames.carrier) };
         if now.platform.is_none() {
@@ -87,7 +93,7 @@ impl Current {
 
     /// Whether riding would change nothing.
     fn is_still(&self, motion: &Motion) -> bool {
-        let is_still = |then: &Option<Reference>, now: &Option<Platform>| match (then, now) {
+        let is_still = |then: &Option<TrackedFrame>, now: &Option<Platform>| match (then, now) {
             (Some(then), Some(now)) => then.is_settled() && now.is_still_at(&then.frame),
             _ => true,
         };
@@ -112,7 +118,7 @@ impl<W: World> Mover<'_, W> {
             platform.collider = find_restored_collider(motion, platform, self.world);
         }
         if parent.is_some() || !now.is_still(motion) {
-            let parent = jumps::resolve(self, motion, &mut now, parent, delta, &mut ride);
+            let parent = teleports::resolve(self, motion, &mut now, parent, delta, &mut ride);
             carry::apply(self, motion, &mut now, parent, delta, &mut ride);
         }
         ride.collider = now.platform.and_then(|platform| platform.collider);
@@ -120,7 +126,7 @@ impl<W: World> Mover<'_, W> {
     }
 }
 
-/// The ride turns the body's up with a carrier, and with a floor that gives the up.
+/// Leaves out the velocity of a frame that the ride turns up with: a carrier, or a walked surface.
 fn own_speed(motion: &Motion) -> f32 {
     let frames = &motion.frames;
     let turns_up = frames.carrier.is_some() || motion.up_source == UpSource::Surface;
@@ -158,7 +164,7 @@ pub fn adopt_velocity(motion: &mut Motion, velocity: Vec3) {
 
 /// Returns whether riding would return `last` again, and change nothing.
 pub fn are_frames_still(motion: &Motion, last: &Ride, world: &mut impl World) -> bool {
-    let mut current = |reference: &Option<Reference>| {
+    let mut current = |reference: &Option<TrackedFrame>| {
         reference
             .as_ref()
             .map(|then| world.platform(then.frame.node).filter(|now| now.is_still_at(&then.frame)))

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{ACTIONS, Flags, LABELS, SPELLED};
 use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved, Side};
-use crate::frames::{Frames, Jitter, Reference, Status};
+use crate::frames::{Frames, Jitter, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 use crate::saving::version_1;
@@ -74,8 +74,8 @@ impl<'a> Reader<'a> {
         self.option(Self::vector).map(Option::unwrap_or_default)
     }
 
-    fn reference(&mut self) -> Option<Reference> {
-        Some(Reference {
+    fn reference(&mut self) -> Option<TrackedFrame> {
+        Some(TrackedFrame {
             frame: self.frame()?,
             velocity: self.sparse()?,
             status: STATUSES[self.choice(2)?],

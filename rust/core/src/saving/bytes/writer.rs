@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{ACTIONS, Flags, LABELS, SPELLED};
 use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved, Side};
-use crate::frames::{Frames, Jitter, Reference, Status};
+use crate::frames::{Frames, Jitter, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 
@@ -79,7 +79,7 @@ impl Writer {
         self.pose(pose);
     }
 
-    fn reference(&mut self, Reference { frame, velocity, status, jitter }: Reference) {
+    fn reference(&mut self, TrackedFrame { frame, velocity, status, jitter }: TrackedFrame) {
         self.frame(frame);
         self.sparse(velocity);
         let place = match status {

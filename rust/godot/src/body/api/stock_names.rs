@@ -149,7 +149,7 @@ impl GravityCharacterBody3D {
     #[func]
     pub(super) fn get_gravity(&self) -> Vector3 {
         let motion = self.current_motion();
-        (motion.gravity_up() * -(motion.pull * self.gravity_scale)).engine()
+        (motion.gravity_up() * -(motion.pull * self.gravity_scale).min(f32::MAX)).engine()
     }
 
     /// As `gravity_mover.get_floor_angle()`, which also works from C# and from Godot 4.8 on.

@@ -54,12 +54,12 @@ fn take_writes(body: &mut Body, caller: Caller) -> bool {
         return false;
     }
     body.finish_restore();
-    let left = (body.motion.pose, body.motion.velocity);
+    let before_writes = (body.motion.pose, body.motion.velocity);
     body.adopt();
     if caller == Caller::SimulateTick {
         body.match_restored_basis();
     }
-    let moved = left != (body.motion.pose, body.motion.velocity);
+    let moved = before_writes != (body.motion.pose, body.motion.velocity);
     caller != Caller::Driver || !body.is_moved_by_another(moved)
 }
 

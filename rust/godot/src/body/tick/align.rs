@@ -57,7 +57,7 @@ impl Body {
     fn gravity_up_hook(&mut self) -> Option<(StringName, Vec3)> {
         let method = self.hooks.gravity_up().filter(|_| self.alignment_enabled)?.clone();
         // The script reads the node, which has yet to show the ride.
-        if self.last_move.ride().shift != Vec3::ZERO {
+        if self.last_move.ride().has_moved_body() {
             self.write_node();
         }
         Some((method, self.motion.target_up))

@@ -1,7 +1,7 @@
 //! One tick of a body, in six phases.
 //!
-//! A script may call the body or free it, so each phase binds the body for itself and lets go of it
-//! before it calls one.
+//! A script may call the body or free it, so each phase drops its `bind_mut()` guard before it
+//! calls a script.
 
 mod abilities;
 mod adopt;

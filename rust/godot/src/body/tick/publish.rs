@@ -52,7 +52,7 @@ pub fn run(
 
 fn publish_to_engine(body: &mut Body, tick: Tick, report: &MoveReport) {
     let ride = *body.last_move.ride();
-    if let Some(turn) = ride.jump {
+    if let Some(turn) = ride.teleport_turn {
         cut_interpolation(body, turn);
     }
     body.write_node();
@@ -64,7 +64,7 @@ fn publish_to_engine(body: &mut Body, tick: Tick, report: &MoveReport) {
     }
 }
 
-/// Has the frames until the next tick show this tick's travel, and not the jump that came with it.
+/// Has the frames until the next tick show this tick's travel, and not the teleport that came with it.
 #[cold]
 fn cut_interpolation(body: &mut Body, turn: Quat) {
     let (end, travel) = (body.motion.pose.origin, body.last_move.travel(&body.motion));

@@ -8,7 +8,7 @@ use crate::body::physics::update_with_filter;
 use crate::body::{Aborted, Body};
 use gravity_core::math::Displacement;
 
-/// Returns the body's rotation, which is the last that is known to have room.
+/// Returns the rotation after the ride. The move falls back to it if the later turns do not fit.
 pub fn run(
     this: &mut Gd<Body>,
     tick: Tick,

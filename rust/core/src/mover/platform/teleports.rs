@@ -1,38 +1,38 @@
-//! Tells a jump from a motion, by the history of the frame that made it.
+//! Tells a teleport of a frame or of the body from continuous motion, by the frame's last velocity.
 //!
-//! | What jumped | What it means | The body |
+//! | What teleported | What it means | The body |
 //! |---|---|---|
 //! | The body and its frames, alike | The world's origin was shifted | goes on as if nothing had happened |
 //! | The body alone | It was put somewhere else | takes the frame that it finds there |
 //! | The carrier | The ship has warped, or a saved game is loaded | goes with it |
 //! | The platform alone | It was put somewhere else | is left behind |
 //!
-//! No jump gives the body any velocity.
+//! No teleport gives the body any velocity.
 
 use glam::{Quat, Vec3};
 
 use super::{Current, Ride};
-use crate::frames::{Frames, Reference, Status};
+use crate::frames::{Frames, Status, TrackedFrame};
 use crate::math::{Displacement, Pose};
 use crate::motion::Motion;
 use crate::mover::Mover;
 use crate::up::adopt_pose;
 use crate::world::{Platform, World};
 
-/// A frame has jumped if it goes further in one tick than twice its last speed explains, by more
+/// A frame has teleported if it goes further in one tick than twice its last speed explains, by more
 /// than this many metres and also by more than `SUDDEN_SPEED` explains.
 pub const SUDDEN_SHIFT: f32 = 0.5;
 const SUDDEN_SPEED: f32 = 25.0;
-/// The sine of half the greatest turn in one tick that is no jump: 14°, or 15 rad/s. It lets a
+/// The sine of half the greatest turn in one tick that is no teleport: 14°, or 15 rad/s. It lets a
 /// turntable start at once, however far out the body stands.
 const SUDDEN_TURN_SIN: f32 = 0.125;
-/// A frame with no history has jumped if it is faster than this, in m/s.
+/// A frame with no history has teleported if it is faster than this, in m/s.
 const MAX_BOARDING_SPEED: f32 = 1000.0;
 /// A frame was shifted with the body if their moves agree to this share. The rest may be its own
 /// acceleration or jitter.
 const SHIFT_AGREEMENT: f32 = 0.25;
 
-/// Deals with every jump, so that what is left between the frames' poses and `now` is motion.
+/// Deals with every teleport, so that what is left between the frames' poses and `now` is motion.
 /// Returns the parent's move, if that is motion too.
 pub fn resolve(
     mover: &mut Mover<impl World>,
@@ -46,38 +46,42 @@ pub fn resolve(
         resolve_script_shift(mover, motion, now, delta, ride);
     }
     let is_motion = |it: &Displacement| {
-        motion.frames.references().next().is_some_and(|frame| !is_jump(frame, it.shift, 0.0, delta))
+        motion
+            .frames
+            .references()
+            .next()
+            .is_some_and(|frame| !is_teleport(frame, it.shift, 0.0, delta))
     };
-    let (moved, jumped) = (parent.filter(is_motion), parent.filter(|it| !is_motion(it)));
-    if let Some(jump) = jumped {
-        go_along(motion, &jump, ride);
+    let (moved, teleported) = (parent.filter(is_motion), parent.filter(|it| !is_motion(it)));
+    if let Some(teleport) = teleported {
+        go_along(motion, &teleport, ride);
     }
 
     let centre = motion.centre(mover.shape);
-    let jump_of = |then: &Option<Reference>, now: &Option<Platform>| {
+    let teleport_of = |then: &Option<TrackedFrame>, now: &Option<Platform>| {
         let (then, now) = (then.as_ref()?, now.as_ref()?);
         let moved = Displacement::between(&then.frame.pose, &now.pose, centre);
         let by_turn = moved.shift.distance(now.pose.origin - then.frame.pose.origin);
         let allowance = if moved.turn.xyz().length() < SUDDEN_TURN_SIN { by_turn } else { 0.0 };
-        is_jump(then, moved.shift, allowance, delta).then_some(moved)
+        is_teleport(then, moved.shift, allowance, delta).then_some(moved)
     };
-    let platform_jump = jump_of(&motion.frames.platform, &now.platform);
-    if let Some(jump) = jump_of(&motion.frames.carrier, &now.carrier) {
+    let platform_teleport = teleport_of(&motion.frames.platform, &now.platform);
+    if let Some(teleport) = teleport_of(&motion.frames.carrier, &now.carrier) {
         // The zone may have been passing over a body that stands on the ground outside.
-        let is_aboard = platform_jump.is_some() || motion.floor_frame().is_none();
+        let is_aboard = platform_teleport.is_some() || motion.floor_frame().is_none();
         if is_aboard {
-            go_along(motion, &jump, ride);
+            go_along(motion, &teleport, ride);
         }
         restart(&mut motion.frames.carrier, &now.carrier);
         restart(&mut motion.frames.platform, &now.platform.filter(|_| is_aboard));
-    } else if platform_jump.is_some() {
+    } else if platform_teleport.is_some() {
         now.drop_platform(motion);
     }
     moved
 }
 
 /// `allowance` is how much of `shift` needs no explaining.
-fn is_jump(frame: &Reference, shift: Vec3, allowance: f32, delta: f32) -> bool {
+fn is_teleport(frame: &TrackedFrame, shift: Vec3, allowance: f32, delta: f32) -> bool {
     if frame.status != Status::Measured {
         return shift.length() > MAX_BOARDING_SPEED * delta;
     }
@@ -85,26 +89,26 @@ fn is_jump(frame: &Reference, shift: Vec3, allowance: f32, delta: f32) -> bool {
     shift.length() - allowance - 2.0 * speed * delta > SUDDEN_SHIFT.max(SUDDEN_SPEED * delta)
 }
 
-/// Takes the body through a jump, and its memory of its frames too.
-fn go_along(motion: &mut Motion, jump: &Displacement, ride: &mut Ride) {
-    motion.displace(jump);
+/// Takes the body through a teleport, and its memory of its frames too.
+fn go_along(motion: &mut Motion, teleport: &Displacement, ride: &mut Ride) {
+    motion.displace(teleport);
     for reference in motion.frames.references_mut() {
-        reference.frame.pose = jump.pose(reference.frame.pose);
-        reference.velocity = jump.turn * reference.velocity;
+        reference.frame.pose = teleport.pose(reference.frame.pose);
+        reference.velocity = teleport.turn * reference.velocity;
         // It may have been the start of a fast motion.
         forget_history(reference);
     }
-    ride.jump = Some(jump.turn);
+    ride.teleport_turn = Some(teleport.turn);
 }
 
-fn restart(reference: &mut Option<Reference>, now: &Option<Platform>) {
+fn restart(reference: &mut Option<TrackedFrame>, now: &Option<Platform>) {
     if let (Some(reference), Some(now)) = (reference, now) {
         reference.frame.pose = now.pose;
         forget_history(reference);
     }
 }
 
-fn forget_history(reference: &mut Reference) {
+fn forget_history(reference: &mut TrackedFrame) {
     reference.jitter = None;
     if reference.status == Status::Measured {
         reference.status = Status::Guessed;
@@ -132,7 +136,7 @@ fn resolve_script_shift(
         }
     }
     if distance > SUDDEN_SHIFT {
-        ride.jump = Some(Quat::IDENTITY);
+        ride.teleport_turn = Some(Quat::IDENTITY);
     }
     if is_origin_shift {
         // `adopt_pose` has only slid the point along the floor.
