@@ -1,1 +1,24 @@
-//! The nodes that bake a navigation mesh under any gravity, and steer a body along it.
+//! The navigation region that bakes for any gravity, and the agent that walks a body over it.
+
+mod agent;
+mod colliders;
+mod editor;
+mod job;
+mod region;
+mod surfaces;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+
+fn in_editor() -> bool {
+    Engine::singleton().is_editor_hint()
+}
+
+fn physics_frame() -> u64 {
+    Engine::singleton().get_physics_frames()
+}
+
+/// A callable to connect in the editor too, where gdext warns at exit about every plain Rust one.
+fn listener(callback: impl Fn(&[&Variant]) + 'static) -> Callable {
+    Callable::from_fn("notify_navigation", callback).bind(&[Variant::nil()])
+}

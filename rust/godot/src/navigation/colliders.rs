@@ -1,0 +1,149 @@
+//! Copies colliders out of the scene tree, so that a bake can read them on any thread.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use godot::classes::navigation_mesh::SourceGeometryMode;
+use godot::classes::{
+    BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D,
+    CylinderShape3D, HeightMapShape3D, MeshLibrary, NavigationMesh, Shape3D, SphereShape3D,
+    StaticBody3D,
+};
+use godot::prelude::*;
+use gravity_core::navigation::{Collider, ColliderShape};
+
+use crate::convert::ToCore;
+
+pub fn affine(transform: Transform3D) -> Affine3A {
+    let [x, y, z] = transform.basis.to_cols().map(|column| column.core().into());
+    Affine3A::from_cols(x, y, z, transform.origin.core().into())
+}
+
+#[derive(Default)]
+pub struct Colliders {
+    pub list: Vec<Collider>,
+    /// A shape that many colliders share is read once.
+    shapes: HashMap<InstanceId, Option<Arc<ColliderShape>>>,
+}
+
+impl Colliders {
+    /// Returns the static colliders that `mesh` asks for, placed by `from_world`.
+    pub fn of_level(region: &Gd<Node>, mesh: &NavigationMesh, from_world: Transform3D) -> Self {
+        let mode = mesh.get_source_geometry_mode();
+        let mut pending = vec![region.clone()];
+        if mode != SourceGeometryMode::ROOT_NODE_CHILDREN {
+            let group = region.get_tree().get_nodes_in_group(&mesh.get_source_group_name());
+            pending = group.iter_shared().collect();
+        }
+        let (mut colliders, mask) = (Self::default(), mesh.get_collision_mask());
+        let mut seen = std::collections::HashSet::new();
+        while let Some(node) = pending.pop() {
+            if !seen.insert(node.instance_id()) {
+                continue;
+            }
+            if mode != SourceGeometryMode::GROUPS_EXPLICIT {
+                pending.extend(node.get_children().iter_shared());
+            }
+            if let Ok(node) = node.try_cast::<Node3D>() {
+                colliders.add_node(node, mask, from_world);
+            }
+        }
+        colliders
+    }
+
+    /// Adds the enabled shapes of `body`, as if it stood at `transform`.
+    pub fn add_body(&mut self, body: &CollisionObject3D, transform: Transform3D) {
+        for &owner in body.get_shape_owners().as_slice() {
+            let owner = owner as u32;
+            if !body.is_shape_owner_disabled(owner) {
+                let transform = transform * body.shape_owner_get_transform(owner);
+                for i in 0..body.shape_owner_get_shape_count(owner) {
+                    self.add_shape(body.shape_owner_get_shape(owner, i), transform);
+                }
+            }
+        }
+    }
+
+    /// CSG and GridMap are called by name, since a build of Godot may leave their modules out.
+    fn add_node(&mut self, mut node: Gd<Node3D>, mask: u32, from_world: Transform3D) {
+        if !node.get("collision_layer").try_to::<u32>().is_ok_and(|layers| layers & mask != 0) {
+            return;
+        }
+        let transform = from_world * node.get_global_transform();
+        if let Ok(body) = node.clone().try_cast::<StaticBody3D>() {
+            self.add_body(&body, transform);
+        } else if node.is_class("GridMap") {
+            self.add_grid_map(node, transform);
+        } else if node.is_class("CSGShape3D")
+            && node.call("is_root_shape", &[]).booleanize()
+            && node.get("use_collision").booleanize()
+        {
+            // CSG rebuilds at the end of the frame, which is too late for a bake in `_ready`.
+            if node.has_method("_update_shape") {
+                node.call("_update_shape", &[]);
+            }
+            self.add_shape(node.call("bake_collision_shape", &[]).try_to().ok(), transform);
+        }
+    }
+
+    fn add_grid_map(&mut self, mut map: Gd<Node3D>, transform: Transform3D) -> Option<()> {
+        let library = map.get("mesh_library").try_to::<Gd<MeshLibrary>>().ok()?;
+        let items = library.get_item_list();
+        let scale = Vector3::splat(map.get("cell_scale").try_to().ok()?);
+        for cell in map.call("get_used_cells", &[]).try_to::<Array<Vector3i>>().ok()?.iter_shared()
+        {
+            let cell = [cell.to_variant()];
+            let item = map.call("get_cell_item", &cell).try_to().ok()?;
+            if !items.contains(item) {
+                continue;
+            }
+            let basis = map.call("get_cell_item_basis", &cell).try_to::<Basis>().ok()?;
+            let origin = map.call("map_to_local", &cell).try_to().ok()?;
+            let placed = transform * Transform3D::new(basis.scaled(scale), origin);
+            // Shapes and their transforms take turns.
+            let shapes: Vec<_> = library.get_item_shapes(item).iter_shared().collect();
+            for [shape, offset] in shapes.as_chunks().0 {
+                self.add_shape(shape.try_to().ok(), placed * offset.try_to::<Transform3D>().ok()?);
+            }
+        }
+        Some(())
+    }
+
+    fn add_shape(&mut self, shape: Option<Gd<Shape3D>>, transform: Transform3D) {
+        let Some(shape) = shape else { return };
+        let shape =
+            self.shapes.entry(shape.instance_id()).or_insert_with(|| read(shape).map(Arc::new));
+        self.list
+            .extend(shape.clone().map(|shape| Collider { shape, transform: affine(transform) }));
+    }
+}
+
+/// Returns `None` for a shape with no faces to walk on: a ray, or an endless plane.
+fn read(shape: Gd<Shape3D>) -> Option<ColliderShape> {
+    let points = |points: PackedVector3Array| -> Vec<Vec3> {
+        points.as_slice().iter().map(|point| point.core()).collect()
+    };
+    Some(match_class! { shape,
+        it @ BoxShape3D => ColliderShape::Box { size: it.get_size().core() },
+        it @ SphereShape3D => {
+            ColliderShape::Capsule { radius: it.get_radius(), height: 2.0 * it.get_radius() }
+        },
+        it @ CapsuleShape3D => {
+            ColliderShape::Capsule { radius: it.get_radius(), height: it.get_height() }
+        },
+        it @ CylinderShape3D => {
+            ColliderShape::Cylinder { radius: it.get_radius(), height: it.get_height() }
+        },
+        it @ ConvexPolygonShape3D => ColliderShape::ConvexHull(points(it.get_points())),
+        it @ ConcavePolygonShape3D => {
+            let two_sided = it.is_backface_collision_enabled();
+            ColliderShape::Concave { corners: points(it.get_faces()), two_sided }
+        },
+        it @ HeightMapShape3D => {
+            let width = it.get_map_width() as usize;
+            ColliderShape::HeightMap { width, heights: it.get_map_data().to_vec() }
+        },
+        _ => return None,
+    })
+}

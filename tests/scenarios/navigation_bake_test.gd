@@ -1,0 +1,156 @@
+extends "navigation_fixture.gd"
+## What GravityNavigationRegion3D reads, how it bakes on a thread, and what it refuses.
+
+
+func sweep_joins_every_kind_of_collider() -> Array:
+	return [UPRIGHT, ASKEW]
+
+
+## A row of floors 4 m square, which are baked in the frame that they are made in.
+func test_joins_every_kind_of_collider(at: Transform3D) -> void:
+	frame = at
+	directional_zone(Vector3(14, 0, 0), Vector3.UP, Vector3(60, 20, 20))
+	box(Vector3.DOWN * 0.5, Vector3(4, 1, 4))
+	solid(cylinder_shape(2.6, 1.0), Vector3(4, -0.5, 0))
+	hull(
+		[Vector3(-2, 0, -2), Vector3(2, 0, -2), Vector3(2, 0, 2), Vector3(-2, 0, 2), Vector3.DOWN],
+		Vector3(8, 0.1, 0)
+	)
+	sheet(3, 3, func(u, v): return Vector3(4.0 * v + 10.0, 0.0, 4.0 * u - 2.0))
+	var terrain: Shape3D = configure(HeightMapShape3D.new(), {map_width = 9, map_depth = 9})
+	solid(terrain, Transform3D(Basis.from_scale(Vector3.ONE * 0.5), Vector3(16, 0, 0)))
+	var csg: Node = place(
+		configure(CSGBox3D.new(), {size = Vector3(4, 1, 6), use_collision = true}),
+		Vector3(20, -0.5, 0)
+	)
+	csg.add_child(
+		configure(
+			CSGBox3D.new(), {size = Vector3(1, 2, 1), operation = CSGShape3D.OPERATION_SUBTRACTION}
+		)
+	)
+	var library := MeshLibrary.new()
+	library.create_item(0)
+	library.set_item_shapes(
+		0, [box_shape(Vector3(2, 1, 2)), Transform3D.IDENTITY.translated(Vector3.DOWN * 1.5)]
+	)
+	var grid: GridMap = place(
+		configure(GridMap.new(), {mesh_library = library}), Vector3(22, 0, -2)
+	)
+	for i in 4:
+		grid.set_cell_item(Vector3i(i % 2, 0, i / 2), 0)
+	await bake()
+	for x in [4, 8, 12, 16, 24]:
+		expect("the floor at %d m is reached" % x, connects(Vector3.ZERO, Vector3(x, 0, 0)))
+	expect("the hole in the CSG is left out", not covers(Vector3(20, 0, 0)))
+
+
+func test_leaves_out_what_is_not_static_enabled_and_in_the_mask() -> void:
+	ground(20.0)
+	var size := Vector3(2, 4, 2)
+	box(Vector3(-6, 0, 0), size)
+	box(Vector3(-3, 0, 5), size, configure(RigidBody3D.new(), {freeze = true}))
+	box(Vector3(0, 0, 0), size).get_child(0).disabled = true
+	box(Vector3(3, 0, 5), size).collision_layer = 4
+	place(configure(CSGBox3D.new(), {size = size}), Vector3(6, 0, 0))
+	await bake({navigation_mesh = configure(NavigationMesh.new(), {geometry_collision_mask = 3})})
+	var places := [
+		Vector3(-6, 0, 0), Vector3(-3, 0, 5), Vector3.ZERO, Vector3(3, 0, 5), Vector3(6, 0, 0)
+	]
+	equal("covered", places.map(covers), [false, true, true, true, true])
+
+
+func test_sizes_are_in_metres_under_a_scaled_region() -> void:
+	ground(10.0)
+	enclose().scale = Vector3.ONE * 2.0
+	await bake()
+	near("the corner", on_mesh(Vector3(20, 0, 0)), Vector3(9.5, 0.1, 0), 0.15)
+
+
+func test_walk_on_walls_makes_every_face_a_floor() -> void:
+	room(Vector3.ONE * 6.0)
+	await bake()
+	expect("no ceiling without it", not covers(Vector3.UP * 3.0))
+	region.walk_on_walls = true
+	await bake()
+	expect("the ceiling with it", connects(Vector3.DOWN * 3.0, Vector3.UP * 3.0))
+
+
+func test_a_thread_bakes_the_same_mesh_while_paused_and_it_is_saved() -> void:
+	await alone()
+	planet(Vector3.ZERO, 6.0)
+	await bake()
+	var first: NavigationMesh = region.navigation_mesh
+	region.navigation_mesh = null
+	var heard := record(region, ["bake_finished"])
+	get_tree().paused = true
+	region.bake_for_gravity()
+	region.bake_for_gravity()
+	equal("before it has finished", region.navigation_mesh, null)
+	while heard.count("bake_finished") == 0:
+		OS.delay_msec(2)
+		await frames()
+	await frames(5)
+	equal("signals for a bake that was started again", heard.count("bake_finished"), 1)
+	var scene := PackedScene.new()
+	scene.pack(region)
+	var copy := scene.instantiate()
+	expect("the same vertices", copy.navigation_mesh.vertices == first.vertices)
+	expect("the same polygons", copy.navigation_mesh.polygons == first.polygons)
+	copy.free()
+
+
+func test_a_map_made_by_a_script_joins_small_polygons() -> void:
+	build("flat")
+	var own_map := NavigationServer3D.map_create()
+	NavigationServer3D.map_set_use_async_iterations(own_map, false)
+	NavigationServer3D.map_set_active(own_map, true)
+	enclose().set_navigation_map(own_map)
+	await bake()
+	var path := NavigationServer3D.map_get_path(own_map, Vector3(-9, 0, 5), Vector3(5, 2, -8), true)
+	near("the end of the path", path[-1], Vector3(5, 2, -8), 0.2)
+	region.free()
+	NavigationServer3D.free_rid(own_map)
+
+
+func test_a_region_may_be_freed_while_it_bakes() -> void:
+	ground(100.0)
+	enclose().bake_for_gravity()
+	await frames(3)
+	region.free()
+	await frames(3)
+	equal("nodes left", stage.get_child_count(), 0)
+
+
+func sweep_a_failed_bake_says_why_and_keeps_the_mesh() -> Array:
+	return [
+		"nothing to bake",
+		"No face is walkable",
+		"the limit at this cell_size",
+		"not a usable number",
+		"inside the scene tree"
+	]
+
+
+func test_a_failed_bake_says_why_and_keeps_the_mesh(reason: String) -> void:
+	expect_message(reason)
+	var floor_shape: BoxShape3D = ground(6.0).get_child(0).shape
+	await bake()
+	var vertices := region.navigation_mesh.vertices
+	match reason:
+		"nothing to bake":
+			region.get_child(0).free()
+		"No face is walkable":
+			region.get_child(0).rotation = Vector3(0.0, 0.0, PI / 2.0)
+		"the limit at this cell_size":
+			floor_shape.size = Vector3(5000, 1, 5000)
+		"not a usable number":
+			region.navigation_mesh.agent_max_climb = INF
+		_:
+			stage.remove_child(region)
+	var heard := record(region, ["bake_finished"])
+	region.bake_for_gravity(false)
+	equal("signals", heard.count("bake_finished"), 1)
+	expect(
+		"the mesh is kept", not vertices.is_empty() and region.navigation_mesh.vertices == vertices
+	)
+	region.free()
