@@ -1,0 +1,16 @@
+extends GravityNavigationRegion3D
+## Bakes a place's ground, and has a chaser follow the player for as long as the player is there.
+
+@export var agent: GravityNavigationAgent3D
+
+
+func _ready() -> void:
+	bake_for_gravity()
+
+
+func begin() -> void:
+	agent.target = (get_tree().current_scene as Showcase).player
+
+
+func end() -> void:
+	agent.target = null
