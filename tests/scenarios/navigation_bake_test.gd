@@ -112,6 +112,15 @@ func test_a_map_made_by_a_script_joins_small_polygons() -> void:
 	NavigationServer3D.free_rid(own_map)
 
 
+func test_the_server_gets_a_bake_that_ends_just_after_the_region_enters() -> void:
+	ground(6.0)
+	enclose()
+	await tick()
+	region.bake_for_gravity(false)
+	await tick(2)
+	near("the width", NavigationServer3D.region_get_bounds(region.get_rid()).size.x, 5.0, 0.2)
+
+
 func test_a_region_may_be_freed_while_it_bakes() -> void:
 	ground(100.0)
 	enclose().bake_for_gravity()

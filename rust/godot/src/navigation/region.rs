@@ -44,6 +44,7 @@ impl INavigationRegion3D for GravityNavigationRegion3D {
         match what {
             // This comes before the base class first places the region.
             Node3DNotification::ENTER_WORLD => self.with_map_upright(|region| {
+                surfaces::build_at_once(region.get_rid());
                 let transform = region.get_global_transform();
                 NavigationServer3D::singleton().region_set_transform(region.get_rid(), transform);
             }),

@@ -65,6 +65,17 @@ pub fn merge_finely(map: Rid) {
     server.map_set_merge_rasterizer_cell_scale(map, scale);
 }
 
+/// Has the server build `region` on the main thread. Godot 4.6 loses a change that is made while it
+/// builds on another, such as a bake that ends just after the region entered the tree.
+pub fn build_at_once(region: Rid) {
+    const METHOD: &str = "region_set_use_async_iterations";
+    let mut server = NavigationServer3D::singleton();
+    // Godot 4.4 always does so, and has no such method.
+    if server.has_method(METHOD) {
+        server.call(METHOD, &[region.to_variant(), false.to_variant()]);
+    }
+}
+
 /// A region's mesh, in the region's axes but in metres.
 pub struct RegionSurface {
     pub surface: Surface,
@@ -117,8 +128,8 @@ impl RegionSurface {
 
     /// Returns a map of just this region and the links under it, in the surface's own space.
     ///
-    /// The server rebuilds a moving region on a thread, so the world's map has it where it was some
-    /// frames ago. This one never moves.
+    /// The server rebuilds the world's map on a thread, so that has a moving region where it was
+    /// some frames ago. This one never moves.
     pub fn still_map(&self) -> Option<Rid> {
         let region = self.region()?;
         let map = self.still_map.get_or_init(|| StillMap::new(&region, self.scale));
@@ -149,13 +160,7 @@ impl StillMap {
         server.map_set_use_edge_connections(map, false);
         server.map_set_use_async_iterations(map, false);
         server.map_set_active(map, true);
-        // Godot 4.4 builds every region at once, and has no such method.
-        if server.has_method("region_set_use_async_iterations") {
-            server.call(
-                "region_set_use_async_iterations",
-                &[region.to_variant(), false.to_variant()],
-            );
-        }
+        build_at_once(region);
         server.region_set_owner_id(region, original.instance_id().to_i64() as u64);
         server.region_set_navigation_layers(region, u32::MAX);
         server.region_set_transform(region, scale);
