@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use parry3d::shape::Cuboid;
-use parry3d::transformation::try_convex_hull;
+
+use crate::convex_hull::convex_hull;
 
 /// How far a round shape's triangles may lie inside it, in metres.
 const MAX_SAG: f32 = 0.015;
@@ -72,10 +73,7 @@ impl Collider {
         };
         match *self.shape {
             ColliderShape::Box { size } => indexed(Cuboid::new(size * 0.5).to_trimesh()),
-            ColliderShape::ConvexHull(ref points) => {
-                let finite = points.iter().all(|point| point.is_finite());
-                finite.then(|| try_convex_hull(points).ok()).flatten().map_or(Ok(()), indexed)
-            }
+            ColliderShape::ConvexHull(ref points) => convex_hull(points).map_or(Ok(()), indexed),
             ColliderShape::Capsule { radius, height } => {
                 let segments = segments(radius * scale);
                 revolve(&capsule_profile(radius, height, segments / 4), segments, place)
