@@ -21,6 +21,6 @@ func _physics_process(delta: float) -> void:
 	if _angle < TAU and _seconds < LAP_SECONDS * 2.0:
 		return
 	print("%.0f° in %.1f s, at most %.2f m off" % [rad_to_deg(_angle), _seconds, _worst_gap])
-	if _angle >= TAU and _worst_gap < 0.1 and is_on_floor():
+	if _angle >= TAU and _worst_gap < 0.1 and gravity_mover.is_on_floor():
 		print("walked round the planet")
 	get_tree().quit()

@@ -39,7 +39,7 @@ func test_designers_checklist(at: Transform3D, with_stop_direction: bool) -> voi
 	var blend := (tilted * 2.0 + other).normalized()
 	near("blends in the air", to_level(body.gravity_up), blend, 1e-4)
 
-	await until("lands", func(): return body.is_on_floor())
+	await until("lands", func(): return body.gravity_mover.is_on_floor())
 	await seconds(1.5)
 	near("follows the strongest", lean(tilted), 0.0, 0.5)
 	equal("dominant", body.get_dominant_zone(), first)
@@ -61,7 +61,7 @@ func test_designers_checklist(at: Transform3D, with_stop_direction: bool) -> voi
 	await seconds(1.5)
 	near("only the orientation changes", lean(tilted), 0.0, 0.5)
 	near("gravity stays", to_level(body.gravity_up), kept, 1e-4)
-	expect("still standing", body.is_on_floor())
+	expect("still standing", body.gravity_mover.is_on_floor())
 
 
 func test_is_in_its_zones_on_its_first_tick_and_on_a_teleport() -> void:
@@ -254,7 +254,7 @@ func test_a_jump_in_a_ship_lands_where_it_left(at: Transform3D, carry: bool) -> 
 		await tick()
 		highest = maxf(highest, ship.to_local(body.global_position).y - left.y)
 	var off := ship.to_local(body.global_position).distance_to(left)
-	expect("landed", body.is_on_floor())
+	expect("landed", body.gravity_mover.is_on_floor())
 	if carry:
 		at_most("off", off, 0.02)
 		near("height", highest, 1.2, 0.05)
@@ -289,7 +289,7 @@ func test_a_level_with_stock_gravity_areas_works_unchanged(at: Transform3D) -> v
 	spawn(Vector3.RIGHT * 9.0, Vector3.UP, {align_to_engine_gravity = true})
 	await tick(5)
 	near("acceleration", await acceleration(), -pos().normalized() * 5.0, 0.05)
-	await until("lands", func(): return body.is_on_floor())
+	await until("lands", func(): return body.gravity_mover.is_on_floor())
 	await seconds(1.0)
 	var angle := 0.0
 	var airborne := 0
@@ -297,7 +297,7 @@ func test_a_level_with_stock_gravity_areas_works_unchanged(at: Transform3D) -> v
 		var before := pos()
 		drive(before.cross(Vector3.BACK).normalized())
 		await tick()
-		airborne += int(not body.is_on_floor())
+		airborne += int(not body.gravity_mover.is_on_floor())
 		angle += before.angle_to(pos())
 	at_least("angle", angle, TAU)
 	equal("airborne ticks", airborne, 0)

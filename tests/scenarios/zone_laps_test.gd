@@ -51,7 +51,7 @@ func test_walks_all_the_way_round(shape: String, at: Transform3D) -> void:
 		var correction := Vector3.BACK * clampf(LANE - before.z, -0.3, 0.3)
 		drive((up.cross(Vector3.BACK) + correction).normalized())
 		await tick()
-		airborne += int(not body.is_on_floor())
+		airborne += int(not body.gravity_mover.is_on_floor())
 		sharpest = maxf(sharpest, lean(up))
 		angle += Vector2(before.x, before.y).angle_to(Vector2(pos().x, pos().y))
 		if absf(angle) >= TAU:

@@ -25,8 +25,8 @@ func test_a_character_on_the_floor_feels_the_sum() -> void:
 	directional_zone(Vector3.ZERO, Vector3.DOWN, Vector3.ONE * 50.0, {pull = 4.0, pull_adds = true})
 	stand()
 	await tick(20)
-	expect("standing", body.is_on_floor())
-	near("gravity", body.get_gravity(), Vector3.DOWN * 5.8, 1e-4)
+	expect("standing", body.gravity_mover.is_on_floor())
+	near("gravity", body.gravity_mover.get_gravity(), Vector3.DOWN * 5.8, 1e-4)
 
 
 func sweep_a_probe_keeps_its_orbit_for_ten_turns() -> Array:
