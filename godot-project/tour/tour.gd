@@ -95,6 +95,7 @@ func _lap() -> void:
 
 func _twins() -> void:
 	await _lap()
+	await _be_caught()
 	var other := site().get_node(^"Ember") as Node3D
 	await walk_to(other.global_position)
 	var up := player.up_direction
@@ -132,6 +133,18 @@ func _hall() -> void:
 		is_finite(times[0] + times[1]) and absf(here().y - 12.0) < 0.1,
 		"floor to wall in %.1f s, wall to ceiling in %.1f s, feet at %.2f m" % (times + [here().y])
 	)
+	await until(func() -> bool: return here().y < 7.0, 8.0)
+	await _be_caught()
+
+
+## Stands still until the place's chaser has come.
+func _be_caught() -> void:
+	release_all()
+	var chaser := site().get_node(^"Chaser") as Node3D
+	var is_near := func() -> bool:
+		return chaser.global_position.distance_to(player.global_position) < 2.0
+	var seconds := await until(is_near, 10.0)
+	report(is_finite(seconds), "stood at %.1v, and was caught in %.1f s" % [here(), seconds])
 
 
 func _station() -> void:
