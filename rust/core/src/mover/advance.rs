@@ -25,7 +25,7 @@ pub struct Mover<'a, W> {
     pub settings: &'a Settings,
     pub contacts: &'a mut Contacts,
     pub ride: &'a Ride,
-    /// The body's rotation when it was last known to be clear of the world.
+    /// The rotation to fall back to if this tick's turn does not fit.
     pub last_rotation: Quat,
 }
 
@@ -139,7 +139,7 @@ fn move_shape(
     let air_mode = match request.mode {
         MoveMode::Held => return MoveEnd::airborne(start),
         MoveMode::Walk => AirMode::CanLand,
-        MoveMode::Launch => AirMode::Launched,
+        MoveMode::Launch => AirMode::CannotLand,
         MoveMode::Free => AirMode::Free,
     };
     let centre = substeps::turn(cx, last_rotation, start);

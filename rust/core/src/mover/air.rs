@@ -21,8 +21,8 @@ use crate::world::{CONTACT_RANGE, ColliderKind, World};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AirMode {
     CanLand,
-    /// It cannot land, and still gains no height from a steep slope.
-    Launched,
+    /// It still gains no height from a steep slope.
+    CannotLand,
     /// There is no floor, and every surface is alike.
     Free,
 }

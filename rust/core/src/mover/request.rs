@@ -7,7 +7,7 @@ pub enum MoveMode {
     /// then adds the floor's own velocity.
     #[default]
     Walk,
-    /// Leaves the floor whichever way the velocity points, and cannot land during this move.
+    /// A jump or a knock: leaves the floor whichever way the velocity points, and cannot land in this move.
     Launch,
     /// Slides along everything and has no floor: floating, swimming, climbing.
     Free,

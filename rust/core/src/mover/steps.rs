@@ -19,8 +19,8 @@ struct StepTop {
     is_tread: bool,
 }
 
-/// Gives a steep contact its role: a wall, or a step up to `max_step` above `last`. Returns whether
-/// that moved the contact, which reorders the contacts.
+/// Gives a steep contact its role: a wall, or a step up to `max_step` above `last`. Returns true if
+/// that reordered the contacts, so that the caller's loop has to start again.
 pub fn classify(
     query: &mut ContactQuery<impl World>,
     index: usize,
@@ -59,6 +59,8 @@ pub fn classify(
 /// either explains. So it is zero across a crest or a valley, and a riser's height across a step.
 pub fn rise(last: &Floor, point: Vec3, normal: Vec3, up: Vec3) -> f32 {
     let offset = point - last.point;
+    // The height above a level plane, above `last`'s plane and by the new floor's plane. The answer
+    // is the one nearest zero, or zero if their signs differ.
     let [a, b, c] = [up, last.normal, normal].map(|n| offset.dot(n) / n.dot(up).max(RISER_COS));
     a.min(b).min(c).max(0.0) + a.max(b).max(c).min(0.0)
 }
@@ -103,7 +105,8 @@ fn can_climb(
         && query.character().can_step_on(top.collider)
 }
 
-/// Rolling off a cliff's edge would sink the body by its radius before it fell.
+/// Whether the body is leaving an edge with no floor in reach below. Rolling off that would sink the
+/// body by its radius before it fell.
 fn is_walking_off_cliff(
     query: &mut ContactQuery<impl World>,
     contact: &Contact,

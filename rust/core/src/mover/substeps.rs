@@ -6,9 +6,9 @@ use super::MoveRequest;
 use super::air::{self, AirMode};
 use super::contacts::safe_cast_fraction;
 use super::context::MoveContext;
+use super::crest::Runway;
 use super::depenetrate::depenetrate;
 use super::ground::{self, Ground};
-use super::launch::Runway;
 use super::steps::step_between;
 use super::tolerances::{
     CONTACT_TOLERANCE, MAX_SUBSTEPS, MIN_CLIMB_SPEED, MIN_STEP_HEIGHT, SUBSTEPS_PER_CAST,
@@ -56,7 +56,7 @@ pub fn walk(
         (centre, next) = ground::substep(cx, centre, &ground);
         if let Some(runway) = runway.filter(|it| it.has_ended(centre, next.as_ref(), gravity)) {
             let from = runway.take_off(cx);
-            centre = air::substep(cx, from, AirMode::Launched).0;
+            centre = air::substep(cx, from, AirMode::CannotLand).0;
             break false;
         }
         let Some(next) = next else { break false };
@@ -81,7 +81,7 @@ pub fn walk(
     cx.progress.set_velocity(cx.progress.velocity() + slip);
     while cx.end_substep() {
         cx.begin_substep();
-        centre = air::substep(cx, centre, AirMode::Launched).0;
+        centre = air::substep(cx, centre, AirMode::CannotLand).0;
     }
     MoveEnd::airborne(centre)
 }

@@ -35,7 +35,7 @@ pub struct Sources {
     pub ambient_up: Vec3,
     /// The direction in which the body is steered.
     pub steering: Vec3,
-    /// How fast the last tick moved the body through whatever gives its up, in m/s.
+    /// The last tick's speed in m/s, relative to the body's frame if up turns with that frame.
     pub speed: f32,
 }
 

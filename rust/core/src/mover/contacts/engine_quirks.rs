@@ -71,7 +71,7 @@ pub fn regather_capsule_as_spheres(
             contacts.push(part.contact(index, point, normal));
         });
     }
-    contacts.remove_internal_edges(query.character.noise());
+    contacts.partition_internal_edges(query.character.noise());
 }
 
 /// Moves `contact` to where its collider is now, relative to the body's frame. `reported` is the same

@@ -31,7 +31,7 @@ impl<W: World> ContactQuery<'_, W> {
                 }
             });
         }
-        self.contacts.remove_internal_edges(self.character.noise());
+        self.contacts.partition_internal_edges(self.character.noise());
     }
 
     /// Gathers again after a long correction. One that is longer than the penetration comes from

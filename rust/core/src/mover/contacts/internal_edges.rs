@@ -40,12 +40,12 @@ impl Contacts {
         self.active_count = 0;
     }
 
-    /// The contact is not active until the next `remove_internal_edges`.
+    /// The contact is not active until the next `partition_internal_edges`.
     pub(super) fn push(&mut self, contact: Contact) {
         self.all.push(contact);
     }
 
-    /// No contact is active until the next `remove_internal_edges`.
+    /// No contact is active until the next `partition_internal_edges`.
     pub(super) fn discard(&mut self, is_unwanted: impl Fn(&Contact) -> bool) {
         self.all.retain(|contact| !is_unwanted(contact));
         self.active_count = 0;
@@ -53,7 +53,7 @@ impl Contacts {
 
     /// Activates contacts from the nearest outward. Each marks those in or behind its plane as
     /// internal edges.
-    pub(super) fn remove_internal_edges(&mut self, noise: f32) {
+    pub(super) fn partition_internal_edges(&mut self, noise: f32) {
         self.all.iter_mut().for_each(|contact| contact.is_internal_edge = false);
         if self.all.len() < 2 {
             self.active_count = self.all.len();

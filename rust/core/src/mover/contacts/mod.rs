@@ -133,7 +133,7 @@ impl<'a, W: World> ContactQuery<'a, W> {
     /// Gives a contact another plane. Indices from before the call are no longer valid.
     pub fn replace_contact(&mut self, index: usize, contact: Contact) {
         self.contacts.active_mut()[index] = contact;
-        self.contacts.remove_internal_edges(self.character.noise());
+        self.contacts.partition_internal_edges(self.character.noise());
     }
 
     /// One part of the character's shape, at `centre`.

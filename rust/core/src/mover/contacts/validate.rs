@@ -83,7 +83,7 @@ impl<W: World> ContactQuery<'_, W> {
         let is_pending = |contact: &Contact| contact.part == part && !contact.is_identified;
         while let Some(index) = self.contacts().iter().position(is_pending) {
             self.identify_collider(index);
-            self.contacts.remove_internal_edges(self.character.noise());
+            self.contacts.partition_internal_edges(self.character.noise());
         }
     }
 

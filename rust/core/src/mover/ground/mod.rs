@@ -75,6 +75,8 @@ pub fn substep(
 }
 
 /// Lifts a level displacement straight up onto a slope, which keeps its heading as seen from above.
+/// At constant speed its length is kept. Otherwise uphill is shortened as a slide would shorten it,
+/// and downhill keeps its level length.
 pub fn along_slope(character: &Character, level: Vec3, normal: Vec3) -> Vec3 {
     let up = character.up();
     let mut along = level - up * (level.dot(normal) / normal.dot(up));

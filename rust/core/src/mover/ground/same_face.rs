@@ -29,8 +29,8 @@ pub fn continue_on_face(cx: &mut MoveContext<impl World>, last: &Ground) -> Opti
     Some((centre, ground))
 }
 
-/// Returns the footing on a face. A seam has to be seen coming too, or a face that vanished just
-/// as the body left it would be kept.
+/// Returns `LoneFace` if there is one surface, and no seam within another substep ahead. Only then
+/// may the next substep skip its rays.
 pub fn footing_on_face(query: &ContactQuery<impl World>) -> Footing {
     if query.is_seamless_along(query.displacement()) { Footing::LoneFace } else { Footing::Face }
 }
