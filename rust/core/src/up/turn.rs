@@ -54,30 +54,32 @@ pub fn turn_toward(
     let up = Pose { rotation, ..motion.pose }.up();
     let error = up.distance(target);
     if error > SAME_UP {
-        let remaining = match settings.align_flip_axis {
-            FlipAxis::Forward => cartwheel(up, target, flip_axis),
-            FlipAxis::Right => arc(up, target, flip_axis),
-        };
         let share = if error < ARRIVED { 1.0 } else { ease(delta, rate.smoothing) };
-        rotation = scale_rotation(remaining, share) * rotation;
+        let turn = match settings.align_flip_axis {
+            FlipAxis::Forward => cartwheel(up, target, flip_axis, share),
+            FlipAxis::Right => scale_rotation(arc(up, target, flip_axis), share),
+        };
+        rotation = turn * rotation;
     }
     if rotation != motion.pose.rotation {
         turn_about_centre(&mut motion.pose, shape.centre, rotation.normalize());
     }
 }
 
-/// As `arc`, but a turn that is nearly a roll about `forward` is made as one. The shortest way
-/// through nearly half a turn may go about any axis, and would lose the heading.
-fn cartwheel(up: Vec3, target: Vec3, forward: Vec3) -> Quat {
+/// A share of `arc`, but a turn that is nearly a roll about `forward` is made as one. The shortest
+/// way through nearly half a turn may go about any axis, and would lose the heading.
+fn cartwheel(up: Vec3, target: Vec3, forward: Vec3, share: f32) -> Quat {
     /// The target is within 15° of perpendicular to forward.
     const MAX_PITCH_SIN: f32 = 0.26;
     /// Under 25°, the shortest way keeps the heading too.
     const SMALL_TURN_COS: f32 = 0.9;
     if up.dot(target) > SMALL_TURN_COS || target.dot(forward).abs() > MAX_PITCH_SIN {
-        return arc(up, target, forward);
+        return scale_rotation(arc(up, target, forward), share);
     }
-    let rolled = planar(target, forward).normalize();
-    arc(rolled, target, forward) * arc(up, rolled, forward)
+    // Each is scaled by itself, so that forward goes straight to where it ends.
+    let pitch = arc(forward, planar(forward, target).normalize(), up);
+    let roll = arc(up, pitch.conjugate() * target, forward);
+    scale_rotation(pitch, share) * scale_rotation(roll, share)
 }
 
 /// Returns a share of a rotation, about the same axis even when it is a half turn.
