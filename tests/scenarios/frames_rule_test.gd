@@ -4,7 +4,7 @@ extends "ships.gd"
 const TICKS := 240
 ## In the air by a corner, one ray of the wall walker's sweep meets another face.
 const KNOWN_FAILURES := {
-	"Jolt Physics": {"test_the_path_is_the_same_in_flight(2, synced, true)": {off = 0.056}}
+	"GodotPhysics3D": {"test_the_path_is_the_same_in_flight(2, synced, true)": {off = 0.056}}
 }
 
 
