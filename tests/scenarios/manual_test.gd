@@ -1,26 +1,27 @@
-extends "res://tests/harness/scenario.gd"
+extends "manual_fixture.gd"
 ## Every GDScript sample in the README and in docs/ compiles, and runs with nothing in the log.
 ##
 ## A sample is put where its `extends` line says that it belongs, beside a character on the ground.
 ## It gets the nodes that it declares and the input actions that it names, and those are pressed.
 
-const FOLDER := "res://manual/"
 const TICKS := 30
 
 var _actions: Array[String] = []
 
 
 func sweep_sample_runs() -> Array:
-	return Array(DirAccess.get_files_at(FOLDER)).filter(func(file): return file.ends_with(".gd"))
+	return Array(DirAccess.get_files_at(SAMPLES)).filter(func(file): return file.ends_with(".gd"))
 
 
 func test_sample_runs(file: String) -> void:
 	await alone(true)
-	var sample: GDScript = load(FOLDER + file)
+	var sample: GDScript = load(SAMPLES + file)
 	if not expect("compiles", sample != null and sample.can_instantiate()):
 		return
 	_add_actions(sample.source_code)
 	ground()
+	if "GravityNavigationAgent3D" in sample.source_code:
+		await bake()
 	place(Camera3D.new(), Vector3(0, 3, 6))
 	var made: Object = _install(sample)
 	await tick(TICKS)
@@ -48,6 +49,8 @@ func _install(sample: GDScript) -> Object:
 		_furnish(made, sample.source_code)
 	if made is AnimationTree:
 		_add_state_machine(made)
+	if made is GPUParticles3D:
+		made.process_material = ParticleProcessMaterial.new()
 	if made is Area3D:
 		box(Vector3.ZERO, Vector3.ONE * 10.0, made)
 	elif made is CollisionObject3D:
@@ -64,12 +67,12 @@ func _install(sample: GDScript) -> Object:
 
 ## Fills `@export var x: NodeType`, and adds the child of `@onready var x: NodeType = $Child`.
 func _furnish(node: Node, source: String) -> void:
-	for found in _find("@onready var \\w+: (\\w+) = \\$(\\w+)$", source):
+	for found in search("@onready var \\w+: (\\w+) = \\$(\\w+)$", source):
 		if not node.has_node(found.strings[2]):
 			var child := _new_node(found.strings[1])
 			child.name = found.strings[2]
 			node.add_child(child)
-	for found in _find("@export var (\\w+): (\\w+)$", source):
+	for found in search("@export var (\\w+): (\\w+)$", source):
 		var type := found.strings[2]
 		if body != node and body.is_class(type):
 			node.set(found.strings[1], body)
@@ -96,8 +99,8 @@ func _new_node(type: String) -> Node:
 
 
 func _add_actions(source: String) -> void:
-	for call in _find("(?:Input\\.\\w+|\\.is_action\\w*)\\(([^)]*)\\)", source):
-		for word in _find('"(\\w+)"', call.strings[1]):
+	for call in search("(?:Input\\.\\w+|\\.is_action\\w*)\\(([^)]*)\\)", source):
+		for word in search('"(\\w+)"', call.strings[1]):
 			var action := word.strings[1]
 			if action not in _actions:
 				_actions.append(action)
@@ -110,7 +113,3 @@ func _send(action: String, pressed: bool) -> void:
 	event.action = action
 	event.pressed = pressed
 	Input.parse_input_event(event)
-
-
-static func _find(pattern: String, text: String) -> Array[RegExMatch]:
-	return RegEx.create_from_string("(?m)" + pattern).search_all(text)
