@@ -79,7 +79,7 @@ func test_a_thrown_ball_falls_to_the_planet() -> void:
 	)
 	InputMap.add_action(&"throw")
 	hand._unhandled_input(configure(InputEventAction.new(), {action = &"throw", pressed = true}))
-	var thrown := hand.get_child(0)
+	var thrown := stage.get_child(body.get_index() + 1)
 	near("it starts in the hand", pos(thrown), pos(hand), 0.001)
 	await until("it comes down", func(): return pos(thrown).length() < PLANET + 0.25)
 	at_least("thrown", pos(thrown).distance_to(pos()), 5.0)
