@@ -5,6 +5,8 @@ extends Node3D
 const WALKER := preload("walker.tscn")
 ## Each walker is steered once in this many ticks, and keeps its intent in between.
 const STEER_EVERY := 10
+## How likely a cheering walker is to jump, each time that it is steered.
+const CHEER_CHANCE := 0.2
 ## Each point of a spiral this far round from the last covers a ball evenly.
 const GOLDEN_ANGLE := PI * (3.0 - sqrt(5.0))
 
@@ -16,11 +18,14 @@ var walkers: Array[GravityCharacterBody3D] = []
 
 ## What each walker circles. Its length is the share of full speed.
 var _axes := PackedVector3Array()
+var _is_cheering := false
 
 
 func _physics_process(_delta: float) -> void:
 	for index: int in range(Engine.get_physics_frames() % STEER_EVERY, walkers.size(), STEER_EVERY):
 		walkers[index].move_intent = _axes[index].cross(walkers[index].up_direction)
+		if _is_cheering and randf() < CHEER_CHANCE:
+			walkers[index].request_jump()
 
 
 func gather() -> void:
@@ -37,7 +42,12 @@ func gather() -> void:
 		_axes.append(-walker.global_basis.x * (0.3 + 0.05 * (index % 7)))
 
 
+func cheer() -> void:
+	_is_cheering = true
+
+
 func disperse() -> void:
+	_is_cheering = false
 	for walker: GravityCharacterBody3D in walkers:
 		walker.queue_free()
 	walkers.clear()

@@ -1,70 +1,74 @@
 class_name MoveLegs
-extends RefCounted
+extends Legs
 ## The tour's legs through the places with moves of their own.
 
-var _tour: Tour
-var _player: GravityCharacterBody3D
 
-
-func _init(tour: Tour) -> void:
-	_tour = tour
-	_player = tour.player
-
-
-func planet_hop() -> void:
-	var crate := _node(^"Crate") as RigidBody3D
+func carry() -> void:
+	var crate := _tour.part(^"Crates/Crate") as RigidBody3D
 	var start := crate.global_position
 	_tour.hold(KEY_W)
 	await _tour.until(func() -> bool: return _player.global_position.distance_to(start) < 1.6, 3.0)
 	_tour.hold(KEY_W, false)
-	await _tap(KEY_F)
+	await _tour.tap(KEY_F)
 	await _tour.wait(0.6)
 	var carried := _player.is_ability_active(&"carry")
-	_tour.camera.orbit(Vector2(PI / 2.0, 0.0))
+	_tour.aim(_tour.place.goal.global_position - _player.global_position)
 	_tour.hold(KEY_W)
 	await _tour.wait(0.3)
 	_tour.hold(KEY_W, false)
-	await _tap(KEY_F)
+	await _tour.tap(KEY_F)
 	await _tour.wait(1.0)
 	var thrown := crate.global_position.distance_to(_player.global_position)
 	_tour.report(carried and thrown > 4.0, "threw a crate %.1f m" % thrown)
 
-	var star := _node(^"Out/Star").global_position
-	_tour.aim(star - _player.global_position)
+
+func planet_hop() -> void:
+	await _tour.walk_to(_tour.site().to_global(Vector3(0.0, 10.6, -3.0)))
+	var ring := _tour.part(^"Out/Ring").global_position
+	_tour.aim(ring - _player.global_position)
 	await _tour.wait(0.1)
 	_tour.hold(KEY_W)
 	await _tour.until(_player.gravity_mover.is_on_wall, 4.0)
 	_tour.hold(KEY_SPACE)
-	var seconds := await _until_state(&"hanging", 2.0)
+	var seconds := await _tour.until_state(&"hanging", 2.0)
 	_tour.hold(KEY_SPACE, false)
 	seconds += await _tour.until(_player.gravity_mover.is_on_floor, 2.0)
-	await _tour.walk_to(star)
-	await _tap(KEY_SPACE)
-	seconds += await _until_state(&"soaring", 0.2)
-	seconds += await _until_state(&"freefall", 4.0)
-	await _tap(KEY_C)
-	seconds += await _until_state(&"pounding", 0.2)
+	await _tour.walk_to(ring)
+	await _tour.tap(KEY_SPACE)
+	seconds += await _tour.until_state(&"soaring", 0.2)
+	seconds += await _tour.until_state(&"freefall", 4.0)
+	await _tour.tap(KEY_C)
+	seconds += await _tour.until_state(&"pounding", 0.2)
 	seconds += await _tour.until(_player.gravity_mover.is_on_floor, 2.0)
-	var arrived := _player.get_floor_collider() == _node(^"Far")
+	var arrived := _player.get_floor_collider() == _tour.part(^"Far")
 	_tour.report(
 		arrived and is_finite(seconds), "a ledge, a launch and a pound in %.1f s" % seconds
 	)
 
+
+func crouch_moves() -> void:
 	await _tour.wait(0.8)
+	_tour.aim(_tour.place.goal.global_position - _player.global_position)
 	_tour.hold(KEY_W)
-	await _tap(KEY_C)
+	await _tour.tap(KEY_C)
 	_tour.hold(KEY_C)
 	await _tour.wait(0.2)
-	await _tap(KEY_SPACE)
-	seconds = await _until_state(&"leaping", 0.2)
+	await _tour.tap(KEY_SPACE)
+	var seconds := await _tour.until_state(&"leaping", 0.2)
 	_tour.hold(KEY_C, false)
 	seconds += await _tour.until(_player.gravity_mover.is_on_floor, 6.0)
 	_tour.report(is_finite(seconds), "a long jump of %.1f s" % seconds)
 
+	await _tour.walk_to(_tour.place.stars[-1].global_position)
+	_tour.report(_tour.place.has_stars_left(), "walking into a bubble did not burst it")
+	await _tour.tap(KEY_SPACE, 0.3)
+	await _tour.tap(KEY_C)
+	await _tour.until_taken(2.0)
+
 
 func loop() -> void:
 	var run := {speed = 0.0, overhead = 0.0, flight = 0.0}
-	var finish := _node(^"Finish")
+	var finish := _tour.part(^"Finish")
 	var finished := func() -> bool:
 		run.speed = maxf(run.speed, _player.velocity.length())
 		if not _player.gravity_mover.is_on_floor():
@@ -81,8 +85,8 @@ func loop() -> void:
 
 
 func jetpack() -> void:
-	var moon := _node(^"Orbit/Moon")
-	var zone := _node(^"Orbit/Moon/Zone") as GravityZone3D
+	var moon := _tour.part(^"Orbit/Moon")
+	var zone := _tour.part(^"Orbit/Moon/Zone") as GravityZone3D
 	_tour.hold(KEY_SPACE)
 	await _tour.until(func() -> bool: return _player.has_ability_label(&"floating"), 4.0)
 	# Well clear of the pad's zone, which a sinking moon would lead back into.
@@ -110,6 +114,7 @@ func jetpack() -> void:
 	_tour.report(
 		is_finite(seconds) and lean < 1.0, "landed on it in %.1f s, leaning %.1f°" % [seconds, lean]
 	)
+	await _tour.fetch()
 
 
 func portals() -> void:
@@ -122,19 +127,6 @@ func portals() -> void:
 	_tour.hold(KEY_W, false)
 	await _tour.until(_player.gravity_mover.is_on_floor, 5.0)
 	await _tour.wait(1.0)
-	var arrived := _player.get_floor_collider() == _node(^"Island")
+	var arrived := _player.get_floor_collider() == _tour.part(^"Island")
 	_tour.report(arrived, "fell into the floor and was flung to %.1v" % _tour.here())
-
-
-func _node(path: NodePath) -> Node3D:
-	return _tour.site().get_node(path) as Node3D
-
-
-func _tap(key: Key) -> void:
-	_tour.hold(key)
-	await _tour.wait(0.05)
-	_tour.hold(key, false)
-
-
-func _until_state(state: StringName, limit: float) -> float:
-	return await _tour.until(func() -> bool: return _player.movement_state == state, limit)
+	await _tour.fetch()

@@ -17,10 +17,10 @@ func _enter_tree() -> void:
 
 
 ## Chooses a place from the menu, and waits for the player to settle there.
-func go_to(place: Place) -> void:
+func go_to(destination: Place) -> void:
 	release_all()
-	showcase.hud.set_menu_open(true)
-	showcase.hud.buttons[place].pressed.emit()
+	showcase.menu.open()
+	showcase.menu.buttons[destination].pressed.emit()
 	await wait(0.3)
 
 
@@ -33,6 +33,12 @@ func hold(key: Key, down := true) -> void:
 	_held.erase(key)
 	if down:
 		_held.append(key)
+
+
+func tap(key: Key, seconds := 0.05) -> void:
+	hold(key)
+	await wait(seconds)
+	hold(key, false)
 
 
 func release_all() -> void:
@@ -52,6 +58,10 @@ func until(done: Callable, limit: float) -> float:
 		if done.call():
 			return (tick + 1) * delta
 	return INF
+
+
+func until_state(state: StringName, limit: float) -> float:
+	return await until(func() -> bool: return player.movement_state == state, limit)
 
 
 ## Turns the camera about up to face along `direction`.
@@ -79,3 +89,16 @@ func walk_to(point: Vector3, limit := 10.0) -> bool:
 	hold(KEY_W, false)
 	await wait(0.2)
 	return is_finite(seconds)
+
+
+## Holds forward toward `target`, which may move, until `done`. Returns the seconds that it took.
+func steer(target: Node3D, done: Callable) -> float:
+	var arrived := func() -> bool:
+		aim(target.global_position - player.global_position)
+		return done.call()
+	aim(target.global_position - player.global_position)
+	await wait(0.05)
+	hold(KEY_W)
+	var seconds := await until(arrived, 20.0)
+	hold(KEY_W, false)
+	return seconds

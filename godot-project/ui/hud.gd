@@ -1,129 +1,121 @@
 class_name Hud
 extends CanvasLayer
-## The name of the place, hints for the device in use, and the menu of places.
+## The name of the place, the count of stars, and what to do next with the device in use.
 
-signal place_chosen(place: Place)
-## The player wants the next place (1), the last one (-1) or this one again (0).
-signal stepped(by: int)
-signal menu_toggled(open: bool)
-signal quit_chosen
+signal restart_pressed
+signal skip_pressed
+signal menu_pressed
 
-const MULTIPLAYER_SCENE := "res://multiplayer/multiplayer.tscn"
-## What to do, then its key, then its gamepad button.
-const HINTS: Array[Array] = [
-	["Move", "WASD", "L stick"],
-	["Look", "Mouse", "R stick"],
-	["Jump", "Space", "A"],
-	["Sprint", "Shift", "RT"],
-	["Crouch", "C", "B"],
-	["Zoom", "Wheel", "D-pad"],
-	["Travel", "Q E", "LB RB"],
-	["Restart", "R", "Back"],
-	["Menu", "Esc", "Start"],
-]
-const KEY_STEPS: Dictionary[Key, int] = {KEY_Q: -1, KEY_R: 0, KEY_E: 1}
-const PAD_STEPS: Dictionary[JoyButton, int] = {
-	JOY_BUTTON_LEFT_SHOULDER: -1, JOY_BUTTON_BACK: 0, JOY_BUTTON_RIGHT_SHOULDER: 1
-}
-
-var buttons: Dictionary[Place, Button] = {}
+const Pointer := preload("pointer.gd")
+const HINTS := (
+	"{move} Move    {look} Look    {jump} Jump    {sprint} Sprint    {crouch} Crouch    "
+	+ "{restart} Restart    {skip} Skip    {menu} Menu"
+)
+const NO_GOAL := "No stars here. Look round, or {skip} to go on"
+const FADE_TIME := 0.3
 
 var _place: Place
-var _on_pad := false
+var _fade: Tween
 
-@onready var menu: Control = %Menu
-@onready var _hints: Control = %Hints
+@onready var prompt: Prompt = %Prompt
+@onready var _hints: Prompt = %Hints
+@onready var _curtain: ColorRect = $Curtain
 
 
 func _ready() -> void:
-	_write_hints()
-	(%Multiplayer as Button).visible = ResourceLoader.exists(MULTIPLAYER_SCENE)
+	_hints.text = HINTS
+	_use(
+		Prompt.Device.TOUCH if DisplayServer.is_touchscreen_available() else Prompt.Device.KEYBOARD
+	)
+	set_process(OS.has_feature("web"))
+
+
+## A browser gives the mouse only to a page that has been clicked.
+func _process(_delta: float) -> void:
+	var is_free := Input.mouse_mode != Input.MOUSE_MODE_CAPTURED
+	(%ClickToLook as Control).visible = is_free and prompt.device == Prompt.Device.KEYBOARD
 
 
 func _input(event: InputEvent) -> void:
-	var key := event as InputEventKey
-	var button := event as InputEventJoypadButton
-	if event is InputEventScreenTouch:
-		(%Bar as Control).hide()
-		(%OpenMenu as Button).show()
-	if not event.is_pressed() or event.is_echo():
+	if not event.is_pressed():
 		return
-	if key or button or event is InputEventJoypadMotion:
-		(%Bar as Control).show()
-		if _on_pad != (key == null):
-			_on_pad = key == null
-			_write_hints()
-	if key and key.physical_keycode in KEY_STEPS:
-		stepped.emit(KEY_STEPS[key.physical_keycode])
-	elif button and button.button_index in PAD_STEPS:
-		stepped.emit(PAD_STEPS[button.button_index])
-	elif _toggles_menu(key, button):
-		set_menu_open(not menu.visible)
-		get_viewport().set_input_as_handled()
-	elif button and button.button_index == JOY_BUTTON_A and menu.visible:
-		_press_focused.call_deferred()
-		get_viewport().set_input_as_handled()
+	var device := prompt.device
+	if event is InputEventKey:
+		device = Prompt.Device.KEYBOARD
+	elif event is InputEventJoypadButton or event is InputEventJoypadMotion:
+		device = Prompt.Device.PAD
+	elif event is InputEventScreenTouch:
+		device = Prompt.Device.TOUCH
+	if device != prompt.device:
+		_use(device)
 
 
-func list(places: Array[Place]) -> void:
-	for place: Place in places:
-		var button := Button.new()
-		button.text = place.title
-		button.alignment = HORIZONTAL_ALIGNMENT_LEFT
-		button.size_flags_horizontal = Control.SIZE_EXPAND_FILL
-		button.pressed.connect(_choose.bind(place))
-		%Places.add_child(button)
-		buttons[place] = button
-
-
-func show_place(place: Place) -> void:
+func show_place(place: Place, score: Vector2i) -> void:
 	_place = place
 	(%Title as Label).text = place.title
 	(%Caption as Label).text = place.caption
+	(%Pointer as Pointer).place = place
+	prompt.text = place.goal.prompt if place.goal else NO_GOAL
+	_write_score(score)
 
 
-func set_menu_open(open: bool) -> void:
-	menu.visible = open
-	if open:
-		buttons[_place].grab_focus()
-	menu_toggled.emit(open)
+func count_star(score: Vector2i) -> void:
+	_write_score(score)
+	if _place.goal:
+		prompt.text = _place.goal.prompt
+	create_tween().tween_property(%Icon, ^"scale", Vector2.ONE, 0.3).from(Vector2.ONE * 1.8)
 
 
-func _toggles_menu(key: InputEventKey, button: InputEventJoypadButton) -> bool:
-	if key:
-		return key.physical_keycode in [KEY_ESCAPE, KEY_TAB]
-	var pressed := button.button_index if button else JOY_BUTTON_INVALID
-	return pressed == JOY_BUTTON_START or (pressed == JOY_BUTTON_B and menu.visible)
+## Sums the place up for `seconds`, at the end of which the view is dark if `is_leaving`.
+func celebrate(seconds: float, is_leaving: bool) -> void:
+	var score := _place.score()
+	prompt.text = "Well done!"
+	if score.x < score.y:
+		prompt.text = "%d of %d stars here. {menu} brings you back" % [score.x, score.y]
+	if is_leaving:
+		_fade_to(1.0).set_delay(seconds - FADE_TIME)
 
 
-## Godot's own `ui_accept` has no gamepad button in every version.
-func _press_focused() -> void:
-	var focused := get_viewport().gui_get_focus_owner() as Button
-	if focused:
-		focused.pressed.emit()
+func fade_in() -> void:
+	_curtain.color.a = 1.0
+	_fade_to(0.0)
 
 
-func _choose(place: Place) -> void:
-	set_menu_open(false)
-	place_chosen.emit(place)
+## Hides the prompts while a menu is open.
+func set_playing(is_playing: bool) -> void:
+	(%Play as Control).visible = is_playing
 
 
-func _write_hints() -> void:
-	for old: Node in _hints.get_children():
-		old.free()
-	for hint: Array in HINTS:
-		var cap := Label.new()
-		cap.text = hint[2 if _on_pad else 1]
-		cap.theme_type_variation = &"KeyCap"
-		_hints.add_child(cap)
-		var meaning := Label.new()
-		meaning.text = hint[0] + "   "
-		_hints.add_child(meaning)
+func _fade_to(alpha: float) -> PropertyTweener:
+	if _fade:
+		_fade.kill()
+	_fade = create_tween()
+	return _fade.tween_property(_curtain, ^"color:a", alpha, FADE_TIME)
 
 
-func _on_multiplayer_pressed() -> void:
-	get_tree().change_scene_to_file(MULTIPLAYER_SCENE)
+func _write_score(score: Vector2i) -> void:
+	(%Score as Label).text = "%d / %d" % [score.x, score.y]
 
 
-func _on_quit_pressed() -> void:
-	quit_chosen.emit()
+func _use(device: Prompt.Device) -> void:
+	prompt.device = device
+	_hints.device = device
+	var is_touch := device == Prompt.Device.TOUCH
+	(%Bar as Control).visible = not is_touch
+	(%Buttons as Control).visible = is_touch
+	# The thumbs have the bottom of a touch screen.
+	(%Lines as BoxContainer).alignment = (
+		BoxContainer.ALIGNMENT_BEGIN if is_touch else BoxContainer.ALIGNMENT_END
+	)
+
+
+func _on_restart_pressed() -> void:
+	restart_pressed.emit()
+
+
+func _on_skip_pressed() -> void:
+	skip_pressed.emit()
+
+
+func _on_menu_pressed() -> void:
+	menu_pressed.emit()

@@ -1,0 +1,101 @@
+class_name RuleLegs
+extends Legs
+## The tour's checks of the game's own rules: its ending, its menus, and what a mistake costs.
+
+
+func ending() -> void:
+	var game := _tour.showcase
+	var seconds := await _tour.until(game.menu.ending.is_visible, 3.0)
+	var score := game.score()
+	_tour.report(
+		is_finite(seconds) and score.x == _tour.get_tree().get_node_count_in_group(&"stars"),
+		"the ending, with %d of %d stars in %.0f s" % [score.x, score.y, game.seconds_played]
+	)
+
+
+func run() -> void:
+	await _new_game_by_pad()
+	await _skip_by_touch()
+	await _fall_off()
+	await _miss_a_star()
+
+
+func _new_game_by_pad() -> void:
+	var game := _tour.showcase
+	_tour.place = game.places[0]
+	await _press(JOY_BUTTON_START)
+	for press: int in 8:
+		var focused := _tour.get_viewport().gui_get_focus_owner()
+		if not focused or focused.name == &"Again":
+			break
+		var is_in_last_row := focused.get_parent().name == &"Others"
+		await _press(JOY_BUTTON_DPAD_LEFT if is_in_last_row else JOY_BUTTON_DPAD_DOWN)
+	await _press(JOY_BUTTON_A)
+	_tour.report(
+		game.place == _tour.place and game.score().x == 0 and _prompt().ends_with("L stick"),
+		'a new game by gamepad, which asks "%s"' % _prompt()
+	)
+
+
+func _skip_by_touch() -> void:
+	var game := _tour.showcase
+	await _touch(Vector2.ZERO)
+	await _touch((game.hud.get_node(^"%Buttons/Skip") as Control).get_global_rect().get_center())
+	_tour.place = game.places[1]
+	_tour.report(game.place == _tour.place, "skipped to here by touch")
+
+
+func _fall_off() -> void:
+	await _tour.fetch()
+	var asked := _prompt()
+	_tour.hold(KEY_W)
+	await _tour.until(func() -> bool: return _tour.here().y < 0.0, 5.0)
+	_tour.release_all()
+	var is_back := func() -> bool:
+		return _player.global_position.distance_to(_tour.place.global_position) < 0.5
+	var seconds := await _tour.until(is_back, 2.0)
+	_tour.report(
+		is_finite(seconds) and _tour.place.score().x == 1 and _prompt() == asked,
+		'fell off, and was back in %.1f s with the star, to "%s"' % [seconds, _prompt()]
+	)
+
+
+func _miss_a_star() -> void:
+	var game := _tour.showcase
+	await _tour.tap(KEY_N)
+	_tour.place = game.place
+	var spring := _tour.part(^"Spring")
+	await _tour.walk_to(_tour.site().to_global(Vector3(16.0, 0.0, 1.0)))
+	await _tour.walk_to(spring.global_position)
+	var last := _tour.place.stars[-1]
+	await _tour.steer(last, func() -> bool: return last.is_taken)
+	var seconds := await _tour.until(func() -> bool: return game.place != _tour.place, 3.0)
+	_tour.report(
+		is_finite(seconds) and _tour.place.score().x == 1,
+		"took only the last star, and went on to %s" % game.place.title
+	)
+
+
+func _prompt() -> String:
+	var words := ""
+	for label: Label in _tour.showcase.hud.prompt.get_children():
+		words += label.text
+	return words
+
+
+func _press(button: JoyButton) -> void:
+	for pressed: bool in [true, false]:
+		var event := InputEventJoypadButton.new()
+		event.button_index = button
+		event.pressed = pressed
+		Input.parse_input_event(event)
+		await _tour.wait(0.1)
+
+
+func _touch(at: Vector2) -> void:
+	for pressed: bool in [true, false]:
+		var event := InputEventScreenTouch.new()
+		event.position = _tour.get_viewport().get_final_transform() * at
+		event.pressed = pressed
+		Input.parse_input_event(event)
+		await _tour.wait(0.1)
