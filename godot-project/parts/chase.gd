@@ -9,7 +9,7 @@ func _ready() -> void:
 
 
 func begin() -> void:
-	agent.target = (get_tree().current_scene as Showcase).player
+	agent.target = get_tree().get_first_node_in_group(&"player") as Node3D
 
 
 func end() -> void:

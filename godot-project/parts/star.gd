@@ -10,6 +10,8 @@ const WAIST := 0.9
 ## What to do to get it. A control's name in braces, such as {jump}, is shown as its key or button.
 @export var prompt := ""
 @export_range(0.1, 20.0, 0.1, "suffix:m") var reach := 1.3
+## If set, the arrow points here, and not at the star: at a door that leads to it, for example.
+@export var way_in: Node3D
 ## If set, the star is in a bubble that bursts only while this ability is active.
 @export var burst_by_ability := &""
 ## If set, the star is in a bubble that only this body bursts.

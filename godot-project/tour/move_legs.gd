@@ -5,10 +5,9 @@ extends Legs
 
 func carry() -> void:
 	var crate := _tour.part(^"Crates/Crate") as RigidBody3D
-	var start := crate.global_position
-	_tour.hold(KEY_W)
-	await _tour.until(func() -> bool: return _player.global_position.distance_to(start) < 1.6, 3.0)
-	_tour.hold(KEY_W, false)
+	var is_near := func() -> bool:
+		return _player.global_position.distance_to(crate.global_position) < 1.6
+	await _tour.steer(crate, is_near)
 	await _tour.tap(KEY_F)
 	await _tour.wait(0.6)
 	var carried := _player.is_ability_active(&"carry")

@@ -18,6 +18,8 @@ func run() -> void:
 	await _skip_by_touch()
 	await _fall_off()
 	await _miss_a_star()
+	await _restart_crates()
+	await _restart_ferry()
 
 
 func _new_game_by_pad() -> void:
@@ -73,6 +75,38 @@ func _miss_a_star() -> void:
 	_tour.report(
 		is_finite(seconds) and _tour.place.score().x == 1,
 		"took only the last star, and went on to %s" % game.place.title
+	)
+
+
+func _restart_crates() -> void:
+	_tour.place = _tour.showcase.place
+	var crate := _tour.part(^"Crates/Crate")
+	await _tour.wait(0.3)
+	var start := crate.global_position
+	await _tour.tap(KEY_W, 1.0)
+	var pushed := start.distance_to(crate.global_position)
+	await _tour.tap(KEY_R, 0.3)
+	var left := start.distance_to(crate.global_position)
+	_tour.report(
+		pushed > 1.0 and left < 0.05,
+		"pushed a crate %.1f m, and a restart put it back to %.2f m" % [pushed, left]
+	)
+
+
+func _restart_ferry() -> void:
+	_tour.place = _tour.showcase.find_child("Spaceport") as Place
+	await _tour.go_to(_tour.place)
+	var ship := _tour.part(^"Ferry")
+	var dock := _tour.part(^"InnerOrbit/Planet/Dock")
+	await _tour.steer(_tour.part(^"Ferry/Seat"), _player.is_ability_active.bind(&"sitting"))
+	await _tour.tap(KEY_W, 2.0)
+	var flown := ship.global_position.distance_to(dock.global_position)
+	await _tour.tap(KEY_R, 0.5)
+	var left := ship.global_position.distance_to(dock.global_position)
+	var is_ashore := _player.get_floor_collider() == dock.get_parent()
+	_tour.report(
+		flown > 10.0 and left < 0.2 and is_ashore,
+		"flew %.0f m, and a restart docked the ship to %.2f m" % [flown, left]
 	)
 
 

@@ -11,7 +11,7 @@ const HINTS := (
 	"{move} Move    {look} Look    {jump} Jump    {sprint} Sprint    {crouch} Crouch    "
 	+ "{restart} Restart    {skip} Skip    {menu} Menu"
 )
-const NO_GOAL := "No stars here. Look round, or {skip} to go on"
+const NO_GOAL := "No stars to find here. Explore, or go on with {skip}"
 const FADE_TIME := 0.3
 
 var _place: Place
