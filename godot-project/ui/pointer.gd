@@ -19,8 +19,9 @@ var _is_blocked := false
 func _physics_process(_delta: float) -> void:
 	var camera := get_viewport().get_camera_3d()
 	if camera and place and place.goal:
-		var ray := PhysicsRayQueryParameters3D.create(camera.global_position, _tip(camera))
-		ray.collision_mask = WORLD_LAYER
+		# It stops short, so that a goal on a wall is not hidden by that wall.
+		var end := _tip(camera).move_toward(camera.global_position, CLEARANCE)
+		var ray := PhysicsRayQueryParameters3D.create(camera.global_position, end, WORLD_LAYER)
 		_is_blocked = not camera.get_world_3d().direct_space_state.intersect_ray(ray).is_empty()
 
 
