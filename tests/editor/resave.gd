@@ -1,23 +1,12 @@
 @tool
-extends EditorPlugin
-## Opens each scene named on the command line, selects and inspects our nodes, lets the editor run,
-## saves, and reports whatever the file then holds that it did not hold before.
+extends Node
+## Opens a scene, selects and inspects our nodes, lets the editor run, saves, and reports whatever
+## the file then holds that it did not hold before.
 ##
 ## Files are compared by what they load as, since Godot adds ids and drops defaults as it saves.
 
 ## Long enough for a body that simulated to fall, or a camera to move.
 const TICKS := 10
-
-
-func _ready() -> void:
-	await get_tree().process_frame
-	while EditorInterface.get_resource_filesystem().is_scanning():
-		await get_tree().process_frame
-	await wait()
-	for path in OS.get_cmdline_user_args():
-		await resave(path)
-	print("resaved")
-	get_tree().quit()
 
 
 func wait() -> void:

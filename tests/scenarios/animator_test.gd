@@ -235,6 +235,28 @@ func test_freed_mixer_and_missing_body_warn_once() -> void:
 	await tick(5)
 
 
+func test_a_hidden_model_that_is_animated_in_place_of_a_shown_one_warns_once() -> void:
+	expect_message('"Figure/AnimationPlayer", which is hidden', 1)
+	await _figure(["Idle"])
+	var figure: Node3D = load(FIGURE).instantiate()
+	figure.hide()
+	body.add_child(figure)
+	body.move_child(figure, 0)
+	var animator := _animator()
+	await tick(5)
+	animator.mixer = clips
+	await tick(5)
+	equal("clip", clips.current_animation, "Idle")
+
+
+func test_a_tree_with_nothing_to_drive_warns_once() -> void:
+	expect_message("has nothing to drive", 1)
+	await _figure(STATES)
+	_tree(_clip("idle"))
+	_animator()
+	await tick(5)
+
+
 func test_player_scene_has_a_clip_for_every_step_of_a_journey() -> void:
 	ground()
 	add_player()

@@ -190,6 +190,45 @@ func test_a_remote_body_shows_what_it_is_sent(properties: Array, callback: int) 
 	near("up", copy.gravity_up, body.gravity_up, 1e-3)
 
 
+func sweep_a_remote_body_can_send_its_jumps_and_landings() -> Array:
+	return combine([["movement_snapshot"], ["transform", "velocity"]], [0, 1], [false, true])
+
+
+## The jump is a double one, and the updates come on every third tick.
+func test_a_remote_body_can_send_its_jumps_and_landings(
+	properties: Array, callback: int, on: bool
+) -> void:
+	const SIGNALS := ["jumped", "left_floor", "landed"]
+	frame = ASKEW
+	ground()
+	var profile := {
+		abilities = [load("res://addons/gravity_controller/abilities/double_jump.tres")]
+	}
+	var options := {collision_layer = 2, profile = profile}
+	stand(Vector3.ZERO, Vector3.UP, options)
+	options.merge({process_callback = callback, signals_when_remote = on})
+	var copy: Variant = stand(Vector3.ZERO, Vector3.UP, options)
+	_synchronise(copy, properties)
+	var sent := record(body, SIGNALS)
+	var heard := record(copy, SIGNALS)
+	for round_number in 50:
+		if round_number == 10:
+			sent.clear()
+			heard.clear()
+		if round_number in [10, 15]:
+			body.request_jump()
+		for key: String in properties:
+			copy.set(key, body.get(key))
+		await tick(3)
+	# A transform shows only the jump from the floor, and always has.
+	var jumps := 1 if "transform" in properties else 2 * int(on)
+	equal("counts", SIGNALS.map(heard.count), [jumps, int(on), int(on)])
+	if on:
+		var speed: float = sent.last("landed")[0]
+		near("impact speed", heard.last("landed")[0], speed, 9.8 * 3.0 * dt + 0.001)
+		near("fall height", heard.last("landed")[1], sent.last("landed")[1], speed * 3.0 * dt)
+
+
 func test_a_remote_body_moves_itself_again_when_it_gains_authority() -> void:
 	_synchronise(spawn(), ["position"])
 	await tick(10)

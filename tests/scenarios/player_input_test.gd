@@ -92,9 +92,9 @@ func test_reads_a_custom_abilitys_action() -> void:
 
 func test_ability_action_with_no_key_gives_one_warning() -> void:
 	await alone(true)
-	expect_message('the action "dash"', 1)
+	expect_message('the action "zip"', 1)
 	await _rig()
-	body.add_ability(configure(GravityAbility.new(), {ability_name = &"dashing", action = &"dash"}))
+	body.add_ability(configure(GravityAbility.new(), {ability_name = &"zipping", action = &"zip"}))
 	await tick(10)
 
 

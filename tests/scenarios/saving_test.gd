@@ -66,7 +66,11 @@ func test_every_setting_survives_json() -> void:
 	var profile := GravityMovementProfile.new()
 	spawn(Vector3.ZERO, Vector3.UP, {movement_profile = profile, process_callback = 1})
 	var saved: Dictionary = JSON.parse_string(body.settings_to_json())
-	equal("the body's left out", _unsaved(body, saved.body), ["debug_draw", "process_callback"])
+	equal(
+		"the body's left out",
+		_unsaved(body, saved.body),
+		["debug_draw", "process_callback", "signals_when_remote"]
+	)
 	equal("the profile's left out", _unsaved(profile, saved.profile), [])
 	var changed := {}
 	for pair: Array in [[body, saved.body], [profile, saved.profile]]:

@@ -10,8 +10,7 @@ func template(base: String, file: String) -> GDScript:
 
 
 func sweep_body_walks_and_jumps() -> Array:
-	var files := Array(DirAccess.get_files_at(FOLDER + "GravityCharacterBody3D"))
-	return combine(files, [UPRIGHT, ASKEW])
+	return combine(["intent.gd", "own_movement.gd"], [UPRIGHT, ASKEW])
 
 
 func test_body_walks_and_jumps(file: String, at: Transform3D) -> void:
@@ -29,6 +28,15 @@ func test_body_walks_and_jumps(file: String, at: Transform3D) -> void:
 	between("height near the top of the jump", feet().y, 1.0, 1.21)
 	Input.action_release(&"ui_accept")
 	await until("lands", func(): return body.gravity_mover.is_on_floor(), 60)
+
+
+func test_signals_leaves_the_body_to_move_itself() -> void:
+	ground()
+	stand(Vector3.ZERO, Vector3.UP, {script = template("GravityCharacterBody3D", "signals.gd")})
+	drive(Vector3.RIGHT)
+	await seconds(0.5)
+	near("velocity", vel(), Vector3.RIGHT * 5.0, 0.01)
+	expect("it listens", body.jumped.has_connections() and body.landed.has_connections())
 
 
 func test_ability_lifts_for_a_moment_and_cools_down() -> void:

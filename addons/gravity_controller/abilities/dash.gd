@@ -1,6 +1,7 @@
 @tool
 extends GravityAbility
-## A short, level burst of speed on the action "dash", on the ground or in the air.
+## A short, level burst of speed on the ground or in the air. It is on X and the gamepad's top
+## button, unless the Input Map has an action "dash".
 
 @export_range(0.0, 50.0, 0.1, "or_greater", "suffix:m/s") var speed := 18.0
 ## The speed that is left when the dash ends.

@@ -81,11 +81,20 @@ func _draw() -> void:
 			var half := Vector2.ONE * 0.6 * radius
 			draw_texture_rect(icon, Rect2(at - half, 2.0 * half), false, color)
 		else:
-			var height := maxi(roundi(0.42 * radius), 1)
-			var start := at + Vector2(-radius, 0.35 * height)
-			var font := get_theme_default_font()
-			var text := action.capitalize()
-			draw_string(font, start, text, HORIZONTAL_ALIGNMENT_CENTER, 2 * radius, height, color)
+			_draw_label(at, radius, action.capitalize().split(" "))
+
+
+## A word to a line, in letters that shrink until the longest fits.
+func _draw_label(centre: Vector2, radius: float, words: PackedStringArray) -> void:
+	var font := get_theme_default_font()
+	var height := maxi(roundi(0.42 * radius), 1)
+	for word: String in words:
+		var width := font.get_string_size(word, HORIZONTAL_ALIGNMENT_LEFT, -1, height).x
+		height = maxi(floori(height * minf(1.7 * radius / maxf(width, 1.0), 1.0)), 1)
+	var start := centre + Vector2(-radius, (0.85 - 0.5 * words.size()) * height)
+	for word: String in words:
+		draw_string(font, start, word, HORIZONTAL_ALIGNMENT_CENTER, 2 * radius, height, color)
+		start.y += height
 
 
 func _draw_disc(centre: Vector2, radius: float, lit: bool) -> void:

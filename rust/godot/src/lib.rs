@@ -4,15 +4,18 @@ mod abilities;
 mod body;
 mod coerced;
 mod convert;
+mod editor;
 #[allow(unsafe_code)]
 mod entry;
 mod identity;
+mod listener;
 mod log_once;
 mod navigation;
 mod player;
 mod rollback;
 mod script;
 mod space;
+mod stored;
 mod tracked;
 mod volumes;
 mod zones;

@@ -207,6 +207,16 @@ impl GravityAbility {
         }
     }
 
+    /// Every action that it listens to.
+    pub fn actions(&self) -> Vec<StringName> {
+        let extras = self.extra_actions.as_slice().iter().map(StringName::from);
+        [self.action.0.clone()].into_iter().chain(extras).filter(|it| !it.is_empty()).collect()
+    }
+
+    pub fn state(&self) -> StringName {
+        self.reported_state.0.clone()
+    }
+
     /// Changes when a script edits one of the dictionaries in place.
     pub(super) fn collections_hash(&self) -> u32 {
         self.timed_on_start.0.hash_u32() ^ self.timed_on_stop.0.hash_u32().rotate_left(16)

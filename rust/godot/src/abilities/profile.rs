@@ -4,6 +4,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::abilities::{FaceMode, Profile};
 
+use super::ability::GravityAbility;
 use super::edits::{Abilities, Edits, RuleCollection, RuleValue, TuningValue};
 use crate::log_once::LogOnce;
 
@@ -93,7 +94,8 @@ pub struct GravityMovementProfile {
     )]
     #[init(val = TuningValue(Profile::DEFAULT.standard_abilities))]
     standard_abilities: TuningValue<u32>,
-    /// Abilities of your own. Those of equal priority are tried in this order.
+    /// More abilities: your own, or a dash, double jump, glide or wall jump from the Abilities menu
+    /// at the top of a body's inspector. Those of equal priority are tried in this order.
     #[export]
     pub(super) abilities: RuleCollection<Abilities>,
     /// Labels that your scripts set with `set_ability_label()`. Listing one here stops the warning
@@ -230,6 +232,19 @@ impl IResource for GravityMovementProfile {
     }
 }
 
+impl GravityMovementProfile {
+    /// `abilities`, without its empty entries.
+    pub fn listed(&self) -> Vec<Gd<GravityAbility>> {
+        self.abilities.0.iter_shared().flatten().collect()
+    }
+
+    /// `duplicate()` hands a copy the original's own array of abilities.
+    pub fn unshare_abilities(&mut self) {
+        self.abilities.0 = self.abilities.0.duplicate_shallow();
+        Edits::note_rules();
+    }
+}
+
 const FACE_MODES: [FaceMode; 3] = [FaceMode::Movement, FaceMode::Look, FaceMode::None];
 
 macro_rules! copies {
@@ -264,7 +279,8 @@ macro_rules! copies {
 
 copies! {
     walk_speed acceleration deceleration slope_acceleration turn_speed air_acceleration
-    air_deceleration    max_fall_speed float_speed float_deceleration jump_height min_jump_speed jump_release_factor
-    coyote_time jump_buffer_time standard_abilities sprint_speed sprint_toggles crouch_speed
-    crouch_height crouch_toggles climb_speed swim_speed knockdown_speed knockdown_time get_up_time
+    air_deceleration max_fall_speed float_speed float_deceleration jump_height min_jump_speed
+    jump_release_factor coyote_time jump_buffer_time standard_abilities sprint_speed sprint_toggles
+    crouch_speed crouch_height crouch_toggles climb_speed swim_speed knockdown_speed knockdown_time
+    get_up_time
 }

@@ -8,10 +8,12 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::math::direction;
 use gravity_core::settings::Settings;
 
+use super::local_profile::InheritedProfile;
 use super::sync::{SCALED, is_unscaled};
 use super::{GravityCharacterBody3D, driver, signals, teleport};
 use crate::convert::ToCore;
 use crate::log_once::ObjectLog;
+use crate::player;
 use crate::space::Shapes;
 
 /// Where the body is in its life as a node.
@@ -28,6 +30,7 @@ pub struct Lifecycle {
     default_up: Vec3,
     /// Alignment was switched off outside a world, when the body had this basis.
     stand_up_due: Option<Box<Basis>>,
+    pub inherited_profile: InheritedProfile,
 }
 
 impl Lifecycle {
@@ -99,6 +102,10 @@ impl ICharacterBody3D for GravityCharacterBody3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::POSTINITIALIZE => self.initialize(),
+            Node3DNotification::SCENE_INSTANTIATED if Engine::singleton().is_editor_hint() => {
+                self.life.inherited_profile =
+                    InheritedProfile::of(self.abilities.profile().as_ref());
+            }
             Node3DNotification::ENTER_WORLD => self.enter_world(),
             Node3DNotification::CHILD_ORDER_CHANGED => self.physics.note_children_changed(),
             Node3DNotification::READY => self.ready_in_world(),
@@ -115,6 +122,10 @@ impl ICharacterBody3D for GravityCharacterBody3D {
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         let name = property.property_name.to_string();
+        if name == "movement_profile" {
+            let (inherited, profile) = (&self.life.inherited_profile, self.abilities.profile());
+            property.usage = inherited.usage(&self.base(), profile.as_ref(), property.usage);
+        }
         let aligning =
             name.starts_with("align_") || name.starts_with("surface_") || name == "stop_direction";
         let hidden = UNUSED.contains(&name.as_str())
@@ -135,7 +146,8 @@ impl ICharacterBody3D for GravityCharacterBody3D {
         // Godot has its own warning for a body with no shape at all.
         let shapes = Shapes::read(&node).fault().filter(|_| !node.get_shape_owners().is_empty());
         let own = shapes.into_iter().chain(scaled.then(|| SCALED.to_owned()));
-        own.chain(self.abilities.warnings()).map(|warning| GString::from(&warning)).collect()
+        let parts = player::warnings(&node, &self.listed_abilities());
+        own.chain(self.abilities.warnings()).chain(parts).map(|it| GString::from(&it)).collect()
     }
 }
 

@@ -7,6 +7,7 @@ mod driver;
 mod hooks;
 mod last_move;
 mod lifecycle;
+mod local_profile;
 mod physics;
 mod queries;
 mod signals;
@@ -47,6 +48,11 @@ fn alive(this: &mut Gd<Body>) -> Result<&mut Gd<Body>, Aborted> {
 #[derive(GodotClass)]
 #[class(tool, init, base = CharacterBody3D)]
 pub struct GravityCharacterBody3D {
+    /// Speeds, jumps and abilities: click it to open them. With none, the body uses the defaults.
+    #[export]
+    #[var(get, set)]
+    movement_profile: PhantomVar<Option<Gd<GravityMovementProfile>>>,
+
     /// Turns the body to follow gravity. Switching it off stands the body up along world +Y, and
     /// from then on its tilt and `up_direction` are the script's.
     #[export_group(name = "Alignment")]
@@ -171,16 +177,17 @@ pub struct GravityCharacterBody3D {
     #[init(val = 800.0)]
     push_max_force: f32,
 
-    /// Speeds, jumps and abilities. With none, the body uses a default profile.
-    #[export_group(name = "Movement")]
-    #[export]
-    #[var(get, set)]
-    movement_profile: PhantomVar<Option<Gd<GravityMovementProfile>>>,
     /// Whether the body moves itself in each physics frame, or waits for `simulate_tick()` or
     /// `gravity_mover.move_and_slide()`. The first call of either makes it manual.
+    #[export_group(name = "Movement")]
     #[export(enum = (Physics, Manual))]
     #[var(set)]
     process_callback: i32,
+    /// While another peer moves this body, it sends `jumped`, `left_floor` and `landed` here too,
+    /// for sounds and dust. They are worked out from the updates that it gets, so `landed` has the
+    /// speed and the height of the last one in the air.
+    #[export]
+    signals_when_remote: bool,
 
     /// While the game runs, draws the body's up (white), gravity's up (green), each zone's pull
     /// (orange), the surface sweep (cyan) and contacts, and names the active abilities.

@@ -75,11 +75,12 @@ impl SentSignals {
     }
 }
 
-enum Signal {
+pub enum Signal {
     Teleported,
     Zones(ZoneTracker),
     GravityUpChanged(Vec3),
     LeftFloor,
+    Jumped,
     ContactMade(Gd<GravityContact3D>),
     Landed { impact_speed: f32, fall_height: f32 },
     FloorStepped(f32),
@@ -88,7 +89,7 @@ enum Signal {
 
 /// A tick's signals, in the order in which they are sent. Most ticks have none.
 #[derive(Default)]
-pub struct PendingSignals(Vec<Signal>);
+pub struct PendingSignals(pub Vec<Signal>);
 
 impl PendingSignals {
     /// A replayed tick has none.
@@ -140,6 +141,7 @@ impl PendingSignals {
                     this.signals().gravity_up_changed().emit(up.engine())
                 }
                 Signal::LeftFloor => this.signals().left_floor().emit(),
+                Signal::Jumped => this.signals().jumped().emit(),
                 Signal::ContactMade(contact) => this.signals().contact_made().emit(&contact),
                 Signal::Landed { impact_speed, fall_height } => {
                     this.signals().landed().emit(impact_speed, fall_height)

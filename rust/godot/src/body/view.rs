@@ -1,6 +1,7 @@
 //! The little that a camera, an animator or an input node may know of a body, and tell it.
 
 use glam::Vec3;
+use godot::prelude::*;
 use gravity_core::abilities::{Profile, steering_up};
 use gravity_core::camera::Cut;
 use gravity_core::motion::Motion;
@@ -8,7 +9,7 @@ use gravity_core::settings::FlipAxis;
 use gravity_core::shape::CompoundShape;
 
 use super::Body;
-use crate::abilities::Action;
+use crate::abilities::{Action, GravityAbility};
 
 /// A body as its last tick left it.
 pub struct BodyView<'a> {
@@ -38,6 +39,11 @@ impl Body {
     /// The profile's values as they apply to this body.
     pub fn tuning(&self) -> Profile {
         self.abilities.tuning()
+    }
+
+    /// The abilities in its profile's list.
+    pub fn listed_abilities(&self) -> Vec<Gd<GravityAbility>> {
+        self.abilities.profile().map(|profile| profile.bind().listed()).unwrap_or_default()
     }
 
     /// Every action that its abilities listen to, and a number that changes whenever those, or which

@@ -10,15 +10,12 @@ mod surfaces;
 use godot::classes::Engine;
 use godot::prelude::*;
 
+use crate::listener::listener;
+
 fn in_editor() -> bool {
     Engine::singleton().is_editor_hint()
 }
 
 fn physics_frame() -> u64 {
     Engine::singleton().get_physics_frames()
-}
-
-/// A callable to connect in the editor too, where gdext warns at exit about every plain Rust one.
-fn listener(callback: impl Fn(&[&Variant]) + 'static) -> Callable {
-    Callable::from_fn("notify_navigation", callback).bind(&[Variant::nil()])
 }

@@ -1,8 +1,9 @@
-//! The nodes that make a body a finished player: input, camera and animation.
+//! The nodes that make a body a finished player: input, camera, pivot and animation.
 
 mod animator;
 mod camera;
 mod input;
+mod pivot;
 mod subject;
 mod weak;
 
@@ -10,6 +11,10 @@ use godot::classes::Engine;
 use godot::init::is_main_thread;
 use godot::prelude::*;
 
+pub use self::animator::GravityAnimator;
+pub use self::camera::GravityCamera3D;
+use self::input::GravityPlayerInput;
+use crate::abilities::GravityAbility;
 use crate::body::GravityCharacterBody3D;
 use crate::log_once::ObjectLog;
 
@@ -17,6 +22,24 @@ use crate::log_once::ObjectLog;
 const BEFORE_SCRIPTS: i32 = -100;
 /// After the driver has moved the bodies.
 const AFTER_BODIES: i32 = 1100;
+
+/// What a body shows in the Scene dock for its parts: its input's warnings about the body itself, and
+/// those of an animator that is out of sight inside an instance.
+pub fn warnings(body: &Node, abilities: &[Gd<GravityAbility>]) -> Vec<String> {
+    let input = descendants::<GravityPlayerInput>(body).into_iter().next();
+    let mut warnings = input.map(|it| it.bind().body_warnings(body, abilities)).unwrap_or_default();
+    for animator in descendants::<GravityAnimator>(body).iter().filter(|it| !is_in_dock(it)) {
+        let own = animator.bind().get_configuration_warnings();
+        warnings.extend(own.as_slice().iter().map(|it| format!("{}: {it}", animator.get_name())));
+    }
+    warnings
+}
+
+fn is_in_dock(node: &Node) -> bool {
+    let root = node.is_inside_tree().then(|| node.get_tree().get_edited_scene_root()).flatten();
+    let Some((root, owner)) = root.zip(node.get_owner()) else { return false };
+    owner == root || (root.is_ancestor_of(&owner) && root.is_editable_instance(&owner))
+}
 
 fn in_editor() -> bool {
     Engine::singleton().is_editor_hint()
@@ -53,7 +76,7 @@ fn body_above(node: &Node) -> Option<Gd<GravityCharacterBody3D>> {
 }
 
 /// Every node of class `T` under `root`, in tree order.
-fn descendants<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
+pub fn descendants<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
     let class = T::class_id().to_gstring();
     let found = root.find_children_ex("*").type_(&class).owned(false).done();
     found.iter_shared().filter_map(|node| node.try_cast().ok()).collect()

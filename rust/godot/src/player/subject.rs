@@ -97,6 +97,11 @@ impl TrackedTarget {
     }
 }
 
+/// Where the node is, with the heading that a camera would start from.
+pub fn point_at_rest(node: &Gd<Node3D>, follow_up: bool) -> TrailPoint {
+    Trail::new(sample_of(node, follow_up)).now()
+}
+
 pub fn as_body(node: &Gd<Node3D>) -> Option<Gd<GravityCharacterBody3D>> {
     node.clone().try_cast().ok()
 }

@@ -1,6 +1,6 @@
 //! The node that a path or shape field pulls toward.
 
-use godot::classes::{CollisionObject3D, CollisionShape3D, Path3D};
+use godot::classes::{CollisionObject3D, CollisionShape3D, Path3D, Shape3D};
 use godot::prelude::*;
 use gravity_core::zones::{PlacedShape, Placement};
 
@@ -38,8 +38,8 @@ impl FieldNodePath {
                  least two points.",
             ),
             Self::Collider(_) => Some(
-                "It has no collider to pull toward. Set field_collider to a physics body or a \
-                 CollisionShape3D that has a shape.",
+                "It has no collider to pull toward. Set field_collider to a physics body, a CSG \
+                 shape or a CollisionShape3D that has a shape.",
             ),
         }
     }
@@ -51,6 +51,36 @@ pub struct FieldNode {
     node: Option<Gd<Node3D>>,
     /// In world space.
     shapes: ShapeSet,
+    csg: BakedCsg,
+}
+
+/// A CSG node hides its collision shape, but makes a new mesh whenever that changes. It is called by
+/// name, since a build of Godot may leave its module out.
+#[derive(Default)]
+struct BakedCsg {
+    mesh: Option<InstanceId>,
+    shape: Option<Gd<Shape3D>>,
+}
+
+impl BakedCsg {
+    /// Returns the shape of the whole that `node` is a part of, and where it is.
+    fn read(&mut self, node: Gd<Node3D>) -> Option<(Gd<Shape3D>, Transform3D)> {
+        let line = std::iter::successors(Some(node), |node| node.get_parent()?.try_cast().ok());
+        let mut root = line.take_while(|node| node.is_class("CSGShape3D")).last()?;
+        let mesh_of = |root: &mut Gd<Node3D>| {
+            let meshes: VarArray = root.call("get_meshes", &[]).try_to().ok()?;
+            Some(meshes.get(1)?.try_to::<Gd<Object>>().ok()?.instance_id())
+        };
+        // CSG is first built at the end of the frame, which is too late for the zone's first check.
+        if mesh_of(&mut root).is_none() && root.has_method("_update_shape") {
+            root.call("_update_shape", &[]);
+        }
+        let mesh = mesh_of(&mut root);
+        if std::mem::replace(&mut self.mesh, mesh) != mesh {
+            self.shape = root.call("bake_collision_shape", &[]).try_to().ok();
+        }
+        Some((self.shape.clone()?, root.get_global_transform()))
+    }
 }
 
 impl FieldNode {
@@ -80,6 +110,11 @@ impl FieldNode {
                 body @ CollisionObject3D => update.shapes_of(&body, Some(at)),
                 collider @ CollisionShape3D => {
                     if let Some(shape) = collider.get_shape() {
+                        update.resource(shape, at, false);
+                    }
+                },
+                other => {
+                    if let Some((shape, at)) = self.csg.read(other) {
                         update.resource(shape, at, false);
                     }
                 },

@@ -61,6 +61,11 @@ pub fn refresh(node: &Gd<Node3D>) {
     }
 }
 
+/// Whether any zone is in a world.
+pub fn exist() -> bool {
+    !registry::is_empty()
+}
+
 /// Releases every engine object before the library is unloaded.
 pub fn shut_down() {
     registry::shut_down();

@@ -8,10 +8,9 @@ use godot::prelude::*;
 /// Called when a watched resource changes.
 pub type OnChange = Rc<dyn Fn()>;
 
-/// A callable to connect in the editor too. gdext warns at exit about every plain Rust callable
-/// connected there, for the sake of hot reloading, which this library does not do.
+/// A handler for a signal whose arguments do not matter.
 pub fn listener(callback: impl Fn() + 'static) -> Callable {
-    Callable::from_fn("notify_zone", move |_| callback()).bind(&[Variant::nil()])
+    crate::listener::listener(move |_| callback())
 }
 
 /// A resource, with a connection to its `changed` signal for as long as this lives.

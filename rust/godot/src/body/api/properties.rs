@@ -222,7 +222,11 @@ impl GravityCharacterBody3D {
     }
 
     #[func]
-    pub fn set_movement_profile(&mut self, profile: Option<Gd<GravityMovementProfile>>) {
+    pub fn set_movement_profile(&mut self, mut profile: Option<Gd<GravityMovementProfile>>) {
+        if let Some(local) = profile.as_mut().filter(|profile| profile.is_local_to_scene()) {
+            local.bind_mut().unshare_abilities();
+        }
+        self.life.inherited_profile.note_set(profile.as_ref());
         self.abilities.set_profile(profile);
         self.base_mut().update_configuration_warnings();
     }

@@ -2,6 +2,7 @@
 
 mod node;
 pub mod preset;
+mod remote_signals;
 pub mod replication;
 pub mod rest;
 mod settings;

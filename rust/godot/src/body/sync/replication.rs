@@ -7,7 +7,9 @@ use godot::classes::scene_replication_config::ReplicationMode;
 use godot::prelude::*;
 use gravity_core::motion::Motion;
 
+use super::remote_signals::{self, LastUpdate, Update};
 use crate::body::physics::update_with_filter;
+use crate::body::signals::PendingSignals;
 use crate::body::{Aborted, Body, signals};
 use crate::identity::peer_id;
 
@@ -27,6 +29,8 @@ pub struct Replication {
     moved: bool,
     /// Another peer moves it.
     remote: bool,
+    /// Kept only for `signals_when_remote`.
+    last_update: Option<Box<LastUpdate>>,
 }
 
 impl Replication {
@@ -121,7 +125,19 @@ pub fn observe(this: &mut Gd<Body>) -> Result<(), Aborted> {
     if moved && has_no_snapshot {
         infer_state(this, &before)?;
     }
+    let pending = floor_signals(&mut this.bind_mut(), has_no_snapshot);
+    pending.send(this)?;
     signals::send_ability_events(this)
+}
+
+fn floor_signals(body: &mut Body, has_no_snapshot: bool) -> PendingSignals {
+    let replication = &mut body.sync.replication;
+    if !(body.signals_when_remote && replication.remote) {
+        return PendingSignals::default();
+    }
+    let jumping = body.abilities.core().movement_state() == "jumping";
+    let update = if has_no_snapshot { Update::Transform } else { Update::Snapshot { jumping } };
+    PendingSignals(remote_signals::compare(&mut replication.last_update, &body.motion, update))
 }
 
 /// Works the state out from a transform and a velocity.

@@ -74,6 +74,18 @@ const STATE_CLIPS: &[StateClips] = &[
     entry("dead", &["dead", "death", "die", "dying"], "falling_down"),
 ];
 
+/// The states of the addon's ready moves. Each is shown as a standard state, unless there is a clip of
+/// its own name.
+const MOVE_STATES: &[(&str, &str)] = &[
+    ("dashing", "sprinting"),
+    ("flying", "floating"),
+    ("gliding", "floating"),
+    ("hanging", "climbing"),
+    ("leaping", "jumping"),
+    ("pounding", "freefall"),
+    ("soaring", "floating"),
+];
+
 /// Words that exporters add.
 const NOISE: &[&str] =
     &["loop", "cycle", "anim", "animation", "armature", "mixamo", "com", "layer"];
@@ -92,19 +104,28 @@ const VARIANTS: &[&str] = &[
     "to",
 ];
 
+/// Every state that the standard abilities can need a clip for.
+pub fn states() -> impl Iterator<Item = &'static str> {
+    STATE_CLIPS.iter().map(|entry| entry.state)
+}
+
 /// The state whose clip stands in for this one's.
 pub fn fallback(state: &str) -> Option<&'static str> {
-    STATE_CLIPS
-        .iter()
-        .find(|entry| entry.state == state)
-        .map_or(Some("idle"), |entry| entry.fallback)
+    match STATE_CLIPS.iter().find(|entry| entry.state == state) {
+        Some(entry) => entry.fallback,
+        None => stand_in(state).or(Some("idle")),
+    }
+}
+
+fn stand_in(state: &str) -> Option<&'static str> {
+    MOVE_STATES.iter().find(|(own, _)| *own == state).map(|(_, standard)| *standard)
 }
 
 /// The `movement_state` that this is part of. A model needs a clip for that one only.
 pub fn parent_state(state: &str) -> &str {
     match state {
         WALKING | CROUCHING_IDLE | SWIMMING_IDLE => fallback(state).unwrap_or(state),
-        _ => state,
+        _ => stand_in(state).unwrap_or(state),
     }
 }
 

@@ -1,6 +1,7 @@
 //! `GravityAnimator`: its properties. It chooses clips in `selection.rs`.
 
 mod clips;
+mod faults;
 mod model;
 mod playback;
 mod selection;
@@ -8,8 +9,10 @@ mod selection;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{AnimationMixer, AnimationPlayer, AnimationTree};
 use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyInfo};
 
 use self::model::ModelOffset;
+use self::playback::Playback;
 use self::selection::Selection;
 use super::subject::{TrackedTarget, has_valid_transform};
 use super::weak::WeakGd;
@@ -94,6 +97,9 @@ impl GravityAnimator {
     fn set_mixer(&mut self, mixer: Option<Gd<AnimationMixer>>) {
         self.chosen_mixer = WeakGd::to(mixer.as_ref());
         self.base_mut().update_configuration_warnings();
+        if in_editor() {
+            self.base_mut().notify_property_list_changed();
+        }
     }
 
     #[func]
@@ -152,11 +158,52 @@ impl INode for GravityAnimator {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let body = body_above(&self.base());
         let mixer = body.as_ref().and_then(|body| self.find_mixer(body));
-        self.fault(body.as_ref(), mixer.as_ref()).map(GString::from).into_iter().collect()
+        let mut faults =
+            Vec::from_iter(self.fault(body.as_ref(), mixer.as_ref()).map(String::from));
+        if let Some((body, mixer)) = body.zip(mixer).filter(|(body, _)| body.is_inside_tree()) {
+            match self.mixer_fault(&body, &mixer) {
+                Some(fault) => faults.push(fault),
+                None => faults.extend(self.setup_faults(&body, &mixer)),
+            }
+        }
+        faults.iter().map(GString::from).collect()
+    }
+
+    /// Has the inspector offer the states and the clips as lists.
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let has_clips = property.property_name == "state_animations";
+        if !(in_editor() && (has_clips || property.property_name == "state_speeds")) {
+            return;
+        }
+        let Some(body) = body_above(&self.base()) else { return };
+        let own =
+            body.bind().listed_abilities().into_iter().map(|it| it.bind().state().to_string());
+        let states = name_list(clips::states().map(String::from).chain(own));
+        let values = if has_clips {
+            let playback = self.find_mixer(&body).and_then(Playback::of);
+            name_list(playback.and_then(|it| it.choices()).unwrap_or_default())
+        } else {
+            format!("{}:", VariantType::FLOAT.ord())
+        };
+        property.hint_info.hint = PropertyHint::TYPE_STRING;
+        property.hint_info.hint_string = (&format!("{states};{values}")).into();
     }
 }
 
+/// The hint for a StringName that is picked from `names`, or typed if it is not among them.
+fn name_list(names: impl IntoIterator<Item = String>) -> String {
+    let fits = |name: &String| !name.is_empty() && !name.contains([',', ';']);
+    let names = names.into_iter().filter(fits).collect::<Vec<_>>().join(",");
+    format!("{}/{}:{names}", VariantType::STRING_NAME.ord(), PropertyHint::ENUM_SUGGESTION.ord())
+}
+
 impl GravityAnimator {
+    /// The model that it animates and smooths.
+    pub fn shown_model(&self) -> Option<Gd<Node3D>> {
+        let body = body_above(&self.base())?;
+        self.find_model(&body.clone().upcast(), self.find_mixer(&body).as_ref())
+    }
+
     fn tick(&mut self) {
         let body = body_above(&self.base());
         let mixer = body.as_ref().and_then(|body| self.find_mixer(body));

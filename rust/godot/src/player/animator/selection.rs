@@ -46,6 +46,9 @@ impl GravityAnimator {
         let Some(mut playback) = Playback::of(mixer.clone()) else { return };
         if self.selection.mixer != Some(mixer.instance_id()) {
             self.stop_animating();
+            if let Some(fault) = self.mixer_fault(&body, &mixer) {
+                self.log.warn(&fault, &fault);
+            }
             self.selection.mixer = Some(mixer.instance_id());
             self.selection.clip_end = Some(ClipEnd::watch(&mixer));
         }

@@ -7,7 +7,14 @@ use crate::player::descendants;
 use crate::player::weak::WeakGd;
 
 /// Godot's render layers, counted from 1.
-const LAYERS: std::ops::RangeInclusive<i32> = 1..=20;
+pub const LAYERS: std::ops::RangeInclusive<i32> = 1..=20;
+
+/// Those under the camera are held in the character's hands, and stay.
+pub fn meshes_to_hide(camera: &Camera3D, target: &Node) -> Vec<Gd<GeometryInstance3D>> {
+    let mut meshes = descendants(target);
+    meshes.retain(|mesh| !camera.is_ancestor_of(mesh));
+    meshes
+}
 
 #[derive(Default)]
 pub struct FirstPersonCulling {
@@ -18,8 +25,7 @@ pub struct FirstPersonCulling {
 }
 
 impl FirstPersonCulling {
-    /// Hides the meshes under `target` on `layer`, or shows them if that is no layer. Those under
-    /// the camera are held in the character's hands, and stay.
+    /// Hides the meshes under `target` on `layer`, or shows them if that is no layer.
     pub fn set_layer(&mut self, camera: &mut Camera3D, target: &Gd<Node3D>, layer: i32) {
         if self.layer.is_some_and(|(old, _)| old == layer) {
             return;
@@ -30,11 +36,9 @@ impl FirstPersonCulling {
         }
         self.layer = Some((layer, camera.get_cull_mask_value(layer)));
         camera.set_cull_mask_value(layer, false);
-        for mut mesh in descendants::<GeometryInstance3D>(target) {
-            if !camera.is_ancestor_of(&mesh) {
-                self.hidden.push((WeakGd::to(Some(&mesh)), mesh.get_layer_mask()));
-                mesh.set_layer_mask(1 << (layer - 1));
-            }
+        for mut mesh in meshes_to_hide(camera, target) {
+            self.hidden.push((WeakGd::to(Some(&mesh)), mesh.get_layer_mask()));
+            mesh.set_layer_mask(1 << (layer - 1));
         }
     }
 

@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 use godot::prelude::*;
 use gravity_core::camera::Orbit;
 use gravity_core::math::{Pose, ease};
+use gravity_core::shape::CompoundShape;
 
 use super::GravityCamera3D;
 use super::state::FollowState;
@@ -24,11 +25,27 @@ const CULLING_WIDTHS: f32 = 1.0;
 
 /// The target's shape, in its own axes. Anything but a body is a point.
 #[derive(Default)]
-struct TargetShape {
-    centre: Vec3,
-    pivot_height: Option<f32>,
+pub(super) struct TargetShape {
+    pub centre: Vec3,
+    pub pivot_height: Option<f32>,
     width: f32,
     radius: Option<f32>,
+}
+
+impl TargetShape {
+    pub fn of(shape: Option<&CompoundShape>, pivot_share: f32) -> Self {
+        shape.map_or_else(Self::default, |shape| Self {
+            centre: shape.centre,
+            pivot_height: Some(shape.centre.y + (pivot_share - 0.5) * shape.height),
+            width: shape.width,
+            radius: Some(shape.radius),
+        })
+    }
+
+    /// Whether the character is hidden from a camera this far from its head.
+    pub fn hides_at(&self, distance: f32) -> bool {
+        distance < CULLING_WIDTHS * self.width
+    }
 }
 
 impl GravityCamera3D {
@@ -74,14 +91,13 @@ impl GravityCamera3D {
                 .map_or(wanted, |old| old + (wanted - old) * ease(delta, CROUCH_SMOOTHING))
         });
         let distance = (self.distance + self.look.zoom_lag).max(0.0);
-        let shoulder = self.shoulder_offset * (distance / SHOULDER_FADE).min(1.0);
 
         // Only the body's centre is known to be clear, so the two segments start from there.
         let centre = point.pose.origin + point.pose.rotation * target_shape.centre;
         let to_head = point.pose.up()
             * (follow.pivot_height.unwrap_or(0.0) - target_shape.centre.y)
             + follow.tracked.step_shift(&point, delta, self.step_smoothing);
-        let to_pivot = to_head + view * Vec3::X * shoulder.x + point.heading * Vec3::Y * shoulder.y;
+        let to_pivot = to_head + self.shoulder_shift(point.heading, distance);
         follow.clearance.prepare(
             &target,
             self.collision_mask,
@@ -102,7 +118,7 @@ impl GravityCamera3D {
             return self.stop_following();
         }
 
-        let inside = origin.distance(centre + to_head) < CULLING_WIDTHS * target_shape.width;
+        let inside = target_shape.hides_at(origin.distance(centre + to_head));
         let layer = if inside && self.base().is_current() { self.first_person_layer } else { 0 };
         let mut camera = self.base_mut();
         camera.set_global_transform(Pose { origin, rotation: view }.engine());
@@ -154,8 +170,13 @@ impl GravityCamera3D {
         }
     }
 
-    fn view(&self, heading: Quat) -> Quat {
+    pub(super) fn view(&self, heading: Quat) -> Quat {
         Orbit::new(self.yaw, self.pitch).view(heading)
+    }
+
+    pub(super) fn shoulder_shift(&self, heading: Quat, distance: f32) -> Vec3 {
+        let shoulder = self.shoulder_offset * (distance / SHOULDER_FADE).min(1.0);
+        self.view(heading) * Vec3::X * shoulder.x + heading * Vec3::Y * shoulder.y
     }
 
     /// Returns the target, and starts to follow it if it is new. With `None` the camera stays put.
@@ -206,14 +227,9 @@ impl GravityCamera3D {
     }
 
     fn measure(&self, target: &Gd<Node3D>) -> TargetShape {
-        let target_shape = as_body(target).and_then(|body| {
-            body.bind().view().shape.map(|shape| TargetShape {
-                centre: shape.centre,
-                pivot_height: Some(shape.centre.y + (self.pivot_height - 0.5) * shape.height),
-                width: shape.width,
-                radius: Some(shape.radius),
-            })
-        });
-        target_shape.unwrap_or_default()
+        let measure = |body: Gd<GravityCharacterBody3D>| {
+            TargetShape::of(body.bind().view().shape, self.pivot_height)
+        };
+        as_body(target).map(measure).unwrap_or_default()
     }
 }

@@ -4,15 +4,18 @@ mod clearance;
 mod culling;
 mod follow;
 mod look;
+mod preview;
 mod state;
 
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, ICamera3D, InputEvent};
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::camera::Orbit;
 
 use self::look::Look;
+use self::preview::Preview;
 use self::state::FollowState;
 use super::weak::WeakGd;
 use super::{AFTER_BODIES, body_above, check_main_thread, in_editor, process_at};
@@ -32,7 +35,8 @@ const OWN_TARGET: &str =
 ///
 /// The view never rolls or flips, moves in before anything hides the character, and is smooth at
 /// any frame rate. While it is current it reads the mouse, the right stick and the touch screen.
-/// It sets its own transform, so use `distance`, `yaw` and `pitch` to place it.
+/// It sets its own transform, so use `distance`, `yaw` and `pitch` to place it. The editor's
+/// preview follows those.
 #[derive(GodotClass)]
 #[class(tool, init, base = Camera3D)]
 pub struct GravityCamera3D {
@@ -169,6 +173,7 @@ pub struct GravityCamera3D {
     /// `None` while it has no target.
     follow: Option<FollowState>,
     look: Look,
+    preview: Preview,
     #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
     log: ObjectLog,
     base: Base<Camera3D>,
@@ -298,7 +303,7 @@ impl GravityCamera3D {
 impl ICamera3D for GravityCamera3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         if in_editor() {
-            return;
+            return self.on_editor_notification(what);
         }
         match what {
             Node3DNotification::POST_ENTER_TREE => {
@@ -322,6 +327,12 @@ impl ICamera3D for GravityCamera3D {
                 self.look = Look::default();
             }
             _ => {}
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if in_editor() && preview::PLACING.iter().any(|name| property.property_name == *name) {
+            property.usage |= PropertyUsageFlags::READ_ONLY;
         }
     }
 

@@ -48,6 +48,7 @@ pub const SPRINT: DefaultBindings =
     &[PhysicalKey(Key::SHIFT), Button(JoyButton::LEFT_STICK), Axis(JoyAxis::TRIGGER_RIGHT, 1.0)];
 pub const CROUCH: DefaultBindings =
     &[PhysicalKey(Key::C), PhysicalKey(Key::CTRL), Button(JoyButton::B)];
+pub const DASH: DefaultBindings = &[PhysicalKey(Key::X), Button(JoyButton::Y)];
 pub const INTERACT: DefaultBindings = &[PhysicalKey(Key::F), Button(JoyButton::X)];
 pub const ROLL_LEFT: DefaultBindings = &[PhysicalKey(Key::Q), Button(JoyButton::LEFT_SHOULDER)];
 pub const ROLL_RIGHT: DefaultBindings = &[PhysicalKey(Key::E), Button(JoyButton::RIGHT_SHOULDER)];

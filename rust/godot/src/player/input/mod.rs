@@ -4,6 +4,7 @@ pub mod binding;
 pub mod device;
 mod mouse;
 pub mod reader;
+mod warnings;
 
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Camera3D, InputEvent};
@@ -22,6 +23,8 @@ use crate::body::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine};
 use crate::log_once::ObjectLog;
 
+/// A browser gives up the mouse only just after a click or a key, and logs an error at other times.
+const IN_BROWSER: bool = cfg!(target_family = "wasm");
 const NO_BODY: &str = "It has no body to drive. Make it a child of a GravityCharacterBody3D.";
 
 /// Drives the GravityCharacterBody3D above it from the keyboard, mouse, gamepad or touch controls.
@@ -49,7 +52,7 @@ pub struct GravityPlayerInput {
     #[var(get, set)]
     camera: PhantomVar<Option<Gd<Camera3D>>>,
     /// Captures the mouse while this body's GravityCamera3D is current. Escape or a pause frees
-    /// it, and a click captures it again.
+    /// it, and a click captures it again. In a browser, it waits for the first click or key.
     #[export]
     #[init(val = true)]
     capture_mouse: bool,
@@ -183,10 +186,7 @@ impl INode for GravityPlayerInput {
         }
         if Binding::Keycode(Key::ESCAPE).matches(&event) {
             self.change_capture(|capture| capture.release(Capture::Freed));
-        } else if Binding::Mouse(MouseButton::LEFT).matches(&event)
-            && self.wants_mouse()
-            && self.own_camera().is_some()
-        {
+        } else if self.asks_for_mouse(&event) && self.wants_mouse() && self.own_camera().is_some() {
             self.change_capture(Capture::take);
         }
     }
@@ -212,13 +212,16 @@ impl GravityPlayerInput {
     fn tick(&mut self) {
         if !self.wants_mouse() {
             self.change_capture(|capture| capture.release(Capture::Pending));
-        } else if self.capture == Capture::Pending && self.own_camera().is_some() {
+        } else if self.capture == Capture::Pending && !IN_BROWSER && self.own_camera().is_some() {
             self.change_capture(Capture::take);
         }
         match (body_above(&self.base()), self.live_device()) {
             (None, _) => self.log.warn("body", NO_BODY),
             (Some(mut body), Some(device)) => {
-                self.driving = true;
+                if !std::mem::replace(&mut self.driving, true) && warnings::script_takes_over(&body)
+                {
+                    self.log.warn("script", warnings::SCRIPT_TAKES_OVER);
+                }
                 self.steer(&mut body, device);
                 self.press(&mut body, device);
             }
@@ -261,11 +264,7 @@ impl GravityPlayerInput {
         for name in actions.into_iter().map(|action| action.name) {
             let (action, defaults) = self.source(&name);
             if defaults.is_empty() && !reader::is_defined(&action) {
-                let message = format!(
-                    "An ability uses the action \"{action}\", so it has no key or button yet. \
-                     Add that action in Project Settings > Input Map."
-                );
-                self.log.warn(&action.to_string(), &message);
+                self.log.warn(&action.to_string(), &warnings::no_key(&action));
             }
             let was = self.held.contains(&name);
             let mut is = reader.is_held(device, &action, defaults);
@@ -308,6 +307,7 @@ impl GravityPlayerInput {
             "sprint" => (self.action_sprint.clone(), binding::SPRINT),
             "crouch" => (self.action_crouch.clone(), binding::CROUCH),
             "carry" | "match_velocity" => (name.clone(), binding::INTERACT),
+            "dash" => (name.clone(), binding::DASH),
             "roll_left" => (name.clone(), binding::ROLL_LEFT),
             "roll_right" => (name.clone(), binding::ROLL_RIGHT),
             _ => (name.clone(), &[]),
@@ -321,6 +321,12 @@ impl GravityPlayerInput {
         change(&mut capture);
         drop(unbound);
         self.capture = capture;
+    }
+
+    fn asks_for_mouse(&self, press: &Gd<InputEvent>) -> bool {
+        let is_key = press.is_class("InputEventKey") && !press.is_echo();
+        Binding::Mouse(MouseButton::LEFT).matches(press)
+            || (IN_BROWSER && is_key && self.capture == Capture::Pending)
     }
 
     fn wants_mouse(&self) -> bool {

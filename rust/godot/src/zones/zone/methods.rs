@@ -82,7 +82,7 @@ impl GravityZone3D {
     /// in the air at a global [param position] and on the collision [param layers]. It is zero
     /// outside every zone. Use it for projectiles and to draw their arcs.
     #[func]
-    fn sample_gravity(
+    pub fn sample_gravity(
         world: Option<Gd<World3D>>,
         position: Vector3,
         #[opt(default = 1)] layers: u32,

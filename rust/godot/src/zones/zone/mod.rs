@@ -60,10 +60,10 @@ pub struct GravityZone3D {
     #[var(set, hint = NODE_PATH_VALID_TYPES, hint_string = "Path3D")]
     pub(super) field_path: NodePath,
 
-    /// The physics body, or the single [CollisionShape3D], to pull toward. Left empty, it is the
-    /// zone's parent.
+    /// The physics body, the CSG shape or the single [CollisionShape3D] to pull toward. Left empty,
+    /// it is the zone's parent.
     #[export]
-    #[var(set, hint = NODE_PATH_VALID_TYPES, hint_string = "CollisionObject3D,CollisionShape3D")]
+    #[var(set, hint = NODE_PATH_VALID_TYPES, hint_string = "CollisionObject3D,CollisionShape3D,CSGShape3D")]
     pub(super) field_collider: NodePath,
 
     /// Pushes away from the core instead, for walking on the inside of a sphere, tube or ring.
