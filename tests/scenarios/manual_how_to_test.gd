@@ -1,6 +1,7 @@
 extends "manual_fixture.gd"
 ## The scripts of docs/how-to/ do what their pages say, on a planet, with the shipped scenes.
 
+## The radius of planet.tscn.
 const PLANET := 8.0
 
 
@@ -116,7 +117,7 @@ func test_particles_get_the_gravity_where_they_are() -> void:
 func _build_planet() -> void:
 	await alone()
 	frame = ASKEW
-	planet(Vector3.ZERO, PLANET)
+	place(load("res://addons/gravity_controller/planet.tscn").instantiate())
 
 
 func _add_player(up: Vector3, radius := PLANET) -> GravityCharacterBody3D:
