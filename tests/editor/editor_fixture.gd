@@ -143,13 +143,16 @@ func choose(body: Node, menu_text: String, item: String) -> void:
 func expect_warning(node: Node, text: String) -> void:
 	await select([node])
 	await get_tree().create_timer(WARNING_DELAY).timeout
-	var holds := func(): return text in _warning(node) if text else _warning(node).is_empty()
+	var holds := func() -> bool:
+		return text in _warning(node) if text else _warning(node).is_empty()
 	equal("the warning on %s" % node.name, text if await until(holds) else _warning(node), text)
 
 
 func _warning(node: Node) -> String:
 	var dock := controls("SceneTreeDock")[0]
-	for tree: Tree in controls("Tree", dock).filter(func(it): return it.is_visible_in_tree()):
+	for tree: Tree in controls("Tree", dock).filter(
+		func(it: Tree) -> bool: return it.is_visible_in_tree()
+	):
 		var item := tree.get_root()
 		while item and item.get_metadata(0) != node.get_path():
 			item = item.get_next_in_tree()

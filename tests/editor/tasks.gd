@@ -35,7 +35,7 @@ func test_a_level_follows_the_profile_of_the_players_own_scene() -> void:
 	await open(hero)
 	root.movement_profile.walk_speed = 9.0
 	# The editor tells that a scene has changed by its file's time, in whole seconds.
-	await until(func(): return Time.get_unix_time_from_system() > written + 1.1)
+	await until(func() -> bool: return Time.get_unix_time_from_system() > written + 1.1)
 	save()
 	await open(level)
 	equal("in the editor", root.get_node("Hero").movement_profile.walk_speed, 9.0)
@@ -57,13 +57,27 @@ func test_load_a_preset() -> void:
 	equal("the camera, undone", saved("Player/Camera", "distance"), 5.0)
 
 
+func test_a_preset_that_is_dragged_in_is_copied() -> void:
+	await open_level([PLAYER])
+	var preset := load(ADDON + "presets/platformer.tres")
+	root.get_node("Player").movement_profile = preset
+	root.get_node("Player").movement_profile.walk_speed = 1.0
+	equal("the player's speed", saved("Player", "movement_profile:walk_speed"), 1.0)
+	equal("its jump", saved("Player", "movement_profile:jump_height"), preset.jump_height)
+	equal("the preset's speed", preset.walk_speed, 7.0)
+
+
 func test_add_a_dash() -> void:
 	await open_level([PLAYER, ADDON + "npc.tscn"])
 	for body: Node in root.get_children():
 		await choose(body, "Abilities", "Dash")
 		body.movement_profile.abilities[0].speed = 30.0
 		var abilities: Array = saved(NodePath(body.name), "movement_profile:abilities")
-		equal("saved", abilities.map(func(it): return [it.action, it.speed]), [[&"dash", 30.0]])
+		equal(
+			"saved",
+			abilities.map(func(it: Resource) -> Array: return [it.action, it.speed]),
+			[[&"dash", 30.0]]
+		)
 	equal("the shipped dash", load(ADDON + "abilities/dash.tres").speed, 18.0)
 	var player := root.get_node("Player")
 	player.movement_profile.abilities[0].action = &"zip"
@@ -89,7 +103,9 @@ func test_use_my_own_model() -> void:
 	equal("the mixer", saved("Player/Animator", "mixer"), ^"Player/Knight/Clips")
 	await expect_warning(animator, 'nothing that is named like "running"')
 
-	var hints := animator.get_property_list().filter(func(it): return it.name == "state_animations")
+	var hints := animator.get_property_list().filter(
+		func(it: Dictionary) -> bool: return it.name == "state_animations"
+	)
 	var lists: PackedStringArray = hints[0].hint_string.split(";")
 	equal("the states", ":idle,walking,running," in lists[0], true)
 	equal(
@@ -106,9 +122,37 @@ func test_use_my_own_model() -> void:
 	await expect_warning(animator, "has no Tree Root")
 	tree.tree_root = AnimationNodeBlendTree.new()
 	await expect_warning(animator, "has nothing to drive")
+	knight.remove_child(tree)
+	await expect_warning(animator, "Its Mixer has been deleted")
 	undo()
 	equal("undone", [player.get_node("Figure").visible, animator.mixer], [true, null])
 	tree.free()
+
+
+func test_use_an_imported_model_in_an_inherited_scene() -> void:
+	await open(write_scene("mine", [PLAYER], '[node name="Mine" instance=ExtResource("player")]'))
+	var model := _add_model(root, [])
+	var document := GLTFDocument.new()
+	var state := GLTFState.new()
+	document.append_from_scene(model, state)
+	document.write_to_filesystem(state, FOLDER + "squire.glb")
+	model.free()
+	EditorInterface.get_resource_filesystem().scan()
+	await EditorInterface.get_resource_filesystem().resources_reimported
+	await frames()
+	await choose(root, "Model", "From a File...")
+	var dialog: AcceptDialog = controls("EditorQuickOpenDialog", get_tree().root)[0]
+	var search: LineEdit = controls("LineEdit", dialog)[0]
+	search.text = "squire"
+	search.text_changed.emit(search.text)
+	dialog.get_ok_button().pressed.emit()
+	await frames()
+	var added: NodePath = saved("Animator", "model")
+	equal("the model", root.get_node(added).scene_file_path, FOLDER + "squire.glb")
+	near("its front", saved(added, "basis:z"), Vector3.FORWARD)
+	equal("the figure", saved("Figure", "visible"), false)
+	undo()
+	equal("undone", [root.has_node(added), saved("Figure", "visible")], [false, true])
 
 
 func test_attach_a_script() -> void:

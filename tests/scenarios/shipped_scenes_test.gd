@@ -100,14 +100,15 @@ func sweep_a_script_that_takes_the_body_from_its_input_is_warned() -> Array:
 func test_a_script_that_takes_the_body_from_its_input_is_warned(line: String, count: int) -> void:
 	expect_message("never reads move_intent", count)
 	var source := "extends GravityCharacterBody3D\nfunc _physics_process(_delta):\n\t%s\n\t%s"
-	spawn(Vector3.ZERO, Vector3.UP, {script = script_from(source % [line, "move_and_slide()"])})
+	var move := "gravity_mover.move_and_slide()"
+	spawn(Vector3.ZERO, Vector3.UP, {script = script_from(source % [line, move])})
 	add_input()
 	await tick(5)
 
 
 func test_planets_have_their_own_sizes_and_hold_a_player() -> void:
 	var small: Node3D = _add(ADDON + "planet.tscn", Vector3.ZERO)
-	var large: Node3D = _add(ADDON + "planet.tscn", Vector3.RIGHT * 100.0)
+	var large: Node3D = place(small.duplicate(), Vector3.RIGHT * 100.0)
 	large.radius = 20.0
 	large.pull = 4.0
 	for world: Array in [[small, 8.0, 9.8], [large, 20.0, 4.0]]:

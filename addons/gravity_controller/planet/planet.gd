@@ -4,6 +4,11 @@ extends StaticBody3D
 ##
 ## Size it with [member radius], and leave its scale at 1.
 
+## Those that the shader has too.
+const PAINT_SETTINGS: Array[StringName] = [
+	&"radius", &"land_color", &"sea_color", &"sea_level", &"pattern"
+]
+
 ## From the centre to the ground.
 @export_range(1.0, 100.0, 0.1, "or_greater", "suffix:m") var radius := 8.0:
 	set(value):
@@ -40,30 +45,32 @@ extends StaticBody3D
 		pattern = value
 		_update()
 
+@onready var _ground: CollisionShape3D = $CollisionShape3D
+@onready var _surface: MeshInstance3D = $Surface
+@onready var _zone: GravityZone3D = $Zone
+@onready var _sky: CollisionShape3D = $Zone/CollisionShape3D
+
 
 func _ready() -> void:
+	# Local to Scene would not do: duplicate() shares even those.
+	_ground.shape = SphereShape3D.new()
+	_sky.shape = SphereShape3D.new()
+	if _surface.material_override is ShaderMaterial:
+		_surface.material_override = _surface.material_override.duplicate()
 	_update()
 
 
-## The shapes and the material are local to the scene, so each planet has its own.
 func _update() -> void:
 	if not is_node_ready():
 		return
-	var ground: CollisionShape3D = $CollisionShape3D
-	(ground.shape as SphereShape3D).radius = radius
-	var sky: CollisionShape3D = $Zone/CollisionShape3D
-	(sky.shape as SphereShape3D).radius = radius + gravity_height
-	var zone: GravityZone3D = $Zone
-	zone.pull = pull
-	zone.pull_distance = radius
-
-	var surface: MeshInstance3D = $Surface
-	surface.scale = Vector3.ONE * radius
-	var paint := surface.material_override as ShaderMaterial
+	(_ground.shape as SphereShape3D).radius = radius
+	(_sky.shape as SphereShape3D).radius = radius + gravity_height
+	_zone.pull = pull
+	_zone.pull_distance = radius
+	_surface.scale = Vector3.ONE * radius
+	var paint := _surface.material_override as ShaderMaterial
 	if paint:
-		for setting: StringName in [
-			&"radius", &"land_color", &"sea_color", &"sea_level", &"pattern"
-		]:
+		for setting: StringName in PAINT_SETTINGS:
 			paint.set_shader_parameter(setting, get(setting))
 
 

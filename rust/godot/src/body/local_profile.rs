@@ -4,13 +4,29 @@
 //! the copy. And a level saves the copy even if nobody has edited it, so later changes to the player's
 //! own scene never reach that level.
 
+use godot::classes::Engine;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
 use crate::abilities::GravityMovementProfile;
+use crate::editor::can_save_edits;
 use crate::stored::stored_properties;
 
 type Profile = Gd<GravityMovementProfile>;
+
+/// Returns what `body` keeps when it is given `profile`.
+pub fn adopt(body: &Node, mut profile: Profile) -> Profile {
+    if !profile.is_local_to_scene() {
+        return profile;
+    }
+    // The inspector hands over the original, for a preset that is dragged in and for a revert.
+    let is_edited = Engine::singleton().is_editor_hint() && body.is_part_of_edited_scene();
+    if is_edited && !can_save_edits(&profile) {
+        profile = profile.duplicate_resource();
+    }
+    profile.bind_mut().unshare_abilities();
+    profile
+}
 
 /// In the editor: the values that the body's own scene gave its profile, until another overrides them.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use super::action::Action;
 use super::inspector::Item;
-use super::{ADDON, edited_root, shipped_files, title_of};
+use super::{can_save_edits, shipped_files, title_of};
 use crate::abilities::{GravityAbility, GravityMovementProfile};
 use crate::body::GravityCharacterBody3D;
 
@@ -37,7 +37,7 @@ fn toggle(body: &Gd<GravityCharacterBody3D>, shipped: &Gd<GravityAbility>, title
     let verb = if same.is_empty() { "Add" } else { "Remove" };
     let Some(mut action) = Action::new(&format!("{verb} {title}"), body) else { return };
     let profile = match body.bind().get_movement_profile() {
-        Some(profile) if can_be_saved(&profile) => profile,
+        Some(profile) if can_save_edits(&profile) => profile,
         Some(foreign) => foreign.duplicate_resource(),
         None => {
             let mut profile = GravityMovementProfile::new_gd();
@@ -52,15 +52,6 @@ fn toggle(body: &Gd<GravityCharacterBody3D>, shipped: &Gd<GravityAbility>, title
 
 fn is_same_kind(a: &Gd<GravityAbility>, b: &Gd<GravityAbility>) -> bool {
     a.get_script() == b.get_script()
-}
-
-/// An edit is lost if the profile is inside another scene, or in the addon, which an update replaces.
-fn can_be_saved(profile: &Gd<GravityMovementProfile>) -> bool {
-    let path = profile.get_path().to_string();
-    match path.split_once("::") {
-        Some((file, _)) => edited_root().is_some_and(|root| root.get_scene_file_path() == file),
-        None => !path.starts_with(ADDON),
-    }
 }
 
 /// The first paragraph of the script's doc comment.

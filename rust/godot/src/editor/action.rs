@@ -15,7 +15,8 @@ impl Action {
     /// It goes into the history of the scene or the file that holds `subject`.
     pub fn new(name: &str, subject: &Gd<impl Inherits<Object>>) -> Option<Self> {
         let mut history = EditorInterface::singleton().get_editor_undo_redo()?;
-        history.create_action_ex(name).custom_context(&subject.clone().upcast::<Object>()).done();
+        let subject = subject.clone().upcast::<Object>();
+        history.create_action_ex(name).custom_context(&subject).backward_undo_ops(true).done();
         history.force_fixed_history();
         Some(Self { history, root: edited_root() })
     }

@@ -26,7 +26,7 @@ type ListItems = fn(&Gd<GravityCharacterBody3D>) -> Vec<Item>;
 const MENUS: [(&str, &str, &str, ListItems); 3] = [
     ("Preset", "Tools", "Sets the body and its profile up for a kind of game.", presets::items),
     ("Abilities", "Add", "Adds a dash, a double jump or another ready move.", abilities::items),
-    ("Model", "MeshInstance3D", "Shows and animates a model of your own.", model::items),
+    ("Model", "PackedScene", "Shows and animates a model of your own.", model::items),
 ];
 
 /// Adds menus to the inspector of a [GravityCharacterBody3D].

@@ -108,6 +108,15 @@ fn stand_button() -> Gd<Button> {
     button
 }
 
+/// An edit is lost if the resource is inside another scene, or in the addon, which an update replaces.
+pub fn can_save_edits(resource: &Resource) -> bool {
+    let path = resource.get_path().to_string();
+    match path.split_once("::") {
+        Some((file, _)) => edited_root().is_some_and(|root| root.get_scene_file_path() == file),
+        None => !path.starts_with(ADDON),
+    }
+}
+
 fn edited_root() -> Option<Gd<Node>> {
     EditorInterface::singleton().get_edited_scene_root()
 }

@@ -44,7 +44,7 @@ fn apply(mut body: Gd<GravityCharacterBody3D>, path: &GString) {
     }
     if path.get_file() == FIRST_PERSON {
         for camera in descendants::<GravityCamera3D>(&body) {
-            for property in ["distance", "pitch", "zoom_max"] {
+            for property in ["distance", "zoom_max"] {
                 action.set(&camera, property, 0.0.to_variant());
             }
         }

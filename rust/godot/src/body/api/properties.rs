@@ -222,10 +222,8 @@ impl GravityCharacterBody3D {
     }
 
     #[func]
-    pub fn set_movement_profile(&mut self, mut profile: Option<Gd<GravityMovementProfile>>) {
-        if let Some(local) = profile.as_mut().filter(|profile| profile.is_local_to_scene()) {
-            local.bind_mut().unshare_abilities();
-        }
+    pub fn set_movement_profile(&mut self, profile: Option<Gd<GravityMovementProfile>>) {
+        let profile = profile.map(|profile| local_profile::adopt(&self.base(), profile));
         self.life.inherited_profile.note_set(profile.as_ref());
         self.abilities.set_profile(profile);
         self.base_mut().update_configuration_warnings();

@@ -13,7 +13,7 @@ const NEEDED_STATES: [&str; 2] = ["idle", "running"];
 impl GravityAnimator {
     /// What is wrong with driving `mixer`, in the editor and in the game.
     pub(super) fn mixer_fault(&self, body: &Node, mixer: &Gd<AnimationMixer>) -> Option<String> {
-        let name = |node: &Gd<AnimationMixer>| body.get_path_to(node);
+        let name = |node: &Gd<AnimationMixer>| path_of(body, node);
         if !self.chosen_mixer.is_set()
             && !is_shown(mixer)
             && let Some(other) =
@@ -39,10 +39,18 @@ impl GravityAnimator {
         Some(format!("The AnimationTree \"{}\" {fault}", name(mixer)))
     }
 
+    pub(super) fn dock_faults(&self, body: &Node, mixer: &Gd<AnimationMixer>) -> Vec<String> {
+        // The editor keeps a deleted node alive, for undo.
+        if !mixer.is_inside_tree() {
+            return vec!["Its Mixer has been deleted. Set another, or clear it.".into()];
+        }
+        self.mixer_fault(body, mixer).map_or_else(|| self.setup_faults(body, mixer), |it| vec![it])
+    }
+
     /// For the editor only: in a game, a script may yet mend these, and a missing clip is reported
     /// when it is needed.
-    pub(super) fn setup_faults(&self, body: &Node, mixer: &Gd<AnimationMixer>) -> Vec<String> {
-        let name = body.get_path_to(mixer);
+    fn setup_faults(&self, body: &Node, mixer: &Gd<AnimationMixer>) -> Vec<String> {
+        let name = path_of(body, mixer);
         let mut faults = Vec::new();
         if !mixer.is_active() {
             faults.push(format!("\"{name}\" is switched off. Turn on its Active."));
@@ -54,7 +62,7 @@ impl GravityAnimator {
             faults.push(format!(
                 "It drives \"{name}\", but the AnimationTree \"{}\" plays those clips instead. Set \
                  Mixer to the tree.",
-                body.get_path_to(&tree)
+                path_of(body, &tree)
             ));
         }
         let Some(choices) = Playback::of(mixer.clone()).and_then(|it| it.choices()) else {
@@ -79,6 +87,12 @@ impl GravityAnimator {
         }
         faults
     }
+}
+
+fn path_of(body: &Node, node: &Gd<impl Inherits<Node>>) -> String {
+    let node = node.clone().upcast::<Node>();
+    let is_under = body.is_ancestor_of(&node);
+    if is_under { body.get_path_to(&node).to_string() } else { node.get_name().to_string() }
 }
 
 /// Whether the nodes that the mixer moves are visible, whether or not the body is.

@@ -161,10 +161,7 @@ impl INode for GravityAnimator {
         let mut faults =
             Vec::from_iter(self.fault(body.as_ref(), mixer.as_ref()).map(String::from));
         if let Some((body, mixer)) = body.zip(mixer).filter(|(body, _)| body.is_inside_tree()) {
-            match self.mixer_fault(&body, &mixer) {
-                Some(fault) => faults.push(fault),
-                None => faults.extend(self.setup_faults(&body, &mixer)),
-            }
+            faults.extend(self.dock_faults(&body, &mixer));
         }
         faults.iter().map(GString::from).collect()
     }

@@ -8,7 +8,7 @@ use crate::abilities::GravityAbility;
 use crate::script;
 
 pub const SCRIPT_TAKES_OVER: &str = "The body's script calls move_and_slide() and never reads \
-    move_intent, so WASD, the stick and the movement profile do nothing. Delete the script's \
+    move_intent, so WASD and the movement profile do nothing. Delete the script's \
     _physics_process(), or have it steer by move_intent.";
 
 pub fn no_key(action: &StringName) -> String {
