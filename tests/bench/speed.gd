@@ -5,7 +5,7 @@ const COUNT := 200
 
 
 func sweep_scene() -> Array:
-	return ["sphere", "trimesh", "walls", "stairs", "idle", "rollback"]
+	return ["sphere", "trimesh", "walls", "stairs", "idle", "rollback", "crowd"]
 
 
 func test_scene(scene: String) -> void:
