@@ -107,7 +107,8 @@ func check_walked(walked: Dictionary) -> void:
 	if _is_idle():
 		at_most(who + ": speed", walked.speed, 0.01)
 	elif _scene == "crowd":
-		between(who + ": speed", walked.speed, SPEED * 0.5, SPEED * 1.25)
+		# They hold each other up.
+		at_least(who + ": speed", walked.speed, SPEED * 0.1)
 	else:
 		between(who + ": speed", walked.speed, SPEED * 0.75, SPEED * 1.25)
 

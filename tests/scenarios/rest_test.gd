@@ -1,20 +1,34 @@
 extends "walking.gd"
-## A body at rest skips its ticks, and nothing can tell. Its twin is ticked by hand, and so never
-## rests: the two have to agree to the bit, and send the same signals in the same ticks.
+## A body at rest skips its ticks, and nothing can tell. Its twin has a script that is asked on
+## every tick, and so never rests. The two have to agree to the bit, and send the same signals in
+## the same ticks.
 
 const AT_REST := &"gravity_controller/bodies_at_rest"
 const SLOPE := 10.0
+const STANDERS := ["capsule", "cylinder", "box", "by hand", "own movement"]
+
+
+class Restless:
+	extends GravityCharacterBody3D
+
+	func _get_gravity_up(_previous: Vector3) -> Vector3:
+		return Vector3.ZERO
 
 
 class Ticker:
 	extends Node
-	var twin: GravityCharacterBody3D
-
-	func _init() -> void:
-		process_physics_priority = 1001
+	var bodies: Array
+	var moves_them := false
 
 	func _physics_process(delta: float) -> void:
-		twin.simulate_tick(delta)
+		for it: GravityCharacterBody3D in bodies:
+			if moves_them:
+				var stick := it.move_intent * 5.0
+				it.velocity = Vector3(stick.x, it.velocity.y, stick.z)
+				it.velocity += it.gravity_mover.get_gravity() * delta
+				it.gravity_mover.move_and_slide()
+			else:
+				it.simulate_tick(delta)
 
 
 class Sideways:
@@ -54,21 +68,65 @@ var _heard := []
 
 
 func sweep_wakes_when_the_world_changes() -> Array:
-	return _changes_to_the_world().keys()
+	return combine(_changes_to_the_world().keys(), STANDERS)
 
 
-func test_wakes_when_the_world_changes(change: String) -> void:
-	await _come_to_rest()
-	await _compare_after(_changes_to_the_world()[change])
+func test_wakes_when_the_world_changes(change: String, stander: String) -> void:
+	await _come_to_rest(stander)
+	await _compare_after(_changes_to_the_world()[change], stander != "own movement")
 
 
 func sweep_wakes_when_a_script_changes_it() -> Array:
-	return _changes_to_a_body().keys()
+	return combine(_changes_to_a_body().keys(), ["capsule", "by hand", "own movement"])
 
 
-func test_wakes_when_a_script_changes_it(change: String) -> void:
+func test_wakes_when_a_script_changes_it(change: String, stander: String) -> void:
+	await _come_to_rest(stander)
+	var apply := func(): [body, _twin].map(_changes_to_a_body()[change])
+	await _compare_after(apply, stander != "own movement")
+
+
+func sweep_wakes_when_a_neighbour_changes() -> Array:
+	return combine(_changes_to_a_neighbour().keys(), ["wall", "character"], [0.0, 1.0])
+
+
+func test_wakes_when_a_neighbour_changes(change: String, neighbour: String, push: float) -> void:
 	await _come_to_rest()
-	await _compare_after(func(): [body, _twin].map(_changes_to_a_body()[change]))
+	var shape: Shape3D = (
+		box_shape(Vector3(4, 4, 0.8)) if neighbour == "wall" else capsule_shape(0.4, 4)
+	)
+	var kind: PhysicsBody3D = CharacterBody3D.new()
+	if neighbour == "wall":
+		kind.free()
+		kind = configure(AnimatableBody3D.new(), {sync_to_physics = false})
+	var other: Node3D = solid(shape, pos() + Vector3.BACK * (RADIUS + 0.399), kind)
+	[body, _twin].map(func(it): it.move_intent = Vector3.BACK * push)
+	await _compare(40)
+	expect("touches it", body.gravity_mover.is_on_wall())
+	# One that walks into it is knocked on every tick.
+	equal("at rest", Performance.get_custom_monitor(AT_REST), int(push == 0.0))
+	await _compare_after(_changes_to_a_neighbour()[change].bind(other))
+
+
+func test_wakes_when_the_axis_that_it_is_steered_along_is_unlocked() -> void:
+	await _come_to_rest()
+	[body, _twin].map(configure.bind({axis_lock_linear_z = true, move_intent = Vector3.BACK}))
+	await _compare(90)
+	await _compare_after(func(): [body, _twin].map(configure.bind({axis_lock_linear_z = false})))
+
+
+func test_rests_on_the_edge_of_a_step_until_its_tread_goes() -> void:
+	await alone()
+	ground()
+	var step: Node = block(Vector3(0.34, 0, -2), Vector3(2, 0.3, 2))
+	_stand_twins()
+	[body, _twin].map(func(it): it.move_intent = Vector3.RIGHT * 0.1)
+	await until("up the edge", func(): return feet().y > 0.05)
+	[body, _twin].map(func(it): it.move_intent = Vector3.ZERO)
+	await _compare(30)
+	between("height", feet().y, 0.05, 0.29)
+	equal("at rest", Performance.get_custom_monitor(AT_REST), 1)
+	await _compare_after(step.free)
 
 
 func sweep_rests_again_after_a_walk() -> Array:
@@ -175,6 +233,20 @@ func _changes_to_the_world() -> Dictionary:
 	}
 
 
+func _changes_to_a_neighbour() -> Dictionary:
+	var swap := func(other: Node3D) -> void:
+		stage.add_child(other.duplicate())
+		other.free()
+	return {
+		presses = func(other): other.position.z -= 0.05,
+		retreats = func(other): other.position.z += 0.05,
+		is_freed = func(other): other.free(),
+		is_swapped = swap,
+		is_disabled = func(other): collider_of(other).disabled = true,
+		changes_layer = func(other): other.collision_layer = 4,
+	}
+
+
 func _changes_to_a_body() -> Dictionary:
 	var add_shape := func(it: Variant) -> void:
 		_add_shape(it, sphere_shape(RADIUS)).position.y = -0.6
@@ -246,30 +318,34 @@ func _build_floor() -> void:
 	)
 
 
-func _come_to_rest() -> void:
+func _come_to_rest(stander := "capsule") -> void:
 	await alone()
 	_build_floor()
 	_zone = directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 20.0, {collision_mask = 2})
-	_stand_twins()
-	await _compare(20)
+	_stand_twins(stander)
+	await _compare(30)
 	equal("at rest", Performance.get_custom_monitor(AT_REST), 1)
 
 
-func _stand_twins() -> void:
-	stand(Vector3.ZERO, Vector3.UP, {collision_layer = 2, profile = {}})
-	var by_hand := GravityCharacterBody3D.PROCESS_CALLBACK_MANUAL
-	var options := {collision_layer = 2, profile = {}, process_callback = by_hand}
-	_twin = stand(Vector3.ZERO, Vector3.UP, options)
-	place(configure(Ticker.new(), {twin = _twin}))
+func _stand_twins(stander := "capsule") -> void:
+	for script: Variant in [null, Restless]:
+		var options := {collision_layer = 2, profile = {}}
+		options.merge({script = script} if script else {})
+		options.merge({shape = shape_named(stander)} if stander in SHAPES else {})
+		_twin = stand(Vector3.UP * (0.0 if stander == "capsule" else 0.08), Vector3.UP, options)
+	if stander not in SHAPES:
+		place(configure(Ticker.new(), {bodies = [body, _twin], moves_them = stander != "by hand"}))
 	_heard = [record(body), record(_twin)]
 
 
-## A change that did nothing would prove nothing.
-func _compare_after(change: Callable) -> void:
+## A change that did nothing would prove nothing. Those to abilities cannot tell on a body that a
+## script moves, which runs none.
+func _compare_after(change: Callable, must_tell := true) -> void:
 	var before := [_twin.movement_snapshot, _heard[1].events.size()]
 	change.call()
 	var seen := await _compare(30)
-	expect("the change tells", seen.any(func(it): return it != before))
+	if must_tell:
+		expect("the change tells", seen.any(func(it): return it != before))
 	if is_instance_valid(_floor) and not _floor.is_inside_tree():
 		_floor.free()
 

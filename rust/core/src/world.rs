@@ -90,6 +90,12 @@ pub trait World {
     /// Returns the first face hit from `from` to `from + along`.
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit>;
 
+    /// As `ray`, for one that is aimed at a contact from within the grown shape. It can find nothing
+    /// new while the overlaps stay the same.
+    fn probe(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
+        self.ray(from, along)
+    }
+
     /// Returns a collider within about 2 cm of the point, for edges that a ray slips past.
     fn collider_at(&mut self, point: Vec3) -> Option<Collider>;
 

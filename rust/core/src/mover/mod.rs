@@ -28,7 +28,7 @@ pub(crate) mod tests;
 mod tolerances;
 
 pub use advance::Mover;
-pub use contacts::{Contacts, repeat_resting_query};
+pub use contacts::Contacts;
 pub use narrow_phase::{Geometry, HeightField, TriangleMesh};
 pub use platform::{FrameView, Ride, adopt_velocity, are_frames_still};
 pub use report::{Collision, MoveReport, Push, SurfaceKind};

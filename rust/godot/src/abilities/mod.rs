@@ -120,11 +120,11 @@ impl AbilitySet {
     }
 
     /// Returns the state, unless this tick is sure to call a script.
-    pub fn checkpoint(&mut self) -> Option<Checkpoint> {
+    pub fn checkpoint(&mut self, runs_abilities: bool) -> Option<Checkpoint> {
         self.refresh();
         let calls =
             self.roster.unchecked || !self.calls.is_empty() || self.updates().next().is_some();
-        (!calls).then(|| self.core.checkpoint())
+        (!(calls && runs_abilities)).then(|| self.core.checkpoint())
     }
 
     /// Whether the tick since `checkpoint` changed nothing. If so, `is_undisturbed` notices any change

@@ -8,7 +8,9 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Performance, SceneTree};
 use godot::prelude::*;
 
-use super::{GravityCharacterBody3D, tick};
+use super::GravityCharacterBody3D;
+use super::sync::rest;
+use super::tick::{self, Caller, Tick};
 use crate::{space, volumes, zones};
 
 /// After scripts, input nodes and platforms, which are at 0, and before cameras and animators.
@@ -109,13 +111,13 @@ impl INode for GravityDriver {
         }
         zones::begin_pass();
         volumes::begin_pass();
-        let mut resting = 0;
+        let tick = Tick { caller: Caller::Driver, delta: delta as f32, fresh: true };
         for Entry { body, registered } in &mut entries {
             if !DEPARTED.get() || registered.get() {
-                resting += u32::from(tick::run_unless_resting(body, delta as f32));
+                tick::run(body, tick);
             }
         }
-        RESTING.set(resting);
+        RESTING.set(rest::take_skipped_count());
         this.bind_mut().entries = entries;
         MICROSECONDS.set(start.elapsed().as_secs_f64() * 1e6);
     }

@@ -2,7 +2,6 @@
 
 mod broad_phase;
 mod colliders;
-mod contact_hash;
 mod desync;
 mod exact;
 mod geometry;
@@ -10,6 +9,7 @@ mod grown;
 mod obstacles;
 mod queries;
 mod shapes;
+mod surroundings;
 mod world;
 
 use std::cell::RefCell;
@@ -25,12 +25,13 @@ use smallvec::SmallVec;
 
 use colliders::ColliderCache;
 pub use colliders::ColliderInfo;
-pub use contact_hash::ContactHash;
 use grown::Grown;
 use obstacles::Obstacles;
 pub use queries::query_count;
 use queries::{Queries, QueryFilter};
 pub use shapes::Shapes;
+use surroundings::Recording;
+pub use surroundings::Surroundings;
 
 /// Whether physics runs on a thread of its own, so that the space is locked outside physics frames.
 pub fn has_physics_thread() -> bool {
@@ -60,8 +61,8 @@ pub struct Space {
     isolated_from: usize,
     /// The colliders that queries have named since `take_met`.
     met: SmallVec<[Collider; 2]>,
-    /// What `overlaps` has found since `begin_contact_hash`, unless any other query has been made.
-    contact_hash: Option<ContactHash>,
+    /// There is one during a tick that may let the body rest.
+    recording: Option<Box<Recording>>,
     /// The body has exceptions or a script that chooses its colliders.
     pub has_filter: bool,
 }
@@ -82,7 +83,7 @@ impl Space {
             obstacles: Obstacles::default(),
             isolated_from: 0,
             met: SmallVec::new(),
-            contact_hash: None,
+            recording: None,
             has_filter: false,
         })
     }
@@ -143,15 +144,6 @@ impl Space {
             state.set_sleep_state(false);
             state.apply_impulse_ex(impulse).position(arm).done();
         }
-    }
-
-    pub fn begin_contact_hash(&mut self) {
-        self.contact_hash = Some(ContactHash::default());
-    }
-
-    /// What `overlaps` has found since `begin_contact_hash`. `None` if the world was asked anything more.
-    pub fn take_contact_hash(&mut self) -> Option<ContactHash> {
-        self.contact_hash.take()
     }
 
     /// One of the colliders that queries have named, until none is left.

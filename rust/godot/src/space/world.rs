@@ -10,11 +10,14 @@ use gravity_core::world::{Collider, ContactPair, Platform, RayHit, RigidState, W
 use super::broad_phase::Path;
 use super::exact::ExactQuery;
 use super::queries::{Queries, RawHit};
+use super::surroundings::Question;
 use super::{ColliderInfo, Space};
 use crate::convert::ToCore;
 
 impl World for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
+        // The engine's pairs for a flat part are no use to move by, but they show any change.
+        self.record(Question::Overlaps { shape: self.grown[part].shape, pose });
         let (part, queries) = (&self.grown[part], &mut *self.queries.borrow_mut());
         let mut pairs = std::mem::take(&mut queries.pairs);
         if part.of.is_round() {
@@ -27,35 +30,33 @@ impl World for Space {
             let (server, filter, body) = (&self.server, &mut self.filter, &self.body);
             ExactQuery { queries, server, filter, body, part, pose }.find_pairs(&mut pairs);
         }
-        for pair in pairs.drain(..) {
-            if let Some(hash) = &mut self.contact_hash {
-                hash.add(pair);
-            }
-            each(pair);
-        }
+        pairs.drain(..).for_each(each);
         queries.pairs = pairs;
     }
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
-        self.contact_hash = None;
-        let pose = Pose { origin: centre, ..Pose::default() };
-        self.queries.borrow_mut().overlaps(&mut self.filter, self.grown[part].ball, pose, each);
+        let (shape, pose) = (self.grown[part].ball, Pose { origin: centre, ..Pose::default() });
+        self.record(Question::Overlaps { shape, pose });
+        self.queries.borrow_mut().overlaps(&mut self.filter, shape, pose, each);
     }
 
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
-        self.contact_hash = None;
+        self.cancel_recording();
         self.queries.borrow_mut().cast(&mut self.filter, self.grown[part].shape, pose, motion)
     }
 
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
-        self.contact_hash = None;
+        self.record(Question::Ray { from, along });
+        self.probe(from, along)
+    }
+
+    fn probe(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
         let RawHit { point, normal, rid } =
             self.queries.borrow_mut().ray(&mut self.filter, from, along)?;
         Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
     }
 
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
-        self.contact_hash = None;
         let (rid, object) = self.queries.borrow_mut().collider_at(&mut self.filter, point)?;
         Some(self.meet(rid, |_| object))
     }
@@ -99,7 +100,7 @@ impl World for Space {
     fn isolate_obstacles(&mut self, node: NodeId, from: Vec3, along: Vec3, radius: f32) -> bool {
         /// Seeing a collider a tick before the body can reach it shows whether it moves.
         const LOOK_AHEAD: f32 = 2.0;
-        self.contact_hash = None;
+        self.cancel_recording();
         let Some(frame) = self.frame_info(node) else { return false };
         let (frame_rid, frame_node) = (frame.rid(), frame.node().cloned());
         let Some(frame_transform) = frame.transform() else { return false };
@@ -152,6 +153,7 @@ impl Space {
             self.colliders.add(ColliderInfo::new(rid, node)).kind()
         });
         let collider = Collider { handle: rid.to_u64(), kind };
+        self.record_collider(collider);
         if !self.met.contains(&collider) {
             self.met.push(collider);
         }

@@ -3,9 +3,8 @@
 use glam::Vec3;
 
 use super::{Contact, ContactQuery, PlacedPart, Role, engine_quirks};
-use crate::motion::Motion;
 use crate::mover::tolerances::MIN_PAIR_LENGTH;
-use crate::shape::{CompoundShape, ConvexShape};
+use crate::shape::ConvexShape;
 use crate::world::{CONTACT_RANGE, ContactPair, World};
 
 impl<W: World> ContactQuery<'_, W> {
@@ -63,13 +62,4 @@ fn contact_from_pair(part: &PlacedPart, index: usize, pair: ContactPair) -> Opti
     }
     // Far from the origin the pair's length is truer than a plane through its rounded points.
     Some(Contact::new(index, point, normal, CONTACT_RANGE - length))
-}
-
-/// Makes the queries that a resting body's move would begin with, for a world that records the
-/// answers.
-pub fn repeat_resting_query(motion: &Motion, shape: &CompoundShape, world: &mut impl World) {
-    for (index, part) in shape.parts.iter().enumerate() {
-        let part = PlacedPart::new(part, motion.centre(shape), motion.pose.rotation);
-        world.overlaps(index, part.pose, &mut |_| {});
-    }
 }

@@ -16,7 +16,6 @@ use glam::Vec3;
 
 pub use contact::{Contact, PlacedPart, Role};
 pub use engine_quirks::safe_cast_fraction;
-pub use gather::repeat_resting_query;
 pub use internal_edges::Contacts;
 
 use super::character::Character;

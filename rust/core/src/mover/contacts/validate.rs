@@ -100,7 +100,7 @@ impl<W: World> ContactQuery<'_, W> {
             let inward = planar(part.pose.origin - point, normal).normalize_or_zero();
             point + inward * (PROBE_INSET + self.character.noise())
         };
-        self.world.ray(target + normal * PROBE_REACH, normal * (-2.0 * PROBE_REACH))
+        self.world.probe(target + normal * PROBE_REACH, normal * (-2.0 * PROBE_REACH))
     }
 
     /// Returns the contact, marked with whether the ray found its point and a face in its plane.
@@ -155,6 +155,6 @@ fn has_exposed_face(
     contact: &Contact,
 ) -> bool {
     let reach = (part.pose.origin - contact.point).dot(contact.normal) + PROBE_REACH;
-    let hit = query.world.ray(part.pose.origin, contact.normal * -reach);
+    let hit = query.world.probe(part.pose.origin, contact.normal * -reach);
     hit.is_some_and(|hit| hit.normal.dot(contact.normal) > SAME_FACE_COS)
 }

@@ -31,6 +31,11 @@ impl<'a, W: World> FrameView<'a, W> {
     fn server_pose(&self, pose: Pose) -> Pose {
         self.ride.lag.map_or(pose, |lag| lag.inverse().pose(pose))
     }
+
+    fn current_hit(&self, hit: RayHit) -> RayHit {
+        let Some(lag) = &self.ride.lag else { return hit };
+        RayHit { point: lag.point(hit.point), normal: lag.direction(hit.normal), ..hit }
+    }
 }
 
 fn brought_forward(lag: &Displacement, pair: ContactPair) -> ContactPair {
@@ -57,12 +62,12 @@ impl<W: World> World for FrameView<'_, W> {
 
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
         let hit = self.world.ray(self.server_point(from), self.server_vector(along))?;
-        let forward = |lag: Displacement| RayHit {
-            point: lag.point(hit.point),
-            normal: lag.direction(hit.normal),
-            ..hit
-        };
-        Some(self.ride.lag.map_or(hit, forward))
+        Some(self.current_hit(hit))
+    }
+
+    fn probe(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
+        let hit = self.world.probe(self.server_point(from), self.server_vector(along))?;
+        Some(self.current_hit(hit))
     }
 
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {

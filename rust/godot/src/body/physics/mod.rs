@@ -17,7 +17,7 @@ use self::filter::Filter;
 pub use self::filter::{Scene, query_with_filter, update_with_filter};
 use super::api::GravityContact3D;
 use crate::convert::ToEngine;
-use crate::space::{ContactHash, Shapes, Space};
+use crate::space::{Shapes, Space, Surroundings};
 
 #[derive(Default)]
 pub struct Physics {
@@ -160,25 +160,25 @@ impl Physics {
         self.space.as_ref().is_none_or(|space| space.has_filter)
     }
 
-    pub fn begin_contact_hash(&mut self) {
-        if let Some(space) = &mut self.space {
-            space.begin_contact_hash();
+    /// Begins, or gives up, a record of what the body's queries ask.
+    #[inline]
+    pub fn set_recording(&mut self, is_on: bool) {
+        match &mut self.space {
+            Some(space) if is_on => space.begin_recording(),
+            Some(space) => space.cancel_recording(),
+            None => {}
         }
     }
 
-    /// What the overlap queries have found since `begin_contact_hash`. `None` if the space was asked
-    /// anything else.
-    pub fn take_contact_hash(&mut self) -> Option<ContactHash> {
-        self.space.as_mut()?.take_contact_hash()
+    pub fn end_recording(&mut self, floor: Collider) -> Option<Surroundings> {
+        self.space.as_mut()?.end_recording(floor)
     }
 
-    /// Repeats the one query of a standing body with no filter. `None` if a frame has moved.
-    pub fn resting_contacts(&mut self, motion: &Motion, ride: &Ride) -> Option<ContactHash> {
-        let (space, shape) = (self.space.as_mut()?, self.shapes.shape()?);
-        mover::are_frames_still(motion, ride, space).then_some(())?;
-        space.begin_contact_hash();
-        mover::repeat_resting_query(motion, shape, space);
-        space.take_contact_hash()
+    /// Whether a standing body with no filter would find its frames and surroundings as they were.
+    pub fn is_unchanged(&mut self, then: &Surroundings, motion: &Motion, ride: &Ride) -> bool {
+        self.space.as_mut().is_some_and(|space| {
+            mover::are_frames_still(motion, ride, space) && space.is_unchanged(then)
+        })
     }
 }
 

@@ -102,9 +102,15 @@ pub struct NodeSync {
 impl NodeSync {
     #[inline]
     pub fn is_unchanged(&self, node: &NodeRef) -> bool {
+        self.written.as_ref().is_some_and(|old| self.is_in_place(node, old.velocity))
+    }
+
+    /// Whether the node has `velocity`, and is otherwise unchanged.
+    #[inline]
+    pub fn is_in_place(&self, node: &NodeRef, velocity: Vector3) -> bool {
         self.written.as_ref().is_some_and(|old| {
             is_same(&old.global, &node.world_transform())
-                && old.velocity == node.get_velocity()
+                && velocity == node.get_velocity()
                 && is_same_up(old.up, node.get_up_direction())
         })
     }

@@ -24,22 +24,28 @@ pub struct Start {
     pub abilities: Option<Checkpoint>,
 }
 
-/// Returns `None` if there is to be no tick.
-pub fn run(this: &mut Gd<Body>, tick: Tick) -> Option<Start> {
-    let body = &mut *this.bind_mut();
-    let driven = tick.caller == Caller::Driver;
-    let due = if driven { body.is_driven() } else { accept_manual_tick(body, tick.delta) };
-    if !due || tick.delta == 0.0 || !take_writes(body, tick.caller) {
-        return None;
+/// Returns whether the caller may tick the body now.
+#[inline]
+pub fn is_due(body: &mut Body, tick: Tick) -> bool {
+    if tick.caller == Caller::Driver {
+        return body.is_driven() && tick.delta != 0.0;
     }
-    body.refresh();
-    body.physics.shape().filter(|_| body.physics.is_open())?;
-    if !driven {
+    let is_due = accept_manual_tick(body, tick.delta) && tick.delta != 0.0;
+    if is_due {
         // The driver does this once for all its bodies.
         zones::begin_pass();
         volumes::begin_pass();
     }
-    let abilities = if driven { body.watch_for_rest() } else { None };
+    is_due
+}
+
+/// Returns `None` if there is to be no tick after all.
+pub fn run(this: &mut Gd<Body>, tick: Tick) -> Option<Start> {
+    let body = &mut *this.bind_mut();
+    take_writes(body, tick.caller).then_some(())?;
+    body.refresh();
+    body.physics.shape().filter(|_| body.physics.is_open())?;
+    let abilities = body.watch_for_rest(tick);
     body.life.begin_tick();
     body.last_move.set_ride(Ride::NONE);
     Some(Start { motion: *body.motion, parent_move: body.take_parent_move(), abilities })

@@ -28,7 +28,7 @@ pub enum Caller {
     MoveAndSlide,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Tick {
     pub caller: Caller,
     pub delta: f32,
@@ -51,22 +51,18 @@ fn skip(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
     if tick.caller == Caller::Driver { replication::observe(this) } else { Ok(()) }
 }
 
+/// Runs a tick, if one is due and the body is not at rest.
 pub fn run(this: &mut Gd<Body>, tick: Tick) {
-    contain_faults(this, |this| phases(this, tick));
-}
-
-/// The driver's tick. Returns whether the body was at rest, and needed none.
-pub fn run_unless_resting(this: &mut Gd<Body>, delta: f32) -> bool {
-    let mut resting = false;
     contain_faults(this, |this| {
-        resting = rest::continues(this, delta)?;
-        if resting {
-            Ok(())
-        } else {
-            phases(this, Tick { caller: Caller::Driver, delta, fresh: true })
+        let (is_due, is_resting) = {
+            let body = &mut *this.bind_mut();
+            (adopt::is_due(body, tick), body.is_resting())
+        };
+        if !is_due {
+            return skip(this, tick);
         }
+        if is_resting && rest::continues(this, tick)? { Ok(()) } else { phases(this, tick) }
     });
-    resting
 }
 
 /// Whatever goes wrong in `work` costs this body one tick, and no other body anything.

@@ -44,7 +44,7 @@ pub fn run(
     }
     let signals = PendingSignals::collect(body, &start.motion, report, tick.fresh);
     if let Some(abilities) = &start.abilities {
-        body.try_to_rest((&start.motion, abilities), zones, report, tick.delta);
+        body.try_to_rest((&start.motion, abilities), zones, report, tick);
     }
     drop(bound);
     signals.send(this)
