@@ -94,7 +94,7 @@ static func aboard(root: Node3D, who: Node3D) -> Vector3:
 	return root.to_local(who.global_position)
 
 
-## The furthest that `who` gets, in `duration`, from where it is now in the ship, as seen from above.
+## The furthest that `who` gets in `duration` from its place in the ship, as seen from above.
 func stray(root: Node3D, duration: float, who: Variant = body) -> float:
 	var start := aboard(root, who)
 	var furthest := 0.0
