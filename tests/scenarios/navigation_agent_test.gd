@@ -105,6 +105,8 @@ func sweep_they_keep_out_of_each_others_way() -> Array:
 
 ## They start in a circle, and each crosses to the opposite side.
 func test_they_keep_out_of_each_others_way(at: Transform3D, count: int) -> void:
+	# All agents share one queue of searches, so another test's would change when these set off.
+	await alone()
 	frame = at
 	ground(20.0)
 	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 30.0)
@@ -225,6 +227,21 @@ func test_a_crowd_takes_turns_to_search() -> void:
 		"all have a path",
 		agents.all(func(agent): return agent.get_current_navigation_path().size() > 1)
 	)
+
+
+## As when a game goes from a level to its menu and back: the map is not new, and is empty.
+func test_a_level_that_is_loaded_again_brings_no_error() -> void:
+	await alone()
+	ground(30.0)
+	await bake()
+	stage.remove_child(region)
+	await tick(10)
+	# A scene is changed at the start of a physics frame, or after the server's turn in a drawn one.
+	await get_tree().physics_frame
+	stage.add_child(region)
+	npc(Vector3.ZERO, Vector3.UP, {target = place(Marker3D.new(), Vector3(12, 0, 0))})
+	await seconds(2.0)
+	at_least("way", pos().x, 3.0)
 
 
 func sweep_bad_input_is_told_once() -> Array:

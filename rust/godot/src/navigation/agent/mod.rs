@@ -17,6 +17,7 @@ use self::path::{Anchor, Path};
 use self::queue::Lane;
 use self::walker::Walker;
 use super::{in_editor, listener};
+use crate::body::GravityCharacterBody3D;
 use crate::convert::ToCore;
 use crate::log_once::LogOnce;
 
@@ -38,6 +39,8 @@ pub struct GravityNavigationAgent3D {
     #[var(get, set)]
     target: PhantomVar<Option<Gd<Node3D>>>,
 
+    /// Its parent, while it has one that is a body.
+    body: Option<Gd<GravityCharacterBody3D>>,
     chased: Option<InstanceId>,
     path: Option<Path>,
     ridden: Option<Anchor>,
@@ -80,6 +83,7 @@ impl INavigationAgent3D for GravityNavigationAgent3D {
         }
         Self {
             target: PhantomVar::default(),
+            body: None,
             chased: None,
             path: None,
             ridden: None,
@@ -98,6 +102,10 @@ impl INavigationAgent3D for GravityNavigationAgent3D {
 
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
+            NodeNotification::PARENTED => {
+                self.body = self.base().get_parent().and_then(|parent| parent.try_cast().ok());
+            }
+            NodeNotification::UNPARENTED => self.body = None,
             NodeNotification::POST_ENTER_TREE if !in_editor() => {
                 if !std::mem::replace(&mut self.is_listening, true) {
                     listen(self.base().clone(), &self.walker);
@@ -111,7 +119,7 @@ impl INavigationAgent3D for GravityNavigationAgent3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.body().is_none().then(|| NO_BODY.into()).into_iter().collect()
+        self.body.is_none().then(|| NO_BODY.into()).into_iter().collect()
     }
 }
 

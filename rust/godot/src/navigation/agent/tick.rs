@@ -1,9 +1,7 @@
 //! An agent's tick: whether to walk or to wait, and when to search for a new path.
 
 use glam::Vec3;
-use godot::classes::{
-    CollisionObject3D, NavigationAgent3D, NavigationRegion3D, NavigationServer3D,
-};
+use godot::classes::{NavigationAgent3D, NavigationRegion3D, NavigationServer3D};
 use godot::prelude::*;
 
 use super::path::{Anchor, Path, to_local};
@@ -34,17 +32,12 @@ const NO_MESH: &str = "There is no navigation mesh to walk on. Put the level und
                        GravityNavigationRegion3D that shares a navigation layer, and bake it.";
 
 impl GravityNavigationAgent3D {
-    pub(super) fn body(&self) -> Option<Gd<CollisionObject3D>> {
-        let parent = self.base().get_parent()?.try_cast::<crate::body::GravityCharacterBody3D>();
-        parent.ok().map(Gd::upcast)
-    }
-
     fn error(&self, topic: &str, message: &str) {
         self.log_once.error(&self.to_gd().upcast(), topic, message);
     }
 
     pub(super) fn tick(&mut self) {
-        let Some(body) = self.body() else { return self.error("body", NO_BODY) };
+        let Some(body) = self.body.clone() else { return self.error("body", NO_BODY) };
         let Some(stance) = self.walker.stance(&body) else { return self.stand() };
         let delta = self.base().get_physics_process_delta_time() as f32;
         self.path_age += delta;
@@ -241,8 +234,8 @@ impl GravityNavigationAgent3D {
     }
 
     fn set_intent(&self, intent: Vec3) {
-        if let Some(mut body) = self.body() {
-            body.set("move_intent", &intent.engine().to_variant());
+        if let Some(mut body) = self.body.clone() {
+            body.bind_mut().set_move_intent(intent.engine());
         }
     }
 
@@ -267,7 +260,7 @@ impl GravityNavigationAgent3D {
 
     /// Called as soon as Godot's agent has searched, whoever made it do so.
     pub(super) fn adopt_path(&mut self) {
-        let Some(body) = self.body() else { return };
+        let Some(body) = self.body.clone() else { return };
         let agent = self.base().clone();
         self.walker.measure(&body);
         let goal = agent.get_target_position();
@@ -276,6 +269,8 @@ impl GravityNavigationAgent3D {
         self.path = stance.and_then(|it| Path::plan(&agent, it.feet, it.up, &mut ridden));
         self.ridden = ridden.filter(|_| self.path.is_none());
         (self.booking, self.path_age, self.map_changed) = (None, 0.0, false);
+        // The server may not yet have heard of a region that came with the agent.
+        let was_lost = self.lost;
         (self.lost, self.abandoned, self.planned_for) = (self.path.is_none(), false, goal);
         match &self.path {
             Some(path) => {
@@ -285,7 +280,7 @@ impl GravityNavigationAgent3D {
             }
             None => {
                 agent.get_current_navigation_result().iter_mut().for_each(|result| result.reset());
-                if stance.is_some() && !expects_a_mesh(&agent) {
+                if was_lost && stance.is_some() && !expects_a_mesh(&agent) {
                     self.error("mesh", NO_MESH);
                 }
             }

@@ -4,12 +4,13 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use glam::Vec3;
-use godot::classes::{CollisionObject3D, NavigationAgent3D, NavigationServer3D};
+use godot::classes::{NavigationAgent3D, NavigationServer3D};
 use godot::prelude::*;
 use gravity_core::math::{direction, planar};
 use gravity_core::navigation::Steering;
 
 use super::path::Path;
+use crate::body::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine};
 use crate::navigation::colliders::Colliders;
 
@@ -54,7 +55,7 @@ pub struct Walker {
 
 impl Walker {
     /// Reads what seldom changes.
-    pub fn measure(&mut self, body: &Gd<CollisionObject3D>) {
+    pub fn measure(&mut self, body: &Gd<GravityCharacterBody3D>) {
         let mut shapes = Colliders::default();
         shapes.add_body(body, Transform3D::IDENTITY);
         let depths = shapes.list.iter().filter_map(|shape| shape.extent(Vec3::NEG_Y));
@@ -65,12 +66,11 @@ impl Walker {
     }
 
     /// Returns `None` for a body whose transform is not finite.
-    pub fn stance(&self, body: &Gd<CollisionObject3D>) -> Option<Stance> {
+    pub fn stance(&self, body: &Gd<GravityCharacterBody3D>) -> Option<Stance> {
         let transform = body.get_global_transform();
         let (origin, own_up) =
             (transform.origin.core(), direction(transform.basis.col_b().core())?);
-        let up =
-            body.get("gravity_up").try_to::<Vector3>().ok().and_then(|up| direction(up.core()));
+        let up = direction(body.bind().get_gravity_up().core());
         let stance =
             Stance { origin, feet: origin - own_up * self.depth, up: up.unwrap_or(own_up) };
         origin.is_finite().then_some(stance)
