@@ -8,7 +8,7 @@ use crate::mover::contacts::{Contact, ContactQuery, Role};
 use crate::mover::context::MoveContext;
 use crate::mover::solver::{self, MAX_PLANES, Plane, Planes};
 use crate::mover::tolerances::{
-    CONTACT_TOLERANCE, MIN_STEP_HEIGHT, MIN_SUPPORT_COS, STEEPEST_MODEL_COS,
+    CONTACT_TOLERANCE, MIN_STEP_HEIGHT, MIN_SUPPORT_COS, SAME_FACE_COS, STEEPEST_MODEL_COS,
 };
 use crate::shape::ConvexShape;
 use crate::world::World;
@@ -105,9 +105,11 @@ fn lift_onto(query: &ContactQuery<impl World>, contact: &Contact, sideways: Vec3
     match (contact.role, part.shape) {
         // An edge's plane would lift a round foot far above the edge, so the foot rolls over it.
         (Role::StepEdge { .. }, &ConvexShape::Capsule { radius, half_spine }) => {
-            let (axis, radius) = (part.pose.up() * half_spine, radius + margin);
-            let foot = part.pose.origin - contact.point - axis * axis.dot(up).signum();
-            let across = planar(foot, up) + sideways;
+            let (axis, radius) = (part.pose.up(), radius + margin);
+            let centre = part.pose.origin + sideways - contact.point;
+            let along = last_to_clear(centre, axis, radius, up).clamp(-half_spine, half_spine);
+            let foot = centre + axis * along;
+            let across = planar(foot, up);
             let above = (radius * radius - across.length_squared()).sqrt();
             (above - foot.dot(up), (across + up * above) / radius)
         }
@@ -118,6 +120,18 @@ fn lift_onto(query: &ContactQuery<impl World>, contact: &Contact, sideways: Vec3
         }
         _ => (onto_plane(), contact.normal),
     }
+}
+
+/// Returns which sphere of an endless capsule is the last to clear the origin as the capsule is lifted:
+/// how far it is along `axis` from `centre`. A capsule that leans may meet a step with its side.
+fn last_to_clear(centre: Vec3, axis: Vec3, radius: f32, up: Vec3) -> f32 {
+    let (offset, rise) = (planar(centre, axis), planar(up, axis));
+    let (slope, lean) = (offset.dot(rise), rise.length_squared());
+    let discriminant = slope * slope - lean * (offset.length_squared() - radius * radius);
+    if axis.dot(up).abs() > SAME_FACE_COS || discriminant < 0.0 {
+        return f32::MAX.copysign(-axis.dot(up));
+    }
+    -(centre + up * ((discriminant.sqrt() - slope) / lean)).dot(axis)
 }
 
 /// Reports the walls that the body touches after `shift`, and clips its velocity to them.
@@ -167,4 +181,23 @@ fn blocks(character: &Character, contact: &Contact) -> bool {
 
 fn blockers<'q>(query: &'q ContactQuery<impl World>) -> impl Iterator<Item = &'q Contact> {
     query.contacts().iter().filter(|contact| blocks(query.character(), contact))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_leaning_capsule_is_lifted_until_its_side_is_clear() {
+        let (centre, radius) = (Vec3::new(0.1, 0.2, 0.15), 0.4);
+        for axis in [[1.0, 1.0, 0.0], [-1.0, 0.3, 0.4], [0.0, -1.0, 1.0], [1.0, 0.0, 0.0]] {
+            let axis = Vec3::from(axis).normalize();
+            let lift = |along: f32| {
+                let sphere = centre + axis * along;
+                (radius * radius - planar(sphere, Vec3::Y).length_squared()).sqrt() - sphere.y
+            };
+            let most = (-1000..1000).map(|mm| lift(mm as f32 / 1000.0)).fold(f32::MIN, f32::max);
+            assert!((lift(last_to_clear(centre, axis, radius, Vec3::Y)) - most).abs() < 1e-4);
+        }
+    }
 }
