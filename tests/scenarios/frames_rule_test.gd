@@ -2,10 +2,6 @@ extends "ships.gd"
 ## Inside a moving frame, everything behaves as it would if the frame stood still.
 
 const TICKS := 240
-## In the air by a corner, one ray of the wall walker's sweep meets another face.
-const KNOWN_FAILURES := {
-	"GodotPhysics3D": {"test_the_path_is_the_same_in_flight(2, synced, true)": {off = 0.056}}
-}
 
 
 func any_direction(random: RandomNumberGenerator) -> Vector3:

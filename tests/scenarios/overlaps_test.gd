@@ -80,3 +80,29 @@ func test_a_tumbling_capsule_stays_out_of_a_corner() -> void:
 			body.simulate_tick(dt)
 			at_most("depth", overlap.deepest(body.transform), 0.04)
 		body.free()
+
+
+func sweep_an_upright_capsule_stops_at_a_hull_s_tip() -> Array:
+	return combine([0.0, 0.3, 0.8], [-0.2, -0.1, 0.1, 0.2], [0.0, 30.0])
+
+
+## A plate stands on edge, all but parallel to the capsule, and points a corner at its side. With
+## `distance` to go, the hull is out of sight at first.
+func test_an_upright_capsule_stops_at_a_hull_s_tip(
+	degrees: float, aside: float, distance: float
+) -> void:
+	ground()
+	var turn := Basis(Vector3.RIGHT, deg_to_rad(degrees)) * Basis(Vector3.BACK, PI / 4.0)
+	var at := Transform3D(turn, Vector3(distance + 2.0, 1.0, aside + 0.5 * signf(aside)))
+	var size := Vector3.ONE
+	made("hull", at, size)
+	var overlap := Overlap.new(shape_named("capsule"))
+	overlap.add_box(at, box_shape(size))
+	stand(Vector3.ZERO, Vector3.UP, {profile = {walk_speed = 8.0}})
+	await tick(2)
+	drive(Vector3.RIGHT)
+	var deepest := 0.0
+	for i in roundi((distance + 4.0) / 8.0 / dt):
+		body.simulate_tick(dt)
+		deepest = maxf(deepest, overlap.deepest(body.transform))
+	at_most("depth", deepest, 0.04)

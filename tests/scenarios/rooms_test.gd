@@ -10,12 +10,6 @@ const Overlap := preload("res://tests/harness/overlap.gd")
 ## Jolt rounds a solid's edges, which lets a round body about 3 cm into a corner.
 const MAX_DEPTH := 0.04
 
-## In metres. Godot Physics misses some contacts at the corners of hulls: see docs/limits.md.
-const KNOWN_FAILURES := {
-	"GodotPhysics3D":
-	{"test_stays_out_of_a_random_level(capsule, hull, false, 1)": {deepest = 0.056}}
-}
-
 var _random := RandomNumberGenerator.new()
 
 

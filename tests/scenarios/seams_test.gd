@@ -1,15 +1,12 @@
 extends "walking.gd"
-## A body that keeps to one face casts no ray to check or name it. Its twin has a filter, and so
-## does both on every tick: the two have to go the same way, on the same colliders.
+## A body casts no ray to check or name a face, an edge or a character that it knows. Its twin has a
+## filter, and so does both on every tick: the two have to go the same way, on the same colliders.
 
 const QUERIES := &"gravity_controller/queries"
 const TILE := 1.5
+## How far the engines may misplace a contact, in metres.
+const NEAR_SEAM := 0.01
 const SPINE := HEIGHT / 2.0 - RADIUS
-## On an edge of the mesh, one twin reports a face's normal and the other the edge's.
-const KNOWN_FAILURES := {
-	"Jolt Physics": {"test_follows_rolling_ground(0.3, 37.0)": {normal = 0.014}},
-	"GodotPhysics3D": {"test_follows_rolling_ground(1.0, 0.0)": {normal = 0.026}},
-}
 
 
 class Plain:
@@ -66,6 +63,67 @@ func test_takes_conveyors_steps_and_ramps_alike() -> void:
 	at_least("covered", pos().x, 12.0)
 
 
+func sweep_takes_stairs_of_many_parts() -> Array:
+	return combine(MAKES, [0.0, 50.0, 80.0], [1.5, 5.0], [UPRIGHT, ASKEW])
+
+
+func test_takes_stairs_of_many_parts(
+	make: String, degrees: float, speed: float, at: Transform3D
+) -> void:
+	frame = at
+	ground()
+	for cell: Array in combine(range(5), range(-1, 9)):
+		var corner := Vector3(0.7 + cell[0] * 0.3, cell[0] * 0.18, cell[1] * TILE + 0.4)
+		made_block(make, corner, Vector3(9.0, corner.y + 0.18, corner.z + TILE))
+	_stand_twins(Vector3.ZERO, {profile = {walk_speed = speed}})
+	await settle()
+	var ticks := roundi(2.0 / cos(deg_to_rad(degrees)) / speed / dt)
+	await _walk_together(heading(degrees), ticks)
+	at_least("height", feet().y, 0.6)
+	await _walk_together(-heading(degrees), ticks + 20)
+	at_most("height at the end", feet().y, 0.1)
+
+
+func sweep_names_each_tile_along_a_wall() -> Array:
+	return MAKES
+
+
+func test_names_each_tile_along_a_wall(make: String) -> void:
+	for i in range(-1, 6):
+		made(make, Transform3D(Basis.IDENTITY, Vector3(i * TILE, -0.5, 0)), Vector3(TILE, 1, 4))
+	block(Vector3(-2, 0, 0.5), Vector3(9, 2, 1))
+	_stand_twins()
+	await settle()
+	at_least("tiles", (await _walk_together(heading(20.0), 100)).size(), 5)
+	expect("at the wall", body.gravity_mover.is_on_wall())
+
+
+## Two crowds on one spot, which pass through each other. Some crouch, and two are exceptions.
+func test_a_crowd_meets_the_same_neighbours() -> void:
+	ground()
+	var crowds := [[], []]
+	for i in 12:
+		for side in 2:
+			var options := {collision_layer = 2 << side, collision_mask = 1 | 2 << side}
+			options.merge({script = Plain} if side else {})
+			crowds[side].append(stand(heading(30.0 * i) * (2.0 + 0.1 * i), Vector3.UP, options))
+	var met := 0
+	for count in 150:
+		for crowd: Array in crowds:
+			for member: Variant in crowd:
+				member.move_intent = -flat(member.position).normalized().rotated(Vector3.UP, 0.5)
+			crowd[3].set_ability_action(&"crouch", count > 60)
+			if count == 140:
+				(crowd[0] as PhysicsBody3D).add_collision_exception_with(crowd[1])
+		await tick()
+		for i in 12:
+			near("place", pos(crowds[0][i]), pos(crowds[1][i]), 0.001)
+			var touched := crowds.map(func(crowd): return _touched_by(crowd[i], crowd))
+			equal("neighbours", touched[0], touched[1])
+			met += touched[0].size() - 1
+	at_least("meetings", met, 500)
+
+
 func sweep_names_the_next_tile_when_the_last_goes_as_it_is_left() -> Array:
 	return MAKES
 
@@ -103,14 +161,16 @@ func test_a_new_body_replays_a_walk_on_csg(degrees: float, way: Vector3) -> void
 	equal("floor", fresh.get_floor_collider(), slab)
 
 
-func sweep_asks_about_once_a_tick() -> Array:
-	return [["ramp", 1.0], ["hills", 1.3]]
+func sweep_makes_few_queries() -> Array:
+	return [["ramp", 1.0], ["hills", 1.3], ["stairs", 5.5]]
 
 
-func test_asks_about_once_a_tick(level: String, most: float) -> void:
+func test_makes_few_queries(level: String, most: float) -> void:
 	await alone()
 	if level == "ramp":
 		ramp(Vector3(-2, -0.75, 0), 20.0, 30.0)
+	elif level == "stairs":
+		stairs(Vector3.RIGHT * 0.5, 40, 0.18, 0.3)
 	else:
 		_build_hills(3.0)
 	stand(Vector3.UP * 0.3)
@@ -118,7 +178,15 @@ func test_asks_about_once_a_tick(level: String, most: float) -> void:
 	await walk(heading(10.0), 0.2)
 	var before: int = Performance.get_custom_monitor(QUERIES)
 	await tick(100)
-	at_most("queries a tick", (Performance.get_custom_monitor(QUERIES) - before) / 100.0, most)
+	# On Godot Physics it also looks out for convex hulls, every two metres.
+	var lookouts := 0 if on_jolt() else 8
+	at_most("queries", Performance.get_custom_monitor(QUERIES) - before, most * 100 + lookouts)
+
+
+func _touched_by(member: Variant, crowd: Array) -> Array:
+	var found: Array = member.get_contacts().map(func(it): return crowd.find(it.get_collider()))
+	found.sort()
+	return found
 
 
 func _build_hills(cell: float) -> void:
@@ -146,13 +214,36 @@ func _walk_together(way: Vector3, ticks: int) -> Dictionary:
 		at_most("apart", pos().distance_to(pos(_plain)), 0.001)
 		if not _plain.gravity_mover.is_on_floor():
 			continue
-		# Right on a seam or a ridge, what is on either side is as good an answer.
-		var normal: Vector3 = _plain.gravity_mover.get_floor_normal()
-		var point: Vector3 = _plain.get_contacts().back().get_position()
-		var foot := frame * (pos(_plain) - Vector3.UP * SPINE)
-		if point.direction_to(foot).distance_to(normal) < 0.0005:
-			equal("floor", body.get_floor_collider(), _plain.get_floor_collider())
-			off = maxf(off, body.gravity_mover.get_floor_normal().distance_to(normal))
-			floors[body.get_floor_collider()] = true
+		var good := _good_answers()
+		expect("floor", body.get_floor_collider() in good.floors)
+		var normal: Vector3 = body.gravity_mover.get_floor_normal()
+		off = maxf(off, good.normals.map(normal.distance_to).min())
+		floors[body.get_floor_collider()] = true
 	at_most("normal", off, 0.003)
 	return floors
+
+
+## The plain twin's floor and normal. Right on a seam or a ridge, what is on either side is as good
+## an answer, and so is the way from the ridge to the foot.
+func _good_answers() -> Dictionary:
+	var normal: Vector3 = _plain.gravity_mover.get_floor_normal()
+	var good := {floors = [_plain.get_floor_collider()], normals = [normal]}
+	var point := _floor_point(_plain)
+	for i in 8:
+		var beside := point + to_world(heading(45.0 * i + 10.0)) * NEAR_SEAM
+		var ray := PhysicsRayQueryParameters3D.create(
+			beside + normal * 0.05, beside - normal * 0.05, 1
+		)
+		var hit := stage.get_world_3d().direct_space_state.intersect_ray(ray)
+		if hit:
+			good.floors.append(hit.collider)
+			good.normals.append(hit.normal)
+	var is_at_ridge: bool = good.normals.any(func(it): return it.distance_to(normal) > 0.003)
+	if is_at_ridge or good.normals.size() < 9:
+		good.normals.append(_floor_point(body).direction_to(frame * (pos() - Vector3.UP * SPINE)))
+	return good
+
+
+func _floor_point(who: Variant) -> Vector3:
+	var is_floor := func(it): return it.get_normal() == who.gravity_mover.get_floor_normal()
+	return who.get_contacts().filter(is_floor).back().get_position()

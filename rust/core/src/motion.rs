@@ -32,7 +32,7 @@ pub struct Frame {
 pub enum Footing {
     /// On a face that can be walked.
     Face,
-    /// On a face with no seam or other surface near, so the next substep needs no ray.
+    /// On a face with no seam near, so the next substep needs no ray.
     LoneFace,
     /// On the edge of a step or a ledge.
     Edge,

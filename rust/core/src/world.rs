@@ -96,6 +96,11 @@ pub trait World {
         self.ray(from, along)
     }
 
+    /// Returns the character whose surface is at a contact, if that is known without a query.
+    fn character_at(&mut self, _point: Vec3, _normal: Vec3) -> Option<Collider> {
+        None
+    }
+
     /// Returns a collider within about 2 cm of the point, for edges that a ray slips past.
     fn collider_at(&mut self, point: Vec3) -> Option<Collider>;
 

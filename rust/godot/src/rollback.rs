@@ -4,7 +4,7 @@ use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{AnimatableBody3D, PhysicsBody3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 
-use crate::{log_once, zones};
+use crate::{log_once, space, zones};
 
 pub fn sync_node(root: Gd<Node>) {
     let mut pending = vec![(root, false)];
@@ -47,6 +47,7 @@ fn place(body: Gd<PhysicsBody3D>) {
             log_once::describe(&platform.upcast())
         );
     }
+    space::peers::forget_places();
     server.body_set_mode(rid, BodyMode::STATIC);
     server.body_set_state(rid, BodyState::TRANSFORM, &body.get_global_transform().to_variant());
     Callable::from_fn("make a synced body kinematic again", move |_| release(&body))

@@ -100,8 +100,8 @@ impl<W: World> Mover<'_, W> {
         let collider = motion.floor.and(ride.collider);
         let start_ground = motion.floor.map(|floor| Ground { floor, collider });
         let floor = StartFloor { collider, point: motion.floor.map(|floor| floor.point) };
-        let character = Character::new(shape, settings, motion, delta);
-        let character = character.with_surface_alignment(motion).with_turn_from(last_rotation);
+        let character =
+            Character::new(shape, settings, motion, delta).with_surface_alignment(motion);
         let cx = &mut MoveContext::new(self, character, floor, motion, report);
         cx.progress.set_velocity(settings.unlocked(motion.velocity - motion.frames.drift));
 

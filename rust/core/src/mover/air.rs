@@ -152,10 +152,11 @@ fn try_land(cx: &mut MoveContext<impl World>) -> Option<(Vec3, Ground)> {
             && -contact.distance < max_depth
     })?;
     let candidate = Ground { collider: None, ..landing_on(floor, Footing::Face, floor.normal) };
+    let before = cx.checkpoint();
     match ground::find_floor(cx, &candidate, StepLimits { up: 0.0, down: CONTACT_RANGE }) {
         FloorResult::Grounded(centre, ground) => Some((centre, ground)),
         FloorResult::Airborne(_) | FloorResult::Stuck => {
-            cx.progress.set_velocity(velocity);
+            cx.roll_back(&before);
             cx.query.gather(centre);
             None
         }

@@ -3,9 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::solver::{Plane, Planes};
-use super::tolerances::{
-    CONTACT_TOLERANCE, MAX_MARGIN, MIN_NOISE, MIN_STEP_HEIGHT, MIN_TUMBLE_SPEED,
-};
+use super::tolerances::{CONTACT_TOLERANCE, MAX_MARGIN, MIN_NOISE, MIN_STEP_HEIGHT};
 use crate::math::{direction, planar};
 use crate::motion::{Motion, UpSource};
 use crate::settings::{Settings, Slope};
@@ -20,7 +18,6 @@ pub struct Character<'a> {
     up: Vec3,
     max_slope: Slope,
     surface_aligned: bool,
-    tumbling: bool,
     margin: f32,
     noise: f32,
 }
@@ -40,7 +37,6 @@ impl<'a> Character<'a> {
             up: motion.gravity_up(),
             max_slope: settings.floor_max_angle,
             surface_aligned: false,
-            tumbling: false,
             margin: settings.safe_margin.clamp(CONTACT_TOLERANCE, MAX_MARGIN),
             noise: MIN_NOISE.max(f32::EPSILON * motion.pose.origin.abs().max_element()),
         }
@@ -59,20 +55,6 @@ impl<'a> Character<'a> {
             self.max_slope = Slope::new(self.settings.surface_max_turn);
         }
         self
-    }
-
-    /// Notes how fast the body's axis has tilted, from the rotation that it last had.
-    pub fn with_turn_from(mut self, last_rotation: Quat) -> Self {
-        self.tumbling = last_rotation != self.rotation
-            && self.shape.height > self.shape.width
-            && (last_rotation * Vec3::Y).distance(self.rotation * Vec3::Y)
-                > MIN_TUMBLE_SPEED * self.delta;
-        self
-    }
-
-    /// Whether a tall body is turning over fast, as round a corner or into another gravity.
-    pub fn is_tumbling(&self) -> bool {
-        self.tumbling
     }
 
     pub fn shape(&self) -> &'a CompoundShape {

@@ -36,6 +36,12 @@ pub struct Touching {
     ceiling: bool,
 }
 
+/// What clipping the velocity changes, as it was before an attempt that may be given up.
+pub struct Checkpoint {
+    velocity: Vec3,
+    knock: f32,
+}
+
 impl<'a, W: World> MoveContext<'a, W> {
     /// Clears `report`.
     pub fn new(
@@ -76,6 +82,14 @@ impl<'a, W: World> MoveContext<'a, W> {
         self.query.set_displacement(displacement);
         self.progress.consume(displacement);
         self.touching = Touching::default();
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { velocity: self.progress.velocity, knock: self.report.outcome.knock }
+    }
+
+    pub fn roll_back(&mut self, to: &Checkpoint) {
+        (self.progress.velocity, self.report.outcome.knock) = (to.velocity, to.knock);
     }
 
     /// Returns whether another substep follows.

@@ -19,6 +19,12 @@ struct StepTop {
     is_tread: bool,
 }
 
+impl StepTop {
+    fn normal(&self, up: Vec3) -> Vec3 {
+        if self.is_tread { self.hit.normal } else { up }
+    }
+}
+
 /// Gives a steep contact its role: a wall, or a step up to `max_step` above `last`. Returns true if
 /// that reordered the contacts, so that the caller's loop has to start again.
 pub fn classify(
@@ -31,16 +37,14 @@ pub fn classify(
     query.set_role(index, Role::Wall);
     let (contact, up) = (query.contact(index), query.up());
     let Some(outward) = direction(planar(contact.normal, up)) else { return false };
-    let Some(top) = find_top(query, &contact, outward, last, max_step) else { return false };
-    let tread_normal = if top.is_tread { top.hit.normal } else { up };
-    let is_step_up = rise(last, top.hit.point, tread_normal, up) > MIN_STEP_HEIGHT;
-    if is_step_up && !can_climb(query, &contact, outward, last, &top.hit)
-        || is_walking_off_cliff(query, &contact, outward)
-    {
+    let known = query.known_step(&contact).map(|hit| StepTop { hit, is_tread: true });
+    let Some(top) = known.or_else(|| find_step(query, &contact, outward, last, max_step)) else {
         return false;
-    }
+    };
+    let tread_normal = top.normal(up);
 
     query.set_collider(index, top.hit.collider);
+    let is_step_up = rise(last, top.hit.point, tread_normal, up) > MIN_STEP_HEIGHT;
     let is_flat = !query.part(contact.part).shape.is_round();
     let is_on_bevel = !top.is_tread || (is_flat && contact.face_normal.is_some());
     if contact.normal.dot(up) > RISER_COS && is_on_bevel {
@@ -53,6 +57,27 @@ pub fn classify(
         query.set_role(index, Role::StepEdge { tread_normal });
         move_contact_to_edge(query, index, top.hit.point, tread_normal)
     }
+}
+
+/// Returns the top behind a contact, if it is a step that the body may take.
+fn find_step(
+    query: &mut ContactQuery<impl World>,
+    contact: &Contact,
+    outward: Vec3,
+    last: &Floor,
+    max_step: f32,
+) -> Option<StepTop> {
+    let (top, up) = (find_top(query, contact, outward, last, max_step)?, query.up());
+    let is_step_up = rise(last, top.hit.point, top.normal(up), up) > MIN_STEP_HEIGHT;
+    if is_step_up && !can_climb(query, contact, outward, last, &top.hit)
+        || is_walking_off_cliff(query, contact, outward)
+    {
+        return None;
+    }
+    if top.is_tread {
+        query.remember_step(contact, top.hit);
+    }
+    Some(top)
 }
 
 /// Returns how far above `last` a point of another floor lies, not counting what the slope of

@@ -70,12 +70,12 @@ pub const ON_FACE_COS: f32 = 0.9945;
 pub const ON_FACE_DISTANCE: f32 = 0.003;
 /// Jolt rounds convex edges, which puts a contact on one up to this far under the face.
 pub const EDGE_ROUNDING: f32 = 0.02;
+/// A round foot's contact with a rounded edge moves by up to this in a substep.
+pub const EDGE_CREEP: f32 = 0.004;
 /// A contact that faces along a capsule's axis by more than 3° cannot be on its side.
 pub const CAPSULE_SIDE_SIN: f32 = 0.05;
 /// At more than 15° it is so far round a cap that only one point can be the nearest.
 pub const CAPSULE_CAP_SIN: f32 = 0.26;
-/// A faster tilt, in rad/s, is a turn to a new up. Running round a 4 m planet stays below it.
-pub const MIN_TUMBLE_SPEED: f32 = 2.0;
 
 // Floors
 

@@ -111,12 +111,14 @@ impl INode for GravityDriver {
         }
         zones::begin_pass();
         volumes::begin_pass();
+        space::peers::begin_pass();
         let tick = Tick { caller: Caller::Driver, delta: delta as f32, fresh: true };
         for Entry { body, registered } in &mut entries {
             if !DEPARTED.get() || registered.get() {
                 tick::run(body, tick);
             }
         }
+        space::peers::end_pass();
         RESTING.set(rest::take_skipped_count());
         this.bind_mut().entries = entries;
         MICROSECONDS.set(start.elapsed().as_secs_f64() * 1e6);

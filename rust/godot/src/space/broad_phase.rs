@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 use godot::classes::{
     CapsuleShape3D, PhysicsDirectSpaceState3D, PhysicsServer3D, PhysicsShapeQueryParameters3D,
 };
+use godot::meta::ref_to_arg;
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
 
@@ -28,13 +29,18 @@ pub struct Path {
 
 pub struct BroadPhase {
     query: Gd<PhysicsShapeQueryParameters3D>,
+    /// `query` again, in the form that a call can borrow with no count of references.
+    argument: Option<Gd<PhysicsShapeQueryParameters3D>>,
+    /// What `query` leaves out. The riders of one ship all leave out the same.
+    excluded: Vec<Rid>,
     /// Resizing a shape is costly, so there is one for each of a few sizes: radius and length.
     capsules: Vec<([u32; 2], Gd<CapsuleShape3D>)>,
 }
 
 impl Default for BroadPhase {
     fn default() -> Self {
-        Self { query: PhysicsShapeQueryParameters3D::new_gd(), capsules: Vec::new() }
+        let query = PhysicsShapeQueryParameters3D::new_gd();
+        Self { argument: Some(query.clone()), query, excluded: Vec::new(), capsules: Vec::new() }
     }
 }
 
@@ -49,18 +55,19 @@ impl BroadPhase {
     ) -> Vec<Found> {
         self.place(path);
         self.query.set_collision_mask(filter.mask());
-        let mut excluded: Array<Rid> = filter.excluded().iter().copied().chain([skip]).collect();
         let mut found = Vec::<Found>::new();
         for _ in 0..MAX_ROUNDS {
             count_query();
-            self.query.set_exclude(&excluded);
-            let results =
-                state.intersect_shape_ex(&self.query).max_results(MAX_RESULTS as i32).done();
+            let known = found.iter().map(|(rid, _)| *rid);
+            self.exclude(filter.excluded().iter().copied().chain([skip]).chain(known));
+            let results = state
+                .intersect_shape_ex(ref_to_arg(&self.argument))
+                .max_results(MAX_RESULTS as i32)
+                .done();
             for result in results.iter_shared() {
                 let rid = field(&result, "rid").unwrap_or(Rid::Invalid);
                 if !found.iter().any(|(known, _)| *known == rid) {
                     found.push((rid, field(&result, "collider")));
-                    excluded.push(rid);
                 }
             }
             if results.len() < MAX_RESULTS {
@@ -68,6 +75,13 @@ impl BroadPhase {
             }
         }
         found
+    }
+
+    fn exclude(&mut self, bodies: impl Iterator<Item = Rid> + Clone) {
+        if !bodies.clone().eq(self.excluded.iter().copied()) {
+            self.excluded = bodies.collect();
+            self.query.set_exclude(&self.excluded.iter().copied().collect());
+        }
     }
 
     fn place(&mut self, path: &Path) {

@@ -1,4 +1,6 @@
-//! What a body has learnt about the colliders and frames that it lately met.
+//! What a body has learnt about a collider or a frame that it has met.
+
+use std::rc::Rc;
 
 use glam::{Quat, Vec3};
 use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
@@ -10,14 +12,12 @@ use godot::prelude::*;
 use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::{Frame, NodeId};
 use gravity_core::world::{Collider, ColliderKind, Platform, RigidState};
-use smallvec::SmallVec;
 
 use super::desync::ColliderDesync;
+use super::peers::Peer;
 use crate::convert::{ToCore, ToEngine, is_same};
 use crate::identity;
 
-/// More than one move meets, and few enough to search in a line.
-const MAX_CACHED: usize = 16;
 /// The engine's copy of a transform differs from the node's by rounding, relative to its size.
 const ROUNDING: f32 = 1e-6;
 
@@ -47,6 +47,8 @@ pub struct ColliderInfo {
     /// Its last transform, and the same as a pose.
     placed: (Transform3D, Pose),
     desync: Option<Box<ColliderDesync>>,
+    /// There is one for a character.
+    peer: Option<Rc<Peer>>,
     /// Its list of exceptions holds a freed body, which makes the engine log an error when asked.
     pub exceptions_unreadable: bool,
 }
@@ -66,6 +68,7 @@ impl ColliderInfo {
         Self {
             static_body: node.clone().and_then(|node| node.try_cast().ok()),
             desync: node.as_ref().and_then(ColliderDesync::of).map(Box::new),
+            peer: node.clone().and_then(|node| Some(Peer::of(&node.try_cast().ok()?))),
             node,
             rid,
             class,
@@ -75,12 +78,28 @@ impl ColliderInfo {
         }
     }
 
+    /// For a node that was found by its id, and that no query may have met.
+    pub fn of_frame(id: NodeId, node: Gd<Node3D>) -> Self {
+        let physics = node.clone().try_cast::<PhysicsBody3D>();
+        let rid = physics.map_or(Rid::Invalid, |body| body.get_rid());
+        Self { id: Some(id), ..Self::new(rid, Some(node)) }
+    }
+
+    /// There is one once it has been a frame.
+    pub fn id(&self) -> Option<NodeId> {
+        self.id
+    }
+
     pub fn node(&self) -> Option<&Gd<Node3D>> {
         self.node.as_ref()
     }
 
     pub fn rid(&self) -> Rid {
         self.rid
+    }
+
+    pub fn peer(&self) -> Option<&Peer> {
+        self.peer.as_deref()
     }
 
     pub fn kind(&self) -> ColliderKind {
@@ -136,6 +155,11 @@ impl ColliderInfo {
         }
     }
 
+    /// Whether its node is no longer where it was as `frame`.
+    pub fn has_left(&self, frame: &Frame) -> bool {
+        self.transform().is_some_and(|now| self.frame_pose(now.core()) != frame.pose)
+    }
+
     pub fn platform(&mut self) -> Option<Platform> {
         let pose = self.frame()?.pose;
         let (linear, angular) = match &self.static_body {
@@ -184,6 +208,12 @@ impl ColliderInfo {
     /// How far the node is ahead of where queries see it. A zone answers for its ship's hull.
     pub fn server_lag(&self, pivot: Vec3) -> Option<Displacement> {
         let node = self.node.as_ref().filter(|node| node.is_inside_tree())?;
+        if let Some(peer) = &self.peer {
+            // As a frame, a character does not turn.
+            let [seen, shown] = [peer.seen_at().origin, node.get_global_position()]
+                .map(|origin| Pose { origin: origin.core(), rotation: Quat::IDENTITY });
+            return lag_between(&seen, &shown, pivot);
+        }
         let (seen, shown) = match self.class {
             Class::Soft | Class::Owner | Class::Server(_) => return None,
             Class::Zone => match hull_of(node) {
@@ -204,16 +234,13 @@ impl ColliderInfo {
             return None;
         }
         // Jolt cannot shear a shape, so its copy of a sheared basis is turned for good.
-        let to = self.frame_pose(shown.core());
+        let to = shown.core();
         let from = if is_sheared(&shown.basis) {
             Pose { origin: seen.origin.core(), ..to }
         } else {
-            self.frame_pose(seen.core())
+            seen.core()
         };
-        let lag = Displacement::between(&to, &from, pivot).inverse();
-        let size = 1.0 + pivot.length() + shown.origin.length();
-        (lag.shift.length() > ROUNDING * size || lag.turn.xyz().length() > 10.0 * ROUNDING)
-            .then_some(lag)
+        lag_between(&from, &to, pivot)
     }
 
     /// With `sync_to_physics`, a node is put back until the server has made its move.
@@ -231,6 +258,15 @@ impl ColliderInfo {
         let arm = point.engine() - state.get_transform().origin;
         Some(RigidState { mass, velocity: state.get_velocity_at_local_position(arm).core() })
     }
+}
+
+/// Returns `None` if the two poses differ only by rounding, or if one is not finite.
+fn lag_between(seen: &Pose, shown: &Pose, pivot: Vec3) -> Option<Displacement> {
+    (seen != shown && (seen.origin + shown.origin).is_finite()).then_some(())?;
+    let lag = Displacement::between(shown, seen, pivot).inverse();
+    let size = 1.0 + pivot.length() + shown.origin.length();
+    (lag.shift.length() > ROUNDING * size || lag.turn.xyz().length() > 10.0 * ROUNDING)
+        .then_some(lag)
 }
 
 fn is<T: Inherits<Node3D>>(node: &Gd<Node3D>) -> bool {
@@ -261,61 +297,4 @@ fn is_sheared(basis: &Basis) -> bool {
     const MAX_COS: f32 = 1e-4;
     let [x, y, z] = basis.to_cols().map(|axis| axis.core().normalize_or_zero());
     [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cos| cos.abs() > MAX_COS)
-}
-
-/// The latest is last.
-#[derive(Default)]
-pub struct ColliderCache(SmallVec<[ColliderInfo; 1]>);
-
-impl ColliderCache {
-    pub fn by_rid(&mut self, rid: Rid) -> Option<&mut ColliderInfo> {
-        let index = self.find(|info| info.rid == rid)?;
-        Some(self.touch(index))
-    }
-
-    /// Looks in `body`'s tree for a node that it has not met, as after a restored snapshot.
-    pub fn by_id(&mut self, id: NodeId, body: &Node) -> Option<&mut ColliderInfo> {
-        if let Some(index) = self.find(|info| info.id == Some(id)) {
-            return Some(self.touch(index));
-        }
-        let node = identity::find(&mut body.get_tree_or_null()?, id)?;
-        let physics = node.clone().try_cast::<PhysicsBody3D>();
-        let rid = physics.map_or(Rid::Invalid, |body| body.get_rid());
-        Some(self.add(ColliderInfo { id: Some(id), ..ColliderInfo::new(rid, Some(node)) }))
-    }
-
-    /// Whether the frame's node is somewhere else now.
-    pub fn has_moved(&self, frame: &Frame) -> bool {
-        let info = self
-            .find(|info| info.id == Some(frame.node) && info.node.is_some())
-            .map(|index| &self.0[index]);
-        info.is_some_and(|info| {
-            info.transform().is_some_and(|now| info.frame_pose(now.core()) != frame.pose)
-        })
-    }
-
-    pub fn add(&mut self, info: ColliderInfo) -> &mut ColliderInfo {
-        if self.0.len() == MAX_CACHED {
-            self.0.remove(0);
-        }
-        self.0.push(info);
-        self.touch(self.0.len() - 1)
-    }
-
-    /// Passes over the entries of freed nodes.
-    #[inline]
-    fn find(&self, is_wanted: impl Fn(&ColliderInfo) -> bool) -> Option<usize> {
-        self.0.iter().rposition(|info| {
-            is_wanted(info) && info.node.as_ref().is_none_or(Gd::is_instance_valid)
-        })
-    }
-
-    /// Makes an entry the latest.
-    fn touch(&mut self, index: usize) -> &mut ColliderInfo {
-        let last = self.0.len() - 1;
-        if index < last {
-            self.0[index..].rotate_left(1);
-        }
-        &mut self.0[last]
-    }
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, Quat, Vec3};
-use godot::classes::physics_server_3d::BodyState;
+use godot::classes::physics_server_3d::{BodyState, ShapeType};
 use godot::classes::{CharacterBody3D, PhysicsServer3D, SoftBody3D};
 use godot::prelude::*;
 use gravity_core::math::{Pose, planar};
@@ -35,6 +35,19 @@ impl NearbyShape {
     pub fn is_soft(&self) -> bool {
         self.owner.clone().is_some_and(|owner| owner.try_cast::<SoftBody3D>().is_ok())
     }
+
+    pub fn is_hull(&self, server: &PhysicsServer3D) -> bool {
+        !self.is_soft()
+            && server.shape_get_type(server.body_get_shape(self.body, self.index))
+                == ShapeType::CONVEX_POLYGON
+    }
+}
+
+/// Puts pairs in an order that does not depend on the engine's.
+pub fn sort(pairs: &mut [ContactPair]) {
+    pairs.sort_unstable_by_key(|pair| {
+        [pair.on_collider, pair.on_body].map(|point| point.to_array().map(f32::to_bits))
+    });
 }
 
 /// One part of a body, placed among the colliders that `filter` lets through.
@@ -48,31 +61,28 @@ pub struct ExactQuery<'a> {
 }
 
 impl ExactQuery<'_> {
-    /// Fills `pairs`, in an order that does not depend on the engine's.
     pub fn find_pairs(mut self, pairs: &mut Vec<ContactPair>) {
-        let mut shapes = self.find_shapes();
+        let mut shapes = self.find_shapes(self.part.bounding_ball);
         let count = shapes.len();
         shapes.retain(|shape| self.collide(shape, pairs).is_some());
         if shapes.len() < count {
             self.ask_engine(&shapes, pairs);
         }
-        pairs.sort_unstable_by_key(|pair| {
-            [pair.on_collider, pair.on_body].map(|point| point.to_array().map(f32::to_bits))
-        });
+        sort(pairs);
     }
 
-    /// Returns each shape that overlaps the part's bounding sphere, once.
-    fn find_shapes(&mut self) -> SmallVec<[NearbyShape; 8]> {
+    /// Returns each shape that overlaps `volume` at the part's pose, once.
+    pub fn find_shapes(&mut self, volume: Rid) -> SmallVec<[NearbyShape; 8]> {
         let mut shapes = SmallVec::<[NearbyShape; 8]>::new();
-        let (ball, centre) = (self.part.bounding_ball, self.pose.origin);
         let (mut room, mut narrowed) = (MIN_RESULTS, None);
         loop {
             let (filter, known) = (narrowed.as_mut().unwrap_or(&mut *self.filter), shapes.len());
-            let count = self.queries.shapes_in(filter, ball, centre, room, |body, index, owner| {
-                if !shapes.iter().any(|shape| (shape.body, shape.index) == (body, index)) {
-                    shapes.push(NearbyShape { body, index, owner: owner() });
-                }
-            });
+            let count =
+                self.queries.shapes_in(filter, volume, self.pose, room, |body, index, owner| {
+                    if !shapes.iter().any(|shape| (shape.body, shape.index) == (body, index)) {
+                        shapes.push(NearbyShape { body, index, owner: owner() });
+                    }
+                });
             if count < room || room >= MAX_RESULTS {
                 return shapes;
             }
@@ -89,7 +99,7 @@ impl ExactQuery<'_> {
     }
 
     /// Returns `None` if the shape cannot be read.
-    fn collide(&mut self, shape: &NearbyShape, pairs: &mut Vec<ContactPair>) -> Option<()> {
+    pub fn collide(&mut self, shape: &NearbyShape, pairs: &mut Vec<ContactPair>) -> Option<()> {
         let nudge = Affine3A::from_translation(self.tie_break(shape).unwrap_or_default());
         geometry::read(shape, self.server, &mut self.queries.meshes, |geometry, transform| {
             geometry.collide(nudge * transform, &self.part.of, self.pose, &mut |it| pairs.push(it));

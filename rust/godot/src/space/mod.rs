@@ -1,12 +1,15 @@
 //! Godot's physics space behind the core's `World` trait.
 
 mod broad_phase;
+mod collider_cache;
 mod colliders;
 mod desync;
 mod exact;
 mod geometry;
 mod grown;
+mod hulls;
 mod obstacles;
+pub mod peers;
 mod queries;
 mod shapes;
 mod surroundings;
@@ -23,9 +26,10 @@ use gravity_core::motion::{Frame, NodeId};
 use gravity_core::world::Collider;
 use smallvec::SmallVec;
 
-use colliders::ColliderCache;
+use collider_cache::ColliderCache;
 pub use colliders::ColliderInfo;
 use grown::Grown;
+use hulls::HullWatch;
 use obstacles::Obstacles;
 pub use queries::query_count;
 use queries::{Queries, QueryFilter};
@@ -56,6 +60,7 @@ pub struct Space {
     /// This body's child is the ray node that the whole world uses.
     hosts_ray: bool,
     colliders: ColliderCache,
+    hulls: HullWatch,
     obstacles: Obstacles,
     /// How many of the filter's exclusions are its own, while obstacles are isolated.
     isolated_from: usize,
@@ -80,6 +85,7 @@ impl Space {
             grown: SmallVec::new(),
             hosts_ray: false,
             colliders: ColliderCache::default(),
+            hulls: HullWatch::default(),
             obstacles: Obstacles::default(),
             isolated_from: 0,
             met: SmallVec::new(),

@@ -121,6 +121,8 @@ pub struct Queries {
     broad_phase: BroadPhase,
     /// The keys of a result's body, shape index and node, which are slow to make.
     keys: [Variant; 3],
+    /// The engine is not Jolt: see `hulls`.
+    pub misses_hulls: bool,
     pub meshes: MeshCache,
     /// Room for the pairs of one query.
     pub pairs: Vec<ContactPair>,
@@ -137,8 +139,10 @@ impl Queries {
             let mut touch = SphereShape3D::new_gd();
             touch.set_radius(TOUCH_RADIUS);
             let query = PhysicsShapeQueryParameters3D::new_gd();
+            let state = world.get_direct_space_state()?;
             let queries = Rc::new(RefCell::new(Self {
-                state: world.get_direct_space_state()?,
+                misses_hulls: !state.get_class().to_string().contains("Jolt"),
+                state,
                 argument: Some(query.clone()),
                 query,
                 query_filter: AppliedFilter::default(),
@@ -217,17 +221,17 @@ impl Queries {
         }
     }
 
-    /// Calls `each` with the body, the shape index and the node of up to `room` overlaps of a sphere.
+    /// Calls `each` with the body, the shape index and the node of up to `room` overlaps of a shape.
     /// Returns how many there were.
     pub fn shapes_in(
         &mut self,
         filter: &mut QueryFilter,
-        ball: Rid,
-        centre: Vec3,
+        shape: Rid,
+        pose: Pose,
         room: usize,
         mut each: impl FnMut(Rid, i32, &dyn Fn() -> Option<Gd<Object>>),
     ) -> usize {
-        self.place(filter, ball, Pose { origin: centre, ..Pose::default() });
+        self.place(filter, shape, pose);
         let query = self.state.intersect_shape_ex(ref_to_arg(&self.argument));
         let results = query.max_results(room as i32).done();
         for result in results.iter_shared() {

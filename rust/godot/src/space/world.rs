@@ -25,10 +25,15 @@ impl World for Space {
         }
         let is_trusted = matches!(part.of, ConvexShape::Capsule { radius, .. }
             if !pairs.iter().any(|pair| pair.is_deep(radius)));
+        let may_miss = queries.misses_hulls
+            && matches!(part.of, ConvexShape::Capsule { half_spine, .. } if half_spine > 0.0);
+        let (server, filter, body) = (&self.server, &mut self.filter, &self.body);
+        let exact = ExactQuery { queries, server, filter, body, part, pose };
         if !is_trusted {
             pairs.clear();
-            let (server, filter, body) = (&self.server, &mut self.filter, &self.body);
-            ExactQuery { queries, server, filter, body, part, pose }.find_pairs(&mut pairs);
+            exact.find_pairs(&mut pairs);
+        } else if may_miss {
+            self.hulls.add_missed(exact, &mut pairs);
         }
         pairs.drain(..).for_each(each);
         queries.pairs = pairs;
@@ -54,6 +59,11 @@ impl World for Space {
         let RawHit { point, normal, rid } =
             self.queries.borrow_mut().ray(&mut self.filter, from, along)?;
         Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
+    }
+
+    fn character_at(&mut self, point: Vec3, normal: Vec3) -> Option<Collider> {
+        let rid = self.colliders.character_at(point, normal)?;
+        (!self.filter.excluded().contains(&rid)).then(|| self.meet(rid, |_| None))
     }
 
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {

@@ -23,16 +23,6 @@ pub fn correct_reversed_normal(part: &PlacedPart, pair: ContactPair, normal: Vec
     if is_reversed { direction(part.to_spine(pair.on_collider)?.0) } else { Some(normal) }
 }
 
-/// Returns whether a capsule's contacts cannot be taken as complete, whatever they are.
-///
-/// - Engine: Godot Physics, on convex hulls.
-/// - Symptom: beside the corner of a face that is parallel to it, a capsule's side gets no contact at
-///   all. A body that tumbles in the plane of that face swings its side deep into the corner.
-/// - Test: `overlaps_test.gd`, `test_a_tumbling_capsule_stays_out_of_a_corner`.
-pub fn may_miss_contacts(query: &ContactQuery<impl World>) -> bool {
-    query.character.is_tumbling()
-}
-
 /// Replaces a capsule's contacts with those of spheres along its spine, which are exact.
 ///
 /// - Engine: Jolt on meshes, and Godot Physics on convex hulls.
@@ -46,7 +36,7 @@ pub fn regather_capsule_as_spheres(
 ) {
     let ConvexShape::Capsule { radius, half_spine } = *part.shape else { return };
     let (axis, contacts) = (part.pose.up(), &mut *query.contacts);
-    let (mut at_bottom, mut at_side, mut at_top) = (false, query.character.is_tumbling(), false);
+    let (mut at_bottom, mut at_side, mut at_top) = (false, false, false);
     for contact in contacts.all().iter().filter(|contact| contact.part == index) {
         let along = contact.normal.dot(axis);
         // The plane of a face that has ended does not tell where the face is.

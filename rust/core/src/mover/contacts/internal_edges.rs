@@ -6,6 +6,7 @@
 
 use glam::Vec3;
 
+use super::familiar::Familiar;
 use super::{Contact, ContactQuery};
 use crate::mover::tolerances::{EDGE_POINT_SLACK, INTERNAL_EDGE_HEIGHT};
 use crate::world::World;
@@ -16,6 +17,7 @@ pub struct Contacts {
     /// The active contacts, nearest first, and then the internal edges.
     all: Vec<Contact>,
     active_count: usize,
+    pub(super) familiar: Familiar,
 }
 
 impl Contacts {
@@ -31,8 +33,9 @@ impl Contacts {
         &mut self.all[..self.active_count]
     }
 
-    fn internal_edges(&self) -> &[Contact] {
-        &self.all[self.active_count..]
+    pub(super) fn begin_move(&mut self) {
+        self.clear();
+        self.familiar = Familiar::default();
     }
 
     pub(super) fn clear(&mut self) {
@@ -87,15 +90,16 @@ impl Contacts {
 }
 
 impl<W: World> ContactQuery<'_, W> {
-    /// Returns whether there is one surface, with no internal edge along `path` from its contact.
+    /// Returns whether no other triangle or shape lies along `path` from a contact.
     ///
     /// Triangles and shapes are convex. So one that contains the end of the path has its own
     /// nearest point inside the circle that has the path as its diameter.
-    pub fn is_seamless_along(&self, path: Vec3) -> bool {
-        let [nearest] = self.contacts() else { return false };
-        self.contacts.internal_edges().iter().all(|edge| {
-            let offset = edge.point - nearest.point;
+    pub fn is_seamless_along(&self, contact: &Contact, path: Vec3) -> bool {
+        let is_clear = |other: &&Contact| {
+            let offset = other.point - contact.point;
             offset.length_squared() > offset.dot(path) + EDGE_POINT_SLACK * offset.length()
-        })
+        };
+        // The contact itself is the one that is not clear.
+        self.contacts.all().iter().filter(is_clear).count() + 1 == self.contacts.all().len()
     }
 }

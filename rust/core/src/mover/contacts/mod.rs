@@ -1,12 +1,13 @@
 //! Finds the contact planes around the character.
 //!
 //! [`ContactQuery::gather`] collects the engine's overlaps (`gather`), sets aside those made by
-//! seams in a surface (`internal_edges`), and checks the rest with rays (`validate`). What only an
-//! engine's faults make necessary is in `engine_quirks`. After a solve, `recheck` makes sure that
-//! nothing real was set aside.
+//! seams in a surface (`internal_edges`), and checks the rest with rays (`validate`), unless they are
+//! `familiar`. What only an engine's faults make necessary is in `engine_quirks`. After a solve,
+//! `recheck` makes sure that nothing real was set aside.
 
 mod contact;
 mod engine_quirks;
+mod familiar;
 mod gather;
 mod internal_edges;
 mod recheck;
@@ -58,7 +59,7 @@ impl<'a, W: World> ContactQuery<'a, W> {
         character: Character<'a>,
         start_floor: StartFloor,
     ) -> Self {
-        contacts.clear();
+        contacts.begin_move();
         let (displacement, centre) = (Vec3::ZERO, Vec3::ZERO);
         let (has_gathered, is_deep) = (false, false);
         Self {

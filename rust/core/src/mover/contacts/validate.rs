@@ -12,7 +12,7 @@ use crate::world::{RayHit, World};
 impl<W: World> ContactQuery<'_, W> {
     /// Corrects the contacts that an engine may have got wrong.
     pub fn validate(&mut self) {
-        if !self.needs_validation() && !engine_quirks::may_miss_contacts(self) {
+        if !self.needs_validation() {
             return;
         }
         for index in 0..self.character.shape().parts.len() {
@@ -22,9 +22,7 @@ impl<W: World> ContactQuery<'_, W> {
                 ConvexShape::Capsule { half_spine: 0.0, .. } => {}
                 ConvexShape::Capsule { .. } if self.is_deep => {}
                 ConvexShape::Capsule { .. } => {
-                    if engine_quirks::may_miss_contacts(self)
-                        || !self.confirm_capsule_contacts(index, &part)
-                    {
+                    if !self.confirm_capsule_contacts(index, &part) {
                         engine_quirks::regather_capsule_as_spheres(self, index, &part);
                     }
                 }
@@ -40,16 +38,23 @@ impl<W: World> ContactQuery<'_, W> {
         if reported.is_identified {
             return;
         }
-        let hit = self.probe(&reported);
-        let mut contact = self.compare_with_hit(&reported, hit);
+        let mut contact = self.recognise(&reported).unwrap_or_else(|| self.examine(&reported));
+        contact.is_identified = true;
+        engine_quirks::compensate_server_lag(self, &reported, &mut contact);
+        self.contacts.active_mut()[index] = contact;
+    }
+
+    /// Returns the contact with what a ray tells of it.
+    fn examine(&mut self, reported: &Contact) -> Contact {
+        let hit = self.probe(reported);
+        let mut contact = self.compare_with_hit(reported, hit);
         if let Some(on_face) = hit.and_then(|hit| use_face_plane(self, &contact, hit)) {
             contact = on_face;
         }
-        contact.is_identified = true;
         contact.collider =
             hit.map(|hit| hit.collider).or_else(|| self.world.collider_at(reported.point));
-        engine_quirks::compensate_server_lag(self, &reported, &mut contact);
-        self.contacts.active_mut()[index] = contact;
+        self.remember_edge(&contact);
+        contact
     }
 
     /// Plain level ground needs no ray, nor does the very point that the body is resting on.

@@ -80,7 +80,7 @@ fn examine_walkable(
         return Some((Footing::Edge, normal, collider));
     }
     let face_normal = contact.face_normal.filter(|&normal| query.character().is_walkable(normal));
-    Some((footing_on_face(query), face_normal.unwrap_or(contact.normal), collider))
+    Some((footing_on_face(query, &contact), face_normal.unwrap_or(contact.normal), collider))
 }
 
 /// Returns the walkable face just behind a contact, unless the contact is known to be on a face.
@@ -91,6 +91,9 @@ fn find_tread(
 ) -> Option<RayHit> {
     if contact.face_normal.is_some() {
         return None;
+    }
+    if let Some(tread) = query.known_step(contact) {
+        return Some(tread);
     }
     let up = query.up();
     let reach = 2.0 * TREAD_INSET / contact.normal.dot(up).max(STEEPEST_TREAD_COS);

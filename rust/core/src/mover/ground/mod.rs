@@ -49,14 +49,15 @@ pub fn substep(
     if last.floor.footing == Footing::Wedge {
         return follow_crease(cx, from, displacement);
     }
-    let velocity = cx.progress.velocity();
+    let before = cx.checkpoint();
     for (length_share, step_share) in ATTEMPTS {
-        cx.progress.set_velocity(velocity);
+        cx.roll_back(&before);
         cx.query.set_displacement(displacement * length_share);
         cx.query.gather_unvalidated(from + cx.query.displacement());
         if let Some((centre, ground)) = same_face::continue_on_face(cx, last) {
             return (centre, Some(ground));
         }
+        cx.query.set_last_floor(last.floor, last.collider);
         cx.query.validate();
         let character = cx.character();
         let step_height = character.settings().step_height(character.shape());

@@ -10,46 +10,39 @@ use crate::motion::{Floor, Footing};
 use crate::mover::contacts::{Contact, ContactQuery};
 use crate::mover::context::MoveContext;
 use crate::mover::tolerances::{MIN_STEP_HEIGHT, SAME_PLANE_COS};
-use crate::shape::ConvexShape;
-use crate::world::{CONTACT_RANGE, World};
+use crate::world::World;
 
 /// Ends a substep that meets only more of the face of `last`. Returns `None` if it may have met
 /// anything else.
 pub fn continue_on_face(cx: &mut MoveContext<impl World>, last: &Ground) -> Option<(Vec3, Ground)> {
     let &[contact] = cx.query.contacts() else { return None };
-    if cx.character().is_tumbling() || !is_same_collider(&mut cx.query, &contact, last) {
+    if !is_same_collider(&mut cx.query, &contact, last) {
         return None;
     }
     let normal = face_normal(&cx.query, &contact, &last.floor)?;
     let centre = cx.query.centre() + shift_onto(&cx.query, &contact)?;
-    let footing = footing_on_face(&cx.query);
+    let footing = footing_on_face(&cx.query, &contact);
     let floor = Floor { footing, normal, point: contact.point, ..last.floor };
     let ground = Ground { floor, ..*last };
     report_floor(cx, &ground);
     Some((centre, ground))
 }
 
-/// Returns `LoneFace` if there is one surface, and no seam within another substep ahead. Only then
+/// Returns `LoneFace` if there is no seam within another substep ahead of the contact. Only then
 /// may the next substep skip its rays.
-pub fn footing_on_face(query: &ContactQuery<impl World>) -> Footing {
-    if query.is_seamless_along(query.displacement()) { Footing::LoneFace } else { Footing::Face }
+pub fn footing_on_face(query: &ContactQuery<impl World>, contact: &Contact) -> Footing {
+    let is_lone = query.is_seamless_along(contact, query.displacement());
+    if is_lone { Footing::LoneFace } else { Footing::Face }
 }
 
-/// Returns whether the last point of contact is within the query's range, with no seam between.
 fn is_same_collider(
     query: &mut ContactQuery<impl World>,
     contact: &Contact,
     last: &Ground,
 ) -> bool {
-    let character = query.character();
-    let ConvexShape::Capsule { radius, .. } = character.shape().parts[contact.part].shape else {
-        return false;
-    };
-    let back = last.floor.point - contact.point;
     last.floor.footing == Footing::LoneFace
         && last.collider.is_some()
-        && back.length_squared() < 2.0 * radius * (CONTACT_RANGE - character.margin())
-        && query.is_seamless_along(back)
+        && query.leads_back_to(contact, last.floor.point)
         && !query.world().filters()
 }
 

@@ -70,6 +70,10 @@ impl<W: World> World for FrameView<'_, W> {
         Some(self.current_hit(hit))
     }
 
+    fn character_at(&mut self, point: Vec3, normal: Vec3) -> Option<Collider> {
+        self.world.character_at(self.server_point(point), self.server_vector(normal))
+    }
+
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
         self.world.collider_at(self.server_point(point))
     }

@@ -76,6 +76,10 @@ struct KnownFailures {
     worst: f32,
 }
 
+impl KnownFailures {
+    const NONE: Self = Self { count: 0, worst: 0.0 };
+}
+
 /// Checks that `error` is within `limit` for every case but the known failures. It fails if those
 /// get worse, and also if some are fixed, so that the figures stay true.
 #[track_caller]
@@ -112,7 +116,7 @@ fn check_never_inside(shape: &ConvexShape, known: KnownFailures) {
 
 #[test]
 fn a_sphere_stays_out_of_solids() {
-    check_never_inside(&SPHERE, KnownFailures { count: 0, worst: 0.0 });
+    check_never_inside(&SPHERE, KnownFailures::NONE);
 }
 
 #[test]
@@ -122,21 +126,20 @@ fn a_capsule_stays_out_of_solids_but_for_known_failures() {
 
 #[test]
 fn a_box_stays_out_of_solids() {
-    check_never_inside(&BOX, KnownFailures { count: 0, worst: 0.0 });
+    check_never_inside(&BOX, KnownFailures::NONE);
 }
 
 #[test]
 fn a_cylinder_stays_out_of_solids() {
-    check_never_inside(&CYLINDER, KnownFailures { count: 0, worst: 0.0 });
+    check_never_inside(&CYLINDER, KnownFailures::NONE);
 }
 
 /// The level is an orderly one: among random boxes, rounding alone can decide which side of a
 /// corner the body passes.
 #[test]
-fn a_turned_level_has_a_turned_result_but_for_known_failures() {
+fn a_turned_level_has_a_turned_result() {
     let cases = (shape(), rotation(), vector(-20.0..20.0), 0.05f32..0.3, inputs());
-    let known = KnownFailures { count: 1, worst: 0.016 };
-    check(cases, 0.01, known, |&(ref shape, rotation, origin, rise, ref inputs)| {
+    check(cases, 0.01, KnownFailures::NONE, |&(ref shape, rotation, origin, rise, ref inputs)| {
         let [upright, turned] = [Pose::default(), Pose { origin, rotation }].map(|frame| {
             let mut scene = Scene::new(shape);
             scene.frame = frame;

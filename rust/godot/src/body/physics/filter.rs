@@ -5,6 +5,7 @@
 //! it is run again without any that are refused.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use glam::Quat;
 use godot::classes::{CharacterBody3D, PhysicsBody3D, PhysicsServer3D};
@@ -18,6 +19,7 @@ use gravity_core::world::{Collider, ColliderKind};
 use super::Physics;
 use crate::body::{Aborted, Body, hooks};
 use crate::space::Space;
+use crate::space::peers::Peer;
 
 /// Each round excludes at least one collider, and a crowd of this many at one spot is enough.
 const MAX_ROUNDS: usize = 16;
@@ -115,7 +117,7 @@ impl Body {
         let Physics { space, filter, .. } = &mut self.physics;
         let space = space.as_mut()?;
         while let Some(collider) = space.take_met() {
-            if (self.hooks.can_collide().is_some() || !filter.cleared.contains(&collider.handle))
+            if (self.hooks.can_collide().is_some() || !filter.is_cleared(collider, space))
                 && let Some(node) = space.collider_info(collider).and_then(|info| info.node())
             {
                 return Some((collider, node.clone()));
@@ -170,6 +172,8 @@ pub struct Filter {
     excluded: Vec<Rid>,
     /// Level geometry lately found to be in no exception, which is not asked again.
     cleared: [u64; 4],
+    /// The body as other characters know it, once it has met one.
+    own: Option<Rc<Peer>>,
 }
 
 impl Filter {
@@ -191,6 +195,18 @@ impl Filter {
         self.excluded.extend(self.exceptions.iter().map(|(rid, _)| *rid));
         space.has_filter = scripted || !self.excluded.is_empty();
         self.apply(space);
+    }
+
+    /// Whether a collider is known to be in no exception with the body.
+    fn is_cleared(&mut self, collider: Collider, space: &mut Space) -> bool {
+        if collider.kind != ColliderKind::Character {
+            return self.cleared.contains(&collider.handle);
+        }
+        let own = self.own.get_or_insert_with(|| Peer::of(space.body()));
+        let peer = space.collider_info(collider).and_then(|info| info.peer());
+        self.exceptions.is_empty()
+            && peer.is_some_and(Peer::has_no_exceptions)
+            && own.has_no_exceptions()
     }
 
     fn apply(&self, space: &mut Space) {

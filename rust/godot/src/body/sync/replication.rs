@@ -2,8 +2,8 @@
 //!
 //! It does not tick. It only works out its state from where it is put, for signals and animation.
 
-use godot::classes::MultiplayerSynchronizer;
 use godot::classes::scene_replication_config::ReplicationMode;
+use godot::classes::{CharacterBody3D, MultiplayerSynchronizer};
 use godot::prelude::*;
 use gravity_core::motion::Motion;
 
@@ -45,11 +45,11 @@ impl Replication {
     /// Authority changes with no notice and is costly to ask after, so it is asked only of a body
     /// that is remote already, or has been restored or `moved`.
     #[inline]
-    fn is_remote(&mut self, node: &Gd<Node>, moved: bool) -> bool {
+    fn is_remote(&mut self, node: &Gd<CharacterBody3D>, moved: bool) -> bool {
         if self.remote || self.received {
             self.remote = !has_authority(node);
         } else if moved {
-            self.remote = !has_authority(node) && is_synchronised(node);
+            self.remote = !has_authority(node) && is_synchronised(&node.clone().upcast());
         }
         self.remote
     }
@@ -77,7 +77,7 @@ impl Body {
 
     #[inline]
     fn is_remote(&mut self, moved: bool) -> bool {
-        let node = self.base().clone().upcast();
+        let node = self.node();
         self.sync.replication.is_remote(&node, moved)
     }
 }

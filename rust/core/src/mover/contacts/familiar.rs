@@ -1,0 +1,117 @@
+//! The fast path for a round part's contacts that need no ray, since what they touch is known: the
+//! floor that the substep began on, a point that this move has already probed, or another character.
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+use super::{Contact, ContactQuery};
+use crate::math::{direction, planar};
+use crate::motion::{Floor, Footing};
+use crate::mover::tolerances::{
+    CAPSULE_CAP_SIN, CONTACT_TOLERANCE, EDGE_CREEP, ON_FACE_COS, SAME_PLANE_COS,
+};
+use crate::shape::ConvexShape;
+use crate::world::{CONTACT_RANGE, Collider, RayHit, World};
+
+/// What a move has learnt. The world stands still while it lasts.
+#[derive(Default)]
+pub struct Familiar {
+    floor: Option<(Floor, Collider)>,
+    /// Points on edges, which a correction leaves where they were.
+    edges: ArrayVec<(Vec3, Collider), 4>,
+    /// The last edge that proved to be a step's, and its tread.
+    step: Option<(Vec3, RayHit)>,
+}
+
+impl<W: World> ContactQuery<'_, W> {
+    /// Sets the floor that the coming substep begins on.
+    pub fn set_last_floor(&mut self, floor: Floor, collider: Option<Collider>) {
+        let familiar = &mut self.contacts.familiar;
+        // Whether an edge is a step depends on the floor that it is met from.
+        (familiar.floor, familiar.step) = (collider.map(|collider| (floor, collider)), None);
+    }
+
+    pub fn remember_step(&mut self, contact: &Contact, tread: RayHit) {
+        self.contacts.familiar.step = Some((contact.point, tread));
+    }
+
+    /// Returns the tread behind a contact, if this move has already found that it is a step.
+    pub fn known_step(&mut self, contact: &Contact) -> Option<RayHit> {
+        let (edge, tread) = self.contacts.familiar.step?;
+        (contact.point.distance(edge) < EDGE_CREEP && self.may_skip_rays(contact)).then_some(tread)
+    }
+
+    pub(super) fn remember_edge(&mut self, contact: &Contact) {
+        if let Some(collider) = contact.collider
+            && contact.is_point_confirmed
+            && contact.face_normal.is_none()
+        {
+            let _ = self.contacts.familiar.edges.try_push((contact.point, collider));
+        }
+    }
+
+    /// Returns the contact as a ray would leave it, if that can be told without one.
+    pub(super) fn recognise(&mut self, contact: &Contact) -> Option<Contact> {
+        self.may_skip_rays(contact).then_some(())?;
+        let (collider, face_normal) = (self.as_last_floor(contact))
+            .or_else(|| self.as_probed_edge(contact))
+            .or_else(|| self.as_character(contact))?;
+        Some(Contact {
+            collider: Some(collider),
+            face_normal,
+            is_point_confirmed: true,
+            ..*contact
+        })
+    }
+
+    fn may_skip_rays(&self, contact: &Contact) -> bool {
+        self.character.shape().parts[contact.part].shape.is_round() && !self.world.filters()
+    }
+
+    fn as_last_floor(&self, contact: &Contact) -> Option<(Collider, Option<Vec3>)> {
+        let (floor, collider) = self.contacts.familiar.floor.as_ref()?;
+        let back = floor.point - contact.point;
+        let face_normal = match floor.footing {
+            Footing::LoneFace => {
+                let is_in_plane = back.dot(floor.normal).abs() < CONTACT_TOLERANCE;
+                (is_in_plane && contact.normal.dot(floor.normal) > SAME_PLANE_COS).then_some(())?;
+                Some(floor.normal)
+            }
+            Footing::Edge => {
+                let along = direction(contact.normal.cross(floor.normal))?;
+                let is_on_line = planar(back, along).length() < EDGE_CREEP;
+                (is_on_line && is_between_faces(contact, floor.normal)).then_some(())?;
+                None
+            }
+            Footing::Face | Footing::Wedge => return None,
+        };
+        self.leads_back_to(contact, floor.point).then_some((*collider, face_normal))
+    }
+
+    fn as_probed_edge(&self, contact: &Contact) -> Option<(Collider, Option<Vec3>)> {
+        let mut edges = self.contacts.familiar.edges.iter();
+        let (_, collider) = edges.find(|(point, _)| contact.point.distance(*point) < EDGE_CREEP)?;
+        is_between_faces(contact, self.up()).then_some((*collider, None))
+    }
+
+    /// A floor's normal is kept, and has to be the ray's to the bit in a replay too.
+    fn as_character(&mut self, contact: &Contact) -> Option<(Collider, Option<Vec3>)> {
+        (!self.character.is_walkable(contact.normal)).then_some(())?;
+        Some((self.world.character_at(contact.point, contact.normal)?, Some(contact.normal)))
+    }
+
+    /// Returns whether an earlier `point` of contact is within the query's range, with no seam
+    /// between it and `contact`. The two are then on one collider.
+    pub fn leads_back_to(&self, contact: &Contact, point: Vec3) -> bool {
+        let part = &self.character.shape().parts[contact.part];
+        let ConvexShape::Capsule { radius, .. } = part.shape else { return false };
+        let back = point - contact.point;
+        back.length_squared() < 2.0 * radius * (CONTACT_RANGE - self.character.margin())
+            && self.is_seamless_along(contact, back)
+    }
+}
+
+/// Returns whether a contact on an edge faces well away from both its tread and its riser.
+fn is_between_faces(contact: &Contact, tread_normal: Vec3) -> bool {
+    (CAPSULE_CAP_SIN..ON_FACE_COS).contains(&contact.normal.dot(tread_normal))
+}
