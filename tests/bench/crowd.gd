@@ -180,12 +180,9 @@ func walk(ticks: int) -> Dictionary:
 		total.times.append(Time.get_ticks_usec() - start)
 		for i in walkers.size():
 			var centre := _place_of(walkers[i])
-			var mover: Variant = (
-				walkers[i].get(&"gravity_mover") if _kind == Kind.OURS else walkers[i]
-			)
 			total.speed += centre.distance_to(before[i]) / (STRETCH * dt) / samples
 			total.standing += int(absf(_altitude(centre)) < RADIUS + 0.15) / samples
-			total.touching += int(_scene in ["crowd", "idle_wall"] and mover.is_on_wall()) / samples
+			total.touching += int(_touches(walkers[i])) / samples
 	return total
 
 
@@ -205,6 +202,12 @@ func figure(label: String, value: String) -> void:
 
 func _is_idle() -> bool:
 	return _scene.begins_with("idle")
+
+
+func _touches(walker: Variant) -> bool:
+	if _scene not in ["crowd", "idle_wall"]:
+		return false
+	return (walker.gravity_mover if _kind == Kind.OURS else walker).is_on_wall()
 
 
 func _place_of(walker: Node3D) -> Vector3:
