@@ -7,12 +7,13 @@ use glam::Vec3;
 use godot::global::{push_error, push_warning};
 use godot::prelude::*;
 use gravity_core::math::direction;
+use thin_vec::ThinVec;
 
 use crate::convert::ToCore;
 
 /// The faults that one object has already reported, so that one made every tick is logged once.
 #[derive(Default)]
-pub struct LogOnce(RefCell<Vec<String>>);
+pub struct LogOnce(RefCell<ThinVec<String>>);
 
 impl LogOnce {
     /// Reports `message`, unless this object has reported that `topic` before.

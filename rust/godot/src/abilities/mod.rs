@@ -47,7 +47,7 @@ pub struct AbilitySet {
     /// A callback is running.
     calling: bool,
     events: VecDeque<AbilityEvent>,
-    /// The state that `movement_state_changed` last reported. Before any, it is idle.
+    /// The state that `movement_state_changed` last reported. `None` is idle, as it is at first.
     sent_state: Option<Box<str>>,
     /// The reported label, and the roster's revision, under which `sent_state` was last found right.
     sent_for: Option<(Label, u64)>,
@@ -115,7 +115,8 @@ impl AbilitySet {
             return None;
         }
         let from = StringName::from(self.sent_state());
-        (self.sent_state, self.sent_for) = (Some(self.core.movement_state().into()), None);
+        let state = Some(self.core.movement_state()).filter(|&state| state != "idle");
+        (self.sent_state, self.sent_for) = (state.map(Box::from), None);
         Some((from, self.movement_state()))
     }
 

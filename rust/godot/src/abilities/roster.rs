@@ -6,6 +6,7 @@ use std::sync::Arc;
 use godot::classes::{Engine, Script, Texture2D};
 use godot::prelude::*;
 use gravity_core::abilities::{Definition, InputMode, Profile, Rules};
+use thin_vec::ThinVec;
 
 use super::ability::GravityAbility;
 use super::edits::{Abilities, Edits};
@@ -22,13 +23,13 @@ pub struct Action {
 
 #[derive(Default)]
 pub struct Roster {
-    pub added: Vec<Gd<GravityAbility>>,
+    pub added: ThinVec<Gd<GravityAbility>>,
     /// Names of standard abilities, or the profile's, that this body goes without.
-    pub removed: Vec<String>,
+    pub removed: ThinVec<String>,
     /// Labels that scripts have set or cleared.
-    pub declared: Vec<String>,
+    pub declared: ThinVec<String>,
     /// The user's abilities that compiled, in the order of resolution.
-    pub instances: Vec<Rc<AbilityInstance>>,
+    pub instances: ThinVec<Rc<AbilityInstance>>,
     /// What the rules were compiled from.
     source: RuleSource,
     /// The profile's own array of abilities.
@@ -42,9 +43,9 @@ pub struct Roster {
 
 #[derive(Default, PartialEq)]
 struct RuleSource {
-    abilities: Vec<Gd<GravityAbility>>,
-    definitions: Vec<Definition>,
-    faults: Vec<String>,
+    abilities: ThinVec<Gd<GravityAbility>>,
+    definitions: ThinVec<Definition>,
+    faults: ThinVec<String>,
 }
 
 impl RuleSource {

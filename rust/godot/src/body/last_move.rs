@@ -9,6 +9,7 @@ use gravity_core::mover::{Collision, MoveReport, Ride, SurfaceKind};
 use gravity_core::shape::CompoundShape;
 use gravity_core::world::Collider;
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use crate::convert::ToEngine;
 
@@ -21,7 +22,7 @@ pub struct LastMove {
     delta: f32,
     collisions: SmallVec<[Collision; 1]>,
     /// `collisions` as Godot's own objects, made when a script first asks for them.
-    slides: Option<Vec<Gd<KinematicCollision3D>>>,
+    slides: Option<ThinVec<Gd<KinematicCollision3D>>>,
     step_offset: f32,
     cut: Cut,
 }

@@ -19,7 +19,7 @@ const MIN_UP_CHANGE: f32 = 0.001;
 /// What a body has already sent, so that only changes are.
 pub struct SentSignals {
     up: Option<Vec3>,
-    contacts: SmallVec<[(Option<u64>, SurfaceKind); 2]>,
+    contacts: SmallVec<[(u64, SurfaceKind); 2]>,
     /// A script called `teleport_to` in the middle of a tick.
     teleport_deferred: bool,
     /// The last teleport was a `teleport_through`.
@@ -61,7 +61,7 @@ impl SentSignals {
 
     /// Calls `begun` for each of `collisions` that the last tick did not have.
     fn take_contacts(&mut self, collisions: &[Collision], mut begun: impl FnMut(&Collision)) {
-        let key = |it: &Collision| (it.collider.map(|collider| collider.handle), it.side);
+        let key = |it: &Collision| (it.collider.map_or(0, |collider| collider.handle), it.side);
         if collisions.iter().map(key).eq(self.contacts.iter().copied()) {
             return;
         }

@@ -6,6 +6,7 @@
 use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::world::ColliderKind;
+use thin_vec::ThinVec;
 
 use super::colliders::ColliderInfo;
 
@@ -20,7 +21,7 @@ struct Observation {
 }
 
 #[derive(Default)]
-pub struct Obstacles(Vec<Observation>);
+pub struct Obstacles(ThinVec<Observation>);
 
 impl Obstacles {
     /// `frame` is the node of the body's frame, if it has one, and `near` is where the body is.

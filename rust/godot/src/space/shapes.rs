@@ -77,7 +77,7 @@ struct OwnedShape {
     transform: Transform3D,
     disabled: bool,
     /// What stands in for it in the physics server while the body crouches.
-    stand_in: Option<(Gd<Shape3D>, Rid)>,
+    stand_in: Option<Box<(Gd<Shape3D>, Rid)>>,
 }
 
 impl OwnedShape {
@@ -149,7 +149,7 @@ impl Shapes {
         server: &mut PhysicsServer3D,
     ) -> bool {
         let unchanged = |owned: &OwnedShape| {
-            let in_server = owned.stand_in.as_ref().map_or(owned.rid, |(_, rid)| *rid);
+            let in_server = owned.stand_in.as_ref().map_or(owned.rid, |it| it.1);
             server.body_get_shape(own, owned.index) == in_server
                 && is_same(&body.shape_owner_get_transform(owned.owner), &owned.transform)
                 && body.is_shape_owner_disabled(owned.owner) == owned.disabled
@@ -194,8 +194,9 @@ impl Shapes {
         });
         for owned in &mut self.owned {
             let low = owned.part().and_then(|_| parts.next());
-            let stand_in =
-                low.map(|(part, _)| resource(&part.shape)).map(|s| (s.clone(), s.get_rid()));
+            let stand_in = low
+                .map(|(part, _)| resource(&part.shape))
+                .map(|s| Box::new((s.clone(), s.get_rid())));
             let transform = low.map_or(owned.transform, |(part, origin)| {
                 Pose { origin, rotation: part.rotation }.engine()
             });

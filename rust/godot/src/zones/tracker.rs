@@ -5,6 +5,7 @@ use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 use gravity_core::zones::ZoneReading;
+use thin_vec::ThinVec;
 
 use super::cache::ZoneCache;
 use super::overlaps::{Overlaps, QueryTarget};
@@ -18,7 +19,7 @@ pub struct ZoneTracker(Rc<RefCell<Membership>>);
 #[derive(Default)]
 pub struct Membership {
     body: Option<InstanceId>,
-    registered: Vec<Rc<ZoneCache>>,
+    registered: ThinVec<Rc<ZoneCache>>,
     inside: Overlaps,
     dominant: Option<Rc<ZoneCache>>,
     signalled: ZoneList,

@@ -15,6 +15,7 @@ use gravity_core::mover::{Contacts, FrameView, Mover, Ride};
 use gravity_core::settings::Settings;
 use gravity_core::shape::CompoundShape;
 use gravity_core::world::{Collider, ColliderKind};
+use thin_vec::ThinVec;
 
 use super::Physics;
 use crate::body::{Aborted, Body, hooks};
@@ -167,9 +168,9 @@ pub struct Filter {
     layers: u32,
     mask: u32,
     /// The body's own exceptions, as far as we have heard of them.
-    exceptions: Vec<(Rid, InstanceId)>,
+    exceptions: ThinVec<(Rid, InstanceId)>,
     /// Those, and the colliders refused during this tick.
-    excluded: Vec<Rid>,
+    excluded: ThinVec<Rid>,
     /// Level geometry lately found to be in no exception, which is not asked again.
     cleared: [u64; 4],
     /// The body as other characters know it, once it has met one.
