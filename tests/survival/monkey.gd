@@ -19,6 +19,8 @@ var _level: Node3D
 var _in_use := []
 ## Godot refuses to change a tree that is being changed.
 var _tree_is_busy := false
+## The characters that are on their way out of the tree, as when Godot frees those that were queued.
+var _leaving := 0
 var _trace := false
 
 
@@ -158,7 +160,7 @@ func _rearrange(node: Variant) -> void:
 	)
 	var parent: Variant = _values.live("Node3D")
 	_log(["rearrange", node.get_class()])
-	if _tree_is_busy or is_in_use or _values.roll(0.3):
+	if _tree_is_busy or _leaving > 0 or is_in_use or _values.roll(0.3):
 		node.queue_free()
 	elif parent and parent != node and not node.is_ancestor_of(parent) and _values.roll(0.6):
 		_change_tree(node.reparent.bind(parent))
@@ -173,13 +175,16 @@ func _change_tree(change: Callable) -> void:
 
 
 func _spawn() -> void:
-	var node: Node3D = _values.one_of([_new_scene, _new_body, _new_zone, _new_solid]).call()
+	var makers := [_new_scene, _new_body, _new_zone, _new_solid]
+	var node: Node3D = (_new_region if _values.roll(0.05) else _values.one_of(makers)).call()
 	node.position = _values.spot()
 	for part: Node in [node] + node.find_children("*", "", true, false):
 		if part == node or part.get_class().begins_with("Gravity") or part is CollisionShape3D:
 			_values.objects.append(part)
 	if node is GravityCharacterBody3D:
 		_values.objects.append(node.gravity_mover)
+		node.tree_exiting.connect(func(): _leaving += 1)
+		node.tree_exited.connect(func(): _leaving -= 1)
 		for sent in ClassDB.class_get_signal_list("GravityCharacterBody3D", true):
 			var id := node.get_instance_id()
 			var handler := func(): interrupt(instance_from_id(id), 0.2)
@@ -197,6 +202,8 @@ func _new_body() -> Node3D:
 	var body: Node3D = _with_shape(
 		_values.one_of([MeddlingBody, GravityCharacterBody3D]).new(), 1.0
 	)
+	if _values.roll(0.2):
+		body.add_child(_values.one_of([GravityPivot3D, GravityNavigationAgent3D]).new())
 	var trick := MeddlingAbility.new()
 	trick.ability_name = &"trick"
 	trick.runs_while = _values.one_of(["ground", "not ground"])
@@ -214,6 +221,13 @@ func _new_zone() -> Node3D:
 	zone.field = _values.random.randi_range(0, 9)
 	zone.carry_bodies = _values.roll(0.4)
 	return zone
+
+
+func _new_region() -> Node3D:
+	var region := GravityNavigationRegion3D.new()
+	region.add_child(_with_shape(StaticBody3D.new(), 4.0))
+	region.ready.connect(region.bake_for_gravity.bind(_values.roll(0.5)))
+	return region
 
 
 func _new_solid() -> Node3D:
