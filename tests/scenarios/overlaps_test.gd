@@ -82,13 +82,13 @@ func test_a_tumbling_capsule_stays_out_of_a_corner() -> void:
 		body.free()
 
 
-func sweep_an_upright_capsule_stops_at_a_hull_s_tip() -> Array:
+func sweep_an_upright_capsule_stops_at_a_corner() -> Array:
 	return combine([0.0, 0.3, 0.8], [-0.2, -0.1, 0.1, 0.2], [0.0, 30.0])
 
 
 ## A plate stands on edge, all but parallel to the capsule, and points a corner at its side. With
-## `distance` to go, the hull is out of sight at first.
-func test_an_upright_capsule_stops_at_a_hull_s_tip(
+## `distance` to go, it is out of sight at first.
+func test_an_upright_capsule_stops_at_a_corner(
 	degrees: float, aside: float, distance: float
 ) -> void:
 	ground()
@@ -105,4 +105,35 @@ func test_an_upright_capsule_stops_at_a_hull_s_tip(
 	for i in roundi((distance + 4.0) / 8.0 / dt):
 		body.simulate_tick(dt)
 		deepest = maxf(deepest, overlap.deepest(body.transform))
+	at_most("depth", deepest, 0.04)
+
+
+func sweep_a_capsule_stops_at_a_slab_that_it_only_just_misses() -> Array:
+	var leans := [0.0, 0.00005, 0.005, 0.3, 2.5]
+	var levels := [
+		UPRIGHT, ASKEW, UPRIGHT.rotated(Vector3.UP, 0.7).translated(Vector3(3.3, 1.7, 9))
+	]
+	return combine(["box", "hull"], leans, [Vector3.RIGHT, Vector3.BACK], levels)
+
+
+## The capsule's axis passes beside the slab's face, by a few distances.
+func test_a_capsule_stops_at_a_slab_that_it_only_just_misses(
+	make: String, degrees: float, about: Vector3, level: Transform3D
+) -> void:
+	frame = level
+	ground()
+	var at := Transform3D(Basis(about, deg_to_rad(degrees)), Vector3(2, 1, 0.5))
+	var size := Vector3(1, 0.1, 1)
+	made(make, at, size)
+	var overlap := Overlap.new(shape_named("capsule"))
+	overlap.add_box(frame * at, box_shape(size))
+	await tick(2)
+	var deepest := 0.0
+	for aside: float in [0.0005, 0.002, 0.008, 0.05]:
+		stand(Vector3.FORWARD * aside, Vector3.UP, {profile = {walk_speed = 8.0}})
+		drive(Vector3.RIGHT)
+		for i in 25:
+			body.simulate_tick(dt)
+			deepest = maxf(deepest, overlap.deepest(body.transform))
+		body.free()
 	at_most("depth", deepest, 0.04)

@@ -178,8 +178,9 @@ func test_makes_few_queries(level: String, most: float) -> void:
 	await walk(heading(10.0), 0.2)
 	var before: int = Performance.get_custom_monitor(QUERIES)
 	await tick(100)
-	# On Godot Physics it also looks out for convex hulls, every two metres.
-	var lookouts := 0 if on_jolt() else 8
+	# On Godot Physics it also looks out for corners that the engine misses: every two metres, and on
+	# every tick near a box that leans.
+	var lookouts := 0 if on_jolt() else 108 if level == "ramp" else 8
 	at_most("queries", Performance.get_custom_monitor(QUERIES) - before, most * 100 + lookouts)
 
 

@@ -36,10 +36,10 @@ impl NearbyShape {
         self.owner.clone().is_some_and(|owner| owner.try_cast::<SoftBody3D>().is_ok())
     }
 
-    pub fn is_hull(&self, server: &PhysicsServer3D) -> bool {
-        !self.is_soft()
-            && server.shape_get_type(server.body_get_shape(self.body, self.index))
-                == ShapeType::CONVEX_POLYGON
+    /// `None` for a soft body.
+    pub fn kind(&self, server: &PhysicsServer3D) -> Option<ShapeType> {
+        (!self.is_soft())
+            .then(|| server.shape_get_type(server.body_get_shape(self.body, self.index)))
     }
 }
 

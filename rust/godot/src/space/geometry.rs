@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use godot::classes::physics_server_3d::{BodyState, ShapeType};
 use godot::classes::{CollisionObject3D, ConcavePolygonShape3D, PhysicsServer3D};
 use godot::prelude::*;
@@ -69,13 +69,23 @@ pub fn read(
         ShapeType::CONCAVE_POLYGON => Geometry::Mesh(meshes.get(rid, shape, server)?),
         _ => return None,
     };
+    each(&geometry, global_transform(shape, server)?);
+    Some(())
+}
+
+/// Returns the directions of a shape's own axes in the world.
+pub fn axes(shape: &NearbyShape, server: &PhysicsServer3D) -> Option<[Vec3; 3]> {
+    let basis = global_transform(shape, server)?.matrix3;
+    Some([basis.x_axis, basis.y_axis, basis.z_axis].map(|axis| axis.normalize_or_zero().into()))
+}
+
+fn global_transform(shape: &NearbyShape, server: &PhysicsServer3D) -> Option<Affine3A> {
     let body: Transform3D =
         server.body_get_state(shape.body, BodyState::TRANSFORM).try_to().ok()?;
     let Transform3D { basis, origin } =
         body * server.body_get_shape_transform(shape.body, shape.index);
     let [x, y, z] = basis.to_cols().map(|axis| axis.core().into());
-    each(&geometry, Affine3A::from_cols(x, y, z, origin.core().into()));
-    Some(())
+    Some(Affine3A::from_cols(x, y, z, origin.core().into()))
 }
 
 /// The meshes that a world's bodies lately met, the latest last. Each use checks for an edit.

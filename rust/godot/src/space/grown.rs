@@ -8,7 +8,7 @@ use godot::prelude::*;
 use gravity_core::shape::ConvexShape;
 use gravity_core::world::CONTACT_RANGE;
 
-use super::hulls::LOOKOUT;
+use super::corners::LOOKOUT;
 use super::shapes::resource;
 
 thread_local! {
@@ -23,7 +23,7 @@ pub struct Grown {
     pub ball: Rid,
     /// A sphere that holds the whole grown part.
     pub bounding_ball: Rid,
-    /// A sphere in which to look for convex hulls.
+    /// The sphere that a `Lookout` searches.
     pub lookout_ball: Rid,
     _owners: [Gd<Shape3D>; 4],
 }

@@ -3,11 +3,11 @@
 mod broad_phase;
 mod collider_cache;
 mod colliders;
+mod corners;
 mod desync;
 mod exact;
 mod geometry;
 mod grown;
-mod hulls;
 mod obstacles;
 pub mod peers;
 mod queries;
@@ -28,8 +28,8 @@ use smallvec::SmallVec;
 
 use collider_cache::ColliderCache;
 pub use colliders::ColliderInfo;
+use corners::Lookout;
 use grown::Grown;
-use hulls::HullWatch;
 use obstacles::Obstacles;
 pub use queries::query_count;
 use queries::{Queries, QueryFilter};
@@ -60,7 +60,7 @@ pub struct Space {
     /// This body's child is the ray node that the whole world uses.
     hosts_ray: bool,
     colliders: ColliderCache,
-    hulls: HullWatch,
+    lookout: Lookout,
     obstacles: Obstacles,
     /// How many of the filter's exclusions are its own, while obstacles are isolated.
     isolated_from: usize,
@@ -85,7 +85,7 @@ impl Space {
             grown: SmallVec::new(),
             hosts_ray: false,
             colliders: ColliderCache::default(),
-            hulls: HullWatch::default(),
+            lookout: Lookout::default(),
             obstacles: Obstacles::default(),
             isolated_from: 0,
             met: SmallVec::new(),

@@ -124,8 +124,8 @@ pub struct Queries {
     broad_phase: BroadPhase,
     /// The keys of a result's body, shape index and node, which are slow to make.
     keys: [Variant; 3],
-    /// The engine is not Jolt: see `hulls`.
-    pub misses_hulls: bool,
+    /// The engine is not Jolt: see `corners`.
+    pub misses_corners: bool,
     pub meshes: MeshCache,
     /// Room for the pairs of one query.
     pub pairs: Vec<ContactPair>,
@@ -144,7 +144,7 @@ impl Queries {
             let query = PhysicsShapeQueryParameters3D::new_gd();
             let state = world.get_direct_space_state()?;
             let queries = Rc::new(RefCell::new(Self {
-                misses_hulls: !state.get_class().to_string().contains("Jolt"),
+                misses_corners: !state.get_class().to_string().contains("Jolt"),
                 state,
                 argument: Some(query.clone()),
                 query,

@@ -25,7 +25,7 @@ impl World for Space {
         }
         let is_trusted = matches!(part.of, ConvexShape::Capsule { radius, .. }
             if !pairs.iter().any(|pair| pair.is_deep(radius)));
-        let may_miss = queries.misses_hulls
+        let may_miss = queries.misses_corners
             && matches!(part.of, ConvexShape::Capsule { half_spine, .. } if half_spine > 0.0);
         let (server, filter, body) = (&self.server, &mut self.filter, &self.body);
         let exact = ExactQuery { queries, server, filter, body, part, pose };
@@ -33,7 +33,7 @@ impl World for Space {
             pairs.clear();
             exact.find_pairs(&mut pairs);
         } else if may_miss {
-            self.hulls.add_missed(exact, &mut pairs);
+            self.lookout.add_missed(exact, &mut pairs);
         }
         pairs.drain(..).for_each(each);
         queries.pairs = pairs;
