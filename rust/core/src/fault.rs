@@ -12,6 +12,10 @@ thread_local! {
 /// Has `contain` return the message of a panic that it catches, in place of the present hook logging
 /// it on every tick. Other panics go to that hook as before.
 pub fn install_hook() {
+    // On the web nothing is caught, and the present hook's message is the last that the game logs.
+    if cfg!(panic = "abort") {
+        return;
+    }
     let previous = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if !CONTAINED.get() {

@@ -32,6 +32,8 @@ impl<T: Send + 'static> Task<T> {
         let work = Arc::new(Mutex::new(Some(work)));
         let run = move || work.lock().ok().and_then(|mut work| work.take()).map(|work| work());
         let builder = std::thread::Builder::new().name("gravity navigation bake".into());
+        // A web export may have no threads.
+        let on_thread = on_thread && Os::singleton().has_feature("threads");
         match on_thread.then(|| builder.spawn(run.clone())) {
             Some(Ok(thread)) => Self::Running(thread),
             _ => Self::Done(run()),
@@ -80,7 +82,6 @@ impl BakeJob {
         let colliders = Colliders::of_level(&region.clone().upcast(), mesh, from_world).list;
         let settings = read_settings(mesh, scale);
         let progress = Arc::new(Progress::default());
-        let on_thread = on_thread && Os::singleton().has_feature("threads");
         let shared = progress.clone();
         let sorting = Task::start(on_thread, move || Level::new(&colliders, settings, &shared));
         let to_region = scale.affine_inverse();
@@ -91,7 +92,7 @@ impl BakeJob {
         self.progress.fraction()
     }
 
-    /// Does a frame's share of the bake, or all of it if there is no thread. Returns the mesh, in
+    /// Does a frame's share of the bake, or all of it without `on_thread`. Returns the mesh, in
     /// the region's space, once there is one. It may call the scripts of zones.
     pub fn advance(&mut self, region: &Gd<Node3D>) -> Option<Outcome<NavMesh>> {
         loop {

@@ -69,8 +69,8 @@ impl INavigationRegion3D for GravityNavigationRegion3D {
 impl GravityNavigationRegion3D {
     /// Bakes the static colliders under the region into its navigation mesh, and then emits
     /// [signal NavigationRegion3D.bake_finished]. With [param on_thread] the game goes on
-    /// meanwhile. A bake that fails logs why, keeps the old mesh, and emits the signal too. A call
-    /// during a bake starts it again.
+    /// meanwhile, except in a web export without threads. A bake that fails logs why, keeps the old
+    /// mesh, and emits the signal too. A call during a bake starts it again.
     #[func(gd_self)]
     pub fn bake_for_gravity(mut this: Gd<Self>, #[opt(default = true)] on_thread: bool) {
         let node = this.clone().upcast::<NavigationRegion3D>();
