@@ -18,16 +18,25 @@ jobs:
   test:
     uses: ./.github/workflows/test.yml
 
-  desktops:
+  desktops-and-web:
     runs-on: ubuntu-24.04
     timeout-minutes: 120
+    env:
+      # The one that Godot 4.6 is tested with.
+      EMSCRIPTEN_VERSION: 4.0.11
     steps:
       - uses: actions/checkout@v6
       - run: rustup toolchain install --no-self-update
+      - name: Install Emscripten
+        run: |
+          git clone --depth 1 --branch "$EMSCRIPTEN_VERSION" https://github.com/emscripten-core/emsdk "$RUNNER_TEMP/emsdk"
+          "$RUNNER_TEMP/emsdk/emsdk" install "$EMSCRIPTEN_VERSION"
+          "$RUNNER_TEMP/emsdk/emsdk" activate "$EMSCRIPTEN_VERSION"
+          echo "$RUNNER_TEMP/emsdk/upstream/emscripten" >>"$GITHUB_PATH"
       - run: cargo xtask package --all
       - uses: actions/upload-artifact@v6
         with:
-          name: library-desktops
+          name: library-desktops-and-web
           path: addons/gravity_controller/bin
           if-no-files-found: error
 
@@ -46,7 +55,7 @@ jobs:
       TARGET: ${{ matrix.target }}
     steps:
       - uses: actions/checkout@v6
-      - run: rustup toolchain install --no-self-update && rustup target add "$TARGET"
+      - run: rustup toolchain install --no-self-update
       - run: cargo xtask build --target "$TARGET"
       - uses: actions/upload-artifact@v6
         with:
@@ -56,7 +65,7 @@ jobs:
 
   # The libraries that will be released, each on its own platform.
   scenarios:
-    needs: desktops
+    needs: desktops-and-web
     strategy:
       fail-fast: false
       matrix:
@@ -69,12 +78,12 @@ jobs:
       - run: rustup toolchain install --no-self-update
       - uses: actions/download-artifact@v7
         with:
-          name: library-desktops
+          name: library-desktops-and-web
           path: addons/gravity_controller/bin
       - run: cargo xtask scenarios
 
   package:
-    needs: [test, desktops, others, scenarios]
+    needs: [test, desktops-and-web, others, scenarios]
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     permissions:

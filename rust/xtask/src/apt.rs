@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use crate::{files, process};
@@ -16,6 +16,15 @@ const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 pub fn is_debian() -> bool {
     let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
     release.lines().any(|line| line == "ID=debian")
+}
+
+/// Takes pairs of a program and the Debian packages that have it, and names those to install.
+pub fn require_programs(programs: &[(&str, &str)]) -> Result<()> {
+    let is_missing = |program| Command::new(program).arg("--version").output().is_err();
+    let missing = programs.iter().filter(|(program, _)| is_missing(program));
+    let packages = missing.map(|(_, package)| *package).collect::<Vec<_>>().join(" ");
+    ensure!(packages.is_empty(), "some tools are missing: run `sudo apt-get install {packages}`");
+    Ok(())
 }
 
 /// An apt that believes nothing is installed, so that it fetches every dependency.

@@ -1,4 +1,4 @@
-//! Plays the showcase, or runs its scripted tour.
+//! Plays the showcase, serves it to a browser, or runs its scripted tour.
 
 use std::path::Path;
 use std::process::Command;
@@ -8,10 +8,11 @@ use anyhow::{Result, ensure};
 
 use crate::files::{self, SHOWCASE};
 use crate::godot::Godot;
-use crate::log;
+use crate::library::{self, Profile};
 use crate::process::{self, Output};
 use crate::project::{self, Engine};
 use crate::report::{Report, TestResult};
+use crate::{log, web};
 
 /// Returns whether the game, or the tour, ended well.
 pub fn run(godot: &Godot, headless: bool) -> Result<bool> {
@@ -29,6 +30,23 @@ pub fn run(godot: &Godot, headless: bool) -> Result<bool> {
     let faults: Vec<_> = results.iter().flat_map(|result| &result.faults).collect();
     faults.iter().for_each(|fault| eprintln!("error: {fault}"));
     Ok(faults.is_empty())
+}
+
+/// Exports the showcase for the web, and serves it until the program is interrupted.
+pub fn serve(godot: &Godot, profile: Profile) -> Result<()> {
+    let template = web::template(godot)?;
+    // The editor that exports the game loads this machine's library, and any build of it will do.
+    if !library::installed()?.exists() {
+        library::build(Profile::Dev, None)?;
+    }
+    library::build(profile, Some(library::WEB))?;
+    println!("Exporting {SHOWCASE} with {} ...", template.display());
+    let site = files::root().join("dist/web");
+    web::export(godot, &project::copy_showcase(godot)?, &template, &site)?;
+    let server = web::Server::bind(site)?;
+    println!("Wrote dist/web. Open {} in a browser; Ctrl+C stops serving it.", server.url());
+    server.run();
+    Ok(())
 }
 
 /// Runs the tour on both physics engines at once.
@@ -67,7 +85,7 @@ fn tour(godot: &Godot, project: &Path, on_line: impl FnMut(&str)) -> Result<Outp
 }
 
 /// Returns a result for each leg, and one for the run as a whole.
-fn parse_results(output: &Output) -> Vec<TestResult> {
+pub fn parse_results(output: &Output) -> Vec<TestResult> {
     let legs = output.lines.iter().filter_map(|line| match line.split_once(' ')? {
         ("ok", leg) => Some(TestResult::new(leg, Vec::new())),
         ("FAIL", leg) => Some(TestResult::new(leg, vec![format!("a leg failed: {leg}")])),

@@ -3,6 +3,7 @@
 mod api;
 mod apt;
 mod bench;
+mod conda;
 mod demo;
 mod editor;
 mod files;
@@ -21,6 +22,7 @@ mod samples;
 mod scenarios;
 mod sidecars;
 mod suite;
+mod web;
 
 use std::process::ExitCode;
 
@@ -36,6 +38,7 @@ const USAGE: &str = "\
 usage: cargo xtask COMMAND
 
   demo [--headless]             build, and play the showcase; with no display, run its tour
+  demo --web                    export the showcase, and serve it to a browser on this machine
   build [--target TRIPLE]       put the optimised library in the addon
   test [--quick]                run the linters and every test; --quick runs an everyday subset
   scenarios [FILTER...]         run GDScript scenarios on the library that is in the addon
@@ -43,8 +46,8 @@ usage: cargo xtask COMMAND
   api [--renew]                 compare the API with tests/api.txt; --renew adds what is new
   bench [FILTER...]             measure against GDScript; takes --chart and --rounds N
   package [--no-build]          write the addon's zip to dist/; --test tries it in a new project
-  package --all                 the same, with checked libraries for Windows, macOS and Linux
-  platforms [FILTER...]         run that zip's Windows and arm64 libraries under Wine and qemu
+  package --all                 the same, with checked libraries for every desktop and the web
+  platforms [FILTER...]         run that zip under Wine, qemu and Chromium; --only windows|arm64|web
 
   --dev                         use the quickly built library, wherever one is built
   --engine jolt|godot           use one physics engine, in scenarios, platforms and bench
@@ -85,7 +88,7 @@ fn run(mut args: Arguments) -> Result<bool> {
             let build = !final_flag(args, "--no-build")?;
             ensure!(!all || profile == Profile::Release, "--all makes a release, so drop --dev");
             if build && all {
-                package::build_desktops()?;
+                package::build_all()?;
             } else if build {
                 library::build(profile, None)?;
             }
@@ -99,6 +102,10 @@ fn run(mut args: Arguments) -> Result<bool> {
             if test {
                 package::test(&Godot::find()?, &mut report)?;
             }
+        }
+        "demo" if args.contains("--web") => {
+            expect_no_arguments(args)?;
+            return demo::serve(&Godot::find()?, profile).map(|()| true);
         }
         "demo" => {
             let headless = final_flag(args, "--headless")?;
@@ -116,8 +123,9 @@ fn run(mut args: Arguments) -> Result<bool> {
             scenarios::run(&Godot::find()?, &engines, &filters, &mut report)?;
         }
         "platforms" => {
+            let only = args.opt_value_from_str("--only")?;
             let (engines, filters) = (engines(&mut args)?, filters(args)?);
-            platforms::run(&engines, &filters, &mut report)?;
+            platforms::run(only, &engines, &filters, &mut report)?;
         }
         "lint" => {
             let fix = final_flag(args, "--fix")?;

@@ -143,7 +143,7 @@ fn import_stamp(godot: &Godot) -> Result<String> {
                 if let Some(line) = text.lines().find(|line| line.contains("class_name ")) {
                     (&file, line).hash(&mut hasher);
                 }
-            } else if !files::has_extension(&file, &["so", "dll", "dylib", "md", "txt"]) {
+            } else if !files::has_extension(&file, &["so", "dll", "dylib", "wasm", "md", "txt"]) {
                 (&file, std::fs::read(path)?).hash(&mut hasher);
             }
         }

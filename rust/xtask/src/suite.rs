@@ -75,14 +75,14 @@ pub fn run_quick(report: &mut Report) {
 /// keep only one core busy for minutes.
 fn compile_and_check_rust(profile: Profile, report: &mut Report) -> Result<()> {
     thread::scope(|scope| {
-        let release = (profile == Profile::Release)
-            .then(|| scope.spawn(move || library::compile(profile, None)));
+        let release =
+            (profile == Profile::Release).then(|| scope.spawn(move || library::compile(profile)));
         // The library's crate has no tests of its own: it needs Godot, so the scenarios test it.
         for package in ["gravity-core", "xtask"] {
             report.attempt("cargo test", |report| rust_tests(package, report));
         }
         lint::rust(report);
-        library::compile(Profile::Dev, None)?;
+        library::compile(Profile::Dev)?;
         release.map_or(Ok(()), |build| build.join().expect("the build does not panic"))
     })
 }

@@ -1,6 +1,7 @@
 //! Finds Godot, or fetches it, and starts it.
 
 mod debian;
+pub mod from_source;
 mod official;
 
 use std::env;
@@ -88,7 +89,19 @@ impl Godot {
         }
         let advice = "Set GODOT_TEMPLATE to the Linux release export template of this Godot.";
         let (number, _) = self.version.split_once(".stable.official").context(advice)?;
-        official::Release::numbered(number).template().context(advice)
+        let name = format!("linux_release.{}", godot_arch(env::consts::ARCH));
+        official::Release::numbered(number).template(&name).context(advice)
+    }
+
+    /// Returns an official export template of this version, if the editor has installed it. An
+    /// official Godot downloads it otherwise.
+    pub fn official_template(&self, name: &str) -> Result<Option<PathBuf>> {
+        let Some((number, build)) = self.version.split_once(".stable") else { return Ok(None) };
+        let release = official::Release::numbered(number);
+        if build.contains("official") {
+            return release.template(name).map(Some);
+        }
+        Ok(release.installed_template(name))
     }
 }
 

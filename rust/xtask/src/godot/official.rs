@@ -50,12 +50,19 @@ impl Release {
         Ok(self.editor())
     }
 
-    /// The Linux release template: the one that the editor installed, or else a download.
-    pub fn template(&self) -> Result<PathBuf> {
-        let name = format!("linux_release.{}", godot_arch(ARCH));
-        let installed = format!(".local/share/godot/export_templates/{}.stable", self.number);
-        let installed = std::env::home_dir().unwrap_or_default().join(installed).join(&name);
-        if installed.exists() { Ok(installed) } else { self.fetch_template(&name) }
+    /// The export template of that name: the one that the editor installed, or else a download.
+    pub fn template(&self, name: &str) -> Result<PathBuf> {
+        self.installed_template(name).map_or_else(|| self.fetch_template(name), Ok)
+    }
+
+    pub fn installed_template(&self, name: &str) -> Option<PathBuf> {
+        let data = match OS {
+            "windows" => "AppData/Roaming/Godot",
+            "macos" => "Library/Application Support/Godot",
+            _ => ".local/share/godot",
+        };
+        let folder = format!("{data}/export_templates/{}.stable", self.number);
+        Some(std::env::home_dir()?.join(folder).join(name)).filter(|path| path.exists())
     }
 
     fn fetch_template(&self, name: &str) -> Result<PathBuf> {

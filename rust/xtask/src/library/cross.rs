@@ -1,144 +1,57 @@
-//! Gets what a Linux machine needs to build for the desktop platforms, none of which is an SDK.
-//!
-//! Zig brings glibc's and MinGW's import libraries, and links for Linux and Windows. Rust's own
-//! lld links for macOS, against the list of `libSystem`'s symbols that comes with Zig.
+//! Compiles the library for named targets, several in one run of cargo. Most of one target's build
+//! keeps only one core busy.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::flags::{self, Flags};
-use crate::{files, process, python};
+use super::emscripten::Emscripten;
+use super::flags::Flags;
+use super::{Profile, UNIVERSAL_MAC, WEB, WEB_THREADS, std_library, zig};
+use crate::{files, process};
 
-const ZIG: &str = "0.15.2";
-/// Its `zig cc` wrapper translates rustc's linker arguments for Zig.
-const CARGO_ZIGBUILD: &str = "0.24.1";
-/// The oldest glibc that the Linux libraries load with, as in Debian 10 and RHEL 8.
-pub const GLIBC: (u32, u32) = (2, 28);
+/// `targets` are a group from `RELEASED`, or any one target.
+pub fn compile(profile: Profile, targets: &[&str]) -> Result<()> {
+    let mut cargo = process::cargo(&["build", "--package", "gravity-controller"]);
+    cargo.args((profile == Profile::Release).then_some("--release"));
+    cargo.arg("--target-dir").arg(target_folder(targets[0]));
+    let triples: Vec<_> = targets.iter().flat_map(|target| rust_targets(target)).collect();
 
-pub fn supports(target: &str) -> bool {
-    let endings = ["-unknown-linux-gnu", "-pc-windows-gnu", "-apple-darwin"];
-    cfg!(target_os = "linux") && endings.iter().any(|ending| target.ends_with(ending))
-}
-
-/// Sets a cargo command up to build for a target that `supports` accepts.
-pub fn configure(target: &str, cargo: &mut Command, flags: &mut Flags) -> Result<()> {
-    let _lock = files::lock(&files::cache())?;
-    provide_std(target, cargo)?;
-    let zig = Zig::install()?;
-    let (arch, _) = target.split_once('-').unwrap_or_default();
-    if target.ends_with("darwin") {
-        cargo.env("SDKROOT", zig.macos_sdk()?);
-        flags.link.extend(["-Clinker=rust-lld", "-Clinker-flavor=ld64.lld"].map(String::from));
-    } else if target.contains("windows") {
-        let dlltool = zig.wrapper("dlltool", "dlltool --")?;
-        flags.every_crate.push(format!("-Cdlltool={}", dlltool.display()));
-        flags.link.push(zig.linker(&format!("{arch}-windows-gnu"))?);
-        // The wrapper drops rustc's list of exports, and with no list every symbol is exported.
-        let exports = zig.folder.join("exports.def");
-        files::write(&exports, format!("EXPORTS\n{}\n", super::ENTRY_POINT))?;
-        flags.link.push(format!("-Clink-arg={}", exports.display()));
-    } else {
-        flags.link.push(zig.linker(&format!("{arch}-linux-gnu.{}.{}", GLIBC.0, GLIBC.1))?);
-    }
-    Ok(())
-}
-
-/// Where Rust's sources go when the standard library has to be compiled here.
-fn std_sources() -> Result<PathBuf> {
-    Ok(files::cache().join(format!("rust-src-{}", rust_version()?)))
-}
-
-/// Uses the target's standard library from rustup, or failing that has cargo compile one.
-fn provide_std(target: &str, cargo: &mut Command) -> Result<()> {
-    let is_installed =
-        || Ok::<_, anyhow::Error>(flags::sysroot()?.join("lib/rustlib").join(target).exists());
-    let sources = std_sources()?.join("lib/rustlib/src/rust/library");
-    if !is_installed()? && !sources.exists() && add_rustup_target(target).is_err() {
-        fetch_std_sources().with_context(|| {
-            format!("Rust has no standard library for {target}: run `rustup target add {target}`")
-        })?;
-    }
-    if sources.exists() {
-        // Set for every target alike, since build scripts run again when it changes.
-        cargo.env("RUSTC_BOOTSTRAP", "1");
-        // Cargo's only way to read the sources from outside the toolchain's own folder.
-        cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", sources);
-    }
-    cargo.args((!is_installed()?).then_some("-Zbuild-std=std,panic_unwind"));
-    Ok(())
-}
-
-fn add_rustup_target(target: &str) -> Result<()> {
-    process::run(Command::new("rustup").current_dir(files::root()).args(["target", "add", target]))
-}
-
-fn fetch_std_sources() -> Result<()> {
-    let prefix = std_sources()?;
-    eprintln!("Fetching Rust's sources from conda-forge into {} ...", prefix.display());
-    let mut command = Command::new("micromamba");
-    command.args(["create", "--quiet", "--yes", "--no-deps", "--override-channels"]);
-    command.args(["--channel", "conda-forge", "--prefix"]).arg(prefix);
-    process::text(command.arg(format!("rust-src={}", rust_version()?))).map(drop)
-}
-
-fn rust_version() -> Result<String> {
-    let printed = process::text(process::rustc().arg("--version"))?;
-    Ok(printed.split(' ').nth(1).context("rustc printed no version")?.to_owned())
-}
-
-struct Zig {
-    /// For the scripts and files that are written here.
-    folder: PathBuf,
-    /// The `ziglang` package, which holds the program and its libraries.
-    package: PathBuf,
-    zigbuild: PathBuf,
-}
-
-impl Zig {
-    fn install() -> Result<Self> {
-        let name = format!("zig-{ZIG}-{CARGO_ZIGBUILD}");
-        let programs = python::programs(&name);
-        let zigbuild = programs.join("cargo-zigbuild");
-        let locate = || {
-            let code = "import ziglang; print(ziglang.__path__[0])";
-            process::text(Command::new(programs.join("python")).args(["-c", code]))
-        };
-        if !zigbuild.exists() || locate().is_err() {
-            let pins = [format!("ziglang=={ZIG}"), format!("cargo-zigbuild=={CARGO_ZIGBUILD}")];
-            python::install(&name, &pins)?;
+    let lock = files::lock(&files::cache())?;
+    std_library::provide(&triples, &mut cargo)?;
+    for triple in triples {
+        let mut flags = Flags::new(profile, triple)?;
+        if triple == WEB {
+            Emscripten::find()?.configure(targets == [WEB_THREADS], &mut cargo, &mut flags)?;
+        } else if zig::supports(triple) {
+            zig::configure(triple, &mut cargo, &mut flags)?;
         }
-        Ok(Self { folder: files::cache().join(name), package: locate()?.trim().into(), zigbuild })
+        flags.apply_to_target(triple, &mut cargo);
     }
+    drop(lock);
+    process::run(&mut cargo).context("the library did not build")
+}
 
-    /// Returns the rustc flag that links for a target, as Zig spells it.
-    fn linker(&self, target: &str) -> Result<String> {
-        let script = self.wrapper(&format!("{target}-cc"), &format!("cc -- -target {target}"))?;
-        Ok(format!("-Clinker={}", script.display()))
-    }
+/// Returns the folders that `compile` leaves a target's library in: two for a universal one.
+pub fn output_folders(profile: Profile, target: &str) -> impl Iterator<Item = PathBuf> {
+    let folder = move |triple| target_folder(target).join(triple).join(profile.folder());
+    rust_targets(target).into_iter().map(folder)
+}
 
-    /// Writes a script that runs one of Zig's tools, since rustc takes a program and no arguments.
-    fn wrapper(&self, name: &str, arguments: &str) -> Result<PathBuf> {
-        let [zig, cache, zigbuild] =
-            [&self.package.join("zig"), &self.folder.join("cache"), &self.zigbuild]
-                .map(|path| files::quoted(path));
-        let body = format!(
-            "export CARGO_ZIGBUILD_ZIG_COMMAND={zig} ZIG_GLOBAL_CACHE_DIR={cache}\n\
-             exec {zigbuild} zig {arguments} \"$@\""
-        );
-        let script = self.folder.join(name);
-        files::write_script(&script, &body).map(|()| script)
+fn rust_targets(target: &str) -> Vec<&str> {
+    match target {
+        UNIVERSAL_MAC => vec!["x86_64-apple-darwin", "aarch64-apple-darwin"],
+        WEB_THREADS => vec![WEB],
+        triple => vec![triple],
     }
+}
 
-    /// On macOS, the other libraries that Rust's std names have no symbol that is needed here.
-    fn macos_sdk(&self) -> Result<PathBuf> {
-        let (sdk, stub) = (self.folder.join("MacOSX.sdk"), Path::new("lib/libc/darwin"));
-        let stub = self.package.join(stub).join("libSystem.tbd");
-        ensure!(stub.exists(), "{} is missing: delete {}", stub.display(), self.folder.display());
-        for name in ["System", "c", "m", "iconv"] {
-            files::copy(&stub, &sdk.join(format!("usr/lib/lib{name}.tbd")))?;
-        }
-        Ok(sdk)
-    }
+/// In one folder, builds with different flags would each make the other start again. That goes for
+/// the two web libraries, and for the build scripts and macros of a build with no `--target`.
+fn target_folder(target: &str) -> PathBuf {
+    files::target().join(match target {
+        WEB => "web",
+        WEB_THREADS => "web-threads",
+        _ => "cross",
+    })
 }

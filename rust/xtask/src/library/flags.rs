@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::{Profile, cross};
+use super::{Profile, zig};
 use crate::{files, process};
 
 /// Godot's oldest Android.
@@ -20,7 +20,7 @@ pub const INSTALL_NAME: &str = "@rpath/libgravity_controller.dylib";
 pub struct Flags {
     /// For the dependencies too, which are compiled again when these change.
     pub every_crate: Vec<String>,
-    /// For the library's own crate.
+    /// For the library's own crate. Build scripts would not link with them.
     pub link: Vec<String>,
 }
 
@@ -37,7 +37,7 @@ impl Flags {
             flags.every_crate.push("-Ctarget-feature=+crt-static".into());
         } else if target.ends_with("darwin") {
             // On a Mac, rustc links through the C compiler. On Linux, it runs lld itself.
-            let prefix = if cross::supports(target) { "" } else { "-Wl," };
+            let prefix = if zig::supports(target) { "" } else { "-Wl," };
             let arguments = ["-install_name", INSTALL_NAME, "-adhoc_codesign"];
             flags.link.extend(arguments.map(|argument| format!("-Clink-arg={prefix}{argument}")));
         } else if target.ends_with("android") {
@@ -47,18 +47,28 @@ impl Flags {
         Ok(flags)
     }
 
-    /// Adds the flags to a `cargo rustc` command, after those that the environment has.
-    pub fn apply(self, cargo: &mut Command) {
+    /// Adds the flags to a `cargo rustc` command that has no `--target`.
+    pub fn apply_to_host(self, cargo: &mut Command) {
         if !self.every_crate.is_empty() {
-            let inherited = env::var("RUSTFLAGS").unwrap_or_default();
-            let inherited = inherited.split_whitespace().map(String::from);
-            let all: Vec<_> = inherited.chain(self.every_crate).collect();
-            cargo.env("CARGO_ENCODED_RUSTFLAGS", all.join("\x1f"));
+            cargo.env("CARGO_ENCODED_RUSTFLAGS", after_inherited(self.every_crate).join("\x1f"));
         }
         if !self.link.is_empty() {
             cargo.arg("--").args(self.link);
         }
     }
+
+    /// Adds a target, with these flags, to a `cargo build` command that may have others.
+    pub fn apply_to_target(self, triple: &str, cargo: &mut Command) {
+        let flags = serde_json::json!(after_inherited([self.every_crate, self.link].concat()));
+        cargo.args(["--target", triple, "--config", &format!("target.{triple}.rustflags={flags}")]);
+        // Cargo would take either in place of every target's own flags.
+        cargo.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
+    }
+}
+
+fn after_inherited(flags: Vec<String>) -> Vec<String> {
+    let inherited = env::var("RUSTFLAGS").unwrap_or_default();
+    inherited.split_whitespace().map(String::from).chain(flags).collect()
 }
 
 /// Returns the folders whose paths would end up in panic messages, and the name that replaces each.

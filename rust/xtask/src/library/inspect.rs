@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use object::read::macho::{LoadCommandVariant, MachOFile64};
 use object::{Architecture, ImportFlags, NameOrOrdinal, Object, ObjectSegment, macho};
+use wasmparser::{Parser, Payload, TypeRef};
 
 use super::flags::{self, ANDROID_PAGE_SIZE, INSTALL_NAME};
-use super::{ENTRY_POINT, cross, universal};
+use super::{ENTRY_POINT, universal, zig};
 use crate::files;
 
 /// These round differently in each C library, so a replay would depend on the machine. Functions
@@ -40,8 +41,16 @@ const INEXACT_MATHS: [&str; 26] = [
     "tan",
     "tanh",
 ];
-/// gdext exports this on Linux, where it keeps thread-local destructors from blocking a reload.
-const GDEXT_EXPORT: &str = "__cxa_thread_atexit_impl";
+/// gdext's macro exports these: its own entry point, which ours wraps, and on Linux a hook that
+/// keeps thread-local destructors from blocking a reload.
+const GDEXT_EXPORTS: [&str; 2] = ["gravity_controller_gdext_init", "__cxa_thread_atexit_impl"];
+/// What Emscripten's loader calls in a side module.
+const LOADER_EXPORTS: [&str; 2] = ["__wasm_", "_emscripten_tls_init"];
+/// Emscripten exports every `#[used]` static, and gdext has two. These end their mangled names.
+const GDEXT_STATICS: [&str; 2] = ["__GODOT_DOCS_REGISTRY", "__GODOT_SHARD_REGISTRY"];
+/// Either kind of exception handling. Godot's web templates are built with neither.
+const UNWINDING_IMPORTS: [&str; 5] =
+    ["invoke_", "__cpp_exception", "__cxa_throw", "__cxa_find_matching_catch", "_Unwind_"];
 /// The oldest macOS that Godot 4.4 runs on.
 const MACOS_ON_INTEL: (u16, u8) = (10, 13);
 const MACOS_ON_ARM: (u16, u8) = (11, 0);
@@ -68,6 +77,10 @@ struct Linkage {
 pub fn faults(library: &str, file: &[u8], audience: Audience) -> Result<Vec<String>> {
     let (os, arch) = platform_of(library);
     let mut faults = build_paths(file)?;
+    if os == "web" {
+        faults.extend(web_faults(file, arch == "threads")?);
+        return Ok(faults);
+    }
     let mut architectures = Vec::new();
     for slice in universal::split(file)? {
         let parsed = object::File::parse(slice)?;
@@ -147,11 +160,12 @@ impl Linkage {
         if !self.exports.iter().any(|name| name == ENTRY_POINT) {
             faults.push(format!("it does not export {ENTRY_POINT}"));
         }
-        let is_extra = |name: &&String| ![ENTRY_POINT, GDEXT_EXPORT].contains(&name.as_str());
+        let is_extra =
+            |name: &&String| *name != ENTRY_POINT && !GDEXT_EXPORTS.contains(&name.as_str());
         if let Some(name) = self.exports.iter().find(is_extra) {
             faults.push(format!("it exports {} symbols, such as {name}", self.exports.len()));
         }
-        if audience == Audience::Everyone && self.glibc > cross::GLIBC {
+        if audience == Audience::Everyone && self.glibc > zig::GLIBC {
             faults.push(format!("it needs glibc {}.{}", self.glibc.0, self.glibc.1));
         }
         faults
@@ -209,6 +223,44 @@ fn macos_faults(slice: &MachOFile64) -> Result<Vec<String>> {
     Ok(faults)
 }
 
+fn web_faults(file: &[u8], for_threads: bool) -> Result<Vec<String>> {
+    let starts_with_any = |name: &str, starts: &[&str]| starts.iter().any(|s| name.starts_with(s));
+    let (mut linkage, mut is_side_module, mut shares_memory) = (Linkage::default(), false, false);
+    for payload in Parser::new(0).parse_all(file) {
+        match payload? {
+            Payload::CustomSection(section) => is_side_module |= section.name() == "dylink.0",
+            Payload::ImportSection(section) => {
+                for import in section.into_imports() {
+                    let import = import?;
+                    shares_memory |= matches!(import.ty, TypeRef::Memory(memory) if memory.shared);
+                    linkage.imports.push(import.name.into());
+                }
+            }
+            Payload::ExportSection(section) => {
+                for export in section {
+                    linkage.exports.push(export?.name.into());
+                }
+            }
+            _ => {}
+        }
+    }
+    linkage.exports.retain(|name| !starts_with_any(name, &LOADER_EXPORTS));
+    linkage.exports.retain(|name| !GDEXT_STATICS.iter().any(|end| name.ends_with(end)));
+    let mut faults = linkage.faults("web", Audience::Everyone);
+    let unwinds = |name: &&String| starts_with_any(name, &UNWINDING_IMPORTS);
+    if let Some(name) = linkage.imports.iter().find(unwinds) {
+        faults.push(format!("it needs {name}, and Godot's web templates cannot unwind"));
+    }
+    if !is_side_module {
+        faults.push("it is not a side module".into());
+    }
+    if shares_memory != for_threads {
+        let built = if shares_memory { "with" } else { "without" };
+        faults.push(format!("it is built {built} threads"));
+    }
+    Ok(faults)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -236,6 +288,19 @@ mod tests {
         assert!(faults_after("linux", |l| l.exports.clear()).contains(ENTRY_POINT));
         assert!(faults_after("linux", |l| l.exports.push("extra".into())).contains("extra"));
         assert!(faults_after("linux", |l| l.glibc = (2, 34)).contains("2.34"));
+    }
+
+    #[test]
+    fn each_fault_of_a_web_library_is_named() {
+        // A module that imports an unshared memory as `sinf`, and a function as `invoke_v`.
+        let file = b"\0asm\x01\0\0\0\x02\x18\x02\x01e\x04sinf\x02\0\x01\x01e\x08invoke_v\0\0";
+        let found = |folder| {
+            faults(&format!("bin/{folder}/a.wasm"), file, Audience::Everyone).unwrap().join("; ")
+        };
+        for fault in ["sinf", "invoke_v", ENTRY_POINT, "side module", "without threads"] {
+            assert!(found("web-threads").contains(fault), "{fault}");
+        }
+        assert!(!found("web-nothreads").contains("threads"));
     }
 
     /// This test's own program is a real binary with the faults of a careless build.

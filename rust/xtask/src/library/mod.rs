@@ -1,9 +1,12 @@
 //! Builds the extension's library and puts it where the `.gdextension` file looks for it.
 
 mod cross;
+pub mod emscripten;
 mod flags;
 pub mod inspect;
+mod std_library;
 mod universal;
+mod zig;
 
 use std::env::consts::{ARCH, OS};
 use std::fs;
@@ -20,13 +23,17 @@ use flags::Flags;
 const ENTRY_POINT: &str = "gravity_controller_init";
 /// Not a target of Rust's: it stands for both kinds of Mac, in one library.
 const UNIVERSAL_MAC: &str = "universal-apple-darwin";
+/// Nor is this: it stands for `WEB`, built for an export with Thread Support.
+const WEB_THREADS: &str = "wasm32-threads-emscripten";
+pub const WEB: &str = "wasm32-unknown-emscripten";
 pub const WINDOWS: &str = "x86_64-pc-windows-gnu";
 pub const LINUX_ARM: &str = "aarch64-unknown-linux-gnu";
-/// What `package --all` builds.
-pub const DESKTOPS: [&str; 4] = [WINDOWS, LINUX_ARM, "x86_64-unknown-linux-gnu", UNIVERSAL_MAC];
+/// What `package --all` builds. The targets of one group can share a run of cargo.
+pub const RELEASED: [&[&str]; 3] =
+    [&[WINDOWS, LINUX_ARM, "x86_64-unknown-linux-gnu", UNIVERSAL_MAC], &[WEB], &[WEB_THREADS]];
 
 /// Every library that the `.gdextension` file names, relative to the addon.
-pub const LIBRARIES: [&str; 7] = [
+pub const LIBRARIES: [&str; 9] = [
     "bin/linux-x86_64/libgravity_controller.so",
     "bin/linux-arm64/libgravity_controller.so",
     "bin/windows-x86_64/gravity_controller.dll",
@@ -34,6 +41,8 @@ pub const LIBRARIES: [&str; 7] = [
     "bin/macos-universal/libgravity_controller.dylib",
     "bin/android-arm64/libgravity_controller.so",
     "bin/android-x86_64/libgravity_controller.so",
+    "bin/web-nothreads/gravity_controller.wasm",
+    "bin/web-threads/gravity_controller.wasm",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,36 +57,43 @@ impl Profile {
     }
 }
 
-/// Builds for this machine, or for a Rust target, and returns the library's place in the addon.
+/// Builds for this machine, or for a target, and returns the library's place in the addon.
 pub fn build(profile: Profile, target: Option<&str>) -> Result<PathBuf> {
     let installed = Path::new(ADDON).join(library_for(target)?);
-    let compile_and_read = |target: Option<&str>| {
-        compile(profile, target)?;
-        let path = output(profile, target)?;
-        fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
-    };
-    let contents = if target == Some(UNIVERSAL_MAC) {
-        let [intel, arm] = ["x86_64-apple-darwin", "aarch64-apple-darwin"];
-        universal::join(&[compile_and_read(Some(intel))?, compile_and_read(Some(arm))?])?
-    } else {
-        compile_and_read(target)?
-    };
-    files::write(&files::root().join(&installed), contents)?;
+    match target {
+        Some(target) => build_group(profile, &[target])?,
+        None => {
+            compile(profile)?;
+            files::copy(&output(profile)?, &files::root().join(&installed))?;
+        }
+    }
     Ok(installed)
 }
 
-/// Compiles the library, and leaves the addon as it is.
-pub fn compile(profile: Profile, target: Option<&str>) -> Result<()> {
-    let mut flags = Flags::new(profile, &target.map_or_else(host_target, |t| Ok(t.into()))?)?;
+/// Builds one of the groups in `RELEASED`, or any single target, and puts the result in the addon.
+pub fn build_group(profile: Profile, targets: &[&str]) -> Result<()> {
+    cross::compile(profile, targets)?;
+    for &target in targets {
+        let library = Path::new(library_for(Some(target))?);
+        let read = |folder: PathBuf| {
+            let path = folder.join(library.file_name().unwrap_or_default());
+            fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
+        };
+        let slices = cross::output_folders(profile, target).map(read);
+        let contents = match &slices.collect::<Result<Vec<_>>>()?[..] {
+            [only] => only.clone(),
+            slices => universal::join(slices)?,
+        };
+        files::write(&files::root().join(ADDON).join(library), contents)?;
+    }
+    Ok(())
+}
+
+/// Compiles the library for this machine, and leaves the addon as it is.
+pub fn compile(profile: Profile) -> Result<()> {
     let mut cargo = process::cargo(&["rustc", "--package", "gravity-controller"]);
     cargo.args((profile == Profile::Release).then_some("--release"));
-    if let Some(target) = target {
-        cargo.args(["--target", target, "--target-dir"]).arg(cross_target_folder());
-        if cross::supports(target) {
-            cross::configure(target, &mut cargo, &mut flags)?;
-        }
-    }
-    flags.apply(&mut cargo);
+    Flags::new(profile, &host_target()?)?.apply_to_host(&mut cargo);
     process::run(&mut cargo).context("the library did not build")
 }
 
@@ -90,7 +106,7 @@ pub fn installed() -> Result<PathBuf> {
 pub fn installed_profile() -> Profile {
     let read = |path: Result<PathBuf>| fs::read(path.ok()?).ok();
     let installed = read(installed());
-    let is_release = installed.is_some() && installed == read(output(Profile::Release, None));
+    let is_release = installed.is_some() && installed == read(output(Profile::Release));
     if is_release { Profile::Release } else { Profile::Dev }
 }
 
@@ -98,17 +114,10 @@ fn host_target() -> Result<String> {
     Ok(process::text(process::rustc().args(["--print", "host-tuple"]))?.trim().into())
 }
 
-/// With `--target`, cargo compiles build scripts and macros with other flags than without it. In
-/// one folder, each kind of build would make the other start again.
-fn cross_target_folder() -> PathBuf {
-    files::target().join("cross")
-}
-
-/// Returns the path that cargo writes the library to.
-fn output(profile: Profile, target: Option<&str>) -> Result<PathBuf> {
-    let name = Path::new(library_for(target)?).file_name().unwrap_or_default();
-    let folder = target.map_or_else(files::target, |target| cross_target_folder().join(target));
-    Ok(folder.join(profile.folder()).join(name))
+/// Returns the path that cargo writes this machine's library to.
+fn output(profile: Profile) -> Result<PathBuf> {
+    let name = Path::new(library_for(None)?).file_name().unwrap_or_default();
+    Ok(files::target().join(profile.folder()).join(name))
 }
 
 /// Returns the entry of `LIBRARIES` for this machine, or for a Rust target.
@@ -119,6 +128,8 @@ pub fn library_for(target: Option<&str>) -> Result<&'static str> {
     let folder = match ["android", "linux", "windows"].iter().find(|os| target.contains(**os)) {
         Some(os) => format!("bin/{os}-{arch}/"),
         None if target.ends_with("darwin") || target.ends_with("macos") => "bin/macos-".into(),
+        None if target == WEB => "bin/web-nothreads/".into(),
+        None if target == WEB_THREADS => "bin/web-threads/".into(),
         None => target.into(),
     };
     LIBRARIES.into_iter().find(|library| library.starts_with(&folder)).with_context(|| {
@@ -150,6 +161,8 @@ mod tests {
             ("x86_64-pc-windows-msvc", "windows-x86_64"),
             ("aarch64-apple-darwin", "macos-universal"),
             (UNIVERSAL_MAC, "macos-universal"),
+            (WEB, "web-nothreads"),
+            (WEB_THREADS, "web-threads"),
         ] {
             assert!(library_for(Some(target)).unwrap().contains(folder));
         }

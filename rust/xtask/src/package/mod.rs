@@ -12,6 +12,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::files::{self, ADDON};
+use crate::library::emscripten::Emscripten;
 use crate::library::inspect::{self, Audience};
 use crate::library::{self, LIBRARIES, Profile};
 use crate::process;
@@ -21,11 +22,13 @@ pub use new_project::test;
 /// The zip that `release` writes, relative to the checkout.
 pub const ZIP: &str = concat!("dist/gravity-controller-", env!("CARGO_PKG_VERSION"), ".zip");
 
-pub fn build_desktops() -> Result<()> {
+pub fn build_all() -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "`package --all` builds on Linux only");
-    for target in library::DESKTOPS {
-        println!("Building for {target} ...");
-        library::build(Profile::Release, Some(target))?;
+    // Found first, so that a problem with it is reported before a long build.
+    Emscripten::find()?;
+    for targets in library::RELEASED {
+        println!("Building for {} ...", targets.join(", "));
+        library::build_group(Profile::Release, targets)?;
     }
     Ok(())
 }
@@ -40,10 +43,11 @@ pub fn release() -> Result<()> {
     Ok(())
 }
 
-/// Checks each library in the zip, and that no desktop's is missing.
+/// Checks each library in the zip, and that none of those that `--all` builds is missing.
 pub fn check_all_libraries(report: &mut Report) -> Result<()> {
     let mut zip = ZipArchive::new(File::open(files::root().join(ZIP))?)?;
-    let required = library::DESKTOPS.iter().map(|&target| library::library_for(Some(target)));
+    let required =
+        library::RELEASED.concat().into_iter().map(|target| library::library_for(Some(target)));
     let required = required.collect::<Result<Vec<_>>>()?;
     for library in LIBRARIES {
         let faults = match zip.by_name(&format!("{ADDON}/{library}")) {

@@ -8,6 +8,7 @@ use crate::godot::Godot;
 
 /// Unpacks it into the cache if it is not there yet.
 pub fn godot() -> Result<Godot> {
+    apt::require_programs(&[("qemu-aarch64", "qemu-user")])?;
     let folder = files::cache().join("arm64-godot");
     let _lock = files::lock(&folder)?;
     let (tree, launcher) = (folder.join("tree"), folder.join("godot"));

@@ -1,16 +1,14 @@
-//! Builds a Windows Godot from Debian's sources, once, and runs it under Wine.
+//! Runs a Windows Godot under Wine.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
-use crate::apt::{self, Apt};
-use crate::godot::Godot;
-use crate::{files, process};
+use crate::godot::{Godot, from_source};
+use crate::{apt, files, process};
 
-const BUILD_SCRIPT: &str = "tests/platforms/build_windows_godot.sh";
 /// Rust's std takes its random numbers from a system DLL that Wine 8 lacks.
 const BCRYPT_PRIMITIVES: &str = "#include <windows.h>
 BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
@@ -27,9 +25,10 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Result<Self> {
-        let folder = files::cache().join("windows-godot");
+        let gcc = ("x86_64-w64-mingw32-gcc-posix", "g++-mingw-w64-x86-64-posix");
+        apt::require_programs(&[("wine", "wine wine64"), gcc])?;
+        let folder = files::cache().join("wine");
         let server = Self { _lock: files::lock(&folder)?, folder };
-        build_godot(&server.folder)?;
         fs::create_dir_all(server.prefix())?;
         // Started by a test, Wine's services would inherit its output and hold that pipe open.
         process::run(server.command("wineserver").arg("--persistent"))?;
@@ -39,7 +38,7 @@ impl Server {
     }
 
     pub fn godot(&self) -> Result<Godot> {
-        let [prefix, program] = [self.prefix(), self.folder.join("godot.exe")];
+        let [prefix, program] = [self.prefix(), from_source::windows()?];
         let (prefix, program) = (files::quoted(&prefix), files::quoted(&program));
         let launcher = self.folder.join("godot");
         let body = format!("export WINEPREFIX={prefix} WINEDEBUG=-all\nexec wine {program} \"$@\"");
@@ -75,23 +74,4 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.command("wineserver").arg("--kill").status();
     }
-}
-
-fn build_godot(folder: &Path) -> Result<()> {
-    if folder.join("godot.exe").exists() {
-        return Ok(());
-    }
-    eprintln!("Building a Windows Godot in {}. This takes minutes, once.", folder.display());
-    let sources = folder.join("sources");
-    if !sources.exists() {
-        let staging = tempfile::tempdir_in(folder)?;
-        let packages = ["godot", "zlib", "libzstd", "mbedtls"];
-        Apt::sources(apt::GODOT_SUITE)?.unpack_sources(&packages, staging.path())?;
-        // Godot works with any libpng 1.6, and a stable release's files stay on the mirrors.
-        Apt::sources("bookworm")?.unpack_sources(&["libpng1.6"], staging.path())?;
-        fs::rename(staging.keep(), &sources)?;
-    }
-    process::run(Command::new("bash").arg(files::root().join(BUILD_SCRIPT)).arg(&sources))?;
-    fs::rename(sources.join("godot.exe"), folder.join("godot.exe"))?;
-    Ok(fs::remove_dir_all(sources)?)
 }

@@ -1,19 +1,27 @@
 #!/usr/bin/env bash
-# Builds a headless Windows debug template of Godot, for `cargo xtask platforms` to run under Wine.
+# Builds a debug export template of Godot, for `cargo xtask platforms` to run.
 #
-# The argument is a folder that holds Debian's unpacked source packages of godot, zlib, libzstd,
-# mbedtls and libpng1.6. The result is godot.exe in that folder. A build that was stopped resumes.
-# It is unoptimised and has three modules, to build quickly: it is for tests, not for games.
+#     build_godot.sh windows|web FOLDER [SCONS_OPTION...]
+#
+# The folder holds Debian's unpacked source packages, as rust/xtask/src/godot/from_source.rs lists
+# them. The result is godot.exe or template.zip in that folder. A build that was stopped resumes.
+# It has few modules and is mostly unoptimised, to build quickly: it is for tests, not for games.
 set -euo pipefail
-cd "$1"
+platform=$1
+cd "$2"
+shift 2
 top=$PWD
 godot=$(echo "$top"/godot-4*/)
 
-# Debian strips these libraries from Godot's tree, and has no Windows builds of them all.
+# Debian strips these libraries from Godot's tree, and has no builds of them for these platforms.
 restore_libraries() {
   local to=$godot/thirdparty
-  mkdir -p "$to"/{zlib,libpng,certs,mbedtls,zstd}
+  mkdir -p "$to"/{brotli,certs,freetype,libpng,libwebp,mbedtls,recastnavigation,zlib,zstd}
   touch "$to/certs/ca-bundle.crt"
+  cp -r brotli-*/c/{common,dec,include} "$to/brotli"
+  cp -r freetype-*/{include,src} "$to/freetype"
+  cp -r libwebp-*/{sharpyuv,src} "$to/libwebp"
+  cp -r recastnavigation-*/Recast "$to/recastnavigation"
   cp zlib-*/*.[ch] "$to/zlib"
   cp -r libzstd-*/lib/* "$to/zstd"
   cp -r libpng1.6-*/{*.[ch],intel} "$to/libpng"
@@ -63,18 +71,39 @@ name_the_compiler() {
   done
 }
 
-restore_libraries
-tolerate_missing_classes
-(join_jolt_sources)
-name_the_compiler
+# Unoptimised, the interpreter's one function may have more locals than a browser allows.
+optimise_gdscript() {
+  sed -i 's/env_modules.Clone()/env_modules.Clone(OPTIMIZELEVEL="-Os")/' "$godot/modules/gdscript/SCsub"
+}
 
 # SIZE_EXTRA turns off forced inlining, which an unoptimised build only pays for.
-scons -C "$godot" -j"$(nproc)" platform=windows arch=x86_64 target=template_debug \
-  use_llvm=yes mingw_prefix="$top/mingw" linkflags="-fuse-ld=lld -pthread" cppdefines=SIZE_EXTRA \
-  optimize=none debug_symbols=no lto=none scu_build=yes scu_limit=1024 warnings=no progress=no \
-  windows_subsystem=console disable_path_overrides=no vulkan=no d3d12=no opengl3=no accesskit=no \
-  sdl=no brotli=no builtin_certs=no disable_advanced_gui=yes disable_physics_2d=yes \
-  disable_navigation_2d=yes disable_navigation_3d=yes disable_xr=yes \
-  modules_enabled_by_default=no module_gdscript_enabled=yes module_jolt_physics_enabled=yes \
-  module_godot_physics_3d_enabled=yes
-mv "$godot"/bin/godot.windows.*.exe godot.exe
+build() {
+  scons -C "$godot" -j"$(nproc)" platform="$platform" target=template_debug cppdefines=SIZE_EXTRA \
+    optimize=none debug_symbols=no lto=none scu_build=yes scu_limit=1024 warnings=no progress=no \
+    disable_path_overrides=no vulkan=no d3d12=no accesskit=no sdl=no builtin_certs=no \
+    disable_advanced_gui=yes disable_physics_2d=yes disable_navigation_2d=yes disable_xr=yes \
+    modules_enabled_by_default=no module_{gdscript,jolt_physics,godot_physics_3d}_enabled=yes "$@"
+}
+
+restore_libraries
+(join_jolt_sources)
+case $platform in
+  windows)
+    tolerate_missing_classes
+    name_the_compiler
+    build arch=x86_64 use_llvm=yes mingw_prefix="$top/mingw" linkflags="-fuse-ld=lld -pthread" \
+      windows_subsystem=console opengl3=no brotli=no "$@"
+    mv "$godot"/bin/godot.windows.*.exe godot.exe
+    ;;
+  web)
+    optimise_gdscript
+    build dlink_enabled=yes threads=no linkflags=-sASSERTIONS=0 \
+      module_{csg,freetype,gridmap,multiplayer,navigation_3d,noise,text_server_fb,webp}_enabled=yes \
+      "$@"
+    mv "$godot"/bin/godot.web.*.zip template.zip
+    ;;
+  *)
+    echo "The platform is windows or web, not '$platform'." >&2
+    exit 2
+    ;;
+esac
