@@ -76,6 +76,11 @@ optimise_gdscript() {
   sed -i 's/env_modules.Clone()/env_modules.Clone(OPTIMIZELEVEL="-Os")/' "$godot/modules/gdscript/SCsub"
 }
 
+# Godot frees this object with memdelete, which in a debug build crashes the page as the game quits.
+mend_web_exit() {
+  sed -i 's/os = new OS_Web();/os = memnew(OS_Web);/' "$godot/platform/web/web_main.cpp"
+}
+
 # SIZE_EXTRA turns off forced inlining, which an unoptimised build only pays for.
 build() {
   scons -C "$godot" -j"$(nproc)" platform="$platform" target=template_debug cppdefines=SIZE_EXTRA \
@@ -97,6 +102,7 @@ case $platform in
     ;;
   web)
     optimise_gdscript
+    mend_web_exit
     build dlink_enabled=yes threads=no linkflags=-sASSERTIONS=0 \
       module_{csg,freetype,gridmap,multiplayer,navigation_3d,noise,text_server_fb,webp}_enabled=yes \
       "$@"

@@ -14,6 +14,8 @@ CHROMIUM_OPTIONS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "-
 SIZE = {"width": 640, "height": 360}
 # The first line of one of Godot's own messages, or an indented line under it.
 GODOT_MESSAGE = re.compile(r"(SCRIPT |SHADER )?(ERROR|WARNING):|\s")
+# Without threads, Godot never frees a group of tasks, such as Godot Physics starts in each step.
+ENGINE_LEAK = re.compile(r"PagedAllocator: N16WorkerThreadPool5GroupE|at: ~PagedAllocator")
 # Starts each frame as soon as the last one has ended, as --fixed-fps does on a desktop.
 HURRY = """{
     const channel = new MessageChannel(), waiting = [];
@@ -64,7 +66,7 @@ class Game:
             self.reports.append(json.loads(text.removeprefix("@probe ")))
         elif message.type in ("error", "warning") and not GODOT_MESSAGE.match(text):
             print(f"ERROR: in the console: {text}")
-        elif not text.startswith("Build configuration:"):
+        elif not text.startswith("Build configuration:") and not ENGINE_LEAK.search(text):
             print(text)
 
     def _on_crash(self, reason):

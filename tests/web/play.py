@@ -11,13 +11,21 @@ from game import SIZE, open_game
 
 # Real seconds, for an unoptimised engine on a busy machine.
 PATIENCE = 180
-COUNT_SOUNDS = """{
-    const start = AudioBufferSourceNode.prototype.start;
-    window.soundsHeard = 0;
-    AudioBufferSourceNode.prototype.start = function (...when) {
-        const isSilent = this.buffer.getChannelData(0).every((sample) => sample === 0);
-        window.soundsHeard += this.context.state === 'running' && !isSilent;
-        return start.apply(this, when);
+# Keeps the loudest sample of all that is sent to the speakers.
+LISTEN = """{
+    const connect = AudioNode.prototype.connect;
+    window.loudest = 0;
+    AudioNode.prototype.connect = function (to, ...rest) {
+        if (to === this.context.destination) {
+            const tap = new AnalyserNode(this.context, {fftSize: 16384});
+            const samples = new Float32Array(tap.fftSize);
+            connect.call(this, tap);
+            setInterval(() => {
+                tap.getFloatTimeDomainData(samples);
+                loudest = Math.max(loudest, ...samples);
+            }, 200);
+        }
+        return connect.call(this, to, ...rest);
     };
 }"""
 PLUG_IN_GAMEPAD = """() => {
@@ -65,7 +73,7 @@ def use_keyboard(game, start):
     keyboard.down("Space")
     check("Space jumps", until(game, lambda now: not now["on_floor"]))
     keyboard.up("Space")
-    check("sounds play", game.page.evaluate("soundsHeard") > 0)
+    check("sounds play", game.page.evaluate("loudest") > 0.01)
 
 
 def use_mouse(game):
@@ -104,7 +112,7 @@ def use_touch(game):
 
 
 url, screenshots = sys.argv[1:]
-with open_game(url, ["--fixed-fps", "60"], [COUNT_SOUNDS]) as game:
+with open_game(url, ["--fixed-fps", "60"], [LISTEN]) as game:
     start = until(game, lambda now: now["drawn"])
     check("the game starts with the mouse free", start and stands(start) and not start["captured"])
     game.page.screenshot(path=f"{screenshots}/start.png")

@@ -12,6 +12,13 @@ var _frames := 0
 var _airborne_frames := 0
 
 
+func _ready() -> void:
+	# The tour's keys are not the user's, so the browser would refuse to lock the pointer for them.
+	if "--tour" in OS.get_cmdline_user_args():
+		for input: Node in get_tree().root.find_children("*", "GravityPlayerInput", true, false):
+			input.set(&"capture_mouse", false)
+
+
 func _process(_delta: float) -> void:
 	var showcase := get_tree().current_scene
 	var player: GravityCharacterBody3D = showcase.get(&"player")
