@@ -13,7 +13,8 @@ use crate::project::{self, Engine, TestProjects};
 use crate::report::Report;
 use crate::{apt, demo, files, log, package, process, python, web};
 
-const PLAYWRIGHT: &str = "1.55.0";
+/// With 1.55, a recent Chromium never loads an audio worklet, and the game is silent.
+const PLAYWRIGHT: &str = "1.66.1";
 const SCRIPTS: &str = "tests/web";
 /// An autoload that tells the scripts where the player is, and spares the software renderer.
 const PROBE: &str = "probe.gd";
