@@ -31,9 +31,9 @@ const SCENARIOS: [&str; 7] = [
     "pushing_test",
     "zone_fields_test",
 ];
-/// On the web a panic ends the game, and a bake has no thread.
-const WEB_SCENARIOS: [&str; 3] =
-    ["abilities_guards_test", "navigation_bake_test", "zone_bad_input_test"];
+/// On the web a panic ends the game, and a bake has no thread. Nor can a scenario start one there,
+/// as `zone_bad_input_test` does.
+const WEB_SCENARIOS: [&str; 2] = ["abilities_guards_test", "navigation_bake_test"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Platform {
