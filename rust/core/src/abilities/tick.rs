@@ -46,7 +46,7 @@ impl Tick<'_> {
 }
 
 /// What one step leaves for a later one of the same tick.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Scratch {
     sensors: Mask,
     steering: Vec3,
@@ -54,7 +54,7 @@ pub(super) struct Scratch {
     /// In the air: the steepest floor that it could land on and not slip, if it slips at all.
     holds_up_to: Option<Slope>,
     /// The ladder being climbed, and how far along it the body is asked to go.
-    climb: Option<Box<(Frame, Vec3)>>,
+    climb: Option<(Frame, Vec3)>,
 }
 
 impl Abilities {
@@ -215,7 +215,7 @@ impl Abilities {
         } else if let (true, Some(ladder)) = (running.has(Label::CLIMBING), &tick.volumes.ladder) {
             let (grip, own) = climbing::climb(tick, profile, ladder, state.memory.grip, steering);
             state.memory.grip = Some(grip);
-            self.scratch.climb = Some(Box::new((*ladder, own * tick.delta)));
+            self.scratch.climb = Some((*ladder, own * tick.delta));
         } else if coasting || state.memory.launched {
             // Nothing steers or brakes.
         } else if running.has(Label::SWIMMING) || helpless && labels.has(Label::WATER) {
@@ -284,7 +284,7 @@ impl Abilities {
         self.knock(outcome.knock);
         self.state.reported = self.report(motion);
         if let (Some((ladder, asked)), Some(grip)) =
-            (self.scratch.climb.as_deref(), &mut self.state.memory.grip)
+            (&self.scratch.climb, &mut self.state.memory.grip)
             && climbing::follow(grip, ladder, motion, *asked)
         {
             self.stop(Label::CLIMBING);

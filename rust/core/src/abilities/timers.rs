@@ -29,8 +29,8 @@ impl Micros {
 /// A timed label is seen by at least one tick.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timers {
-    /// With room for what the standard abilities set at once, so that their ticks never allocate.
-    left: SmallVec<[(Label, Micros); 4]>,
+    /// With room for all that the standard abilities set, so that their ticks never allocate.
+    left: SmallVec<[(Label, Micros); 5]>,
     labels: Mask,
 }
 

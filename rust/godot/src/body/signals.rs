@@ -19,7 +19,7 @@ const MIN_UP_CHANGE: f32 = 0.001;
 /// What a body has already sent, so that only changes are.
 pub struct SentSignals {
     up: Option<Vec3>,
-    contacts: SmallVec<[(u64, SurfaceKind); 2]>,
+    contacts: SmallVec<[(u64, SurfaceKind); 1]>,
     /// A script called `teleport_to` in the middle of a tick.
     teleport_deferred: bool,
     /// The last teleport was a `teleport_through`.

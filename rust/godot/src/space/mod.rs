@@ -65,7 +65,7 @@ pub struct Space {
     /// How many of the filter's exclusions are its own, while obstacles are isolated.
     isolated_from: usize,
     /// The colliders that queries have named since `take_met`.
-    met: SmallVec<[Collider; 2]>,
+    met: SmallVec<[Collider; 1]>,
     /// There is one during a tick that may let the body rest.
     recording: Option<Box<Recording>>,
     /// The body has exceptions or a script that chooses its colliders.

@@ -5,6 +5,7 @@ use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::world::{Collider, ColliderKind};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::Space;
 use crate::convert::is_same;
@@ -30,7 +31,7 @@ pub struct Surroundings {
     questions: SmallVec<[Question; 1]>,
     answers: Fingerprint,
     /// Queries see a node that a script has moved only after the next step, but a tick sees it now.
-    neighbours: Box<[(Gd<Node3D>, Transform3D)]>,
+    neighbours: ThinVec<(Gd<Node3D>, Transform3D)>,
 }
 
 /// Equal for the same answers in the same order.

@@ -172,7 +172,7 @@ pub struct Filter {
     /// Those, and the colliders refused during this tick.
     excluded: ThinVec<Rid>,
     /// Level geometry lately found to be in no exception, which is not asked again.
-    cleared: [u64; 4],
+    cleared: [u64; 3],
     /// The body as other characters know it, once it has met one.
     own: Option<Rc<Peer>>,
 }
