@@ -160,6 +160,19 @@ func test_takes_an_up_that_a_script_writes() -> void:
 	await _compare_after(func(): [body, _twin].map(func(it): it.up_direction = Vector3(0, 1, 0.2)))
 
 
+## On every tick it tries its full height, with a shape that is then freed.
+func test_stands_up_as_soon_as_a_low_roof_goes() -> void:
+	await _come_to_rest()
+	[body, _twin].map(func(it): it.set_ability_action(&"crouch", true))
+	await _compare(10)
+	var roof: Node = block(Vector3(-2, 1.5, -2), Vector3(2, 2, 2))
+	await _compare(2)
+	[body, _twin].map(func(it): it.set_ability_action(&"crouch", false))
+	await _compare(20)
+	expect("crouches", body.is_ability_active(&"crouching"))
+	await _compare_after(roof.free)
+
+
 func test_a_timed_label_runs_out_on_time() -> void:
 	await _come_to_rest()
 	body.set_ability_label(&"dazed", true, 1.0)

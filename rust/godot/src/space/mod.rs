@@ -120,6 +120,8 @@ impl Space {
 
     /// Takes the shapes that queries use, one for each part of the shape.
     pub fn use_shapes(&mut self, shapes: &Shapes) {
+        // The queries so far may name shapes that are about to be freed.
+        self.cancel_recording();
         let parts = shapes.shape().into_iter().flat_map(|shape| &shape.parts);
         self.grown = parts.map(|part| Grown::of(&part.shape)).collect();
     }
