@@ -13,6 +13,12 @@ var walker_options := {}
 var rng := RandomNumberGenerator.new()
 
 
+## On several threads, Godot's avoidance gives answers that differ from run to run.
+func _init() -> void:
+	const SETTING := "navigation/avoidance/thread_model/avoidance_use_multiple_threads"
+	ProjectSettings.set_setting(SETTING, false)
+
+
 ## Puts all that has been built under a new region, which stands at `frame`.
 func enclose(properties := {}) -> GravityNavigationRegion3D:
 	var built := stage.get_children()
