@@ -162,7 +162,7 @@ func test_a_new_body_replays_a_walk_on_csg(degrees: float, way: Vector3) -> void
 
 
 func sweep_makes_few_queries() -> Array:
-	return [["ramp", 1.0], ["hills", 1.3], ["stairs", 5.5]]
+	return [["ramp", 1.0], ["hills", 1.3], ["stairs", 3.6]]
 
 
 func test_makes_few_queries(level: String, most: float) -> void:

@@ -22,6 +22,7 @@ pub struct MoveContext<'a, W> {
 }
 
 /// The body's velocity, and how much of the move is left.
+#[derive(Clone, Copy)]
 pub struct Progress {
     velocity: Vec3,
     frame_velocity: Vec3,
@@ -30,7 +31,7 @@ pub struct Progress {
 }
 
 /// What the body touches at the end of its latest substep, apart from a floor.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Touching {
     wall: Option<Vec3>,
     ceiling: bool,
@@ -90,6 +91,16 @@ impl<'a, W: World> MoveContext<'a, W> {
 
     pub fn roll_back(&mut self, to: &Checkpoint) {
         (self.progress.velocity, self.report.outcome.knock) = (to.velocity, to.knock);
+    }
+
+    /// Runs `work`, and takes back all that it did to the move if it returns `None`.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = (self.progress, self.touching, self.report.clone());
+        let result = work(self);
+        if result.is_none() {
+            (self.progress, self.touching, *self.report) = before;
+        }
+        result
     }
 
     /// Returns whether another substep follows.

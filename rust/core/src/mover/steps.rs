@@ -20,6 +20,14 @@ struct StepTop {
 }
 
 impl StepTop {
+    fn tread(hit: RayHit) -> Self {
+        Self { hit, is_tread: true }
+    }
+
+    fn is_above(&self, last: &Floor, up: Vec3) -> bool {
+        rise(last, self.hit.point, self.normal(up), up) > MIN_STEP_HEIGHT
+    }
+
     fn normal(&self, up: Vec3) -> Vec3 {
         if self.is_tread { self.hit.normal } else { up }
     }
@@ -37,14 +45,14 @@ pub fn classify(
     query.set_role(index, Role::Wall);
     let (contact, up) = (query.contact(index), query.up());
     let Some(outward) = direction(planar(contact.normal, up)) else { return false };
-    let known = query.known_step(&contact).map(|hit| StepTop { hit, is_tread: true });
+    let known = query.known_step(&contact).map(StepTop::tread);
     let Some(top) = known.or_else(|| find_step(query, &contact, outward, last, max_step)) else {
         return false;
     };
     let tread_normal = top.normal(up);
 
     query.set_collider(index, top.hit.collider);
-    let is_step_up = rise(last, top.hit.point, tread_normal, up) > MIN_STEP_HEIGHT;
+    let is_step_up = top.is_above(last, up);
     let is_flat = !query.part(contact.part).shape.is_round();
     let is_on_bevel = !top.is_tread || (is_flat && contact.face_normal.is_some());
     if contact.normal.dot(up) > RISER_COS && is_on_bevel {
@@ -67,9 +75,9 @@ fn find_step(
     last: &Floor,
     max_step: f32,
 ) -> Option<StepTop> {
-    let (top, up) = (find_top(query, contact, outward, last, max_step)?, query.up());
-    let is_step_up = rise(last, top.hit.point, top.normal(up), up) > MIN_STEP_HEIGHT;
-    if is_step_up && !can_climb(query, contact, outward, last, &top.hit)
+    let underfoot = query.tread_of_last_edge(contact).map(StepTop::tread);
+    let top = underfoot.or_else(|| find_top(query, contact, outward, last, max_step))?;
+    if top.is_above(last, query.up()) && !can_climb(query, contact, outward, last, &top.hit)
         || is_walking_off_cliff(query, contact, outward)
     {
         return None;
@@ -175,17 +183,16 @@ fn find_top(
             && (contact.collider.is_none()
                 || (near.point - contact.point).dot(up) > -TREAD_INSET - MIN_STEP_HEIGHT)
     });
-    if let Some(hit) = tread
-        && rise(last, hit.point, hit.normal, up) <= MIN_STEP_HEIGHT
-    {
+    if let Some(top) = tread.map(StepTop::tread).filter(|top| !top.is_above(last, up)) {
         // The body is on this edge already, or is coming down to it.
-        return Some(StepTop { hit, is_tread: true });
+        return Some(top);
     }
     let inset = if tread.is_some() { min_width - STEP_ALLOWANCE } else { depth };
     let far = query.ray_down(above - outward * inset.min(open_depth - STEP_ALLOWANCE), drop)?;
     match tread {
-        Some(hit) => is_wide_tread(query.character(), last, &hit, &far)
-            .then_some(StepTop { hit, is_tread: true }),
+        Some(hit) => {
+            is_wide_tread(query.character(), last, &hit, &far).then_some(StepTop::tread(hit))
+        }
         None => crest_of_bump(query.character(), contact, outward, near, far)
             .map(|hit| StepTop { hit, is_tread: false }),
     }

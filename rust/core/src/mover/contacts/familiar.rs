@@ -13,6 +13,9 @@ use crate::mover::tolerances::{
 use crate::shape::ConvexShape;
 use crate::world::{CONTACT_RANGE, Collider, RayHit, World};
 
+/// A contact that stays put while the body goes this far across it is on an edge, and on no face.
+const MIN_CROSSING: f32 = 5.0 * EDGE_CREEP;
+
 /// What a move has learnt. The world stands still while it lasts.
 #[derive(Default)]
 pub struct Familiar {
@@ -39,6 +42,17 @@ impl<W: World> ContactQuery<'_, W> {
     pub fn known_step(&mut self, contact: &Contact) -> Option<RayHit> {
         let (edge, tread) = self.contacts.familiar.step?;
         (contact.point.distance(edge) < EDGE_CREEP && self.may_skip_rays(contact)).then_some(tread)
+    }
+
+    /// Returns the tread behind a contact, if the substep began on that very edge.
+    pub fn tread_of_last_edge(&mut self, contact: &Contact) -> Option<RayHit> {
+        let (floor, _) = self.contacts.familiar.floor?;
+        // A contact on a bevel creeps along with a slow body, and would pass for one on an edge.
+        let outward = direction(planar(contact.normal, floor.normal))?;
+        let crosses = self.displacement.dot(outward).abs() > MIN_CROSSING;
+        (floor.footing == Footing::Edge && crosses && self.may_skip_rays(contact)).then_some(())?;
+        let (collider, _) = self.as_last_floor(contact)?;
+        Some(RayHit { point: contact.point, normal: floor.normal, collider })
     }
 
     pub(super) fn remember_edge(&mut self, contact: &Contact) {

@@ -92,7 +92,7 @@ fn find_tread(
     if contact.face_normal.is_some() {
         return None;
     }
-    if let Some(tread) = query.known_step(contact) {
+    if let Some(tread) = query.known_step(contact).or_else(|| query.tread_of_last_edge(contact)) {
         return Some(tread);
     }
     let up = query.up();

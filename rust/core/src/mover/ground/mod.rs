@@ -5,6 +5,7 @@
 
 mod constraints;
 mod floor;
+mod roll;
 mod same_face;
 mod search;
 
@@ -49,6 +50,11 @@ pub fn substep(
     if last.floor.footing == Footing::Wedge {
         return follow_crease(cx, from, displacement);
     }
+    if let Some(lift) = roll::expected_lift(cx.character(), &last.floor, from, displacement)
+        && let Some(end) = cx.attempt(|cx| roll_over_edge(cx, from, displacement, lift, last))
+    {
+        return end;
+    }
     let before = cx.checkpoint();
     for (length_share, step_share) in ATTEMPTS {
         cx.roll_back(&before);
@@ -57,22 +63,49 @@ pub fn substep(
         if let Some((centre, ground)) = same_face::continue_on_face(cx, last) {
             return (centre, Some(ground));
         }
-        cx.query.set_last_floor(last.floor, last.collider);
-        cx.query.validate();
-        let character = cx.character();
-        let step_height = character.settings().step_height(character.shape());
-        let limits = StepLimits { up: step_height * step_share, down: character.snap_length() };
-        match find_floor(cx, last, limits) {
-            FloorResult::Grounded(centre, ground) => {
-                report_step_lift(cx, &last.floor, &ground.floor, centre - from);
-                return (centre, Some(ground));
-            }
+        match settle(cx, from, last, step_share) {
+            FloorResult::Grounded(centre, ground) => return (centre, Some(ground)),
             FloorResult::Airborne(centre) => return (centre, None),
             FloorResult::Stuck => {}
         }
     }
     cx.query.set_displacement(displacement);
     air::resolve_stuck(cx, from, AirMode::CanLand)
+}
+
+/// Makes a substep that is aimed `lift` higher. Returns `None` unless it ends on a floor.
+fn roll_over_edge(
+    cx: &mut MoveContext<impl World>,
+    from: Vec3,
+    displacement: Vec3,
+    lift: Vec3,
+    last: &Ground,
+) -> Option<(Vec3, Option<Ground>)> {
+    cx.query.set_displacement(displacement);
+    cx.query.gather_unvalidated(from + displacement + lift);
+    match settle(cx, from, last, 1.0) {
+        FloorResult::Grounded(centre, ground) => Some((centre, Some(ground))),
+        FloorResult::Airborne(_) | FloorResult::Stuck => None,
+    }
+}
+
+/// Finds the floor among the contacts at the substep's target, within a share of the step height.
+fn settle(
+    cx: &mut MoveContext<impl World>,
+    from: Vec3,
+    last: &Ground,
+    step_share: f32,
+) -> FloorResult {
+    cx.query.set_last_floor(last.floor, last.collider);
+    cx.query.validate();
+    let character = cx.character();
+    let step_height = character.settings().step_height(character.shape());
+    let limits = StepLimits { up: step_height * step_share, down: character.snap_length() };
+    let result = find_floor(cx, last, limits);
+    if let FloorResult::Grounded(centre, ground) = &result {
+        report_step_lift(cx, &last.floor, &ground.floor, centre - from);
+    }
+    result
 }
 
 /// Lifts a level displacement straight up onto a slope, which keeps its heading as seen from above.
