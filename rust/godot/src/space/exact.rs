@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, Quat, Vec3};
-use godot::classes::physics_server_3d::{BodyState, ShapeType};
+use godot::classes::physics_server_3d::ShapeType;
 use godot::classes::{CharacterBody3D, PhysicsServer3D, SoftBody3D};
 use godot::prelude::*;
 use gravity_core::math::{Pose, planar};
@@ -24,22 +24,24 @@ const MAX_RESULTS: usize = 4096;
 const TIE_BREAK: f32 = 0.002;
 
 /// One shape of a collider.
+#[derive(Clone)]
 pub struct NearbyShape {
     pub body: Rid,
     pub index: i32,
     pub owner: Option<Gd<Object>>,
+    /// The server's functions for bodies log an error when asked about a soft one.
+    pub is_soft: bool,
 }
 
 impl NearbyShape {
-    /// The server's functions for bodies log an error when asked about a soft one.
-    pub fn is_soft(&self) -> bool {
-        self.owner.clone().is_some_and(|owner| owner.try_cast::<SoftBody3D>().is_ok())
+    fn new(body: Rid, index: i32, owner: Option<Gd<Object>>) -> Self {
+        let is_soft = owner.clone().is_some_and(|owner| owner.try_cast::<SoftBody3D>().is_ok());
+        Self { body, index, owner, is_soft }
     }
 
     /// `None` for a soft body.
     pub fn kind(&self, server: &PhysicsServer3D) -> Option<ShapeType> {
-        (!self.is_soft())
-            .then(|| server.shape_get_type(server.body_get_shape(self.body, self.index)))
+        (!self.is_soft).then(|| server.shape_get_type(server.body_get_shape(self.body, self.index)))
     }
 }
 
@@ -62,7 +64,7 @@ pub struct ExactQuery<'a> {
 
 impl ExactQuery<'_> {
     pub fn find_pairs(mut self, pairs: &mut Vec<ContactPair>) {
-        let mut shapes = self.find_shapes(self.part.bounding_ball);
+        let mut shapes = self.find_shapes(self.part.bounding_ball, 0);
         let count = shapes.len();
         shapes.retain(|shape| self.collide(shape, pairs).is_some());
         if shapes.len() < count {
@@ -71,16 +73,23 @@ impl ExactQuery<'_> {
         sort(pairs);
     }
 
-    /// Returns each shape that overlaps `volume` at the part's pose, once.
-    pub fn find_shapes(&mut self, volume: Rid) -> SmallVec<[NearbyShape; 8]> {
+    /// Returns each shape that overlaps `volume` at the part's pose, once. It is quickest if there
+    /// are not many more than `expected`.
+    pub fn find_shapes(&mut self, volume: Rid, expected: usize) -> SmallVec<[NearbyShape; 8]> {
         let mut shapes = SmallVec::<[NearbyShape; 8]>::new();
-        let (mut room, mut narrowed) = (MIN_RESULTS, None);
+        let (mut room, mut narrowed) = (MIN_RESULTS + expected, None);
         loop {
             let (filter, known) = (narrowed.as_mut().unwrap_or(&mut *self.filter), shapes.len());
             let count =
                 self.queries.shapes_in(filter, volume, self.pose, room, |body, index, owner| {
-                    if !shapes.iter().any(|shape| (shape.body, shape.index) == (body, index)) {
-                        shapes.push(NearbyShape { body, index, owner: owner() });
+                    let mut siblings = shapes.iter().filter(|shape| shape.body == body);
+                    let sibling = siblings.clone().next();
+                    if siblings.all(|shape| shape.index != index) {
+                        let shape = match sibling {
+                            Some(sibling) => NearbyShape { index, ..sibling.clone() },
+                            None => NearbyShape::new(body, index, owner()),
+                        };
+                        shapes.push(shape);
                     }
                 });
             if count < room || room >= MAX_RESULTS {
@@ -88,7 +97,7 @@ impl ExactQuery<'_> {
             }
             // The answer was full. A body with one shape has no more to add, and is left out.
             let is_done = |shape: &&NearbyShape| {
-                shape.is_soft() || self.server.body_get_shape_count(shape.body) == 1
+                shape.is_soft || self.server.body_get_shape_count(shape.body) == 1
             };
             let mut done = shapes[known..].iter().filter(is_done).map(|it| it.body).peekable();
             match done.peek() {
@@ -110,8 +119,7 @@ impl ExactQuery<'_> {
     /// another of them at, which is the opposite of the one that it sees this body at.
     fn tie_break(&self, shape: &NearbyShape) -> Option<Vec3> {
         let other = shape.owner.clone()?.try_cast::<CharacterBody3D>().ok()?;
-        let seen: Transform3D =
-            self.server.body_get_state(shape.body, BodyState::TRANSFORM).try_to().ok()?;
+        let seen = geometry::body_transform(shape, self.server)?;
         let apart = planar((seen.origin - self.body.get_global_position()).core(), self.pose.up());
         (apart.length() < TIE_BREAK && other.is_inside_tree()).then_some(())?;
         let side = |body: &Gd<CharacterBody3D>| {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use godot::classes::physics_server_3d::{BodyState, ShapeType};
 use godot::classes::{CollisionObject3D, ConcavePolygonShape3D, PhysicsServer3D};
 use godot::prelude::*;
@@ -26,7 +26,7 @@ pub fn read(
     meshes: &mut MeshCache,
     each: impl FnOnce(&Geometry, Affine3A),
 ) -> Option<()> {
-    (!shape.is_soft()).then_some(())?;
+    (!shape.is_soft).then_some(())?;
     let rid = server.body_get_shape(shape.body, shape.index);
     let data = || server.shape_get_data(rid);
     let radius_and_height = || {
@@ -73,17 +73,14 @@ pub fn read(
     Some(())
 }
 
-/// Returns the directions of a shape's own axes in the world.
-pub fn axes(shape: &NearbyShape, server: &PhysicsServer3D) -> Option<[Vec3; 3]> {
-    let basis = global_transform(shape, server)?.matrix3;
-    Some([basis.x_axis, basis.y_axis, basis.z_axis].map(|axis| axis.normalize_or_zero().into()))
+/// Where queries see the body that a shape belongs to.
+pub fn body_transform(shape: &NearbyShape, server: &PhysicsServer3D) -> Option<Transform3D> {
+    server.body_get_state(shape.body, BodyState::TRANSFORM).try_to().ok()
 }
 
-fn global_transform(shape: &NearbyShape, server: &PhysicsServer3D) -> Option<Affine3A> {
-    let body: Transform3D =
-        server.body_get_state(shape.body, BodyState::TRANSFORM).try_to().ok()?;
+pub fn global_transform(shape: &NearbyShape, server: &PhysicsServer3D) -> Option<Affine3A> {
     let Transform3D { basis, origin } =
-        body * server.body_get_shape_transform(shape.body, shape.index);
+        body_transform(shape, server)? * server.body_get_shape_transform(shape.body, shape.index);
     let [x, y, z] = basis.to_cols().map(|axis| axis.core().into());
     Some(Affine3A::from_cols(x, y, z, origin.core().into()))
 }
