@@ -35,7 +35,6 @@ pub struct SyncState {
     restored: Option<Box<Restored>>,
     stock: StockState,
     replication: Replication,
-    names: settings::EnumNames,
     /// There is one while the body's ticks would change nothing.
     rest: Option<Box<Rest>>,
 }

@@ -4,34 +4,15 @@
 //! is read only by a tick that can use it.
 
 use glam::BVec3;
-use godot::classes::CharacterBody3D;
 use godot::classes::character_body_3d::{MotionMode, PlatformOnLeave};
 use godot::classes::physics_server_3d::BodyAxis;
-use godot::obj::EngineEnum;
 use godot::prelude::*;
 use gravity_core::math::direction;
 use gravity_core::settings::{FlipAxis, OnLeave, OutsideZones, Settings, Slope};
 
 use crate::body::Body;
 use crate::convert::ToCore;
-
-/// The inherited properties that are enums.
-pub struct EnumNames {
-    motion_mode: StringName,
-    platform_on_leave: StringName,
-}
-
-impl Default for EnumNames {
-    fn default() -> Self {
-        Self { motion_mode: "motion_mode".into(), platform_on_leave: "platform_on_leave".into() }
-    }
-}
-
-/// Godot lets a script set an enum to any number, and gdext's typed getter panics on one that is no
-/// constant. This returns `None` for it.
-fn read_enum<E: EngineEnum>(node: &CharacterBody3D, property: &StringName) -> Option<E> {
-    E::try_from_ord(node.get(property).try_to().ok()?)
-}
+use crate::entry::{MOTION_MODE, PLATFORM_ON_LEAVE};
 
 impl Body {
     pub(in crate::body) fn read_settings_for_standing(&mut self) {
@@ -43,8 +24,7 @@ impl Body {
         let max_angle = self.log.non_negative("floor_max_angle", node.get_floor_max_angle());
         let safe_margin = self.log.non_negative("safe_margin", node.get_safe_margin());
         let settings = Settings {
-            floating_mode: read_enum(&node, &self.sync.names.motion_mode)
-                == Some(MotionMode::FLOATING),
+            floating_mode: MOTION_MODE.get(&node) == Some(MotionMode::FLOATING),
             floor_max_angle: max_angle
                 .map_or(old.floor_max_angle, |angle| slope(angle, old.floor_max_angle)),
             safe_margin: safe_margin.unwrap_or(old.safe_margin),
@@ -101,11 +81,10 @@ impl Body {
     }
 
     pub(in crate::body) fn read_platform_on_leave(&mut self) {
-        self.settings.platform_on_leave =
-            match read_enum(&self.base(), &self.sync.names.platform_on_leave) {
-                Some(PlatformOnLeave::ADD_UPWARD_VELOCITY) => OnLeave::AddUpwardVelocity,
-                Some(PlatformOnLeave::DO_NOTHING) => OnLeave::Nothing,
-                _ => OnLeave::AddVelocity,
-            };
+        self.settings.platform_on_leave = match PLATFORM_ON_LEAVE.get(&self.base()) {
+            Some(PlatformOnLeave::ADD_UPWARD_VELOCITY) => OnLeave::AddUpwardVelocity,
+            Some(PlatformOnLeave::DO_NOTHING) => OnLeave::Nothing,
+            _ => OnLeave::AddVelocity,
+        };
     }
 }
