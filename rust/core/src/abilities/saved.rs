@@ -57,6 +57,9 @@ impl Abilities {
             if mask == Mask::EMPTY { Vec::new() } else { sorted(mask.iter().map(name)) }
         };
         let actions = |set: Actions| {
+            if set == 0 {
+                return Vec::new();
+            }
             let all = self.rules.action_names().enumerate();
             let chosen =
                 all.take_while(|(bit, _)| set >> bit != 0).filter(|(bit, _)| set >> bit & 1 != 0);

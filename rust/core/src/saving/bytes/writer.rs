@@ -21,6 +21,7 @@ impl Writer {
         let _ = postcard::to_io(&value, &mut self.bytes);
     }
 
+    #[inline]
     fn flag(&mut self, on: bool) {
         if self.flags.left == 0 {
             self.flags = Flags { byte: self.bytes.len(), left: u8::BITS };
@@ -34,6 +35,7 @@ impl Writer {
         (0..bits).for_each(|bit| self.flag(place >> bit & 1 != 0));
     }
 
+    #[inline]
     fn option<T>(&mut self, value: Option<T>, write: impl FnOnce(&mut Self, T)) {
         self.flag(value.is_some());
         if let Some(value) = value {
@@ -126,10 +128,10 @@ impl Writer {
             UpSource::Engine => self.choice(3, 3),
             UpSource::Zones(signature) => {
                 self.choice(4, 3);
-                self.put(signature.to_le_bytes());
+                self.bytes.extend(signature.to_le_bytes());
             }
         }
-        self.put(pull);
+        self.numbers([pull]);
         self.flag(in_zone);
         self.option(dominant_zone, Self::node);
         self.option(floor, |to, Floor { footing, normal, point, slip }| {
@@ -142,7 +144,7 @@ impl Writer {
             to.choice(place, 2);
             to.vector(normal);
             to.vector(point);
-            to.put(slip);
+            to.numbers([slip]);
         });
         let Frames { platform, carrier, placed, script_shift, shift_deferred, drift: _ } = frames;
         self.option(platform, Self::reference);
@@ -152,18 +154,23 @@ impl Writer {
         self.flag(shift_deferred);
         self.option(wall, Self::vector);
         self.flag(on_ceiling);
-        self.put(fall_height);
+        self.numbers([fall_height]);
     }
 
     /// `tag` is two bits that go in the same byte.
     fn name(&mut self, Name(name): &Name, tag: u8) {
         match LABELS.iter().position(|word| word == name) {
-            Some(place) => self.put(tag << 6 | place as u8),
+            Some(place) => self.bytes.push(tag << 6 | place as u8),
             None => self.put((tag << 6 | SPELLED, name)),
         }
     }
 
     fn set(&mut self, names: &[Name], words: &[&str]) {
+        // Most sets are empty. This is the mask 0, and no other name.
+        if names.is_empty() {
+            self.bytes.push(0);
+            return self.flag(false);
+        }
         let (mut mask, mut others) = (0u64, Vec::new());
         for Name(name) in names {
             match words.iter().position(|word| word == name) {
