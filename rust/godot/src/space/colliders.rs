@@ -130,7 +130,7 @@ impl ColliderInfo {
         let transform = self.transform().filter(|_| self.class != Class::Soft)?;
         if !is_same(&transform, &self.placed.0) {
             transform.is_finite().then_some(())?;
-            self.placed = (transform, transform.core());
+            self.placed = (transform, pose_like(transform, &self.placed));
             if let Some(desync) = &mut self.desync {
                 desync.moved();
             }
@@ -234,8 +234,8 @@ impl ColliderInfo {
             return None;
         }
         // Jolt cannot shear a shape, so its copy of a sheared basis is turned for good.
-        let to = shown.core();
-        let from = if is_sheared(&shown.basis) {
+        let to = pose_like(shown, &self.placed);
+        let from = if seen.basis == shown.basis || is_sheared(&shown.basis) {
             Pose { origin: seen.origin.core(), ..to }
         } else {
             seen.core()
@@ -257,6 +257,15 @@ impl ColliderInfo {
         let state = server.body_get_direct_state(self.rid)?;
         let arm = point.engine() - state.get_transform().origin;
         Some(RigidState { mass, velocity: state.get_velocity_at_local_position(arm).core() })
+    }
+}
+
+/// Returns `transform` as a pose. Its rotation is the dearest part, and may be that of a `known` one.
+fn pose_like(transform: Transform3D, (known, pose): &(Transform3D, Pose)) -> Pose {
+    if transform.basis == known.basis {
+        Pose { origin: transform.origin.core(), ..*pose }
+    } else {
+        transform.core()
     }
 }
 
