@@ -78,15 +78,15 @@ pub fn inherited_velocity(motion: &Motion) -> Vec3 {
 }
 
 /// A copy of what the abilities leave for the next tick, to compare with a later one.
-pub struct Checkpoint(State);
+pub struct Checkpoint(Box<State>);
 
 impl Abilities {
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint(self.state.clone())
+        Checkpoint(Box::new(self.state.clone()))
     }
 
     pub fn is_unchanged_since(&self, checkpoint: &Checkpoint) -> bool {
-        self.state == checkpoint.0
+        self.state == *checkpoint.0
     }
 
     pub fn rules(&self) -> &Arc<Rules> {

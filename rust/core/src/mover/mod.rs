@@ -30,6 +30,6 @@ mod tolerances;
 pub use advance::Mover;
 pub use contacts::Contacts;
 pub use narrow_phase::{Geometry, HeightField, TriangleMesh};
-pub use platform::{FrameView, Ride, adopt_velocity, are_frames_still};
+pub use platform::{FrameView, Ride, adopt_velocity, ride_in_place};
 pub use report::{Collision, MoveReport, Push, SurfaceKind};
 pub use request::{MoveMode, MoveOutcome, MoveRequest};

@@ -55,6 +55,31 @@ pub fn align(
     sources: &Sources,
     delta: f32,
 ) {
+    align_by(motion, settings, shape, sources, delta, |motion| {
+        grip::choose(SurfaceProbe { world, shape, settings, delta }, motion, sources)
+    });
+}
+
+/// As `align`, with no world to query. It does the same unless `Sources::may_sweep`.
+pub fn align_without_sweep(
+    motion: &mut Motion,
+    settings: &Settings,
+    shape: &CompoundShape,
+    sources: &Sources,
+    delta: f32,
+) {
+    align_by(motion, settings, shape, sources, delta, |_| None);
+}
+
+/// `find_surface` returns the up that the surfaces round the body give.
+fn align_by(
+    motion: &mut Motion,
+    settings: &Settings,
+    shape: &CompoundShape,
+    sources: &Sources,
+    delta: f32,
+    find_surface: impl FnOnce(&mut Motion) -> Option<(Vec3, UpSource)>,
+) {
     let zones = &sources.zones;
     let left_zones = motion.in_zone && !zones.inside;
     (motion.in_zone, motion.dominant_zone) = (zones.inside, zones.dominant);
@@ -69,8 +94,7 @@ pub fn align(
         .unwrap_or(motion.target_up);
     // With no gravity nothing gives an up, and the body turns only when a script asks it to.
     let floats = settings.floats(motion.pull);
-    let chosen =
-        if floats { None } else { choose_up(motion, settings, shape, world, sources, delta) };
+    let chosen = if floats { None } else { choose_up(motion, settings, sources, find_surface) };
     let (target, source) = chosen.unwrap_or((kept, UpSource::Kept));
 
     let surface_aligned = source == UpSource::Surface;
@@ -96,10 +120,8 @@ pub fn align(
 fn choose_up(
     motion: &mut Motion,
     settings: &Settings,
-    shape: &CompoundShape,
-    world: &mut impl World,
     sources: &Sources,
-    delta: f32,
+    find_surface: impl FnOnce(&mut Motion) -> Option<(Vec3, UpSource)>,
 ) -> Option<(Vec3, UpSource)> {
     let zones = &sources.zones;
     if let Some(up) = sources.script {
@@ -109,8 +131,7 @@ fn choose_up(
         return Some((zones.up?, UpSource::Zones(zones.signature)));
     }
     if sources.may_sweep(settings)
-        && let Some(found) =
-            grip::choose(SurfaceProbe { world, shape, settings, delta }, motion, sources)
+        && let Some(found) = find_surface(motion)
     {
         return Some(found);
     }

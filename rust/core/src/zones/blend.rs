@@ -41,6 +41,18 @@ pub struct CarrierSample {
 }
 
 impl ZoneSample {
+    /// The fast path for `blend` of this one sample.
+    #[inline]
+    pub fn alone(&self) -> ZoneReading {
+        let carrier = self.carrier.map(|carrier| Frame { node: self.id, pose: carrier.pose });
+        let mut reading = ZoneReading { inside: true, carrier, ..ZoneReading::default() };
+        if self.field.weight > 0.0 {
+            (reading.dominant, reading.surface) = (Some(self.id), !self.has_up());
+            take_one(&mut reading, self);
+        }
+        reading
+    }
+
     fn hash_into(&self, signature: u32) -> u32 {
         /// An odd number with well-mixed bits.
         const MIX: u32 = 0x9e37_79b1;

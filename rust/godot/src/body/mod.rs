@@ -40,6 +40,18 @@ fn alive(this: &mut Gd<Body>) -> Result<&mut Gd<Body>, Aborted> {
     if this.is_instance_valid() { Ok(this) } else { Err(Aborted) }
 }
 
+/// Runs a `$step` that may call a script, with the guard `$body` of `$this` dropped meanwhile. Most
+/// ticks have no such step, and keep the body bound.
+macro_rules! unbound {
+    ($this:ident, $body:ident, $step:expr) => {{
+        drop($body);
+        let result = $step?;
+        $body = $this.bind_mut();
+        result
+    }};
+}
+use unbound;
+
 /// A character that walks under any gravity: round planets, up walls and across ceilings.
 ///
 /// Give it a CollisionShape3D, then drive it in one of three ways: add a GravityPlayerInput; set

@@ -100,7 +100,7 @@ pub fn find_carrier(this: &mut Gd<Body>) -> Result<(), Aborted> {
     zones::begin_pass();
     // The body's own tracker is left for the tick, which sends its signals.
     let tracker = ZoneTracker::default();
-    let Some(carrier) = tick::read_zones(this, Some((tracker.clone(), query)))?.carrier else {
+    let Some(carrier) = tick::read_zones(this, &tracker, &query)?.carrier else {
         return Ok(());
     };
     tick::remember_zones(&tracker);

@@ -144,7 +144,7 @@ impl BakeJob {
             let centre = pose.place(position);
             let query =
                 ZoneQuery { space, centre, layers: u32::MAX, on_floor: true, dominant: None };
-            let reading = tracker.read(id, &query).0;
+            let reading = tracker.read(id, &query);
             if reading.surface {
                 Up::Surface
             } else {

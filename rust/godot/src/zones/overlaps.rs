@@ -73,7 +73,10 @@ impl Overlaps {
 
     /// Blends the zones that were found. May call their scripts.
     pub fn read(&self, query: &ZoneQuery) -> ZoneReading {
-        self.read_into(query, &mut SampleList::new())
+        match &self.zones[..] {
+            [only] => only.zone_sample(query.centre).map(|it| it.alone()).unwrap_or_default(),
+            _ => self.read_into(query, &mut SampleList::new()),
+        }
     }
 
     /// As `read`, and leaves each zone's sample in `samples`.

@@ -26,6 +26,17 @@ pub struct Membership {
     signalled_dominant: Option<Rc<ZoneCache>>,
 }
 
+impl Membership {
+    #[inline]
+    fn note_reading(&mut self, body: InstanceId, reading: &ZoneReading) {
+        let strongest = reading.dominant.and_then(|id| self.inside.zone(id));
+        if self.dominant.as_ref() != strongest {
+            self.dominant = strongest.cloned();
+        }
+        self.body = Some(body);
+    }
+}
+
 /// The characters that have emitted `zone_entered` for a zone, and not yet `zone_exited`.
 #[derive(Default)]
 pub struct Occupants(RefCell<Vec<Weak<RefCell<Membership>>>>);
@@ -38,29 +49,26 @@ impl PartialEq for ZoneCache {
 }
 
 impl ZoneTracker {
-    /// Also returns whether it called a zone's script, which may have freed the body.
-    pub fn read(&self, body: InstanceId, query: &ZoneQuery) -> (ZoneReading, bool) {
-        let mut membership = self.0.borrow_mut();
-        let Membership { inside, registered, .. } = &mut *membership;
-        inside.find(QueryTarget::Character { body, registered }, query);
-        let scripted = inside.is_scripted();
-        let reading = if scripted {
-            // A script may call the body, so the borrow is released.
-            let inside = inside.clone();
-            drop(membership);
+    /// May call a zone's script, which may call the body or free it.
+    pub fn read(&self, body: InstanceId, query: &ZoneQuery) -> ZoneReading {
+        self.read_unscripted(body, query).unwrap_or_else(|| {
+            let inside = self.0.borrow().inside.clone();
             let reading = inside.read(query);
-            membership = self.0.borrow_mut();
+            self.0.borrow_mut().note_reading(body, &reading);
             reading
-        } else {
-            inside.read(query)
-        };
-        let Membership { inside, dominant, .. } = &mut *membership;
-        let strongest = reading.dominant.and_then(|id| inside.zone(id));
-        if dominant.as_ref() != strongest {
-            *dominant = strongest.cloned();
-        }
-        membership.body = Some(body);
-        (reading, scripted)
+        })
+    }
+
+    /// As `read`, but returns `None` in place of calling a script.
+    #[inline]
+    pub fn read_unscripted(&self, body: InstanceId, query: &ZoneQuery) -> Option<ZoneReading> {
+        let membership = &mut *self.0.borrow_mut();
+        let Membership { inside, registered, .. } = membership;
+        inside.find(QueryTarget::Character { body, registered }, query);
+        (!inside.is_scripted()).then_some(())?;
+        let reading = inside.read(query);
+        membership.note_reading(body, &reading);
+        Some(reading)
     }
 
     /// Whether `next_change` may have anything.

@@ -162,13 +162,22 @@ pub fn adopt_velocity(motion: &mut Motion, velocity: Vec3) {
     }
 }
 
-/// Returns whether riding would return `last` again, and change nothing.
-pub fn are_frames_still(motion: &Motion, last: &Ride, world: &mut impl World) -> bool {
-    let mut current = |reference: &Option<TrackedFrame>| {
-        reference
-            .as_ref()
-            .map(|then| world.platform(then.frame.node).filter(|now| now.is_still_at(&then.frame)))
+/// The fast path for `Mover::ride`, with no parent's move. Returns `None` unless the body's frames
+/// are known to stand still, so that riding changes nothing and makes no query.
+#[inline]
+pub fn ride_in_place(motion: &Motion, world: &mut impl World) -> Option<Ride> {
+    let frames = &motion.frames;
+    (!frames.placed && frames.script_shift == Vec3::ZERO).then_some(())?;
+    let mut find_still = |then: &TrackedFrame| {
+        then.is_settled().then_some(())?;
+        world.platform(then.frame.node).filter(|now| now.is_still_at(&then.frame))
     };
-    current(&motion.frames.platform).flatten().is_some_and(|now| now.collider == last.collider)
-        && current(&motion.frames.carrier) != Some(None)
+    let collider = match &frames.platform {
+        Some(platform) => Some(find_still(platform)?.collider?),
+        None => None,
+    };
+    if let Some(carrier) = &frames.carrier {
+        find_still(carrier)?;
+    }
+    Some(Ride { own_speed: own_speed(motion), collider, ..Ride::NONE })
 }

@@ -200,8 +200,10 @@ impl Scene {
         let delta = self.delta;
         world.step(delta);
         let (ride, last_rotation) = (&Ride::NONE, motion.pose.rotation);
+        let in_place = mover::ride_in_place(motion, world).map(|ride| (ride, *motion));
         let mut ride = Mover { world, shape, settings, contacts, ride, last_rotation }
             .ride(motion, None, delta);
+        assert!(in_place.is_none_or(|fast| fast == (ride, *motion)), "the fast path differs");
         ride.next_carrier =
             self.carrier.map(|node| Frame { node, pose: world.solids[node.0 as usize].pose });
         let (ride, last_rotation) = (&ride, motion.pose.rotation);

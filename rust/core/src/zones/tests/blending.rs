@@ -29,6 +29,18 @@ fn the_order_of_zones_changes_no_bit() {
 }
 
 #[test]
+fn a_zone_alone_reads_as_its_blend() {
+    let carrier = crate::zones::CarrierSample { pose: Default::default(), volume: 8.0 };
+    for case in 0..32 {
+        let [has_up, has_weight, pull_adds, carries, on_floor] =
+            [0, 1, 2, 3, 4].map(|bit| case >> bit & 1 == 1);
+        let plain = zone_sample(3, Vec3::X * f32::from(has_up), f32::from(has_weight));
+        let sample = ZoneSample { pull_adds, carrier: carries.then_some(carrier), ..plain };
+        assert_eq!(sample.alone(), blend(&mut [sample], on_floor, Some(NodeId(1))));
+    }
+}
+
+#[test]
 fn a_near_tie_keeps_the_dominant_zone() {
     let winner = |weight| {
         let mut samples = [zone_sample(1, Vec3::X, 1.0), zone_sample(2, Vec3::Y, weight)];

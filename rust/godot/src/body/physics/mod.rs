@@ -176,9 +176,14 @@ impl Physics {
 
     /// Whether a standing body with no filter would find its frames and surroundings as they were.
     pub fn is_unchanged(&mut self, then: &Surroundings, motion: &Motion, ride: &Ride) -> bool {
-        self.space.as_mut().is_some_and(|space| {
-            mover::are_frames_still(motion, ride, space) && space.is_unchanged(then)
-        })
+        self.ride_in_place(motion).is_some_and(|now| now.collider == ride.collider)
+            && self.space.as_mut().is_some_and(|space| space.is_unchanged(then))
+    }
+
+    /// Returns the ride of a body whose frames stand still. It names no collider, so needs no filter.
+    #[inline]
+    pub fn ride_in_place(&mut self, motion: &Motion) -> Option<Ride> {
+        mover::ride_in_place(motion, self.space.as_mut()?)
     }
 }
 

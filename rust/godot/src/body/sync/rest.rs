@@ -15,7 +15,7 @@ use gravity_core::world::ColliderKind;
 use gravity_core::zones::ZoneReading;
 
 use crate::body::tick::{self, Caller, Tick};
-use crate::body::{Aborted, Body};
+use crate::body::{Aborted, Body, unbound};
 use crate::convert::ToEngine;
 use crate::space::Surroundings;
 
@@ -43,10 +43,10 @@ pub fn take_skipped_count() -> u32 {
 pub fn continues(this: &mut Gd<Body>, tick: Tick) -> Result<bool, Aborted> {
     let mut body = this.bind_mut();
     if body.is_undisturbed(tick) {
-        let query = body.tracked_zone_query();
-        drop(body);
-        let zones = tick::read_zones(this, query)?;
-        body = this.bind_mut();
+        let zones = match body.read_unscripted_zones() {
+            Some(zones) => zones,
+            None => unbound!(this, body, tick::read_own_zones(this)),
+        };
         if body.is_world_unchanged(&zones) {
             body.finish_skipped_tick();
             SKIPPED.set(SKIPPED.get().wrapping_add(1));

@@ -10,7 +10,7 @@ use gravity_core::mover::MoveRequest;
 use super::{Caller, Tick};
 use crate::abilities::{AbilitySet, BodyParts, ScriptCall};
 use crate::body::physics::query_with_filter;
-use crate::body::{Aborted, Body, alive};
+use crate::body::{Aborted, Body, alive, unbound};
 use crate::volumes::{self, VolumeQuery};
 
 /// Callbacks that keep starting one another get this many turns in a tick. The rest waits.
@@ -27,30 +27,21 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<MoveRequest, Aborted> {
     }
     let tick = Tick { delta: tick.delta.max(MIN_DELTA), ..tick };
     let mut body = this.bind_mut();
-    // Runs a step that may call a script. Most ticks have none, and keep the body bound throughout.
-    macro_rules! unbound {
-        ($step:expr) => {{
-            drop(body);
-            let result = $step?;
-            body = this.bind_mut();
-            result
-        }};
-    }
     macro_rules! fit_shape {
         () => {
             if let Some(taller) = body.shrink_to_fit() {
-                unbound!(try_to_grow(this, taller));
+                unbound!(this, body, try_to_grow(this, taller));
             }
         };
     }
 
     if body.abilities.needs_set_up() {
-        unbound!(call_scripts(this, tick.delta, tick.fresh));
+        unbound!(this, body, call_scripts(this, tick.delta, tick.fresh));
         let Body { abilities, log, .. } = &mut *body;
         abilities.check_rules(log);
     }
     let wants_to_stand = body.abilities.begin_tick();
-    let cramped = wants_to_stand && !unbound!(try_to_grow(this, 1.0));
+    let cramped = wants_to_stand && !unbound!(this, body, try_to_grow(this, 1.0));
     if wants_to_stand && !cramped {
         body.abilities.stand_up();
     }
@@ -58,7 +49,7 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<MoveRequest, Aborted> {
     for _ in 0..=MAX_GUARD_CALLS {
         let resolve = |set: &mut AbilitySet, it: BodyParts| set.resolve(it, cramped, tick.fresh);
         let Some((guard, call)) = body.with_abilities(volumes, tick, resolve)? else { break };
-        let allowed = unbound!(ask_guard(this, &call, tick));
+        let allowed = unbound!(this, body, ask_guard(this, &call, tick));
         body.abilities.answer(guard, &call, allowed);
     }
     fit_shape!();
@@ -67,7 +58,7 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<MoveRequest, Aborted> {
         if body.abilities.call_count() == 0 {
             break;
         }
-        unbound!(call_scripts(this, tick.delta, tick.fresh));
+        unbound!(this, body, call_scripts(this, tick.delta, tick.fresh));
         if round < MAX_ROUNDS && body.abilities.has_changes() {
             body.with_abilities(volumes, tick, |abilities, it| {
                 abilities.apply_changes(it, tick.fresh)

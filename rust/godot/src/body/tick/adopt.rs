@@ -24,6 +24,17 @@ pub struct Start {
     pub abilities: Option<Checkpoint>,
 }
 
+impl Start {
+    /// Begins the tick.
+    #[inline]
+    pub fn of(body: &mut Body, tick: Tick) -> Self {
+        let abilities = body.watch_for_rest(tick);
+        body.life.begin_tick();
+        body.last_move.set_ride(Ride::NONE);
+        Self { parent_move: body.take_parent_move(), abilities, motion: *body.motion }
+    }
+}
+
 /// Returns whether the caller may tick the body now.
 #[inline]
 pub fn is_due(body: &mut Body, tick: Tick) -> bool {
@@ -39,16 +50,14 @@ pub fn is_due(body: &mut Body, tick: Tick) -> bool {
     is_due
 }
 
-/// Returns `None` if there is to be no tick after all.
-pub fn run(this: &mut Gd<Body>, tick: Tick) -> Option<Start> {
-    let body = &mut *this.bind_mut();
-    take_writes(body, tick.caller).then_some(())?;
+/// Returns false if there is to be no tick after all.
+#[inline]
+pub fn run(body: &mut Body, tick: Tick) -> bool {
+    if !take_writes(body, tick.caller) {
+        return false;
+    }
     body.refresh();
-    body.physics.shape().filter(|_| body.physics.is_open())?;
-    let abilities = body.watch_for_rest(tick);
-    body.life.begin_tick();
-    body.last_move.set_ride(Ride::NONE);
-    Some(Start { motion: *body.motion, parent_move: body.take_parent_move(), abilities })
+    body.physics.shape().is_some() && body.physics.is_open()
 }
 
 /// Returns false if another peer or the stock solver moves the body.

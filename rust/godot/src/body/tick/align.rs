@@ -8,41 +8,53 @@ use gravity_core::zones::ZoneReading;
 
 use super::{Caller, Tick};
 use crate::body::physics::update_with_filter;
-use crate::body::{Aborted, Body, alive, hooks};
+use crate::body::{Aborted, Body, alive, hooks, unbound};
 use crate::convert::ToCore;
 use crate::identity;
 use crate::zones::{ZoneQuery, ZoneTracker};
 
 /// Returns what the zones said.
 pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<ZoneReading, Aborted> {
-    let (hook, query) = {
-        let mut body = this.bind_mut();
-        (body.gravity_up_hook(), body.tracked_zone_query())
-    };
-    let script = match hook {
-        Some((method, previous)) => hooks::ask_gravity_up(this, &method, previous)?,
+    let mut body = this.bind_mut();
+    let script = match body.gravity_up_hook() {
+        Some((method, last)) => unbound!(this, body, hooks::ask_gravity_up(this, &method, last)),
         None => None,
     };
-    let zones = read_zones(this, query)?;
-    let sources = this.bind_mut().up_sources(script, zones, tick);
+    let zones = match body.read_unscripted_zones() {
+        Some(zones) => zones,
+        None => unbound!(this, body, read_own_zones(this)),
+    };
+    let sources = body.up_sources(script, zones, tick);
+    let Body { motion, settings, physics, .. } = &mut *body;
+    if !sources.may_sweep(settings) {
+        let shape = physics.shape().ok_or(Aborted)?;
+        up::align_without_sweep(motion, settings, shape, &sources, tick.delta);
+        return Ok(zones);
+    }
+    drop(body);
     update_with_filter(this, |scene, motion| {
         up::align(motion, scene.settings, scene.shape, &mut scene.world, &sources, tick.delta);
     })?;
     Ok(zones)
 }
 
-/// A zone's script may be called, so the body has to be unbound.
-#[inline]
+/// Reads the zones that the body is in. It has to be unbound, since their scripts may be called.
+pub fn read_own_zones(this: &mut Gd<Body>) -> Result<ZoneReading, Aborted> {
+    let (tracker, query) = {
+        let body = this.bind();
+        (body.zones.clone(), body.own_zone_query())
+    };
+    query.map_or(Ok(ZoneReading::default()), |query| read_zones(this, &tracker, &query))
+}
+
+/// As `read_own_zones`, for any tracker and query.
 pub fn read_zones(
     this: &mut Gd<Body>,
-    query: Option<(ZoneTracker, ZoneQuery)>,
+    tracker: &ZoneTracker,
+    query: &ZoneQuery,
 ) -> Result<ZoneReading, Aborted> {
-    let Some((tracker, query)) = query else { return Ok(ZoneReading::default()) };
-    let (zones, called_script) = tracker.read(this.instance_id_unchecked(), &query);
-    if called_script {
-        alive(this)?;
-    }
-    Ok(zones)
+    let zones = tracker.read(this.instance_id_unchecked(), query);
+    alive(this).map(|_| zones)
 }
 
 /// Lets a carrier among the tracker's zones be found by its id.
@@ -63,13 +75,20 @@ impl Body {
         Some((method, self.motion.target_up))
     }
 
+    /// As `read_own_zones`, but returns `None` in place of calling a script.
+    #[inline]
+    pub(in crate::body) fn read_unscripted_zones(&self) -> Option<ZoneReading> {
+        let Some(query) = self.own_zone_query() else { return Some(ZoneReading::default()) };
+        self.zones.read_unscripted(self.base().instance_id_unchecked(), &query)
+    }
+
     /// Returns `None` if the body takes no notice of zones, and then it is in none.
-    pub(in crate::body) fn tracked_zone_query(&self) -> Option<(ZoneTracker, ZoneQuery)> {
+    fn own_zone_query(&self) -> Option<ZoneQuery> {
         if !(self.alignment_enabled && self.align_to_zones) {
             self.zones.clear();
             return None;
         }
-        Some((self.zones.clone(), self.zone_query(self.physics.layers())?))
+        self.zone_query(self.physics.layers())
     }
 
     pub(in crate::body) fn zone_query(&self, layers: u32) -> Option<ZoneQuery> {

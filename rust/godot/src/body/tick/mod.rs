@@ -15,7 +15,8 @@ use gravity_core::fault;
 use gravity_core::mover::MoveReport;
 
 pub use self::abilities::set_up_abilities;
-pub use self::align::{read_zones, remember_zones};
+use self::adopt::Start;
+pub use self::align::{read_own_zones, read_zones, remember_zones};
 use super::sync::{replication, rest};
 use super::{Aborted, Body};
 
@@ -37,7 +38,13 @@ pub struct Tick {
 }
 
 fn phases(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
-    let Some(start) = adopt::run(this, tick) else { return skip(this, tick) };
+    let mut body = this.bind_mut();
+    if !adopt::run(&mut body, tick) {
+        drop(body);
+        return skip(this, tick);
+    }
+    let start = Start::of(&mut body, tick);
+    drop(body);
     let mut report = MoveReport::default();
     let rotation = ride::run(this, tick, start.parent_move)?;
     let zones = align::run(this, tick)?;

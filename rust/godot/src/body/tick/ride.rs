@@ -2,11 +2,11 @@
 
 use glam::Quat;
 use godot::prelude::*;
+use gravity_core::math::Displacement;
 
 use super::Tick;
 use crate::body::physics::update_with_filter;
 use crate::body::{Aborted, Body};
-use gravity_core::math::Displacement;
 
 /// Returns the rotation after the ride. The move falls back to it if the later turns do not fit.
 pub fn run(
@@ -14,6 +14,15 @@ pub fn run(
     tick: Tick,
     parent_move: Option<Displacement>,
 ) -> Result<Quat, Aborted> {
+    {
+        let body = &mut *this.bind_mut();
+        if parent_move.is_none()
+            && let Some(ride) = body.physics.ride_in_place(&body.motion)
+        {
+            body.last_move.set_ride(ride);
+            return Ok(body.motion.pose.rotation);
+        }
+    }
     let ride = update_with_filter(this, |scene, motion| {
         scene.with_mover(motion.pose.rotation, |mover| mover.ride(motion, parent_move, tick.delta))
     })?;
