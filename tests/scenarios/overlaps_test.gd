@@ -137,3 +137,28 @@ func test_a_capsule_stops_at_a_slab_that_it_only_just_misses(
 			deepest = maxf(deepest, overlap.deepest(body.transform))
 		body.free()
 	at_most("depth", deepest, 0.04)
+
+
+func sweep_a_capsule_stops_at_a_slab_that_is_moved_into_its_way() -> Array:
+	return [0.005, 0.3]
+
+
+## When the body last looked round, the slab's edges were well out of its way.
+func test_a_capsule_stops_at_a_slab_that_is_moved_into_its_way(degrees: float) -> void:
+	ground()
+	var at := Transform3D(Basis(Vector3.BACK, deg_to_rad(degrees)), Vector3(1.5, 1, 0.5))
+	var size := Vector3(1, 0.1, 1)
+	var slab: Node3D = made("box", at.translated(Vector3.BACK * 2.0), size)
+	var overlap := Overlap.new(shape_named("capsule"))
+	overlap.add_box(at, box_shape(size))
+	await tick(2)
+	stand(Vector3.FORWARD * 0.008, Vector3.UP, {profile = {walk_speed = 8.0}})
+	await tick(2)
+	slab.position += Vector3.FORWARD * 2.0
+	await tick(2)
+	drive(Vector3.RIGHT)
+	var deepest := 0.0
+	for i in 20:
+		await tick()
+		deepest = maxf(deepest, overlap.deepest(body.transform))
+	at_most("depth", deepest, 0.04)

@@ -84,6 +84,24 @@ func test_takes_stairs_of_many_parts(
 	at_most("height at the end", feet().y, 0.1)
 
 
+func sweep_takes_a_bevelled_step() -> Array:
+	return combine([0.03, 0.1, 0.3], [0.15, 1.5, 5.0], [0.0, 50.0])
+
+
+## A foot on a bevel stands as one on an edge does, but its contact moves.
+func test_takes_a_bevelled_step(bevel: float, speed: float, degrees: float) -> void:
+	ground()
+	var corners := [[0.6, 0.0], [0.6, 0.3 - bevel], [0.6 + 0.6 * bevel, 0.3], [9, 0.3], [9, 0]]
+	hull(combine(corners, [-9, 9]).map(func(it): return Vector3(it[0][0], it[0][1], it[1])))
+	_stand_twins(Vector3.ZERO, {profile = {walk_speed = speed}})
+	await settle()
+	var ticks := roundi(1.2 / cos(deg_to_rad(degrees)) / speed / dt) + 5
+	await _walk_together(heading(degrees), ticks)
+	near("height", feet().y, 0.3 + GAP, 0.01)
+	await _walk_together(-heading(degrees), ticks + 20)
+	near("height at the end", feet().y, GAP, 0.01)
+
+
 func sweep_names_each_tile_along_a_wall() -> Array:
 	return MAKES
 
@@ -178,9 +196,8 @@ func test_makes_few_queries(level: String, most: float) -> void:
 	await walk(heading(10.0), 0.2)
 	var before: int = Performance.get_custom_monitor(QUERIES)
 	await tick(100)
-	# On Godot Physics it also looks out for corners that the engine misses: every two metres, and on
-	# every tick near a box that leans.
-	var lookouts := 0 if on_jolt() else 108 if level == "ramp" else 8
+	# On Godot Physics it also looks out, every two metres, for corners that the engine misses.
+	var lookouts := 0 if on_jolt() else 8
 	at_most("queries", Performance.get_custom_monitor(QUERIES) - before, most * 100 + lookouts)
 
 
