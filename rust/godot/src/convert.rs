@@ -62,6 +62,15 @@ impl ToEngine for Pose {
     }
 }
 
+/// Returns `transform` as a pose. Its rotation is the dearest part, and may be that of a `known` one.
+pub fn pose_like(transform: Transform3D, (known, pose): &(Transform3D, Pose)) -> Pose {
+    if transform.basis == known.basis {
+        Pose { origin: transform.origin.core(), ..*pose }
+    } else {
+        transform.core()
+    }
+}
+
 /// As `==`, four numbers at a time. A tick compares several transforms to notice what has moved.
 #[inline]
 pub fn is_same(a: &Transform3D, b: &Transform3D) -> bool {

@@ -1,6 +1,6 @@
 //! What agents share about each region: its mesh with adjacency, and whether it is on the move.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
@@ -12,7 +12,7 @@ use gravity_core::navigation::Surface;
 
 use super::colliders::affine;
 use super::physics_frame;
-use crate::convert::{ToCore, ToEngine};
+use crate::convert::{ToCore, ToEngine, pose_like};
 
 /// For this many ticks after a region's last move, the server may still have it at an old place.
 const SETTLING_TICKS: u64 = 120;
@@ -79,7 +79,10 @@ pub fn build_at_once(region: Rid) {
 /// A region's mesh, in the region's axes but in metres.
 pub struct RegionSurface {
     pub surface: Surface,
-    region: InstanceId,
+    /// It may have been freed.
+    region: Gd<NavigationRegion3D>,
+    /// The region's last transform, and the same as a pose.
+    placed: Cell<(Transform3D, Pose)>,
     /// Packed arrays are copied on write, so this is the mesh's own array until the mesh changes.
     vertices: PackedVector3Array,
     scale: Transform3D,
@@ -106,8 +109,8 @@ impl RegionSurface {
             corners.map(|corner| (scale * corner).core()).collect::<Vec<Vec3>>()
         });
         let surface = Surface::new(outlines);
-        let new =
-            Rc::new(Self { surface, region: id, vertices, scale, still_map: OnceCell::new() });
+        let (region, placed, still_map) = (region.clone(), Cell::default(), OnceCell::new());
+        let new = Rc::new(Self { surface, region, placed, vertices, scale, still_map });
         SURFACES.with_borrow_mut(|surfaces| {
             surfaces.retain(|_, surface| surface.strong_count() > 0);
             surfaces.insert(id, Rc::downgrade(&new));
@@ -115,15 +118,16 @@ impl RegionSurface {
         Some(new)
     }
 
-    pub fn region(&self) -> Option<Gd<NavigationRegion3D>> {
-        Gd::<NavigationRegion3D>::try_from_instance_id(self.region)
-            .ok()
-            .filter(|it| it.is_inside_tree())
+    pub fn region(&self) -> Option<&Gd<NavigationRegion3D>> {
+        Some(&self.region).filter(|it| it.is_instance_valid() && it.is_inside_tree())
     }
 
     /// Where the surface is now, or `None` if its region has gone.
     pub fn pose(&self) -> Option<Pose> {
-        Some(self.region()?.get_global_transform().core())
+        let transform = self.region()?.get_global_transform();
+        let pose = pose_like(transform, &self.placed.get());
+        self.placed.set((transform, pose));
+        Some(pose)
     }
 
     /// Returns a map of just this region and the links under it, in the surface's own space.

@@ -15,7 +15,7 @@ use gravity_core::world::{Collider, ColliderKind, Platform, RigidState};
 
 use super::desync::ColliderDesync;
 use super::peers::Peer;
-use crate::convert::{ToCore, ToEngine, is_same};
+use crate::convert::{ToCore, ToEngine, is_same, pose_like};
 use crate::identity;
 
 /// The engine's copy of a transform differs from the node's by rounding, relative to its size.
@@ -257,15 +257,6 @@ impl ColliderInfo {
         let state = server.body_get_direct_state(self.rid)?;
         let arm = point.engine() - state.get_transform().origin;
         Some(RigidState { mass, velocity: state.get_velocity_at_local_position(arm).core() })
-    }
-}
-
-/// Returns `transform` as a pose. Its rotation is the dearest part, and may be that of a `known` one.
-fn pose_like(transform: Transform3D, (known, pose): &(Transform3D, Pose)) -> Pose {
-    if transform.basis == known.basis {
-        Pose { origin: transform.origin.core(), ..*pose }
-    } else {
-        transform.core()
     }
 }
 

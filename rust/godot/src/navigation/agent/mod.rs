@@ -41,7 +41,8 @@ pub struct GravityNavigationAgent3D {
 
     /// Its parent, while it has one that is a body.
     body: Option<Gd<GravityCharacterBody3D>>,
-    chased: Option<InstanceId>,
+    /// It may have been freed.
+    chased: Option<Gd<Node3D>>,
     path: Option<Path>,
     ridden: Option<Anchor>,
     walker: Walker,
@@ -128,14 +129,15 @@ impl GravityNavigationAgent3D {
     /// Returns [member target].
     #[func]
     fn get_target(&self) -> Option<Gd<Node3D>> {
-        Gd::try_from_instance_id(self.chased?).ok()
+        self.chased.as_ref().filter(|it| it.is_instance_valid()).cloned()
     }
 
     /// Sets [member target].
     #[func]
     fn set_target(&mut self, target: Option<Gd<Node3D>>) {
-        let chased = target.map(|target| target.instance_id_unchecked());
-        if std::mem::replace(&mut self.chased, chased) != chased {
+        let id = |node: &Option<Gd<Node3D>>| node.as_ref().map(Gd::instance_id_unchecked);
+        if id(&self.chased) != id(&target) {
+            self.chased = target;
             self.log_once.forget("target");
             self.abandon();
         }

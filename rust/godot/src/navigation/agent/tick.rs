@@ -37,8 +37,9 @@ impl GravityNavigationAgent3D {
     }
 
     pub(super) fn tick(&mut self) {
-        let Some(body) = self.body.clone() else { return self.error("body", NO_BODY) };
-        let Some(stance) = self.walker.stance(&body) else { return self.stand() };
+        let Some(body) = &self.body else { return self.error("body", NO_BODY) };
+        let Some(stance) = self.walker.stance(body) else { return self.stand() };
+        let body = body.clone();
         let delta = self.base().get_physics_process_delta_time() as f32;
         self.path_age += delta;
         // Asking clears the flag. Godot's agent would search in every tick while any region moves.
@@ -69,7 +70,7 @@ impl GravityNavigationAgent3D {
 
     /// Returns where the target is, and gives up on one that has gone.
     fn chased_position(&mut self) -> Option<Vec3> {
-        self.chased?;
+        self.chased.as_ref()?;
         let Some(target) = self.get_target() else {
             let message =
                 "Its target was freed, so it has stopped. Clear target before freeing it.";
@@ -233,8 +234,8 @@ impl GravityNavigationAgent3D {
         }
     }
 
-    fn set_intent(&self, intent: Vec3) {
-        if let Some(mut body) = self.body.clone() {
+    fn set_intent(&mut self, intent: Vec3) {
+        if let Some(body) = &mut self.body {
             body.bind_mut().set_move_intent(intent.engine());
         }
     }

@@ -152,7 +152,10 @@ fn keep_on_mesh(path: &Path, stance: Stance, ahead: Vec3, velocity: Vec3) -> Vec
         return velocity;
     };
     let probe = stance.feet + way * SWERVE_PROBE;
-    match path.closest_point(probe, 3.0 * SWERVE_PROBE) {
+    // The probe is mostly on the mesh, where a short search is much quicker.
+    let closest =
+        [0.5, 3.0].into_iter().find_map(|it| path.closest_point(probe, it * SWERVE_PROBE));
+    match closest {
         Some(closest) => {
             let allowed = planar(closest - stance.feet, stance.up) / SWERVE_PROBE;
             // The mesh ends at an outer edge as seen from here, so going on is always allowed.
