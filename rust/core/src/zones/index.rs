@@ -10,6 +10,9 @@ use super::bounds::Bounds;
 /// notice that it has come nearer since its bounds were last set.
 const MARGIN: f32 = 1.0;
 
+/// A moving item's place in the tree reaches this much further ahead of it, in metres.
+const LEAD: f32 = 4.0;
+
 /// A tree of fewer items is shallow however it grew.
 const MIN_REBUILT: usize = 32;
 
@@ -24,6 +27,8 @@ struct Entry<T> {
     item: T,
     /// Looser than the item's bounds, so that small moves leave the tree alone.
     fat_bounds: Bounds,
+    /// The item was last seen creeping out of its fat bounds, so they reach ahead of it.
+    leads: bool,
 }
 
 pub struct SpatialIndex<T> {
@@ -52,7 +57,7 @@ impl<T> SpatialIndex<T> {
             self.entries.push(None);
             self.entries.len() as u32 - 1
         });
-        self.entries[slot as usize] = Some(Entry { item, fat_bounds: Bounds::EMPTY });
+        self.entries[slot as usize] = Some(Entry { item, fat_bounds: Bounds::EMPTY, leads: false });
         self.set_bounds(Slot(slot), bounds);
         Slot(slot)
     }
@@ -67,11 +72,20 @@ impl<T> SpatialIndex<T> {
     pub fn set_bounds(&mut self, Slot(slot): Slot, bounds: Bounds) {
         let Some(entry) = &mut self.entries[slot as usize] else { return };
         let fits = entry.fat_bounds.encloses(&bounds.grown(MARGIN));
-        if fits && bounds.grown(3.0 * MARGIN).encloses(&entry.fat_bounds) {
+        let slack = 3.0 * MARGIN + if entry.leads { LEAD } else { 0.0 };
+        if fits && bounds.grown(slack).encloses(&entry.fat_bounds) {
             return;
         }
-        let fat_bounds = bounds.grown(2.0 * MARGIN);
+        entry.leads = entry.fat_bounds.encloses(&bounds)
+            && bounds.grown(slack + MARGIN).encloses(&entry.fat_bounds);
+        let grown = bounds.grown(2.0 * MARGIN);
+        let fat_bounds = if entry.leads { with_lead(grown, entry.fat_bounds) } else { grown };
         entry.fat_bounds = fat_bounds;
+        self.relink(slot, fat_bounds);
+    }
+
+    #[cold]
+    fn relink(&mut self, slot: u32, fat_bounds: Bounds) {
         self.unlink(slot);
         if fits_tree(&fat_bounds) {
             self.tree.insert(to_aabb(&fat_bounds), slot);
@@ -118,6 +132,12 @@ impl<T> SpatialIndex<T> {
             self.tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
         }
     }
+}
+
+/// Returns the bounds stretched away from where they `were`.
+fn with_lead(Bounds { min, max }: Bounds, were: Bounds) -> Bounds {
+    let lead = (min + max - were.min - were.max).normalize_or_zero() * LEAD;
+    Bounds { min: min + lead.min(Vec3::ZERO), max: max + lead.max(Vec3::ZERO) }
 }
 
 /// The tree compares the volumes of boxes, which must not overflow.

@@ -31,6 +31,11 @@ impl Placement {
         inverse.is_finite().then_some(Self { basis, inverse, origin })
     }
 
+    /// Returns it moved to `origin`, or `None` if that is not finite.
+    pub fn at(&self, origin: Vec3) -> Option<Self> {
+        origin.is_finite().then_some(Self { origin, ..*self })
+    }
+
     pub fn point_to_local(&self, parent: Vec3) -> Vec3 {
         self.inverse * (parent - self.origin)
     }

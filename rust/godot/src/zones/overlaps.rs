@@ -59,7 +59,9 @@ impl Overlaps {
                 self.zones.push(cache.clone());
             }
         }
-        self.zones.sort_unstable_by_key(|cache| cache.data().id);
+        if self.zones.len() > 1 {
+            self.zones.sort_unstable_by_key(|cache| cache.data().id);
+        }
     }
 
     pub fn is_scripted(&self) -> bool {

@@ -10,7 +10,7 @@ use gravity_core::zones::{PlacedShape, Placement, ZoneShape};
 use super::shared_shapes::SharedShape;
 pub use super::watch::OnChange;
 use super::watch::Watched;
-use crate::convert::ToCore;
+use crate::convert::{ToCore, is_same};
 
 pub fn placement(transform: Transform3D) -> Option<Placement> {
     let [x, y, z] = transform.basis.to_cols().map(|column| column.core().into());
@@ -89,7 +89,7 @@ impl ShapeUpdate<'_> {
             slot.shape = slot.shared.get();
             self.changed = true;
         }
-        self.changed |= (slot.transform, slot.disabled) != (transform, disabled);
+        self.changed |= !is_same(&slot.transform, &transform) || slot.disabled != disabled;
         (slot.transform, slot.disabled) = (transform, disabled);
     }
 

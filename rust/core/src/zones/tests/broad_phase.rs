@@ -37,3 +37,27 @@ fn the_index_finds_what_a_list_would_and_little_else() {
         assert_eq!(index.is_empty(), list.is_empty());
     }
 }
+
+#[test]
+fn the_index_keeps_up_with_items_that_travel() {
+    let mut rng = Rng::with_seed(8);
+    let mut index = SpatialIndex::default();
+    let bounds = |centre| Bounds::around(centre, Vec3::splat(2.0));
+    let mut items: Vec<_> = (0..20)
+        .map(|item| (within(&mut rng, 10.0), within(&mut rng, 0.3), item))
+        .map(|(centre, step, item)| (centre, step, index.insert(item, bounds(centre))))
+        .collect();
+    for tick in 0..600 {
+        for (centre, step, slot) in &mut items {
+            *centre += if tick / 50 % 2 == 0 { *step } else { -*step };
+            index.set_bounds(*slot, bounds(*centre));
+        }
+        let point = items[tick % items.len()].0 + within(&mut rng, 4.0);
+        let mut found = Vec::new();
+        index.near(point, |item| found.push(*item));
+        for (item, (centre, ..)) in items.iter().enumerate() {
+            let [must, may] = [0.99, 7.01].map(|by| bounds(*centre).grown(by).contains(point));
+            assert!((must..=may).contains(&found.contains(&item)), "tick {tick}");
+        }
+    }
+}

@@ -17,7 +17,7 @@ use crate::zones::{GravityZone3D, clock};
 impl ZoneCache {
     /// A cheaper check than `refresh`, for a zone in the tree.
     pub fn has_moved(&self) -> bool {
-        self.node.get_global_transform() != self.data().transform
+        !is_same(&self.node.get_global_transform(), &self.data().transform)
     }
 
     /// The fast path for a zone in the tree that has only moved. Returns `None` if it needs a full
@@ -58,7 +58,7 @@ impl ZoneCache {
 
         let transform =
             if data.in_tree { self.node.get_global_transform() } else { self.node.get_transform() };
-        let moved = edited || transform != data.transform;
+        let moved = edited || !is_same(&transform, &data.transform);
         let reshaped = self.read_volume(data);
         if moved || reshaped {
             data.set_transform(transform, edited);
@@ -144,10 +144,12 @@ fn has_scripted_field(node: &Gd<Area3D>) -> bool {
 
 impl ZoneData {
     fn set_transform(&mut self, transform: Transform3D, is_edited: bool) {
-        // A zone that has only travelled keeps its rotation, which is the dearest part to read.
+        // A zone that has only travelled keeps its rotation and its inverse, which are the dearest parts.
         let has_turned =
             is_edited || !self.has_valid_transform || transform.basis != self.transform.basis;
-        let placement = placement(transform);
+        let origin = transform.origin.core();
+        let placement =
+            if has_turned { placement(transform) } else { self.zone.placement.at(origin) };
         (self.transform, self.has_valid_transform) = (transform, placement.is_some());
         self.zone.placement = placement.unwrap_or_default();
         self.carrier = None;
@@ -155,7 +157,7 @@ impl ZoneData {
             let pose = if has_turned {
                 transform.core()
             } else {
-                Pose { origin: transform.origin.core(), ..self.history.latest() }
+                Pose { origin, ..self.history.latest() }
             };
             self.history.record(clock::tick(), pose);
             if self.carries {
