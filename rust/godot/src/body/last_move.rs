@@ -24,7 +24,8 @@ pub struct LastMove {
     /// `collisions` as Godot's own objects, made when a script first asks for them.
     slides: Option<ThinVec<Gd<KinematicCollision3D>>>,
     step_offset: f32,
-    cut: Cut,
+    /// Most bodies never have one.
+    cut: Option<Box<Cut>>,
 }
 
 impl Default for LastMove {
@@ -35,7 +36,7 @@ impl Default for LastMove {
             collisions: SmallVec::new(),
             slides: None,
             step_offset: 0.0,
-            cut: Cut::default(),
+            cut: None,
         }
     }
 }
@@ -50,11 +51,11 @@ impl LastMove {
     }
 
     pub fn note_cut(&mut self, turn: Quat, travel: Vec3) {
-        self.cut = Cut { count: self.cut.count.wrapping_add(1), turn, travel };
+        self.cut = Some(Box::new(Cut { count: self.cut().count.wrapping_add(1), turn, travel }));
     }
 
     pub fn cut(&self) -> Cut {
-        self.cut
+        self.cut.as_deref().copied().unwrap_or_default()
     }
 
     pub fn record(&mut self, report: &MoveReport, delta: f32, fresh: bool) {

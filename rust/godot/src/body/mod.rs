@@ -250,7 +250,7 @@ pub struct GravityCharacterBody3D {
     sent: signals::SentSignals,
     life: lifecycle::Lifecycle,
     log: ObjectLog,
-    mover: std::cell::OnceCell<Gd<GravityMover3D>>,
+    mover: std::cell::OnceCell<Box<Gd<GravityMover3D>>>,
     base: Base<CharacterBody3D>,
 }
 

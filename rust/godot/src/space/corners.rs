@@ -20,10 +20,10 @@ use crate::convert::is_same;
 
 /// How far beyond its shape a body looks out, in metres.
 pub const LOOKOUT: f32 = 3.0;
-/// It looks again after going this far, or after this many queries. That leaves a metre for a shape
+/// It looks again after going this far, or after this many fresh ticks. That leaves a metre for a shape
 /// to come nearer by.
 const MAX_TRAVEL: f32 = 2.0;
-const MAX_QUERIES: u8 = 30;
+const MAX_TICKS: u8 = 30;
 /// The engine's 1°, with room for a box to turn between looks.
 const PARALLEL_SIN: f32 = 0.05;
 /// How far a box may be moved or resized within its body between looks, in metres.
@@ -33,7 +33,7 @@ const EDIT_SLACK: f32 = 0.2;
 #[derive(Default)]
 pub struct Lookout {
     from: Vec3,
-    queries_left: u8,
+    ticks_left: u8,
     sees_hull: bool,
     /// How many shapes the last look found. The next makes room for as many.
     count: u16,
@@ -55,12 +55,16 @@ struct BoxPlace {
 }
 
 impl Lookout {
+    /// Counts a fresh tick.
+    pub fn age(&mut self) {
+        self.ticks_left = self.ticks_left.saturating_sub(1);
+    }
+
     /// Adds to the engine's `pairs` for a capsule.
     pub fn add_missed(&mut self, mut query: ExactQuery, pairs: &mut Vec<ContactPair>) {
-        if self.queries_left == 0 || query.pose.origin.distance(self.from) > MAX_TRAVEL {
+        if self.ticks_left == 0 || query.pose.origin.distance(self.from) > MAX_TRAVEL {
             self.look(&mut query);
         }
-        self.queries_left -= 1;
         let (capsule, pose) = (&query.part.of, query.pose);
         if !self.sees_hull && !self.boxes.iter().any(|it| it.may_be_missed(capsule, &pose)) {
             return;
@@ -82,7 +86,7 @@ impl Lookout {
     }
 
     fn look(&mut self, query: &mut ExactQuery) {
-        (self.from, self.queries_left, self.sees_hull) = (query.pose.origin, MAX_QUERIES, false);
+        (self.from, self.ticks_left, self.sees_hull) = (query.pose.origin, MAX_TICKS, false);
         self.boxes.clear();
         let shapes = query.find_shapes(query.part.lookout_ball, self.count.into());
         self.count = shapes.len() as u16;

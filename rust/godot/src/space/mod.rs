@@ -140,6 +140,10 @@ impl Space {
         self.use_shapes(shapes);
     }
 
+    pub fn note_fresh_tick(&mut self) {
+        self.lookout.age();
+    }
+
     /// Tells the physics server where the body is to be after its next step.
     pub fn set_server_transform(&mut self, transform: Transform3D) {
         self.server.body_set_state(self.own, BodyState::TRANSFORM, &transform.to_variant());

@@ -90,6 +90,10 @@ pub fn find(body: &VolumeQuery) -> NearbyVolumes {
     if !wanted || SCAN.get() == Scan::NoVolumes {
         return NearbyVolumes::default();
     }
+    search(body)
+}
+
+fn search(body: &VolumeQuery) -> NearbyVolumes {
     REGISTRY
         .with_borrow_mut(|registry| {
             let registry = registry.get_or_insert_with(Registry::new);
@@ -98,7 +102,7 @@ pub fn find(body: &VolumeQuery) -> NearbyVolumes {
                 let none = registry.nodes.is_empty();
                 SCAN.set(if none { Scan::NoVolumes } else { Scan::Volumes });
             }
-            registry.locate(body)
+            (!registry.nodes.is_empty()).then(|| registry.locate(body))?
         })
         .unwrap_or_default()
 }

@@ -213,7 +213,7 @@ impl GravityCharacterBody3D {
 
     #[func]
     pub fn get_gravity_mover(&self) -> Option<Gd<GravityMover3D>> {
-        Some(self.mover.get_or_init(|| GravityMover3D::of(self.to_gd())).clone())
+        Some(Gd::clone(self.mover.get_or_init(|| Box::new(GravityMover3D::of(self.to_gd())))))
     }
 
     #[func]

@@ -26,7 +26,7 @@ pub struct Physics {
     space: Option<Space>,
     filter: Filter,
     /// A child that this body lends to its world, if no other has.
-    ray: Option<Gd<RayCast3D>>,
+    ray: Option<Box<Gd<RayCast3D>>>,
     /// The server has the body ahead of its node.
     leads: bool,
 }
@@ -45,8 +45,8 @@ impl Physics {
             self.space.as_mut()?.use_shapes(&self.shapes);
         }
         self.space.as_ref()?.needs_ray().then(|| {
-            let own = self.ray.take().filter(Gd::is_instance_valid);
-            self.ray.insert(own.unwrap_or_else(new_ray)).clone()
+            let own = self.ray.take().filter(|ray| ray.is_instance_valid());
+            Gd::clone(self.ray.insert(own.unwrap_or_else(|| Box::new(new_ray()))))
         })
     }
 
@@ -123,6 +123,11 @@ impl Physics {
     /// Whether the frame's node is somewhere else now.
     pub fn has_moved(&self, frame: &Frame) -> bool {
         self.space.as_ref().is_some_and(|space| space.has_moved(frame))
+    }
+
+    /// Time has passed in the world, as it does not in a replay.
+    pub fn note_fresh_tick(&mut self) {
+        self.space.iter_mut().for_each(Space::note_fresh_tick);
     }
 
     /// Has the engine step the body, which stands at `transform`, though it has not moved.

@@ -115,6 +115,11 @@ impl NodeSync {
         })
     }
 
+    /// Whether the node had this global basis when it was last read or written.
+    pub fn has_basis(&self, basis: Basis) -> bool {
+        self.written.as_ref().is_some_and(|it| it.global.basis == basis)
+    }
+
     /// Returns `motion` with the node's changes in it, and the values that it then agrees with.
     pub fn read(&self, node: &NodeRef, motion: &Motion, options: ReadOptions) -> (Motion, Written) {
         let ReadOptions { aligns, physics, log } = options;
@@ -215,7 +220,9 @@ impl NodeSync {
     }
 
     pub fn set_written(&mut self, written: Written) {
-        self.has_new_parent &= self.written.is_some_and(|old| old.global == written.global);
+        if self.has_new_parent {
+            self.has_new_parent = self.written.is_some_and(|old| old.global == written.global);
+        }
         self.written = Some(written);
     }
 

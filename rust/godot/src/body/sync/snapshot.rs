@@ -63,7 +63,7 @@ impl Body {
     /// An ability's script may read the node's basis, and has to find the same bits in a tick as in
     /// its replay, where a restore has written them.
     pub(in crate::body) fn match_restored_basis(&mut self) {
-        if self.base().get_global_basis() != self.motion.pose.rotation.engine() {
+        if !self.sync.node.has_basis(self.motion.pose.rotation.engine()) {
             self.sync.node.invalidate();
             self.write_node();
         }

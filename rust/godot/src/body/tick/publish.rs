@@ -57,6 +57,7 @@ fn publish_to_engine(body: &mut Body, tick: Tick, report: &MoveReport) {
     }
     body.write_node();
     body.physics.apply_pushes(&report.pushes, &ride, || body.zones.pulling_body());
+    body.physics.note_fresh_tick();
     body.mirror_floor_flag();
     // A rollback places bodies in the server itself.
     if tick.caller != Caller::SimulateTick {
