@@ -162,3 +162,21 @@ func test_a_capsule_stops_at_a_slab_that_is_moved_into_its_way(degrees: float) -
 		await tick()
 		deepest = maxf(deepest, overlap.deepest(body.transform))
 	at_most("depth", deepest, 0.04)
+
+
+func test_a_capsule_stops_at_a_slab_that_came_while_it_rested() -> void:
+	ground()
+	stand(Vector3.FORWARD * 0.008, Vector3.UP, {profile = {walk_speed = 8.0}})
+	await seconds(0.5)
+	var at := Transform3D(Basis(Vector3.BACK, deg_to_rad(0.3)), Vector3(1.5, 1, 0.5))
+	var size := Vector3(1, 0.1, 1)
+	made("hull", at, size)
+	var overlap := Overlap.new(shape_named("capsule"))
+	overlap.add_box(at, box_shape(size))
+	await seconds(0.6)
+	drive(Vector3.RIGHT)
+	var deepest := 0.0
+	for i in 20:
+		await tick()
+		deepest = maxf(deepest, overlap.deepest(body.transform))
+	at_most("depth", deepest, 0.04)

@@ -42,44 +42,58 @@ fn name_at<'a>(index: usize, standard: &[&'static str], spell: impl FnOnce() -> 
     Name(standard.get(index).map_or_else(|| spell().to_owned().into(), |&name| name.into()))
 }
 
+/// `for_each` is much quicker than `collect` on the nested iterator of a mask.
 fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut items: Vec<T> = items.collect();
-    items.sort_unstable();
-    items
+    let mut list = Vec::with_capacity(4);
+    items.for_each(|item| list.push(item));
+    list.sort_unstable();
+    list
 }
 
 impl Abilities {
     /// `memories` is left for the engine to fill.
     pub fn save(&self) -> Saved {
         let state = &self.state;
-        let name = |label: Label| name_at(label.index(), STANDARD_NAMES, || self.name(label));
-        let names = |mask: Mask| {
-            if mask == Mask::EMPTY { Vec::new() } else { sorted(mask.iter().map(name)) }
-        };
-        let actions = |set: Actions| {
-            if set == 0 {
-                return Vec::new();
-            }
-            let all = self.rules.action_names().enumerate();
-            let chosen =
-                all.take_while(|(bit, _)| set >> bit != 0).filter(|(bit, _)| set >> bit & 1 != 0);
-            sorted(chosen.map(|(bit, text)| name_at(bit, &STANDARD_ACTIONS, || text)))
-        };
+        let name = |label: Label| self.saved_name(label);
         let gripping = state.active.has(Label::CLIMBING) || state.active.has(Label::SITTING);
         Saved {
-            active: names(state.active),
-            suspended: names(state.suspended),
-            forced: names(state.forced),
-            latched: names(state.latched),
-            labels: names(state.labels),
+            active: self.saved_names(state.active),
+            suspended: self.saved_names(state.suspended),
+            forced: self.saved_names(state.forced),
+            latched: self.saved_names(state.latched),
+            labels: self.saved_names(state.labels),
             timers_usec: sorted(state.timers.iter().map(|(label, left)| (name(label), left))),
-            held: actions(state.held),
-            pressed: actions(state.pressed),
+            held: self.saved_actions(state.held),
+            pressed: self.saved_actions(state.pressed),
             pending: state.pending.iter().map(|&(change, label)| (change, name(label))).collect(),
             standard: Memory { grip: state.memory.grip.filter(|_| gripping), ..state.memory },
             reported: name(state.reported),
             memories: Vec::new(),
         }
+    }
+
+    fn saved_name(&self, label: Label) -> Name {
+        name_at(label.index(), STANDARD_NAMES, || self.name(label))
+    }
+
+    /// Most sets are empty, and a rollback saves them on every tick.
+    #[inline]
+    fn saved_names(&self, mask: Mask) -> Vec<Name> {
+        if mask == Mask::EMPTY {
+            return Vec::new();
+        }
+        sorted(mask.iter().map(|label| self.saved_name(label)))
+    }
+
+    #[inline]
+    fn saved_actions(&self, set: Actions) -> Vec<Name> {
+        if set == 0 {
+            return Vec::new();
+        }
+        let all = self.rules.action_names().enumerate();
+        let chosen =
+            all.take_while(|(bit, _)| set >> bit != 0).filter(|(bit, _)| set >> bit & 1 != 0);
+        sorted(chosen.map(|(bit, text)| name_at(bit, &STANDARD_ACTIONS, || text)))
     }
 
     /// Changes nothing if it returns an error, which names the key at fault.

@@ -109,7 +109,7 @@ impl<W: World> Mover<'_, W> {
         let end = if request.mode == MoveMode::Held {
             end
         } else {
-            refuse_deeper(cx, end, start, start_ground)
+            revert_if_deeper(cx, end, start, start_ground)
         };
 
         let moved = settings.unlocked(end.centre - start);
@@ -163,9 +163,10 @@ fn move_shape(
     }
 }
 
-/// Takes back a move that has left a flat part deeper in the level than it began, as one can that
-/// runs out of queries in a tight corner. What overlap is left is reported, so that a turn waits.
-fn refuse_deeper(
+/// Takes back a move that has left a box, cylinder or hull deeper in the level than it began, as one
+/// can that runs out of queries in a tight corner. What overlap is left is reported, so that a turn
+/// waits.
+fn revert_if_deeper(
     cx: &mut MoveContext<impl World>,
     end: MoveEnd,
     start: Vec3,

@@ -37,10 +37,11 @@ pub struct Touching {
     ceiling: bool,
 }
 
-/// What clipping the velocity changes, as it was before an attempt that may be given up.
+/// The move as it was before an attempt that may be given up.
 pub struct Checkpoint {
-    velocity: Vec3,
-    knock: f32,
+    progress: Progress,
+    touching: Touching,
+    report: MoveReport,
 }
 
 impl<'a, W: World> MoveContext<'a, W> {
@@ -86,21 +87,12 @@ impl<'a, W: World> MoveContext<'a, W> {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { velocity: self.progress.velocity, knock: self.report.outcome.knock }
+        Checkpoint { progress: self.progress, touching: self.touching, report: self.report.clone() }
     }
 
     pub fn roll_back(&mut self, to: &Checkpoint) {
-        (self.progress.velocity, self.report.outcome.knock) = (to.velocity, to.knock);
-    }
-
-    /// Runs `work`, and takes back all that it did to the move if it returns `None`.
-    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let before = (self.progress, self.touching, self.report.clone());
-        let result = work(self);
-        if result.is_none() {
-            (self.progress, self.touching, *self.report) = before;
-        }
-        result
+        (self.progress, self.touching) = (to.progress, to.touching);
+        self.report.clone_from(&to.report);
     }
 
     /// Returns whether another substep follows.

@@ -44,7 +44,7 @@ pub struct MoveReport {
     /// In the order in which they happened.
     pub collisions: ArrayVec<Collision, MAX_COLLISIONS>,
     pub pushes: ArrayVec<Push, 4>,
-    /// Height gained from steps and snaps, beyond what the slope explains.
+    /// How far the body itself rose in this move, beyond what the slope explains. A camera smooths it.
     pub step_lift: f32,
     /// How far the body still penetrates something, because there was no room.
     pub overlap: f32,

@@ -38,7 +38,7 @@ impl Default for MoveRequest {
 pub struct MoveOutcome {
     /// The impact speed and the fall height, if it landed.
     pub landed: Option<(f32, f32)>,
-    /// The height of a step taken: negative for one down.
+    /// The whole height of a step, in the move in which it first holds the body up. Negative is down.
     pub stepped: Option<f32>,
     /// The speed that walls, ceilings and the landing took away, in m/s.
     pub knock: f32,

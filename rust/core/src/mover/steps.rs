@@ -33,21 +33,27 @@ impl StepTop {
     }
 }
 
-/// Gives a steep contact its role: a wall, or a step up to `max_step` above `last`. Returns true if
-/// that reordered the contacts, so that the caller's loop has to start again.
+/// Whether indices of contacts are still valid.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    Kept,
+    Changed,
+}
+
+/// Gives a steep contact its role: a wall, or a step up to `max_step` above `last`.
 pub fn classify(
     query: &mut ContactQuery<impl World>,
     index: usize,
     last: &Floor,
     max_step: f32,
-) -> bool {
+) -> Order {
     query.identify_collider(index);
     query.set_role(index, Role::Wall);
     let (contact, up) = (query.contact(index), query.up());
-    let Some(outward) = direction(planar(contact.normal, up)) else { return false };
+    let Some(outward) = direction(planar(contact.normal, up)) else { return Order::Kept };
     let known = query.known_step(&contact).map(StepTop::tread);
     let Some(top) = known.or_else(|| find_step(query, &contact, outward, last, max_step)) else {
-        return false;
+        return Order::Kept;
     };
     let tread_normal = top.normal(up);
 
@@ -57,10 +63,10 @@ pub fn classify(
     let is_on_bevel = !top.is_tread || (is_flat && contact.face_normal.is_some());
     if contact.normal.dot(up) > RISER_COS && is_on_bevel {
         query.set_role(index, Role::Bump { top: top.hit.point });
-        false
+        Order::Kept
     } else if is_flat && is_step_up && query.penetration(&contact) <= query.character().noise() {
         query.set_role(index, Role::StepAhead);
-        false
+        Order::Kept
     } else {
         query.set_role(index, Role::StepEdge { tread_normal });
         move_contact_to_edge(query, index, top.hit.point, tread_normal)
@@ -164,19 +170,19 @@ fn find_top(
     let offset = contact.point - last.point;
     let height = offset.dot(up).min(offset.dot(last.normal) / last.normal.dot(up));
     let height_left = max_step.max(MIN_STEP_HEIGHT) + STEP_ALLOWANCE - height;
-    // With no collider at its point, the contact is a riser's plane extended above its tread.
+    // It is too high, unless no collider is there: an engine may extend a riser above its tread.
     if height_left < 0.0 && contact.collider.is_some() {
         return None;
     }
     let min_width = TREAD_INSET.max(character.settings().step_min_width(shape));
     // A bevel may go on rising until it reaches the step height.
     let bevel_run = contact.normal.dot(up) / contact.normal.dot(outward) * height_left;
-    let depth = min_width.max(bevel_run.min(shape.width) + TREAD_INSET);
-    let drop = max_step + character.snap_length() + shape.radius;
+    let tread_depth = min_width.max(bevel_run.min(shape.width) + TREAD_INSET);
+    let ray_length = max_step + character.snap_length() + shape.radius;
 
     let above = contact.point + up * (height_left + STEP_ALLOWANCE);
-    let open_depth = open_depth(query, above, outward, depth, min_width)?;
-    let near = query.ray_down(above - outward * TREAD_INSET, drop);
+    let open_depth = open_depth(query, above, outward, tread_depth, min_width)?;
+    let near = query.ray_down(above - outward * TREAD_INSET, ray_length);
     // Something real that hangs above the ground is no step, however low it hangs.
     let tread = near.filter(|near| {
         query.character().is_walkable(near.normal)
@@ -187,8 +193,9 @@ fn find_top(
         // The body is on this edge already, or is coming down to it.
         return Some(top);
     }
-    let inset = if tread.is_some() { min_width - STEP_ALLOWANCE } else { depth };
-    let far = query.ray_down(above - outward * inset.min(open_depth - STEP_ALLOWANCE), drop)?;
+    let inset = if tread.is_some() { min_width - STEP_ALLOWANCE } else { tread_depth };
+    let far =
+        query.ray_down(above - outward * inset.min(open_depth - STEP_ALLOWANCE), ray_length)?;
     match tread {
         Some(hit) => {
             is_wide_tread(query.character(), last, &hit, &far).then_some(StepTop::tread(hit))
@@ -246,26 +253,26 @@ fn crest_of_bump(
     (levels_off && is_solid && height(&crest) > -MIN_STEP_HEIGHT).then_some(crest)
 }
 
-/// Puts a contact on the edge of the tread through `top`, and returns whether it was elsewhere.
+/// Puts a contact on the edge of the tread through `top`.
 /// A flat foot has to be above all of the edge, and a round one rolls over it.
 fn move_contact_to_edge(
     query: &mut ContactQuery<impl World>,
     index: usize,
     top: Vec3,
     tread_normal: Vec3,
-) -> bool {
+) -> Order {
     let (contact, up) = (query.contact(index), query.up());
     let part = query.part(contact.part);
     let below_edge = (top - contact.point).dot(tread_normal) / tread_normal.dot(up);
     let point = contact.point + up * below_edge;
     let is_at_edge = below_edge.abs() < MIN_STEP_HEIGHT && contact.normal.dot(up) > RISER_COS;
     let (normal, distance) = match part.to_spine(point) {
-        Some(_) if is_at_edge => return false,
+        Some(_) if is_at_edge => return Order::Kept,
         Some((to_spine, radius)) => {
             (direction(to_spine).unwrap_or(tread_normal), to_spine.length() - radius)
         }
         None => (up, part.distance_to_plane(point, up)),
     };
     query.replace_contact(index, Contact { point, normal, distance, ..contact });
-    true
+    Order::Changed
 }

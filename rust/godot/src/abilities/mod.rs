@@ -16,6 +16,7 @@ use std::collections::VecDeque;
 
 use godot::prelude::*;
 use gravity_core::abilities::{Abilities, Change, Checkpoint, Intent, Label};
+use thin_vec::ThinVec;
 
 pub use self::ability::GravityAbility;
 pub use self::instance::ScriptCall;
@@ -46,7 +47,7 @@ pub struct AbilitySet {
     calls: VecDeque<ScriptCall>,
     /// A callback is running.
     calling: bool,
-    events: VecDeque<AbilityEvent>,
+    events: ThinVec<AbilityEvent>,
     /// The state that `movement_state_changed` last reported. `None` is idle, as it is at first.
     sent_state: Option<Box<str>>,
     /// The reported label, and the roster's revision, under which `sent_state` was last found right.
@@ -89,10 +90,10 @@ impl AbilitySet {
     }
 
     pub fn next_event(&mut self) -> Option<AbilityEvent> {
-        let event = self.events.pop_front();
+        let event = (!self.events.is_empty()).then(|| self.events.remove(0));
         if self.events.is_empty() {
             // Kept, the queue's room would be over a hundred bytes of every body.
-            self.events.shrink_to_fit();
+            self.events = ThinVec::new();
         }
         event
     }

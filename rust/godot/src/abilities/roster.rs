@@ -33,7 +33,7 @@ pub struct Roster {
     /// What the rules were compiled from.
     source: RuleSource,
     /// The profile's own array of abilities.
-    listed: Option<Abilities>,
+    listed: Option<Box<Abilities>>,
     collections_hash: u32,
     seen: Option<(Edits, Option<InstanceId>)>,
     /// The rules have changed since their faults were logged.
@@ -100,7 +100,8 @@ impl AbilitySet {
             self.core.profile = self.tuning();
         }
         if abilities_too {
-            self.roster.listed = self.profile.as_ref().map(|it| it.bind().abilities.0.clone());
+            self.roster.listed =
+                self.profile.as_ref().map(|it| Box::new(it.bind().abilities.0.clone()));
         }
         let changed = abilities_too.then(|| self.source()).filter(|new| *new != self.roster.source);
         if changed.is_some() || !old.shares_rules_with(&self.core.profile) {
@@ -209,7 +210,7 @@ impl AbilitySet {
             return;
         }
         for change in changes {
-            self.events.push_back(AbilityEvent::Changed(change, StringName::from(&instance.name)));
+            self.events.push(AbilityEvent::Changed(change, StringName::from(&instance.name)));
             self.calls.extend(ScriptCall::for_change(instance, change));
         }
         self.calls.push_back(ScriptCall::new(instance, Callback::Teardown));

@@ -10,6 +10,9 @@ use super::instance::{self, AbilityInstance};
 impl AbilitySet {
     /// All that the abilities leave for the next tick.
     pub fn save(&self) -> Saved {
+        if self.roster.instances.is_empty() {
+            return self.core.save();
+        }
         let mut saved = self.core.save();
         let memory = |instance: &Rc<AbilityInstance>| {
             Some((Name(instance.name.clone().into()), instance.encode_memory()?))

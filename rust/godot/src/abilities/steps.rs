@@ -121,8 +121,7 @@ impl AbilitySet {
             self.queue_setups();
             for &(change, label) in &*changes {
                 if fresh {
-                    self.events
-                        .push_back(AbilityEvent::Changed(change, self.core.name(label).into()));
+                    self.events.push(AbilityEvent::Changed(change, self.core.name(label).into()));
                 }
                 let instance =
                     self.roster.instances.iter().find(|it| it.label.get() == Some(label));
@@ -170,7 +169,7 @@ impl AbilitySet {
         if !fresh {
             self.events.clear();
         } else if self.core.jumped() {
-            self.events.push_back(AbilityEvent::Jumped);
+            self.events.push(AbilityEvent::Jumped);
         }
         request
     }
@@ -190,7 +189,7 @@ impl AbilitySet {
     /// Reads the state from the motion.
     pub fn observe(&mut self, before: &Motion, motion: &Motion) {
         if self.core.observe(before, motion) {
-            self.events.push_back(AbilityEvent::Jumped);
+            self.events.push(AbilityEvent::Jumped);
         }
     }
 

@@ -70,6 +70,7 @@ impl Lookout {
             return;
         }
         let mut shapes = query.find_shapes(query.part.shape, 0);
+        // The engine has given contacts for the only shape that there is.
         if shapes.len() == 1 && !pairs.is_empty() {
             return;
         }
@@ -159,7 +160,7 @@ fn normals(transform: &Affine3A) -> [Vec3; 3] {
 }
 
 /// The engine is right about a box that stands exactly as the capsule does, as in a level with
-/// ordinary gravity. A rounding error is lean enough.
+/// ordinary gravity. Any tilt can make it wrong, even that of a rounding error.
 fn leans_slightly(normals: &[Vec3; 3], axis: Vec3) -> bool {
     let leans = normals.map(|normal| normal.dot(axis).abs());
     leans.iter().any(|&lean| lean < PARALLEL_SIN)

@@ -16,7 +16,7 @@ use crate::convert::ToCore;
 
 impl World for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
-        // The engine's pairs for a flat part are no use to move by, but they show any change.
+        // A body at rest repeats the query. Even a flat part's pairs, unused here, show any change.
         self.record(Question::Overlaps { shape: self.grown[part].shape, pose });
         let (part, queries) = (&self.grown[part], &mut *self.queries.borrow_mut());
         let mut pairs = std::mem::take(&mut queries.pairs);

@@ -18,7 +18,7 @@ pub enum Role {
     /// A steep face so low that it is a step: a bevel or a rock. It supports the body, no higher
     /// than `top`.
     Bump { top: Vec3 },
-    /// A step that the body has not quite reached. It neither supports nor blocks.
+    /// A step that a flat foot has not quite reached. It neither supports nor blocks.
     StepAhead,
     /// A character on the body's head, which is carried along. It neither supports nor blocks.
     Rider,

@@ -1,7 +1,7 @@
 //! Workarounds for wrong answers from Jolt and Godot Physics. An exact engine would need none.
 //!
-//! Each names the engine, the symptom, and its test: a scenario in `tests/scenarios` that fails
-//! without it, or else a test below that makes up the engine's wrong answer.
+//! Each names the engine, the symptom, and what test there is: a scenario in `tests/scenarios`, or a
+//! test below that makes up the engine's wrong answer.
 
 use glam::Vec3;
 

@@ -38,7 +38,7 @@ impl<W: World> ContactQuery<'_, W> {
         self.contacts.familiar.step = Some((contact.point, tread));
     }
 
-    /// Returns the tread behind a contact, if this move has already found that it is a step.
+    /// Returns the tread behind a contact, if this substep has already found that it is a step.
     pub fn known_step(&mut self, contact: &Contact) -> Option<RayHit> {
         let (edge, tread) = self.contacts.familiar.step?;
         (contact.point.distance(edge) < EDGE_CREEP && self.may_skip_rays(contact)).then_some(tread)

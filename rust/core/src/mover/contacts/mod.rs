@@ -3,7 +3,7 @@
 //! [`ContactQuery::gather`] collects the engine's overlaps (`gather`), sets aside those made by
 //! seams in a surface (`internal_edges`), and checks the rest with rays (`validate`), unless they are
 //! `familiar`. What only an engine's faults make necessary is in `engine_quirks`. After a solve,
-//! `recheck` makes sure that nothing real was set aside.
+//! `recheck` makes sure that nothing real was set aside for a box, cylinder or hull.
 
 mod contact;
 mod engine_quirks;

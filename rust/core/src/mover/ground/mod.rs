@@ -2,6 +2,10 @@
 //!
 //! Walls push the body sideways only, and floors set its height only. So a body at rest never
 //! creeps, and a steep slope is never climbed.
+//!
+//! Stairs need no casts up, forward and down. The edge of a step is one more contact that holds the
+//! body up, and a round foot rolls over it in a few ticks. `steps` judges an edge that is met at a
+//! steep angle, and `floor` one that is met at a walkable one.
 
 mod constraints;
 mod floor;
@@ -44,25 +48,27 @@ pub fn substep(
     last: &Ground,
 ) -> (Vec3, Option<Ground>) {
     /// Shares of the displacement and of the step height. A substep with no room may fit when it
-    /// climbs no step, or when it is shorter.
+    /// climbs no step, or when it is shorter, and then the rest of its length is lost.
     const ATTEMPTS: [(f32, f32); 3] = [(1.0, 1.0), (1.0, 0.0), (0.25, 0.0)];
     let displacement = along_slope(cx.character(), cx.query.displacement(), last.floor.normal);
     if last.floor.footing == Footing::Wedge {
         return follow_crease(cx, from, displacement);
     }
     if let Some(lift) = roll::expected_lift(cx.character(), &last.floor, from, displacement)
-        && let Some(end) = cx.attempt(|cx| roll_over_edge(cx, from, displacement, lift, last))
+        && let Some((centre, ground)) = roll_over_edge(cx, from, displacement, lift, last)
     {
-        return end;
+        return (centre, Some(ground));
     }
-    let before = cx.checkpoint();
+    // Most substeps end on the same face, with nothing to take back.
+    let mut before = None;
     for (length_share, step_share) in ATTEMPTS {
-        cx.roll_back(&before);
+        before.iter().for_each(|before| cx.roll_back(before));
         cx.query.set_displacement(displacement * length_share);
         cx.query.gather_unvalidated(from + cx.query.displacement());
         if let Some((centre, ground)) = same_face::continue_on_face(cx, last) {
             return (centre, Some(ground));
         }
+        before.get_or_insert_with(|| cx.checkpoint());
         match settle(cx, from, last, step_share) {
             FloorResult::Grounded(centre, ground) => return (centre, Some(ground)),
             FloorResult::Airborne(centre) => return (centre, None),
@@ -73,20 +79,22 @@ pub fn substep(
     air::resolve_stuck(cx, from, AirMode::CanLand)
 }
 
-/// Makes a substep that is aimed `lift` higher. Returns `None` unless it ends on a floor.
+/// Makes a substep that is aimed `lift` higher. Unless it ends on a floor, it is taken back.
 fn roll_over_edge(
     cx: &mut MoveContext<impl World>,
     from: Vec3,
     displacement: Vec3,
     lift: Vec3,
     last: &Ground,
-) -> Option<(Vec3, Option<Ground>)> {
+) -> Option<(Vec3, Ground)> {
+    let before = cx.checkpoint();
     cx.query.set_displacement(displacement);
     cx.query.gather_unvalidated(from + displacement + lift);
-    match settle(cx, from, last, 1.0) {
-        FloorResult::Grounded(centre, ground) => Some((centre, Some(ground))),
-        FloorResult::Airborne(_) | FloorResult::Stuck => None,
+    if let FloorResult::Grounded(centre, ground) = settle(cx, from, last, 1.0) {
+        return Some((centre, ground));
     }
+    cx.roll_back(&before);
+    None
 }
 
 /// Finds the floor among the contacts at the substep's target, within a share of the step height.

@@ -10,7 +10,7 @@ use crate::motion::{Floor, Footing};
 use crate::mover::contacts::{Contact, ContactQuery, Role};
 use crate::mover::context::MoveContext;
 use crate::mover::depenetrate::depenetrate;
-use crate::mover::steps::{self, rise};
+use crate::mover::steps::{self, Order, rise};
 use crate::mover::tolerances::{
     CONTACT_TOLERANCE, MAX_QUERIES, MAX_TRUSTED_SHIFT, MIN_SUPPORT_COS, STEP_ALLOWANCE,
 };
@@ -85,7 +85,7 @@ fn classify_steep_contacts(query: &mut ContactQuery<impl World>, last: &Floor, m
             contact.role == Role::Unclassified && !query.character().is_walkable(contact.normal);
         let reordered = is_pending
             && may_be_step(query, index, &contact)
-            && steps::classify(query, index, last, max_step);
+            && steps::classify(query, index, last, max_step) == Order::Changed;
         if is_pending && !reordered && is_rider(query, index) {
             query.set_role(index, Role::Rider);
         }

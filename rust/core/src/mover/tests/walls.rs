@@ -3,6 +3,11 @@
 use glam::Vec3;
 
 use super::scene::*;
+use crate::mover::character::Character;
+use crate::mover::contacts::StartFloor;
+use crate::mover::context::MoveContext;
+use crate::mover::ground::{self, Ground};
+use crate::mover::{Contacts, MoveReport, Mover, Ride};
 
 #[test]
 fn slides_along_a_wall_at_the_tangential_speed() {
@@ -73,4 +78,29 @@ fn running_into_a_rigid_body_conserves_momentum() {
         assert_near(scene.velocity(), shared, 0.001);
         assert_near(scene.world.solids[1].velocity, shared, 0.001);
     }
+}
+
+#[test]
+fn an_attempt_that_is_rolled_back_leaves_no_trace_of_its_wall() {
+    let mut scene = Scene::new(&CAPSULE);
+    scene.ground();
+    scene.block([0.5, 0.0, -5.0], [1.0, 3.0, 5.0]);
+    scene.stand(Vec3::ZERO);
+    let Scene { world, shape, settings, motion, .. } = &mut scene;
+    let (contacts, report) = (&mut Contacts::default(), &mut MoveReport::default());
+    let last_rotation = motion.pose.rotation;
+    let mut mover = Mover { world, shape, settings, contacts, ride: &Ride::NONE, last_rotation };
+    let character = Character::new(shape, settings, motion, 1.0 / 60.0);
+    let cx = &mut MoveContext::new(&mut mover, character, StartFloor::NONE, motion, report);
+    cx.progress.begin(Vec3::X * 0.3);
+    cx.begin_substep();
+    let trace = |cx: &MoveContext<_>| {
+        (cx.progress.remaining(), cx.touching.wall().is_some(), cx.report.collisions.len())
+    };
+    let (before, untouched) = (cx.checkpoint(), trace(cx));
+    let last = Ground { floor: motion.floor.unwrap(), collider: None };
+    ground::substep(cx, motion.pose.origin, &last);
+    assert_eq!(trace(cx), (Vec3::ZERO, true, 2));
+    cx.roll_back(&before);
+    assert_eq!(trace(cx), untouched);
 }

@@ -60,6 +60,7 @@ impl Writer {
     }
 
     /// A vector that is often zero, and then costs one bit.
+    #[inline]
     fn sparse(&mut self, vector: Vec3) {
         self.option(
             (vector.to_array().map(f32::to_bits) != [0; 3]).then_some(vector),
@@ -165,12 +166,17 @@ impl Writer {
         }
     }
 
+    #[inline]
     fn set(&mut self, names: &[Name], words: &[&str]) {
-        // Most sets are empty. This is the mask 0, and no other name.
-        if names.is_empty() {
-            self.bytes.push(0);
-            return self.flag(false);
+        if !names.is_empty() {
+            return self.full_set(names, words);
         }
+        // Most sets are empty. This is the mask 0, and no other name.
+        self.bytes.push(0);
+        self.flag(false);
+    }
+
+    fn full_set(&mut self, names: &[Name], words: &[&str]) {
         let (mut mask, mut others) = (0u64, Vec::new());
         for Name(name) in names {
             match words.iter().position(|word| word == name) {

@@ -152,5 +152,6 @@ impl Body {
         if tick.caller != Caller::Driver {
             self.note_predicted();
         }
+        self.physics.note_fresh_tick();
     }
 }

@@ -12,12 +12,14 @@ use crate::zones;
 impl Body {
     /// The state as the next tick will find it.
     pub(in crate::body) fn state(&self) -> State {
-        let node = self.node();
-        let restored = self.sync.restored.as_ref();
-        let unchanged =
-            restored.is_some_and(|it| it.has_same_pose(&node) && it.has_same_velocity(&node));
-        let motion = if unchanged { *self.motion } else { self.current_motion() };
-        State { motion, abilities: self.abilities.save() }
+        let is_as_restored = self.sync.restored.as_ref().is_some_and(|restored| {
+            let node = self.node();
+            restored.has_same_pose(&node) && restored.has_same_velocity(&node)
+        });
+        State {
+            abilities: self.abilities.save(),
+            motion: if is_as_restored { *self.motion } else { self.current_motion() },
+        }
     }
 
     /// Sends no signal, and changes nothing if it returns an error.

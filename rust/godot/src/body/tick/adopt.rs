@@ -25,9 +25,8 @@ pub struct Start {
 }
 
 impl Start {
-    /// Begins the tick.
     #[inline]
-    pub fn of(body: &mut Body, tick: Tick) -> Self {
+    pub fn begin_tick(body: &mut Body, tick: Tick) -> Self {
         let abilities = body.watch_for_rest(tick);
         body.life.begin_tick();
         body.last_move.set_ride(Ride::NONE);
@@ -35,9 +34,9 @@ impl Start {
     }
 }
 
-/// Returns whether the caller may tick the body now.
+/// Returns whether the caller may tick the body now. A script that does takes it from the driver.
 #[inline]
-pub fn is_due(body: &mut Body, tick: Tick) -> bool {
+pub fn accept_tick(body: &mut Body, tick: Tick) -> bool {
     if tick.caller == Caller::Driver {
         return body.is_driven() && tick.delta != 0.0;
     }
@@ -78,7 +77,6 @@ fn take_writes(body: &mut Body, caller: Caller) -> bool {
     caller != Caller::Driver || !body.is_moved_by_another(moved)
 }
 
-/// A script that ticks the body takes it from the driver.
 fn accept_manual_tick(body: &mut Body, delta: f32) -> bool {
     if body.life.is_ticking() {
         body.log.error("nested", NESTED);

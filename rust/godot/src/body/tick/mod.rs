@@ -43,7 +43,7 @@ fn phases(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
         drop(body);
         return skip(this, tick);
     }
-    let start = Start::of(&mut body, tick);
+    let start = Start::begin_tick(&mut body, tick);
     drop(body);
     let mut report = MoveReport::default();
     let rotation = ride::run(this, tick, start.parent_move)?;
@@ -63,7 +63,7 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) {
     contain_faults(this, |this| {
         let (is_due, is_resting) = {
             let body = &mut *this.bind_mut();
-            (adopt::is_due(body, tick), body.is_resting())
+            (adopt::accept_tick(body, tick), body.is_resting())
         };
         if !is_due {
             return skip(this, tick);
