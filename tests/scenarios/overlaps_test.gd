@@ -180,3 +180,23 @@ func test_a_capsule_stops_at_a_slab_that_came_while_it_rested() -> void:
 		await tick()
 		deepest = maxf(deepest, overlap.deepest(body.transform))
 	at_most("depth", deepest, 0.04)
+
+
+## Godot Physics gives this corner, which is beside the capsule's spine, the normal of a ceiling.
+func test_a_leaning_capsule_stops_at_a_corner_beside_it() -> void:
+	var at := Transform3D(Basis.IDENTITY, Vector3(-3.1921, -3.67767, -2.55641))
+	var size := Vector3(2.26412, 0.33019, 2.16484)
+	room(Vector3.ONE * 10.0)
+	box(at, size)
+	var overlap := Overlap.new(shape_named("capsule"))
+	overlap.add_box(at, box_shape(size))
+	await tick(2)
+	var up := Vector3(0.164576, 0.925599, 0.340855)
+	spawn(Vector3(-4.4792, -4.1322, -1.1702), up, {profile = {walk_speed = 8.0}})
+	drive(Vector3(0.11179, -0.277152, -0.954301))
+	var deepest := 0.0
+	for i in 20:
+		body.simulate_tick(dt)
+		deepest = maxf(deepest, overlap.deepest(body.transform))
+	# Jolt rounds the corner.
+	at_most("depth", deepest, 0.03 if on_jolt() else 0.01)

@@ -28,7 +28,8 @@ pub fn correct_reversed_normal(part: &PlacedPart, pair: ContactPair, normal: Vec
 /// - Engine: Jolt on meshes, and Godot Physics on convex hulls.
 /// - Symptom: near an edge or a corner, a capsule gets the plane of a face that has already ended,
 ///   up to 14 cm away.
-/// - Test: `contacts_test.gd`, `test_stops_at_the_corner_of_a_leaning_shelf`, on Godot Physics.
+/// - Test: `contacts_test.gd`, `test_stops_at_the_corner_of_a_leaning_shelf`, and `overlaps_test.gd`,
+///   `test_a_leaning_capsule_stops_at_a_corner_beside_it`, on Godot Physics.
 pub fn regather_capsule_as_spheres(
     query: &mut ContactQuery<impl World>,
     index: usize,
@@ -41,8 +42,10 @@ pub fn regather_capsule_as_spheres(
         let along = contact.normal.dot(axis);
         // The plane of a face that has ended does not tell where the face is.
         let is_ghost = contact.is_identified && contact.collider.is_none();
+        // Nor does a normal that is at odds with its point.
+        let is_beside_spine = (contact.point - part.pose.origin).dot(axis).abs() < half_spine;
         at_bottom |= along > -CAPSULE_SIDE_SIN;
-        at_side |= along.abs() <= CAPSULE_SIDE_SIN || is_ghost;
+        at_side |= along.abs() <= CAPSULE_SIDE_SIN || is_ghost || is_beside_spine;
         at_top |= along < CAPSULE_SIDE_SIN;
     }
     contacts.discard(|contact| contact.part == index);
