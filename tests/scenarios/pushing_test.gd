@@ -150,6 +150,22 @@ func test_walks_over_light_debris_at_its_own_speed() -> void:
 	at_least("covered", pos().x, 10.0)
 
 
+func sweep_is_not_thrown_by_debris_that_heaps_up() -> Array:
+	return range(12)
+
+
+## The fastest is a snap down from the top of the heap, of up to 20 cm in a tick.
+func test_is_not_thrown_by_debris_that_heaps_up(lane: int) -> void:
+	sheet(30, 30, func(u, v): return Vector3(v * 60 - 30, 0, u * 60 - 30))
+	for i in 30:
+		var size := Vector3(0.3, 0.08 + 0.04 * (i % 5), 0.25)
+		crate(Vector3(2 + i * 0.45, size.y / 2.0, sin(i * 2.4) * 0.35), size, 1.0, 1.0)
+	stand(Vector3(0.03, 0, 0.02) * lane)
+	await settle()
+	at_most("fastest", (await walk(Vector3.RIGHT, 4.0)).fastest, 15.0)
+	at_least("covered", pos().x, 15.0)
+
+
 func test_rides_a_light_sled() -> void:
 	ground()
 	var sled := crate(Vector3.UP * 0.1, Vector3(2, 0.2, 2), 1.0, 0.0)

@@ -30,7 +30,7 @@ fn under(
     ground: &Ground,
     up: Vec3,
 ) -> Option<Collider> {
-    let Mover { world, shape, settings, .. } = mover;
+    let Mover { world, shape, settings, ride, .. } = mover;
     let mass = world.rigid(rigid, ground.floor.point)?.mass;
     (mass * MAX_MASS_RATIO < settings.push_mass).then_some(())?;
     let frame = world.frame(rigid)?.pose;
@@ -51,5 +51,6 @@ fn under(
             _ => {}
         }
     }
-    level
+    // In a heap, the rays meet only more debris. It lies on what the body came from.
+    level.or(ride.collider.filter(|last| last.kind == ColliderKind::Solid))
 }

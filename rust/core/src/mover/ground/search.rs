@@ -40,7 +40,8 @@ pub fn find_floor(
             continue;
         }
         if let Some(ground) = &ground
-            && search.is_beyond_snap(&cx.query, &last.floor, &ground.floor, shift)
+            && (search.is_beyond_snap(&cx.query, &last.floor, &ground.floor, shift)
+                || search.snaps_round_rigid_body(&cx.query, shift))
         {
             let level = cx.query.centre() + planar(shift, cx.up());
             let centre = search.airborne.unwrap_or_else(|| depenetrate(&mut cx.query, level).0);
@@ -143,6 +144,19 @@ impl Search {
             if last.footing == Footing::Edge { query.character().shape().radius } else { 0.0 };
         rise(last, next.point, next.normal, up) < -snap - STEP_ALLOWANCE
             || (self.target - query.centre() - shift).dot(up) > snap + roll + STEP_ALLOWANCE
+    }
+
+    /// Returns whether the way down to a floor leads round a rigid body. The body would be thrown
+    /// aside in one tick, as off a box that tips under it, and has to slide down through the air.
+    fn snaps_round_rigid_body(&self, query: &ContactQuery<impl World>, shift: Vec3) -> bool {
+        let is_rigid_wall = |contact: &Contact| {
+            contact.collider.is_some_and(|collider| collider.kind == ColliderKind::Rigid)
+                && !query.character().is_walkable(contact.normal)
+        };
+        self.airborne.is_some_and(|above| {
+            planar(query.centre() + shift - above, query.up()).length() > MAX_TRUSTED_SHIFT
+                && query.contacts().iter().any(is_rigid_wall)
+        })
     }
 
     fn remember_lift(
