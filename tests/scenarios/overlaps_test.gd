@@ -149,19 +149,12 @@ func test_a_capsule_stops_at_a_slab_that_is_moved_into_its_way(degrees: float) -
 	var at := Transform3D(Basis(Vector3.BACK, deg_to_rad(degrees)), Vector3(1.5, 1, 0.5))
 	var size := Vector3(1, 0.1, 1)
 	var slab: Node3D = made("box", at.translated(Vector3.BACK * 2.0), size)
-	var overlap := Overlap.new(shape_named("capsule"))
-	overlap.add_box(at, box_shape(size))
 	await tick(2)
 	stand(Vector3.FORWARD * 0.008, Vector3.UP, {profile = {walk_speed = 8.0}})
 	await tick(2)
 	slab.position += Vector3.FORWARD * 2.0
 	await tick(2)
-	drive(Vector3.RIGHT)
-	var deepest := 0.0
-	for i in 20:
-		await tick()
-		deepest = maxf(deepest, overlap.deepest(body.transform))
-	at_most("depth", deepest, 0.04)
+	await _walk_at_slab(at, size)
 
 
 func test_a_capsule_stops_at_a_slab_that_came_while_it_rested() -> void:
@@ -171,15 +164,8 @@ func test_a_capsule_stops_at_a_slab_that_came_while_it_rested() -> void:
 	var at := Transform3D(Basis(Vector3.BACK, deg_to_rad(0.3)), Vector3(1.5, 1, 0.5))
 	var size := Vector3(1, 0.1, 1)
 	made("hull", at, size)
-	var overlap := Overlap.new(shape_named("capsule"))
-	overlap.add_box(at, box_shape(size))
 	await seconds(0.6)
-	drive(Vector3.RIGHT)
-	var deepest := 0.0
-	for i in 20:
-		await tick()
-		deepest = maxf(deepest, overlap.deepest(body.transform))
-	at_most("depth", deepest, 0.04)
+	await _walk_at_slab(at, size)
 
 
 ## Godot Physics gives this corner, which is beside the capsule's spine, the normal of a ceiling.
@@ -200,3 +186,14 @@ func test_a_leaning_capsule_stops_at_a_corner_beside_it() -> void:
 		deepest = maxf(deepest, overlap.deepest(body.transform))
 	# Jolt rounds the corner.
 	at_most("depth", deepest, 0.03 if on_jolt() else 0.01)
+
+
+func _walk_at_slab(at: Transform3D, size: Vector3) -> void:
+	var overlap := Overlap.new(shape_named("capsule"))
+	overlap.add_box(at, box_shape(size))
+	drive(Vector3.RIGHT)
+	var deepest := 0.0
+	for i in 20:
+		await tick()
+		deepest = maxf(deepest, overlap.deepest(body.transform))
+	at_most("depth", deepest, 0.04)

@@ -136,8 +136,8 @@ impl RegionSurface {
     /// some frames ago. This one never moves.
     pub fn still_map(&self) -> Option<Rid> {
         let region = self.region()?;
-        let map = self.still_map.get_or_init(|| StillMap::new(&region, self.scale));
-        map.follow_links(&region);
+        let map = self.still_map.get_or_init(|| StillMap::new(region, self.scale));
+        map.follow_links(region);
         Some(map.map)
     }
 }
