@@ -42,12 +42,10 @@ fn name_at<'a>(index: usize, standard: &[&'static str], spell: impl FnOnce() -> 
     Name(standard.get(index).map_or_else(|| spell().to_owned().into(), |&name| name.into()))
 }
 
-/// `for_each` is much quicker than `collect` on the nested iterator of a mask.
 fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut list = Vec::with_capacity(4);
-    items.for_each(|item| list.push(item));
-    list.sort_unstable();
-    list
+    let mut items: Vec<T> = items.collect();
+    items.sort_unstable();
+    items
 }
 
 impl Abilities {

@@ -100,9 +100,9 @@ pub fn find_carrier(this: &mut Gd<Body>) -> Result<(), Aborted> {
     zones::begin_pass();
     // The body's own tracker is left for the tick, which sends its signals.
     let tracker = ZoneTracker::default();
-    let Some(carrier) = tick::read_zones(this, &tracker, &query)?.carrier else {
-        return Ok(());
-    };
+    let reading = tracker.read(this.instance_id_unchecked(), &query);
+    alive(this)?;
+    let Some(carrier) = reading.carrier else { return Ok(()) };
     tick::remember_zones(&tracker);
     let mut body = this.bind_mut();
     body.adopt();

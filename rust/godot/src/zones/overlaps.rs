@@ -59,9 +59,7 @@ impl Overlaps {
                 self.zones.push(cache.clone());
             }
         }
-        if self.zones.len() > 1 {
-            self.zones.sort_unstable_by_key(|cache| cache.data().id);
-        }
+        self.zones.sort_unstable_by_key(|cache| cache.data().id);
     }
 
     pub fn is_scripted(&self) -> bool {

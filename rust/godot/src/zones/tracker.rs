@@ -51,12 +51,16 @@ impl PartialEq for ZoneCache {
 impl ZoneTracker {
     /// May call a zone's script, which may call the body or free it.
     pub fn read(&self, body: InstanceId, query: &ZoneQuery) -> ZoneReading {
-        self.read_unscripted(body, query).unwrap_or_else(|| {
-            let inside = self.0.borrow().inside.clone();
-            let reading = inside.read(query);
-            self.0.borrow_mut().note_reading(body, &reading);
-            reading
-        })
+        self.read_unscripted(body, query).unwrap_or_else(|| self.read_scripted(body, query))
+    }
+
+    /// Finishes a `read_unscripted` that returned `None`, with the zones that it found.
+    pub fn read_scripted(&self, body: InstanceId, query: &ZoneQuery) -> ZoneReading {
+        // A script may call the body, so nothing stays borrowed.
+        let inside = self.0.borrow().inside.clone();
+        let reading = inside.read(query);
+        self.0.borrow_mut().note_reading(body, &reading);
+        reading
     }
 
     /// As `read`, but returns `None` in place of calling a script.

@@ -47,10 +47,10 @@ impl<W: World> ContactQuery<'_, W> {
     /// Returns the tread behind a contact, if the substep began on that very edge.
     pub fn tread_of_last_edge(&mut self, contact: &Contact) -> Option<RayHit> {
         let (floor, _) = self.contacts.familiar.floor?;
+        (floor.footing == Footing::Edge && self.may_skip_rays(contact)).then_some(())?;
         // A contact on a bevel creeps along with a slow body, and would pass for one on an edge.
         let outward = direction(planar(contact.normal, floor.normal))?;
-        let crosses = self.displacement.dot(outward).abs() > MIN_CROSSING;
-        (floor.footing == Footing::Edge && crosses && self.may_skip_rays(contact)).then_some(())?;
+        (self.displacement.dot(outward).abs() > MIN_CROSSING).then_some(())?;
         let (collider, _) = self.as_last_floor(contact)?;
         Some(RayHit { point: contact.point, normal: floor.normal, collider })
     }

@@ -45,7 +45,7 @@ pub fn continues(this: &mut Gd<Body>, tick: Tick) -> Result<bool, Aborted> {
     if body.is_undisturbed(tick) {
         let zones = match body.read_unscripted_zones() {
             Some(zones) => zones,
-            None => unbound!(this, body, tick::read_own_zones(this)),
+            None => unbound!(this, body, tick::read_scripted_zones(this)),
         };
         if body.is_world_unchanged(&zones) {
             body.finish_skipped_tick();

@@ -22,7 +22,7 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<ZoneReading, Aborted> {
     };
     let zones = match body.read_unscripted_zones() {
         Some(zones) => zones,
-        None => unbound!(this, body, read_own_zones(this)),
+        None => unbound!(this, body, read_scripted_zones(this)),
     };
     let sources = body.up_sources(script, zones, tick);
     let Body { motion, settings, physics, .. } = &mut *body;
@@ -38,22 +38,13 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<ZoneReading, Aborted> {
     Ok(zones)
 }
 
-/// Reads the zones that the body is in. It has to be unbound, since their scripts may be called.
-pub fn read_own_zones(this: &mut Gd<Body>) -> Result<ZoneReading, Aborted> {
+/// Finishes a `read_unscripted_zones` that returned `None`. The body has to be unbound.
+pub fn read_scripted_zones(this: &mut Gd<Body>) -> Result<ZoneReading, Aborted> {
     let (tracker, query) = {
         let body = this.bind();
-        (body.zones.clone(), body.own_zone_query())
+        (body.zones.clone(), body.own_zone_query().ok_or(Aborted)?)
     };
-    query.map_or(Ok(ZoneReading::default()), |query| read_zones(this, &tracker, &query))
-}
-
-/// As `read_own_zones`, for any tracker and query.
-pub fn read_zones(
-    this: &mut Gd<Body>,
-    tracker: &ZoneTracker,
-    query: &ZoneQuery,
-) -> Result<ZoneReading, Aborted> {
-    let zones = tracker.read(this.instance_id_unchecked(), query);
+    let zones = tracker.read_scripted(this.instance_id_unchecked(), &query);
     alive(this).map(|_| zones)
 }
 
@@ -75,7 +66,7 @@ impl Body {
         Some((method, self.motion.target_up))
     }
 
-    /// As `read_own_zones`, but returns `None` in place of calling a script.
+    /// Reads the zones that the body is in. Returns `None` in place of calling one's script.
     #[inline]
     pub(in crate::body) fn read_unscripted_zones(&self) -> Option<ZoneReading> {
         let Some(query) = self.own_zone_query() else { return Some(ZoneReading::default()) };

@@ -16,7 +16,7 @@ use gravity_core::mover::MoveReport;
 
 pub use self::abilities::set_up_abilities;
 use self::adopt::Start;
-pub use self::align::{read_own_zones, read_zones, remember_zones};
+pub use self::align::{read_scripted_zones, remember_zones};
 use super::sync::{replication, rest};
 use super::{Aborted, Body};
 
