@@ -25,6 +25,13 @@ const VARIATION_TIME: f32 = 0.12;
 const JITTER_RATIO: f32 = 2.2;
 /// Bounds `Jitter::variation`, as a multiple of the speed.
 const MAX_VARIATION: f32 = 4.0;
+/// A frame that has stalled may make up for this many seconds of its mean velocity in one tick. Godot
+/// runs up to 8 ticks in a slow frame, and the mean fades meanwhile, to 40% at 30 ticks a second.
+const MAX_CATCH_UP: f32 = 1.0;
+/// It is then over this many times as fast as its mean, which one that merely starts again is not.
+const CATCH_UP_RATIO: f32 = 2.0;
+/// A frame that catches up goes on its way, to within 60°.
+const CATCH_UP_COS: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Frames {
@@ -108,17 +115,35 @@ impl TrackedFrame {
         }
     }
 
+    /// Whether `velocity` makes up for ticks in which the frame stood still. A tween runs once a drawn
+    /// frame, so after a slow frame it makes the moves of several ticks at once.
+    pub fn is_catching_up(&self, velocity: Vec3, delta: f32) -> bool {
+        let Some(jitter) = self.jitter.filter(|_| self.velocity == Vec3::ZERO) else {
+            return false;
+        };
+        let (mean, speed) = (-jitter.deviation, velocity.length());
+        velocity.dot(mean) > CATCH_UP_COS * speed * mean.length()
+            && speed * delta < MAX_CATCH_UP * mean.length()
+            && speed > CATCH_UP_RATIO * mean.length()
+    }
+
     /// Adds one tick to the history.
     pub fn measure(&mut self, velocity: Vec3, delta: f32) {
         let (change, speed) =
             (velocity - self.velocity, velocity.length().max(self.velocity.length()));
         let is_abrupt = self.status == Status::Measured
             && change.length() > MIN_JITTER.max(ABRUPT_SHARE * speed);
+        let is_catching_up = self.is_catching_up(velocity, delta);
         (self.velocity, self.status) = (velocity, Status::Measured);
         if is_abrupt || self.jitter.is_some() {
             let last = self.jitter.unwrap_or_default();
             let deviation = (last.deviation + change) * (1.0 - ease(delta, MEAN_TIME));
-            let added = if is_abrupt { change.length() } else { 0.0 };
+            let added = match (is_catching_up, is_abrupt) {
+                // The next tick is sure to take this change back, and a jump must not inherit it.
+                (true, _) => JITTER_RATIO * change.length(),
+                (false, true) => change.length(),
+                (false, false) => 0.0,
+            };
             let variation = (last.variation * (1.0 - ease(delta, VARIATION_TIME)) + added)
                 .min(MAX_VARIATION * speed.max((velocity - deviation).length()));
             self.jitter = (variation > MIN_JITTER).then_some(Jitter { deviation, variation });

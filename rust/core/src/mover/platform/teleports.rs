@@ -5,7 +5,7 @@
 //! | The body and its frames, alike | The world's origin was shifted | goes on as if nothing had happened |
 //! | The body alone | It was put somewhere else | takes the frame that it finds there |
 //! | The carrier | The ship has warped, or a saved game is loaded | goes with it |
-//! | The platform alone | It was put somewhere else | is left behind |
+//! | The platform alone | It was put somewhere else | is left behind, unless it was a short jump from rest |
 //!
 //! No teleport gives the body any velocity.
 
@@ -23,6 +23,8 @@ use crate::world::{Platform, World};
 /// than this many metres and also by more than `SUDDEN_SPEED` explains.
 pub const SUDDEN_SHIFT: f32 = 0.5;
 const SUDDEN_SPEED: f32 = 25.0;
+/// The fastest platform, in m/s, that keeps its rider when it starts during a slow frame.
+const SUDDEN_START_SPEED: f32 = 20.0;
 /// The sine of half the greatest turn in one tick that is no teleport: 14°, or 15 rad/s. It lets a
 /// turntable start at once, however far out the body stands.
 const SUDDEN_TURN_SIN: f32 = 0.125;
@@ -74,8 +76,14 @@ pub fn resolve(
         }
         restart(&mut motion.frames.carrier, &now.carrier);
         restart(&mut motion.frames.platform, &now.platform.filter(|_| is_aboard));
-    } else if platform_teleport.is_some() {
-        now.drop_platform(motion);
+    } else if let Some(teleport) = platform_teleport {
+        if motion.floor.is_some() && is_sudden_start(motion, &teleport, delta) {
+            let carrier = motion.frames.carrier;
+            go_along(motion, &teleport, ride);
+            motion.frames.carrier = carrier;
+        } else {
+            now.drop_platform(motion);
+        }
     }
     moved
 }
@@ -85,8 +93,21 @@ fn is_teleport(frame: &TrackedFrame, shift: Vec3, allowance: f32, delta: f32) ->
     if frame.status != Status::Measured {
         return shift.length() > MAX_BOARDING_SPEED * delta;
     }
+    if frame.is_catching_up(shift / delta, delta) {
+        return false;
+    }
     let speed = frame.velocity.length().max(frame.steady_velocity().length());
     shift.length() - allowance - 2.0 * speed * delta > SUDDEN_SHIFT.max(SUDDEN_SPEED * delta)
+}
+
+/// Whether a platform's jump is short enough to be the first move of a tween after a slow frame, or
+/// of anything else that starts at full speed. Nothing in its history tells such a start from a teleport.
+fn is_sudden_start(motion: &Motion, jump: &Displacement, delta: f32) -> bool {
+    /// Godot's default for the most ticks in one drawn frame.
+    const TICKS_IN_SLOW_FRAME: f32 = 8.0;
+    motion.frames.platform.is_some_and(|platform| platform.velocity == Vec3::ZERO)
+        && jump.turn.xyz().length() < SUDDEN_TURN_SIN
+        && jump.shift.length() < TICKS_IN_SLOW_FRAME * SUDDEN_START_SPEED * delta
 }
 
 /// Takes the body through a teleport, and its memory of its frames too.
