@@ -40,8 +40,27 @@ func test_the_first_source_with_an_answer_wins() -> void:
 	near("engine", body.gravity_up, Vector3.BACK, 0.001)
 	body.align_to_engine_gravity = false
 	stock.free()
+	await tick()
+	near("the world's", body.gravity_up, Vector3.UP, 0.001)
+	body.up_direction = Vector3.BACK
 	await tick(3)
 	near("kept", body.gravity_up, Vector3.BACK, 0.001)
+
+
+func sweep_a_weightless_body_takes_an_up() -> Array:
+	var ways := [{gravity_scale = 0.0}, {motion_mode = CharacterBody3D.MOTION_MODE_FLOATING}]
+	return combine(ways, ["zone", "script"])
+
+
+func test_a_weightless_body_takes_an_up(way: Dictionary, source: String) -> void:
+	spawn(Vector3.ZERO, Vector3.UP, way.merged({script = Steered}))
+	if source == "zone":
+		directional_zone(Vector3.ZERO, Vector3.RIGHT, Vector3.ONE * 50.0)
+	else:
+		body.answer = Vector3.RIGHT
+	await seconds(2.0)
+	at_most("lean", lean(Vector3.RIGHT), 0.01)
+	near("place", pos(), Vector3.ZERO, 0.0001)
 
 
 func sweep_smoothing_is_exponential() -> Array:

@@ -39,29 +39,11 @@ func test_a_taken_name_does_not_parse(declaration: String) -> void:
 		equal("parses on " + base, parses, base != BODY)
 
 
-func sweep_look_at_tilts_gravity() -> Array:
-	return [[5.0, true, 45.0], [0.0, true, 0.0], [5.0, false, 0.0]]
-
-
-func test_look_at_tilts_gravity(height: float, aligns: bool, degrees: float) -> void:
-	spawn(Vector3.ZERO, Vector3.UP, {alignment_enabled = aligns})
-	for i in 30:
-		await tick()
-		body.look_at(body.global_position + Vector3(5, height, 0))
-		body.gravity_mover.move_and_slide()
-	near("tilt", rad_to_deg(body.gravity_mover.get_gravity().angle_to(Vector3.DOWN)), degrees, 0.1)
-
-
 func test_only_a_manual_body_waits_for_its_script() -> void:
 	var manual: Variant = spawn(Vector3.ZERO, Vector3.UP, {process_callback = MANUAL})
 	var automatic: Variant = spawn(Vector3.RIGHT * 5.0)
-	for i in 30:
-		for each: Variant in [manual, automatic]:
-			each.velocity.z = 2.0
-			each.move_and_collide(Vector3.BACK * 2.0 * dt)
-		await tick()
-	near("manual", pos(manual), Vector3.BACK, 0.001)
-	near("twice as far", pos(automatic).z, 2.0, 0.1)
+	await tick(30)
+	equal("manual", pos(manual), Vector3.ZERO)
 	at_most("fallen", pos(automatic).y, -1.0)
 
 

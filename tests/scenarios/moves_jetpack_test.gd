@@ -142,3 +142,11 @@ func _begin(at: Transform3D, options := {}) -> void:
 	var outside := {gravity_outside_zones = GravityCharacterBody3D.OUTSIDE_ZONES_NONE}
 	spawn(Vector3.ZERO, Vector3.UP, options.merged(outside)).add_ability(ability("jetpack"))
 	await tick(2)
+
+
+func test_it_turns_freely_in_a_zone_with_no_pull() -> void:
+	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 50.0, {pull = 0.0})
+	spawn().add_ability(load("res://addons/gravity_controller/abilities/jetpack.tres"))
+	body.look_intent = Vector3(0, 0.8, -0.6)
+	await seconds(2.0)
+	near("facing", facing(), Vector3(0, 0.8, -0.6), 0.002)

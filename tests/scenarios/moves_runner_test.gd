@@ -2,7 +2,6 @@ extends "moves_fixture.gd"
 ## A fast runner, with the preset `runner.json`: a hill, a loop, a ramp and a cliff.
 
 const PRESET := "res://addons/gravity_controller/presets/runner.json"
-const DOWN := "physics/3d/default_gravity_vector"
 const LOOP_RADIUS := 6.0
 
 
@@ -78,10 +77,10 @@ func test_level_with_a_ramp_and_a_cliff(at: Transform3D) -> void:
 func _begin(at: Transform3D) -> void:
 	frame = at
 	ground(120.0)
-	# A wall walker's slopes go by the project's gravity, which it reads as it enters the world.
-	ProjectSettings.set_setting(DOWN, to_world(Vector3.DOWN))
+	# A wall walker's slopes go by Godot's own gravity.
+	var vector := PhysicsServer3D.AREA_PARAM_GRAVITY_VECTOR
+	PhysicsServer3D.area_set_param(stage.get_world_3d().space, vector, to_world(Vector3.DOWN))
 	stand(Vector3.LEFT * 8.0)
-	ProjectSettings.set_setting(DOWN, Vector3.DOWN)
 	equal("preset", body.settings_from_json(FileAccess.get_file_as_string(PRESET)), OK)
 	body.gravity_scale = 1.0
 	await tick(10)

@@ -143,7 +143,6 @@ func sweep_a_capsule_stops_at_a_slab_that_is_moved_into_its_way() -> Array:
 	return [0.005, 0.3]
 
 
-## When the body last looked round, the slab's edges were well out of its way.
 func test_a_capsule_stops_at_a_slab_that_is_moved_into_its_way(degrees: float) -> void:
 	ground()
 	var at := Transform3D(Basis(Vector3.BACK, deg_to_rad(degrees)), Vector3(1.5, 1, 0.5))
@@ -164,7 +163,17 @@ func test_a_capsule_stops_at_a_slab_that_came_while_it_rested() -> void:
 	var at := Transform3D(Basis(Vector3.BACK, deg_to_rad(0.3)), Vector3(1.5, 1, 0.5))
 	var size := Vector3(1, 0.1, 1)
 	made("hull", at, size)
-	await seconds(0.6)
+	await _walk_at_slab(at, size)
+
+
+func test_a_capsule_stops_at_a_slab_that_is_resized_into_its_way() -> void:
+	ground()
+	var at := Transform3D(Basis(Vector3.BACK, deg_to_rad(0.3)), Vector3(1.5, 1, 5.5))
+	var slab: Node3D = made("box", at, Vector3(1, 0.1, 1))
+	stand(Vector3.FORWARD * 0.008, Vector3.UP, {profile = {walk_speed = 8.0}})
+	await tick(2)
+	var size := Vector3(1, 0.1, 11)
+	slab.get_child(0).shape.size = size
 	await _walk_at_slab(at, size)
 
 

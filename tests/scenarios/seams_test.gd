@@ -196,9 +196,9 @@ func test_makes_few_queries(level: String, most: float) -> void:
 	await walk(heading(10.0), 0.2)
 	var before: int = Performance.get_custom_monitor(QUERIES)
 	await tick(100)
-	# On Godot Physics it also looks out, every two metres, for corners that the engine misses.
-	var lookouts := 0 if on_jolt() else 8
-	at_most("queries", Performance.get_custom_monitor(QUERIES) - before, most * 100 + lookouts)
+	# On Godot Physics each overlap query has a second, for corners that the engine misses.
+	var checks := 0 if on_jolt() else 100
+	at_most("queries", Performance.get_custom_monitor(QUERIES) - before, most * 100 + checks)
 
 
 func _touched_by(member: Variant, crowd: Array) -> Array:

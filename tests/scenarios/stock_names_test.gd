@@ -68,7 +68,7 @@ func test_no_other_name_shadows_an_inherited_one() -> void:
 		if ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION:
 			var inherited := members(ClassDB.get_parent_class(type), false)
 			shadowing += members(type, true).filter(inherited.has)
-	var allowed := QUERIES + OTHERS if has_stock_names() else []
+	var allowed := QUERIES + OTHERS + ["move_and_collide"] if has_stock_names() else []
 	shadowing.sort()
 	allowed.sort()
 	equal("shadowing", shadowing, allowed)

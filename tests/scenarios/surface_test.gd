@@ -168,3 +168,53 @@ func test_the_sweep_weighs_a_wall_ahead_as_its_pattern_says() -> void:
 	var wall := 8.0 * (1.0 + 2.0 * (0.625 + 0.375 * cos(TAU / 9.0)))
 	var level := 1.0 + 24.0 * 0.625
 	near("normal", body.sweep_surface_normal(), Vector3(0, level, wall).normalized(), 0.002)
+
+
+func sweep_a_helpless_wall_walker_falls() -> Array:
+	return [&"dead", &"falling_down"]
+
+
+func test_a_helpless_wall_walker_falls(ability: StringName) -> void:
+	ground()
+	block(Vector3(-20, 0, -3.5), Vector3(20, 40, -2.5))
+	stand(Vector3.ZERO, Vector3.UP, {align_to_surface = true})
+	for i in 150:
+		await tick()
+		drive(facing())
+	drive(Vector3.ZERO)
+	at_least("climbed", pos().y, 8.0)
+	body.start_ability(ability)
+	await seconds(3.0)
+	near("on the ground", feet().y, GAP, 0.01)
+
+
+func sweep_a_runner_keeps_its_speed_through_a_corner() -> Array:
+	return combine([0.0, 3.0, 9.0], [10.0, 25.0], [0.0, 0.05, 0.11])
+
+
+func test_a_runner_keeps_its_speed_through_a_corner(
+	least: float, speed: float, start: float
+) -> void:
+	ground()
+	block(Vector3(-20, 0, -13), Vector3(20, 60, -12))
+	var options := {
+		align_to_surface = true, surface_min_speed = least, profile = {walk_speed = speed}
+	}
+	stand(Vector3.BACK * start, Vector3.UP, options)
+	await settle()
+	var slowest := INF
+	for i in 120:
+		drive(facing())
+		await tick()
+		slowest = minf(slowest, vel().length() if i > 28 else INF)
+	at_least("slowest", slowest, speed * 0.9)
+	at_least("height", pos().y, 6.0)
+
+
+func test_a_runner_that_is_too_slow_stops_at_a_corner() -> void:
+	ground()
+	block(Vector3(-20, 0, -4), Vector3(20, 40, -3))
+	stand(Vector3.ZERO, Vector3.UP, {align_to_surface = true, surface_min_speed = 8.0})
+	await walk(Vector3.FORWARD, 2.0)
+	near("velocity", vel(), Vector3.ZERO, 0.01)
+	at_most("height", pos().y, 1.0)

@@ -12,6 +12,9 @@ use crate::shape::CompoundShape;
 pub struct NodeId(pub u32);
 
 impl NodeId {
+    /// Stands for Godot's own gravity in `Motion::dominant_zone`.
+    pub const ENGINE_GRAVITY: Self = Self(0);
+
     /// FNV-1a. Snapshots hold the result, so it can never change.
     pub fn of_path(path: &str) -> Self {
         Self(path.bytes().fold(0x811c_9dc5, |h, b| (h ^ u32::from(b)).wrapping_mul(0x0100_0193)))
@@ -93,6 +96,8 @@ pub struct Motion {
     /// The strength of gravity in m/s², before `gravity_scale`.
     pub pull: f32,
     pub in_zone: bool,
+    /// The zone of greatest weight. Outside zones it is `NodeId::ENGINE_GRAVITY` while `pull` is that
+    /// of a plain area or of a changed world, which the body does not keep afterwards.
     pub dominant_zone: Option<NodeId>,
     pub floor: Option<Floor>,
     pub frames: Frames,

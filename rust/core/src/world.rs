@@ -1,6 +1,6 @@
 //! All that the core asks of a physics engine.
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 use crate::math::{Displacement, Pose, square};
 use crate::motion::{Frame, NodeId};
@@ -21,6 +21,15 @@ impl ContactPair {
     /// then be through a mesh, where an engine cannot tell which side it belongs on.
     pub fn is_deep(&self, radius: f32) -> bool {
         self.on_body.distance_squared(self.on_collider) > square(CONTACT_RANGE + 0.75 * radius)
+    }
+
+    /// Returns whether the collider's point is nearer to a capsule's spine than a substep can bring
+    /// it. Where the spine is through a two-sided mesh, Jolt may give a pair that is too short to
+    /// count as deep, and that points out of the far side.
+    pub fn is_at_spine(&self, pose: &Pose, radius: f32, half_spine: f32) -> bool {
+        let (axis, offset) = (pose.up(), self.on_collider - pose.origin);
+        let on_spine = axis * offset.dot(axis).clamp(-half_spine, half_spine);
+        offset.distance_squared(on_spine) < square(0.45 * radius)
     }
 }
 
@@ -73,12 +82,26 @@ impl Platform {
 pub struct RigidState {
     pub mass: f32,
     pub velocity: Vec3,
+    /// From its centre of mass to the point.
+    pub arm: Vec3,
+    /// In world space.
+    pub inverse_inertia: Mat3,
+}
+
+impl RigidState {
+    /// The mass that a push at the point, along the unit vector `along`, seems to move. It is less than
+    /// `mass` where the push also turns the body, as at the end of a plank.
+    pub fn effective_mass(&self, along: Vec3) -> f32 {
+        let axis = self.arm.cross(along);
+        1.0 / (1.0 / self.mass + axis.dot(self.inverse_inertia * axis))
+    }
 }
 
 /// The physics space as one body sees it: never itself, and only what it collides with.
 pub trait World {
     /// Calls `each` for every overlap of `CompoundShape::parts[part]`, grown and placed at `pose`.
-    /// The pairs are those of `Geometry::collide` if the part is flat, or if any `is_deep`.
+    /// The pairs are those of `Geometry::collide` if the part is flat, or if any `is_deep` or
+    /// `is_at_spine`.
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair));
 
     /// As `overlaps`, for a sphere with the part's `ball_radius`.

@@ -5,12 +5,15 @@ mod body;
 mod coerced;
 mod convert;
 mod editor;
+mod engine_gravity;
 #[allow(unsafe_code)]
 mod entry;
 mod identity;
 mod listener;
 mod log_once;
+mod mounts;
 mod navigation;
+mod pass;
 mod player;
 mod rollback;
 mod script;

@@ -4,7 +4,7 @@ use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{AnimatableBody3D, PhysicsBody3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 
-use crate::{log_once, space, zones};
+use crate::{log_once, pass, zones};
 
 pub fn sync_node(root: Gd<Node>) {
     let mut pending = vec![(root, false)];
@@ -32,7 +32,7 @@ pub fn sync_node(root: Gd<Node>) {
 /// Both engines take a kinematic body's transform as a goal for the next step, and a static body's
 /// as its place. So the body is static until the frame's deferred calls. Switching back each time
 /// would use up the nodes of Jolt's broad phase, which it frees only in a step, and then it aborts.
-fn place(body: Gd<PhysicsBody3D>) {
+pub fn place(body: Gd<PhysicsBody3D>) {
     let (mut server, rid) = (PhysicsServer3D::singleton(), body.get_rid());
     if server.body_get_mode(rid) != BodyMode::KINEMATIC {
         return;
@@ -47,7 +47,7 @@ fn place(body: Gd<PhysicsBody3D>) {
             log_once::describe(&platform.upcast())
         );
     }
-    space::peers::forget_places();
+    pass::forget_readings();
     server.body_set_mode(rid, BodyMode::STATIC);
     server.body_set_state(rid, BodyState::TRANSFORM, &body.get_global_transform().to_variant());
     Callable::from_fn("make a synced body kinematic again", move |_| release(&body))

@@ -252,6 +252,16 @@ impl Abilities {
         self.state.memory.grip.map(|grip| grip.node)
     }
 
+    pub fn is_sitting(&self) -> bool {
+        (self.state.running() & self.rules.standard).has(Label::SITTING)
+    }
+
+    /// Whether the body is dead, knocked down or getting up.
+    pub fn is_helpless(&self) -> bool {
+        let running = self.state.running() & self.rules.standard;
+        [Label::FALLING_DOWN, Label::GETTING_UP, Label::DEAD].into_iter().any(|it| running.has(it))
+    }
+
     /// The share of its height that the shape has.
     pub fn crouch_share(&self) -> f32 {
         if self.state.memory.crouched { self.profile.crouch_height } else { 1.0 }

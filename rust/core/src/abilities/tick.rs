@@ -187,10 +187,9 @@ impl Abilities {
     pub fn update(&mut self, tick: &mut Tick) {
         let running = self.state.running() & self.rules.standard;
         let labels = self.carried | self.state.labels | self.state.timers.labels();
+        let helpless = self.is_helpless();
         let (state, profile, sensors) = (&mut self.state, &self.profile, self.scratch.sensors);
         let coasting = labels.has(Label::CONTROL_LOCK);
-        let helpless = [Label::FALLING_DOWN, Label::GETTING_UP, Label::DEAD];
-        let helpless = helpless.into_iter().any(|name| running.has(name));
         let steered = !(coasting || helpless || labels.has(Label::ROOTED));
         let wish = if steered { tick.intent.movement } else { Vec3::ZERO };
         let steering = on_walking_plane(wish, tick.motion);
@@ -236,9 +235,7 @@ impl Abilities {
     pub fn move_request(&mut self, tick: &mut Tick) -> MoveRequest {
         let running = self.state.running() & self.rules.standard;
         let labels = self.carried | self.state.labels | self.state.timers.labels();
-        let helpless = running.has(Label::FALLING_DOWN)
-            || running.has(Label::GETTING_UP)
-            || running.has(Label::DEAD);
+        let helpless = self.is_helpless();
         let buoyed = running.has(Label::SWIMMING) || helpless && labels.has(Label::WATER);
         let mode = if running.has(Label::SITTING) && tick.volumes.seat.is_some() {
             MoveMode::Held

@@ -8,15 +8,17 @@ use super::contacts::{ContactQuery, Contacts, StartFloor};
 use super::context::MoveContext;
 use super::depenetrate::depenetrate;
 use super::ground::{self, FloorResult, Ground, StepLimits};
-use super::report::MoveReport;
+use super::report::{Collision, MoveReport};
 use super::substeps::{self, MoveEnd};
-use super::tolerances::{CONTACT_TOLERANCE, MAX_FIT_SHIFT, MIN_TAKEOFF_SPEED, TAKEOFF_SPEED_SHARE};
+use super::tolerances::{
+    CONTACT_TOLERANCE, MAX_FIT_SHIFT, MIN_TAKEOFF_SPEED, SAME_COLLISION_COS, TAKEOFF_SPEED_SHARE,
+};
 use super::{MoveMode, MoveRequest, Ride, debris, platform, push};
 use crate::motion::{Floor, Footing, Motion};
 use crate::settings::Settings;
 use crate::shape::CompoundShape;
-use crate::up::turn_about_centre;
-use crate::world::World;
+use crate::up::{keeps_speed_at_wall, turn_about_centre};
+use crate::world::{ColliderKind, World};
 
 /// Everything that a move needs, apart from the body's `Motion`.
 pub struct Mover<'a, W> {
@@ -84,6 +86,17 @@ impl<W: World> Mover<'_, W> {
         }
     }
 
+    /// Works out the floor of a body that something else has moved, and leaves the body where it is.
+    pub fn find_floor_underfoot(&mut self, motion: &mut Motion) {
+        /// A body that is this near a floor, in metres, is taken to stand on it.
+        const REACH: f32 = 0.05;
+        let mut snapped = *motion;
+        self.snap(&mut snapped);
+        if snapped.pose.origin.distance(motion.pose.origin) < REACH {
+            (motion.floor, motion.frames) = (snapped.floor, snapped.frames);
+        }
+    }
+
     fn move_once(
         &mut self,
         motion: &mut Motion,
@@ -113,7 +126,9 @@ impl<W: World> Mover<'_, W> {
         };
 
         let moved = settings.unlocked(end.centre - start);
-        motion.velocity = cx.progress.velocity();
+        if !runs_onto_wall(cx, motion, &end) {
+            motion.velocity = cx.progress.velocity();
+        }
         (motion.wall, motion.on_ceiling) = (cx.touching.wall(), cx.touching.is_on_ceiling());
         track_fall(motion, request.mode, &end, moved, report);
         motion.pose.origin += moved;
@@ -161,6 +176,23 @@ fn move_shape(
             substeps::fly(cx, centre, request, air_mode)
         }
     }
+}
+
+/// Returns whether a wall walker has met a wall in this move that is to be its floor in the next.
+/// `motion` is still that from before the move.
+fn runs_onto_wall(cx: &mut MoveContext<impl World>, motion: &Motion, end: &MoveEnd) -> bool {
+    let (Some(wall), Some(ground)) = (cx.touching.wall(), end.ground) else { return false };
+    if !cx.character().is_surface_aligned() || motion.floor.is_none() || motion.wall.is_some() {
+        return false;
+    }
+    let settings = cx.character().settings();
+    let is_wall = |it: &&Collision| it.normal.dot(wall) > SAME_COLLISION_COS;
+    let collider = cx.report.collisions.iter().find(is_wall).and_then(|it| it.collider);
+    keeps_speed_at_wall(settings, ground.floor.normal, wall, motion.velocity)
+        && collider.is_some_and(|collider| {
+            collider.kind == ColliderKind::Solid
+                && cx.query.world().layers(collider) & settings.surface_mask != 0
+        })
 }
 
 /// Takes back a move that has left a box, cylinder or hull deeper in the level than it began, as one

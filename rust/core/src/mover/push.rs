@@ -53,7 +53,9 @@ pub fn press_on_floor(
         && let Some(floor) = motion.floor()
         && let Some(rigid) = world.rigid(collider, floor.point)
     {
-        let mass = settings.push_mass.min(MAX_MASS_RATIO * rigid.mass);
+        report.has_light_floor = rigid.mass < settings.push_mass;
+        let floor_mass = rigid.effective_mass(motion.gravity_up());
+        let mass = settings.push_mass.min(MAX_MASS_RATIO * floor_mass);
         let impulse = motion.gravity_up() * (-mass * settings.gravity(motion.pull) * delta);
         let arm = world.frame(collider).map_or(Vec3::ZERO, |it| floor.point - it.pose.origin);
         let share = tipping_share(arm, motion.gravity_up(), rigid.mass, settings.push_mass);

@@ -48,12 +48,14 @@ pub struct MoveReport {
     pub step_lift: f32,
     /// How far the body still penetrates something, because there was no room.
     pub overlap: f32,
+    /// The body stands on a rigid body that is lighter than it is.
+    pub has_light_floor: bool,
 }
 
 impl MoveReport {
     pub(super) fn clear(&mut self) {
-        let Self { outcome, collisions, pushes, step_lift, overlap } = self;
-        (*outcome, *step_lift, *overlap) = Default::default();
+        let Self { outcome, collisions, pushes, step_lift, overlap, has_light_floor } = self;
+        (*outcome, *step_lift, *overlap, *has_light_floor) = Default::default();
         collisions.clear();
         pushes.clear();
     }

@@ -1,4 +1,4 @@
-//! `surface_min_speed`: a body that keeps to walls and ceilings only while it is fast.
+//! When a wall walker lets go of a wall or a ceiling: below `surface_min_speed`, or when it is helpless.
 
 use glam::Vec3;
 
@@ -16,15 +16,19 @@ pub fn choose(
 ) -> Option<(Vec3, UpSource)> {
     let (settings, floor) = (probe.settings, motion.floor);
     let found = probe.up(motion, sources.steering);
-    if settings.surface_min_speed == 0.0 {
+    let min_speed = if sources.is_helpless { f32::INFINITY } else { settings.surface_min_speed };
+    if min_speed == 0.0 {
         return found.map(|up| (up, UpSource::Surface));
     }
     // A body that has let go is not caught again by the wall that it falls past.
     let is_attached = floor.is_some() || motion.up_source == UpSource::Surface;
     let velocity = motion.velocity - motion.platform_velocity;
+    // On a floor, the whole velocity is about to be turned onto the surface.
+    let speed_along =
+        |normal: Vec3| if floor.is_some() { velocity } else { planar(velocity, normal) }.length();
     let holds = |normal: Vec3| {
-        settings.floor_max_angle.admits(normal, sources.ambient_up)
-            || (is_attached && planar(velocity, normal).length() >= settings.surface_min_speed)
+        settings.floor_max_angle.admits(normal, sources.engine.up())
+            || (is_attached && speed_along(normal) >= min_speed)
     };
     if let Some(up) = found.filter(|&up| holds(motion.floor.map_or(up, |floor| floor.normal))) {
         return Some((up, UpSource::Surface));
@@ -33,6 +37,6 @@ pub fn choose(
     motion.floor = floor;
     match floor.filter(|floor| holds(floor.normal)) {
         Some(floor) => found.map(|_| (floor.normal, UpSource::Surface)),
-        None => Some((sources.ambient_up, UpSource::Engine)),
+        None => Some((sources.engine.up(), UpSource::Engine)),
     }
 }

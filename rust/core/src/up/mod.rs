@@ -1,5 +1,6 @@
 //! Which way is up, and turning to it.
 
+mod engine;
 mod grip;
 mod surface;
 mod sweep;
@@ -9,13 +10,15 @@ mod turn;
 
 use glam::Vec3;
 
+pub use engine::{AreaField, AreaGravity, EngineGravity};
+pub use surface::keeps_speed_at_wall;
 pub use sweep::{sweep, sweep_rays};
-pub use turn::{adopt_pose, adopt_up, reset, turn_about_centre};
+pub use turn::{adopt_aim, adopt_pose, adopt_up, is_aim, reset, turn_about_centre};
 
 use self::surface::SurfaceProbe;
 use self::turn::{TurnRate, turn_toward};
 use crate::math::direction;
-use crate::motion::{Motion, UpSource};
+use crate::motion::{Motion, NodeId, UpSource};
 use crate::settings::{OutsideZones, Settings};
 use crate::shape::CompoundShape;
 use crate::world::World;
@@ -27,12 +30,13 @@ pub struct Sources {
     /// The answer of the script's `_get_gravity_up`.
     pub script: Option<Vec3>,
     pub zones: ZoneReading,
-    /// Godot's own gravity at the body, as an acceleration, if the body aligns to it.
-    pub engine: Option<Vec3>,
-    /// The project's default gravity, in m/s².
-    pub default_pull: f32,
-    /// The up that the body would have if it did not walk on walls.
-    pub ambient_up: Vec3,
+    /// Godot's own gravity at the body. It counts outside zones, and for a body that lets go of a wall.
+    pub engine: EngineGravity,
+    /// The body is dead or knocked down, so it cannot hold on to a wall or a ceiling.
+    pub is_helpless: bool,
+    /// An ability is turning the body toward the view, as a jetpack does. With no gravity, it may
+    /// turn the body any way up.
+    pub has_free_look: bool,
     /// The direction in which the body is steered.
     pub steering: Vec3,
     /// The last tick's speed in m/s, relative to the body's frame if up turns with that frame.
@@ -82,8 +86,8 @@ fn align_by(
 ) {
     let zones = &sources.zones;
     let left_zones = motion.in_zone && !zones.inside;
-    (motion.in_zone, motion.dominant_zone) = (zones.inside, zones.dominant);
-    motion.pull = pull(motion.pull, settings, sources);
+    motion.in_zone = zones.inside;
+    take_pull(motion, settings, sources);
     let has_own_gravity = settings.alignment_enabled && !settings.align_gravity_direction;
     motion.own_gravity_up = has_own_gravity.then(|| motion.gravity_up());
     if !settings.alignment_enabled {
@@ -92,13 +96,11 @@ fn align_by(
     }
     let kept = if left_zones { direction(settings.stop_direction) } else { None }
         .unwrap_or(motion.target_up);
-    // With no gravity nothing gives an up, and the body turns only when a script asks it to.
-    let floats = settings.floats(motion.pull);
-    let chosen = if floats { None } else { choose_up(motion, settings, sources, find_surface) };
-    let (target, source) = chosen.unwrap_or((kept, UpSource::Kept));
+    let (target, source) =
+        choose_up(motion, settings, sources, find_surface).unwrap_or((kept, UpSource::Kept));
 
     let surface_aligned = source == UpSource::Surface;
-    let travel = if source == motion.up_source && !floats {
+    let travel = if source == motion.up_source {
         turn_due_to_travel(motion, shape, target, surface_aligned, sources.speed * delta)
     } else {
         0.0
@@ -127,27 +129,49 @@ fn choose_up(
     if let Some(up) = sources.script {
         return Some((up, UpSource::Script));
     }
+    let floats = settings.floats(motion.pull);
+    if floats && sources.has_free_look {
+        return None;
+    }
     if zones.inside && !zones.surface {
         return Some((zones.up?, UpSource::Zones(zones.signature)));
     }
+    // With no gravity there is no floor, so no surface turns the body.
     if sources.may_sweep(settings)
+        && !floats
         && let Some(found) = find_surface(motion)
     {
         return Some(found);
     }
-    let gravity = sources.engine.filter(|_| !zones.inside)?;
-    Some((direction(-gravity)?, UpSource::Engine))
+    if zones.inside {
+        return None;
+    }
+    let was_followed = motion.up_source == UpSource::Engine;
+    match (sources.engine.sets_up(settings), direction(-sources.engine.acceleration)) {
+        (true, Some(up)) => Some((up, UpSource::Engine)),
+        (true, None) => was_followed.then_some((motion.target_up, UpSource::Engine)),
+        // The body has left an area, and goes back to the world's up as a rigid body does.
+        (false, up) => {
+            up.filter(|_| was_followed && motion.pull > 0.0).map(|up| (up, UpSource::Kept))
+        }
+    }
 }
 
-/// Returns the strength of gravity, in m/s².
-fn pull(last: f32, settings: &Settings, sources: &Sources) -> f32 {
-    match (sources.zones.inside, sources.engine, settings.gravity_outside_zones) {
-        (true, ..) => sources.zones.pull.unwrap_or(last),
-        (false, Some(gravity), _) => gravity.length(),
-        (false, None, OutsideZones::Keep) => last,
-        (false, None, OutsideZones::Default) => sources.default_pull,
-        (false, None, OutsideZones::None) => 0.0,
-    }
+/// Sets the strength of gravity, and notes where it came from.
+fn take_pull(motion: &mut Motion, settings: &Settings, sources: &Sources) {
+    let Sources { zones, engine, .. } = sources;
+    let was_engines = motion.dominant_zone == Some(NodeId::ENGINE_GRAVITY);
+    (motion.pull, motion.dominant_zone) = if zones.inside {
+        (zones.pull.unwrap_or(motion.pull), zones.dominant)
+    } else if engine.sets_pull(settings) {
+        (engine.acceleration.length(), Some(NodeId::ENGINE_GRAVITY))
+    } else {
+        match settings.gravity_outside_zones {
+            OutsideZones::Keep if !was_engines => (motion.pull, None),
+            OutsideZones::Keep | OutsideZones::Default => (engine.project.length(), None),
+            OutsideZones::None => (0.0, None),
+        }
+    };
 }
 
 /// Returns how much of a change of target travelling `distance` can explain, in radians.
@@ -160,9 +184,9 @@ fn turn_due_to_travel(
 ) -> f32 {
     if surface_aligned {
         // A floor may bend at any sharpness. What is not much wider than the body is smoothed.
-        // A flat foot has to keep up with an edge, or it would walk off.
-        let min_radius = shape.height
-            * if shape.parts.iter().all(|part| part.shape.is_round()) { 1.5 } else { 0.4 };
+        // A flat foot has to keep up with an outer edge, or it would walk off.
+        let is_round = shape.parts.iter().all(|part| part.shape.is_round());
+        let min_radius = shape.height * if is_round || motion.wall.is_some() { 1.5 } else { 0.4 };
         return if motion.floor().is_some() { distance / min_radius } else { 0.0 };
     }
     // A body's centre is never nearer to a field's core than half its height, and a third

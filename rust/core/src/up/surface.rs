@@ -31,6 +31,23 @@ const TURN_ALLOWANCE: f32 = 0.005;
 /// The steepest fall, 75°, that a ray from above is asked to find.
 const MAX_VISIBLE_TURN: f32 = 1.3;
 
+/// Whether a wall walker that has just run into `wall` at `velocity` is going to walk up it. The
+/// wall then turns its velocity on the next tick, and has to take none of it away on this one.
+pub fn keeps_speed_at_wall(settings: &Settings, floor: Vec3, wall: Vec3, velocity: Vec3) -> bool {
+    direction(planar(velocity, floor)).is_some_and(|heading| heads_into(wall, floor, heading))
+        && can_turn(settings, floor, wall)
+        && velocity.length() >= settings.surface_min_speed
+}
+
+/// `floor` and `wall` are normals, and `heading` is a direction along the floor.
+fn heads_into(wall: Vec3, floor: Vec3, heading: Vec3) -> bool {
+    direction(planar(wall, floor)).is_some_and(|out| out.dot(heading) < -INTO_WALL_SIN)
+}
+
+fn can_turn(settings: &Settings, from: Vec3, to: Vec3) -> bool {
+    settings.surface_max_turn >= PI || angle(from, to) <= settings.surface_max_turn + TURN_ALLOWANCE
+}
+
 /// Casts the rays that find a surface-aligned body's up.
 pub struct SurfaceProbe<'a, W> {
     pub world: &'a mut W,
@@ -60,8 +77,7 @@ impl<W: World> SurfaceProbe<'_, W> {
         let heading =
             steered.or(moving).and_then(|heading| direction(planar(heading, floor.normal)));
         if let Some((heading, wall)) = heading.zip(motion.wall)
-            && direction(planar(wall, floor.normal))
-                .is_some_and(|out| out.dot(heading) < -INTO_WALL_SIN)
+            && heads_into(wall, floor.normal, heading)
             && self.can_turn(floor.normal, wall)
             && let Some(point) = self.wall_contact(motion, wall)
         {
@@ -84,7 +100,8 @@ impl<W: World> SurfaceProbe<'_, W> {
             return None;
         }
         let on_stairs = floor.footing == Footing::Edge;
-        let lean = if on_stairs { None } else { self.lean_from_wall(centre, &floor, heading) };
+        let may_climb = !on_stairs && motion.velocity.length() >= self.settings.surface_min_speed;
+        let lean = if may_climb { self.lean_from_wall(centre, &floor, heading) } else { None };
         lean.or_else(|| self.over_edge(centre, &floor)).or_else(|| {
             let flat = floor.normal.dot(motion.target_up) > FLAT_COS;
             Some(if flat { floor.normal } else { self.mean_normal(centre, &floor, heading) })
@@ -96,7 +113,7 @@ impl<W: World> SurfaceProbe<'_, W> {
     }
 
     fn can_turn(&self, from: Vec3, to: Vec3) -> bool {
-        !self.limits_turns() || angle(from, to) <= self.settings.surface_max_turn + TURN_ALLOWANCE
+        can_turn(self.settings, from, to)
     }
 
     /// Returns whether the ground falls away by more than `surface_max_turn` within this tick's travel.

@@ -20,7 +20,7 @@ fn the_script_outranks_zones_which_outrank_surfaces_and_then_the_engine() {
         assert_eq!(scene.motion.up_source, source);
     };
     assert_up(&mut scene, Vec3::Y, UpSource::Kept);
-    scene.sources.engine = Some(Vec3::NEG_X * GRAVITY);
+    scene.sources.engine.acceleration = Vec3::NEG_X * GRAVITY;
     assert_up(&mut scene, Vec3::X, UpSource::Engine);
     scene.settings.align_to_surface = true;
     assert_up(&mut scene, Vec3::Y, UpSource::Surface);
@@ -121,7 +121,7 @@ fn with_no_gravity_it_turns_when_it_is_asked_to() {
 fn on_a_cliff() -> Scene {
     let mut scene = Scene::new(&CAPSULE);
     scene.block([-20.0, -20.0, -5.0], [3.0, 0.0, 5.0]);
-    (scene.settings.align_to_surface, scene.sources.ambient_up) = (true, Vec3::Y);
+    scene.settings.align_to_surface = true;
     scene.stand(Vec3::ZERO);
     scene
 }

@@ -106,11 +106,12 @@ pub fn turn_about_centre(pose: &mut Pose, centre: Vec3, rotation: Quat) {
     pose.rotation = rotation;
 }
 
-/// Makes `up` the body's up and gravity's at once, and restarts the fall.
-pub fn reset(motion: &mut Motion, settings: &Settings, shape: Option<&CompoundShape>, up: Vec3) {
+/// Makes `up` the body's up and gravity's at once, and restarts the fall. The body turns about
+/// `centre`, which is in its own axes.
+pub fn reset(motion: &mut Motion, settings: &Settings, centre: Vec3, up: Vec3) {
     let turn = arc(motion.pose.up(), up, flip_axis(motion, settings));
     let rotation = (turn * motion.pose.rotation).normalize();
-    turn_about_centre(&mut motion.pose, shape.map_or(Vec3::ZERO, |shape| shape.centre), rotation);
+    turn_about_centre(&mut motion.pose, centre, rotation);
     adopt_up(motion, up);
     motion.own_gravity_up = motion.own_gravity_up.map(|_| up);
     motion.fall_height = 0.0;
@@ -120,6 +121,43 @@ pub fn reset(motion: &mut Motion, settings: &Settings, shape: Option<&CompoundSh
 pub fn adopt_up(motion: &mut Motion, up: Vec3) {
     motion.target_up = up;
     motion.up_source = UpSource::Kept;
+}
+
+/// Whether a script that has written `pose` is aiming the body, as `look_at()` does, and not turning
+/// it over.
+///
+/// An aim is made on the spot. It pitches the body by less than a right angle, and gives it no roll,
+/// as seen from the up that `look_at()` was given. That may be gravity's, the body's own, or +Y.
+pub fn is_aim(motion: &Motion, pose: &Pose) -> bool {
+    /// A longer move, in metres, is a respawn. A script that walks its body moves it by less.
+    const ON_THE_SPOT: f32 = 0.5;
+    /// The sine of 0.06°.
+    const EXACT: f32 = 1e-3;
+    let (up, gravity_up) = (pose.up(), motion.target_up);
+    if angle(up, motion.pose.up()) <= SAME_UP
+        || pose.origin.distance(motion.pose.origin) > ON_THE_SPOT
+    {
+        return false;
+    }
+    // A tween that turns the body over passes through aims, and ends on one of these.
+    let is_square = up.dot(gravity_up).abs() < EXACT || up.distance(-gravity_up) < EXACT;
+    let is_pitch_from = |hint: Vec3| pose.right().dot(hint).abs() < EXACT && up.dot(hint) > EXACT;
+    !is_square
+        && (is_pitch_from(gravity_up)
+            || is_pitch_from(motion.pose.up())
+            || (is_pitch_from(Vec3::Y) && up.distance(Vec3::Y) > EXACT))
+}
+
+/// Takes a pose that `is_aim`. The body eases upright about its `centre`, so it is tilted about that
+/// too. Otherwise a body that is aimed on every tick would creep backward.
+pub fn adopt_aim(motion: &mut Motion, pose: Pose, centre: Vec3) {
+    let swing = (motion.pose.up() - pose.up()) * centre.y;
+    let shift = pose.origin - motion.pose.origin;
+    adopt_pose(motion, pose, false);
+    // The script may have turned it about its centre already.
+    if shift.distance(swing) >= shift.length() {
+        motion.pose.origin += swing;
+    }
 }
 
 /// A script has written the transform. While the body aligns, a tilt becomes the target.

@@ -11,7 +11,8 @@ use godot::prelude::*;
 use super::GravityCharacterBody3D;
 use super::sync::rest;
 use super::tick::{self, Caller, Tick};
-use crate::{space, volumes, zones};
+use crate::pass::Pass;
+use crate::{mounts, space, volumes, zones};
 
 /// After scripts, input nodes and platforms, which are at 0, and before cameras and animators.
 const PRIORITY: i32 = 1000;
@@ -44,7 +45,7 @@ thread_local! {
     static MICROSECONDS: Cell<f64> = const { Cell::new(0.0) };
 }
 
-/// Bodies tick in the order in which they entered the tree.
+/// Bodies tick in the order in which they entered the tree, but riders after their mounts.
 pub fn register(body: Gd<GravityCharacterBody3D>, tree: Gd<SceneTree>) -> Registration {
     let registered = Rc::new(Cell::new(true));
     let entry = Entry { body, registered: registered.clone() };
@@ -64,6 +65,7 @@ pub fn register(body: Gd<GravityCharacterBody3D>, tree: Gd<SceneTree>) -> Regist
 
 pub fn shut_down() {
     ARRIVALS.take();
+    crate::engine_gravity::shut_down();
 }
 
 #[derive(GodotClass)]
@@ -111,14 +113,21 @@ impl INode for GravityDriver {
         }
         zones::begin_pass();
         volumes::begin_pass();
-        space::peers::begin_pass();
+        let pass = Pass::begin();
         let tick = Tick { caller: Caller::Driver, delta: delta as f32, fresh: true };
-        for Entry { body, registered } in &mut entries {
+        let run = |Entry { body, registered }: &mut Entry| {
             if !DEPARTED.get() || registered.get() {
                 tick::run(body, tick);
             }
+        };
+        if mounts::has_riders() {
+            let mut in_order: Vec<_> = entries.iter_mut().collect();
+            in_order.sort_by_cached_key(|entry| mounts::depth(entry.body.instance_id_unchecked()));
+            in_order.into_iter().for_each(run);
+        } else {
+            entries.iter_mut().for_each(run);
         }
-        space::peers::end_pass();
+        drop(pass);
         RESTING.set(rest::take_skipped_count());
         this.bind_mut().entries = entries;
         MICROSECONDS.set(start.elapsed().as_secs_f64() * 1e6);

@@ -2,16 +2,15 @@
 
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, ICharacterBody3D, ProjectSettings};
+use godot::classes::{Engine, ICharacterBody3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use gravity_core::math::direction;
 use gravity_core::settings::Settings;
 
 use super::local_profile::InheritedProfile;
 use super::sync::{SCALED, is_unscaled};
 use super::{GravityCharacterBody3D, driver, signals, teleport};
-use crate::convert::ToCore;
+use crate::engine_gravity::project_gravity;
 use crate::log_once::ObjectLog;
 use crate::player;
 use crate::space::Shapes;
@@ -26,8 +25,7 @@ pub struct Lifecycle {
     ticking: bool,
     /// Ticks since it entered its world, as far as a byte counts.
     age: u8,
-    default_pull: f32,
-    default_up: Vec3,
+    project_gravity: Vec3,
     /// Alignment was switched off outside a world, when the body had this basis.
     stand_up_due: Option<Box<Basis>>,
     pub inherited_profile: InheritedProfile,
@@ -51,12 +49,8 @@ impl Lifecycle {
     }
 
     /// The project's gravity when the body entered its world.
-    pub fn default_pull(&self) -> f32 {
-        self.default_pull
-    }
-
-    pub fn default_up(&self) -> Vec3 {
-        self.default_up
+    pub fn project_gravity(&self) -> Vec3 {
+        self.project_gravity
     }
 
     pub fn begin_tick(&mut self) {
@@ -71,16 +65,6 @@ impl Lifecycle {
     pub fn cancel_stand_up(&mut self) {
         self.stand_up_due = None;
     }
-}
-
-pub fn project_gravity() -> f32 {
-    let setting = ProjectSettings::singleton().get_setting("physics/3d/default_gravity");
-    setting.try_to_relaxed::<f32>().map_or(0.0, f32::abs)
-}
-
-fn project_up() -> Vec3 {
-    let down = ProjectSettings::singleton().get_setting("physics/3d/default_gravity_vector");
-    down.try_to::<Vector3>().ok().and_then(|down| direction(-down.core())).unwrap_or(Vec3::Y)
 }
 
 /// Inherited properties that belong to the stock solver, and mean nothing to ours.
@@ -172,8 +156,7 @@ impl GravityCharacterBody3D {
             registration: this.get_tree_or_null().map(|tree| driver::register(this.clone(), tree)),
             running: this.can_process(),
             ticking: self.life.ticking,
-            default_pull: project_gravity(),
-            default_up: project_up(),
+            project_gravity: project_gravity(),
             ..Lifecycle::default()
         };
         if stand_up {
@@ -181,6 +164,7 @@ impl GravityCharacterBody3D {
             self.reset_up(Vec3::Y);
             self.base_mut().set_up_direction(own_up);
         }
+        self.adopt_first_pose();
     }
 
     /// A body that is spawned into a running level may be aboard something already. While a level is
@@ -205,7 +189,9 @@ impl GravityCharacterBody3D {
         drop(unbound);
         self.abilities.set_calling(was_calling);
 
+        self.follow_grip();
         self.physics.close();
+        self.follow_mount();
         self.forget_parent();
         self.zones.clear();
         if let Some(floor) = &mut self.motion.floor {

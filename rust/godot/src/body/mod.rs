@@ -10,6 +10,7 @@ mod lifecycle;
 mod local_profile;
 mod physics;
 mod queries;
+mod seat;
 mod signals;
 mod sync;
 mod teleport;
@@ -26,6 +27,7 @@ use self::api::GravityMover3D;
 pub use self::api::SHADOWING_METHODS;
 pub use self::driver::shut_down;
 use crate::abilities::{AbilitySet, GravityMovementProfile};
+use crate::engine_gravity::project_gravity;
 use crate::log_once::ObjectLog;
 use crate::tracked::Tracked;
 use crate::zones::ZoneTracker;
@@ -35,8 +37,9 @@ type Body = GravityCharacterBody3D;
 /// The work in hand cannot go on: the body has no shape or no world, or a script has freed it.
 struct Aborted;
 
-/// Returns the body, unless the script that has just run has freed it.
+/// Follows every call into a script. Returns the body, unless the script has freed it.
 fn alive(this: &mut Gd<Body>) -> Result<&mut Gd<Body>, Aborted> {
+    crate::pass::forget_readings();
     if this.is_instance_valid() { Ok(this) } else { Err(Aborted) }
 }
 
@@ -79,8 +82,8 @@ pub struct GravityCharacterBody3D {
     /// Outside zones, treats whatever is underfoot as the floor: it walks up walls and round edges.
     #[export]
     align_to_surface: bool,
-    /// When nothing else gives an up, follows Godot's own gravity: the project's, and that of any
-    /// Area3D that the body is in.
+    /// When nothing else gives an up, follows the project's gravity. When off, the body keeps the up
+    /// that it had. Either way it obeys a plain Area3D's gravity, and a change to the world's.
     #[export]
     align_to_engine_gravity: bool,
     /// Gravity pulls against the up that the body turns to. When off, only the body turns, and
@@ -239,11 +242,12 @@ pub struct GravityCharacterBody3D {
     /// The properties, inherited ones too, as they were when the tick began.
     settings: Settings,
     /// `motion` and `abilities` hold all that one tick leaves for the next.
-    #[init(val = Tracked::new(Motion::new(Pose::default(), lifecycle::project_gravity())))]
+    #[init(val = Tracked::new(Motion::new(Pose::default(), project_gravity().length())))]
     motion: Tracked<Motion>,
     abilities: AbilitySet,
     zones: ZoneTracker,
     physics: physics::Physics,
+    seating: seat::Seating,
     hooks: hooks::ScriptHooks,
     sync: sync::SyncState,
     last_move: last_move::LastMove,

@@ -192,6 +192,7 @@ pub fn send_ability_events(this: &mut Gd<Body>) -> Result<(), Aborted> {
     let change = if state_changed { this.bind_mut().abilities.take_state_change() } else { None };
     if let Some((from, to)) = change {
         this.signals().movement_state_changed().emit(&from, &to);
+        alive(this)?;
     }
     Ok(())
 }

@@ -10,7 +10,6 @@ use gravity_core::up;
 use super::sync::{SCALED, is_unscaled};
 use super::{Aborted, Body, alive, tick};
 use crate::convert::{ToCore, ToEngine};
-use crate::space::Shapes;
 use crate::zones::{self, ZoneQuery, ZoneTracker};
 
 pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
@@ -26,6 +25,7 @@ pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
     *body.motion = Motion {
         velocity: if keep_velocity { old.velocity } else { Vec3::ZERO },
         own_gravity_up: old.own_gravity_up.map(|_| to.core().up()),
+        dominant_zone: old.dominant_zone.filter(|_| !old.in_zone),
         ..Motion::new(to.core(), old.pull)
     };
     drop(body);
@@ -132,10 +132,8 @@ impl Body {
         let Ok(()) = self.check_thread() else { return };
         self.adopt();
         self.read_settings_for_standing();
-        // Its shapes may not have been read yet, and it may be too early to open the space.
-        let unread = self.physics.shape().is_none().then(|| Shapes::read(&self.base()));
-        let shape = unread.as_ref().map_or(self.physics.shape(), Shapes::shape);
-        up::reset(&mut self.motion, &self.settings, shape, to);
+        let centre = self.physics.centre(&self.base());
+        up::reset(&mut self.motion, &self.settings, centre, to);
         self.write_node();
     }
 }

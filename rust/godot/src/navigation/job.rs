@@ -173,7 +173,8 @@ impl Drop for BakeJob {
 }
 
 fn project_up() -> Vec3 {
-    let down = ProjectSettings::singleton().get_setting("physics/3d/default_gravity_vector");
+    let down =
+        ProjectSettings::singleton().get_setting_with_override("physics/3d/default_gravity_vector");
     down.try_to::<Vector3>().ok().and_then(|down| direction(-down.core())).unwrap_or(Vec3::Y)
 }
 

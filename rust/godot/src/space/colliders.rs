@@ -1,8 +1,9 @@
 //! What a body has learnt about a collider or a frame that it has met.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use glam::{Quat, Vec3};
+use glam::{Mat3, Quat, Vec3};
 use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
 use godot::classes::{
     AnimatableBody3D, Area3D, CharacterBody3D, PhysicalBone3D, PhysicsBody3D, PhysicsServer3D,
@@ -14,9 +15,10 @@ use gravity_core::motion::{Frame, NodeId};
 use gravity_core::world::{Collider, ColliderKind, Platform, RigidState};
 
 use super::desync::ColliderDesync;
+use super::exceptions::Exceptions;
 use super::peers::Peer;
 use crate::convert::{ToCore, ToEngine, is_same, pose_like};
-use crate::identity;
+use crate::{identity, mounts};
 
 /// The engine's copy of a transform differs from the node's by rounding, relative to its size.
 const ROUNDING: f32 = 1e-6;
@@ -49,8 +51,9 @@ pub struct ColliderInfo {
     desync: Option<Box<ColliderDesync>>,
     /// There is one for a character.
     peer: Option<Rc<Peer>>,
-    /// Its list of exceptions holds a freed body, which makes the engine log an error when asked.
-    pub exceptions_unreadable: bool,
+    /// There is a list for a `PhysicsBody3D`.
+    exceptions: OnceCell<Option<Rc<Exceptions>>>,
+    mount: OnceCell<Option<InstanceId>>,
 }
 
 impl ColliderInfo {
@@ -74,7 +77,8 @@ impl ColliderInfo {
             class,
             id: None,
             placed: (Transform3D::IDENTITY, Pose::default()),
-            exceptions_unreadable: false,
+            exceptions: OnceCell::new(),
+            mount: OnceCell::new(),
         }
     }
 
@@ -100,6 +104,17 @@ impl ColliderInfo {
 
     pub fn peer(&self) -> Option<&Peer> {
         self.peer.as_deref()
+    }
+
+    /// Whether it lists `other` as a collision exception.
+    pub fn has_exception(&self, other: Rid) -> bool {
+        let find = || Some(Exceptions::of(self.node.clone()?.try_cast().ok()?));
+        self.exceptions.get_or_init(find).as_ref().is_some_and(|it| it.contains(other))
+    }
+
+    /// The character that it is, or is a part of.
+    pub fn mount(&self) -> Option<InstanceId> {
+        *self.mount.get_or_init(|| mounts::character_of(self.node.as_ref()?))
     }
 
     pub fn kind(&self) -> ColliderKind {
@@ -255,8 +270,14 @@ impl ColliderInfo {
         is_dynamic(self.rid).then_some(())?;
         let mass = server.body_get_param(self.rid, BodyParameter::MASS).try_to().ok()?;
         let state = server.body_get_direct_state(self.rid)?;
-        let arm = point.engine() - state.get_transform().origin;
-        Some(RigidState { mass, velocity: state.get_velocity_at_local_position(arm).core() })
+        let from_origin = point.engine() - state.get_transform().origin;
+        let [x, y, z] = state.get_inverse_inertia_tensor().to_cols().map(ToCore::core);
+        Some(RigidState {
+            mass,
+            velocity: state.get_velocity_at_local_position(from_origin).core(),
+            arm: (from_origin - state.get_center_of_mass()).core(),
+            inverse_inertia: Mat3::from_cols(x, y, z),
+        })
     }
 }
 

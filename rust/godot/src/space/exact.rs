@@ -64,7 +64,7 @@ pub struct ExactQuery<'a> {
 
 impl ExactQuery<'_> {
     pub fn find_pairs(mut self, pairs: &mut Vec<ContactPair>) {
-        let mut shapes = self.find_shapes(self.part.bounding_ball, 0);
+        let mut shapes = self.find_shapes(self.part.bounding_ball);
         let count = shapes.len();
         shapes.retain(|shape| self.collide(shape, pairs).is_some());
         if shapes.len() < count {
@@ -73,11 +73,10 @@ impl ExactQuery<'_> {
         sort(pairs);
     }
 
-    /// Returns each shape that overlaps `volume` at the part's pose, once. It is quickest if there
-    /// are not many more than `expected`.
-    pub fn find_shapes(&mut self, volume: Rid, expected: usize) -> SmallVec<[NearbyShape; 8]> {
+    /// Returns each shape that overlaps `volume` at the part's pose, once.
+    pub fn find_shapes(&mut self, volume: Rid) -> SmallVec<[NearbyShape; 8]> {
         let mut shapes = SmallVec::<[NearbyShape; 8]>::new();
-        let (mut room, mut narrowed) = (MIN_RESULTS + expected, None);
+        let (mut room, mut narrowed) = (MIN_RESULTS, None);
         loop {
             let (filter, known) = (narrowed.as_mut().unwrap_or(&mut *self.filter), shapes.len());
             let count =

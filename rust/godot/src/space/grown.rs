@@ -8,7 +8,6 @@ use godot::prelude::*;
 use gravity_core::shape::ConvexShape;
 use gravity_core::world::CONTACT_RANGE;
 
-use super::corners::LOOKOUT;
 use super::shapes::resource;
 
 thread_local! {
@@ -23,9 +22,7 @@ pub struct Grown {
     pub ball: Rid,
     /// A sphere that holds the whole grown part.
     pub bounding_ball: Rid,
-    /// The sphere that a `Lookout` searches.
-    pub lookout_ball: Rid,
-    _owners: [Gd<Shape3D>; 4],
+    _owners: [Gd<Shape3D>; 3],
 }
 
 impl Grown {
@@ -47,9 +44,8 @@ impl Grown {
         // Jolt would round its edges by the margin.
         shape.set_margin(0.0);
         let reach = of.bounding_radius();
-        let [ball, lookout_ball, bounding_ball] =
-            [of.ball_radius(), reach + LOOKOUT, reach + CONTACT_RANGE]
-                .map(|radius| resource(&ConvexShape::Capsule { radius, half_spine: 0.0 }));
+        let [ball, bounding_ball] = [of.ball_radius(), reach + CONTACT_RANGE]
+            .map(|radius| resource(&ConvexShape::Capsule { radius, half_spine: 0.0 }));
         // With physics on its own thread, this waits until the new shapes have reached the engine.
         PhysicsServer3D::singleton().shape_get_data(bounding_ball.get_rid());
         Self {
@@ -57,8 +53,7 @@ impl Grown {
             shape: shape.get_rid(),
             ball: ball.get_rid(),
             bounding_ball: bounding_ball.get_rid(),
-            lookout_ball: lookout_ball.get_rid(),
-            _owners: [shape, ball, bounding_ball, lookout_ball],
+            _owners: [shape, ball, bounding_ball],
         }
     }
 }

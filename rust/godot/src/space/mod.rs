@@ -6,10 +6,11 @@ mod colliders;
 mod corners;
 mod desync;
 mod exact;
+mod exceptions;
 mod geometry;
 mod grown;
 mod obstacles;
-pub mod peers;
+mod peers;
 mod queries;
 mod shapes;
 mod surroundings;
@@ -28,7 +29,7 @@ use smallvec::SmallVec;
 
 use collider_cache::ColliderCache;
 pub use colliders::ColliderInfo;
-use corners::Lookout;
+pub use exceptions::Exceptions;
 use grown::Grown;
 use obstacles::Obstacles;
 pub use queries::query_count;
@@ -41,7 +42,8 @@ pub use surroundings::Surroundings;
 pub fn has_physics_thread() -> bool {
     // Godot reads the setting once, as it starts.
     static THREADED: LazyLock<bool> = LazyLock::new(|| {
-        ProjectSettings::singleton().get_setting("physics/3d/run_on_separate_thread").booleanize()
+        let settings = ProjectSettings::singleton();
+        settings.get_setting_with_override("physics/3d/run_on_separate_thread").booleanize()
     });
     *THREADED
 }
@@ -60,7 +62,7 @@ pub struct Space {
     /// This body's child is the ray node that the whole world uses.
     hosts_ray: bool,
     colliders: ColliderCache,
-    lookout: Lookout,
+    exceptions: Rc<Exceptions>,
     obstacles: Obstacles,
     /// How many of the filter's exclusions are its own, while obstacles are isolated.
     isolated_from: usize,
@@ -79,13 +81,13 @@ impl Space {
             rid: world.get_space(),
             server: PhysicsServer3D::singleton(),
             own: body.get_rid(),
+            exceptions: Exceptions::of(body.clone().upcast()),
             body,
             queries: Queries::of(&world)?,
             filter: QueryFilter::default(),
             grown: SmallVec::new(),
             hosts_ray: false,
             colliders: ColliderCache::default(),
-            lookout: Lookout::default(),
             obstacles: Obstacles::default(),
             isolated_from: 0,
             met: SmallVec::new(),
@@ -98,10 +100,6 @@ impl Space {
         self.rid
     }
 
-    pub fn body(&self) -> &Gd<CharacterBody3D> {
-        &self.body
-    }
-
     pub fn needs_ray(&self) -> bool {
         !self.queries.borrow().has_ray()
     }
@@ -112,10 +110,29 @@ impl Space {
         self.hosts_ray = true;
     }
 
-    /// Sets what the queries of a body on `layers` see: the `mask`, less the bodies in `excluded`.
-    pub fn set_filter(&mut self, layers: u32, mask: u32, excluded: &[Rid]) {
+    /// Sets what this tick's queries see: the `mask`, less the body itself and its exceptions.
+    pub fn reset_filter(&mut self, layers: u32, mask: u32, is_scripted: bool) {
+        let exceptions = self.exceptions.list();
         let own = (layers & mask != 0).then_some(self.own);
-        self.filter.set(mask, excluded.iter().copied().chain(own));
+        self.filter.set(mask, exceptions.iter().map(|(rid, _)| *rid).chain(own));
+        self.has_filter = is_scripted || !exceptions.is_empty();
+    }
+
+    /// Leaves a collider out of the queries until the next `reset_filter`.
+    pub fn exclude(&mut self, collider: Collider) {
+        self.filter = self.filter.without([Rid::new(collider.handle)].into_iter());
+        self.has_filter = true;
+    }
+
+    pub fn is_excluded(&self, collider: Collider) -> bool {
+        self.filter.excluded().contains(&Rid::new(collider.handle))
+    }
+
+    /// Whether the body or the collider lists the other as a collision exception.
+    pub fn is_exception(&mut self, collider: Collider) -> bool {
+        let rid = Rid::new(collider.handle);
+        self.exceptions.contains(rid)
+            || self.colliders.by_rid(rid).is_some_and(|info| info.has_exception(self.own))
     }
 
     /// Takes the shapes that queries use, one for each part of the shape.
@@ -138,10 +155,6 @@ impl Space {
     pub fn crouch(&mut self, shapes: &mut Shapes, share: f32) {
         shapes.crouch(share, self.own, &mut self.server);
         self.use_shapes(shapes);
-    }
-
-    pub fn note_fresh_tick(&mut self) {
-        self.lookout.age();
     }
 
     /// Tells the physics server where the body is to be after its next step.

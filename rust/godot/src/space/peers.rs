@@ -1,9 +1,9 @@
 //! What the bodies of a crowd learn about each other, once for them all.
 //!
-//! Queries see a character where the last physics step left it. So within the driver's pass its
+//! Queries see a character where the last physics step left it. So within a pass its
 //! place is asked for once, and a contact on its capsule needs no ray to name it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
@@ -15,58 +15,21 @@ use gravity_core::shape::{ConvexShape, SubShape};
 
 use super::Shapes;
 use crate::convert::{ToCore, ToEngine};
+use crate::pass::Reading;
 
 /// How far from a capsule's surface the engines may place a contact with it, in metres.
 const TOLERANCE: f32 = 0.001;
 
 thread_local! {
     static PEERS: RefCell<HashMap<Rid, Weak<Peer>>> = RefCell::default();
-    /// Odd during a pass. Outside one, a script may change anything between two ticks.
-    static PASS: Cell<u64> = const { Cell::new(0) };
-}
-
-pub fn begin_pass() {
-    PASS.set((PASS.get() + 1) | 1);
-}
-
-pub fn end_pass() {
-    PASS.set((PASS.get() | 1) + 1);
-}
-
-/// A script has moved a body in the physics server.
-pub fn forget_places() {
-    PASS.set(PASS.get() + 2);
-}
-
-/// A value that is worked out once in a pass.
-#[derive(Default)]
-struct PerPass<T>(Cell<Option<(u64, T)>>);
-
-impl<T: Copy> PerPass<T> {
-    #[inline]
-    fn get_or(&self, read: impl FnOnce() -> T) -> T {
-        let pass = PASS.get();
-        match self.0.get() {
-            Some((then, value)) if then == pass && pass % 2 == 1 => value,
-            _ => {
-                let value = read();
-                self.0.set(Some((pass, value)));
-                value
-            }
-        }
-    }
 }
 
 /// A character, ours or a stock one, that some body has met.
 pub struct Peer {
     rid: Rid,
-    body: Gd<CharacterBody3D>,
     /// Its one capsule or sphere when it was first met. If that has changed, contacts are not on it.
     capsule: Option<Capsule>,
-    seen_at: PerPass<Transform3D>,
-    has_no_exceptions: PerPass<bool>,
-    /// It has had an exception. Listing one with a freed body makes the engine log an error.
-    had_exception: Cell<bool>,
+    seen_at: Reading<Transform3D>,
 }
 
 /// In its body's space.
@@ -80,14 +43,8 @@ impl Peer {
         let rid = body.get_rid();
         PEERS.with_borrow_mut(|peers| {
             peers.get(&rid).and_then(Weak::upgrade).unwrap_or_else(|| {
-                let peer = Rc::new(Self {
-                    rid,
-                    body: body.clone(),
-                    capsule: capsule_of(body),
-                    seen_at: PerPass::default(),
-                    has_no_exceptions: PerPass::default(),
-                    had_exception: Cell::new(false),
-                });
+                let peer =
+                    Rc::new(Self { rid, capsule: capsule_of(body), seen_at: Reading::default() });
                 peers.insert(rid, Rc::downgrade(&peer));
                 peer
             })
@@ -101,16 +58,6 @@ impl Peer {
             let state = PhysicsServer3D::singleton().body_get_state(self.rid, BodyState::TRANSFORM);
             state.try_to().unwrap_or_default()
         })
-    }
-
-    /// Whether it surely has no collision exception. Its body has to exist.
-    #[inline]
-    pub fn has_no_exceptions(&self) -> bool {
-        !self.had_exception.get()
-            && self.has_no_exceptions.get_or(|| {
-                self.had_exception.set(!self.body.get_collision_exceptions().is_empty());
-                !self.had_exception.get()
-            })
     }
 
     /// Whether queries see its surface at `point`, facing along `normal`. Of two characters on one

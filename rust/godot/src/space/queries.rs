@@ -246,6 +246,19 @@ impl Queries {
         results.len()
     }
 
+    /// Returns how many overlaps a shape has, and stops counting at `most`.
+    pub fn count_shapes(
+        &mut self,
+        filter: &mut QueryFilter,
+        shape: Rid,
+        pose: Pose,
+        most: usize,
+    ) -> usize {
+        self.place(filter, shape, pose);
+        let query = self.state.intersect_shape_ex(ref_to_arg(&self.argument));
+        query.max_results(most as i32).done().len()
+    }
+
     pub fn cast(&mut self, filter: &mut QueryFilter, shape: Rid, pose: Pose, motion: Vec3) -> f32 {
         self.place(filter, shape, pose);
         self.query.set_motion(motion.engine());

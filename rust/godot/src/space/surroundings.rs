@@ -3,7 +3,7 @@
 use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::math::Pose;
-use gravity_core::world::{Collider, ColliderKind};
+use gravity_core::world::{Collider, ColliderKind, ContactPair};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -15,6 +15,7 @@ const MAX_QUESTIONS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Question {
+    Part { part: usize, pose: Pose },
     Overlaps { shape: Rid, pose: Pose },
     Ray { from: Vec3, along: Vec3 },
 }
@@ -30,6 +31,8 @@ pub struct Recording {
 pub struct Surroundings {
     questions: SmallVec<[Question; 1]>,
     answers: Fingerprint,
+    /// Any of these may become a collision exception.
+    colliders: SmallVec<[Collider; 2]>,
     /// Queries see a node that a script has moved only after the next step, but a tick sees it now.
     neighbours: ThinVec<(Gd<Node3D>, Transform3D)>,
 }
@@ -83,14 +86,16 @@ impl Space {
     /// Returns `None` if the tick has met something that can change with no sign: a rigid body, whose
     /// velocity it reads, or a collider with no node. `floor` is the caller's to watch.
     pub fn end_recording(&mut self, floor: Collider) -> Option<Surroundings> {
-        let Recording { questions, colliders } = *self.recording.take()?;
-        let neighbours = colliders.into_iter().filter(|&it| it != floor).map(|collider| {
+        let Recording { questions, mut colliders } = *self.recording.take()?;
+        colliders.retain(|it| *it != floor);
+        let neighbours = colliders.iter().map(|&collider| {
             let info =
                 self.collider_info(collider).filter(|it| it.kind() != ColliderKind::Rigid)?;
             info.node().cloned().zip(info.transform())
         });
         let neighbours = neighbours.collect::<Option<_>>()?;
-        Some(Surroundings { answers: self.ask(&questions), questions, neighbours })
+        colliders.push(floor);
+        Some(Surroundings { answers: self.ask(&questions), questions, colliders, neighbours })
     }
 
     #[inline]
@@ -100,19 +105,23 @@ impl Space {
                 && node.is_inside_tree()
                 && is_same(&node.get_global_transform(), transform)
         };
-        then.neighbours.iter().all(has_stayed) && self.ask(&then.questions) == then.answers
+        then.neighbours.iter().all(has_stayed)
+            && !then.colliders.iter().any(|&collider| self.is_exception(collider))
+            && self.ask(&then.questions) == then.answers
     }
 
     fn ask(&mut self, questions: &[Question]) -> Fingerprint {
-        let (queries, filter) = (&mut *self.queries.borrow_mut(), &mut self.filter);
         let mut answers = Fingerprint::default();
         for &question in questions {
+            let mut add = |it: ContactPair| answers.add_vectors(it.on_body, it.on_collider);
             match question {
-                Question::Overlaps { shape, pose } => queries.overlaps(filter, shape, pose, |it| {
-                    answers.add_vectors(it.on_body, it.on_collider);
-                }),
+                Question::Part { part, pose } => self.find_pairs(part, pose, &mut add),
+                Question::Overlaps { shape, pose } => {
+                    self.queries.borrow_mut().overlaps(&mut self.filter, shape, pose, add);
+                }
                 Question::Ray { from, along } => {
-                    let Some(hit) = queries.ray(filter, from, along) else { continue };
+                    let hit = self.queries.borrow_mut().ray(&mut self.filter, from, along);
+                    let Some(hit) = hit else { continue };
                     answers.add_vectors(hit.point, hit.normal);
                     answers.add(hit.rid.to_u64());
                 }

@@ -11,32 +11,18 @@ use super::broad_phase::Path;
 use super::exact::ExactQuery;
 use super::queries::{Queries, RawHit};
 use super::surroundings::Question;
-use super::{ColliderInfo, Space};
+use super::{ColliderInfo, Grown, Space, corners};
 use crate::convert::ToCore;
 
 impl World for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
-        // A body at rest repeats the query. Even a flat part's pairs, unused here, show any change.
-        self.record(Question::Overlaps { shape: self.grown[part].shape, pose });
-        let (part, queries) = (&self.grown[part], &mut *self.queries.borrow_mut());
-        let mut pairs = std::mem::take(&mut queries.pairs);
-        if part.of.is_round() {
-            queries.overlaps(&mut self.filter, part.shape, pose, |pair| pairs.push(pair));
-        }
-        let is_trusted = matches!(part.of, ConvexShape::Capsule { radius, .. }
-            if !pairs.iter().any(|pair| pair.is_deep(radius)));
-        let may_miss = queries.misses_corners
-            && matches!(part.of, ConvexShape::Capsule { half_spine, .. } if half_spine > 0.0);
-        let (server, filter, body) = (&self.server, &mut self.filter, &self.body);
-        let exact = ExactQuery { queries, server, filter, body, part, pose };
-        if !is_trusted {
-            pairs.clear();
-            exact.find_pairs(&mut pairs);
-        } else if may_miss {
-            self.lookout.add_missed(exact, &mut pairs);
-        }
-        pairs.drain(..).for_each(each);
-        queries.pairs = pairs;
+        // A flat part's own pairs are dear, and the engine's show any change as well.
+        let Grown { of, shape, .. } = &*self.grown[part];
+        self.record(match of.is_round() {
+            true => Question::Part { part, pose },
+            false => Question::Overlaps { shape: *shape, pose },
+        });
+        self.find_pairs(part, pose, each);
     }
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
@@ -87,7 +73,12 @@ impl World for Space {
     fn platform(&mut self, node: NodeId) -> Option<Platform> {
         let info = self.frame_info(node)?;
         if info.node().is_some() {
-            return info.platform();
+            let platform = info.platform()?;
+            // A move along a known floor names it in no query, but it may have become an exception.
+            if let Some(collider) = platform.collider {
+                self.note_met(collider);
+            }
+            return Some(platform);
         }
         let rid = info.rid();
         self.is_near(rid).then_some(())?;
@@ -152,6 +143,34 @@ impl World for Space {
 }
 
 impl Space {
+    /// The engine's pairs where those can be trusted, and the core's own where they cannot.
+    pub(super) fn find_pairs(
+        &mut self,
+        part: usize,
+        pose: Pose,
+        each: &mut dyn FnMut(ContactPair),
+    ) {
+        let (part, queries) = (&self.grown[part], &mut *self.queries.borrow_mut());
+        let mut pairs = std::mem::take(&mut queries.pairs);
+        if part.of.is_round() {
+            queries.overlaps(&mut self.filter, part.shape, pose, |pair| pairs.push(pair));
+        }
+        let is_trusted = matches!(part.of, ConvexShape::Capsule { radius, half_spine }
+            if !pairs.iter().any(|it| it.is_deep(radius) || it.is_at_spine(&pose, radius, half_spine)));
+        let may_miss = queries.misses_corners
+            && matches!(part.of, ConvexShape::Capsule { half_spine, .. } if half_spine > 0.0);
+        let (server, filter, body) = (&self.server, &mut self.filter, &self.body);
+        let exact = ExactQuery { queries, server, filter, body, part, pose };
+        if !is_trusted {
+            pairs.clear();
+            exact.find_pairs(&mut pairs);
+        } else if may_miss {
+            corners::add_missed(exact, &mut pairs);
+        }
+        pairs.drain(..).for_each(each);
+        queries.pairs = pairs;
+    }
+
     /// Takes note of a collider that a query has named.
     fn meet(
         &mut self,
@@ -163,11 +182,15 @@ impl Space {
             self.colliders.add(ColliderInfo::new(rid, node)).kind()
         });
         let collider = Collider { handle: rid.to_u64(), kind };
+        self.note_met(collider);
+        collider
+    }
+
+    fn note_met(&mut self, collider: Collider) {
         self.record_collider(collider);
         if !self.met.contains(&collider) {
             self.met.push(collider);
         }
-        collider
     }
 
     /// Whether a body with no node is still there. The server logs an error if it is asked about one

@@ -1,8 +1,7 @@
 //! Keeps track of the nodes that groups mark as ladders, water and seats.
 //!
 //! Godot sends no signal when a group changes, so each pass counts the groups, which is all that a
-//! level without any costs. Every node's transform is read once a pass. Its shapes are read while
-//! a body is near, and in turn otherwise.
+//! level without any costs. Every node's transform and shapes are read once a pass.
 
 mod claim;
 
@@ -17,9 +16,8 @@ use gravity_core::shape::CompoundShape;
 
 pub use self::claim::SeatClaim;
 use crate::convert::ToCore;
-use crate::identity::id_of;
-use crate::log_once;
 use crate::zones::shapes::{OnChange, ShapeSet, placement};
+use crate::{identity, log_once, mounts};
 
 const GROUPS: [(VolumeKind, &str); 3] = [
     (VolumeKind::Ladder, "gravity_ladder"),
@@ -29,7 +27,7 @@ const GROUPS: [(VolumeKind, &str); 3] = [
 
 /// The body that asks which volumes it is at.
 pub struct VolumeQuery<'a> {
-    pub node: &'a CollisionObject3D,
+    pub node: &'a Gd<CollisionObject3D>,
     pub abilities: &'a Abilities,
     pub motion: &'a Motion,
     pub shape: &'a CompoundShape,
@@ -45,8 +43,6 @@ struct VolumeNode {
     space: Rid,
     /// The layers that it acts on: none while an area is not monitoring.
     mask: u32,
-    /// The pass in which its shapes were last read.
-    shapes_read_in: u64,
 }
 
 struct Registry {
@@ -55,9 +51,6 @@ struct Registry {
     nodes: Vec<VolumeNode>,
     /// Members of the groups that have no shapes, and have been reported.
     refused: Vec<InstanceId>,
-    pass: u64,
-    /// A shape resource has changed.
-    reshaped: Rc<Cell<bool>>,
     on_change: OnChange,
     nearby: Vec<usize>,
 }
@@ -109,22 +102,17 @@ fn search(body: &VolumeQuery) -> NearbyVolumes {
 
 impl Registry {
     fn new() -> Self {
-        let reshaped = Rc::new(Cell::new(false));
-        let flag = reshaped.clone();
         Self {
             groups: GROUPS.map(|(_, name)| name.into()),
             counts: [0; 3],
             nodes: Vec::new(),
             refused: Vec::new(),
-            pass: 0,
-            reshaped,
-            on_change: Rc::new(move || flag.set(true)),
+            on_change: Rc::new(|| ()),
             nearby: Vec::new(),
         }
     }
 
     fn refresh(&mut self, tree: &mut Gd<SceneTree>) {
-        self.pass += 1;
         let counts = self.groups.each_ref().map(|group| tree.get_node_count_in_group(group));
         let listed = |entry: &VolumeNode| {
             entry.node.is_instance_valid()
@@ -134,15 +122,9 @@ impl Registry {
         if std::mem::replace(&mut self.counts, counts) != counts || !self.nodes.iter().all(listed) {
             self.relist(tree);
         }
-        let (all, turn) = (self.reshaped.take(), self.pass as usize % self.nodes.len().max(1));
-        for (index, entry) in self.nodes.iter_mut().enumerate() {
-            let transform = entry.node.get_global_transform();
-            if std::mem::replace(&mut entry.transform, transform) != transform {
-                entry.rebuild();
-            }
-            if all || index == turn || entry.volume.is_empty() {
-                entry.read_shapes(self.pass, &self.on_change);
-            }
+        for entry in &mut self.nodes {
+            entry.read_transform();
+            entry.read_shapes(&self.on_change);
         }
     }
 
@@ -188,10 +170,17 @@ impl Registry {
             let entry = &mut self.nodes[index];
             // A script may have freed it since the pass began.
             entry.node.is_instance_valid() && entry.node.is_inside_tree() && {
-                entry.read_shapes(self.pass, &self.on_change);
+                // It may be on a mount, which has moved since the pass began.
+                entry.read_transform();
                 let Volume { kind, frame, .. } = entry.volume;
                 let taken = kind == VolumeKind::Seat && body.claim.is_held_by_another(frame.node);
-                entry.space == space && entry.mask & layers != 0 && !taken
+                entry.space == space
+                    && entry.mask & layers != 0
+                    && !taken
+                    && !mounts::is_carried_by(
+                        &entry.node.clone().upcast(),
+                        &body.node.clone().upcast(),
+                    )
             }
         });
         let nearby = self.nearby.iter().map(|&index| &self.nodes[index].volume);
@@ -202,15 +191,20 @@ impl Registry {
 impl VolumeNode {
     fn new(kind: VolumeKind, node: Gd<CollisionObject3D>) -> Self {
         let transform = node.get_global_transform();
-        let volume = Volume::new(kind, Frame { node: id_of(&node), pose: transform.core() });
+        let volume =
+            Volume::new(kind, Frame { node: identity::remember(&node), pose: transform.core() });
         let shapes = ShapeSet::default();
-        Self { node, volume, shapes, transform, space: Rid::Invalid, mask: 0, shapes_read_in: 0 }
+        Self { node, volume, shapes, transform, space: Rid::Invalid, mask: 0 }
     }
 
-    fn read_shapes(&mut self, pass: u64, on_change: &OnChange) {
-        if std::mem::replace(&mut self.shapes_read_in, pass) == pass {
-            return;
+    fn read_transform(&mut self) {
+        let transform = self.node.get_global_transform();
+        if std::mem::replace(&mut self.transform, transform) != transform {
+            self.rebuild();
         }
+    }
+
+    fn read_shapes(&mut self, on_change: &OnChange) {
         let area = self.node.clone().try_cast::<Area3D>().ok();
         let on = area.is_none_or(|area| area.is_monitoring());
         self.mask = if on { self.node.get_collision_mask() } else { 0 };

@@ -17,7 +17,7 @@ pub fn sit(tick: &mut Tick, seat: &Frame, grip: Option<Grip>) -> Grip {
     let was_seated = grip.is_some_and(|grip| grip.node == seat.node);
     tick.motion.pose = pose;
     if tick.gravity() == 0.0 {
-        // With no gravity to right it, the body stays as the seat leaves it.
+        // With no gravity, the body stays as the seat leaves it, unless something gives it an up.
         tick.motion.target_up = pose.up();
     }
     tick.carry(Vec3::ZERO, if was_seated { moved / tick.delta } else { Vec3::ZERO });

@@ -55,6 +55,9 @@ pub struct Contact {
     pub collider: Option<Collider>,
     /// The collider's speed along the normal if it is moving away, and otherwise zero.
     pub normal_speed: f32,
+    /// Where a rigid body has run into the character, the share of the overlap that the character
+    /// gives way by. The engine pushes the rigid body out of the rest.
+    pub give: f32,
 }
 
 /// One part of the character's shape, in world space.
@@ -115,6 +118,7 @@ impl Contact {
             face_normal: None,
             collider: None,
             normal_speed: 0.0,
+            give: 1.0,
         }
     }
 }

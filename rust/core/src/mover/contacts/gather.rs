@@ -17,6 +17,7 @@ impl<W: World> ContactQuery<'_, W> {
     /// As `gather`, but takes the engine's word for each contact.
     pub fn gather_unvalidated(&mut self, centre: Vec3) {
         (self.centre, self.has_gathered, self.is_deep) = (centre, true, false);
+        self.target.get_or_insert(centre);
         self.contacts.clear();
         for index in 0..self.character.shape().parts.len() {
             let part = self.part(index);

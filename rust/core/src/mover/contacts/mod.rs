@@ -46,6 +46,8 @@ pub struct ContactQuery<'a, W> {
     start_floor: StartFloor,
     displacement: Vec3,
     centre: Vec3,
+    /// Where the substep's first query was made. A snap or a step then looks elsewhere.
+    target: Option<Vec3>,
     has_gathered: bool,
     /// A round part is so deep that its contacts are exact, and its spheres' would be wrong.
     is_deep: bool,
@@ -69,6 +71,7 @@ impl<'a, W: World> ContactQuery<'a, W> {
             start_floor,
             displacement,
             centre,
+            target: None,
             has_gathered,
             is_deep,
         }
@@ -100,7 +103,7 @@ impl<'a, W: World> ContactQuery<'a, W> {
     }
 
     pub fn set_displacement(&mut self, displacement: Vec3) {
-        self.displacement = displacement;
+        (self.displacement, self.target) = (displacement, None);
     }
 
     /// Where the shape's centre was when the contacts were gathered.
@@ -151,8 +154,12 @@ impl<'a, W: World> ContactQuery<'a, W> {
     pub fn penetration(&self, contact: &Contact) -> f32 {
         let penetration = self.character.margin() - contact.distance;
         if contact.collider.is_some_and(|collider| collider.kind == ColliderKind::Rigid) {
-            let by_own_motion = (-self.displacement.dot(contact.normal)).max(0.0);
-            return penetration.min(by_own_motion).max(penetration - RIGID_SLOP);
+            let into = |motion: Vec3| (-motion.dot(contact.normal)).max(0.0);
+            let by_substep = penetration.min(into(self.displacement));
+            let by_search = self.target.map_or(0.0, |target| into(self.centre - target));
+            let rest = (penetration - RIGID_SLOP - by_substep).max(0.0);
+            let by_collider = (rest - by_search).max(0.0);
+            return by_substep + rest - by_collider * (1.0 - contact.give);
         }
         penetration
     }

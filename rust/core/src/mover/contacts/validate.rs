@@ -1,13 +1,13 @@
 //! Checks contacts with short rays, which also tell which collider each belongs to.
 
 use super::{Contact, ContactQuery, PlacedPart, engine_quirks};
-use crate::math::{direction, planar};
+use crate::math::{direction, planar, square};
 use crate::mover::tolerances::{
     CAPSULE_CAP_SIN, EDGE_ROUNDING, MIN_NOISE, ON_FACE_COS, ON_FACE_DISTANCE, PROBE_INSET,
     PROBE_REACH, SAME_FACE_COS,
 };
 use crate::shape::ConvexShape;
-use crate::world::{RayHit, World};
+use crate::world::{ColliderKind, RayHit, World};
 
 impl<W: World> ContactQuery<'_, W> {
     /// Corrects the contacts that an engine may have got wrong.
@@ -40,8 +40,22 @@ impl<W: World> ContactQuery<'_, W> {
         }
         let mut contact = self.recognise(&reported).unwrap_or_else(|| self.examine(&reported));
         contact.is_identified = true;
+        contact.give = self.give(&contact);
         engine_quirks::compensate_server_lag(self, &reported, &mut contact);
         self.contacts.active_mut()[index] = contact;
+    }
+
+    /// See `Contact::give`. Two loose bodies share an overlap by their masses.
+    fn give(&mut self, contact: &Contact) -> f32 {
+        let other = contact.collider.filter(|it| it.kind == ColliderKind::Rigid);
+        let Some(rigid) = other.and_then(|it| self.world.rigid(it, contact.point)) else {
+            return 1.0;
+        };
+        let mass = rigid.effective_mass(contact.normal);
+        // The floor takes what presses down on the body. Clearing that sideways, as a wedge is
+        // cleared, would shoot the body out from under a crate that has fallen on it.
+        let downward = if self.began_on_floor() { contact.normal.dot(self.up()) } else { 0.0 };
+        mass / (mass + self.character.settings().push_mass) * (1.0 - square(downward.min(0.0)))
     }
 
     /// Returns the contact with what a ray tells of it.

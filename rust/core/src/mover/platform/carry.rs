@@ -10,7 +10,7 @@ use crate::motion::{Motion, NodeId, UpSource};
 use crate::mover::tolerances::CONTACT_TOLERANCE;
 use crate::mover::{MoveMode, MoveReport, MoveRequest, Mover};
 use crate::up::turn_about_centre;
-use crate::world::{CONTACT_RANGE, Platform, World};
+use crate::world::{CONTACT_RANGE, ColliderKind, Platform, World};
 
 /// The fastest that landing on a platform makes a body skid along it, in m/s. A body can then board
 /// at any speed, and a platform that teleports just as it lands does not fling it.
@@ -18,6 +18,8 @@ const MAX_SKID: f32 = 30.0;
 /// A body in the air drops its platform once the platform's velocity differs from the inherited one
 /// by more than this many times the inherited speed. Jitter alone gives about 1.
 const MAX_DRIFT_ERROR: f32 = 1.5;
+/// The most that a light floor can speed a body up by rocking, as a multiple of gravity.
+const MAX_GRIP: f32 = 2.0;
 
 pub fn apply(
     mover: &mut Mover<impl World>,
@@ -123,6 +125,12 @@ fn ride_floor(
     let anchor = if motion.up_source == UpSource::Kept { foot } else { centre };
     let mut moved = Displacement::between(&platform.frame.pose, &surface_pose(now, delta), anchor);
     moved.shift = mover.settings.unlocked(moved.shift);
+    if let Some(as_a_whole) = velocity_if_light(mover, now) {
+        let believed = [platform.velocity, as_a_whole, ride.carrier_velocity];
+        let slack = MAX_GRIP * mover.settings.gravity(motion.pull) * delta * delta;
+        let level = planar(moved.shift, up);
+        moved.shift += within_grip(level, believed.map(|it| planar(it * delta, up)), slack) - level;
+    }
 
     let velocity = moved.shift / delta;
     let measured = match platform.status {
@@ -160,6 +168,25 @@ fn ride_floor(
         tilt_body(motion, shape.centre, tilt);
     }
     turn_body(motion, shape.centre, twist(rest, motion.gravity_up()));
+}
+
+/// Returns the velocity of a floor's origin, if the floor is a loose body that is lighter than the
+/// character.
+fn velocity_if_light(mover: &mut Mover<impl World>, floor: &Platform) -> Option<Vec3> {
+    let collider = floor.collider.filter(|collider| collider.kind == ColliderKind::Rigid)?;
+    let rigid = mover.world.rigid(collider, floor.pose.origin)?;
+    (rigid.mass < mover.settings.push_mass).then_some(rigid.velocity)
+}
+
+/// Returns the shift nearest to `wanted` that is within `slack` of one of the `believed` ones.
+///
+/// A light floor rocks under a character's weight, and jumps when the engine pushes it out of the
+/// ground. It has too little mass to jerk the character about like that, so the character follows only
+/// as fast as friction could make it. It still follows at once where the floor goes as a whole, or
+/// where its carrier goes.
+fn within_grip(wanted: Vec3, believed: [Vec3; 3], slack: f32) -> Vec3 {
+    let by_distance = |a: &Vec3, b: &Vec3| a.distance(wanted).total_cmp(&b.distance(wanted));
+    believed.into_iter().min_by(by_distance).map_or(wanted, |it| it.move_towards(wanted, slack))
 }
 
 /// For a body in the air, or on a floor that is no frame.

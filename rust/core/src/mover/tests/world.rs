@@ -208,7 +208,12 @@ impl World for TestWorld {
     fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
         let solid = &self.solids[collider.handle as usize];
         let velocity = solid.velocity + solid.angular_velocity.cross(point - solid.pose.origin);
-        Some(RigidState { mass: solid.mass?, velocity })
+        Some(RigidState {
+            mass: solid.mass?,
+            velocity,
+            arm: Vec3::ZERO,
+            inverse_inertia: glam::Mat3::ZERO,
+        })
     }
 
     fn filters(&self) -> bool {

@@ -238,6 +238,7 @@ impl GravityCharacterBody3D {
     pub fn set_move_intent(&mut self, intent: Vector3) {
         if let Some(intent) = self.log.finite("move_intent", intent) {
             self.abilities.intent.movement = intent;
+            self.sync.collide.note_steered();
         }
     }
 

@@ -1,7 +1,8 @@
-//! The 21 methods that have the names of `CharacterBody3D`'s own, answered for our move.
+//! The methods that have the names of `CharacterBody3D`'s own, answered for our move.
 //!
 //! Godot 4.8 refuses a method that shadows an inherited one, so `entry.rs` registers these only on
-//! earlier engines. `GravityMover3D` offers them on every engine.
+//! earlier engines. `GravityMover3D` offers them on every engine, but for `move_and_collide`, which
+//! is Godot's own move.
 
 use glam::Vec3;
 use godot::classes::{Engine, KinematicCollision3D, PhysicsBody3D};
@@ -12,8 +13,9 @@ use crate::body::tick::{self, Caller, Tick};
 use crate::body::{GravityCharacterBody3D, queries};
 use crate::convert::{ToCore, ToEngine};
 
-pub const SHADOWING_METHODS: [&str; 21] = [
+pub const SHADOWING_METHODS: [&str; 22] = [
     "move_and_slide",
+    "move_and_collide",
     "apply_floor_snap",
     "is_on_floor",
     "is_on_floor_only",
@@ -55,6 +57,31 @@ impl GravityCharacterBody3D {
             Tick { caller: Caller::MoveAndSlide, delta: delta as f32, fresh: true },
         );
         this.is_instance_valid() && !this.bind().last_move.collisions().is_empty()
+    }
+
+    /// PhysicsBody3D's own `move_and_collide()`. While a script moves the body with it, the body does
+    /// not move itself as well.
+    #[func]
+    fn move_and_collide(
+        &mut self,
+        motion: Vector3,
+        #[opt(default = false)] test_only: bool,
+        #[opt(default = 0.001)] safe_margin: f32,
+        #[opt(default = false)] recovery_as_collision: bool,
+        #[opt(default = 1)] max_collisions: i32,
+    ) -> Option<Gd<KinematicCollision3D>> {
+        self.check_space_access().ok()?;
+        self.log.finite("move_and_collide()", motion)?;
+        if !test_only {
+            self.sync.collide.note_call();
+        }
+        self.base_mut()
+            .move_and_collide_ex(motion)
+            .test_only(test_only)
+            .safe_margin(safe_margin)
+            .recovery_as_collision(recovery_as_collision)
+            .max_collisions(max_collisions)
+            .done()
     }
 
     /// As `gravity_mover.apply_floor_snap()`, which also works from C# and from Godot 4.8 on.
@@ -202,7 +229,8 @@ impl GravityCharacterBody3D {
         match body.and_then(|body| body.try_cast::<PhysicsBody3D>().ok()) {
             Some(body) => {
                 self.base_mut().add_collision_exception_with(&body);
-                self.physics.note_exception(&body);
+                let node = self.node();
+                self.physics.exceptions(&node).note_added(&body);
             }
             None => self.log.error("exception", NOT_A_BODY),
         }

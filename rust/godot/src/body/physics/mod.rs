@@ -4,27 +4,31 @@
 
 mod filter;
 
+use std::rc::Rc;
+
 use glam::Vec3;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
-use godot::classes::{CharacterBody3D, PhysicsBody3D, RayCast3D};
+use godot::classes::{CharacterBody3D, RayCast3D};
 use godot::prelude::*;
 use gravity_core::motion::{Frame, Motion, NodeId};
 use gravity_core::mover::{self, Collision, Push, Ride};
 use gravity_core::shape::CompoundShape;
 use gravity_core::world::Collider;
 
-use self::filter::Filter;
 pub use self::filter::{Scene, query_with_filter, update_with_filter};
 use super::api::GravityContact3D;
 use crate::convert::ToEngine;
-use crate::space::{Shapes, Space, Surroundings};
+use crate::space::{Exceptions, Shapes, Space, Surroundings};
 
 #[derive(Default)]
 pub struct Physics {
     shapes: Shapes,
     /// There is one from the body's first query until it leaves its world.
     space: Option<Space>,
-    filter: Filter,
+    /// `collision_layer`, as it was when the tick began.
+    layers: u32,
+    /// Kept outside a world too, so that an exception with a body that is freed can be removed.
+    exceptions: Option<Rc<Exceptions>>,
     /// A child that this body lends to its world, if no other has.
     ray: Option<Box<Gd<RayCast3D>>>,
     /// The server has the body ahead of its node.
@@ -41,6 +45,7 @@ impl Physics {
     #[inline]
     pub fn open(&mut self, node: &Gd<CharacterBody3D>) -> Option<Gd<RayCast3D>> {
         if self.space.is_none() {
+            self.exceptions(node);
             self.space = Space::new(node.clone());
             self.space.as_mut()?.use_shapes(&self.shapes);
         }
@@ -63,9 +68,16 @@ impl Physics {
     /// Reads the layers, the exceptions and the shapes. Returns whether a shape has changed.
     /// `scripted` is whether the body's script chooses its colliders.
     pub fn refresh(&mut self, node: &Gd<CharacterBody3D>, scripted: bool) -> bool {
-        let Some(space) = &mut self.space else { return false };
-        self.filter.refresh(node, space, scripted);
-        space.refresh_shapes(&mut self.shapes)
+        self.reset_filter(node, scripted);
+        self.space.as_mut().is_some_and(|space| space.refresh_shapes(&mut self.shapes))
+    }
+
+    /// Reads the layers and the exceptions.
+    pub fn reset_filter(&mut self, node: &Gd<CharacterBody3D>, scripted: bool) {
+        if let Some(space) = &mut self.space {
+            self.layers = node.get_collision_layer();
+            space.reset_filter(self.layers, node.get_collision_mask(), scripted);
+        }
     }
 
     /// A new `CollisionShape3D` may bring the same resource to the same place as the one it replaces.
@@ -73,13 +85,20 @@ impl Physics {
         self.shapes.invalidate();
     }
 
-    pub fn note_exception(&mut self, other: &Gd<PhysicsBody3D>) {
-        self.filter.note_exception(other);
+    /// The body's own collision exceptions.
+    pub fn exceptions(&mut self, node: &Gd<CharacterBody3D>) -> &Exceptions {
+        self.exceptions.get_or_insert_with(|| Exceptions::of(node.clone().upcast()))
     }
 
     /// The body's shapes as of the last `refresh`, crouched or not.
     pub fn shape(&self) -> Option<&CompoundShape> {
         self.shapes.shape()
+    }
+
+    /// The centre of the body's shapes, in its own axes. It may be asked before the first tick.
+    pub fn centre(&self, node: &CharacterBody3D) -> Vec3 {
+        let centre = |shapes: &Shapes| shapes.shape().map(|shape| shape.centre);
+        centre(&self.shapes).or_else(|| centre(&Shapes::read(node))).unwrap_or_default()
     }
 
     /// What is wrong with the shapes, and how to mend it.
@@ -105,7 +124,7 @@ impl Physics {
 
     /// `collision_layer`, as of the last `refresh`.
     pub fn layers(&self) -> u32 {
-        self.filter.layers()
+        self.layers
     }
 
     pub fn node_of(&mut self, collider: Collider) -> Option<Gd<Node3D>> {
@@ -114,6 +133,11 @@ impl Physics {
 
     pub fn frame_node(&mut self, id: NodeId) -> Option<Gd<Node3D>> {
         self.space.as_mut()?.frame_info(id)?.node().cloned()
+    }
+
+    /// The character that a frame is, or is a part of.
+    pub fn mount_of(&mut self, frame: NodeId) -> Option<InstanceId> {
+        self.space.as_mut()?.frame_info(frame)?.mount()
     }
 
     pub fn contact(&mut self, collision: &Collision) -> Gd<GravityContact3D> {
@@ -125,22 +149,12 @@ impl Physics {
         self.space.as_ref().is_some_and(|space| space.has_moved(frame))
     }
 
-    /// Time has passed in the world, as it does not in a replay.
-    pub fn note_fresh_tick(&mut self) {
-        self.space.iter_mut().for_each(Space::note_fresh_tick);
-    }
-
-    /// Has the engine step the body, which stands at `transform`, though it has not moved.
-    pub fn wake(&mut self, transform: Transform3D) {
-        if let Some(space) = &mut self.space {
-            space.set_server_transform(transform);
-        }
-    }
-
     /// Has the coming physics step take the body `lead` beyond `transform`, where its node stands.
     pub fn lead_in_server(&mut self, transform: Transform3D, lead: Vec3) {
         self.leads = lead != Vec3::ZERO;
-        self.wake(transform.translated(lead.engine()));
+        if let Some(space) = &mut self.space {
+            space.set_server_transform(transform.translated(lead.engine()));
+        }
     }
 
     pub fn leads_in_server(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Keeps the node and the core's state in step, in both directions.
 
+mod collide;
 mod node;
 pub mod preset;
 mod remote_signals;
@@ -34,6 +35,7 @@ pub struct SyncState {
     /// There is one from a restore until the next tick.
     restored: Option<Box<Restored>>,
     stock: StockState,
+    pub collide: collide::CollideMoves,
     replication: Replication,
     /// There is one while the body's ticks would change nothing.
     rest: Option<Box<Rest>>,
@@ -53,6 +55,16 @@ impl Body {
             let (motion, written) = self.sync.node.read(&node, &self.motion, self.read_options());
             *self.motion = motion;
             self.sync.node.set_written(written);
+            if written.is_aimed {
+                self.write_node();
+            }
+        }
+    }
+
+    /// A body that enters its first world has its own +Y as up, wherever a script then aims it.
+    pub(super) fn adopt_first_pose(&mut self) {
+        if self.sync.node.is_unread() {
+            self.adopt();
         }
     }
 
@@ -75,7 +87,12 @@ impl Body {
     }
 
     fn read_options(&self) -> ReadOptions<'_> {
-        ReadOptions { aligns: self.alignment_enabled, physics: &self.physics, log: &self.log }
+        let aligns = self.alignment_enabled;
+        // A weightless body has nothing to stand upright against. A remote one is shown as it is sent.
+        let may_aim = aligns
+            && !self.settings.floats(self.motion.pull)
+            && !self.sync.replication.is_remote_now();
+        ReadOptions { aligns, may_aim, physics: &self.physics, log: &self.log }
     }
 
     /// Writes the motion to the node: only what has changed, since a transform is costly.

@@ -73,6 +73,8 @@ pub struct Written {
     up: Vector3,
     /// What the node shows beyond the motion, until the next ride.
     parent_move: Option<Displacement>,
+    /// A script has aimed the body, which moves the motion's origin away from the node's.
+    pub is_aimed: bool,
 }
 
 impl Written {
@@ -83,11 +85,14 @@ impl Written {
         velocity: Vector3::ZERO,
         up: Vector3::UP,
         parent_move: None,
+        is_aimed: false,
     };
 }
 
 pub struct ReadOptions<'a> {
     pub aligns: bool,
+    /// A tilt may be an aim, which the body eases back from.
+    pub may_aim: bool,
     pub physics: &'a Physics,
     pub log: &'a ObjectLog,
 }
@@ -115,6 +120,10 @@ impl NodeSync {
         })
     }
 
+    pub fn is_unread(&self) -> bool {
+        self.written.is_none()
+    }
+
     /// Whether the node had this global basis when it was last read or written.
     pub fn has_basis(&self, basis: Basis) -> bool {
         self.written.as_ref().is_some_and(|it| it.global.basis == basis)
@@ -122,12 +131,13 @@ impl NodeSync {
 
     /// Returns `motion` with the node's changes in it, and the values that it then agrees with.
     pub fn read(&self, node: &NodeRef, motion: &Motion, options: ReadOptions) -> (Motion, Written) {
-        let ReadOptions { aligns, physics, log } = options;
+        let ReadOptions { aligns, may_aim, physics, log } = options;
         let (global, velocity, up) =
             (node.world_transform(), node.get_velocity(), node.get_up_direction());
         let mut motion = *motion;
         let old = self.written.unwrap_or(Written::NEW_NODE);
-        let mut now = Written { local: node.get_transform(), global, velocity, up, ..old };
+        let mut now =
+            Written { local: node.get_transform(), global, velocity, up, is_aimed: false, ..old };
         if global != old.global {
             if global.is_finite() {
                 now.parent_move = self.find_parent_move(node, &old, &now, &motion, physics);
@@ -135,7 +145,14 @@ impl NodeSync {
                     let own = now
                         .parent_move
                         .map_or(global.core(), |it| it.inverse().pose(global.core()));
-                    up::adopt_pose(&mut motion, own, aligns);
+                    // A body that is new, or that its parent has turned, has not been aimed.
+                    let is_turned = self.written.is_some() && now.local.basis != old.local.basis;
+                    now.is_aimed = may_aim && is_turned && up::is_aim(&motion, &own);
+                    if now.is_aimed {
+                        up::adopt_aim(&mut motion, own, physics.centre(node));
+                    } else {
+                        up::adopt_pose(&mut motion, own, aligns);
+                    }
                 }
                 if !is_unscaled(&global.basis) {
                     log.error("scale", SCALED);
@@ -271,6 +288,7 @@ impl Write {
             velocity: self.velocity,
             up: self.up,
             parent_move: self.parent_move,
+            is_aimed: false,
         }
     }
 

@@ -13,8 +13,6 @@ use crate::body::signals::PendingSignals;
 use crate::body::{Aborted, Body, signals};
 use crate::identity::peer_id;
 
-/// A body that is put this near a floor, in metres, is taken to stand on it.
-const FLOOR_REACH: f32 = 0.05;
 /// The properties by which a synchroniser moves a body.
 const PLACING: [&str; 5] =
     ["movement_snapshot", "position", "transform", "global_position", "global_transform"];
@@ -36,6 +34,11 @@ pub struct Replication {
 impl Replication {
     pub fn note_restored(&mut self) {
         self.received = true;
+    }
+
+    /// Whether another peer moved the body when that was last asked.
+    pub fn is_remote_now(&self) -> bool {
+        self.remote
     }
 
     pub fn note_ticked(&mut self) {
@@ -146,11 +149,7 @@ fn infer_state(this: &mut Gd<Body>, before: &Motion) -> Result<(), Aborted> {
     update_with_filter(this, |scene, motion| {
         (motion.floor, motion.frames) = Default::default();
         motion.real_velocity = motion.velocity;
-        let mut snapped = *motion;
-        scene.with_mover(motion.pose.rotation, |mover| mover.snap(&mut snapped));
-        if snapped.pose.origin.distance(motion.pose.origin) < FLOOR_REACH {
-            (motion.floor, motion.frames) = (snapped.floor, snapped.frames);
-        }
+        scene.with_mover(motion.pose.rotation, |mover| mover.find_floor_underfoot(motion));
     })?;
     let Body { abilities, motion, .. } = &mut *this.bind_mut();
     abilities.observe(before, motion);

@@ -11,6 +11,7 @@ use godot::prelude::*;
 use gravity_core::abilities::{Checkpoint, Intent, NearbyVolumes};
 use gravity_core::motion::Motion;
 use gravity_core::mover::{self, MoveReport};
+use gravity_core::up::{EngineGravity, Sources};
 use gravity_core::world::ColliderKind;
 use gravity_core::zones::ZoneReading;
 
@@ -26,6 +27,7 @@ pub struct Rest {
     velocity: Vec3,
     intent: Intent,
     zones: ZoneReading,
+    engine: EngineGravity,
     surroundings: Surroundings,
 }
 
@@ -66,7 +68,10 @@ impl Body {
     #[inline]
     pub(in crate::body) fn watch_for_rest(&mut self, tick: Tick) -> Option<Checkpoint> {
         let is_still = self.motion.real_velocity == Vec3::ZERO && self.motion.floor().is_some();
-        let may_rest = is_still && tick.fresh && !self.must_always_tick();
+        let may_rest = is_still
+            && tick.fresh
+            && tick.caller != Caller::MoveAndCollide
+            && !self.must_always_tick();
         let runs_abilities = tick.caller != Caller::MoveAndSlide;
         let checkpoint = may_rest.then(|| self.abilities.checkpoint(runs_abilities)).flatten();
         self.physics.set_recording(checkpoint.is_some());
@@ -77,7 +82,7 @@ impl Body {
     pub(in crate::body) fn try_to_rest(
         &mut self,
         (start, abilities): (&Motion, &Checkpoint),
-        zones: &ZoneReading,
+        sources: &Sources,
         report: &MoveReport,
         tick: Tick,
     ) {
@@ -93,23 +98,24 @@ impl Body {
             && let Some(surroundings) = self.physics.end_recording(floor)
         {
             self.motion.watch();
-            let (velocity, intent, zones) = (start.velocity, self.abilities.intent, *zones);
-            self.sync.rest = Some(Box::new(Rest { tick, velocity, intent, zones, surroundings }));
+            let (velocity, intent) = (start.velocity, self.abilities.intent);
+            let Sources { zones, engine, .. } = *sources;
+            self.sync.rest =
+                Some(Box::new(Rest { tick, velocity, intent, zones, engine, surroundings }));
         }
         self.physics.set_recording(false);
     }
 
     /// Whether a tick depends on answers that only a tick can get.
     fn must_always_tick(&self) -> bool {
-        self.hooks.gravity_up().is_some()
-            || self.physics.has_filter()
-            || (self.alignment_enabled && self.align_to_engine_gravity)
+        self.hooks.gravity_up().is_some() || self.physics.has_filter()
     }
 
     /// Whether no script has changed anything that a tick reads.
     fn is_undisturbed(&mut self, tick: Tick) -> bool {
         let Some(rest) = &self.sync.rest else { return false };
         if !(rest.tick == tick
+            && !self.sync.collide.was_called()
             && rest.intent == self.abilities.intent
             && self.motion.is_untouched()
             && self.sync.node.is_in_place(&self.node(), rest.velocity.engine()))
@@ -132,8 +138,10 @@ impl Body {
     }
 
     fn is_world_unchanged(&mut self, zones: &ZoneReading) -> bool {
+        let engine = self.engine_gravity(zones);
         self.sync.rest.as_ref().is_some_and(|rest| {
             rest.zones == *zones
+                && rest.engine == engine
                 && !self.zones.has_changes()
                 && self.physics.is_unchanged(
                     &rest.surroundings,
@@ -152,6 +160,5 @@ impl Body {
         if tick.caller != Caller::Driver {
             self.note_predicted();
         }
-        self.physics.note_fresh_tick();
     }
 }

@@ -47,6 +47,8 @@ impl Body {
         }
         self.sync.restored = Some(Box::new(Restored::of(&self.node())));
         self.sync.replication.note_restored();
+        self.follow_grip();
+        self.follow_mount();
         self.find_zones();
         Ok(())
     }

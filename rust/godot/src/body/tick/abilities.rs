@@ -5,7 +5,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::abilities::NearbyVolumes;
 use gravity_core::motion::UpSource;
-use gravity_core::mover::MoveRequest;
+use gravity_core::mover::{MoveMode, MoveRequest};
 
 use super::{Caller, Tick};
 use crate::abilities::{AbilitySet, BodyParts, ScriptCall};
@@ -20,10 +20,21 @@ const MAX_GUARD_CALLS: usize = 512;
 /// A tick of no length would divide by zero.
 const MIN_DELTA: f32 = 1e-6;
 
-/// Returns what the mover is to do.
-pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<MoveRequest, Aborted> {
-    if tick.caller == Caller::MoveAndSlide {
-        return Ok(MoveRequest::default());
+/// What every step of the abilities is told in one tick.
+struct Around {
+    volumes: NearbyVolumes,
+    engine_up: Vec3,
+    delta: f32,
+}
+
+/// Returns what the mover is to do. `engine_up` is the up of Godot's own gravity at the body.
+pub fn run(this: &mut Gd<Body>, tick: Tick, engine_up: Vec3) -> Result<MoveRequest, Aborted> {
+    match tick.caller {
+        Caller::MoveAndSlide => return Ok(MoveRequest::default()),
+        Caller::MoveAndCollide => {
+            return Ok(MoveRequest { mode: MoveMode::Held, ..MoveRequest::default() });
+        }
+        Caller::Driver | Caller::SimulateTick => {}
     }
     let tick = Tick { delta: tick.delta.max(MIN_DELTA), ..tick };
     let mut body = this.bind_mut();
@@ -45,28 +56,27 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<MoveRequest, Aborted> {
     if wants_to_stand && !cramped {
         body.abilities.stand_up();
     }
-    let volumes = &body.find_volumes();
+    let around = &Around { volumes: body.find_volumes(), engine_up, delta: tick.delta };
     for _ in 0..=MAX_GUARD_CALLS {
         let resolve = |set: &mut AbilitySet, it: BodyParts| set.resolve(it, cramped, tick.fresh);
-        let Some((guard, call)) = body.with_abilities(volumes, tick, resolve)? else { break };
+        let Some((guard, call)) = body.with_abilities(around, resolve)? else { break };
         let allowed = unbound!(this, body, ask_guard(this, &call, tick));
         body.abilities.answer(guard, &call, allowed);
     }
     fit_shape!();
-    body.with_abilities(volumes, tick, AbilitySet::update)?;
+    body.with_abilities(around, AbilitySet::update)?;
     for round in 1..=MAX_ROUNDS {
         if body.abilities.call_count() == 0 {
             break;
         }
         unbound!(this, body, call_scripts(this, tick.delta, tick.fresh));
         if round < MAX_ROUNDS && body.abilities.has_changes() {
-            body.with_abilities(volumes, tick, |abilities, it| {
-                abilities.apply_changes(it, tick.fresh)
-            })?;
+            body.with_abilities(around, |abilities, it| abilities.apply_changes(it, tick.fresh))?;
             fit_shape!();
         }
     }
-    body.with_abilities(volumes, tick, |abilities, it| abilities.move_request(it, tick.fresh))
+    body.follow_grip();
+    body.with_abilities(around, |abilities, it| abilities.move_request(it, tick.fresh))
 }
 
 /// Resizes the body to `share` of its full height if there is room, and returns whether there is.
@@ -140,26 +150,21 @@ impl Body {
     #[inline]
     fn with_abilities<T>(
         &mut self,
-        volumes: &NearbyVolumes,
-        tick: Tick,
+        &Around { ref volumes, engine_up, delta }: &Around,
         step: impl FnOnce(&mut AbilitySet, BodyParts) -> T,
     ) -> Result<T, Aborted> {
-        let ambient_up = self.slope_up();
+        let ambient_up = self.slope_up(engine_up);
         let Self { abilities, motion, settings, physics, .. } = self;
         let shape = physics.shape().ok_or(Aborted)?;
-        Ok(step(
-            abilities,
-            BodyParts { motion, settings, shape, volumes, ambient_up, delta: tick.delta },
-        ))
+        Ok(step(abilities, BodyParts { motion, settings, shape, volumes, ambient_up, delta }))
     }
 
     /// The up that slopes are measured from, which for a wall walker is not the surface's.
     #[inline]
-    fn slope_up(&self) -> Vec3 {
+    fn slope_up(&self, engine_up: Vec3) -> Vec3 {
         let is_on_surface =
             self.motion.up_source == UpSource::Surface && self.motion.own_gravity_up.is_none();
-        let is_needed = is_on_surface && self.abilities.core().profile.slope_acceleration > 0.0;
-        if is_needed { self.ambient_up() } else { self.motion.gravity_up() }
+        if is_on_surface { engine_up } else { self.motion.gravity_up() }
     }
 
     /// Resizes the shape to the height that the abilities ask for, which a restore or the profile may have
@@ -178,7 +183,8 @@ impl Body {
     #[inline]
     pub(in crate::body) fn find_volumes(&self) -> NearbyVolumes {
         let Some(shape) = self.physics.shape() else { return NearbyVolumes::default() };
-        let (node, abilities, motion) = (&self.base(), self.abilities.core(), &self.motion);
+        let node = &self.base().clone().upcast();
+        let (abilities, motion) = (self.abilities.core(), &self.motion);
         volumes::find(&VolumeQuery {
             node,
             abilities,

@@ -49,14 +49,16 @@ pub fn accept_tick(body: &mut Body, tick: Tick) -> bool {
     is_due
 }
 
-/// Returns false if there is to be no tick after all.
+/// Returns the tick to run, or `None` if there is to be none after all.
 #[inline]
-pub fn run(body: &mut Body, tick: Tick) -> bool {
+pub fn run(body: &mut Body, tick: Tick) -> Option<Tick> {
     if !take_writes(body, tick.caller) {
-        return false;
+        return None;
     }
     body.refresh();
-    body.physics.shape().is_some() && body.physics.is_open()
+    let has_moved_itself = tick.caller == Caller::Driver && body.is_moved_by_collide(tick.delta);
+    let caller = if has_moved_itself { Caller::MoveAndCollide } else { tick.caller };
+    (body.physics.shape().is_some() && body.physics.is_open()).then_some(Tick { caller, ..tick })
 }
 
 /// Returns false if another peer or the stock solver moves the body.

@@ -2,19 +2,18 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::math::direction;
-use gravity_core::up::{self, Sources};
+use gravity_core::up::{self, EngineGravity, Sources};
 use gravity_core::zones::ZoneReading;
 
 use super::{Caller, Tick};
 use crate::body::physics::update_with_filter;
 use crate::body::{Aborted, Body, alive, hooks, unbound};
-use crate::convert::ToCore;
+use crate::engine_gravity::{self, GravityQuery};
 use crate::identity;
 use crate::zones::{ZoneQuery, ZoneTracker};
 
-/// Returns what the zones said.
-pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<ZoneReading, Aborted> {
+/// Returns what it was told.
+pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<Sources, Aborted> {
     let mut body = this.bind_mut();
     let script = match body.gravity_up_hook() {
         Some((method, last)) => unbound!(this, body, hooks::ask_gravity_up(this, &method, last)),
@@ -29,13 +28,13 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<ZoneReading, Aborted> {
     if !sources.may_sweep(settings) {
         let shape = physics.shape().ok_or(Aborted)?;
         up::align_without_sweep(motion, settings, shape, &sources, tick.delta);
-        return Ok(zones);
+        return Ok(sources);
     }
     drop(body);
     update_with_filter(this, |scene, motion| {
         up::align(motion, scene.settings, scene.shape, &mut scene.world, &sources, tick.delta);
     })?;
-    Ok(zones)
+    Ok(sources)
 }
 
 /// Finishes a `read_unscripted_zones` that returned `None`. The body has to be unbound.
@@ -94,10 +93,8 @@ impl Body {
 
     /// Gathers what says which way is up, and notes the zone that is to carry the body.
     fn up_sources(&mut self, script: Option<Vec3>, zones: ZoneReading, tick: Tick) -> Sources {
-        let engine =
-            (self.alignment_enabled && self.align_to_engine_gravity).then(|| self.engine_gravity());
         let steering = match tick.caller {
-            Caller::MoveAndSlide => self.motion.velocity,
+            Caller::MoveAndSlide | Caller::MoveAndCollide => self.motion.velocity,
             _ => self.abilities.intent.movement,
         };
         if zones
@@ -107,31 +104,22 @@ impl Body {
             remember_zones(&self.zones);
         }
         self.last_move.set_next_carrier(zones.carrier);
-        let (default_pull, speed) = (self.life.default_pull(), self.last_move.ride().own_speed);
-        let ambient_up = if self.surface_min_speed > 0.0 { self.ambient_up() } else { Vec3::Y };
-        Sources { script, zones, engine, default_pull, ambient_up, steering, speed }
+        let (engine, speed) = (self.engine_gravity(&zones), self.last_move.ride().own_speed);
+        let is_helpless = self.abilities.core().is_helpless();
+        let has_free_look = self.settings.floats(self.motion.pull) && self.has_free_look();
+        Sources { script, zones, engine, is_helpless, has_free_look, steering, speed }
     }
 
-    /// The up that the body would have if it did not walk on walls.
-    pub(super) fn ambient_up(&self) -> Vec3 {
-        let follows_engine = self.align_to_engine_gravity && !self.motion.in_zone;
-        let engine = follows_engine.then(|| direction(-self.base().get_gravity().core())).flatten();
-        engine.unwrap_or(self.life.default_up())
-    }
-
-    /// Godot's own gravity at the body, which the engine works out as it steps.
-    fn engine_gravity(&mut self) -> Vec3 {
-        /// The engine has no figure for a body until it has stepped it and found its areas.
-        const STEPS_TO_SETTLE: u8 = 3;
-        let node = self.node();
-        let gravity = node.get_gravity().core();
-        // Godot Physics does not step a character that has not been moved.
-        self.physics.wake(node.get_global_transform());
-        let unknown = gravity == Vec3::ZERO && self.life.age() <= STEPS_TO_SETTLE;
-        if unknown || !gravity.is_finite() {
-            self.motion.target_up * -self.motion.pull
-        } else {
-            gravity
+    /// Godot's own gravity at the body. It is not read in a zone that leaves it no say.
+    #[inline]
+    pub(in crate::body) fn engine_gravity(&self, zones: &ZoneReading) -> EngineGravity {
+        let (project, layers) = (self.life.project_gravity(), self.physics.layers());
+        match (self.physics.space_rid(), self.physics.shape()) {
+            (Some(space), Some(shape)) if !zones.inside || zones.surface => {
+                let (node, pose) = (&self.base(), self.motion.pose);
+                engine_gravity::at(&GravityQuery { node, space, layers, pose, shape, project })
+            }
+            _ => EngineGravity { acceleration: project, project, is_in_area: false },
         }
     }
 }

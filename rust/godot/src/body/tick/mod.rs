@@ -19,6 +19,7 @@ use self::adopt::Start;
 pub use self::align::{read_scripted_zones, remember_zones};
 use super::sync::{replication, rest};
 use super::{Aborted, Body};
+use crate::pass::Pass;
 
 /// Who asks for a tick.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +28,9 @@ pub enum Caller {
     SimulateTick,
     /// The script has set the velocity, and no ability runs.
     MoveAndSlide,
+    /// The driver, for a body that its script has moved already. No ability runs, and it moves only
+    /// with its frames.
+    MoveAndCollide,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,18 +43,18 @@ pub struct Tick {
 
 fn phases(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
     let mut body = this.bind_mut();
-    if !adopt::run(&mut body, tick) {
+    let Some(tick) = adopt::run(&mut body, tick) else {
         drop(body);
         return skip(this, tick);
-    }
+    };
     let start = Start::begin_tick(&mut body, tick);
     drop(body);
     let mut report = MoveReport::default();
     let rotation = ride::run(this, tick, start.parent_move)?;
-    let zones = align::run(this, tick)?;
-    let request = abilities::run(this, tick)?;
-    movement::run(this, tick, &request, rotation, &mut report)?;
-    publish::run(this, tick, &start, &zones, &report)
+    let sources = align::run(this, tick)?;
+    let request = abilities::run(this, tick, sources.engine.up())?;
+    movement::run(this, tick, &request, rotation, start.motion.frames.script_shift, &mut report)?;
+    publish::run(this, tick, &start, &sources, &report)
 }
 
 /// A body that the driver does not tick may be moved by something else.
@@ -60,6 +64,8 @@ fn skip(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
 
 /// Runs a tick, if one is due and the body is not at rest.
 pub fn run(this: &mut Gd<Body>, tick: Tick) {
+    // The driver makes one pass for all its bodies.
+    let _pass = (tick.caller != Caller::Driver).then(Pass::begin);
     contain_faults(this, |this| {
         let (is_due, is_resting) = {
             let body = &mut *this.bind_mut();

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use godot::prelude::*;
 use gravity_core::motion::Motion;
 use gravity_core::mover::{MoveReport, Ride};
-use gravity_core::zones::ZoneReading;
+use gravity_core::up::Sources;
 
 use super::adopt::Start;
 use super::{Caller, Tick};
@@ -19,7 +19,7 @@ pub fn run(
     this: &mut Gd<Body>,
     tick: Tick,
     start: &Start,
-    zones: &ZoneReading,
+    sources: &Sources,
     report: &MoveReport,
 ) -> Result<(), Aborted> {
     let mut bound = this.bind_mut();
@@ -31,11 +31,12 @@ pub fn run(
         *body.motion = Motion { velocity: Vec3::ZERO, ..start.motion };
     }
     match tick.caller {
-        Caller::MoveAndSlide => {
+        Caller::MoveAndSlide | Caller::MoveAndCollide => {
             body.abilities.after_own_move(&start.motion, &body.motion, tick.delta)
         }
         _ => body.abilities.after_move(&body.motion, &report.outcome, tick.delta),
     }
+    body.follow_mount();
     body.last_move.record(report, tick.delta, tick.fresh);
     if tick.fresh {
         publish_to_engine(body, tick, report);
@@ -44,7 +45,7 @@ pub fn run(
     }
     let signals = PendingSignals::collect(body, &start.motion, report, tick.fresh);
     if let Some(abilities) = &start.abilities {
-        body.try_to_rest((&start.motion, abilities), zones, report, tick);
+        body.try_to_rest((&start.motion, abilities), sources, report, tick);
     }
     drop(bound);
     signals.send(this)
@@ -57,11 +58,11 @@ fn publish_to_engine(body: &mut Body, tick: Tick, report: &MoveReport) {
     }
     body.write_node();
     body.physics.apply_pushes(&report.pushes, &ride, || body.zones.pulling_body());
-    body.physics.note_fresh_tick();
     body.mirror_floor_flag();
+    body.place_after_change_of_seat();
     // A rollback places bodies in the server itself.
     if tick.caller != Caller::SimulateTick {
-        keep_up_in_server(body, &ride);
+        place_in_server(body, &ride, report);
     }
 }
 
@@ -78,17 +79,29 @@ fn cut_interpolation(body: &mut Body, turn: Quat) {
     }
 }
 
-/// The coming physics step takes a synced or rigid ship on by another tick, and the body only to
-/// where it is now. To its fellow passengers, and to the ship's areas and crates, it would then be a
-/// tick's travel astern. So the server is given the place that the ship will have carried it to.
-fn keep_up_in_server(body: &mut Body, ride: &Ride) {
+/// Gives the physics server another place for the body than its node has, where that one would do harm.
+fn place_in_server(body: &mut Body, ride: &Ride, report: &MoveReport) {
     /// In metres. Less disturbs nothing.
     const MIN_LEAD: f32 = 0.01;
-    let needs_lead = ride.lag.is_none() && ride.shift.length() > MIN_LEAD;
-    if needs_lead || body.physics.leads_in_server() {
+    /// As a share of the body's radius. It is more than a light floor rebounds by in one step.
+    const LIFT: f32 = 0.25;
+    let mut lead = Vec3::ZERO;
+    // The coming physics step takes a synced or rigid ship on by another tick, and the body only to
+    // where it is now. To its fellow passengers, and to the ship's areas and crates, it would then be
+    // a tick's travel astern.
+    if ride.lag.is_none() && ride.shift.length() > MIN_LEAD {
+        lead += ride.shift;
+    }
+    // To the engine the body has endless mass. It would stamp a light floor down each time that the
+    // floor rebounded, and then follow it down. Its weight is on the floor already, as an impulse.
+    if report.has_light_floor
+        && let Some(shape) = body.physics.shape()
+    {
+        lead += body.motion.gravity_up() * (LIFT * shape.radius);
+    }
+    if lead != Vec3::ZERO || body.physics.leads_in_server() {
         // The node would otherwise tell the server its own transform, later.
         body.base_mut().force_update_transform();
-        let lead = if needs_lead { ride.shift } else { Vec3::ZERO };
         body.physics.lead_in_server(body.motion.pose.engine(), lead);
     }
 }
