@@ -258,7 +258,7 @@ func test_the_inspector_shows_only_what_is_used() -> void:
 
 
 func test_a_zone_survives_being_saved_and_duplicated() -> void:
-	var options := {field = GravityZone3D.FIELD_RING, field_radius = 2.0, monitoring = true}
+	var options := {field = GravityZone3D.FIELD_RING, field_radius = 2.0, monitoring = false}
 	var it: GravityZone3D = point_zone(Vector3.ZERO, 5.0, options)
 	collider_of(it).owner = it
 	var scene := PackedScene.new()
@@ -268,7 +268,7 @@ func test_a_zone_survives_being_saved_and_duplicated() -> void:
 	it.free()
 	near("loaded", gravity(Vector3(22, 1, 0)), DOWN, 1e-4)
 	near("duplicated", gravity(Vector3(42, 1, 0)), DOWN, 1e-4)
-	expect("monitoring", twin.monitoring)
+	equal("monitoring", twin.monitoring, false)
 
 
 func test_zones_share_a_mesh_and_its_changes() -> void:

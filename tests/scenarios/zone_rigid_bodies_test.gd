@@ -172,29 +172,3 @@ func test_a_pause_stores_up_no_force() -> void:
 	get_tree().paused = false
 	await tick(5)
 	near("speed", it.linear_velocity.length(), ordinary.linear_velocity.length(), 1e-3)
-
-
-func test_area_signals_and_damping_turn_monitoring_on() -> void:
-	var plain: GravityZone3D = directional_zone(Vector3.ZERO, Vector3.RIGHT, WIDE)
-	var heard_zone: GravityZone3D = directional_zone(Vector3.ZERO, Vector3.RIGHT, WIDE)
-	var damping := {linear_damp_space_override = Area3D.SPACE_OVERRIDE_REPLACE, linear_damp = 4.0}
-	directional_zone(Vector3.ZERO, Vector3.RIGHT, WIDE, damping)
-	var heard := record(heard_zone, ["body_entered"])
-	var it: RigidBody3D = ball(Vector3.ZERO, 0.5, RigidBody3D.new())
-	await seconds(2.0)
-	equal("entered", heard.all("body_entered"), [[it]])
-	equal("overlapping", Array(heard_zone.get_overlapping_bodies()), [it])
-	near("terminal speed", it.linear_velocity.length(), 9.8 / 4.0, 0.2)
-	expect("nobody reads the plain zone", not plain.monitoring)
-
-
-func test_a_late_connection_turns_monitoring_on_once() -> void:
-	await alone()
-	var area: GravityZone3D = directional_zone(Vector3.ZERO, Vector3.RIGHT, WIDE)
-	crate(Vector3.ZERO)
-	await tick(5)
-	var heard := record(area, ["body_entered"])
-	await until("entered", func(): return heard.count("body_entered") == 1, 20)
-	area.monitoring = false
-	await tick(20)
-	expect("stays off", not area.monitoring)

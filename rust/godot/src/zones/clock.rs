@@ -75,7 +75,7 @@ fn on_physics_frame(mut tree: Gd<SceneTree>) -> Callable {
 
 fn before_step(tree: &Gd<SceneTree>) {
     let Some(root) = tree.get_root().filter(|_| !tree.is_paused()) else { return };
-    registry::end_frame();
+    registry::drain_queue();
     let delta = root.get_physics_process_delta_time() as f32;
     // No time passes at a time scale of zero.
     if delta.is_normal() {

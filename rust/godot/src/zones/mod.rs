@@ -8,7 +8,6 @@ mod cache;
 mod clock;
 mod field_node;
 mod gizmo;
-mod monitoring;
 mod overlaps;
 mod registry;
 mod rigid;

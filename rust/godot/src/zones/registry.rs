@@ -6,7 +6,7 @@
 //! number of the rest: all of them in a small level, at no greater cost in a big one.
 
 use std::cell::{Cell, RefCell};
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -40,8 +40,6 @@ struct Registry {
     worlds: Vec<(Rid, SpatialIndex<Rc<ZoneCache>>)>,
     /// Zones whose shapes changed in the last frame, and so may well change in this one.
     reshaping: Vec<Rc<ZoneCache>>,
-    /// Zones added since the last physics frame.
-    added: Vec<Weak<ZoneCache>>,
     pass: u64,
     frame: u64,
     poll_start: usize,
@@ -58,9 +56,6 @@ pub fn add(cache: &Rc<ZoneCache>) {
         if cache.entry.position.get().is_none() {
             cache.entry.position.set(Some(registry.all.len()));
             registry.all.push(cache.clone());
-            if !Engine::singleton().is_editor_hint() {
-                registry.added.push(Rc::downgrade(cache));
-            }
         }
     });
     cache.edited();
@@ -92,24 +87,6 @@ pub fn enqueue(cache: &Rc<ZoneCache>) {
 /// Refreshes the zones that are marked as changed.
 pub fn drain_queue() {
     REGISTRY.with_borrow_mut(Registry::drain_queue);
-}
-
-/// Runs at the end of each physics frame of a running game, whether or not anything queries the zones.
-pub fn end_frame() {
-    /// One zone is reviewed in this many frames, since a review costs as much as a body's tick.
-    const REVIEW_PERIOD: u64 = 8;
-    let frame = Engine::singleton().get_physics_frames();
-    REGISTRY.with_borrow_mut(|registry| {
-        registry.drain_queue();
-        registry
-            .added
-            .drain(..)
-            .filter_map(|it| it.upgrade())
-            .for_each(|it| it.review_monitoring());
-        if frame.is_multiple_of(REVIEW_PERIOD) && !registry.all.is_empty() {
-            registry.all[(frame / REVIEW_PERIOD) as usize % registry.all.len()].review_monitoring();
-        }
-    });
 }
 
 /// Brings one zone up to date now, in the tree or out of it.

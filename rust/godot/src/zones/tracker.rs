@@ -113,7 +113,6 @@ impl ZoneTracker {
                 let mut occupants = new.occupants.0.borrow_mut();
                 occupants.retain(|occupant| occupant.strong_count() > 0);
                 occupants.push(me);
-                new.review_monitoring();
                 membership.signalled.push(new.clone());
                 return Some(ZoneEvent::Entered(new.node()));
             }

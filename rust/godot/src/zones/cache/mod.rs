@@ -14,7 +14,6 @@ use gravity_core::zones::carry::PoseHistory;
 use gravity_core::zones::{Bounds, CarrierSample, Zone};
 
 use super::field_node::FieldNode;
-use super::monitoring::Monitoring;
 use super::registry::{self, RegistryEntry};
 use super::shapes::ShapeSet;
 use super::tracker::Occupants;
@@ -35,7 +34,6 @@ pub struct ZoneCache {
     pub entry: RegistryEntry,
     pub occupants: Occupants,
     pub log_once: LogOnce,
-    monitoring: Monitoring,
     on_change: OnChange,
     /// The zone's own properties, its script or its place in the tree have changed.
     edited: Cell<bool>,
@@ -115,7 +113,6 @@ impl ZoneCache {
                 entry: RegistryEntry::default(),
                 occupants: Occupants::default(),
                 log_once: LogOnce::default(),
-                monitoring: Monitoring::default(),
                 on_change: Rc::new(move || this.upgrade().iter().for_each(Self::changed)),
                 edited: Cell::new(true),
                 changed: Cell::new(true),
@@ -196,14 +193,6 @@ impl ZoneCache {
     /// The zone is being freed, though bodies may keep its cache for a while.
     pub fn release(&self) {
         self.data.take();
-    }
-
-    /// Godot does not tell a node when one of its signals is connected, so this is called when it
-    /// is added, when a character enters it, and now and then.
-    pub fn review_monitoring(&self) {
-        if self.is_alive() {
-            self.monitoring.review(&self.node);
-        }
     }
 
     /// The editor shows errors as configuration warnings instead.

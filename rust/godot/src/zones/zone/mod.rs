@@ -22,10 +22,6 @@ use crate::convert::ToCore;
 ///
 /// Where zones overlap, only those of the highest [member Area3D.priority] count. A body in the
 /// air follows their blend, and a character on the floor follows the one of greatest weight.
-///
-/// Gravity does not need [member Area3D.monitoring], so it starts off. It comes on by itself when
-/// [signal Area3D.body_entered] or one of its kin is connected. Turn it on yourself to use
-/// [method Area3D.get_overlapping_bodies].
 #[derive(GodotClass)]
 #[class(tool, base = Area3D)]
 pub struct GravityZone3D {
@@ -135,8 +131,6 @@ pub struct GravityZone3D {
 impl IArea3D for GravityZone3D {
     fn init(base: Base<Area3D>) -> Self {
         let mut node = base.to_init_gd();
-        node.set_monitoring(false);
-        node.set_monitorable(false);
         node.set_notify_local_transform(true);
         let cache = ZoneCache::new(node.clone());
         Self {
