@@ -182,18 +182,7 @@ func test_a_change_is_seen_in_the_same_frame(others: int) -> void:
 	it.process_mode = Node.PROCESS_MODE_INHERIT
 	await tick()
 	ship.position.z = 1000.0
-	it.force_update_transform()
 	expect("its parent teleports it", acts.call(far + ship.position))
-
-
-func test_in_a_small_level_even_a_teleported_parent_is_seen_at_once() -> void:
-	await alone()
-	var ship: Node3D = place(Node3D.new())
-	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE).reparent(ship)
-	await tick(2)
-	for i in 3:
-		ship.position.x += 500.0
-		near("gravity", gravity(ship.position), DOWN, 1e-4)
 
 
 func test_worlds_keep_their_zones_apart() -> void:

@@ -1,25 +1,20 @@
-//! Shows nodes that were moved in this frame to the physics engine and to the zones' registry.
+//! Shows nodes that were moved in this frame to the physics engine.
 
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{AnimatableBody3D, PhysicsBody3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 
-use crate::{log_once, space, zones};
+use crate::{log_once, space};
 
 pub fn sync_node(root: Gd<Node>) {
-    let mut pending = vec![(root, false)];
-    while let Some((node, zones_done)) = pending.pop() {
+    let mut pending = vec![root];
+    while let Some(node) = pending.pop() {
         // A script that hears of a transform may free anything.
         if !node.is_instance_valid() || !node.is_inside_tree() {
             continue;
         }
-        let spatial = node.clone().try_cast::<Node3D>().ok();
-        let children = (0..node.get_child_count()).filter_map(|index| node.get_child(index));
-        pending.extend(children.map(|child| (child, zones_done || spatial.is_some())));
-        let Some(mut spatial) = spatial else { continue };
-        if !zones_done {
-            zones::refresh(&spatial);
-        }
+        pending.extend((0..node.get_child_count()).filter_map(|index| node.get_child(index)));
+        let Ok(mut spatial) = node.try_cast::<Node3D>() else { continue };
         spatial.force_update_transform();
         if spatial.is_instance_valid()
             && let Ok(body) = spatial.try_cast()

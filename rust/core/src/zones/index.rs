@@ -6,8 +6,8 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::bounds::Bounds;
 
-/// An item is found from at least this far outside its bounds, in metres. The caller can then
-/// notice that it has come nearer since its bounds were last set.
+/// An item is found from at least this far outside its bounds, in metres, so that their rounding
+/// never hides it.
 const MARGIN: f32 = 1.0;
 
 /// A moving item's place in the tree reaches this much further ahead of it, in metres.

@@ -138,7 +138,6 @@ impl BakeJob {
         let pose: Pose = region.get_global_transform().core();
         let (space, id, default_up) = (world.get_space(), region.instance_id(), project_up());
         let tracker = ZoneTracker::default();
-        zones::refresh(region);
         zones::begin_pass();
         field.sample(level, budget, |position| {
             let centre = pose.place(position);

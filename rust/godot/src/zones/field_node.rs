@@ -21,8 +21,8 @@ impl FieldNodePath {
         match self {
             Self::None => None,
             Self::Path(path) if path.is_empty() => {
-                let near = zone.get_children().iter_shared().collect::<Vec<_>>();
-                near.into_iter().chain(zone.get_parent()).find(|node| node.is_class("Path3D"))
+                let children = (0..zone.get_child_count()).filter_map(|i| zone.get_child(i));
+                children.chain(zone.get_parent()).find(|node| node.is_class("Path3D"))
             }
             Self::Collider(path) if path.is_empty() => zone.get_parent(),
             Self::Path(path) | Self::Collider(path) => zone.get_node_or_null(path),
@@ -48,7 +48,6 @@ impl FieldNodePath {
 #[derive(Default)]
 pub struct FieldNode {
     pub path: FieldNodePath,
-    node: Option<Gd<Node3D>>,
     /// In world space.
     shapes: ShapeSet,
     csg: BakedCsg,
@@ -84,19 +83,11 @@ impl BakedCsg {
 }
 
 impl FieldNode {
-    pub fn set_path(&mut self, path: FieldNodePath) {
-        (self.path, self.node) = (path, None);
-    }
-
     /// Reads the node again. Returns whether anything changed.
     pub fn update(&mut self, zone: &Node, on_change: &OnChange) -> bool {
-        if !self.node.as_ref().is_some_and(|node| node.is_instance_valid() && node.is_inside_tree())
-        {
-            let found = self.path.find(zone).filter(|node| node.is_inside_tree());
-            self.node = found.and_then(|node| node.try_cast().ok());
-        }
+        let found = self.path.find(zone).filter(|node| node.is_inside_tree());
         self.shapes.update(on_change, |update| {
-            let Some(node) = self.node.clone() else { return };
+            let Some(node) = found.and_then(|it| it.try_cast::<Node3D>().ok()) else { return };
             let at = node.get_global_transform();
             if matches!(self.path, FieldNodePath::Path(_)) {
                 if let Some(curve) =

@@ -6,7 +6,6 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::cache::Change;
 use super::{GravityZone3D, registry};
 use crate::convert::ToEngine;
 
@@ -52,7 +51,7 @@ impl IEditorPlugin for GravityZoneEditorPlugin {
             for node in node.get_parent().into_iter().chain([node]) {
                 let Ok(zone) = node.try_cast::<GravityZone3D>() else { continue };
                 let cache = zone.bind().cache.clone();
-                if registry::update(&cache) != Change::None {
+                if registry::update(&cache) {
                     cache.changed();
                 }
             }

@@ -45,21 +45,6 @@ pub enum ZoneEvent {
     Dominant(Option<Gd<GravityZone3D>>),
 }
 
-/// Marks every zone at or under `node` as moved, so that the next query finds it however far it
-/// has gone.
-pub fn refresh(node: &Gd<Node3D>) {
-    if registry::is_empty() {
-        return;
-    }
-    let mut pending = vec![node.clone().upcast::<Node>()];
-    while let Some(node) = pending.pop() {
-        pending.extend((0..node.get_child_count()).filter_map(|i| node.get_child(i)));
-        if let Ok(zone) = node.try_cast::<GravityZone3D>() {
-            zone.bind().cache.changed();
-        }
-    }
-}
-
 /// Whether any zone is in a world.
 pub fn exist() -> bool {
     !registry::is_empty()

@@ -21,7 +21,7 @@ pub enum QueryTarget<'a> {
     Script,
 }
 
-/// The zones that one body is in. The last result is a hint for the next query.
+/// The zones that one body is in.
 #[derive(Clone, Default)]
 pub struct Overlaps {
     /// In order of their ids.

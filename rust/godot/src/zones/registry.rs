@@ -2,22 +2,18 @@
 //!
 //! Godot notifies a zone at once about its own properties, transform, children and resources. It
 //! notifies it late that an ancestor has moved, and never that its mask, its priority or a shape
-//! node has changed. So each pass also refreshes the zones near each query, and polls a fixed
-//! number of the rest: all of them in a small level, at no greater cost in a big one.
+//! node has changed. So each pass begins by checking where every zone and its shapes are, which
+//! makes the index exact. All the rest matters only inside a zone, and is read when a query finds it.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::zones::{Slot, SpatialIndex};
 use smallvec::SmallVec;
 
-use super::cache::{Change, ZoneCache};
+use super::cache::ZoneCache;
 use super::{GravityZone3D, ZoneQuery, threads};
-
-/// How many distant zones a pass polls. It costs about as much as one ray.
-const POLLED_PER_PASS: usize = 12;
 
 pub type ZoneList = SmallVec<[Rc<ZoneCache>; 2]>;
 
@@ -28,7 +24,6 @@ pub struct RegistryEntry {
     position: Cell<Option<usize>>,
     slot: Cell<Option<(Rid, Slot)>>,
     queued: Cell<bool>,
-    reshaping: Cell<bool>,
     /// The pass that last refreshed it.
     refreshed_in: Cell<u64>,
 }
@@ -38,11 +33,7 @@ struct Registry {
     all: Vec<Rc<ZoneCache>>,
     /// By physics space.
     worlds: Vec<(Rid, SpatialIndex<Rc<ZoneCache>>)>,
-    /// Zones whose shapes changed in the last frame, and so may well change in this one.
-    reshaping: Vec<Rc<ZoneCache>>,
     pass: u64,
-    frame: u64,
-    poll_start: usize,
 }
 
 thread_local! {
@@ -89,8 +80,8 @@ pub fn drain_queue() {
     REGISTRY.with_borrow_mut(Registry::drain_queue);
 }
 
-/// Brings one zone up to date now, in the tree or out of it.
-pub fn update(cache: &Rc<ZoneCache>) -> Change {
+/// Brings one zone up to date now, in the tree or out of it. Returns whether it had changed.
+pub fn update(cache: &Rc<ZoneCache>) -> bool {
     REGISTRY.with_borrow_mut(|registry| registry.refresh(cache))
 }
 
@@ -100,23 +91,19 @@ pub fn begin_pass() {
     REGISTRY.with_borrow_mut(|registry| {
         registry.pass += 1;
         registry.drain_queue();
-        if !registry.all.is_empty() {
-            registry.poll();
-        }
+        registry.sweep();
     });
 }
 
-/// Replaces `zones`, the last result, with the refreshed zones whose bounds are near the query.
+/// Replaces `zones` with those whose bounds are near the query. Refreshes them and the `registered`.
 pub fn find_near(query: &ZoneQuery, registered: &[Rc<ZoneCache>], zones: &mut ZoneList) {
     REGISTRY.with_borrow_mut(|registry| {
         registry.drain_queue();
-        // A ship may have gone a long way, and taken the body with it.
-        zones.iter().chain(registered).for_each(|cache| registry.refresh_once(cache));
         zones.clear();
         if let Some(world) = registry.world(query.space) {
             registry.worlds[world].1.near(query.centre, |cache| zones.push(cache.clone()));
         }
-        zones.iter().for_each(|cache| registry.refresh_once(cache));
+        zones.iter().chain(registered).for_each(|cache| registry.refresh_once(cache));
     });
 }
 
@@ -134,32 +121,31 @@ impl Registry {
         }
         while let Some(cache) = QUEUE.with_borrow_mut(Vec::pop) {
             cache.entry.queued.set(false);
-            if cache.entry.position.get().is_none() {
-                continue;
-            }
-            match cache.refresh_transform() {
-                Some(Change::None) => {}
-                Some(_) => self.index(&cache),
-                None => _ = self.refresh(&cache),
+            if cache.entry.position.get().is_some() {
+                self.follow(&cache);
             }
         }
     }
 
-    fn poll(&mut self) {
-        let frame = Engine::singleton().get_physics_frames();
-        let new_frame = std::mem::replace(&mut self.frame, frame) != frame;
-        if new_frame {
-            for cache in std::mem::take(&mut self.reshaping) {
-                cache.entry.reshaping.set(false);
-                self.refresh_once(&cache);
+    /// Finds the changes to zones' bounds that Godot has not announced.
+    fn sweep(&mut self) {
+        let all = std::mem::take(&mut self.all);
+        for cache in &all {
+            if cache.may_be_reshaped() {
+                self.refresh(cache);
+            } else if cache.has_moved() {
+                self.follow(cache);
             }
-            self.poll_start = (self.poll_start + POLLED_PER_PASS) % self.all.len();
         }
-        for i in 0..POLLED_PER_PASS.min(self.all.len()) {
-            let cache = self.all[(self.poll_start + i) % self.all.len()].clone();
-            if new_frame || cache.has_moved() {
-                self.refresh_once(&cache);
-            }
+        self.all = all;
+    }
+
+    /// As `refresh`, and cheaper for a zone that has only moved.
+    fn follow(&mut self, cache: &Rc<ZoneCache>) {
+        match cache.refresh_transform() {
+            Some(false) => {}
+            Some(true) => self.index(cache),
+            None => _ = self.refresh(cache),
         }
     }
 
@@ -169,17 +155,13 @@ impl Registry {
         }
     }
 
-    fn refresh(&mut self, cache: &Rc<ZoneCache>) -> Change {
+    fn refresh(&mut self, cache: &Rc<ZoneCache>) -> bool {
         cache.entry.refreshed_in.set(self.pass);
-        let change = cache.refresh();
-        if change == Change::None || cache.entry.position.get().is_none() {
-            return change;
+        let changed = cache.refresh();
+        if changed && cache.entry.position.get().is_some() {
+            self.index(cache);
         }
-        self.index(cache);
-        if change == Change::Shapes && !cache.entry.reshaping.replace(true) {
-            self.reshaping.push(cache.clone());
-        }
-        change
+        changed
     }
 
     fn world(&self, space: Rid) -> Option<usize> {

@@ -50,6 +50,11 @@ impl ShapeSet {
         changed
     }
 
+    /// How many shapes there are, usable or not.
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
     /// The usable shapes, each with whether it is disabled.
     pub fn parts(&self) -> impl Iterator<Item = (PlacedShape, bool)> {
         self.slots.iter().filter_map(|slot| {

@@ -2,6 +2,7 @@
 
 mod refresh;
 mod sample;
+mod stamp;
 
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
@@ -13,6 +14,7 @@ use gravity_core::motion::NodeId;
 use gravity_core::zones::carry::PoseHistory;
 use gravity_core::zones::{Bounds, CarrierSample, Zone};
 
+use self::stamp::ShapeStamp;
 use super::field_node::FieldNode;
 use super::registry::{self, RegistryEntry};
 use super::shapes::ShapeSet;
@@ -76,6 +78,12 @@ pub struct ZoneData {
     /// The volume of the bounds of its enabled shapes, in the zone's space.
     local_volume: f32,
     shapes: ShapeSet,
+    /// Of `shapes` as they were last read. `None` if they have to be read to see a change.
+    stamp: Option<ShapeStamp>,
+    /// It could not process when it was last edited. Its `disable_mode` may then take it out of
+    /// `engine_space` or put it back, with no notification.
+    is_halted: bool,
+    engine_space: Option<Rid>,
     field_node: FieldNode,
     curve: Option<Watched>,
 }
@@ -93,15 +101,6 @@ impl ZoneData {
     pub fn is_descendant_of(&self, body: InstanceId) -> bool {
         self.ancestor_bodies.contains(&body)
     }
-}
-
-/// What [`ZoneCache::refresh`] found.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Change {
-    None,
-    Other,
-    /// Its shapes changed, which they may go on doing with no notification.
-    Shapes,
 }
 
 impl ZoneCache {

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::zones::{Bounds, CarrierSample, Field, InfluenceCurve};
 
-use super::{Change, NO_SCALE, NO_SHAPE, ZoneCache, ZoneData};
+use super::{NO_SCALE, NO_SHAPE, ShapeStamp, ZoneCache, ZoneData};
 use crate::convert::{ToCore, is_same};
 use crate::identity::id_of;
 use crate::script;
@@ -20,9 +20,15 @@ impl ZoneCache {
         !is_same(&self.node.get_global_transform(), &self.data().transform)
     }
 
-    /// The fast path for a zone in the tree that has only moved. Returns `None` if it needs a full
-    /// `refresh`.
-    pub fn refresh_transform(&self) -> Option<Change> {
+    /// Whether it takes a `refresh` to be sure of the zone's bounds in its own space.
+    pub fn may_be_reshaped(&self) -> bool {
+        let data = self.data();
+        data.is_halted || !data.stamp.as_ref().is_some_and(ShapeStamp::is_current)
+    }
+
+    /// The fast path for a zone in the tree that has only moved. Returns whether it has, or `None`
+    /// if it needs a full `refresh`.
+    pub fn refresh_transform(&self) -> Option<bool> {
         let data = &mut *self.data.borrow_mut();
         if self.changed.get() || self.edited.get() || data.has_field_node() || data.error.is_some()
         {
@@ -30,21 +36,24 @@ impl ZoneCache {
         }
         let transform = self.node.get_global_transform();
         if is_same(&transform, &data.transform) {
-            return Some(Change::None);
+            return Some(false);
         }
         data.set_transform(transform, false);
         if !data.has_valid_transform {
             self.update_error(data);
         }
-        Some(Change::Other)
+        Some(true)
     }
 
-    /// Brings the copy up to date with a zone that has not been freed.
-    pub fn refresh(&self) -> Change {
+    /// Brings the copy up to date with a zone that has not been freed. Returns whether its place,
+    /// its shapes or its field changed.
+    pub fn refresh(&self) -> bool {
         let data = &mut *self.data.borrow_mut();
         self.changed.set(false);
         // Out of the tree, nothing notifies it of a new script.
-        let edited = self.edited.take() || !data.in_tree;
+        let edited = self.edited.take()
+            || !data.in_tree
+            || (data.is_halted && self.engine_space() != data.engine_space);
         if edited && let Some(node) = self.node() {
             self.read_properties(&node, data);
         }
@@ -69,10 +78,10 @@ impl ZoneCache {
             data.zone.set_field(Field::Shapes(data.field_node.parts(&data.zone.placement)));
         }
         if !(moved || reshaped || node_changed) {
-            return Change::None;
+            return false;
         }
         self.update_error(data);
-        if reshaped { Change::Shapes } else { Change::Other }
+        true
     }
 
     fn read_properties(&self, node: &Gd<GravityZone3D>, data: &mut ZoneData) {
@@ -88,7 +97,7 @@ impl ZoneCache {
         if let Some(field) = zone.own_field() {
             data.zone.set_field(field);
         }
-        data.field_node.set_path(zone.field_node_path());
+        data.field_node.path = zone.field_node_path();
         data.field_key = (zone.field as u32) << 1 | u32::from(zone.inverted);
         data.pull_adds = zone.pull_adds;
         data.carries = zone.carry_bodies;
@@ -97,14 +106,19 @@ impl ZoneCache {
 
         data.in_tree = self.node.is_inside_tree();
         data.id = data.in_tree.then(|| id_of(&self.node));
-        // The server's space also follows `disable_mode`.
-        let space = PhysicsServer3D::singleton().area_get_space(self.node.get_rid());
-        data.space = (zone.enabled && space.is_valid()).then_some(space);
+        data.is_halted = data.in_tree && !self.node.can_process();
+        data.engine_space = self.engine_space();
+        data.space = data.engine_space.filter(|_| zone.enabled);
         let bodies = std::iter::successors(self.node.get_parent(), |node| node.get_parent())
             .filter(|node| node.is_class("PhysicsBody3D"));
         data.ancestor_bodies = bodies.clone().map(|node| node.instance_id()).collect();
         let rigid = bodies.filter_map(|node| node.try_cast::<RigidBody3D>().ok()).next();
         data.rigid_ancestor = rigid.map(|body| (body.clone(), body.get_rid()));
+    }
+
+    /// The space that the physics server has the zone in, which also follows `disable_mode`.
+    fn engine_space(&self) -> Option<Rid> {
+        Some(PhysicsServer3D::singleton().area_get_space(self.node.get_rid())).filter(Rid::is_valid)
     }
 
     fn read_volume(&self, data: &mut ZoneData) -> bool {
@@ -115,6 +129,11 @@ impl ZoneCache {
             let enabled = data.shapes.parts().filter(|(_, disabled)| !disabled);
             data.zone.set_volume(enabled.map(|(part, _)| part).collect());
             data.local_volume = data.zone.local_bounds().volume();
+        }
+        if changed || data.stamp.as_ref().is_some_and(|stamp| !stamp.is_current()) {
+            // The server replaces a transform that it cannot use, so it would hide a change to one.
+            let is_usable = data.shapes.parts().count() == data.shapes.len();
+            data.stamp = is_usable.then(|| ShapeStamp::of(self.node.get_rid())).flatten();
         }
         changed
     }

@@ -25,8 +25,6 @@ struct Entry {
     carrier: Carrier,
     volume: f32,
     hull: Option<Gd<Node3D>>,
-    /// The value of `ZoneCache::has_moved_itself` that `hull` was found with.
-    moves_itself: bool,
     /// `carrier` describes the coming step.
     is_current: bool,
 }
@@ -41,16 +39,8 @@ impl Carriers {
         let node = zone.node()?.upcast::<Node3D>();
         registry::update(zone);
         let sample = zone.data().carrier.filter(|_| zone.data().space.is_some())?;
-        let (moves_itself, delta) = (zone.has_moved_itself(), clock::delta());
-
-        let old = self.entries.remove(&id);
-        let is_usable = |hull: &Gd<Node3D>| hull.is_instance_valid() && hull.is_inside_tree();
-        let hull = match &old {
-            Some(old) if old.moves_itself == moves_itself && old.hull.iter().all(is_usable) => {
-                old.hull.clone()
-            }
-            _ => find_hull(&node, moves_itself),
-        };
+        let (old, delta) = (self.entries.remove(&id), clock::delta());
+        let hull = find_hull(&node, zone.has_moved_itself());
         let (motion, pivot) = hull.as_ref().map_or((HullMotion::Driven, Vec3::ZERO), |hull| {
             read_hull(hull, &sample.pose, &self.rigid_hulls)
         });
@@ -59,7 +49,7 @@ impl Carriers {
             old.map_or_else(|| Carrier::new(sample.pose, twist(), pivot, delta), |old| old.carrier);
         carrier.advance(sample.pose, pivot, motion, delta);
         let volume = sample.volume;
-        self.entries.insert(id, Entry { carrier, volume, hull, moves_itself, is_current: true });
+        self.entries.insert(id, Entry { carrier, volume, hull, is_current: true });
         Some(carrier)
     }
 

@@ -48,8 +48,6 @@ thread_local! {
 /// What the props share while they are made ready for one physics step.
 struct Step<'a> {
     delta: f32,
-    /// No zone is left, so every prop gets ordinary gravity back now.
-    is_last: bool,
     /// The server has not stepped since the props last got their forces, so they still have them.
     is_repeat: bool,
     carriers: &'a mut Carriers,
@@ -82,7 +80,7 @@ pub fn before_step(root: &Gd<Window>, delta: f32) -> bool {
     // Taken out, because zones' scripts run meanwhile.
     let mut props = PROPS.take();
     for prop in NEW_PROPS.take() {
-        props.all.entry(prop.id()).or_insert(prop);
+        props.all.entry(prop.id()).and_modify(Prop::reenter).or_insert(prop);
     }
     props.sleep.add_joints(NEW_JOINTS.take());
     if !props.all.is_empty() {
@@ -126,7 +124,7 @@ impl Props {
         let Self { all, carriers, sleep, withheld, probe, has_rigid_hulls } = self;
         // A rigid ship goes before its cargo, which has to know how the ship is carried.
         let hulls = carriers.hulls_outermost_first();
-        let mut step = Step { delta, is_last, is_repeat, carriers, sleep, withheld };
+        let mut step = Step { delta, is_repeat, carriers, sleep, withheld };
         for id in &hulls {
             let Some(hull) = all.get_mut(id) else { continue };
             if hull.prepare(&mut step) {

@@ -13,9 +13,10 @@ use super::Step;
 use super::body::{self, Body, Simulated};
 use super::carriers::Carriers;
 use super::sleep::Stillness;
+use crate::convert::is_same;
+use crate::zones::ZoneQuery;
 use crate::zones::cache::ZoneCache;
 use crate::zones::overlaps::{Overlaps, QueryTarget, SampleList};
-use crate::zones::{ZoneQuery, clock};
 
 /// A sleeping prop wakes when its gravity changes by this share: about half a degree.
 const WAKING_CHANGE: f32 = 0.01;
@@ -24,9 +25,6 @@ const WAKING_CHANGE: f32 = 0.01;
 /// many metres. A rigid hull that is falling asleep stays below both.
 const WAKING_SPEED: f32 = 0.05;
 const WAKING_SHIFT: f32 = 0.002;
-
-/// The zones of a sleeping prop are queried once in this many ticks.
-const SLEEPER_PERIOD: u64 = 4;
 
 /// A prop with no velocity that is this far from where it was, in metres, has been teleported.
 const TELEPORT_DISTANCE: f32 = 0.25;
@@ -40,6 +38,8 @@ pub struct Prop {
     ride: Option<(Rc<ZoneCache>, Ride)>,
     /// Its centre of mass when last seen. `None` until it is simulated.
     centre: Option<Vec3>,
+    /// Where it slept through the last step, if it did.
+    bed: Option<Bed>,
     /// It has just entered the tree, or has just started to be simulated.
     is_new: bool,
     /// It has a force or a velocity from the zones for the coming step.
@@ -52,6 +52,15 @@ pub struct Prop {
     /// The rigid hull that carries it, and the velocity that it would end the step with if that
     /// hull neither pulled nor touched it.
     coasting: Option<(InstanceId, Vec3)>,
+}
+
+/// Where a prop sleeps, so that its zones can be asked without reading it from the server.
+#[derive(Clone, Copy)]
+struct Bed {
+    space: Rid,
+    centre: Vec3,
+    /// Of its node.
+    transform: Transform3D,
 }
 
 /// What the zones do at a prop's centre of mass.
@@ -72,6 +81,7 @@ impl Prop {
             gravity: None,
             ride: None,
             centre: None,
+            bed: None,
             is_new,
             is_driven: false,
             is_aboard: false,
@@ -82,6 +92,11 @@ impl Prop {
 
     pub fn id(&self) -> InstanceId {
         self.body.node.instance_id_unchecked()
+    }
+
+    /// The body has left the tree and entered it again, perhaps in another world.
+    pub fn reenter(&mut self) {
+        self.bed = None;
     }
 
     pub fn is_driven(&self) -> bool {
@@ -127,17 +142,12 @@ impl Prop {
         self.withheld = Velocity::ZERO;
         let asleep = self.body.is_asleep(self.is_new)
             && !(was_driven && step.sleep.is_premature(&self.body, &self.stillness));
-        let its_turn =
-            (clock::tick().wrapping_add(self.id().to_i64() as u64)).is_multiple_of(SLEEPER_PERIOD);
-        let must_query = its_turn || self.is_new || step.is_last;
-        let is_left_alone = |(zone, ride): &(Rc<ZoneCache>, Ride)| {
-            step.carriers.get(zone).is_some_and(|it| ride.is_unchanged(&it))
-        };
-        if asleep && !must_query && self.ride.as_ref().is_none_or(is_left_alone) {
-            return true;
+        self.bed = self.bed.filter(|&bed| asleep && self.is_left_alone(bed, step));
+        if self.bed.is_some() || !self.body.node.is_instance_valid() {
+            return self.body.node.is_instance_valid();
         }
         match self.body.read() {
-            Some(simulated) => self.drive(&simulated, asleep, must_query, step),
+            Some(simulated) => self.drive(&simulated, asleep, step),
             None => {
                 self.set_gravity(None);
                 (self.ride, self.centre, self.is_new) = (None, None, true);
@@ -146,7 +156,20 @@ impl Prop {
         self.body.node.is_instance_valid()
     }
 
-    fn drive(&mut self, simulated: &Simulated, asleep: bool, must_query: bool, step: &mut Step) {
+    /// Whether a sleeping prop is where it was, with the same gravity and the same ride.
+    fn is_left_alone(&mut self, bed: Bed, step: &mut Step) -> bool {
+        let is_steady = |(zone, ride): &(Rc<ZoneCache>, Ride)| {
+            step.carriers.get(zone).is_some_and(|it| ride.is_unchanged(&it))
+        };
+        is_same(&self.body.node.get_global_transform(), &bed.transform)
+            && self.ride.as_ref().is_none_or(is_steady)
+            && self.query(bed.space, bed.centre, step).is_some_and(|zones| {
+                is_alike(zones.gravity, self.gravity)
+                    && (self.is_riding(&zones) || self.ride.is_none() && zones.carrier.is_none())
+            })
+    }
+
+    fn drive(&mut self, simulated: &Simulated, asleep: bool, step: &mut Step) {
         let now = simulated.state;
         let followed = self.ride.as_ref().and_then(|(zone, ride)| {
             let carrier = step.carriers.get(zone)?;
@@ -154,9 +177,6 @@ impl Prop {
         });
         let sleeps_on =
             asleep && followed.is_some_and(|(it, carrier)| self.sleeps_on(now, it.state, &carrier));
-        if sleeps_on && !must_query {
-            return;
-        }
         let in_tree =
             followed.map_or(now.pose, |(it, carrier)| carrier.to_node_space(&it.state.pose));
         let Some(zones) = self.query(simulated.space, in_tree.origin, step) else { return };
@@ -173,6 +193,8 @@ impl Prop {
             if !(sleeps_on && self.is_riding(&zones)) {
                 self.ride = zones.carrier.map(|(zone, it)| (zone, Ride::new(now, &it, Vec3::ZERO)));
             }
+            let transform = self.body.node.get_global_transform();
+            self.bed = Some(Bed { space: simulated.space, centre: in_tree.origin, transform });
             return;
         }
         if asleep {

@@ -1,0 +1,46 @@
+//! Tells cheaply whether an area still has the same shapes in the same places.
+//!
+//! Every change to a shape node reaches the physics server at once. The server answers in RIDs,
+//! where the node would build an array and count a reference to each shape.
+
+use godot::classes::{PhysicsServer3D, ProjectSettings};
+use godot::prelude::*;
+use smallvec::SmallVec;
+
+use crate::convert::is_same;
+
+thread_local! {
+    /// Godot reads this setting once, as it starts.
+    static HAS_PHYSICS_THREAD: bool = ProjectSettings::singleton()
+        .get_setting_with_override("physics/3d/run_on_separate_thread")
+        .booleanize();
+}
+
+pub struct ShapeStamp {
+    server: Gd<PhysicsServer3D>,
+    area: Rid,
+    shapes: SmallVec<[(Rid, Transform3D); 1]>,
+}
+
+impl ShapeStamp {
+    /// Returns `None` if physics has its own thread, which each question would have to wait for.
+    pub fn of(area: Rid) -> Option<Self> {
+        if HAS_PHYSICS_THREAD.with(|it| *it) {
+            return None;
+        }
+        let server = PhysicsServer3D::singleton();
+        let shapes = (0..server.area_get_shape_count(area))
+            .map(|i| (server.area_get_shape(area, i), server.area_get_shape_transform(area, i)))
+            .collect();
+        Some(Self { server, area, shapes })
+    }
+
+    pub fn is_current(&self) -> bool {
+        let Self { server, area, shapes } = self;
+        server.area_get_shape_count(*area) as usize == shapes.len()
+            && shapes.iter().zip(0..).all(|((shape, transform), i)| {
+                server.area_get_shape(*area, i) == *shape
+                    && is_same(&server.area_get_shape_transform(*area, i), transform)
+            })
+    }
+}
