@@ -9,6 +9,19 @@ use crate::math::Pose;
 /// velocity, however sudden it is.
 const MAX_SPEED: f32 = 500.0;
 
+/// A hull that misses its predicted velocity by more than this, in m/s, shakes a pile of cargo.
+const MIN_JOLT: f32 = 0.5;
+
+/// A slow frame jolts a hull that a tween moves three times: it stops, catches up and goes on.
+const JOLTS_IN_A_ROW: u8 = 3;
+
+/// Beyond those, one step in this many may count as a jolt. A hull that always moves unevenly must
+/// not have all its steps taken back.
+const STEPS_PER_JOLT: u8 = 10;
+
+/// Jolt Physics starts each step from the last one's impulses, so a jolt goes on for this many more steps.
+const ECHO_STEPS: u8 = 2;
+
 /// How the physics engine moves the hull: the solid body that the zone is fixed to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum HullMotion {
@@ -48,6 +61,12 @@ pub struct Carrier {
     pub(super) recoil: Twist,
     /// It has teleported since the last step began.
     pub(super) jumped: bool,
+    /// By how many m/s a `Synced` hull missed its predicted velocity, if that was a jolt or its echo.
+    pub(super) jolt: Option<f32>,
+    /// Steps that have passed, less `STEPS_PER_JOLT` for each jolt.
+    calm_steps: u8,
+    /// The steps that the last jolt has yet to go on for.
+    echo_steps: u8,
     pub(super) hull: HullMotion,
     pub(super) delta: f32,
     /// The last step's velocity by its poses alone, even if that was a teleport.
@@ -71,6 +90,9 @@ impl Carrier {
             last_twist: None,
             recoil: Twist::default(),
             jumped: false,
+            jolt: None,
+            echo_steps: 0,
+            calm_steps: JOLTS_IN_A_ROW * STEPS_PER_JOLT,
             hull: HullMotion::Driven,
             delta,
             measured: velocity,
@@ -115,6 +137,10 @@ impl Carrier {
             }
         };
         let pivot = start.place(pivot);
+        let miss = measured.linear.distance(expected.linear);
+        let is_jolt =
+            hull == HullMotion::Synced && miss > MIN_JOLT && self.calm_steps >= STEPS_PER_JOLT;
+        let calm_steps = self.calm_steps + 1 - if is_jolt { STEPS_PER_JOLT } else { 0 };
         let contacts_saw_it = !jumped && hull != HullMotion::Teleported;
         *self = Self {
             start,
@@ -124,6 +150,9 @@ impl Carrier {
             last_twist: contacts_saw_it.then_some(Twist { pivot: last_pivot, velocity: last }),
             recoil: Twist { pivot: last_pivot, velocity: recoil },
             jumped,
+            jolt: (is_jolt || self.echo_steps > 0).then_some(miss),
+            echo_steps: if is_jolt { ECHO_STEPS } else { self.echo_steps.saturating_sub(1) },
+            calm_steps: calm_steps.min(JOLTS_IN_A_ROW * STEPS_PER_JOLT),
             hull,
             delta,
             measured,
@@ -135,6 +164,11 @@ impl Carrier {
     /// Whether the hull is a rigid body.
     pub fn is_dynamic(&self) -> bool {
         matches!(self.hull, HullMotion::Dynamic { .. })
+    }
+
+    /// Whether the hull is a kinematic body whose move has to be predicted.
+    pub fn is_synced(&self) -> bool {
+        self.hull == HullMotion::Synced
     }
 
     /// Returns where a body at `pose` in the physics engine belongs among the nodes.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::carrier::{Carrier, HullMotion, clamp_to_ball, transfer};
+use super::carrier::{Carrier, clamp_to_ball, transfer};
 use super::twist::{Velocity, turn_between};
 use crate::math::Pose;
 
@@ -13,9 +13,12 @@ const MAX_SOLVER_SHIFT: f32 = 0.25;
 /// A change of velocity this many radii from the centre of what contacts can cause is not theirs.
 const MAX_MISFIT: f32 = 5.0;
 
-/// A body counts as falling unless resting explains its step better by this share of a step's
-/// gravity, which is more than rounding can.
+/// Falling and resting explain a step equally well unless one is better by this share of a step's
+/// gravity, which is more than rounding can be.
 const RESTING_MARGIN: f32 = 0.02;
+
+/// A body that is slower than this in its carrier, in m/s, loses nothing if a step is taken back.
+const RESTING_SPEED: f32 = 0.1;
 
 /// A rigid body, in world space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,6 +48,8 @@ pub struct Ride {
     withheld: Velocity,
     /// Of gravity and damping: all that acts on the body unless it touches something.
     acceleration: Vec3,
+    /// Its velocity right after the step, before any script could change it.
+    stepped: Option<Velocity>,
     delta: f32,
 }
 
@@ -53,7 +58,13 @@ impl Ride {
         let Carrier { start, node, delta, .. } = *carrier;
         let centre = body.pose.origin;
         let (carried, withheld) = (carrier.velocity_at(centre), carrier.withheld_at(centre));
-        Self { body, start, node, carried, withheld, acceleration, delta }
+        Self { body, start, node, carried, withheld, acceleration, stepped: None, delta }
+    }
+
+    /// Records the velocity that the step has left the body with, so that a script's change to it
+    /// lasts even if the step is taken back.
+    pub fn set_stepped(&mut self, velocity: Velocity) {
+        self.stepped = Some(velocity);
     }
 
     /// Whether the carrier is just as it was, so that a sleeping body needs no attention.
@@ -78,12 +89,17 @@ impl Ride {
         }
         let teleported = error(&now.pose) > MAX_SOLVER_SHIFT;
 
-        // Either an origin shift has moved the body too, or the step has swept the hull through it.
-        if carrier.jumped && (teleported || carrier.hull == HullMotion::Synced) {
-            let relative = self.body.velocity - self.carried;
+        // The step is taken back if an origin shift has moved the body too, if it has swept the hull
+        // through the body, or if a jolt of the hull has shaken a body at rest.
+        let relative = self.body.velocity - self.carried;
+        let jolt = carrier.jolt.filter(|_| relative.linear.length() < RESTING_SPEED);
+        if jolt.is_some() || carrier.jumped && (teleported || carrier.is_synced()) {
             let pose = relative.advance(&self.body.pose, Vec3::ZERO, self.delta);
-            let state = self.rebase(&pose, relative, carrier);
-            let slack = MAX_SOLVER_SHIFT + 2.0 * self.carried.linear.length() * self.delta;
+            let kick = self.stepped.map_or(Velocity::ZERO, |stepped| now.velocity - stepped);
+            let state = self.rebase(&pose, relative + kick, carrier);
+            let shaken = jolt.filter(|_| !carrier.jumped).unwrap_or_default();
+            let slack =
+                MAX_SOLVER_SHIFT + (2.0 * self.carried.linear.length() + shaken) * self.delta;
             if !teleported || state.pose.origin.distance(now.pose.origin) < slack {
                 return Followed { state, teleported: false };
             }
@@ -121,11 +137,16 @@ impl Ride {
         let recoil = carrier.recoil.at(self.body.pose.origin);
         let surprise = last_twist.at(self.body.pose.origin) - recoil - self.carried;
         let change = now - self.body.velocity;
-        // Gravity is part of the change, unless a floor has cancelled it.
-        let [falling, resting] = [change.linear - self.acceleration * self.delta, change.linear]
+        // Gravity is part of the change, unless a floor has cancelled it and stopped the body's fall.
+        let (pull, down) = (self.acceleration * self.delta, self.acceleration.normalize_or_zero());
+        let fall = down * down.dot(self.body.velocity.linear - self.carried.linear).max(0.0);
+        let [falling, resting] = [change.linear - pull, change.linear + fall]
             .map(|change| (change, clamp_to_contact(change, surprise.linear)));
         let misfit = |(change, received): (Vec3, Vec3)| change.distance(received);
-        let doubt = RESTING_MARGIN * self.acceleration.length() * self.delta;
+        // A large surprise can explain either. The floor's push must not be taken for a part of it,
+        // or a body would sink through the deck of a ship that moves unevenly.
+        let is_held_up = -down.dot(falling.0) > 0.5 * pull.length();
+        let doubt = RESTING_MARGIN * pull.length() * if is_held_up { -1.0 } else { 1.0 };
         recoil
             + Velocity {
                 linear: if misfit(resting) + doubt < misfit(falling) {
