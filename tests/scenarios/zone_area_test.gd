@@ -45,6 +45,7 @@ func test_monitoring_that_is_turned_off_stays_off_and_gravity_stays_on() -> void
 	first.free()
 	var loaded: GravityZone3D = scene.instantiate()
 	stage.add_child(loaded)
+	await tick()
 	var heard := record(loaded, ["body_entered"])
 	var it: RigidBody3D = ball(Vector3.ZERO, 0.5, RigidBody3D.new())
 	it.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE

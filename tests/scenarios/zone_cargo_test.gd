@@ -258,6 +258,58 @@ func test_a_tween_may_fly_the_ship() -> void:
 	at_most("stray", await stray(hull, [it], 80), 0.05)
 
 
+func sweep_a_slow_frame_throws_nothing() -> Array:
+	var ways := [Vector3.RIGHT, Vector3.UP, Vector3.DOWN]
+	return combine(MAKES.filter(func(it): return it != "rigid"), ways, [0.4, 1.0, 3.5, 6.0, 20.0, 50.0])
+
+
+## A tween moves the ship once in each drawn frame. One frame here lasts for eight ticks.
+func test_a_slow_frame_throws_nothing(make: String, way: Vector3, speed: float) -> void:
+	var hull := ship(make)
+	var pile := [crate(Vector3(2, 0.3, 1)), crate(Vector3(2, 0.9, 1))]
+	await tick(30)
+	var home := hull.global_transform
+	var spots := pile.map(func(it: Node3D) -> Vector3: return hull.to_local(it.global_position))
+	for i in range(1, 120):
+		await frames()
+		if i <= 60 or i >= 68:
+			hull.global_transform = home * straight(i * dt, way * speed)
+	await tick(20)
+	for i in pile.size():
+		near("place", hull.to_local(pile[i].global_position), spots[i], 0.05)
+		at_most("speed", pile[i].linear_velocity.length(), 0.05)
+
+
+func test_a_kick_in_the_tick_of_a_jolt_is_kept() -> void:
+	var hull := ship("synced")
+	var it := crate(Vector3(2, 0.3, 1), {can_sleep = false})
+	await tick(30)
+	fly(hull, func(time): return Transform3D(Basis.IDENTITY, Vector3.RIGHT * 10.0 * time))
+	await until("under way", func(): return hull.position.x > 0.0, 5)
+	it.apply_central_impulse(Vector3.UP * 5.0 * it.mass)
+	await tick()
+	near("velocity", it.linear_velocity, Vector3(10, 5.0 - 9.8 * dt, 0), 0.05)
+
+
+func sweep_cargo_lands_in_a_ship_that_moves_unevenly() -> Array:
+	return combine(["synced", "kinematic", "static"], [30.0, 45.0, 144.0], [1.0, 5.0, 20.0])
+
+
+## A tween moves the ship once in each drawn frame, of which there are `fps` in a second.
+func test_cargo_lands_in_a_ship_that_moves_unevenly(make: String, fps: float, speed: float) -> void:
+	var hull := ship(make)
+	fly(hull, func(time): return straight(floorf(time * fps + 0.25) / fps, Vector3.RIGHT * speed))
+	await tick(60)
+	var it := crate(hull.to_global(Vector3(2, 2, 1)))
+	await tick(90)
+	await frames()
+	var landed := hull.to_local(it.global_position)
+	near("height", landed.y, 0.8, 0.05)
+	await tick(120)
+	await frames()
+	near("two seconds later", hull.to_local(it.global_position), landed, 0.05)
+
+
 func sweep_a_zone_knows_its_velocity() -> Array:
 	return MAKES
 

@@ -130,7 +130,7 @@ func test_only_those_fall_that_ordinary_gravity_would_move() -> void:
 		ordinary.append(crate(Vector3(500, 0, 3.0 * i), placed[i]))
 	await seconds(0.4)
 	for i in placed.size():
-		# Godot Physics wakes a body that is placed asleep, and Jolt does not.
+		# Godot wakes a body that is placed asleep.
 		equal("%s falls" % placed[i], pos(crates[i]).x < 0.0, pos(ordinary[i]).y < 0.0)
 		near("%s height" % placed[i], pos(crates[i]).y, 0.0, 1e-5)
 
@@ -172,3 +172,71 @@ func test_a_pause_stores_up_no_force() -> void:
 	get_tree().paused = false
 	await tick(5)
 	near("speed", it.linear_velocity.length(), ordinary.linear_velocity.length(), 1e-3)
+
+
+func sweep_falls_on_if_physics_runs_in_a_pause() -> Array:
+	var modes := [
+		Node.PROCESS_MODE_ALWAYS,
+		Node.PROCESS_MODE_PAUSABLE,
+		Node.PROCESS_MODE_WHEN_PAUSED,
+		Node.PROCESS_MODE_DISABLED,
+	]
+	var fields := [GravityZone3D.FIELD_DIRECTIONAL, GravityZone3D.FIELD_DISC]
+	return combine(modes, fields, ["at once", "later", "for a while"])
+
+
+func test_falls_on_if_physics_runs_in_a_pause(mode: int, field: int, when: String) -> void:
+	await alone()
+	directional_zone(Vector3.LEFT * 90.0, Vector3.RIGHT, WIDE, {field = field})
+	var options := {process_mode = mode, disable_mode = CollisionObject3D.DISABLE_MODE_KEEP_ACTIVE}
+	var it := crate(Vector3.ZERO, options)
+	var ordinary := crate(Vector3.BACK * 500.0, options)
+	await tick(5)
+	get_tree().paused = true
+	for i in 60:
+		if i == (10 if when == "later" else 0):
+			PhysicsServer3D.set_active(true)
+		if i == 50 and when == "for a while":
+			PhysicsServer3D.set_active(false)
+		await get_tree().physics_frame
+	at_least("speed in the pause", -it.linear_velocity.x, 8.0)
+	get_tree().paused = false
+	await tick(5)
+	near("velocity", it.linear_velocity, Vector3.RIGHT * ordinary.linear_velocity.y, 1e-3)
+	near("place", it.position, Vector3.RIGHT * ordinary.position.y, 0.005)
+
+
+func test_the_first_zone_of_a_game_acts_in_the_tick_that_adds_it() -> void:
+	await alone()
+	await tick(3)
+	directional_zone(Vector3.ZERO, Vector3.RIGHT, WIDE)
+	var it := crate(Vector3.ZERO)
+	await tick()
+	near("velocity", it.linear_velocity, Vector3.LEFT * 9.8 * dt, 1e-4)
+
+
+## A crate beside the zone, one that its edge cuts, and one that has left it.
+func test_a_change_to_the_worlds_gravity_reaches_those_outside() -> void:
+	directional_zone(Vector3.BACK * 100.0, Vector3.RIGHT, WIDE)
+	var outside := [crate(Vector3(0, 0, -9)), crate(Vector3(0, 9, -0.2)), crate(Vector3(0, 20, 9))]
+	var inside := crate(Vector3(0, 30, 9))
+	await tick(5)
+	outside[2].position.z = -9.0
+	var space := stage.get_world_3d().space
+	PhysicsServer3D.area_set_param(space, PhysicsServer3D.AREA_PARAM_GRAVITY, 2.0)
+	PhysicsServer3D.area_set_param(space, PhysicsServer3D.AREA_PARAM_GRAVITY_VECTOR, Vector3.UP)
+	for it: RigidBody3D in outside:
+		near("outside", await acceleration(it), Vector3.UP * 2.0, 1e-2)
+	near("inside", await acceleration(inside), Vector3.LEFT * 9.8, 1e-2)
+
+
+func test_a_platforms_override_of_the_time_before_sleep_counts() -> void:
+	await alone()
+	ProjectSettings.set_setting("physics/3d/time_before_sleep.pc", 100.0)
+	var level: SubViewport = place(configure(SubViewport.new(), {own_world_3d = true}))
+	var it := crate(Vector3.UP * 0.5)
+	for node: Node in [it, ground(), directional_zone(Vector3.ZERO, Vector3.UP, WIDE)]:
+		node.reparent(level)
+	await seconds(3.0)
+	ProjectSettings.set_setting("physics/3d/time_before_sleep.pc", null)
+	expect("awake", not it.sleeping)

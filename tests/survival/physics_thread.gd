@@ -1,5 +1,6 @@
 extends SceneTree
-## With physics on its own thread, restores and asks a body outside the physics frame.
+## With physics on its own thread, restores and asks a body outside the physics frame, while a
+## rigid ship carries a crate.
 
 
 func _initialize() -> void:
@@ -8,6 +9,7 @@ func _initialize() -> void:
 	var body := GravityCharacterBody3D.new()
 	body.position.y = 1.0
 	_add(body, CapsuleShape3D.new())
+	var cargo := _add_ship_with_cargo()
 	await _frames(20)
 	var standing := body.movement_snapshot
 	for i in 3:
@@ -19,15 +21,37 @@ func _initialize() -> void:
 		await _frames(5)
 		if not (body.gravity_mover.is_on_floor() and (body as CharacterBody3D).is_on_floor()):
 			print("FAULT: the snapshot did not put it back on the floor")
+	var place := cargo.get_parent_node_3d().to_local(cargo.global_position)
+	if place.distance_to(Vector3.UP) > 0.05:
+		print("FAULT: the cargo is at ", place)
 	print("survived")
 	quit()
 
 
-func _add(body: Node3D, shape: Shape3D) -> void:
+func _add_ship_with_cargo() -> RigidBody3D:
+	var ship := RigidBody3D.new()
+	ship.mass = 1000.0
+	ship.gravity_scale = 0.0
+	ship.position.y = 50.0
+	ship.linear_velocity = Vector3.RIGHT * 10.0
+	_add(ship, BoxShape3D.new())
+	var zone := GravityZone3D.new()
+	zone.field = GravityZone3D.FIELD_DIRECTIONAL
+	zone.carry_bodies = true
+	var air := SphereShape3D.new()
+	air.radius = 6.0
+	_add(zone, air, ship)
+	var cargo := RigidBody3D.new()
+	cargo.position.y = 1.0
+	_add(cargo, BoxShape3D.new(), ship)
+	return cargo
+
+
+func _add(body: Node3D, shape: Shape3D, parent: Node = root) -> void:
 	var holder := CollisionShape3D.new()
 	holder.shape = shape
 	body.add_child(holder)
-	root.add_child(body)
+	parent.add_child(body)
 
 
 func _frames(count: int) -> void:

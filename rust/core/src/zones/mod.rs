@@ -1,5 +1,6 @@
 //! Gravity zones: their fields, their volumes, and how they blend.
 
+mod area;
 mod blend;
 mod bounds;
 pub mod carry;
@@ -16,6 +17,7 @@ mod zone;
 
 use glam::Vec3;
 
+pub use self::area::AreaGravity;
 pub use self::blend::{CarrierSample, ZoneSample, blend, shares};
 pub use self::bounds::Bounds;
 pub use self::field::Field;

@@ -36,6 +36,10 @@ impl Placement {
         origin.is_finite().then_some(Self { origin, ..*self })
     }
 
+    pub fn origin(&self) -> Vec3 {
+        self.origin
+    }
+
     pub fn point_to_local(&self, parent: Vec3) -> Vec3 {
         self.inverse * (parent - self.origin)
     }

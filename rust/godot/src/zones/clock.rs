@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use godot::classes::{Engine, Window};
 use godot::prelude::*;
 
 use super::{registry, rigid};
@@ -9,10 +10,12 @@ use super::{registry, rigid};
 thread_local! {
     static CONNECTIONS: RefCell<Vec<(Signal, Callable)>> = const { RefCell::new(Vec::new()) };
     static TICK: Cell<u64> = const { Cell::new(1) };
+    /// The physics frame in which `before_step` last ran.
+    static LAST_FRAME: Cell<Option<u64>> = const { Cell::new(None) };
     static DELTA: Cell<f32> = const { Cell::new(1.0 / 60.0) };
 }
 
-/// Numbers the tick that a move made now belongs to. It stands still while the game does.
+/// Numbers the tick that a move made now belongs to. It stands still while physics does.
 pub fn tick() -> u64 {
     TICK.get()
 }
@@ -37,9 +40,14 @@ pub fn start(tree: Gd<SceneTree>) {
         rigid::after_step();
         rigid::put_to_sleep();
     });
+    let on_physics_frame = on_physics_frame(tree.clone());
+    // The signal may have been sent for this frame already.
+    if Engine::singleton().is_in_physics_frame() {
+        on_physics_frame.call(&[]);
+    }
     for (name, callable) in [
         ("node_added", on_node_added),
-        ("physics_frame", on_physics_frame(tree.clone())),
+        ("physics_frame", on_physics_frame),
         ("process_frame", on_process_frame),
     ] {
         let signal = Signal::from_object_signal(&tree, name);
@@ -74,8 +82,12 @@ fn on_physics_frame(mut tree: Gd<SceneTree>) -> Callable {
 }
 
 fn before_step(tree: &Gd<SceneTree>) {
-    let Some(root) = tree.get_root().filter(|_| !tree.is_paused()) else { return };
-    registry::drain_queue();
+    let frame = Some(Engine::singleton().get_physics_frames());
+    let is_due = |root: &Gd<Window>| {
+        LAST_FRAME.replace(frame) != frame && rigid::expects_step(root, tree.is_paused())
+    };
+    let Some(root) = tree.get_root().filter(is_due) else { return };
+    registry::before_step();
     let delta = root.get_physics_process_delta_time() as f32;
     // No time passes at a time scale of zero.
     if delta.is_normal() {
@@ -85,5 +97,7 @@ fn before_step(tree: &Gd<SceneTree>) {
         if finished {
             stop();
         }
+    } else {
+        rigid::stop_time();
     }
 }

@@ -8,6 +8,7 @@ mod cache;
 mod clock;
 mod field_node;
 mod gizmo;
+mod mirror;
 mod overlaps;
 mod registry;
 mod rigid;

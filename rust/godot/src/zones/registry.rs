@@ -80,6 +80,19 @@ pub fn drain_queue() {
     REGISTRY.with_borrow_mut(Registry::drain_queue);
 }
 
+/// Runs before each physics step, whether or not anything queries the zones.
+pub fn before_step() {
+    REGISTRY.with_borrow_mut(|registry| {
+        registry.drain_queue();
+        registry.all.iter().for_each(|cache| cache.update_mirror());
+    });
+}
+
+/// Brings one zone up to date, unless that has been done in this pass.
+pub fn update_once(cache: &Rc<ZoneCache>) {
+    REGISTRY.with_borrow_mut(|registry| registry.refresh_once(cache));
+}
+
 /// Brings one zone up to date now, in the tree or out of it. Returns whether it had changed.
 pub fn update(cache: &Rc<ZoneCache>) -> bool {
     REGISTRY.with_borrow_mut(|registry| registry.refresh(cache))

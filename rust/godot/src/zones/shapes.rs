@@ -6,6 +6,7 @@ use glam::Mat3A;
 use godot::classes::CollisionObject3D;
 use godot::prelude::*;
 use gravity_core::zones::{PlacedShape, Placement, ZoneShape};
+use smallvec::SmallVec;
 
 use super::shared_shapes::SharedShape;
 pub use super::watch::OnChange;
@@ -53,6 +54,12 @@ impl ShapeSet {
     /// How many shapes there are, usable or not.
     pub fn len(&self) -> usize {
         self.slots.len()
+    }
+
+    /// The resources of the shapes that are not disabled.
+    pub fn enabled(&self) -> SmallVec<[InstanceId; 4]> {
+        let enabled = self.slots.iter().filter(|slot| !slot.disabled);
+        enabled.map(|slot| slot.watched.resource.instance_id_unchecked()).collect()
     }
 
     /// The usable shapes, each with whether it is disabled.

@@ -8,7 +8,7 @@ use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
 
 use glam::Vec3;
-use godot::classes::{Area3D, Engine, RigidBody3D};
+use godot::classes::{Area3D, Engine, PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
 use gravity_core::motion::NodeId;
 use gravity_core::zones::carry::PoseHistory;
@@ -16,6 +16,7 @@ use gravity_core::zones::{Bounds, CarrierSample, Zone};
 
 use self::stamp::ShapeStamp;
 use super::field_node::FieldNode;
+use super::mirror::Mirror;
 use super::registry::{self, RegistryEntry};
 use super::shapes::ShapeSet;
 use super::tracker::Occupants;
@@ -36,6 +37,7 @@ pub struct ZoneCache {
     pub entry: RegistryEntry,
     pub occupants: Occupants,
     pub log_once: LogOnce,
+    pub mirror: Mirror,
     on_change: OnChange,
     /// The zone's own properties, its script or its place in the tree have changed.
     edited: Cell<bool>,
@@ -59,7 +61,7 @@ pub struct ZoneData {
     pub error: Option<&'static str>,
     pub scripted: bool,
     pub id: Option<NodeId>,
-    priority: i32,
+    pub priority: i32,
     field_key: u32,
     pull_adds: bool,
     /// `None` unless it carries bodies.
@@ -69,6 +71,8 @@ pub struct ZoneData {
     in_tree: bool,
     /// The bodies that it is a descendant of.
     ancestor_bodies: Vec<InstanceId>,
+    /// Those that are not static or animatable, and so may move by the engine's gravity.
+    pub free_ancestors: Vec<Gd<PhysicsBody3D>>,
     /// The nearest of those that is a rigid body.
     pub rigid_ancestor: Option<(Gd<RigidBody3D>, Rid)>,
     transform: Transform3D,
@@ -112,6 +116,7 @@ impl ZoneCache {
                 entry: RegistryEntry::default(),
                 occupants: Occupants::default(),
                 log_once: LogOnce::default(),
+                mirror: Mirror::default(),
                 on_change: Rc::new(move || this.upgrade().iter().for_each(Self::changed)),
                 edited: Cell::new(true),
                 changed: Cell::new(true),
@@ -146,6 +151,11 @@ impl ZoneCache {
     /// Returns `None` once the zone is freed.
     pub fn node(&self) -> Option<Gd<GravityZone3D>> {
         self.is_alive().then(|| self.node.clone().cast())
+    }
+
+    /// Brings the gravity of the zone's area up to date with a zone that is in a world.
+    pub fn update_mirror(&self) {
+        self.mirror.update(&self.node, &self.data());
     }
 
     pub fn data(&self) -> Ref<'_, ZoneData> {
@@ -187,6 +197,7 @@ impl ZoneCache {
         self.edited.set(true);
         let mut data = self.data.borrow_mut();
         (data.space, data.in_tree, data.rigid_ancestor) = (None, false, None);
+        data.free_ancestors.clear();
     }
 
     /// The zone is being freed, though bodies may keep its cache for a while.

@@ -112,6 +112,8 @@ impl ZoneCache {
         let bodies = std::iter::successors(self.node.get_parent(), |node| node.get_parent())
             .filter(|node| node.is_class("PhysicsBody3D"));
         data.ancestor_bodies = bodies.clone().map(|node| node.instance_id()).collect();
+        let free = bodies.clone().filter(|node| !node.is_class("StaticBody3D"));
+        data.free_ancestors = free.filter_map(|node| node.try_cast().ok()).collect();
         let rigid = bodies.filter_map(|node| node.try_cast::<RigidBody3D>().ok()).next();
         data.rigid_ancestor = rigid.map(|body| (body.clone(), body.get_rid()));
     }
@@ -122,9 +124,13 @@ impl ZoneCache {
     }
 
     fn read_volume(&self, data: &mut ZoneData) -> bool {
+        let before = data.shapes.enabled();
         let changed =
             data.shapes.update(&self.on_change, |update| update.shapes_of(&self.node, None));
         if changed {
+            if data.shapes.enabled() != before {
+                self.mirror.note_detached();
+            }
             data.bounds = data.shapes.parts().map(|(part, _)| part.bounds()).reduce(Bounds::union);
             let enabled = data.shapes.parts().filter(|(_, disabled)| !disabled);
             data.zone.set_volume(enabled.map(|(part, _)| part).collect());

@@ -151,7 +151,7 @@ impl Body {
 
 impl Simulated {
     /// Worked in differences, so that it stays exact far from the world's origin.
-    fn transform_at(&self, pose: &Pose) -> Transform3D {
+    pub fn transform_at(&self, pose: &Pose) -> Transform3D {
         let origin = self.transform.origin.core();
         let origin = (origin + self.state.pose.carry(pose, origin)).engine();
         if pose.rotation == self.state.pose.rotation {

@@ -53,6 +53,15 @@ impl Carriers {
         Some(carrier)
     }
 
+    pub fn is_synced(&self, zone: &ZoneCache) -> bool {
+        self.entries.get(&zone.instance_id()).is_some_and(|entry| entry.carrier.is_synced())
+    }
+
+    /// Whether any hull's move in the step is a prediction, whose outcome has to be read.
+    pub fn has_predictions(&self) -> bool {
+        self.entries.values().any(|it| it.carrier.is_synced() || it.carrier.is_dynamic())
+    }
+
     pub fn set_withheld(&mut self, hull: InstanceId, withheld: Velocity) {
         self.rigid_hulls.entry(hull).or_default().withheld = withheld;
     }

@@ -1,9 +1,10 @@
 //! Makes `RigidBody3D`s and `PhysicalBone3D`s fall by the zones, and ride those that carry.
 //!
-//! Such a body is called a prop here. In a zone it has the engine's gravity turned off in the
-//! physics server, where its own `gravity_scale` property does not show it, and gets a force before
-//! each step instead.
+//! Such a body is called a prop here. Before each step, a prop in a zone gets its gravity partly as a
+//! force and partly through its gravity scale in the physics server, which its own `gravity_scale`
+//! property does not show. `prop/share.rs` has the split.
 
+mod areas;
 mod body;
 mod carriers;
 mod hull;
@@ -15,25 +16,32 @@ mod step_probe;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use godot::classes::{Joint3D, Window};
+use godot::classes::{Area3D, Joint3D, Window};
 use godot::prelude::*;
 use gravity_core::zones::carry::Velocity;
 
+use self::areas::Areas;
+pub use self::areas::overlap_listeners;
 use self::body::Body;
 use self::carriers::Carriers;
 use self::prop::Prop;
 use self::sleep::Sleep;
 use self::step_probe::StepProbe;
-use super::registry;
+use super::{GravityZone3D, registry};
 
 #[derive(Default)]
 struct Props {
     all: BTreeMap<InstanceId, Prop>,
+    areas: Areas,
     carriers: Carriers,
     sleep: Sleep,
     probe: StepProbe,
-    /// Rigid hulls carry props in the current step, so its result has yet to be read.
-    has_rigid_hulls: bool,
+    /// The last step has used up the props' forces, and a pause has kept them from getting more.
+    was_skipped: bool,
+    /// The tree was paused in the last physics frame.
+    was_paused: bool,
+    /// Rigid or synced hulls carry props in this step, so its result has yet to be read.
+    has_predictions: bool,
     /// The velocities that are kept out of the current step, to be given back after it.
     withheld: BTreeMap<InstanceId, Velocity>,
 }
@@ -43,6 +51,7 @@ thread_local! {
     /// Nodes found since the last step. Separate, because a zone's script may add one at any time.
     static NEW_PROPS: RefCell<Vec<Prop>> = const { RefCell::new(Vec::new()) };
     static NEW_JOINTS: RefCell<Vec<Gd<Joint3D>>> = const { RefCell::new(Vec::new()) };
+    static NEW_AREAS: RefCell<Vec<Gd<Area3D>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// What the props share while they are made ready for one physics step.
@@ -50,12 +59,15 @@ struct Step<'a> {
     delta: f32,
     /// The server has not stepped since the props last got their forces, so they still have them.
     is_repeat: bool,
+    /// The server has made a step that the props got no forces for.
+    has_missed_one: bool,
+    areas: &'a Areas,
     carriers: &'a mut Carriers,
     sleep: &'a Sleep,
     withheld: &'a mut BTreeMap<InstanceId, Velocity>,
 }
 
-/// Adds the props and joints that are in the tree already.
+/// Adds the props, joints and areas that are in the tree already.
 pub fn find_all(tree: &Gd<SceneTree>) {
     let mut pending: Vec<Gd<Node>> = tree.get_root().into_iter().map(Gd::upcast).collect();
     while let Some(node) = pending.pop() {
@@ -65,12 +77,32 @@ pub fn find_all(tree: &Gd<SceneTree>) {
     }
 }
 
-/// Adds `node` if it is a prop or a joint. `is_new` means that it has just entered the tree.
+/// Adds `node` if it is a prop, a joint or a plain area. `is_new` means that it has just entered
+/// the tree.
 pub fn add(node: Gd<Node>, is_new: bool) {
     match Body::of(node) {
         Ok(body) => NEW_PROPS.with_borrow_mut(|props| props.push(Prop::new(body, is_new))),
-        Err(node) => NEW_JOINTS.with_borrow_mut(|joints| joints.extend(node.try_cast().ok())),
+        Err(node) => match_class! { node,
+            joint @ Joint3D => NEW_JOINTS.with_borrow_mut(|joints| joints.push(joint)),
+            _ @ GravityZone3D => {},
+            area @ Area3D => NEW_AREAS.with_borrow_mut(|areas| areas.push(area)),
+        },
     }
+}
+
+/// Whether to make the props ready for a step. A pause stops the physics server, unless the game
+/// starts it again, and the only sign of that is a step. So that first step is made up for later.
+pub fn expects_step(root: &Gd<Window>, is_paused: bool) -> bool {
+    PROPS.with_borrow_mut(|props| {
+        let was_paused = std::mem::replace(&mut props.was_paused, is_paused);
+        let has_stepped = !props.probe.is_pending();
+        if !is_paused || (was_paused && has_stepped && props.probe.can_tell()) {
+            return true;
+        }
+        props.was_skipped |= has_stepped;
+        props.probe.arm(root);
+        false
+    })
 }
 
 /// Gives each prop its gravity and its carrier's motion for the coming step. Returns true once no
@@ -83,6 +115,7 @@ pub fn before_step(root: &Gd<Window>, delta: f32) -> bool {
         props.all.entry(prop.id()).and_modify(Prop::reenter).or_insert(prop);
     }
     props.sleep.add_joints(NEW_JOINTS.take());
+    props.areas.begin_step(NEW_AREAS.take());
     if !props.all.is_empty() {
         registry::begin_pass();
         props.prepare(root, delta, is_last);
@@ -91,8 +124,17 @@ pub fn before_step(root: &Gd<Window>, delta: f32) -> bool {
     is_last && registry::is_empty()
 }
 
-/// Gives back the velocities that were kept out of the step, and reads what it did to rigid hulls,
-/// before any script runs.
+/// Takes the place of `before_step` while the time scale is zero.
+pub fn stop_time() {
+    PROPS.with_borrow_mut(|props| {
+        if !props.probe.is_pending() {
+            props.all.values_mut().for_each(Prop::stop_time);
+        }
+    });
+}
+
+/// Gives back the velocities that were kept out of the step, and reads what it did to hulls and
+/// their cargo, before any script runs.
 pub fn after_step() {
     PROPS.with_borrow_mut(|props| {
         for (id, velocity) in std::mem::take(&mut props.withheld) {
@@ -100,9 +142,12 @@ pub fn after_step() {
                 prop.add_velocity(velocity);
             }
         }
-        if std::mem::take(&mut props.has_rigid_hulls) && !props.probe.is_pending() {
+        if std::mem::take(&mut props.has_predictions) && !props.probe.is_pending() {
             props.carriers.read_stepped();
-            props.all.values_mut().for_each(|prop| prop.report_recoil(&mut props.carriers));
+            for prop in props.all.values_mut() {
+                prop.read_stepped(&props.carriers);
+                prop.report_recoil(&mut props.carriers);
+            }
         }
     });
 }
@@ -115,16 +160,20 @@ pub fn put_to_sleep() {
 pub fn shut_down() {
     NEW_PROPS.take();
     NEW_JOINTS.take();
+    NEW_AREAS.take();
     PROPS.take();
+    areas::shut_down();
 }
 
 impl Props {
     fn prepare(&mut self, root: &Gd<Window>, delta: f32, is_last: bool) {
-        let is_repeat = self.probe.is_pending() && !is_last;
-        let Self { all, carriers, sleep, withheld, probe, has_rigid_hulls } = self;
+        let (has_stepped, was_skipped) = (!self.probe.is_pending(), self.was_skipped);
+        let is_repeat = !has_stepped && !was_skipped && !is_last;
+        let has_missed_one = has_stepped && was_skipped;
+        let Self { all, areas, carriers, sleep, withheld, probe, .. } = self;
         // A rigid ship goes before its cargo, which has to know how the ship is carried.
         let hulls = carriers.hulls_outermost_first();
-        let mut step = Step { delta, is_repeat, carriers, sleep, withheld };
+        let mut step = Step { delta, is_repeat, has_missed_one, areas, carriers, sleep, withheld };
         for id in &hulls {
             let Some(hull) = all.get_mut(id) else { continue };
             if hull.prepare(&mut step) {
@@ -134,13 +183,14 @@ impl Props {
             }
         }
         all.retain(|id, prop| hulls.contains(id) || prop.prepare(&mut step));
-        if all.values().any(Prop::is_driven) {
+        if self.was_paused || all.values().any(Prop::is_driven) {
             probe.arm(root);
         }
         if !is_repeat {
             carriers.end_step();
             sleep.plan(all, delta);
         }
-        *has_rigid_hulls = !carriers.hulls_outermost_first().is_empty();
+        self.was_skipped = false;
+        self.has_predictions = carriers.has_predictions();
     }
 }

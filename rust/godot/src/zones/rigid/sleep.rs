@@ -96,9 +96,10 @@ impl Sleep {
             return;
         }
         let settings = ProjectSettings::singleton();
-        let wait = settings.get_setting("physics/3d/time_before_sleep").try_to();
+        let wait = settings.get_setting_with_override("physics/3d/time_before_sleep").try_to();
         let wait = wait.unwrap_or(DEFAULT_WAIT);
-        let allowed = settings.get_setting("physics/jolt_physics_3d/simulation/allow_sleep");
+        let allowed =
+            settings.get_setting_with_override("physics/jolt_physics_3d/simulation/allow_sleep");
         let driven = props.values().filter(|prop| prop.is_driven() && is_there(prop));
         let settled: BTreeMap<Rid, bool> =
             driven.map(|prop| (prop.body.rid, prop.stillness.is_settled(wait))).collect();

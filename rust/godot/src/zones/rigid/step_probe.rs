@@ -28,6 +28,13 @@ impl StepProbe {
         })
     }
 
+    /// Whether the probe's own space is active, without which it is never pending.
+    pub fn can_tell(&self) -> bool {
+        let is_active =
+            |world: &Gd<World3D>| PhysicsServer3D::singleton().space_is_active(world.get_space());
+        self.body.as_ref().is_some_and(|(_, world)| is_active(world))
+    }
+
     pub fn arm(&mut self, root: &Gd<Window>) {
         let mut server = PhysicsServer3D::singleton();
         if self.body.is_none() {
@@ -42,8 +49,8 @@ impl StepProbe {
             });
         }
         // A game may stop one space and go on with another.
-        if let Some((body, world)) = &self.body {
-            let mark = if server.space_is_active(world.get_space()) { MARK } else { Vector3::ZERO };
+        if let Some((body, _)) = &self.body {
+            let mark = if self.can_tell() { MARK } else { Vector3::ZERO };
             server.body_set_state(*body, BodyState::LINEAR_VELOCITY, &mark.to_variant());
         }
     }

@@ -11,7 +11,7 @@ use gravity_core::zones::{Falloff, Field, ZoneSettings};
 use super::cache::{BAD_CURVE, NO_SHAPE, ZoneCache};
 use super::field_node::FieldNodePath;
 use super::watch::listener;
-use super::{clock, registry, tracker};
+use super::{clock, registry, rigid, tracker};
 use crate::convert::ToCore;
 
 /// A region with gravity of its own, for characters and rigid bodies.
@@ -123,7 +123,7 @@ pub struct GravityZone3D {
     pub(super) affects_rigid_bodies: bool,
 
     pub(super) cache: Rc<ZoneCache>,
-    hears_script: bool,
+    is_connected: bool,
     base: Base<Area3D>,
 }
 
@@ -152,7 +152,7 @@ impl IArea3D for GravityZone3D {
             carry_bodies: false,
             affects_rigid_bodies: true,
             cache,
-            hears_script: false,
+            is_connected: false,
             base,
         }
     }
@@ -162,9 +162,14 @@ impl IArea3D for GravityZone3D {
         match what {
             N::ENTER_WORLD => {
                 // Not in `init`, which may run on a loading thread that the callable would be tied to.
-                if !std::mem::replace(&mut self.hears_script, true) {
+                if !std::mem::replace(&mut self.is_connected, true) {
                     let cache = self.cache.clone();
                     self.base_mut().connect("script_changed", &listener(move || cache.edited()));
+                    if !Engine::singleton().is_editor_hint() {
+                        for (signal, listener) in rigid::overlap_listeners(&self.cache) {
+                            self.base_mut().connect(signal, &listener);
+                        }
+                    }
                 }
                 registry::add(&self.cache);
                 if !Engine::singleton().is_editor_hint() {

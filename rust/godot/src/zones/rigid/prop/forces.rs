@@ -7,7 +7,7 @@ use godot::prelude::*;
 use gravity_core::zones::carry::{Carrier, Ride, RigidState, Velocity};
 use gravity_core::zones::shares;
 
-use super::{Prop, ZonesAtProp};
+use super::{Coasting, Prop, ZonesAtProp};
 use crate::convert::{ToCore, ToEngine};
 use crate::zones::overlaps::SampleList;
 use crate::zones::rigid::Step;
@@ -26,20 +26,18 @@ impl Prop {
         is_new: bool,
         step: &mut Step,
     ) {
-        self.set_gravity(zones.gravity);
+        self.gravity = zones.gravity;
         let carrier = zones.carrier.as_ref().map(|(_, carrier)| carrier);
         let in_tree = carrier.map_or(state.pose, |it| it.to_node_space(&state.pose));
         self.body.set_pose(simulated, &state.pose, &in_tree);
 
-        let gravity = zones.gravity.map(|gravity| {
-            carrier.map_or(gravity, |it| it.vector_to_engine_space(gravity))
-                * self.body.gravity_scale()
-        });
+        let pull = zones.gravity.map(|it| carrier.map_or(it, |by| by.vector_to_engine_space(it)));
+        let origin = simulated.transform_at(&state.pose).origin.core();
+        let gravity = self.apply_gravity(simulated, origin, pull, step);
         let hull = zones.carrier.as_ref().filter(|(_, carrier)| carrier.is_dynamic());
         let hull = hull.and_then(|(zone, _)| Some(zone.rigid_ancestor()?.instance_id()));
         let mut pull_of_hull = Vec3::ZERO;
-        if let Some(gravity) = gravity.filter(|&it| it != Vec3::ZERO) {
-            self.apply_force(gravity * self.body.mass());
+        if pull.is_some() && gravity != Some(Vec3::ZERO) {
             pull_of_hull = self.apply_reactions(&zones.samples, in_tree.origin, hull);
         }
 
@@ -50,8 +48,43 @@ impl Prop {
         let damping = self.carry(simulated, state, &carrier, is_new, step);
         let gravity = gravity.unwrap_or_else(|| simulated.direct.get_total_gravity().core());
         let outside = (gravity - pull_of_hull + damping) * step.delta;
-        self.coasting = hull.map(|hull| (hull, state.velocity.linear + outside));
+        self.coasting = hull.map(|hull| Coasting {
+            hull,
+            velocity: state.velocity.linear + outside,
+            centre: simulated.direct.get_center_of_mass_local(),
+        });
         self.ride = Some((zone, Ride::new(state, &carrier, gravity + damping)));
+    }
+
+    /// Makes the prop fall by the zones' `pull`, or without one, as if there were no zones. Returns
+    /// its acceleration, unless that is left to the engine.
+    fn apply_gravity(
+        &mut self,
+        simulated: &Simulated,
+        origin: Vec3,
+        pull: Option<Vec3>,
+        step: &Step,
+    ) -> Option<Vec3> {
+        let missed = self.force.take().filter(|_| step.has_missed_one).unwrap_or_default();
+        let forecast = step.areas.forecast(self.id(), origin);
+        // A zone's area overlaps a prop before the zone holds its centre, and for a step after.
+        let Some(gravity) =
+            pull.or_else(|| Some(forecast.as_ref()?.without_zones(simulated.space)))
+        else {
+            self.share.release(&self.body);
+            return None;
+        };
+        let gravity = gravity * self.body.gravity_scale();
+        let share = self.share.take(&self.body, simulated, gravity, forecast.as_ref());
+        if gravity != Vec3::ZERO {
+            let force = *self.force.insert((gravity - share) * self.body.mass()) + missed;
+            self.apply_force(force);
+            // Like any force, this keeps Jolt from putting a slow prop to sleep in mid-air.
+            if force == Vec3::ZERO {
+                body::set(self.body.rid, BodyState::SLEEPING, false);
+            }
+        }
+        Some(gravity)
     }
 
     /// Sets a carried prop's velocity. The engine damps the velocity that it is given, so the

@@ -1,6 +1,7 @@
 //! Makes one prop ready for a physics step: its carrier's motion, then its gravity.
 
 mod forces;
+mod share;
 
 use std::rc::Rc;
 
@@ -9,11 +10,12 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
 use gravity_core::zones::carry::{Carrier, Followed, Ride, RigidState, Velocity};
 
+use self::share::EngineShare;
 use super::Step;
 use super::body::{self, Body, Simulated};
 use super::carriers::Carriers;
 use super::sleep::Stillness;
-use crate::convert::is_same;
+use crate::convert::{ToCore, is_same};
 use crate::zones::ZoneQuery;
 use crate::zones::cache::ZoneCache;
 use crate::zones::overlaps::{Overlaps, QueryTarget, SampleList};
@@ -35,6 +37,10 @@ pub struct Prop {
     overlaps: Overlaps,
     /// What the zones last gave it. `None` while it has ordinary gravity.
     gravity: Option<Vec3>,
+    share: EngineShare,
+    /// The part of its weight that it was given as a force for the last step, if it had a weight
+    /// from us.
+    force: Option<Vec3>,
     ride: Option<(Rc<ZoneCache>, Ride)>,
     /// Its centre of mass when last seen. `None` until it is simulated.
     centre: Option<Vec3>,
@@ -49,9 +55,16 @@ pub struct Prop {
     is_aboard: bool,
     /// The part of its velocity that was kept out of the last step.
     withheld: Velocity,
-    /// The rigid hull that carries it, and the velocity that it would end the step with if that
-    /// hull neither pulled nor touched it.
-    coasting: Option<(InstanceId, Vec3)>,
+    coasting: Option<Coasting>,
+}
+
+/// What a prop on a rigid hull would do in the step if that hull neither pulled nor touched it.
+struct Coasting {
+    hull: InstanceId,
+    /// At the end of the step.
+    velocity: Vec3,
+    /// The prop's centre of mass, in its own space.
+    centre: Vector3,
 }
 
 /// Where a prop sleeps, so that its zones can be asked without reading it from the server.
@@ -79,6 +92,8 @@ impl Prop {
             stillness: Stillness::default(),
             overlaps: Overlaps::default(),
             gravity: None,
+            share: EngineShare::default(),
+            force: None,
             ride: None,
             centre: None,
             bed: None,
@@ -97,6 +112,7 @@ impl Prop {
     /// The body has left the tree and entered it again, perhaps in another world.
     pub fn reenter(&mut self) {
         self.bed = None;
+        self.share.detach();
     }
 
     pub fn is_driven(&self) -> bool {
@@ -107,15 +123,35 @@ impl Prop {
         self.withheld
     }
 
+    /// Runs right after a step.
+    pub(super) fn read_stepped(&mut self, carriers: &Carriers) {
+        if let Some((zone, ride)) = &mut self.ride
+            && carriers.is_synced(zone)
+            && self.body.node.is_instance_valid()
+        {
+            ride.set_stepped(body::velocity(self.body.rid));
+        }
+    }
+
     /// Runs right after a step. Whatever its hull has done to the prop, the prop has done back.
+    /// That may be between physics frames, where a threaded server gives out no direct state.
     pub(super) fn report_recoil(&mut self, carriers: &mut Carriers) {
-        let coasting = self.coasting.take().filter(|_| self.body.node.is_instance_valid());
-        if let Some((hull, coasting)) = coasting
-            && let Some(Simulated { state, .. }) = self.body.read()
+        let Body { node, rid, .. } = &self.body;
+        if let Some(Coasting { hull, velocity, centre }) = self.coasting.take()
+            && node.is_instance_valid()
+            && body::is_dynamic(*rid)
         {
             let mass = self.body.mass();
-            let impulse = (coasting - state.velocity.linear) * mass;
-            carriers.add_recoil(hull, mass, impulse, state.pose.origin);
+            let impulse = (velocity - body::velocity(*rid).linear) * mass;
+            let centre = body::get::<Transform3D>(*rid, BodyState::TRANSFORM) * centre;
+            carriers.add_recoil(hull, mass, impulse, centre.core());
+        }
+    }
+
+    /// Runs before a step that takes no time. Jolt would store up its share of the gravity.
+    pub fn stop_time(&mut self) {
+        if self.force.is_some() && self.body.node.is_instance_valid() {
+            self.share.suspend(&self.body);
         }
     }
 
@@ -131,7 +167,7 @@ impl Prop {
             return false;
         }
         if !self.body.node.is_inside_tree() {
-            self.set_gravity(None);
+            self.release();
             return false;
         }
         if step.is_repeat && (self.is_driven || self.ride.is_some()) {
@@ -140,6 +176,9 @@ impl Prop {
         }
         let was_driven = std::mem::take(&mut self.is_driven);
         self.withheld = Velocity::ZERO;
+        if !was_driven {
+            self.force = None;
+        }
         let asleep = self.body.is_asleep(self.is_new)
             && !(was_driven && step.sleep.is_premature(&self.body, &self.stillness));
         self.bed = self.bed.filter(|&bed| asleep && self.is_left_alone(bed, step));
@@ -149,7 +188,7 @@ impl Prop {
         match self.body.read() {
             Some(simulated) => self.drive(&simulated, asleep, step),
             None => {
-                self.set_gravity(None);
+                self.release();
                 (self.ride, self.centre, self.is_new) = (None, None, true);
             }
         }
@@ -184,12 +223,7 @@ impl Prop {
 
         let is_new = std::mem::take(&mut self.is_new);
         let keeps_gravity = is_alike(zones.gravity, self.gravity);
-        if asleep && (keeps_gravity || is_new) && is_undisturbed(now, state) {
-            if is_new {
-                // A body that was placed asleep stays so, though changing its gravity wakes it.
-                self.set_gravity(zones.gravity);
-                body::set(self.body.rid, BodyState::SLEEPING, true);
-            }
+        if asleep && keeps_gravity && is_undisturbed(now, state) {
             if !(sleeps_on && self.is_riding(&zones)) {
                 self.ride = zones.carrier.map(|(zone, it)| (zone, Ride::new(now, &it, Vec3::ZERO)));
             }
@@ -271,13 +305,10 @@ impl Prop {
         undisturbed
     }
 
-    fn set_gravity(&mut self, gravity: Option<Vec3>) {
-        let had = std::mem::replace(&mut self.gravity, gravity);
-        if gravity.is_some() {
-            self.body.set_engine_gravity_scale(0.0);
-        } else if had.is_some() {
-            self.body.set_engine_gravity_scale(self.body.gravity_scale());
-        }
+    /// Gives it ordinary gravity back.
+    fn release(&mut self) {
+        self.gravity = None;
+        self.share.release(&self.body);
     }
 }
 
