@@ -91,6 +91,35 @@ func test_other_bodies_are_given_the_zones_gravity(kind: String) -> void:
 	near("a stock character", stock.get_gravity(), gravity_at(stock.position), 0.02)
 
 
+func sweep_a_custom_integrator_is_given_any_field() -> Array:
+	return ["box", "ring", "linear", "blend", "script", "in a rigid ship"]
+
+
+func test_a_custom_integrator_is_given_any_field(kind: String) -> void:
+	frame = ASKEW
+	var options := {
+		"box": {field = GravityZone3D.FIELD_BOX},
+		"ring": {field = GravityZone3D.FIELD_RING},
+		"linear": PROPS_ZONES.linear,
+		"script": {script = preload("zone_kit.gd").Swirl},
+	}
+	var area: GravityZone3D = point_zone(Vector3.ZERO, 50.0, options.get(kind, {}))
+	if kind == "blend":
+		point_zone(Vector3.RIGHT * 30.0, 50.0)
+	if kind == "in a rigid ship":
+		area.reparent(prop(Vector3.ZERO))
+	var it: Integrator = ball(SPOT, 0.5, configure(Integrator.new(), {gravity_scale = 2.0}))
+	await tick(3)
+	for i in 20:
+		var before := it.linear_velocity
+		var wanted := gravity_at(it.position) * 2.0
+		await tick()
+		near("acceleration", (it.linear_velocity - before) / dt, wanted, 2e-3)
+	it.position.z = 500.0
+	await tick(3)
+	near("outside", it.get_gravity(), Vector3.DOWN * 9.8 * 2.0, 1e-4)
+
+
 func test_a_standing_character_hears_of_a_change() -> void:
 	frame = SIDEWAYS
 	ground()

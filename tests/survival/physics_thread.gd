@@ -41,6 +41,10 @@ func _add_ship_with_cargo() -> RigidBody3D:
 	var air := SphereShape3D.new()
 	air.radius = 6.0
 	_add(zone, air, ship)
+	var drone := RigidBody3D.new()
+	drone.custom_integrator = true
+	drone.position.y = 3.0
+	_add(drone, BoxShape3D.new(), ship)
 	var cargo := RigidBody3D.new()
 	cargo.position.y = 1.0
 	_add(cargo, BoxShape3D.new(), ship)

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::carrier::{Carrier, clamp_to_ball, transfer};
+use super::carrier::{Carrier, HullMotion, clamp_to_ball, transfer};
 use super::twist::{Velocity, turn_between};
 use crate::math::Pose;
 
@@ -81,6 +81,15 @@ impl Ride {
 
     /// Takes the body as the last step and scripts have left it, and `carrier` one step on.
     pub fn follow(&self, mut now: RigidState, carrier: &Carrier) -> Followed {
+        // The fast path for a planet that stands still.
+        if carrier.hull == HullMotion::Teleported
+            && self.carried == Velocity::ZERO
+            && (self.start, self.node) == (carrier.start, carrier.node)
+            && carrier.twist.velocity == Velocity::ZERO
+        {
+            let error = self.unexplained_distance(now.pose.origin, now.velocity.linear);
+            return Followed { state: now, teleported: error > MAX_SOLVER_SHIFT };
+        }
         // A body that is a child of the hull has been dragged along by its parent's move.
         let undragged = transfer(&now.pose, &carrier.node, &self.node);
         let error = |pose: &Pose| self.unexplained_distance(pose.origin, now.velocity.linear);

@@ -225,3 +225,21 @@ fn arrows_stay_in_the_volume_and_point_down() {
     assert!(lines.len() > 100 && lines.iter().flatten().all(|point| point.length() < 10.0));
     assert!(lines.iter().step_by(5).all(|[tail, tip]| tip.length() < tail.length()));
 }
+
+#[test]
+fn an_areas_gravity_matches_a_point_or_directional_zones() {
+    let mut rng = Rng::with_seed(24);
+    for i in 0..200 {
+        let mut zone = Zone::default();
+        zone.set_field(if rng.bool() { Field::Point } else { Field::Directional });
+        let is_square = *zone.field() == Field::Point && rng.bool();
+        zone.settings.falloff = if is_square { Falloff::InverseSquare } else { Falloff::None };
+        (zone.settings.inverted, zone.settings.reach) = (rng.bool(), Some(1e3));
+        let turn = glam::Mat3A::from_quat(glam::Quat::from_scaled_axis(within(&mut rng, 2.0)));
+        zone.placement = Placement::new(turn * (0.5 + rng.f32()), within(&mut rng, 9.0)).unwrap();
+        let offset = within(&mut rng, 1.0).normalize() * (5.0 + 20.0 * rng.f32());
+        let sample = zone.sample(zone.placement.origin() + offset);
+        let area = zone.area_gravity().unwrap().at(offset);
+        assert!(area.distance(-sample.up * sample.pull) < 1e-4 * sample.pull, "case {i}");
+    }
+}

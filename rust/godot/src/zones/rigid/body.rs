@@ -47,10 +47,10 @@ impl Body {
         matches!(self.class, Class::Bone(_))
     }
 
-    /// Returns `None` for a body that ordinary gravity would not move either.
+    /// Returns `None` for a body that is frozen or in no space.
     pub fn read(&self) -> Option<Simulated> {
         let mut server = PhysicsServer3D::singleton();
-        if !is_dynamic(self.rid) || server.body_is_omitting_force_integration(self.rid) {
+        if !is_dynamic(self.rid) {
             return None;
         }
         let space = Some(server.body_get_space(self.rid)).filter(Rid::is_valid)?;
@@ -61,6 +61,10 @@ impl Body {
         let (linear, angular) = (direct.get_linear_velocity(), direct.get_angular_velocity());
         let velocity = Velocity { linear: linear.core(), angular: angular.core() };
         Some(Simulated { space, state: RigidState { pose, velocity }, transform, direct })
+    }
+
+    pub fn has_custom_integrator(&self) -> bool {
+        PhysicsServer3D::singleton().body_is_omitting_force_integration(self.rid)
     }
 
     /// Jolt calls a body asleep until its first step, and a node learns only after a step that it

@@ -1,6 +1,7 @@
 //! Makes one prop ready for a physics step: its carrier's motion, then its gravity.
 
 mod forces;
+mod own_area;
 mod share;
 
 use std::rc::Rc;
@@ -10,6 +11,7 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
 use gravity_core::zones::carry::{Carrier, Followed, Ride, RigidState, Velocity};
 
+use self::own_area::OwnArea;
 use self::share::EngineShare;
 use super::Step;
 use super::body::{self, Body, Simulated};
@@ -38,6 +40,8 @@ pub struct Prop {
     /// What the zones last gave it. `None` while it has ordinary gravity.
     gravity: Option<Vec3>,
     share: EngineShare,
+    /// While it has a custom integrator, and the zones give it gravity.
+    own_area: Option<OwnArea>,
     /// The part of its weight that it was given as a force for the last step, if it had a weight
     /// from us.
     force: Option<Vec3>,
@@ -93,6 +97,7 @@ impl Prop {
             overlaps: Overlaps::default(),
             gravity: None,
             share: EngineShare::default(),
+            own_area: None,
             force: None,
             ride: None,
             centre: None,
@@ -186,13 +191,34 @@ impl Prop {
             return self.body.node.is_instance_valid();
         }
         match self.body.read() {
-            Some(simulated) => self.drive(&simulated, asleep, step),
-            None => {
-                self.release();
+            Some(simulated) if !self.body.has_custom_integrator() => {
+                self.own_area = None;
+                self.drive(&simulated, asleep, step);
+            }
+            simulated => {
                 (self.ride, self.centre, self.is_new) = (None, None, true);
+                match simulated {
+                    Some(simulated) => self.hand_over_gravity(&simulated, step),
+                    None => self.release(),
+                }
             }
         }
         self.body.node.is_instance_valid()
+    }
+
+    /// Leaves it to the body's custom integrator to apply the zones' gravity.
+    fn hand_over_gravity(&mut self, simulated: &Simulated, step: &mut Step) {
+        self.share.release(&self.body);
+        let (space, centre) = (simulated.space, simulated.state.pose.origin);
+        self.gravity = self.query(space, centre, step).and_then(|zones| zones.gravity);
+        let area = self.own_area.take().filter(|area| area.is_in(space));
+        let Some(gravity) = self.gravity.filter(|_| self.body.node.is_inside_tree()) else {
+            return;
+        };
+        self.own_area = area.or_else(|| self.body.node.get_world_3d().map(OwnArea::new));
+        if let Some(area) = &self.own_area {
+            area.update(centre, self.body.node.get_collision_layer(), gravity);
+        }
     }
 
     /// Whether a sleeping prop is where it was, with the same gravity and the same ride.
@@ -307,7 +333,7 @@ impl Prop {
 
     /// Gives it ordinary gravity back.
     fn release(&mut self) {
-        self.gravity = None;
+        (self.gravity, self.own_area) = (None, None);
         self.share.release(&self.body);
     }
 }
