@@ -260,7 +260,9 @@ func test_a_tween_may_fly_the_ship() -> void:
 
 func sweep_a_slow_frame_throws_nothing() -> Array:
 	var ways := [Vector3.RIGHT, Vector3.UP, Vector3.DOWN]
-	return combine(MAKES.filter(func(it): return it != "rigid"), ways, [0.4, 1.0, 3.5, 6.0, 20.0, 50.0])
+	return combine(
+		MAKES.filter(func(it): return it != "rigid"), ways, [0.4, 1.0, 3.5, 6.0, 20.0, 50.0]
+	)
 
 
 ## A tween moves the ship once in each drawn frame. One frame here lasts for eight ticks.

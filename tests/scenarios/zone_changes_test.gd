@@ -31,7 +31,8 @@ func prepare(change: String) -> Callable:
 	it.collision_mask = 2 if change == "mask" else 1
 	if change == "disable mode":
 		parent.process_mode = Node.PROCESS_MODE_DISABLED
-	var add_owner := func(): it.shape_owner_add_shape(it.create_shape_owner(it), sphere_shape(150.0))
+	var add_owner := func():
+		it.shape_owner_add_shape(it.create_shape_owner(it), sphere_shape(150.0))
 	var changes := {
 		"parent jumps": parent.set_position.bind(-FAR),
 		"shape moves": collider.set_global_position.bind(Vector3.ZERO),

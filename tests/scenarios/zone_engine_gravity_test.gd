@@ -49,7 +49,9 @@ func check_steps(it: RigidBody3D, count: int, outside := Vector3.DOWN * 9.8) -> 
 		var before := it.linear_velocity
 		var wanted := gravity_at(it.global_position)
 		await tick()
-		near("acceleration", (it.linear_velocity - before) / dt, wanted if wanted else outside, 2e-3)
+		near(
+			"acceleration", (it.linear_velocity - before) / dt, wanted if wanted else outside, 2e-3
+		)
 
 
 func sweep_a_force_against_get_gravity_holds_a_prop_up() -> Array:

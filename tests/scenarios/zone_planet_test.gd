@@ -13,7 +13,9 @@ func test_it_carries_characters_and_props(by: String) -> void:
 	var parent: Node3D = place(Node3D.new())
 	var world: Node3D = PLANET.instantiate()
 	parent.add_child(world)
-	var crates := [crate(Vector3.UP * 8.3), crate(Transform3D(upright(Vector3.LEFT), Vector3.LEFT * 8.3))]
+	var crates := [
+		crate(Vector3.UP * 8.3), crate(Transform3D(upright(Vector3.LEFT), Vector3.LEFT * 8.3))
+	]
 	stand(Vector3.BACK * 8.0, Vector3.BACK)
 	var jumper: Variant = stand(Vector3.DOWN * 8.0, Vector3.DOWN)
 	await seconds(1.0)

@@ -2,7 +2,8 @@
 extends StaticBody3D
 ## A round planet with gravity of its own. Its seas are paint, and can be walked on.
 ##
-## Size it with [member radius], and leave its scale at 1.
+## Size it with [member radius], and leave its scale at 1. If it moves, it takes along all that is
+## within its gravity.
 
 ## Those that the shader has too.
 const PAINT_SETTINGS: Array[StringName] = [

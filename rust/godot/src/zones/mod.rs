@@ -2,7 +2,8 @@
 //!
 //! A [`GravityZone3D`] only declares properties. Its `ZoneCache` is a copy of everything that
 //! decides its field, which the `registry` keeps up to date and indexes by position. A character's
-//! [`ZoneTracker`] and the `rigid` bodies query the registry through `overlaps`.
+//! [`ZoneTracker`] and the `rigid` bodies query the registry through `overlaps`. The `mirror`
+//! passes a zone's gravity on to its area, for those who ask the engine.
 
 mod cache;
 mod clock;

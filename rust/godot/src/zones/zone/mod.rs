@@ -22,6 +22,9 @@ use crate::convert::ToCore;
 ///
 /// Where zones overlap, only those of the highest [member Area3D.priority] count. A body in the
 /// air follows their blend, and a character on the floor follows the one of greatest weight.
+///
+/// A point or directional zone also sets the gravity of its area, which is what
+/// [method PhysicsBody3D.get_gravity] reports. That needs [member Area3D.monitoring].
 #[derive(GodotClass)]
 #[class(tool, base = Area3D)]
 pub struct GravityZone3D {
