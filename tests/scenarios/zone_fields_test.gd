@@ -182,18 +182,7 @@ func test_a_change_is_seen_in_the_same_frame(others: int) -> void:
 	it.process_mode = Node.PROCESS_MODE_INHERIT
 	await tick()
 	ship.position.z = 1000.0
-	it.force_update_transform()
 	expect("its parent teleports it", acts.call(far + ship.position))
-
-
-func test_in_a_small_level_even_a_teleported_parent_is_seen_at_once() -> void:
-	await alone()
-	var ship: Node3D = place(Node3D.new())
-	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE).reparent(ship)
-	await tick(2)
-	for i in 3:
-		ship.position.x += 500.0
-		near("gravity", gravity(ship.position), DOWN, 1e-4)
 
 
 func test_worlds_keep_their_zones_apart() -> void:
@@ -258,7 +247,7 @@ func test_the_inspector_shows_only_what_is_used() -> void:
 
 
 func test_a_zone_survives_being_saved_and_duplicated() -> void:
-	var options := {field = GravityZone3D.FIELD_RING, field_radius = 2.0, monitoring = true}
+	var options := {field = GravityZone3D.FIELD_RING, field_radius = 2.0, monitoring = false}
 	var it: GravityZone3D = point_zone(Vector3.ZERO, 5.0, options)
 	collider_of(it).owner = it
 	var scene := PackedScene.new()
@@ -268,7 +257,7 @@ func test_a_zone_survives_being_saved_and_duplicated() -> void:
 	it.free()
 	near("loaded", gravity(Vector3(22, 1, 0)), DOWN, 1e-4)
 	near("duplicated", gravity(Vector3(42, 1, 0)), DOWN, 1e-4)
-	expect("monitoring", twin.monitoring)
+	equal("monitoring", twin.monitoring, false)
 
 
 func test_zones_share_a_mesh_and_its_changes() -> void:

@@ -2,13 +2,14 @@
 //!
 //! A [`GravityZone3D`] only declares properties. Its `ZoneCache` is a copy of everything that
 //! decides its field, which the `registry` keeps up to date and indexes by position. A character's
-//! [`ZoneTracker`] and the `rigid` bodies query the registry through `overlaps`.
+//! [`ZoneTracker`] and the `rigid` bodies query the registry through `overlaps`. The `mirror`
+//! passes a zone's gravity on to its area, for those who ask the engine.
 
 mod cache;
 mod clock;
 mod field_node;
 mod gizmo;
-mod monitoring;
+mod mirror;
 mod overlaps;
 mod registry;
 mod rigid;
@@ -44,21 +45,6 @@ pub enum ZoneEvent {
     Entered(Option<Gd<GravityZone3D>>),
     Exited(Option<Gd<GravityZone3D>>),
     Dominant(Option<Gd<GravityZone3D>>),
-}
-
-/// Marks every zone at or under `node` as moved, so that the next query finds it however far it
-/// has gone.
-pub fn refresh(node: &Gd<Node3D>) {
-    if registry::is_empty() {
-        return;
-    }
-    let mut pending = vec![node.clone().upcast::<Node>()];
-    while let Some(node) = pending.pop() {
-        pending.extend((0..node.get_child_count()).filter_map(|i| node.get_child(i)));
-        if let Ok(zone) = node.try_cast::<GravityZone3D>() {
-            zone.bind().cache.changed();
-        }
-    }
 }
 
 /// Whether any zone is in a world.

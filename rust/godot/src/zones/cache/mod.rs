@@ -2,19 +2,21 @@
 
 mod refresh;
 mod sample;
+mod stamp;
 
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
 
 use glam::Vec3;
-use godot::classes::{Area3D, Engine, RigidBody3D};
+use godot::classes::{Area3D, Engine, PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
 use gravity_core::motion::NodeId;
 use gravity_core::zones::carry::PoseHistory;
 use gravity_core::zones::{Bounds, CarrierSample, Zone};
 
+use self::stamp::ShapeStamp;
 use super::field_node::FieldNode;
-use super::monitoring::Monitoring;
+use super::mirror::Mirror;
 use super::registry::{self, RegistryEntry};
 use super::shapes::ShapeSet;
 use super::tracker::Occupants;
@@ -35,7 +37,7 @@ pub struct ZoneCache {
     pub entry: RegistryEntry,
     pub occupants: Occupants,
     pub log_once: LogOnce,
-    monitoring: Monitoring,
+    pub mirror: Mirror,
     on_change: OnChange,
     /// The zone's own properties, its script or its place in the tree have changed.
     edited: Cell<bool>,
@@ -59,7 +61,7 @@ pub struct ZoneData {
     pub error: Option<&'static str>,
     pub scripted: bool,
     pub id: Option<NodeId>,
-    priority: i32,
+    pub priority: i32,
     field_key: u32,
     pull_adds: bool,
     /// `None` unless it carries bodies.
@@ -69,6 +71,8 @@ pub struct ZoneData {
     in_tree: bool,
     /// The bodies that it is a descendant of.
     ancestor_bodies: Vec<InstanceId>,
+    /// Those that are not static or animatable, and so may move by the engine's gravity.
+    pub free_ancestors: Vec<Gd<PhysicsBody3D>>,
     /// The nearest of those that is a rigid body.
     pub rigid_ancestor: Option<(Gd<RigidBody3D>, Rid)>,
     transform: Transform3D,
@@ -78,6 +82,12 @@ pub struct ZoneData {
     /// The volume of the bounds of its enabled shapes, in the zone's space.
     local_volume: f32,
     shapes: ShapeSet,
+    /// Of `shapes` as they were last read. `None` if they have to be read to see a change.
+    stamp: Option<ShapeStamp>,
+    /// It could not process when it was last edited. Its `disable_mode` may then take it out of
+    /// `engine_space` or put it back, with no notification.
+    is_halted: bool,
+    engine_space: Option<Rid>,
     field_node: FieldNode,
     curve: Option<Watched>,
 }
@@ -97,15 +107,6 @@ impl ZoneData {
     }
 }
 
-/// What [`ZoneCache::refresh`] found.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Change {
-    None,
-    Other,
-    /// Its shapes changed, which they may go on doing with no notification.
-    Shapes,
-}
-
 impl ZoneCache {
     pub fn new(node: Gd<Area3D>) -> Rc<Self> {
         Rc::new_cyclic(|this: &Weak<Self>| {
@@ -115,7 +116,7 @@ impl ZoneCache {
                 entry: RegistryEntry::default(),
                 occupants: Occupants::default(),
                 log_once: LogOnce::default(),
-                monitoring: Monitoring::default(),
+                mirror: Mirror::default(),
                 on_change: Rc::new(move || this.upgrade().iter().for_each(Self::changed)),
                 edited: Cell::new(true),
                 changed: Cell::new(true),
@@ -150,6 +151,11 @@ impl ZoneCache {
     /// Returns `None` once the zone is freed.
     pub fn node(&self) -> Option<Gd<GravityZone3D>> {
         self.is_alive().then(|| self.node.clone().cast())
+    }
+
+    /// Brings the gravity of the zone's area up to date with a zone that is in a world.
+    pub fn update_mirror(&self) {
+        self.mirror.update(&self.node, &self.data());
     }
 
     pub fn data(&self) -> Ref<'_, ZoneData> {
@@ -191,19 +197,12 @@ impl ZoneCache {
         self.edited.set(true);
         let mut data = self.data.borrow_mut();
         (data.space, data.in_tree, data.rigid_ancestor) = (None, false, None);
+        data.free_ancestors.clear();
     }
 
     /// The zone is being freed, though bodies may keep its cache for a while.
     pub fn release(&self) {
         self.data.take();
-    }
-
-    /// Godot does not tell a node when one of its signals is connected, so this is called when it
-    /// is added, when a character enters it, and now and then.
-    pub fn review_monitoring(&self) {
-        if self.is_alive() {
-            self.monitoring.review(&self.node);
-        }
     }
 
     /// The editor shows errors as configuration warnings instead.

@@ -11,7 +11,7 @@ use gravity_core::zones::{Falloff, Field, ZoneSettings};
 use super::cache::{BAD_CURVE, NO_SHAPE, ZoneCache};
 use super::field_node::FieldNodePath;
 use super::watch::listener;
-use super::{clock, registry, tracker};
+use super::{clock, registry, rigid, tracker};
 use crate::convert::ToCore;
 
 /// A region with gravity of its own, for characters and rigid bodies.
@@ -23,9 +23,8 @@ use crate::convert::ToCore;
 /// Where zones overlap, only those of the highest [member Area3D.priority] count. A body in the
 /// air follows their blend, and a character on the floor follows the one of greatest weight.
 ///
-/// Gravity does not need [member Area3D.monitoring], so it starts off. It comes on by itself when
-/// [signal Area3D.body_entered] or one of its kin is connected. Turn it on yourself to use
-/// [method Area3D.get_overlapping_bodies].
+/// A point or directional zone also sets the gravity of its area, which is what
+/// [method PhysicsBody3D.get_gravity] reports. That needs [member Area3D.monitoring].
 #[derive(GodotClass)]
 #[class(tool, base = Area3D)]
 pub struct GravityZone3D {
@@ -127,7 +126,7 @@ pub struct GravityZone3D {
     pub(super) affects_rigid_bodies: bool,
 
     pub(super) cache: Rc<ZoneCache>,
-    hears_script: bool,
+    is_connected: bool,
     base: Base<Area3D>,
 }
 
@@ -135,8 +134,6 @@ pub struct GravityZone3D {
 impl IArea3D for GravityZone3D {
     fn init(base: Base<Area3D>) -> Self {
         let mut node = base.to_init_gd();
-        node.set_monitoring(false);
-        node.set_monitorable(false);
         node.set_notify_local_transform(true);
         let cache = ZoneCache::new(node.clone());
         Self {
@@ -158,7 +155,7 @@ impl IArea3D for GravityZone3D {
             carry_bodies: false,
             affects_rigid_bodies: true,
             cache,
-            hears_script: false,
+            is_connected: false,
             base,
         }
     }
@@ -168,9 +165,14 @@ impl IArea3D for GravityZone3D {
         match what {
             N::ENTER_WORLD => {
                 // Not in `init`, which may run on a loading thread that the callable would be tied to.
-                if !std::mem::replace(&mut self.hears_script, true) {
+                if !std::mem::replace(&mut self.is_connected, true) {
                     let cache = self.cache.clone();
                     self.base_mut().connect("script_changed", &listener(move || cache.edited()));
+                    if !Engine::singleton().is_editor_hint() {
+                        for (signal, listener) in rigid::overlap_listeners(&self.cache) {
+                            self.base_mut().connect(signal, &listener);
+                        }
+                    }
                 }
                 registry::add(&self.cache);
                 if !Engine::singleton().is_editor_hint() {

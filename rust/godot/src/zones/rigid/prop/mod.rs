@@ -1,6 +1,8 @@
 //! Makes one prop ready for a physics step: its carrier's motion, then its gravity.
 
 mod forces;
+mod own_area;
+mod share;
 
 use std::rc::Rc;
 
@@ -9,13 +11,16 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
 use gravity_core::zones::carry::{Carrier, Followed, Ride, RigidState, Velocity};
 
+use self::own_area::OwnArea;
+use self::share::EngineShare;
 use super::Step;
 use super::body::{self, Body, Simulated};
 use super::carriers::Carriers;
 use super::sleep::Stillness;
+use crate::convert::{ToCore, is_same};
+use crate::zones::ZoneQuery;
 use crate::zones::cache::ZoneCache;
 use crate::zones::overlaps::{Overlaps, QueryTarget, SampleList};
-use crate::zones::{ZoneQuery, clock};
 
 /// A sleeping prop wakes when its gravity changes by this share: about half a degree.
 const WAKING_CHANGE: f32 = 0.01;
@@ -24,9 +29,6 @@ const WAKING_CHANGE: f32 = 0.01;
 /// many metres. A rigid hull that is falling asleep stays below both.
 const WAKING_SPEED: f32 = 0.05;
 const WAKING_SHIFT: f32 = 0.002;
-
-/// The zones of a sleeping prop are queried once in this many ticks.
-const SLEEPER_PERIOD: u64 = 4;
 
 /// A prop with no velocity that is this far from where it was, in metres, has been teleported.
 const TELEPORT_DISTANCE: f32 = 0.25;
@@ -37,9 +39,17 @@ pub struct Prop {
     overlaps: Overlaps,
     /// What the zones last gave it. `None` while it has ordinary gravity.
     gravity: Option<Vec3>,
+    share: EngineShare,
+    /// While it has a custom integrator, and the zones give it gravity.
+    own_area: Option<OwnArea>,
+    /// The part of its weight that it was given as a force for the last step, if it had a weight
+    /// from us.
+    force: Option<Vec3>,
     ride: Option<(Rc<ZoneCache>, Ride)>,
     /// Its centre of mass when last seen. `None` until it is simulated.
     centre: Option<Vec3>,
+    /// Where it slept through the last step, if it did.
+    bed: Option<Bed>,
     /// It has just entered the tree, or has just started to be simulated.
     is_new: bool,
     /// It has a force or a velocity from the zones for the coming step.
@@ -49,9 +59,25 @@ pub struct Prop {
     is_aboard: bool,
     /// The part of its velocity that was kept out of the last step.
     withheld: Velocity,
-    /// The rigid hull that carries it, and the velocity that it would end the step with if that
-    /// hull neither pulled nor touched it.
-    coasting: Option<(InstanceId, Vec3)>,
+    coasting: Option<Coasting>,
+}
+
+/// What a prop on a rigid hull would do in the step if that hull neither pulled nor touched it.
+struct Coasting {
+    hull: InstanceId,
+    /// At the end of the step.
+    velocity: Vec3,
+    /// The prop's centre of mass, in its own space.
+    centre: Vector3,
+}
+
+/// Where a prop sleeps, so that its zones can be asked without reading it from the server.
+#[derive(Clone, Copy)]
+struct Bed {
+    space: Rid,
+    centre: Vec3,
+    /// Of its node.
+    transform: Transform3D,
 }
 
 /// What the zones do at a prop's centre of mass.
@@ -70,8 +96,12 @@ impl Prop {
             stillness: Stillness::default(),
             overlaps: Overlaps::default(),
             gravity: None,
+            share: EngineShare::default(),
+            own_area: None,
+            force: None,
             ride: None,
             centre: None,
+            bed: None,
             is_new,
             is_driven: false,
             is_aboard: false,
@@ -84,6 +114,12 @@ impl Prop {
         self.body.node.instance_id_unchecked()
     }
 
+    /// The body has left the tree and entered it again, perhaps in another world.
+    pub fn reenter(&mut self) {
+        self.bed = None;
+        self.share.detach();
+    }
+
     pub fn is_driven(&self) -> bool {
         self.is_driven
     }
@@ -92,15 +128,35 @@ impl Prop {
         self.withheld
     }
 
+    /// Runs right after a step.
+    pub(super) fn read_stepped(&mut self, carriers: &Carriers) {
+        if let Some((zone, ride)) = &mut self.ride
+            && carriers.is_synced(zone)
+            && self.body.node.is_instance_valid()
+        {
+            ride.set_stepped(body::velocity(self.body.rid));
+        }
+    }
+
     /// Runs right after a step. Whatever its hull has done to the prop, the prop has done back.
+    /// That may be between physics frames, where a threaded server gives out no direct state.
     pub(super) fn report_recoil(&mut self, carriers: &mut Carriers) {
-        let coasting = self.coasting.take().filter(|_| self.body.node.is_instance_valid());
-        if let Some((hull, coasting)) = coasting
-            && let Some(Simulated { state, .. }) = self.body.read()
+        let Body { node, rid, .. } = &self.body;
+        if let Some(Coasting { hull, velocity, centre }) = self.coasting.take()
+            && node.is_instance_valid()
+            && body::is_dynamic(*rid)
         {
             let mass = self.body.mass();
-            let impulse = (coasting - state.velocity.linear) * mass;
-            carriers.add_recoil(hull, mass, impulse, state.pose.origin);
+            let impulse = (velocity - body::velocity(*rid).linear) * mass;
+            let centre = body::get::<Transform3D>(*rid, BodyState::TRANSFORM) * centre;
+            carriers.add_recoil(hull, mass, impulse, centre.core());
+        }
+    }
+
+    /// Runs before a step that takes no time. Jolt would store up its share of the gravity.
+    pub fn stop_time(&mut self) {
+        if self.force.is_some() && self.body.node.is_instance_valid() {
+            self.share.suspend(&self.body);
         }
     }
 
@@ -116,7 +172,7 @@ impl Prop {
             return false;
         }
         if !self.body.node.is_inside_tree() {
-            self.set_gravity(None);
+            self.release();
             return false;
         }
         if step.is_repeat && (self.is_driven || self.ride.is_some()) {
@@ -125,28 +181,60 @@ impl Prop {
         }
         let was_driven = std::mem::take(&mut self.is_driven);
         self.withheld = Velocity::ZERO;
+        if !was_driven {
+            self.force = None;
+        }
         let asleep = self.body.is_asleep(self.is_new)
             && !(was_driven && step.sleep.is_premature(&self.body, &self.stillness));
-        let its_turn =
-            (clock::tick().wrapping_add(self.id().to_i64() as u64)).is_multiple_of(SLEEPER_PERIOD);
-        let must_query = its_turn || self.is_new || step.is_last;
-        let is_left_alone = |(zone, ride): &(Rc<ZoneCache>, Ride)| {
-            step.carriers.get(zone).is_some_and(|it| ride.is_unchanged(&it))
-        };
-        if asleep && !must_query && self.ride.as_ref().is_none_or(is_left_alone) {
-            return true;
+        self.bed = self.bed.filter(|&bed| asleep && self.is_left_alone(bed, step));
+        if self.bed.is_some() || !self.body.node.is_instance_valid() {
+            return self.body.node.is_instance_valid();
         }
         match self.body.read() {
-            Some(simulated) => self.drive(&simulated, asleep, must_query, step),
-            None => {
-                self.set_gravity(None);
+            Some(simulated) if !self.body.has_custom_integrator() => {
+                self.own_area = None;
+                self.drive(&simulated, asleep, step);
+            }
+            simulated => {
                 (self.ride, self.centre, self.is_new) = (None, None, true);
+                match simulated {
+                    Some(simulated) => self.hand_over_gravity(&simulated, step),
+                    None => self.release(),
+                }
             }
         }
         self.body.node.is_instance_valid()
     }
 
-    fn drive(&mut self, simulated: &Simulated, asleep: bool, must_query: bool, step: &mut Step) {
+    /// Leaves it to the body's custom integrator to apply the zones' gravity.
+    fn hand_over_gravity(&mut self, simulated: &Simulated, step: &mut Step) {
+        self.share.release(&self.body);
+        let (space, centre) = (simulated.space, simulated.state.pose.origin);
+        self.gravity = self.query(space, centre, step).and_then(|zones| zones.gravity);
+        let area = self.own_area.take().filter(|area| area.is_in(space));
+        let Some(gravity) = self.gravity.filter(|_| self.body.node.is_inside_tree()) else {
+            return;
+        };
+        self.own_area = area.or_else(|| self.body.node.get_world_3d().map(OwnArea::new));
+        if let Some(area) = &self.own_area {
+            area.update(centre, self.body.node.get_collision_layer(), gravity);
+        }
+    }
+
+    /// Whether a sleeping prop is where it was, with the same gravity and the same ride.
+    fn is_left_alone(&mut self, bed: Bed, step: &mut Step) -> bool {
+        let is_steady = |(zone, ride): &(Rc<ZoneCache>, Ride)| {
+            step.carriers.get(zone).is_some_and(|it| ride.is_unchanged(&it))
+        };
+        is_same(&self.body.node.get_global_transform(), &bed.transform)
+            && self.ride.as_ref().is_none_or(is_steady)
+            && self.query(bed.space, bed.centre, step).is_some_and(|zones| {
+                is_alike(zones.gravity, self.gravity)
+                    && (self.is_riding(&zones) || self.ride.is_none() && zones.carrier.is_none())
+            })
+    }
+
+    fn drive(&mut self, simulated: &Simulated, asleep: bool, step: &mut Step) {
         let now = simulated.state;
         let followed = self.ride.as_ref().and_then(|(zone, ride)| {
             let carrier = step.carriers.get(zone)?;
@@ -154,9 +242,6 @@ impl Prop {
         });
         let sleeps_on =
             asleep && followed.is_some_and(|(it, carrier)| self.sleeps_on(now, it.state, &carrier));
-        if sleeps_on && !must_query {
-            return;
-        }
         let in_tree =
             followed.map_or(now.pose, |(it, carrier)| carrier.to_node_space(&it.state.pose));
         let Some(zones) = self.query(simulated.space, in_tree.origin, step) else { return };
@@ -164,15 +249,12 @@ impl Prop {
 
         let is_new = std::mem::take(&mut self.is_new);
         let keeps_gravity = is_alike(zones.gravity, self.gravity);
-        if asleep && (keeps_gravity || is_new) && is_undisturbed(now, state) {
-            if is_new {
-                // A body that was placed asleep stays so, though changing its gravity wakes it.
-                self.set_gravity(zones.gravity);
-                body::set(self.body.rid, BodyState::SLEEPING, true);
-            }
+        if asleep && keeps_gravity && is_undisturbed(now, state) {
             if !(sleeps_on && self.is_riding(&zones)) {
                 self.ride = zones.carrier.map(|(zone, it)| (zone, Ride::new(now, &it, Vec3::ZERO)));
             }
+            let transform = self.body.node.get_global_transform();
+            self.bed = Some(Bed { space: simulated.space, centre: in_tree.origin, transform });
             return;
         }
         if asleep {
@@ -249,13 +331,10 @@ impl Prop {
         undisturbed
     }
 
-    fn set_gravity(&mut self, gravity: Option<Vec3>) {
-        let had = std::mem::replace(&mut self.gravity, gravity);
-        if gravity.is_some() {
-            self.body.set_engine_gravity_scale(0.0);
-        } else if had.is_some() {
-            self.body.set_engine_gravity_scale(self.body.gravity_scale());
-        }
+    /// Gives it ordinary gravity back.
+    fn release(&mut self) {
+        (self.gravity, self.own_area) = (None, None);
+        self.share.release(&self.body);
     }
 }
 
