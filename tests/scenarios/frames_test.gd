@@ -24,7 +24,14 @@ func test_a_jump_at_a_wall_needs_no_cabin(make: String, velocity: Vector3) -> vo
 	near("impact", heard.last("landed")[0], sqrt(2.0 * 9.8 * 1.2), 0.25)
 
 
-func test_a_parent_keeps_a_jump_over_its_spot_while_it_accelerates() -> void:
+func sweep_a_parent_keeps_a_jump_over_its_spot_while_it_accelerates() -> Array:
+	return [false, true]
+
+
+## A zone that carries bodies and stands still, as the shipped planet's does, makes no difference.
+func test_a_parent_keeps_a_jump_over_its_spot_while_it_accelerates(in_still_zone: bool) -> void:
+	if in_still_zone:
+		directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 400.0, {carry_bodies = true})
 	var root := ship("crew's parent", false)
 	crew(root)
 	await settle()

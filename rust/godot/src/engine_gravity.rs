@@ -1,7 +1,7 @@
 //! Reads the gravity of the worlds, and of the plain `Area3D`s that override it.
 //!
 //! Godot announces no change to either. So every area in the tree is asked for its mode once a pass,
-//! in a pass in which some body is outside all zones.
+//! in a pass in which some character is outside all zones, or a prop is in one.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -10,12 +10,12 @@ use std::rc::Rc;
 use glam::Vec3;
 use godot::classes::area_3d::SpaceOverride;
 use godot::classes::physics_server_3d::AreaParameter;
-use godot::classes::{Area3D, PhysicsServer3D, ProjectSettings};
+use godot::classes::{Area3D, Engine, PhysicsServer3D, ProjectSettings};
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::shape::CompoundShape;
-use gravity_core::up::{AreaField, AreaGravity, EngineGravity};
-use gravity_core::zones::{PlacedShape, Placement};
+use gravity_core::up::EngineGravity;
+use gravity_core::zones::{AreaGravity, PlacedShape, Placement, PlainArea};
 
 use crate::convert::ToCore;
 use crate::pass;
@@ -34,12 +34,12 @@ pub struct GravityQuery<'a> {
 }
 
 /// An area that overrides gravity, as it is in this pass.
-struct Override {
-    node: Gd<Area3D>,
+pub struct Override {
+    pub node: Gd<Area3D>,
+    pub priority: i32,
+    pub gravity: PlainArea,
     space: Rid,
     mask: u32,
-    priority: i32,
-    gravity: AreaGravity,
     /// In world space.
     parts: Vec<PlacedShape>,
 }
@@ -54,7 +54,7 @@ struct KnownArea {
 struct Registry {
     /// The pass in which `worlds` and `overrides` were read.
     pass: Option<u64>,
-    worlds: Vec<(Rid, AreaField)>,
+    worlds: Vec<(Rid, PlainArea)>,
     /// The highest priority first.
     overrides: Vec<Override>,
     /// Every plain area in the tree.
@@ -80,11 +80,7 @@ pub fn project_gravity() -> Vec3 {
 
 /// Returns Godot's gravity at a body that is in the tree.
 pub fn at(body: &GravityQuery) -> EngineGravity {
-    REGISTRY.with_borrow_mut(|registry| {
-        let registry = registry.get_or_insert_with(|| Registry::of(body.node.get_tree()));
-        if registry.pass.replace(pass::number()) != Some(pass::number()) {
-            registry.refresh();
-        }
+    with_registry(|registry| {
         let world = registry.world(body.space);
         let areas = registry.overrides.iter().filter(|area| area.holds(body));
         let centre = body.pose.place(body.shape.centre);
@@ -92,8 +88,32 @@ pub fn at(body: &GravityQuery) -> EngineGravity {
     })
 }
 
+/// Calls `each` with every area that overrides gravity, the highest priority first.
+pub fn for_each_override(each: impl FnMut(&Override)) {
+    with_registry(|registry| registry.overrides.iter().for_each(each));
+}
+
+/// The gravity of the world whose physics space this is.
+pub fn world(space: Rid) -> PlainArea {
+    with_registry(|registry| registry.world(space))
+}
+
+fn with_registry<T>(work: impl FnOnce(&mut Registry) -> T) -> T {
+    REGISTRY.with_borrow_mut(|registry| {
+        let registry = registry.get_or_insert_with(Registry::new);
+        if registry.pass.replace(pass::number()) != Some(pass::number()) {
+            registry.refresh();
+        }
+        work(registry)
+    })
+}
+
 impl Registry {
-    fn of(tree: Gd<SceneTree>) -> Self {
+    fn new() -> Self {
+        let main_loop = Engine::singleton().get_main_loop();
+        let Some(tree) = main_loop.and_then(|it| it.try_cast::<SceneTree>().ok()) else {
+            return Self::default();
+        };
         tree.signals().node_added().connect(|node| {
             REGISTRY.with_borrow_mut(|registry| registry.as_mut().map(|it| it.add(node)));
         });
@@ -133,7 +153,7 @@ impl Registry {
         });
     }
 
-    fn world(&mut self, space: Rid) -> AreaField {
+    fn world(&mut self, space: Rid) -> PlainArea {
         if let Some((_, field)) = self.worlds.iter().find(|(rid, _)| *rid == space) {
             return *field;
         }
@@ -170,7 +190,7 @@ impl KnownArea {
             space: server.area_get_space(self.rid),
             mask: node.get_collision_mask(),
             priority: node.get_priority(),
-            gravity: AreaGravity { field, replaces_higher, hides_lower },
+            gravity: PlainArea { replaces_higher, hides_lower, ..field },
             parts: parts
                 .map(|(it, _)| PlacedShape { placement: it.placement.seen_from(&world), ..it })
                 .collect(),
@@ -199,14 +219,17 @@ impl Override {
 }
 
 /// `area` may be a space, which stands for its world.
-fn read_field(server: &PhysicsServer3D, area: Rid, transform: Transform3D) -> AreaField {
+fn read_field(server: &PhysicsServer3D, area: Rid, transform: Transform3D) -> PlainArea {
     let get = |parameter| server.area_get_param(area, parameter);
     let number = |parameter| get(parameter).try_to_relaxed::<f32>().unwrap_or_default();
     let vector = get(AreaParameter::GRAVITY_VECTOR).try_to::<Vector3>().unwrap_or_default();
     let strength = number(AreaParameter::GRAVITY);
-    if !get(AreaParameter::GRAVITY_IS_POINT).booleanize() {
-        return AreaField::Uniform(vector.core() * strength);
-    }
-    let unit_distance = number(AreaParameter::GRAVITY_POINT_UNIT_DISTANCE);
-    AreaField::Point { centre: (transform * vector).core(), strength, unit_distance }
+    let gravity = if get(AreaParameter::GRAVITY_IS_POINT).booleanize() {
+        let unit_distance = number(AreaParameter::GRAVITY_POINT_UNIT_DISTANCE);
+        AreaGravity::Point { strength, unit_distance }
+    } else {
+        AreaGravity::Uniform(vector.core() * strength)
+    };
+    let point = (transform * vector).core();
+    PlainArea { gravity, point, replaces_higher: false, hides_lower: false }
 }

@@ -5,41 +5,9 @@
 
 use glam::Vec3;
 
-use crate::math::{direction, square};
+use crate::math::direction;
 use crate::settings::{OutsideZones, Settings};
-
-/// The gravity of one area, or of the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum AreaField {
-    /// An acceleration.
-    Uniform(Vec3),
-    /// `strength` is the pull at `unit_distance` from the centre. If that is zero, it is the pull
-    /// everywhere.
-    Point { centre: Vec3, strength: f32, unit_distance: f32 },
-}
-
-impl AreaField {
-    fn at(self, position: Vec3) -> Vec3 {
-        match self {
-            Self::Uniform(acceleration) => acceleration,
-            Self::Point { centre, strength, unit_distance } => {
-                let Some(down) = direction(centre - position) else { return Vec3::ZERO };
-                let falloff = square(unit_distance) / centre.distance_squared(position);
-                down * strength * if unit_distance > 0.0 { falloff } else { 1.0 }
-            }
-        }
-    }
-}
-
-/// An area's gravity, with its `gravity_space_override`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct AreaGravity {
-    pub field: AreaField,
-    /// It replaces the sum of the areas of higher priority, and does not add to that sum.
-    pub replaces_higher: bool,
-    /// The areas of lower priority, and the world, do not count.
-    pub hides_lower: bool,
-}
+use crate::zones::PlainArea;
 
 /// Godot's gravity at a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -57,21 +25,14 @@ impl EngineGravity {
     /// `areas` are those that the body is in, with the highest priority first.
     pub fn at(
         position: Vec3,
-        areas: impl Iterator<Item = AreaGravity>,
-        world: AreaField,
+        areas: impl Iterator<Item = PlainArea>,
+        world: PlainArea,
         project: Vec3,
     ) -> Self {
-        let (mut sum, mut is_in_area, mut world) = (Vec3::ZERO, false, world.at(position));
-        for area in areas {
-            is_in_area = true;
-            sum = area.field.at(position) + if area.replaces_higher { Vec3::ZERO } else { sum };
-            if area.hides_lower {
-                world = Vec3::ZERO;
-                break;
-            }
-        }
-        let total = sum + world;
-        let acceleration = if total.length_squared().is_finite() { total } else { project };
+        let mut areas = areas.peekable();
+        let is_in_area = areas.peek().is_some();
+        let sum = PlainArea::sum(areas.chain([world]), position);
+        let acceleration = if sum.length_squared().is_finite() { sum } else { project };
         Self { acceleration, project, is_in_area }
     }
 

@@ -10,7 +10,7 @@ mod turn;
 
 use glam::Vec3;
 
-pub use engine::{AreaField, AreaGravity, EngineGravity};
+pub use engine::EngineGravity;
 pub use surface::keeps_speed_at_wall;
 pub use sweep::{sweep, sweep_rays};
 pub use turn::{adopt_aim, adopt_pose, adopt_up, is_aim, reset, turn_about_centre};

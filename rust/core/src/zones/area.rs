@@ -31,6 +31,34 @@ impl AreaGravity {
     }
 }
 
+/// The gravity of an `Area3D` that is no zone, or of a world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlainArea {
+    pub gravity: AreaGravity,
+    /// Its point, in world space.
+    pub point: Vec3,
+    /// It replaces the sum of the areas of higher priority, and does not add to that sum.
+    pub replaces_higher: bool,
+    /// The areas of lower priority, and the world, do not count.
+    pub hides_lower: bool,
+}
+
+impl PlainArea {
+    /// Combines the gravity of `areas` at `position` as the engine does. They come with the highest
+    /// priority first, and the world last.
+    pub fn sum(areas: impl Iterator<Item = Self>, position: Vec3) -> Vec3 {
+        let mut sum = Vec3::ZERO;
+        for area in areas {
+            let higher = if area.replaces_higher { Vec3::ZERO } else { sum };
+            sum = higher + area.gravity.at(position - area.point);
+            if area.hides_lower {
+                break;
+            }
+        }
+        sum
+    }
+}
+
 impl Zone {
     /// Returns the area gravity that matches this zone's, with its point at the zone's origin. Under a
     /// falloff that areas lack, the two match at `pull_distance`. `None` for a field that they lack.

@@ -17,7 +17,7 @@ mod zone;
 
 use glam::Vec3;
 
-pub use self::area::AreaGravity;
+pub use self::area::{AreaGravity, PlainArea};
 pub use self::blend::{CarrierSample, ZoneSample, blend, shares};
 pub use self::bounds::Bounds;
 pub use self::field::Field;

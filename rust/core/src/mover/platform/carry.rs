@@ -34,7 +34,11 @@ pub fn apply(
         now.drop_platform(motion);
     }
     let guesses = motion.frames;
-    let carrier = follow_carrier(motion, now, mover.shape.centre, delta).or(parent);
+    let carrier = follow_carrier(motion, now, mover.shape.centre, delta);
+    // A parent that moves carries the body in place of a zone that does not, as a train does on a
+    // planet that stands still.
+    let has_moved = |it: &Displacement| it.shift != Vec3::ZERO || it.turn != Quat::IDENTITY;
+    let carrier = carrier.filter(has_moved).or(parent).or(carrier);
     ride.carrier_velocity = carrier.map_or(Vec3::ZERO, |carrier| carrier.shift / delta);
     match now.platform.filter(|_| motion.floor.is_some()) {
         Some(platform) => ride_floor(mover, motion, &platform, carrier, delta, ride),

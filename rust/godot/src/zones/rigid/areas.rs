@@ -4,18 +4,14 @@
 //! has just reported. Zones' areas are among them: see `mirror`.
 
 use std::cell::{OnceCell, RefCell};
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::Vec3;
-use godot::classes::area_3d::SpaceOverride;
-use godot::classes::physics_server_3d::AreaParameter;
-use godot::classes::{Area3D, PhysicsServer3D};
 use godot::prelude::*;
-use gravity_core::zones::AreaGravity;
+use gravity_core::zones::PlainArea;
 
-use crate::convert::ToCore;
+use crate::engine_gravity;
 use crate::listener::listener;
 use crate::zones::cache::ZoneCache;
 use crate::zones::mirror;
@@ -57,37 +53,16 @@ pub struct Forecast<'a> {
     /// The gravity before `gravity_scale`, if it is sure to be a zone's. Godot leaves the order of
     /// areas of one priority open.
     pub gravity: Option<Vec3>,
-    plain: &'a [PlainArea],
+    plain: &'a [(i32, PlainArea)],
     origin: Vec3,
 }
 
-/// An area with gravity that is no zone.
-#[derive(Clone, Copy)]
-struct PlainArea {
-    priority: i32,
-    mode: SpaceOverride,
-    gravity: AreaGravity,
-    point: Vec3,
-}
-
+/// The plain areas with gravity round each body, with their priorities, the highest first. They
+/// are found in a step that needs them.
 #[derive(Default)]
-pub struct Areas {
-    /// Every `Area3D` that is no zone.
-    plain: BTreeMap<InstanceId, Gd<Area3D>>,
-    /// Those with gravity round each body, highest priority first. Made in a step that needs it.
-    by_body: OnceCell<BTreeMap<InstanceId, Vec<PlainArea>>>,
-}
+pub struct Areas(OnceCell<BTreeMap<InstanceId, Vec<(i32, PlainArea)>>>);
 
 impl Areas {
-    /// Forgets the last step's overlaps, and adds the plain areas that are `new` in the tree.
-    pub fn begin_step(&mut self, new: Vec<Gd<Area3D>>) {
-        self.by_body.take();
-        if !new.is_empty() {
-            self.plain.extend(new.into_iter().map(|it| (it.instance_id_unchecked(), it)));
-            self.plain.retain(|_, area| area.is_instance_valid());
-        }
-    }
-
     /// Returns `None` if no zone's area has a say in the gravity of `body`, which is at `origin`.
     pub fn forecast(&self, body: InstanceId, origin: Vec3) -> Option<Forecast<'_>> {
         let mut zones = OVERLAPS.with_borrow(|overlaps| overlaps.get(&body).cloned())?;
@@ -99,74 +74,33 @@ impl Areas {
                 let gravity = zone.mirror.gravity().filter(|_| zone.mirror.is_attached())?;
                 Some(gravity.at(origin - zone.data().zone.placement.origin()))
             });
-        let by_body = self.by_body.get_or_init(|| self.find_overlaps());
+        let by_body = self.0.get_or_init(find_overlaps);
         let plain = by_body.get(&body).map_or(&[][..], Vec::as_slice);
         let first = answers.next()?;
-        let is_sure = answers.all(|other| other == first)
-            && plain.iter().all(|area| area.priority < priority);
+        let is_sure =
+            answers.all(|other| other == first) && plain.iter().all(|(other, _)| *other < priority);
         Some(Forecast { gravity: first.filter(|_| is_sure), plain, origin })
     }
+}
 
-    fn find_overlaps(&self) -> BTreeMap<InstanceId, Vec<PlainArea>> {
-        let mut by_body = BTreeMap::<_, Vec<_>>::new();
-        for area in self.plain.values().filter(|area| area.is_instance_valid()) {
-            if area.is_monitoring()
-                && area.has_overlapping_bodies()
-                && let Some(plain) = PlainArea::of(area)
-            {
-                for body in area.get_overlapping_bodies().iter_shared() {
-                    by_body.entry(body.instance_id()).or_default().push(plain);
-                }
+fn find_overlaps() -> BTreeMap<InstanceId, Vec<(i32, PlainArea)>> {
+    let mut by_body = BTreeMap::<_, Vec<_>>::new();
+    engine_gravity::for_each_override(|area| {
+        if area.node.is_instance_valid() && area.node.is_monitoring() {
+            for body in area.node.get_overlapping_bodies().iter_shared() {
+                by_body.entry(body.instance_id()).or_default().push((area.priority, area.gravity));
             }
         }
-        by_body.values_mut().for_each(|areas| areas.sort_by_key(|area| Reverse(area.priority)));
-        by_body
-    }
+    });
+    by_body
 }
 
 impl Forecast<'_> {
     /// Returns the gravity that the engine would give the body if there were no zones.
     pub fn without_zones(&self, space: Rid) -> Vec3 {
-        let mut total = Vec3::ZERO;
-        for &PlainArea { mode, gravity, point, .. } in self.plain {
-            if mode == SpaceOverride::REPLACE || mode == SpaceOverride::REPLACE_COMBINE {
-                total = Vec3::ZERO;
-            }
-            total += gravity.at(self.origin - point);
-            if mode == SpaceOverride::REPLACE || mode == SpaceOverride::COMBINE_REPLACE {
-                return total;
-            }
-        }
-        // The server takes a space for its default area, which stands at the world's origin.
-        let (gravity, point) = read_gravity(space);
-        total + gravity.at(self.origin - point.core())
+        let areas = self.plain.iter().map(|(_, area)| *area);
+        PlainArea::sum(areas.chain([engine_gravity::world(space)]), self.origin)
     }
-}
-
-impl PlainArea {
-    fn of(area: &Gd<Area3D>) -> Option<Self> {
-        // A script may set the mode to any number, on which the typed getter panics.
-        let mode = SpaceOverride::try_from_ord(area.get("gravity_space_override").try_to().ok()?)?;
-        if mode == SpaceOverride::DISABLED || !area.is_inside_tree() {
-            return None;
-        }
-        let (gravity, point) = read_gravity(area.get_rid());
-        let point = area.to_global(point).core();
-        Some(Self { priority: area.get_priority(), mode, gravity, point })
-    }
-}
-
-/// Returns an area's gravity, and its point in the area's own space.
-fn read_gravity(area: Rid) -> (AreaGravity, Vector3) {
-    let server = PhysicsServer3D::singleton();
-    let get = |parameter| server.area_get_param(area, parameter);
-    let vector: Vector3 = get(AreaParameter::GRAVITY_VECTOR).try_to().unwrap_or_default();
-    let strength: f32 = get(AreaParameter::GRAVITY).try_to().unwrap_or_default();
-    if !get(AreaParameter::GRAVITY_IS_POINT).booleanize() {
-        return (AreaGravity::Uniform(vector.core() * strength), Vector3::ZERO);
-    }
-    let unit_distance = get(AreaParameter::GRAVITY_POINT_UNIT_DISTANCE).try_to();
-    (AreaGravity::Point { strength, unit_distance: unit_distance.unwrap_or_default() }, vector)
 }
 
 pub fn shut_down() {

@@ -16,7 +16,7 @@ mod step_probe;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use godot::classes::{Area3D, Joint3D, Window};
+use godot::classes::{Joint3D, Window};
 use godot::prelude::*;
 use gravity_core::zones::carry::Velocity;
 
@@ -27,12 +27,12 @@ use self::carriers::Carriers;
 use self::prop::Prop;
 use self::sleep::Sleep;
 use self::step_probe::StepProbe;
-use super::{GravityZone3D, registry};
+use super::registry;
+use crate::pass::Pass;
 
 #[derive(Default)]
 struct Props {
     all: BTreeMap<InstanceId, Prop>,
-    areas: Areas,
     carriers: Carriers,
     sleep: Sleep,
     probe: StepProbe,
@@ -51,7 +51,6 @@ thread_local! {
     /// Nodes found since the last step. Separate, because a zone's script may add one at any time.
     static NEW_PROPS: RefCell<Vec<Prop>> = const { RefCell::new(Vec::new()) };
     static NEW_JOINTS: RefCell<Vec<Gd<Joint3D>>> = const { RefCell::new(Vec::new()) };
-    static NEW_AREAS: RefCell<Vec<Gd<Area3D>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// What the props share while they are made ready for one physics step.
@@ -67,7 +66,7 @@ struct Step<'a> {
     withheld: &'a mut BTreeMap<InstanceId, Velocity>,
 }
 
-/// Adds the props, joints and areas that are in the tree already.
+/// Adds the props and joints that are in the tree already.
 pub fn find_all(tree: &Gd<SceneTree>) {
     let mut pending: Vec<Gd<Node>> = tree.get_root().into_iter().map(Gd::upcast).collect();
     while let Some(node) = pending.pop() {
@@ -77,16 +76,11 @@ pub fn find_all(tree: &Gd<SceneTree>) {
     }
 }
 
-/// Adds `node` if it is a prop, a joint or a plain area. `is_new` means that it has just entered
-/// the tree.
+/// Adds `node` if it is a prop or a joint. `is_new` means that it has just entered the tree.
 pub fn add(node: Gd<Node>, is_new: bool) {
     match Body::of(node) {
         Ok(body) => NEW_PROPS.with_borrow_mut(|props| props.push(Prop::new(body, is_new))),
-        Err(node) => match_class! { node,
-            joint @ Joint3D => NEW_JOINTS.with_borrow_mut(|joints| joints.push(joint)),
-            _ @ GravityZone3D => {},
-            area @ Area3D => NEW_AREAS.with_borrow_mut(|areas| areas.push(area)),
-        },
+        Err(node) => NEW_JOINTS.with_borrow_mut(|joints| joints.extend(node.try_cast().ok())),
     }
 }
 
@@ -115,8 +109,8 @@ pub fn before_step(root: &Gd<Window>, delta: f32) -> bool {
         props.all.entry(prop.id()).and_modify(Prop::reenter).or_insert(prop);
     }
     props.sleep.add_joints(NEW_JOINTS.take());
-    props.areas.begin_step(NEW_AREAS.take());
     if !props.all.is_empty() {
+        let _pass = Pass::begin();
         registry::begin_pass();
         props.prepare(root, delta, is_last);
     }
@@ -160,7 +154,6 @@ pub fn put_to_sleep() {
 pub fn shut_down() {
     NEW_PROPS.take();
     NEW_JOINTS.take();
-    NEW_AREAS.take();
     PROPS.take();
     areas::shut_down();
 }
@@ -170,7 +163,8 @@ impl Props {
         let (has_stepped, was_skipped) = (!self.probe.is_pending(), self.was_skipped);
         let is_repeat = !has_stepped && !was_skipped && !is_last;
         let has_missed_one = has_stepped && was_skipped;
-        let Self { all, areas, carriers, sleep, withheld, probe, .. } = self;
+        let areas = &Areas::default();
+        let Self { all, carriers, sleep, withheld, probe, .. } = self;
         // A rigid ship goes before its cargo, which has to know how the ship is carried.
         let hulls = carriers.hulls_outermost_first();
         let mut step = Step { delta, is_repeat, has_missed_one, areas, carriers, sleep, withheld };
