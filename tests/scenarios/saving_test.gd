@@ -146,13 +146,15 @@ func test_preset_walks_and_jumps_as_it_says(file: String) -> void:
 	equal("climbs the wall", feet().y > 2.0, file == "wall_crawler.json")
 
 
-func test_files_load_in_any_encoding() -> void:
+func test_files_load_as_editors_save_them() -> void:
+	expect_message("is not text in UTF-8, or in UTF-16 with a byte order mark")
 	spawn()
 	var text := '\ufeff{\r\n"profile": {"walk_speed": 7}, "version": 1.0}'
 	for form: Variant in [text, text.to_utf8_buffer(), text.to_utf16_buffer()]:
 		body.movement_profile = null
 		equal("result", body.settings_from_json(form), OK)
 		equal("walk_speed", body.movement_profile.walk_speed, 7.0)
+	equal("UTF-32", body.settings_from_json(text.to_utf32_buffer()), ERR_INVALID_DATA)
 
 
 func test_bad_json_is_named_and_changes_nothing() -> void:

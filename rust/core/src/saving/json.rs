@@ -85,6 +85,16 @@ fn prepare(text: String) -> Result<Vec<u8>, String> {
             _ if quoted => {}
             b'\r' if bytes.get(at + 1) != Some(&b'\n') => (bytes[at], line) = (b'\n', line + 1),
             b'\n' => line += 1,
+            // Serde would say only that it cannot read something, and the editor shows nothing there.
+            0x80.. | 0x1a => {
+                let letter =
+                    String::from_utf8_lossy(&bytes[at..]).chars().next().unwrap_or_default();
+                return Err(format!(
+                    "line {line} has the character U+{:04X}, which JSON allows only inside double \
+                     quotes; delete it, or type it again as plain text",
+                    u32::from(letter)
+                ));
+            }
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
             b'.' if at > 0 && bytes[at - 1].is_ascii_digit() => {

@@ -161,8 +161,8 @@ impl Preset {
         json::write(&Document { format: FORMAT.into(), version: VERSION, body, profile })
     }
 
-    /// Takes text in any Unicode encoding. A key that is left out has its default, so that a file
-    /// means the same whatever was loaded before it.
+    /// Takes UTF-8, or UTF-16 with its mark. A key that is left out has its default, so that a
+    /// file means the same whatever was loaded before it.
     pub fn from_json(text: &[u8]) -> Result<Self, String> {
         let Document { body: Object(body), profile: Object(mut profile), .. } =
             json::read(text, FORMAT, VERSION)?;

@@ -150,7 +150,7 @@ impl State {
         json::write(&Document::of(&self.motion, &self.abilities))
     }
 
-    /// Takes text in any Unicode encoding. A key that is left out is as for a body at rest in the
+    /// Takes UTF-8, or UTF-16 with its mark. A key that is left out is as for a body at rest in the
     /// air, except `position`: a file without that is more likely the wrong file.
     pub fn from_json(text: &[u8]) -> Result<Self, String> {
         let document: Document = json::read(text, FORMAT, VERSION)?;

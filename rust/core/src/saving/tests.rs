@@ -407,7 +407,6 @@ fn json_errors_name_the_key_and_the_line() {
         let fault = fault(Preset::from_json(text.as_bytes()));
         assert!(fault.contains(said), "{fault}");
     }
-    assert!(fault(Preset::from_json(b"{\n\"\xe9\": 1}")).starts_with("line 2 is not Unicode"));
     assert!(fault(State::from_json(br#"{"pull": null}"#)).starts_with("pull, line 1"));
     assert!(fault(State::from_json(b"{}")).starts_with("position"));
 }
@@ -424,17 +423,37 @@ fn json_as_people_save_it_loads_the_same() {
             clean.replace(".0,", ",").into(),
             clean.replace("\"version\": 1", "\"version\": 1.00").replace("95,", "95.0,").into(),
         ];
-        for text in [clean, &marked] {
-            forms.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-            forms.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-            forms.push(text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect());
-            forms.push(text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect());
-        }
+        forms.push(marked.encode_utf16().flat_map(u16::to_le_bytes).collect());
+        forms.push(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
         forms
     };
     forms(SETTINGS_V1).iter().for_each(|form| assert_eq!(Preset::from_json(form), Ok(tuned())));
     forms(JSON_V2).iter().for_each(|form| assert_eq!(State::from_json(form), Ok(framed(sample()))));
     forms(JSON_V1).iter().for_each(|form| assert_eq!(State::from_json(form), Ok(sample())));
+}
+
+#[test]
+fn text_in_any_other_encoding_is_refused_with_the_cause() {
+    let marked = format!("\u{feff}{SETTINGS_V1}");
+    let forms: [Vec<u8>; 4] = [
+        SETTINGS_V1.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        SETTINGS_V1.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+        marked.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
+    ];
+    for form in forms {
+        assert!(fault(Preset::from_json(&form)).starts_with("line 1 is not text in UTF-8"));
+    }
+    assert!(
+        fault(Preset::from_json(b"{\n\"\xe9\": 1}")).starts_with("line 2 is not text in UTF-8")
+    );
+    for (text, said) in [
+        ("\u{feff}\u{feff}{}", "line 1 has the character U+FEFF"),
+        ("{}\n\u{1a}", "line 2 has the character U+001A"),
+        ("{\n\u{201c}body\u{201d}: {}}", "line 2 has the character U+201C"),
+    ] {
+        assert!(fault(Preset::from_json(text.as_bytes())).starts_with(said), "{said}");
+    }
 }
 
 #[test]

@@ -17,10 +17,10 @@ impl GravityCharacterBody3D {
         GString::from(&preset::read(&this).to_json())
     }
 
-    /// Loads settings from JSON: a String, or a file's bytes in any Unicode encoding, from
-    /// `FileAccess.get_file_as_bytes()`. A key that is left out takes its default. The body gets
-    /// its own copy of its profile, so other bodies are not changed. Bad JSON changes nothing,
-    /// logs the key or the line, and returns `ERR_INVALID_DATA`.
+    /// Loads settings from JSON: a String, or a file's bytes from `FileAccess.get_file_as_bytes()`,
+    /// in UTF-8 or in UTF-16 with a byte order mark. A key that is left out takes its default. The
+    /// body gets its own copy of its profile, so other bodies are not changed. Bad JSON changes
+    /// nothing, logs the key or the line, and returns `ERR_INVALID_DATA`.
     #[func(gd_self)]
     fn settings_from_json(mut this: Gd<Self>, text: Variant) -> Error {
         let preset = encoded(&text).and_then(|text| Preset::from_json(text.as_slice()));
@@ -34,8 +34,9 @@ impl GravityCharacterBody3D {
         GString::from(&self.state().to_json())
     }
 
-    /// Restores a snapshot from JSON: a String, or a file's bytes in any Unicode encoding. Bad JSON
-    /// changes nothing, logs the key or the line, and returns `ERR_INVALID_DATA`.
+    /// Restores a snapshot from JSON: a String, or a file's bytes in UTF-8 or in UTF-16 with a byte
+    /// order mark. Bad JSON changes nothing, logs the key or the line, and returns
+    /// `ERR_INVALID_DATA`.
     #[func]
     fn snapshot_from_json(&mut self, text: Variant) -> Error {
         let state = encoded(&text).and_then(|text| State::from_json(text.as_slice()));
