@@ -7,7 +7,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{MAX_LEVELS, check_size, check_version, text};
+use super::{MAX_LEVELS, check_version, text};
 
 /// An error quotes what was read, which may be a mebibyte long.
 const LONGEST_QUOTE: usize = 200;
@@ -41,7 +41,6 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
 }
 
 pub fn read<T: DeserializeOwned>(bytes: &[u8], format: &str, newest: u32) -> Result<T, String> {
-    check_size(bytes)?;
     let text = prepare(text::decode(bytes)?)?;
     let header: Header = parse(&text)?;
     if let Some(other) = header.format.filter(|given| given != format) {

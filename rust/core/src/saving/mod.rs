@@ -1,4 +1,6 @@
 //! Snapshots and settings as bytes and as JSON. All that is read here may come from a stranger.
+//!
+//! Whatever is written for a script is held to its reader's checks, so that it is sure to load.
 
 mod bytes;
 mod json;
@@ -14,16 +16,26 @@ mod version_1;
 pub use settings_json::{BodySettings, FlipAxis, MotionMode, OnLeave, OutsideZones, Preset};
 pub use state::State;
 
-/// Nothing longer is read.
-pub const MAX_BYTES: usize = 1 << 20;
+const MEBIBYTE: usize = 1 << 20;
+/// No snapshot's bytes and no settings are read or written that are longer.
+const MAX_BYTES: usize = MEBIBYTE;
+/// The same for a snapshot's JSON. That is longest, beside its bytes, for a memory of nothing but
+/// deeply indented nulls. Even then, whatever fits as bytes fits as JSON.
+const MAX_SNAPSHOT_JSON_BYTES: usize = 32 * MAX_BYTES;
 /// Nothing nested deeper is read.
 const MAX_LEVELS: usize = 32;
 
-fn check_size(bytes: &[u8]) -> Result<(), String> {
-    if bytes.len() > MAX_BYTES {
-        return Err(format!("it is {} bytes long, and the limit is 1 MiB", bytes.len()));
+fn check_size(bytes: &[u8], limit: usize) -> Result<(), String> {
+    if bytes.len() > limit {
+        let (length, limit) = (bytes.len(), limit / MEBIBYTE);
+        return Err(format!("it is {length} bytes long, and the limit is {limit} MiB"));
     }
     Ok(())
+}
+
+/// As `check_size`, for a snapshot that is being written. Only a memory can make it that long.
+fn check_written_size(bytes: &[u8], limit: usize) -> Result<(), String> {
+    check_size(bytes, limit).map_err(|fault| fault + "; keep less in the abilities' memory")
 }
 
 fn check_version(version: u32, newest: u32) -> Result<(), String> {

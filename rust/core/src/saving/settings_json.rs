@@ -6,6 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::json::{self, Object};
+use super::{MAX_BYTES, check_size};
 use crate::abilities::Profile;
 use crate::settings::Settings;
 
@@ -151,25 +152,34 @@ impl BodySettings {
 }
 
 impl Preset {
-    pub fn to_json(&self) -> String {
-        let mut body = self.body.clone();
+    /// Gives the reason in place of text that `from_json` would refuse.
+    pub fn to_json(&self) -> Result<String, String> {
+        let mut preset = self.clone();
+        let BodySettings { floor_max_angle, floor_slide_angle, surface_max_turn, .. } =
+            &mut preset.body;
         // The body takes any greater angle, and does the same with it.
-        body.floor_max_angle = body.floor_max_angle.min(PI);
-        body.floor_slide_angle = body.floor_slide_angle.min(PI);
-        body.surface_max_turn = body.surface_max_turn.min(PI);
-        let (body, profile) = (Object(body), Object(self.profile));
-        json::write(&Document { format: FORMAT.into(), version: VERSION, body, profile })
+        for angle in [floor_max_angle, floor_slide_angle, surface_max_turn] {
+            *angle = angle.clamp(f32::NEG_INFINITY, PI);
+        }
+        let Self { body, profile } = preset.checked()?;
+        let (body, profile) = (Object(body), Object(profile));
+        Ok(json::write(&Document { format: FORMAT.into(), version: VERSION, body, profile }))
     }
 
     /// Takes UTF-8, or UTF-16 with its mark. A key that is left out has its default, so that a
     /// file means the same whatever was loaded before it.
     pub fn from_json(text: &[u8]) -> Result<Self, String> {
-        let Document { body: Object(body), profile: Object(mut profile), .. } =
+        check_size(text, MAX_BYTES)?;
+        let Document { body: Object(body), profile: Object(profile), .. } =
             json::read(text, FORMAT, VERSION)?;
-        body.check()?;
-        match profile.repair().first() {
+        Self { body, profile }.checked()
+    }
+
+    fn checked(mut self) -> Result<Self, String> {
+        self.body.check()?;
+        match self.profile.repair().first() {
             Some(fault) => Err(format!("profile.{}", fault.trim_end_matches('.'))),
-            None => Ok(Self { body, profile }),
+            None => Ok(self),
         }
     }
 }

@@ -22,18 +22,23 @@ pub struct State {
 }
 
 impl State {
-    /// Sorts what was read, and names the first key whose value no tick could have left. Whether
-    /// the names are those of a body's abilities is for that body to say.
-    pub(super) fn checked(mut self) -> Result<Self, String> {
+    /// Names the first key whose value a tick cannot start from. Whether the names are those of a
+    /// body's abilities is for that body to say.
+    pub(super) fn check(&self) -> Result<(), String> {
         check_motion(&self.motion)?;
-        let saved = &mut self.abilities;
-        if let Some(grip) = saved.standard.grip {
+        if let Some(grip) = self.abilities.standard.grip {
             vector("abilities.grip.anchor", grip.anchor)?;
         }
-        for (name, bytes) in &saved.memories {
+        self.abilities.memories.iter().try_for_each(|(name, bytes)| {
             memory::check(bytes)
-                .map_err(|fault| format!("abilities.memories.{:.64}: {fault}", name.0))?;
-        }
+                .map_err(|fault| format!("abilities.memories.{:.64}: {fault}", name.0))
+        })
+    }
+
+    /// Checks and sorts what was read.
+    pub(super) fn checked(mut self) -> Result<Self, String> {
+        self.check()?;
+        let saved = &mut self.abilities;
         let Saved { active, suspended, forced, latched, labels, held, pressed, .. } = saved;
         for names in [active, suspended, forced, latched, labels, held, pressed] {
             names.sort_unstable();

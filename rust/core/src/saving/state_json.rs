@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::json::{self, Object};
 use super::memory::Value;
 use super::state::UNIT_SLACK;
-use super::{State, version_1};
+use super::{MAX_SNAPSHOT_JSON_BYTES, State, check_size, check_written_size, version_1};
 use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved};
 use crate::frames::{Frames, Jitter, Status, TrackedFrame};
 use crate::math::Pose;
@@ -146,13 +146,18 @@ fn not_null<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
 }
 
 impl State {
-    pub fn to_json(&self) -> String {
-        json::write(&Document::of(&self.motion, &self.abilities))
+    /// Gives the reason in place of text that `from_json` would refuse.
+    pub fn to_json(&self) -> Result<String, String> {
+        self.check()?;
+        let text = json::write(&Document::of(&self.motion, &self.abilities));
+        check_written_size(text.as_bytes(), MAX_SNAPSHOT_JSON_BYTES)?;
+        Ok(text)
     }
 
     /// Takes UTF-8, or UTF-16 with its mark. A key that is left out is as for a body at rest in the
     /// air, except `position`: a file without that is more likely the wrong file.
     pub fn from_json(text: &[u8]) -> Result<Self, String> {
+        check_size(text, MAX_SNAPSHOT_JSON_BYTES)?;
         let document: Document = json::read(text, FORMAT, VERSION)?;
         Self { motion: document.motion()?, abilities: document.abilities.0.saved() }.checked()
     }

@@ -1,5 +1,7 @@
 //! Round trips, the saved files of each version, and what strangers may send.
 
+mod writers;
+
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 
@@ -231,7 +233,7 @@ fn version_2_is_read_and_written_as_it_was_released() {
     assert_eq!(framed(sample()).to_bytes(), BYTES_V2);
     assert_eq!(series_bytes(), SERIES_V2);
     assert_eq!(State::from_json(JSON_V2.as_bytes()), Ok(framed(sample())));
-    assert_eq!(framed(sample()).to_json(), JSON_V2.replace('\r', ""));
+    assert_eq!(framed(sample()).to_json().unwrap(), JSON_V2.replace('\r', ""));
 }
 
 #[test]
@@ -277,7 +279,10 @@ fn both_forms_keep_every_bit() {
         let bytes = state.to_bytes();
         assert_eq!(State::from_bytes(&bytes).as_ref(), Ok(&state));
         assert_eq!(State::from_bytes(&bytes).unwrap().to_bytes(), bytes);
-        assert_eq!(State::from_json(state.to_json().as_bytes()).unwrap().to_bytes(), bytes);
+        assert_eq!(
+            State::from_json(state.to_json().unwrap().as_bytes()).unwrap().to_bytes(),
+            bytes
+        );
     }
 }
 
@@ -326,13 +331,13 @@ fn fuzzed_input_is_refused_or_is_a_state_that_survives_saving() {
         assert_eq!(State::from_bytes(&state.to_bytes()).as_ref(), Ok(&state));
         let _ = Abilities::default().restore(&state.abilities);
         if round % 7 == 0 {
-            assert_eq!(State::from_json(state.to_json().as_bytes()).as_ref(), Ok(&state));
+            assert_eq!(State::from_json(state.to_json().unwrap().as_bytes()).as_ref(), Ok(&state));
         }
     }
     assert!(passed > 1000, "only {passed} mutants got past the first checks");
     for _ in 0..5000 {
         if let Ok(preset) = Preset::from_json(&mutate(&mut rng, SETTINGS_V1.as_bytes())) {
-            assert_eq!(Preset::from_json(preset.to_json().as_bytes()), Ok(preset));
+            assert_eq!(Preset::from_json(preset.to_json().unwrap().as_bytes()), Ok(preset));
         }
     }
 }
@@ -361,6 +366,7 @@ fn later_versions_and_great_sizes_are_refused() {
     assert!(fault(State::from_json(br#"{"new": 1, "version": 3}"#)).contains("update the addon"));
     assert!(fault(State::from_bytes(&vec![0; MAX_BYTES + 1])).contains("1 MiB"));
     assert!(fault(Preset::from_json(&vec![b' '; MAX_BYTES + 1])).contains("1 MiB"));
+    assert!(fault(State::from_json(&vec![b' '; 32 * MAX_BYTES + 1])).contains("32 MiB"));
     assert!(fault(Preset::from_json(&[b'['; 33])).contains("32 levels"));
 }
 
@@ -377,7 +383,7 @@ fn a_memory_with_an_object_or_no_end_is_refused() {
     assert!(memory::check(&holding(nested(33))).unwrap_err().contains("32 levels"));
     let mut state = sample();
     state.abilities.memories[0].1 = holding(nested(32));
-    assert_eq!(State::from_json(state.to_json().as_bytes()), Ok(state));
+    assert_eq!(State::from_json(state.to_json().unwrap().as_bytes()), Ok(state));
 }
 
 #[test]

@@ -200,8 +200,9 @@ impl AbilityInstance {
         if !is_plain(&memory) {
             self.error_once(
                 "memory",
-                "its memory holds an object, a RID or a callable, or is nested too deep, and is \
-                 left out of snapshots. Keep such things in the context's local.",
+                "its memory holds an object, a RID or a callable, or is nested too deep, or has \
+                 over 262,144 values, and is left out of snapshots. Keep such things in the \
+                 context's local.",
             );
             return None;
         }

@@ -9,7 +9,7 @@ mod writer;
 
 use self::reader::Reader;
 use self::writer::Writer;
-use super::{State, check_size, check_version};
+use super::{MAX_BYTES, State, check_size, check_version, check_written_size};
 use crate::motion::Motion;
 
 const VERSION: u8 = 2;
@@ -37,8 +37,16 @@ impl State {
         seal(to.bytes)
     }
 
+    /// As `to_bytes`, but gives the reason in place of bytes that `from_bytes` would refuse.
+    pub fn to_checked_bytes(&self) -> Result<Vec<u8>, String> {
+        self.check()?;
+        let bytes = self.to_bytes();
+        check_written_size(&bytes, MAX_BYTES)?;
+        Ok(bytes)
+    }
+
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        check_size(bytes)?;
+        check_size(bytes, MAX_BYTES)?;
         let (content, checksum) = bytes
             .split_last_chunk::<CHECKSUM_BYTES>()
             .ok_or("it is empty or cut short; pass on all of a movement_snapshot")?;

@@ -2,7 +2,7 @@
 
 use godot::global::Error;
 use godot::prelude::*;
-use gravity_core::saving::{MAX_BYTES, Preset, State};
+use gravity_core::saving::{Preset, State};
 
 use crate::body::GravityCharacterBody3D;
 use crate::body::sync::preset;
@@ -11,10 +11,11 @@ use crate::{log_once, rollback};
 #[godot_api(secondary)]
 impl GravityCharacterBody3D {
     /// The settings of the body and of its profile, as JSON that `settings_from_json()` reads.
-    /// Collision layers, `process_callback` and your own abilities are not in it.
+    /// Collision layers, `process_callback` and your own abilities are not in it. If a setting is
+    /// out of its range, it logs which, and returns an empty String.
     #[func(gd_self)]
     fn settings_to_json(this: Gd<Self>) -> GString {
-        GString::from(&preset::read(&this).to_json())
+        written(&this, "settings_to_json()", preset::read(&this).to_json())
     }
 
     /// Loads settings from JSON: a String, or a file's bytes from `FileAccess.get_file_as_bytes()`,
@@ -28,10 +29,11 @@ impl GravityCharacterBody3D {
         report(&this, "settings_from_json()", outcome)
     }
 
-    /// `movement_snapshot` as JSON, with nothing lost.
+    /// `movement_snapshot` as JSON, with nothing lost. If the text would not load again, it logs
+    /// why, and returns an empty String.
     #[func]
     fn snapshot_to_json(&self) -> GString {
-        GString::from(&self.state().to_json())
+        written(&self.to_gd(), "snapshot_to_json()", self.state().to_json())
     }
 
     /// Restores a snapshot from JSON: a String, or a file's bytes in UTF-8 or in UTF-16 with a byte
@@ -82,12 +84,15 @@ impl GravityCharacterBody3D {
 }
 
 impl GravityCharacterBody3D {
+    /// It is read on every tick of a rollback, so a fault is logged once, until it has been mended.
     pub(super) fn snapshot(&self) -> PackedByteArray {
-        let bytes = self.state().to_bytes();
-        if bytes.len() > MAX_BYTES {
-            self.log.error("snapshot size", "Its snapshot is over 1 MiB, and cannot be restored. Keep less in its abilities' memory.");
+        const TOPIC: &str = "writing movement_snapshot";
+        let bytes = self.state().to_checked_bytes();
+        match &bytes {
+            Ok(_) => self.log.forget(TOPIC),
+            Err(fault) => self.log.error(TOPIC, &unwritten("movement_snapshot", fault)),
         }
-        bytes.into()
+        bytes.unwrap_or_default().into()
     }
 }
 
@@ -100,6 +105,19 @@ fn encoded(text: &Variant) -> Result<PackedByteArray, String> {
             Err(format!("it is of type {given}; give it a String or a PackedByteArray"))
         }
     }
+}
+
+fn unwritten(writer: &str, fault: &str) -> String {
+    format!("{writer} is empty, since what it would hold could not be loaded: {fault}.")
+}
+
+fn written(
+    body: &Gd<GravityCharacterBody3D>,
+    method: &str,
+    text: Result<String, String>,
+) -> GString {
+    let log = |fault: &String| log_once::error(&body.clone().upcast(), &unwritten(method, fault));
+    GString::from(&text.inspect_err(log).unwrap_or_default())
 }
 
 fn refusal(taker: &str, fault: &str) -> String {
