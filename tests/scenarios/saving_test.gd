@@ -62,6 +62,38 @@ func test_memory_keeps_values_of_every_plain_type() -> void:
 	equal("memory", hoard.seen, hoard.kept)
 
 
+func sweep_a_save_loads_without_an_ability_that_was_dropped() -> Array:
+	return ["JSON", "bytes"]
+
+
+func test_a_save_loads_without_an_ability_that_was_dropped(form: String) -> void:
+	expect_message('which the body does not have: "crouching", "hoard"')
+	var hoard := Hoard.new()
+	configure(hoard, {kept = {coins = 3}, reported_state = &"hoarding", suspends = ["running"]})
+	ground()
+	var old: Variant = stand(Vector3.RIGHT * 7.0)
+	await tick(5)
+	old.set_ability_action(&"crouch", true)
+	old.add_ability(hoard)
+	await tick(5)
+	equal("as saved", old.movement_state, &"hoarding")
+	var text: String = old.snapshot_to_json()
+	var bytes: PackedByteArray = old.movement_snapshot
+	var place: Vector3 = pos()
+	old.free()
+	body = stand()
+	body.remove_ability(&"crouching")
+	if form == "JSON":
+		equal("result", body.snapshot_from_json(text), OK)
+	else:
+		equal("results", [1, 2].map(func(_i): return body.snapshot_from_bytes(bytes)), [OK, OK])
+	near("place", pos(), place, 0.001)
+	drive(Vector3.RIGHT)
+	await seconds(0.5)
+	near("speed", vel().x, 5.0, 0.01)
+	equal("state", body.movement_state, &"running")
+
+
 func test_every_setting_survives_json() -> void:
 	var profile := GravityMovementProfile.new()
 	spawn(Vector3.ZERO, Vector3.UP, {movement_profile = profile, process_callback = 1})
@@ -177,7 +209,7 @@ func test_bad_json_is_named_and_changes_nothing() -> void:
 		expect_message(settings[text])
 		equal(settings[text], body.settings_from_json(text), ERR_INVALID_DATA)
 	var snapshots := {
-		'{"position": [1, 2, 3], "abilities": {"active": ["fly"]}}': 'no ability "fly"',
+		'{"position": [1, 2, 3], "abilities": {"forced": ["dead"]}}': "forced is not active",
 		'{"position": [1, 2, 3], "target_up": [0, 0, 0]}': "target_up: [0, 0, 0] is not",
 		'{"position": [1, 2]}': "position, line 1",
 		before[0]: "this call reads",

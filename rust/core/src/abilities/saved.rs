@@ -1,6 +1,7 @@
 //! The state of a body's abilities as plain data, by name, so that it is good in another process.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -94,21 +95,23 @@ impl Abilities {
         sorted(chosen.map(|(bit, text)| name_at(bit, &STANDARD_ACTIONS, || text)))
     }
 
+    /// Returns the abilities and actions that `saved` names and the body lacks, which are left out.
     /// Changes nothing if it returns an error, which names the key at fault.
-    pub fn restore(&mut self, saved: &Saved) -> Result<(), String> {
-        let mut loader = StateLoader { rules: &self.rules, script_labels: Vec::new(), fault: None };
+    pub fn restore(&mut self, saved: &Saved) -> Result<BTreeSet<Name>, String> {
+        let mut loader = StateLoader::new(&self.rules);
         let state = loader.state(saved);
-        if let Some(fault) = loader.fault {
+        let StateLoader { script_labels, lacking, fault, .. } = loader;
+        if let Some(fault) = fault {
             return Err(fault);
         }
-        (self.script_labels, self.state) = (loader.script_labels, state);
+        (self.script_labels, self.state) = (script_labels, state);
         self.changed();
-        Ok(())
+        Ok(lacking)
     }
 
     /// Goes on under other rules, and forgets what they do not name.
     pub fn set_rules(&mut self, rules: Arc<Rules>) {
-        let mut loader = StateLoader { rules: &rules, script_labels: Vec::new(), fault: None };
+        let mut loader = StateLoader::new(&rules);
         let mut state = loader.state(&self.save());
         for rule in &rules.list {
             if state.running().has(rule.name) {
@@ -126,24 +129,24 @@ impl Abilities {
 struct StateLoader<'a> {
     rules: &'a Rules,
     script_labels: Vec<String>,
+    /// The abilities and actions that the rules do not have.
+    lacking: BTreeSet<Name>,
     fault: Option<String>,
 }
 
-impl StateLoader<'_> {
+impl<'a> StateLoader<'a> {
+    fn new(rules: &'a Rules) -> Self {
+        Self { rules, script_labels: Vec::new(), lacking: BTreeSet::new(), fault: None }
+    }
+
     fn state(&mut self, saved: &Saved) -> State {
         let mut state = State::new();
-        state.active = self.abilities("active", &saved.active);
-        state.suspended = self.abilities("suspended", &saved.suspended);
-        state.forced = self.abilities("forced", &saved.forced);
-        state.latched = self.abilities("latched", &saved.latched);
+        state.active = self.abilities(&saved.active);
+        state.suspended = self.abilities(&saved.suspended);
+        state.forced = self.abilities(&saved.forced);
+        state.latched = self.abilities(&saved.latched);
         if (state.suspended | state.forced) - state.active != Mask::EMPTY {
             self.refuse("suspended", "an ability that is suspended or forced is not active".into());
-        }
-        let rivals =
-            |rule: &super::Rule| state.active.has(rule.name) && rule.rivals.meets(state.active);
-        if let Some(rule) = self.rules.list.iter().find(|rule| rivals(rule)) {
-            let group = &rule.definition.exclusive_group;
-            self.refuse("active", format!("two abilities of the group \"{group}\" are active"));
         }
         state.labels = saved.labels.iter().filter_map(|name| self.label("labels", name)).collect();
         for (name, left) in &saved.timers_usec {
@@ -155,51 +158,65 @@ impl StateLoader<'_> {
                 None => {}
             }
         }
-        state.held = self.actions("held", &saved.held);
-        state.pressed = self.actions("pressed", &saved.pressed);
+        state.held = self.actions(&saved.held);
+        state.pressed = self.actions(&saved.pressed);
         // Stopped, started, suspended and stopped again is the most that one ability can have pending.
         if saved.pending.len() > 6 * Mask::CAPACITY {
             self.refuse("pending", "there are too many changes".into());
         }
         for (change, name) in &saved.pending {
-            state.pending.extend(self.ability("pending", name).map(|label| (*change, label)));
+            state.pending.extend(self.ability(name).map(|label| (*change, label)));
         }
         state.memory = saved.standard;
         if state.memory.grip.is_some_and(|grip| !grip.anchor.length_squared().is_finite()) {
             self.refuse("anchor", "it is not a finite position".into());
         }
+        if !(state.active.has(Label::CLIMBING) || state.active.has(Label::SITTING)) {
+            state.memory.grip = None;
+        }
+        self.stop_rivals(&mut state);
+        // The ability that reported it may have gone, and the next tick works the state out anyway.
         let is_state = |label: &Label| {
             label.index() <= Label::DEAD.index()
                 || [Label::IDLE, Label::FLOATING].contains(label)
                 || self.rules.reporters.has(*label)
         };
-        match self.rules.find(&saved.reported.0).filter(is_state) {
-            Some(label) => state.reported = label,
-            None => self.refuse("reported", format!("\"{:.64}\" is not a state", saved.reported.0)),
-        }
+        state.reported = self.rules.find(&saved.reported.0).filter(is_state).unwrap_or(Label::IDLE);
         state
+    }
+
+    /// Two abilities that ran together may since have been put in one exclusive group. The one that
+    /// is tried first keeps the group.
+    fn stop_rivals(&self, state: &mut State) {
+        let mut kept = Mask::EMPTY;
+        for rule in &self.rules.list {
+            if rule.rivals.meets(kept) {
+                state.stop(rule);
+            }
+            kept.put(rule.name, state.active.has(rule.name));
+        }
     }
 
     fn refuse(&mut self, key: &str, problem: String) {
         self.fault.get_or_insert_with(|| format!("{key}: {problem}"));
     }
 
-    fn ability(&mut self, key: &str, name: &Name) -> Option<Label> {
+    fn ability(&mut self, name: &Name) -> Option<Label> {
         let found = self.rules.named(&name.0).map(|rule| rule.name);
         if found.is_none() {
-            self.refuse(key, format!("the body has no ability \"{:.64}\"", name.0));
+            self.lacking.insert(name.clone());
         }
         found
     }
 
-    fn abilities(&mut self, key: &str, names: &[Name]) -> Mask {
-        names.iter().filter_map(|name| self.ability(key, name)).collect()
+    fn abilities(&mut self, names: &[Name]) -> Mask {
+        names.iter().filter_map(|name| self.ability(name)).collect()
     }
 
-    fn actions(&mut self, key: &str, names: &[Name]) -> Actions {
+    fn actions(&mut self, names: &[Name]) -> Actions {
         names.iter().fold(0, |set, name| {
             set | self.rules.action(&name.0).unwrap_or_else(|| {
-                self.refuse(key, format!("the body has no action \"{:.64}\"", name.0));
+                self.lacking.insert(name.clone());
                 0
             })
         })

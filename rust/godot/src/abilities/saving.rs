@@ -1,5 +1,6 @@
 //! The abilities' share of a snapshot.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use gravity_core::abilities::{Name, Saved};
@@ -22,25 +23,28 @@ impl AbilitySet {
         saved
     }
 
+    /// Returns the abilities and actions that `saved` names and the body lacks, which are left out.
     /// Sends no signal, and changes nothing if it returns an error. The shape is the caller's to fit
     /// to `height_share`.
-    pub fn restore(&mut self, saved: &Saved) -> Result<(), String> {
+    pub fn restore(&mut self, saved: &Saved) -> Result<BTreeSet<Name>, String> {
         self.refresh();
         let mut memories = vec![None; self.roster.instances.len()];
-        for (Name(name), bytes) in &saved.memories {
-            let index = self.roster.instances.iter().position(|instance| instance.name == *name);
-            let index =
-                index.ok_or_else(|| format!("memories: the body has no ability \"{name:.64}\""))?;
-            let memory = instance::decode_memory(bytes)
-                .ok_or_else(|| format!("memories: that of \"{name}\" is not a plain dictionary"))?;
-            memories[index] = Some(memory);
+        let mut ownerless = Vec::new();
+        for (name, bytes) in &saved.memories {
+            let Some(index) = self.roster.instances.iter().position(|it| it.name == name.0) else {
+                ownerless.push(name.clone());
+                continue;
+            };
+            let fault = || format!("memories: that of \"{}\" is not a plain dictionary", name.0);
+            memories[index] = Some(instance::decode_memory(bytes).ok_or_else(fault)?);
         }
-        self.core.restore(saved)?;
+        let mut lacking = self.core.restore(saved)?;
+        lacking.extend(ownerless);
         self.update_claim();
         self.roster.revision += 1;
         for (instance, memory) in self.roster.instances.iter().zip(memories) {
             instance.set_memory(memory);
         }
-        Ok(())
+        Ok(lacking)
     }
 }

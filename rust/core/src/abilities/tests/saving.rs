@@ -108,3 +108,92 @@ fn a_corrupt_state_is_refused_with_no_change_or_gives_a_body_that_ticks() {
     }
     assert!(taken > 500 && refused > 500, "{taken} taken and {refused} refused");
 }
+
+#[test]
+fn a_save_loads_without_the_abilities_that_have_been_dropped() {
+    let busy = Definition {
+        action: "x".into(),
+        input_mode: InputMode::Hold,
+        suspends: words("b"),
+        reported_state: "busy".into(),
+        ..named("a")
+    };
+    let mut old = Fixture::bare(&[busy, named("b")]);
+    old.tick();
+    old.abilities.set_action("x", true);
+    old.tick();
+    assert_eq!((old.runs("b"), old.abilities.movement_state()), (false, "busy"));
+    let mut new = Fixture::bare(&[named("b")]);
+    let lacking = new.abilities.restore(&old.abilities.save()).unwrap();
+    assert_eq!(Vec::from_iter(lacking.iter().map(|name| &*name.0)), ["a", "x"]);
+    new.tick();
+    assert_eq!((new.runs("b"), new.abilities.movement_state()), (true, "idle"));
+}
+
+#[test]
+fn a_save_on_a_seat_holds_no_seat_once_sitting_has_been_dropped() {
+    let mut old = Fixture::standard();
+    old.volumes.seat = Some(Frame { node: NodeId(7), pose: Pose::default() });
+    old.ticks(2);
+    assert_eq!(old.abilities.gripped(), Some(NodeId(7)));
+    let mut new = Fixture::bare(&[]);
+    new.abilities.restore(&old.abilities.save()).unwrap();
+    assert_eq!(new.abilities.gripped(), None);
+}
+
+#[test]
+fn of_two_that_have_since_been_put_in_one_group_the_higher_goes_on() {
+    let mut old = Fixture::bare(&[named("a"), named("b")]);
+    old.tick();
+    let rival =
+        |name, priority| Definition { exclusive_group: "g".into(), priority, ..named(name) };
+    let mut new = Fixture::bare(&[rival("a", 0), rival("b", 1)]);
+    assert!(new.abilities.restore(&old.abilities.save()).unwrap().is_empty());
+    new.tick();
+    assert_eq!((new.runs("a"), new.runs("b")), (false, true));
+    assert_eq!(new.changes, [(Change::Stopped, new.label("a"))]);
+}
+
+/// Up to four abilities, with random inputs and conflicts.
+fn random_rules(rng: &mut fastrand::Rng) -> Arc<Rules> {
+    const NAMES: [&str; 6] = ["a", "b", "c", "d", "running", "crouching"];
+    let modes = [InputMode::Press, InputMode::Hold, InputMode::Toggle, InputMode::Repeat];
+    let some = |rng: &mut fastrand::Rng| words(if rng.bool() { "" } else { NAMES[rng.usize(..6)] });
+    let count = rng.usize(..5);
+    let definitions = NAMES[..count].iter().map(|name| Definition {
+        action: ["", "x", "jump"][rng.usize(..3)].into(),
+        input_mode: modes[rng.usize(..4)],
+        stops: some(rng),
+        suspends: some(rng),
+        exclusive_group: ["", "g", "locomotion"][rng.usize(..3)].into(),
+        priority: rng.i32(-1..2),
+        reported_state: ["", "busy"][rng.usize(..2)].into(),
+        timed_on_stop: vec![("cooldown".into(), 0.1)],
+        ..named(name)
+    });
+    Rules::compile(&Profile::DEFAULT, &definitions.collect::<Vec<_>>())
+}
+
+#[test]
+fn any_save_loads_whole_into_its_own_body_and_loads_into_any_other() {
+    let (mut fixture, mut rng) = (knockable(), fastrand::Rng::with_seed(13));
+    for _ in 0..10_000 {
+        stir(&mut fixture, &mut rng);
+        let label = fixture.abilities.find(["a", "b", "c", "d"][rng.usize(..4)]);
+        match (rng.u8(..12), label) {
+            (0, _) => fixture.abilities.set_rules(random_rules(&mut rng)),
+            (1, _) => _ = fixture.abilities.set_action("x", rng.bool()),
+            (2..=4, Some(label)) => _ = fixture.abilities.start(label),
+            (5, Some(label)) => fixture.abilities.stop(label),
+            _ => fixture.tick(),
+        }
+        let saved = Snapshot { motion: fixture.motion, abilities: fixture.abilities.save() };
+        let loaded = Snapshot::from_bytes(&saved.to_checked_bytes().unwrap()).unwrap().abilities;
+        let mut copy = fixture.clone();
+        assert!(copy.abilities.restore(&loaded).unwrap().is_empty());
+        assert_eq!(copy.abilities.save(), saved.abilities);
+        copy.abilities.set_rules(random_rules(&mut rng));
+        copy.abilities.restore(&loaded).unwrap();
+        copy.tick();
+    }
+}

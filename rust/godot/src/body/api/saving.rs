@@ -1,12 +1,20 @@
 //! The body's methods for rollback, saved games and presets.
 
+use std::collections::BTreeSet;
+
 use godot::global::Error;
 use godot::prelude::*;
+use gravity_core::abilities::Name;
 use gravity_core::saving::{Preset, State};
 
 use crate::body::GravityCharacterBody3D;
 use crate::body::sync::preset;
 use crate::{log_once, rollback};
+
+/// The topic of the warning about what a snapshot names and the body lacks.
+const LACKING: &str = "lacking abilities";
+/// A stranger's snapshot may have thousands of names.
+const MOST_NAMES_SHOWN: usize = 8;
 
 #[godot_api(secondary)]
 impl GravityCharacterBody3D {
@@ -38,11 +46,15 @@ impl GravityCharacterBody3D {
 
     /// Restores a snapshot from JSON: a String, or a file's bytes in UTF-8 or in UTF-16 with a byte
     /// order mark. Bad JSON changes nothing, logs the key or the line, and returns
-    /// `ERR_INVALID_DATA`.
+    /// `ERR_INVALID_DATA`. An ability that the body no longer has is left out, with a warning.
     #[func]
     fn snapshot_from_json(&mut self, text: Variant) -> Error {
         let state = encoded(&text).and_then(|text| State::from_json(text.as_slice()));
-        let outcome = state.and_then(|state| self.restore(&state));
+        let outcome = state.and_then(|state| self.restore(&state)).map(|lacking| {
+            // Each saved game gets its own warning, where a peer's stream of bytes gets only one.
+            self.log.forget(LACKING);
+            self.warn_of_lacking(&lacking);
+        });
         report(&self.to_gd(), "snapshot_from_json()", outcome)
     }
 
@@ -53,8 +65,9 @@ impl GravityCharacterBody3D {
     pub(super) fn snapshot_from_bytes(&mut self, bytes: PackedByteArray) -> Error {
         const TOPIC: &str = "movement_snapshot";
         match State::from_bytes(bytes.as_slice()).and_then(|state| self.restore(&state)) {
-            Ok(()) => {
+            Ok(lacking) => {
                 self.log.forget(TOPIC);
+                self.warn_of_lacking(&lacking);
                 Error::OK
             }
             Err(fault) => {
@@ -93,6 +106,19 @@ impl GravityCharacterBody3D {
             Err(fault) => self.log.error(TOPIC, &unwritten("movement_snapshot", fault)),
         }
         bytes.unwrap_or_default().into()
+    }
+
+    fn warn_of_lacking(&self, lacking: &BTreeSet<Name>) {
+        if lacking.is_empty() {
+            return;
+        }
+        let names = lacking.iter().take(MOST_NAMES_SHOWN).map(|it| format!("\"{:.64}\"", it.0));
+        let message = format!(
+            "A snapshot was loaded without these abilities and actions, which the body does not \
+             have: {}. If it should have them, add the abilities before loading.",
+            names.collect::<Vec<_>>().join(", ")
+        );
+        self.log.warn(LACKING, &message);
     }
 }
 

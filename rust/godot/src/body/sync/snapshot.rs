@@ -1,6 +1,9 @@
 //! Saves and restores the body's state.
 
+use std::collections::BTreeSet;
+
 use godot::prelude::*;
+use gravity_core::abilities::Name;
 use gravity_core::saving::State;
 
 use super::node::Restored;
@@ -22,15 +25,19 @@ impl Body {
         }
     }
 
+    /// Returns the abilities and actions that `state` names and the body lacks, which are left out.
     /// Sends no signal, and changes nothing if it returns an error.
-    pub(in crate::body) fn restore(&mut self, state: &State) -> Result<(), String> {
+    pub(in crate::body) fn restore(&mut self, state: &State) -> Result<BTreeSet<Name>, String> {
         if self.life.is_ticking() {
             return Err("the body is inside its own tick; restore it between ticks".into());
         }
         if self.life.is_in_world() && !godot::init::is_main_thread() {
             return Err("the call came from another thread; use set_deferred()".into());
         }
-        self.abilities.restore(&state.abilities).map_err(|fault| format!("abilities.{fault}"))?;
+        let lacking = self
+            .abilities
+            .restore(&state.abilities)
+            .map_err(|fault| format!("abilities.{fault}"))?;
         *self.motion = state.motion;
         self.last_move.forget();
         self.take_parent_move();
@@ -48,7 +55,7 @@ impl Body {
         self.sync.restored = Some(Box::new(Restored::of(&self.node())));
         self.sync.replication.note_restored();
         self.find_zones();
-        Ok(())
+        Ok(lacking)
     }
 
     /// Does what a restore has left for the next tick.
