@@ -91,11 +91,11 @@ func test_a_bystander_s_place_in_the_tree_changes_nothing() -> void:
 	near("end", ends[0], ends[1], 0.001)
 
 
-func sweep_a_freed_node_is_taken_as_null() -> Array:
+func sweep_a_freed_node_is_ignored() -> Array:
 	return combine(["except", "register", "unregister", "sync"], [true, false])
 
 
-func test_a_freed_node_is_taken_as_null(method: String, memory_reused: bool) -> void:
+func test_a_freed_node_is_ignored(method: String, memory_reused: bool) -> void:
 	expect_message("freed")
 	ground()
 	var walker: GravityCharacterBody3D = stand()

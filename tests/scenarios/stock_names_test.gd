@@ -80,11 +80,11 @@ func test_the_mover_has_the_stock_signatures() -> void:
 		var parts: Array = listed[0].args + [listed[0]["return"]]
 		return parts.map(func(it): return [it.name, it.type, it.class_name])
 	for method: String in QUERIES + OTHERS:
-		equal(
-			method,
-			signature.call(&"GravityMover3D", method),
-			signature.call(&"CharacterBody3D", method)
-		)
+		var stock: Array = signature.call(&"CharacterBody3D", method)
+		# A node is taken as a Variant, since only that shows whether it has been freed.
+		if method == "add_collision_exception_with":
+			stock[0] = ["body", TYPE_NIL, &""]
+		equal(method, signature.call(&"GravityMover3D", method), stock)
 
 
 func test_the_body_answers_as_its_mover_where_it_may() -> void:

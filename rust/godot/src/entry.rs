@@ -1,17 +1,15 @@
 //! The library's entry point, and all of its `unsafe` code.
 //!
-//! gdext registers every `#[func]` as it stands, and two things have to be otherwise. So Godot calls
-//! us first, and we hand gdext a `register_method` of our own in place of the engine's:
-//!
-//! - Godot 4.8 refuses a method that shadows an inherited one, so the body's 21 are left out there.
-//! - A typed GDScript call passes a freed node as a dangling pointer. It is replaced with null.
+//! gdext registers every `#[func]` as it stands, but Godot 4.8 refuses a method that shadows an
+//! inherited one. So Godot calls us first, and we hand gdext a `register_method` of our own in place
+//! of the engine's, which leaves the body's 21 such methods out there.
 //!
 //! One call goes the other way, past gdext to the engine: see `EnumGetter`.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicPtr, AtomicU64};
 
 use godot::classes::{CharacterBody3D, Os};
 use godot::init::GdextBuild;
@@ -87,19 +85,9 @@ unsafe extern "C" fn register_method(
     // SAFETY: gdext passes pointers that are valid for this call, and `StringName` is a transparent
     // wrapper of the engine's own.
     unsafe {
-        let mut method = *method;
+        let method = *method;
         if is_left_out(&*class.cast(), &*method.name.cast()) {
             return;
-        }
-        let parameters =
-            (0..method.argument_count as usize).map(|index| &*method.arguments_info.add(index));
-        let objects: Vec<_> =
-            parameters.map(|it| it.type_ == sys::GDEXTENSION_VARIANT_TYPE_OBJECT).collect();
-        if objects.contains(&true) {
-            // gdext has no use for this pointer. The few that there are last as long as the library.
-            let checked = CheckedCall { call: method.ptrcall_func, objects };
-            method.method_userdata = Box::into_raw(Box::new(checked)).cast();
-            method.ptrcall_func = Some(call_with_live_objects);
         }
         if let Some(register) = ENGINE_REGISTER_METHOD.get() {
             register(library, class, &method);
@@ -111,57 +99,6 @@ fn is_left_out(class: &StringName, method: &StringName) -> bool {
     *class == "GravityCharacterBody3D"
         && (GdextBuild::since_api("4.8") || Os::singleton().get_environment(STOCK_NAMES) == "0")
         && body::SHADOWING_METHODS.iter().any(|name| *method == *name)
-}
-
-struct CheckedCall {
-    call: sys::GDExtensionClassMethodPtrCall,
-    /// For each parameter, whether it is an object.
-    objects: Vec<bool>,
-}
-
-unsafe extern "C" fn call_with_live_objects(
-    userdata: *mut c_void,
-    instance: sys::GDExtensionClassInstancePtr,
-    arguments: *const sys::GDExtensionConstTypePtr,
-    result: sys::GDExtensionTypePtr,
-) {
-    // SAFETY: `userdata` is from `register_method`. Godot passes a pointer for each parameter, and
-    // that of an object is null or points to the object's pointer.
-    unsafe {
-        let CheckedCall { call, objects } = &*userdata.cast();
-        let null: sys::GDExtensionObjectPtr = std::ptr::null_mut();
-        let mut arguments = std::slice::from_raw_parts(arguments, objects.len()).to_vec();
-        for (argument, _) in
-            arguments.iter_mut().zip(objects).filter(|(it, is_object)| **is_object && !it.is_null())
-        {
-            let object = *argument.cast::<sys::GDExtensionObjectPtr>();
-            if !object.is_null() && !is_alive(object) {
-                *argument = (&raw const null).cast();
-            }
-        }
-        if let Some(call) = call {
-            call(std::ptr::null_mut(), instance, arguments.as_ptr(), result);
-        }
-    }
-}
-
-/// The engine has no test of a bare pointer, so this reads the object's id through it, as gdext and
-/// Godot's own methods would, and looks that id up. A freed object's leads elsewhere or nowhere.
-unsafe fn is_alive(object: sys::GDExtensionObjectPtr) -> bool {
-    // SAFETY: the memory is that of an object, or was until it was freed.
-    unsafe {
-        let id = sys::interface_fn!(object_get_instance_id)(object);
-        was_given_out(id) && sys::interface_fn!(object_get_instance_from_id)(id) == object
-    }
-}
-
-/// The engine logs an error when asked for an id beyond its newest. Ids rise, but for a flag on top.
-fn was_given_out(id: u64) -> bool {
-    static NEWEST: AtomicU64 = AtomicU64::new(0);
-    if id << 1 > NEWEST.load(Relaxed) {
-        NEWEST.store((RefCounted::new_gd().instance_id().to_i64() as u64) << 1, Relaxed);
-    }
-    id << 1 <= NEWEST.load(Relaxed)
 }
 
 /// A getter of one of `CharacterBody3D`'s enums. A script may set those to any number, on which

@@ -1,6 +1,7 @@
 //! The Godot classes of Gravity Controller. They declare names and hand the work to the core.
 
 mod abilities;
+mod argument;
 mod body;
 mod coerced;
 mod convert;
@@ -18,4 +19,5 @@ mod space;
 mod stored;
 mod tracked;
 mod volumes;
+mod weak;
 mod zones;

@@ -5,7 +5,6 @@ mod camera;
 mod input;
 mod pivot;
 mod subject;
-mod weak;
 
 use godot::classes::Engine;
 use godot::init::is_main_thread;

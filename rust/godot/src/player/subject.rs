@@ -6,9 +6,9 @@ use godot::prelude::*;
 use gravity_core::camera::{StepEase, TargetSample, Trail, TrailPoint};
 use gravity_core::math::{Pose, direction};
 
-use super::weak::Connection;
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToCore;
+use crate::weak::Connection;
 
 pub struct TrackedTarget {
     id: InstanceId,

@@ -3,6 +3,7 @@
 use godot::prelude::*;
 
 use super::GravityContact3D;
+use crate::argument;
 use crate::body::tick::{self, Caller, Tick};
 use crate::body::{GravityCharacterBody3D, queries, teleport};
 use crate::convert::ToEngine;
@@ -113,16 +114,16 @@ impl GravityCharacterBody3D {
 
     /// Makes `zone` act on the body wherever the body is, until `unregister_zone()`.
     #[func]
-    fn register_zone(&mut self, zone: Option<Gd<GravityZone3D>>) {
-        if let Some(zone) = self.live_zone("register_zone()", zone) {
+    fn register_zone(&mut self, zone: Variant) {
+        if let Some(zone) = self.live_zone("register_zone()", &zone) {
             self.zones.register(&zone);
         }
     }
 
     /// Undoes `register_zone()`. The zone still acts while the body is inside its shapes.
     #[func]
-    fn unregister_zone(&mut self, zone: Option<Gd<GravityZone3D>>) {
-        if let Some(zone) = self.live_zone("unregister_zone()", zone) {
+    fn unregister_zone(&mut self, zone: Variant) {
+        if let Some(zone) = self.live_zone("unregister_zone()", &zone) {
             self.zones.unregister(&zone);
         }
     }
@@ -141,17 +142,7 @@ impl GravityCharacterBody3D {
 }
 
 impl GravityCharacterBody3D {
-    fn live_zone(
-        &self,
-        method: &str,
-        zone: Option<Gd<GravityZone3D>>,
-    ) -> Option<Gd<GravityZone3D>> {
-        if zone.is_none() {
-            self.log.error(
-                method,
-                &format!("{method} was given null or a freed zone, which is ignored. Give it a GravityZone3D."),
-            );
-        }
-        zone
+    fn live_zone(&self, method: &str, zone: &Variant) -> Option<Gd<GravityZone3D>> {
+        argument::node(method, zone).inspect_err(|message| self.log.error(method, message)).ok()
     }
 }

@@ -153,7 +153,7 @@ impl GravityMover3D {
 
     /// Makes the character pass through `body`.
     #[func]
-    fn add_collision_exception_with(&self, body: Option<Gd<Node>>) {
+    fn add_collision_exception_with(&self, body: Variant) {
         self.with_body(|mut own| own.bind_mut().add_collision_exception_with(body));
     }
 }

@@ -9,7 +9,7 @@ use gravity_core::saving::{Preset, State};
 
 use crate::body::GravityCharacterBody3D;
 use crate::body::sync::preset;
-use crate::{log_once, rollback};
+use crate::{argument, log_once, rollback};
 
 /// The topic of the warning about what a snapshot names and the body lacks.
 const LACKING: &str = "lacking abilities";
@@ -81,17 +81,14 @@ impl GravityCharacterBody3D {
     /// or zone to queries only after the next physics step, so call this each time that you place
     /// one for a tick, fresh or replayed. It turns off an AnimatableBody3D's `sync_to_physics`.
     #[func]
-    fn rollback_sync_node(node: Option<Gd<Node>>) {
-        match node {
-            Some(_) if !godot::init::is_main_thread() => godot_error!(
-                "GravityCharacterBody3D.rollback_sync_node() was called from another thread, which \
-                 is ignored. Call it on the main thread."
+    fn rollback_sync_node(node: Variant) {
+        const METHOD: &str = "GravityCharacterBody3D.rollback_sync_node()";
+        match argument::node(METHOD, &node) {
+            Ok(_) if !godot::init::is_main_thread() => godot_error!(
+                "{METHOD} was called from another thread, which is ignored. Call it on the main thread."
             ),
-            Some(node) => rollback::sync_node(node),
-            None => godot_error!(
-                "GravityCharacterBody3D.rollback_sync_node() was given null or a freed node. \
-                 Give it the node that moved."
-            ),
+            Ok(node) => rollback::sync_node(node),
+            Err(message) => godot_error!("{message}"),
         }
     }
 }

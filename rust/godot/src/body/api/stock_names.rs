@@ -198,8 +198,8 @@ impl GravityCharacterBody3D {
 
     /// As `gravity_mover.add_collision_exception_with()`, which also works from C# and from Godot 4.8 on.
     #[func]
-    pub(super) fn add_collision_exception_with(&mut self, body: Option<Gd<Node>>) {
-        match body.and_then(|body| body.try_cast::<PhysicsBody3D>().ok()) {
+    pub(super) fn add_collision_exception_with(&mut self, body: Variant) {
+        match body.try_to::<Gd<PhysicsBody3D>>().ok() {
             Some(body) => {
                 self.base_mut().add_collision_exception_with(&body);
                 self.physics.note_exception(&body);

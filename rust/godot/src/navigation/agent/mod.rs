@@ -17,9 +17,11 @@ use self::path::{Anchor, Path};
 use self::queue::Lane;
 use self::walker::Walker;
 use super::{in_editor, listener};
+use crate::argument;
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToCore;
 use crate::log_once::LogOnce;
+use crate::weak::WeakGd;
 
 /// Ahead of scripts, as a player's input is, and before any ship has moved.
 const BEFORE_SCRIPTS: i32 = -100;
@@ -36,13 +38,11 @@ pub struct GravityNavigationAgent3D {
     /// The node to chase. The body stops within `target_desired_distance` of it, and sets off again
     /// when it moves away. Clearing it stops the body.
     #[export]
-    #[var(get, set)]
-    target: PhantomVar<Option<Gd<Node3D>>>,
+    #[var(set)]
+    target: WeakGd<Node3D>,
 
     /// Its parent, while it has one that is a body.
     body: Option<Gd<GravityCharacterBody3D>>,
-    /// It may have been freed.
-    chased: Option<Gd<Node3D>>,
     path: Option<Path>,
     ridden: Option<Anchor>,
     walker: Walker,
@@ -83,9 +83,8 @@ impl INavigationAgent3D for GravityNavigationAgent3D {
             listen(node, &walker);
         }
         Self {
-            target: PhantomVar::default(),
+            target: WeakGd::default(),
             body: None,
-            chased: None,
             path: None,
             ridden: None,
             walker,
@@ -126,18 +125,15 @@ impl INavigationAgent3D for GravityNavigationAgent3D {
 
 #[godot_api]
 impl GravityNavigationAgent3D {
-    /// Returns [member target].
-    #[func]
-    fn get_target(&self) -> Option<Gd<Node3D>> {
-        self.chased.as_ref().filter(|it| it.is_instance_valid()).cloned()
-    }
-
     /// Sets [member target].
     #[func]
-    fn set_target(&mut self, target: Option<Gd<Node3D>>) {
-        let id = |node: &Option<Gd<Node3D>>| node.as_ref().map(Gd::instance_id_unchecked);
-        if id(&self.chased) != id(&target) {
-            self.chased = target;
+    fn set_target(&mut self, target: Variant) {
+        let target = match argument::optional_node("target", &target) {
+            Ok(target) => target,
+            Err(message) => return self.log_once.error(&self.to_gd().upcast(), &message, &message),
+        };
+        if self.target.get() != target || self.target.is_set() != target.is_some() {
+            self.target = WeakGd::to(target.as_ref());
             self.log_once.forget("target");
             self.abandon();
         }

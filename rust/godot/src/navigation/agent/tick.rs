@@ -70,12 +70,14 @@ impl GravityNavigationAgent3D {
 
     /// Returns where the target is, and gives up on one that has gone.
     fn chased_position(&mut self) -> Option<Vec3> {
-        self.chased.as_ref()?;
-        let Some(target) = self.get_target() else {
+        if !self.target.is_set() {
+            return None;
+        }
+        let Some(target) = self.target.get() else {
             let message =
                 "Its target was freed, so it has stopped. Clear target before freeing it.";
             self.log_once.warn(&self.to_gd().upcast(), "target", message);
-            self.chased = None;
+            self.target = Default::default();
             self.abandon();
             return None;
         };

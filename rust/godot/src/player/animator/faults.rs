@@ -14,7 +14,7 @@ impl GravityAnimator {
     /// What is wrong with driving `mixer`, in the editor and in the game.
     pub(super) fn mixer_fault(&self, body: &Node, mixer: &Gd<AnimationMixer>) -> Option<String> {
         let name = |node: &Gd<AnimationMixer>| path_of(body, node);
-        if !self.chosen_mixer.is_set()
+        if !self.mixer.is_set()
             && !is_shown(mixer)
             && let Some(other) =
                 descendants(body).iter().find(|it| is_shown(it) && is_of_a_character(it))

@@ -15,11 +15,11 @@ use self::model::ModelOffset;
 use self::playback::Playback;
 use self::selection::Selection;
 use super::subject::{TrackedTarget, has_valid_transform};
-use super::weak::WeakGd;
 use super::{AFTER_BODIES, body_above, check_main_thread, descendants, in_editor, process_at};
 use crate::body::GravityCharacterBody3D;
 use crate::coerced::Coerced;
 use crate::log_once::ObjectLog;
+use crate::weak::WeakGd;
 
 const NO_BODY: &str = "It has no body to follow. Make it a child of a GravityCharacterBody3D.";
 const NO_MIXER: &str = "It has nothing to animate. Add a model with an AnimationPlayer or an \
@@ -39,8 +39,8 @@ pub struct GravityAnimator {
     /// The AnimationTree or AnimationPlayer to drive. With none, it is the first tree under the
     /// body, or else the first player.
     #[export]
-    #[var(get, set)]
-    mixer: PhantomVar<Option<Gd<AnimationMixer>>>,
+    #[var(set)]
+    mixer: WeakGd<AnimationMixer>,
     /// The clip or tree state for each `movement_state` that is not found by its name, such as
     /// `running`: `Gallop`. There are also `walking`, `crouching_idle` and `swimming_idle`. An
     /// empty value plays nothing new.
@@ -68,17 +68,15 @@ pub struct GravityAnimator {
     /// is in.
     #[export_group(name = "Smoothing")]
     #[export]
-    #[var(get, set)]
-    model: PhantomVar<Option<Gd<Node3D>>>,
+    #[var(set)]
+    model: WeakGd<Node3D>,
     /// The time over which the model eases up or down a step. 0 follows the collider exactly.
     #[export(range = (0.0, 0.5, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = 0.06)]
     step_smoothing: f32,
 
-    chosen_mixer: WeakGd<AnimationMixer>,
     found_mixer: WeakGd<AnimationMixer>,
-    chosen_model: WeakGd<Node3D>,
     selection: Selection,
     smoothing: Option<(TrackedTarget, ModelOffset)>,
     #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
@@ -89,13 +87,8 @@ pub struct GravityAnimator {
 #[godot_api]
 impl GravityAnimator {
     #[func]
-    fn get_mixer(&self) -> Option<Gd<AnimationMixer>> {
-        self.chosen_mixer.get()
-    }
-
-    #[func]
-    fn set_mixer(&mut self, mixer: Option<Gd<AnimationMixer>>) {
-        self.chosen_mixer = WeakGd::to(mixer.as_ref());
+    fn set_mixer(&mut self, mixer: Variant) {
+        self.mixer.assign("mixer", &mixer, &self.log);
         self.base_mut().update_configuration_warnings();
         if in_editor() {
             self.base_mut().notify_property_list_changed();
@@ -103,13 +96,8 @@ impl GravityAnimator {
     }
 
     #[func]
-    fn get_model(&self) -> Option<Gd<Node3D>> {
-        self.chosen_model.get()
-    }
-
-    #[func]
-    fn set_model(&mut self, model: Option<Gd<Node3D>>) {
-        self.chosen_model = WeakGd::to(model.as_ref());
+    fn set_model(&mut self, model: Variant) {
+        self.model.assign("model", &model, &self.log);
         self.base_mut().update_configuration_warnings();
     }
 
@@ -223,7 +211,7 @@ impl GravityAnimator {
         mixer: Option<&Gd<AnimationMixer>>,
     ) -> Option<&'static str> {
         let Some(body) = body else { return Some(NO_BODY) };
-        match (mixer, self.chosen_model.get()) {
+        match (mixer, self.model.get()) {
             (None, None) => Some(NO_MIXER),
             (_, Some(model)) if !body.is_ancestor_of(&model) => Some(STRAY_MODEL),
             (Some(mixer), _) if self.root_motion && mixer.get_root_motion_track().is_empty() => {
@@ -234,8 +222,8 @@ impl GravityAnimator {
     }
 
     fn find_mixer(&self, body: &Node) -> Option<Gd<AnimationMixer>> {
-        if self.chosen_mixer.is_set() {
-            return self.chosen_mixer.get();
+        if self.mixer.is_set() {
+            return self.mixer.get();
         }
         (self.found_mixer.get().filter(|mixer| body.is_ancestor_of(mixer)))
             .or_else(|| descendants::<AnimationTree>(body).into_iter().next().map(Gd::upcast))
@@ -248,7 +236,7 @@ impl GravityAnimator {
         mixer: Option<&Gd<AnimationMixer>>,
     ) -> Option<Gd<Node3D>> {
         let body = body.clone().upcast::<Node>();
-        let model = self.chosen_model.get().or_else(|| {
+        let model = self.model.get().or_else(|| {
             // A tree often sits beside the model, and its root node says where the model is.
             let root = mixer?.get_node_or_null(&mixer?.get_root_node());
             let child_above = |node: Option<Gd<Node>>| {

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use gravity_core::math::Pose;
 
 use crate::convert::{ToCore, ToEngine};
-use crate::player::weak::WeakGd;
+use crate::weak::WeakGd;
 
 /// A model that has been moved from where its scene puts it. Dropping this puts it back.
 pub struct ModelOffset {

@@ -10,7 +10,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use crate::player::weak::Connection;
+use crate::weak::Connection;
 
 /// How the body is moving.
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ use super::clips::{self, CROUCHING_IDLE, SWIMMING_IDLE, WALKING};
 use super::playback::{ClipEnd, ClipSpeed, Playback, SpeedParameter};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToCore;
-use crate::player::weak::WeakGd;
+use crate::weak::WeakGd;
 
 /// The share of the profile's `walk_speed` that a walking clip is taken to be made for.
 const WALK_SHARE: f32 = 0.35;

@@ -4,7 +4,7 @@ use godot::classes::{Camera3D, GeometryInstance3D};
 use godot::prelude::*;
 
 use crate::player::descendants;
-use crate::player::weak::WeakGd;
+use crate::weak::WeakGd;
 
 /// Godot's render layers, counted from 1.
 pub const LAYERS: std::ops::RangeInclusive<i32> = 1..=20;

@@ -12,7 +12,7 @@ use crate::body::GravityCharacterBody3D;
 use crate::convert::ToEngine;
 use crate::player::input::device;
 use crate::player::subject::{TrackedTarget, as_body, has_valid_transform};
-use crate::player::weak::WeakGd;
+use crate::weak::WeakGd;
 
 /// In seconds: slow enough that a row of pillars does not pump the view in and out.
 const RETURN_SMOOTHING: f32 = 0.3;

@@ -17,9 +17,9 @@ use gravity_core::camera::Orbit;
 use self::look::Look;
 use self::preview::Preview;
 use self::state::FollowState;
-use super::weak::WeakGd;
 use super::{AFTER_BODIES, body_above, check_main_thread, in_editor, process_at};
 use crate::log_once::ObjectLog;
+use crate::weak::WeakGd;
 
 /// In metres: past the far plane of any view, and small enough that no product of lengths overflows.
 const MAX_LENGTH: f32 = 1e6;
@@ -43,8 +43,8 @@ pub struct GravityCamera3D {
     /// What to follow. With none, it is the GravityCharacterBody3D that the camera is under. Any
     /// other Node3D is orbited about its origin and its +Y.
     #[export]
-    #[var(get, set)]
-    target: PhantomVar<Option<Gd<Node3D>>>,
+    #[var(set)]
+    target: WeakGd<Node3D>,
     /// How far behind the character the camera is, when nothing is in the way. At 0 it is a
     /// first-person view, and the body faces where it looks.
     #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
@@ -169,7 +169,6 @@ pub struct GravityCamera3D {
     #[init(val = "zoom_out".into())]
     action_zoom_out: StringName,
 
-    chosen_target: WeakGd<Node3D>,
     /// `None` while it has no target.
     follow: Option<FollowState>,
     look: Look,
@@ -199,13 +198,8 @@ impl GravityCamera3D {
     }
 
     #[func]
-    fn get_target(&self) -> Option<Gd<Node3D>> {
-        self.chosen_target.get()
-    }
-
-    #[func]
-    fn set_target(&mut self, target: Option<Gd<Node3D>>) {
-        self.chosen_target = WeakGd::to(target.as_ref());
+    fn set_target(&mut self, target: Variant) {
+        self.target.assign("target", &target, &self.log);
         self.base_mut().update_configuration_warnings();
     }
 
@@ -351,7 +345,7 @@ impl GravityCamera3D {
     /// What to follow, or what is wrong.
     fn find_target(&self) -> Result<Gd<Node3D>, &'static str> {
         let camera = self.base();
-        let target = self.chosen_target.get().or_else(|| Some(body_above(&camera)?.upcast()));
+        let target = self.target.get().or_else(|| Some(body_above(&camera)?.upcast()));
         let target = target.ok_or(NO_TARGET)?;
         if target.instance_id() == camera.instance_id() || camera.is_ancestor_of(&target) {
             return Err(OWN_TARGET);

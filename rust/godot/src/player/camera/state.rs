@@ -9,7 +9,7 @@ use super::culling::FirstPersonCulling;
 use crate::body::GravityCharacterBody3D;
 use crate::player::input::GravityPlayerInput;
 use crate::player::subject::{TrackedTarget, as_body};
-use crate::player::weak::WeakGd;
+use crate::weak::WeakGd;
 
 pub struct FollowState {
     pub tracked: TrackedTarget,

@@ -17,11 +17,11 @@ use self::device::Device;
 use self::mouse::Capture;
 use self::reader::ActionReader;
 use super::camera::GravityCamera3D;
-use super::weak::WeakGd;
 use super::{BEFORE_SCRIPTS, body_above, check_main_thread, in_editor, process_at};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine};
 use crate::log_once::ObjectLog;
+use crate::weak::WeakGd;
 
 /// A browser gives up the mouse only just after a click or a key, and logs an error at other times.
 const IN_BROWSER: bool = cfg!(target_family = "wasm");
@@ -49,8 +49,8 @@ pub struct GravityPlayerInput {
     /// The camera that movement is relative to. With none, it is the GravityCamera3D that shows
     /// this body, or else the viewport's current camera.
     #[export]
-    #[var(get, set)]
-    camera: PhantomVar<Option<Gd<Camera3D>>>,
+    #[var(set)]
+    camera: WeakGd<Camera3D>,
     /// Captures the mouse while this body's GravityCamera3D is current. Escape or a pause frees
     /// it, and a click captures it again. In a browser, it waits for the first click or key.
     #[export]
@@ -87,7 +87,6 @@ pub struct GravityPlayerInput {
     #[init(val = "crouch".into())]
     action_crouch: StringName,
 
-    chosen_camera: WeakGd<Camera3D>,
     /// The last current GravityCamera3D to have had this body as its target.
     pub(super) follower: WeakGd<GravityCamera3D>,
     reader: Option<ActionReader>,
@@ -144,13 +143,8 @@ impl GravityPlayerInput {
     }
 
     #[func]
-    fn get_camera(&self) -> Option<Gd<Camera3D>> {
-        self.chosen_camera.get()
-    }
-
-    #[func]
-    fn set_camera(&mut self, camera: Option<Gd<Camera3D>>) {
-        self.chosen_camera = WeakGd::to(camera.as_ref());
+    fn set_camera(&mut self, camera: Variant) {
+        self.camera.assign("camera", &camera, &self.log);
     }
 }
 
@@ -339,7 +333,7 @@ impl GravityPlayerInput {
 
     /// The view to steer by, and whether it is known to tilt with `body`.
     fn view(&self, body: &Gd<GravityCharacterBody3D>) -> Option<(Basis, bool)> {
-        let camera = (self.chosen_camera.get().filter(|camera| camera.is_inside_tree()))
+        let camera = (self.camera.get().filter(|camera| camera.is_inside_tree()))
             .or_else(|| self.own_camera().map(Gd::upcast))
             .or_else(|| self.base().get_viewport()?.get_camera_3d())?;
         // Ours is drawn up to a tick behind, and knows where it would be without that.

@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 use super::binding::{Binding, Chord, DefaultBindings, modifiers};
 use super::device::Device;
-use crate::player::weak::Connection;
+use crate::weak::Connection;
 
 /// The Input Map's own default.
 const DEADZONE: f32 = 0.2;
