@@ -9,6 +9,7 @@ mod editor;
 #[allow(unsafe_code)]
 mod entry;
 mod identity;
+mod inherited_enum;
 mod listener;
 mod log_once;
 mod navigation;

@@ -12,7 +12,7 @@ use gravity_core::settings::{FlipAxis, OnLeave, OutsideZones, Settings, Slope};
 
 use crate::body::Body;
 use crate::convert::ToCore;
-use crate::entry::{MOTION_MODE, PLATFORM_ON_LEAVE};
+use crate::inherited_enum::{MOTION_MODE, PLATFORM_ON_LEAVE};
 
 impl Body {
     pub(in crate::body) fn read_settings_for_standing(&mut self) {
