@@ -71,3 +71,5 @@ func test_calls_from_the_wrong_thread_work_or_say_once_why_not() -> void:
 			"reasons for not moving", printed.count("asked about the world from another thread"), 1
 		)
 		equal("reasons for not running", printed.count("It cannot run on another thread"), 12)
+		printed = survive("shared_resources.gd")
+		equal("errors from threads that share resources", printed.count("ERROR:"), 0)

@@ -1,10 +1,13 @@
 //! The library's entry point, and all of its `unsafe` code.
 //!
-//! gdext registers every `#[func]` as it stands, but Godot 4.8 refuses a method that shadows an
-//! inherited one. So Godot calls us first, and we hand gdext a `register_method` of our own in place
-//! of the engine's, which leaves the body's 21 such methods out there.
+//! gdext registers every `#[func]` as it stands, and two things have to be otherwise. So Godot calls
+//! us first, and we hand gdext a `register_method` of our own in place of the engine's:
+//!
+//! - Godot 4.8 refuses a method that shadows an inherited one, so the body's 21 are left out there.
+//! - A getter borrows its object before any code of ours runs. So the methods of the resources that
+//!   threads share are registered inside a `Turn`.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::OnceLock;
 
 use godot::classes::Os;
@@ -12,6 +15,7 @@ use godot::init::GdextBuild;
 use godot::prelude::*;
 use godot::sys;
 
+use crate::abilities::Turn;
 use crate::{body, volumes, zones};
 
 /// Set to 0, it leaves the shadowing methods out on every engine.
@@ -80,9 +84,16 @@ unsafe extern "C" fn register_method(
     // SAFETY: gdext passes pointers that are valid for this call, and `StringName` is a transparent
     // wrapper of the engine's own.
     unsafe {
-        let method = *method;
+        let mut method = *method;
         if is_left_out(&*class.cast(), &*method.name.cast()) {
             return;
+        }
+        if Turn::is_needed_for(&*class.cast()) {
+            // The few that there are last as long as the library.
+            let inner = InnerMethod(method.method_userdata, method.call_func, method.ptrcall_func);
+            method.method_userdata = Box::into_raw(Box::new(inner)).cast();
+            method.call_func = Some(call_in_turn);
+            method.ptrcall_func = Some(ptrcall_in_turn);
         }
         if let Some(register) = ENGINE_REGISTER_METHOD.get() {
             register(library, class, &method);
@@ -94,4 +105,43 @@ fn is_left_out(class: &StringName, method: &StringName) -> bool {
     *class == "GravityCharacterBody3D"
         && (GdextBuild::since_api("4.8") || Os::singleton().get_environment(STOCK_NAMES) == "0")
         && body::SHADOWING_METHODS.iter().any(|name| *method == *name)
+}
+
+/// A method as gdext would have registered it: its data, and its untyped and its typed entry.
+struct InnerMethod(
+    *mut c_void,
+    sys::GDExtensionClassMethodCall,
+    sys::GDExtensionClassMethodPtrCall,
+);
+
+unsafe extern "C" fn call_in_turn(
+    inner: *mut c_void,
+    instance: sys::GDExtensionClassInstancePtr,
+    arguments: *const sys::GDExtensionConstVariantPtr,
+    count: sys::GDExtensionInt,
+    result: sys::GDExtensionVariantPtr,
+    error: *mut sys::GDExtensionCallError,
+) {
+    let _turn = Turn::take();
+    // SAFETY: `inner` is from `register_method`, and the rest is passed on as Godot gave it.
+    unsafe {
+        if let InnerMethod(data, Some(call), _) = *inner.cast() {
+            call(data, instance, arguments, count, result, error);
+        }
+    }
+}
+
+unsafe extern "C" fn ptrcall_in_turn(
+    inner: *mut c_void,
+    instance: sys::GDExtensionClassInstancePtr,
+    arguments: *const sys::GDExtensionConstTypePtr,
+    result: sys::GDExtensionTypePtr,
+) {
+    let _turn = Turn::take();
+    // SAFETY: as for `call_in_turn`.
+    unsafe {
+        if let InnerMethod(data, _, Some(call)) = *inner.cast() {
+            call(data, instance, arguments, result);
+        }
+    }
 }

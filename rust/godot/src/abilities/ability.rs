@@ -2,12 +2,12 @@
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
-use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::abilities::{Definition, Guard, InputMode};
 
 use super::context::GravityAbilityContext;
 use super::edits::{Edits, RuleCollection, RuleValue};
 use super::instance::Callback;
+use super::turns::between_turns;
 
 /// A move of your own, such as a dash: when it runs, what it conflicts with, and what it does.
 ///
@@ -91,16 +91,6 @@ pub struct GravityAbility {
     base: Base<Resource>,
 }
 
-#[godot_api]
-impl IResource for GravityAbility {
-    fn on_validate_property(&self, property: &mut PropertyInfo) {
-        let name = property.property_name.to_string();
-        if self.action.is_empty() && (name == "input_mode" || name.starts_with("button_")) {
-            property.usage = PropertyUsageFlags::NO_EDITOR;
-        }
-    }
-}
-
 // The virtuals are declared for the editor and the help. `instance.rs` calls them by name, so that it
 // sees what an `await` returns.
 #[godot_api]
@@ -125,7 +115,8 @@ impl GravityAbility {
         self.action.0 = action;
         Edits::note_rules();
         if flipped {
-            self.base_mut().notify_property_list_changed();
+            let mut resource = self.base_mut();
+            between_turns(|| resource.notify_property_list_changed());
         }
     }
 
@@ -166,6 +157,11 @@ impl GravityAbility {
 }
 
 impl GravityAbility {
+    /// Whether the property has any effect, as the others stand.
+    pub fn uses(&self, property: &str) -> bool {
+        !(self.action.is_empty() && (property == "input_mode" || property.starts_with("button_")))
+    }
+
     pub(super) fn definition(&self) -> Definition {
         let names = |list: &PackedStringArray| -> Vec<String> {
             list.as_slice().iter().map(|name| name.to_string().trim().to_owned()).collect()

@@ -6,6 +6,7 @@ use gravity_core::abilities::{Label, Mask, Rules, nearest};
 use gravity_core::motion::Motion;
 use gravity_core::settings::Settings;
 
+use super::turns::Shared;
 use super::{AbilitySet, GravityAbility};
 use crate::log_once::ObjectLog;
 
@@ -53,7 +54,7 @@ impl AbilitySet {
             return false;
         };
         self.refresh();
-        let name = ability.bind().ability_name.to_string();
+        let name = ability.read().ability_name.to_string();
         if self.core.rules().named(&name).is_some() {
             let message = format!(
                 "It has an ability \"{name}\" already. Rename the new one, or call \
@@ -63,7 +64,7 @@ impl AbilitySet {
             return false;
         }
         // One that was left out for a fault makes way for its replacement.
-        self.roster.added.retain(|old| old.bind().ability_name.to_string() != name);
+        self.roster.added.retain(|old| old.read().ability_name.to_string() != name);
         self.roster.added.push(ability);
         self.roster.invalidate();
         true
@@ -71,7 +72,7 @@ impl AbilitySet {
 
     pub fn remove(&mut self, name: &StringName, log: &ObjectLog) {
         let added = &mut self.roster.added;
-        if let Some(index) = added.iter().position(|old| *old.bind().ability_name == *name) {
+        if let Some(index) = added.iter().position(|old| *old.read().ability_name == *name) {
             added.remove(index);
         } else if self.find(name, log).is_some() {
             self.roster.removed.push(name.to_string());

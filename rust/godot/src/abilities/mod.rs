@@ -11,6 +11,7 @@ mod profile;
 mod roster;
 mod saving;
 mod steps;
+mod turns;
 
 use std::collections::VecDeque;
 
@@ -23,6 +24,7 @@ pub use self::instance::ScriptCall;
 pub use self::profile::GravityMovementProfile;
 pub use self::roster::Action;
 pub use self::steps::BodyParts;
+pub use self::turns::{Shared, Turn};
 use crate::tracked::Tracked;
 use crate::volumes::SeatClaim;
 

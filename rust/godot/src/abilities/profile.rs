@@ -1,11 +1,11 @@
 //! `GravityMovementProfile`.
 
 use godot::prelude::*;
-use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::abilities::{FaceMode, Profile};
 
 use super::ability::GravityAbility;
 use super::edits::{Abilities, Edits, RuleCollection, RuleValue, TuningValue};
+use super::turns::between_turns;
 use crate::log_once::LogOnce;
 
 /// The speeds, jumps and abilities of a GravityCharacterBody3D.
@@ -203,17 +203,18 @@ impl GravityMovementProfile {
     fn set_standard_abilities(&mut self, flags: u32) {
         self.standard_abilities.0 = flags;
         Edits::note_tuning();
-        self.base_mut().notify_property_list_changed();
-        self.base_mut().emit_changed();
+        let mut resource = self.base_mut();
+        between_turns(|| {
+            resource.notify_property_list_changed();
+            resource.emit_changed();
+        });
     }
 }
 
-#[godot_api]
-impl IResource for GravityMovementProfile {
-    /// Hides the tuning of abilities that are switched off.
-    fn on_validate_property(&self, property: &mut PropertyInfo) {
-        let name = property.property_name.to_string();
-        let user = match name.split('_').next().unwrap_or_default() {
+impl GravityMovementProfile {
+    /// Whether the property has any effect. The tuning of an ability that is switched off has none.
+    pub fn uses(&self, property: &str) -> bool {
+        let user = match property.split('_').next().unwrap_or_default() {
             "face" | "turn" => Self::ABILITY_TURNING,
             "sprint" => Self::ABILITY_SPRINTING,
             "crouch" => Self::ABILITY_CROUCHING,
@@ -221,18 +222,14 @@ impl IResource for GravityMovementProfile {
             "swim" => Self::ABILITY_SWIMMING,
             "knockdown" => Self::ABILITY_FALLING_DOWN,
             "get" => Self::ABILITY_GETTING_UP,
-            _ if ["jump_height", "min_jump_speed", "jump_release_factor"].contains(&&*name) => {
+            _ if ["jump_height", "min_jump_speed", "jump_release_factor"].contains(&property) => {
                 Self::ABILITY_JUMPING
             }
-            _ => return,
+            _ => return true,
         };
-        if *self.standard_abilities & user as u32 == 0 {
-            property.usage = PropertyUsageFlags::NO_EDITOR;
-        }
+        *self.standard_abilities & user as u32 != 0
     }
-}
 
-impl GravityMovementProfile {
     /// `abilities`, without its empty entries.
     pub fn listed(&self) -> Vec<Gd<GravityAbility>> {
         self.abilities.0.iter_shared().flatten().collect()

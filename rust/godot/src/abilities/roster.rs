@@ -11,7 +11,7 @@ use thin_vec::ThinVec;
 use super::ability::GravityAbility;
 use super::edits::{Abilities, Edits};
 use super::instance::{AbilityInstance, Callback, ScriptCall};
-use super::{AbilityEvent, AbilitySet};
+use super::{AbilityEvent, AbilitySet, Shared};
 
 /// An input that some ability listens to.
 pub struct Action {
@@ -87,7 +87,7 @@ impl AbilitySet {
         let hash = source
             .abilities
             .iter()
-            .fold(list, |hash, it| hash.rotate_left(5) ^ it.bind().collections_hash());
+            .fold(list, |hash, it| hash.rotate_left(5) ^ it.read().collections_hash());
         if std::mem::replace(&mut self.roster.collections_hash, hash) != hash {
             self.roster.invalidate();
         }
@@ -101,7 +101,7 @@ impl AbilitySet {
         }
         if abilities_too {
             self.roster.listed =
-                self.profile.as_ref().map(|it| Box::new(it.bind().abilities.0.clone()));
+                self.profile.as_ref().map(|it| Box::new(it.read().abilities.0.clone()));
         }
         let changed = abilities_too.then(|| self.source()).filter(|new| *new != self.roster.source);
         if changed.is_some() || !old.shares_rules_with(&self.core.profile) {
@@ -117,7 +117,7 @@ impl AbilitySet {
 
     /// The profile's values as they apply to this body.
     pub fn tuning(&self) -> Profile {
-        let mut values = self.profile.as_ref().map_or(Profile::DEFAULT, |p| p.bind().values());
+        let mut values = self.profile.as_ref().map_or(Profile::DEFAULT, |p| p.read().values());
         for flag in self.roster.removed.iter().filter_map(|name| Rules::standard_flag(name)) {
             values.standard_abilities &= !flag;
         }
@@ -129,12 +129,12 @@ impl AbilitySet {
         let listed: Vec<_> = self
             .profile
             .iter()
-            .flat_map(|p| p.bind().abilities.0.iter_shared().collect::<Vec<_>>())
+            .flat_map(|p| p.read().abilities.0.iter_shared().collect::<Vec<_>>())
             .collect();
         for (index, entry) in listed.into_iter().enumerate() {
             match entry {
                 Some(ability)
-                    if self.roster.removed.contains(&ability.bind().ability_name.to_string()) => {}
+                    if self.roster.removed.contains(&ability.read().ability_name.to_string()) => {}
                 Some(ability) => source.abilities.push(ability),
                 None => source.faults.push(format!(
                     "Entry {index} of the profile's abilities is empty. Put a GravityAbility there, or remove it."
@@ -144,8 +144,8 @@ impl AbilitySet {
         source.abilities.extend(self.roster.added.iter().cloned());
         source.abilities.retain(|ability| !is_unconfigured(ability));
         for ability in &source.abilities {
-            let definition = ability.bind().definition();
-            if !ability.bind().has_known_input_mode() {
+            let definition = ability.read().definition();
+            if !ability.read().has_known_input_mode() {
                 source.faults.push(format!(
                     "Ability \"{}\" has an unknown input_mode. Use an INPUT_MODE_ constant.",
                     definition.name
@@ -223,7 +223,7 @@ impl AbilitySet {
     pub(super) fn rule_warnings(&self, rules: &Rules) -> Vec<String> {
         let mut declared = self.roster.declared.clone();
         if let Some(profile) = &self.profile {
-            declared.extend(profile.bind().script_labels.as_slice().iter().map(GString::to_string));
+            declared.extend(profile.read().script_labels.as_slice().iter().map(GString::to_string));
         }
         rules.warnings(&declared)
     }
@@ -249,7 +249,7 @@ impl AbilitySet {
         let mut actions: Vec<Action> = Vec::new();
         for rule in rules.into_iter().filter(|rule| !rule.definition.action.is_empty()) {
             let name = StringName::from(&rule.definition.action);
-            let ability = rule.custom.map(|index| self.roster.source.abilities[index].bind());
+            let ability = rule.custom.map(|index| self.roster.source.abilities[index].read());
             let icon = ability.as_ref().and_then(|ability| ability.button_icon.0.clone());
             match actions.iter_mut().find(|action| action.name == name) {
                 Some(first) => first.icon = first.icon.take().or(icon),
@@ -274,6 +274,6 @@ impl AbilitySet {
 /// The editor does not run a script that is not a tool, so what its `_init` sets is not there.
 fn is_unconfigured(ability: &Gd<GravityAbility>) -> bool {
     Engine::singleton().is_editor_hint()
-        && ability.bind().ability_name.is_empty()
+        && ability.read().ability_name.is_empty()
         && ability.get_script().is_some_and(|script: Gd<Script>| !script.is_tool())
 }

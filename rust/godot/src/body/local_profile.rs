@@ -8,7 +8,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
-use crate::abilities::GravityMovementProfile;
+use crate::abilities::{GravityMovementProfile, Shared};
 use crate::editor::can_save_edits;
 use crate::stored::stored_properties;
 
@@ -24,7 +24,7 @@ pub fn adopt(body: &Node, mut profile: Profile) -> Profile {
     if is_edited && !can_save_edits(&profile) {
         profile = profile.duplicate_resource();
     }
-    profile.bind_mut().unshare_abilities();
+    profile.write().unshare_abilities();
     profile
 }
 
@@ -68,7 +68,7 @@ impl InheritedProfile {
 /// Returns `None` for a profile that always has to be saved: a shared one, or one with a local
 /// ability, whose edits would not show here.
 fn values(profile: &Profile) -> Option<VarArray> {
-    let has_local_ability = profile.bind().listed().iter().any(|it| it.is_local_to_scene());
+    let has_local_ability = profile.read().listed().iter().any(|it| it.is_local_to_scene());
     (profile.is_local_to_scene() && !has_local_ability).then(|| {
         let values = stored_properties(profile).into_iter().map(|(_, value)| value);
         values.collect::<VarArray>().duplicate_deep()

@@ -9,7 +9,7 @@ use gravity_core::settings::FlipAxis;
 use gravity_core::shape::CompoundShape;
 
 use super::Body;
-use crate::abilities::{Action, GravityAbility};
+use crate::abilities::{Action, GravityAbility, Shared};
 
 /// A body as its last tick left it.
 pub struct BodyView<'a> {
@@ -43,7 +43,7 @@ impl Body {
 
     /// The abilities in its profile's list.
     pub fn listed_abilities(&self) -> Vec<Gd<GravityAbility>> {
-        self.abilities.profile().map(|profile| profile.bind().listed()).unwrap_or_default()
+        self.abilities.profile().map(|profile| profile.read().listed()).unwrap_or_default()
     }
 
     /// Every action that its abilities listen to, and a number that changes whenever those, or which

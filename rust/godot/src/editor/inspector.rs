@@ -1,4 +1,5 @@
-//! The Preset, Abilities and Model menus at the top of a body's inspector.
+//! The inspector: the Preset, Abilities and Model menus at the top of a body's, and the hiding of
+//! what a profile or an ability does not use.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -6,8 +7,10 @@ use std::rc::Rc;
 use godot::classes::control::SizeFlags;
 use godot::classes::{EditorInspectorPlugin, HFlowContainer, IEditorInspectorPlugin, MenuButton};
 use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyUsageFlags};
 
 use super::{abilities, icon, model, presets};
+use crate::abilities::{GravityAbility, GravityMovementProfile, Shared};
 use crate::body::GravityCharacterBody3D;
 use crate::listener::listener;
 
@@ -29,7 +32,7 @@ const MENUS: [(&str, &str, &str, ListItems); 3] = [
     ("Model", "PackedScene", "Shows and animates a model of your own.", model::items),
 ];
 
-/// Adds menus to the inspector of a [GravityCharacterBody3D].
+/// Adds menus to the inspector of a [GravityCharacterBody3D], and tidies those of its resources.
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorInspectorPlugin)]
 pub struct GravityInspectorPlugin {
@@ -39,11 +42,32 @@ pub struct GravityInspectorPlugin {
 #[godot_api]
 impl IEditorInspectorPlugin for GravityInspectorPlugin {
     fn can_handle(&self, object: Option<Gd<Object>>) -> bool {
-        object.is_some_and(|object| object.try_cast::<GravityCharacterBody3D>().is_ok())
+        const CLASSES: [&str; 3] =
+            ["GravityCharacterBody3D", "GravityMovementProfile", "GravityAbility"];
+        object.is_some_and(|object| CLASSES.iter().any(|class| object.is_class(*class)))
+    }
+
+    /// Returns whether the property is hidden.
+    fn parse_property(
+        &mut self,
+        object: Option<Gd<Object>>,
+        _type: VariantType,
+        name: GString,
+        _hint: PropertyHint,
+        _hint_string: GString,
+        _usage: PropertyUsageFlags,
+        _wide: bool,
+    ) -> bool {
+        let Some(object) = object else { return false };
+        match_class! { object,
+            profile @ GravityMovementProfile => !profile.read().uses(&name.to_string()),
+            ability @ GravityAbility => !ability.read().uses(&name.to_string()),
+            _ => false,
+        }
     }
 
     fn parse_begin(&mut self, object: Option<Gd<Object>>) {
-        let Some(body) = object else { return };
+        let Some(body) = object.filter(|it| it.is_class("GravityCharacterBody3D")) else { return };
         let mut row = HFlowContainer::new_alloc();
         for (text, icon_name, tooltip, list) in MENUS {
             let mut button = menu(body.instance_id(), list);

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use gravity_core::abilities::Profile;
 use gravity_core::saving::{BodySettings, FlipAxis, MotionMode, OnLeave, OutsideZones, Preset};
 
-use crate::abilities::GravityMovementProfile;
+use crate::abilities::{GravityMovementProfile, Shared};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine};
 
@@ -81,7 +81,7 @@ properties! {
 
 pub fn read(body: &Gd<GravityCharacterBody3D>) -> Preset {
     let profile = body.bind().get_movement_profile();
-    let profile = profile.map_or(Profile::DEFAULT, |profile| profile.bind().values());
+    let profile = profile.map_or(Profile::DEFAULT, |profile| profile.read().values());
     Preset { body: read_body(body), profile }
 }
 
@@ -91,7 +91,7 @@ pub fn write(body: &mut Gd<GravityCharacterBody3D>, preset: &Preset) {
         let shared = body.bind().get_movement_profile();
         let mut own =
             shared.map_or_else(GravityMovementProfile::new_gd, |it| it.duplicate_resource());
-        own.bind_mut().set_values(&preset.profile);
+        own.write().set_values(&preset.profile);
         body.bind_mut().set_movement_profile(Some(own));
     }
     write_body(body, &preset.body);

@@ -16,6 +16,7 @@ use self::playback::Playback;
 use self::selection::Selection;
 use super::subject::{TrackedTarget, has_valid_transform};
 use super::{AFTER_BODIES, body_above, check_main_thread, descendants, in_editor, process_at};
+use crate::abilities::Shared;
 use crate::body::GravityCharacterBody3D;
 use crate::coerced::Coerced;
 use crate::log_once::ObjectLog;
@@ -162,7 +163,7 @@ impl INode for GravityAnimator {
         }
         let Some(body) = body_above(&self.base()) else { return };
         let own =
-            body.bind().listed_abilities().into_iter().map(|it| it.bind().state().to_string());
+            body.bind().listed_abilities().into_iter().map(|it| it.read().state().to_string());
         let states = name_list(clips::states().map(String::from).chain(own));
         let values = if has_clips {
             let playback = self.find_mixer(&body).and_then(Playback::of);

@@ -4,7 +4,7 @@ use godot::classes::ProjectSettings;
 use godot::prelude::*;
 
 use super::GravityPlayerInput;
-use crate::abilities::GravityAbility;
+use crate::abilities::{GravityAbility, Shared};
 use crate::script;
 
 pub const SCRIPT_TAKES_OVER: &str = "The body's script calls move_and_slide() and never reads \
@@ -39,7 +39,7 @@ impl GravityPlayerInput {
             ProjectSettings::singleton().has_setting(&format!("input/{action}"))
         };
         let sources =
-            abilities.iter().flat_map(|it| it.bind().actions()).map(|it| self.source(&it));
+            abilities.iter().flat_map(|it| it.read().actions()).map(|it| self.source(&it));
         let keyless = sources.filter(|(action, keys)| keys.is_empty() && !is_in_project(action));
         let taken_over =
             (self.enabled && script_takes_over(body)).then(|| SCRIPT_TAKES_OVER.into());
