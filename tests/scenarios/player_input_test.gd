@@ -17,6 +17,13 @@ func _define(action: StringName, event: InputEvent, properties: Dictionary) -> v
 	InputMap.action_add_event(action, configure(event, properties))
 
 
+func _speed_on_w() -> float:
+	key(KEY_W)
+	await seconds(0.3)
+	key(KEY_W, false)
+	return vel().length()
+
+
 func test_usual_keys_work_and_leave_the_input_map_alone() -> void:
 	await alone(true)
 	var actions := InputMap.get_actions()
@@ -174,6 +181,72 @@ func test_lets_go_when_it_falls_silent(how: String) -> void:
 			place(LineEdit.new()).grab_focus()
 	await seconds(0.5)
 	equal("after", body.movement_state, &"idle")
+
+
+func sweep_walks_again_when_the_chat_box_stops_editing() -> Array:
+	return [KEY_ENTER, KEY_ESCAPE]
+
+
+func test_walks_again_when_the_chat_box_stops_editing(closing: Key) -> void:
+	await alone(true)
+	await _rig()
+	var chat: LineEdit = place(LineEdit.new())
+	chat.grab_focus()
+	near("while typing", await _speed_on_w(), 0.0, 0.001)
+	key(closing)
+	key(closing, false)
+	expect("the box has kept the focus", chat.has_focus())
+	near("afterwards", await _speed_on_w(), 5.0, 0.01)
+
+
+func sweep_stands_while_a_box_elsewhere_is_typed_in() -> Array:
+	return combine(["SubViewport", "Window"], ["LineEdit", "TextEdit"])
+
+
+func test_stands_while_a_box_elsewhere_is_typed_in(holder: String, type: String) -> void:
+	await alone(true)
+	await _rig()
+	var viewport: Viewport = ClassDB.instantiate(holder)
+	var parent: Node = place(SubViewportContainer.new()) if viewport is SubViewport else stage
+	var chat: Control = ClassDB.instantiate(type)
+	viewport.add_child(chat)
+	parent.add_child(viewport)
+	chat.grab_focus()
+	near("while typing", await _speed_on_w(), 0.0, 0.001)
+	chat.release_focus()
+	near("afterwards", await _speed_on_w(), 5.0, 0.01)
+
+
+func test_stands_in_a_viewport_while_the_windows_box_is_typed_in() -> void:
+	await alone()
+	await _rig()
+	var chat := LineEdit.new()
+	get_tree().root.add_child(chat)
+	chat.grab_focus()
+	near("while typing", await _speed_on_w(), 0.0, 0.001)
+	chat.free()
+	near("afterwards", await _speed_on_w(), 5.0, 0.01)
+
+
+func sweep_a_box_that_gets_no_letters_does_not_stop_it() -> Array:
+	return ["read-only", "in a hidden window", "in a window behind another"]
+
+
+func test_a_box_that_gets_no_letters_does_not_stop_it(how: String) -> void:
+	await alone(true)
+	await _rig()
+	var window: Window = place(Window.new())
+	var notes := TextEdit.new()
+	window.add_child(notes)
+	notes.grab_focus()
+	match how:
+		"read-only":
+			notes.editable = false
+		"in a hidden window":
+			window.hide()
+		"in a window behind another":
+			place(Window.new()).grab_focus()
+	near("speed", await _speed_on_w(), 5.0, 0.01)
 
 
 func test_loaded_save_leaves_no_button_stuck() -> void:

@@ -11,10 +11,11 @@ use gravity_core::math::ease;
 
 use super::GravityCamera3D;
 use crate::player::input::binding;
-use crate::player::input::device::{self, Device};
+use crate::player::input::device::Device;
 use crate::player::input::reader::{
     ActionReader, in_screen_pixels, is_emulated, is_mouse_captured,
 };
+use crate::player::input::typing::is_typing;
 
 /// Zoom multiplies the distance plus this many metres, so that it can reach 0 and leave it.
 const ZOOM_BASE: f32 = 2.0;
@@ -147,7 +148,7 @@ impl GravityCamera3D {
         }
         match self.follow.as_ref()?.input.get() {
             Some(input) => input.bind().live_device(),
-            None => (!device::is_typing(&camera)).then_some(Device::All),
+            None => (!is_typing(&camera)).then_some(Device::All),
         }
     }
 }

@@ -47,9 +47,3 @@ pub fn is_local(node: &Node) -> bool {
     const SERVER: i32 = 1;
     node.get_multiplayer_authority() == peer_id(node).unwrap_or(SERVER)
 }
-
-/// Whether keys are going into a text box.
-pub fn is_typing(node: &Node) -> bool {
-    let focus = node.get_viewport().and_then(|viewport| viewport.gui_get_focus_owner());
-    focus.is_some_and(|focus| focus.is_class("LineEdit") || focus.is_class("TextEdit"))
-}

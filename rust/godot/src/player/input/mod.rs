@@ -4,6 +4,7 @@ pub mod binding;
 pub mod device;
 mod mouse;
 pub mod reader;
+pub mod typing;
 mod warnings;
 
 use godot::classes::notify::NodeNotification;
@@ -200,7 +201,7 @@ impl GravityPlayerInput {
         };
         let node = self.base();
         let live = self.enabled && node.is_inside_tree() && device::is_local(&node);
-        (live && !(device.has_keyboard() && device::is_typing(&node))).then_some(device)
+        (live && !(device.has_keyboard() && typing::is_typing(&node))).then_some(device)
     }
 
     fn tick(&mut self) {
