@@ -9,7 +9,7 @@ mod state;
 
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Camera3D, ICamera3D, InputEvent};
+use godot::classes::{Camera3D, ICamera3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::camera::Orbit;
@@ -17,6 +17,7 @@ use gravity_core::camera::Orbit;
 use self::look::Look;
 use self::preview::Preview;
 use self::state::FollowState;
+use super::input::relay;
 use super::{AFTER_BODIES, body_above, check_main_thread, in_editor, process_at};
 use crate::log_once::ObjectLog;
 use crate::weak::WeakGd;
@@ -307,6 +308,11 @@ impl ICamera3D for GravityCamera3D {
                 camera.set_as_top_level(true);
                 camera.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
                 process_at(&mut camera, AFTER_BODIES);
+                relay::attach(&mut camera, |node, event| {
+                    if let Ok(mut camera) = node.try_cast::<Self>() {
+                        camera.bind_mut().handle_event(event);
+                    }
+                });
             }
             Node3DNotification::PHYSICS_PROCESS if check_main_thread(&self.log) => self.tick(),
             Node3DNotification::PROCESS if check_main_thread(&self.log) => {
@@ -327,12 +333,6 @@ impl ICamera3D for GravityCamera3D {
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         if in_editor() && preview::PLACING.iter().any(|name| property.property_name == *name) {
             property.usage |= PropertyUsageFlags::READ_ONLY;
-        }
-    }
-
-    fn unhandled_input(&mut self, event: Gd<InputEvent>) {
-        if !in_editor() {
-            self.handle_event(event);
         }
     }
 

@@ -4,6 +4,7 @@ pub mod binding;
 pub mod device;
 mod mouse;
 pub mod reader;
+pub mod relay;
 pub mod typing;
 mod warnings;
 
@@ -159,6 +160,11 @@ impl INode for GravityPlayerInput {
             NodeNotification::POST_ENTER_TREE => {
                 self.reader = Some(ActionReader::new(&self.to_gd()));
                 process_at(&mut self.base_mut(), BEFORE_SCRIPTS);
+                relay::attach(&mut self.base_mut(), |node, event| {
+                    if let Ok(mut input) = node.try_cast::<Self>() {
+                        input.bind_mut().handle_event(&event);
+                    }
+                });
             }
             NodeNotification::PHYSICS_PROCESS if check_main_thread(&self.log) => self.tick(),
             NodeNotification::PAUSED => {
@@ -172,17 +178,6 @@ impl INode for GravityPlayerInput {
                 self.reader = None;
             }
             _ => {}
-        }
-    }
-
-    fn unhandled_input(&mut self, event: Gd<InputEvent>) {
-        if in_editor() || !event.is_pressed() || reader::is_emulated(&event) {
-            return;
-        }
-        if Binding::Keycode(Key::ESCAPE).matches(&event) {
-            self.change_capture(|capture| capture.release(Capture::Freed));
-        } else if self.asks_for_mouse(&event) && self.wants_mouse() && self.own_camera().is_some() {
-            self.change_capture(Capture::take);
         }
     }
 
@@ -202,6 +197,18 @@ impl GravityPlayerInput {
         let node = self.base();
         let live = self.enabled && node.is_inside_tree() && device::is_local(&node);
         (live && !(device.has_keyboard() && typing::is_typing(&node))).then_some(device)
+    }
+
+    /// Escape frees the mouse, and a click takes it again.
+    fn handle_event(&mut self, event: &Gd<InputEvent>) {
+        if !event.is_pressed() || reader::is_emulated(event) {
+            return;
+        }
+        if Binding::Keycode(Key::ESCAPE).matches(event) {
+            self.change_capture(|capture| capture.release(Capture::Freed));
+        } else if self.asks_for_mouse(event) && self.wants_mouse() && self.own_camera().is_some() {
+            self.change_capture(Capture::take);
+        }
     }
 
     fn tick(&mut self) {
