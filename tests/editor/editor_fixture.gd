@@ -110,9 +110,17 @@ func saved(node: NodePath, property: NodePath) -> Variant:
 
 
 func undo() -> void:
+	_choose_from_scene_menu("Undo")
+
+
+func redo() -> void:
+	_choose_from_scene_menu("Redo")
+
+
+func _choose_from_scene_menu(text: String) -> void:
 	var scene_menu: PopupMenu = controls("MenuBar")[0].get_menu_popup(0)
 	for index in scene_menu.item_count:
-		if scene_menu.get_item_text(index) == "Undo":
+		if scene_menu.get_item_text(index) == text:
 			scene_menu.id_pressed.emit(scene_menu.get_item_id(index))
 
 

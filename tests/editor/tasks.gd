@@ -57,6 +57,21 @@ func test_load_a_preset() -> void:
 	equal("the camera, undone", saved("Player/Camera", "distance"), 5.0)
 
 
+func test_a_level_follows_the_player_again_once_an_edit_is_undone() -> void:
+	await open_level([PLAYER])
+	var player := root.get_node("Player")
+	var before := save()
+	for choice: Array in [
+		["Preset", "Platformer"], ["Preset", "First Person"], ["Abilities", "Dash"]
+	]:
+		await choose(player, choice[0], choice[1])
+		equal("%s is saved" % choice[1], "movement_profile" in save(), true)
+		undo()
+		equal("the level after undoing %s" % choice[1], save(), before)
+	redo()
+	equal("redone", saved("Player", "movement_profile:abilities").size(), 1)
+
+
 func test_a_preset_that_is_dragged_in_is_copied() -> void:
 	await open_level([PLAYER])
 	var preset := load(ADDON + "presets/platformer.tres")

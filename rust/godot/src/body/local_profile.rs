@@ -37,8 +37,10 @@ impl InheritedProfile {
         Self(profile.and_then(values).map(Box::new))
     }
 
-    pub fn note_set(&mut self, profile: Option<&Profile>) {
-        if !self.matches(profile) {
+    /// A scene overrides the profile as it is instantiated, before the body is in the tree. Any later
+    /// change is an edit, and once that is undone the body follows its own scene again.
+    pub fn note_set(&mut self, body: &Node, profile: Option<&Profile>) {
+        if !body.is_inside_tree() && !self.matches(profile) {
             self.0 = None;
         }
     }

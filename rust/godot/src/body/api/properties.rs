@@ -224,7 +224,7 @@ impl GravityCharacterBody3D {
     #[func]
     pub fn set_movement_profile(&mut self, profile: Option<Gd<GravityMovementProfile>>) {
         let profile = profile.map(|profile| local_profile::adopt(&self.base(), profile));
-        self.life.inherited_profile.note_set(profile.as_ref());
+        self.life.inherited_profile.note_set(&self.node(), profile.as_ref());
         self.abilities.set_profile(profile);
         self.base_mut().update_configuration_warnings();
     }
