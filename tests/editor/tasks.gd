@@ -57,6 +57,29 @@ func test_load_a_preset() -> void:
 	equal("the camera, undone", saved("Player/Camera", "distance"), 5.0)
 
 
+func test_another_preset_leads_back_from_first_person() -> void:
+	await open_level([PLAYER, ADDON + "first_person_player.tscn"])
+	var player := root.get_node("Player")
+	var before: String = player.settings_to_json()
+	root.set_editable_instance(player, true)
+	player.get_node("Camera").distance = 8.0
+	await choose(player, "Preset", "Runner")
+	equal("in third person all along", _zoom("Player"), [8.0, 15.0])
+	await choose(player, "Preset", "First Person")
+	await choose(player, "Preset", "First Person")
+	equal("in first person", _zoom("Player"), [0.0, 0.0])
+	EditorInterface.reload_scene_from_path(root.scene_file_path)
+	await frames()
+	await choose(root.get_node("Player"), "Preset", "Default")
+	equal("back", _zoom("Player"), [8.0, 15.0])
+	equal("the settings", root.get_node("Player").settings_to_json(), before)
+	equal("the camera's note is left", "metadata/" in save(), false)
+	await choose(root.get_node("FirstPersonPlayer"), "Preset", "Platformer")
+	equal("one that began in first person", _zoom("FirstPersonPlayer"), [5.0, 15.0])
+	undo()
+	equal("undone", _zoom("FirstPersonPlayer"), [0.0, 0.0])
+
+
 func test_a_level_follows_the_player_again_once_an_edit_is_undone() -> void:
 	await open_level([PLAYER])
 	var player := root.get_node("Player")
@@ -252,6 +275,10 @@ func test_make_a_planet_of_csg() -> void:
 	near("the tree", tree.position, Vector3(4, 2, 1), 0.005)
 	near("its up", tree.basis.y, Vector3.RIGHT)
 	save()
+
+
+func _zoom(player: String) -> Array:
+	return [saved(player + "/Camera", "distance"), saved(player + "/Camera", "zoom_max")]
 
 
 func _add_model(body: Node, clips: Array) -> Node:

@@ -33,6 +33,14 @@ impl Action {
         self.history.add_undo_property(&object, property, &object.get(property));
     }
 
+    /// Null removes the entry, which setting it as a property would not.
+    pub fn set_meta(&mut self, node: &Gd<Node>, name: &str, value: Variant) {
+        self.open_instances_round(node);
+        let old = if node.has_meta(name) { node.get_meta(name) } else { Variant::nil() };
+        self.history.add_do_method(node, "set_meta", vslice![name, value]);
+        self.history.add_undo_method(node, "set_meta", vslice![name, old]);
+    }
+
     /// Makes `child`, which is new, a part of the edited scene.
     pub fn add_child(&mut self, parent: &Gd<Node>, child: &Gd<Node>) {
         self.history.add_do_method(parent, "add_child", vslice![*child, true]);

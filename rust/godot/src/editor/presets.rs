@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use godot::classes::FileAccess;
+use godot::classes::{ClassDb, FileAccess};
 use godot::prelude::*;
 
 use super::action::Action;
@@ -12,27 +12,41 @@ use crate::body::GravityCharacterBody3D;
 use crate::player::{GravityCamera3D, descendants};
 use crate::stored::stored_properties;
 
-/// The one preset that needs the camera moved too.
+/// The one preset that puts the camera in the head.
 const FIRST_PERSON: &str = "first_person.json";
+/// The camera's properties that are 0 in first person.
+const ZOOM: [&str; 2] = ["distance", "zoom_max"];
+/// The camera's metadata for the values that those had before. The inspector hides such a name.
+const ZOOM_BEFORE: &str = "_zoom_before_first_person";
 
 pub fn items(_body: &Gd<GravityCharacterBody3D>) -> Vec<Item> {
-    let item = |path: GString| Item {
-        text: title_of(&path),
+    let item = |text: GString, json: Variant, is_first_person: bool| Item {
+        text: text.clone(),
         tooltip: "Replaces the settings of the body and of its profile. Added abilities stay."
             .into(),
         checked: None,
-        choose: Rc::new(move |body| apply(body, &path)),
+        choose: Rc::new(move |body| apply(body, &text, &json, is_first_person)),
     };
-    shipped_files("presets", "json").into_iter().map(item).collect()
+    let shipped = shipped_files("presets", "json").into_iter().map(|path| {
+        let json = FileAccess::get_file_as_bytes(&path).to_variant();
+        item(title_of(&path), json, path.get_file() == FIRST_PERSON)
+    });
+    // A key that is left out takes its default.
+    [item("Default".into(), "{}".to_variant(), false)].into_iter().chain(shipped).collect()
 }
 
-fn apply(mut body: Gd<GravityCharacterBody3D>, path: &GString) {
+fn apply(
+    mut body: Gd<GravityCharacterBody3D>,
+    title: &GString,
+    json: &Variant,
+    is_first_person: bool,
+) {
     // It is loaded and taken back, so that the history learns what it changes.
     let mut before = stored_properties(&body);
     before.retain(|(name, _)| name != "movement_profile");
     before.push(("movement_profile".into(), body.get("movement_profile")));
-    body.call("settings_from_json", vslice![FileAccess::get_file_as_bytes(path)]);
-    let Some(mut action) = Action::new(&format!("Load Preset {}", title_of(path)), &body) else {
+    body.call("settings_from_json", std::slice::from_ref(json));
+    let Some(mut action) = Action::new(&format!("Load Preset {title}"), &body) else {
         return;
     };
     for (name, old) in before {
@@ -42,12 +56,33 @@ fn apply(mut body: Gd<GravityCharacterBody3D>, path: &GString) {
             action.set(&body, &name, new);
         }
     }
-    if path.get_file() == FIRST_PERSON {
-        for camera in descendants::<GravityCamera3D>(&body) {
-            for property in ["distance", "zoom_max"] {
-                action.set(&camera, property, 0.0.to_variant());
-            }
+    for camera in descendants::<GravityCamera3D>(&body).into_iter().map(Gd::upcast::<Node>) {
+        let is_in_head = ZOOM.iter().all(|property| camera.get(*property) == 0.0.to_variant());
+        match (is_in_head, is_first_person) {
+            (false, true) => enter_first_person(&mut action, &camera),
+            (true, false) => leave_first_person(&mut action, &camera),
+            _ => {}
         }
     }
     action.commit();
+}
+
+fn enter_first_person(action: &mut Action, camera: &Gd<Node>) {
+    let before: VarArray = ZOOM.iter().map(|property| camera.get(*property)).collect();
+    action.set_meta(camera, ZOOM_BEFORE, before.to_variant());
+    for property in ZOOM {
+        action.set(camera, property, 0.0.to_variant());
+    }
+}
+
+/// A camera that has always been in first person gets the defaults.
+fn leave_first_person(action: &mut Action, camera: &Gd<Node>) {
+    let before = camera.has_meta(ZOOM_BEFORE).then(|| camera.get_meta(ZOOM_BEFORE));
+    let before: VarArray = before.and_then(|it| it.try_to().ok()).unwrap_or_default();
+    let class = GravityCamera3D::class_id().to_string_name();
+    for (index, property) in ZOOM.into_iter().enumerate() {
+        let default = || ClassDb::singleton().class_get_property_default_value(&class, property);
+        action.set(camera, property, before.get(index).unwrap_or_else(default));
+    }
+    action.set_meta(camera, ZOOM_BEFORE, Variant::nil());
 }
