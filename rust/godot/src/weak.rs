@@ -90,11 +90,14 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(
-        mut source: Gd<Object>,
+        source: Gd<Object>,
         signal: &'static str,
         handler: impl FnMut(&[&Variant]) + 'static,
     ) -> Self {
-        let callable = Callable::from_fn(signal, handler);
+        Self::to_callable(source, signal, Callable::from_fn(signal, handler))
+    }
+
+    pub fn to_callable(mut source: Gd<Object>, signal: &'static str, callable: Callable) -> Self {
         source.connect(signal, &callable);
         Self { source: WeakGd::to(Some(&source)), signal, callable }
     }

@@ -14,13 +14,16 @@ pub fn resave(godot: &Godot) -> Result<Vec<String>> {
     let settings = copy.join("project.godot");
     files::write(&settings, files::read(&settings)? + PLUGIN)?;
     let scenes = files::list(&copy).into_iter().filter(|f| files::has_extension(f, &["tscn"]));
-    let mut command = godot.headless(&copy);
-    command.args(["--editor", "--"]);
-    command.args(scenes.map(|scene| format!("res://{}", files::with_forward_slashes(&scene))));
-    let output = process::capture(command, process::TIMEOUT)?;
-    let mut faults = log::faults(&output);
-    if !output.lines.iter().any(|line| line == "resaved") {
-        faults.push("the editor stopped before the last scene".into());
+    let scenes = scenes.map(|scene| format!("res://{}", files::with_forward_slashes(&scene)));
+    let mut faults = Vec::new();
+    for arguments in [vec!["removal".to_owned()], scenes.collect()] {
+        let mut command = godot.headless(&copy);
+        command.args(["--editor", "--"]).args(arguments);
+        let output = process::capture(command, process::TIMEOUT)?;
+        faults.extend(log::faults(&output));
+        if !output.lines.iter().any(|line| line == "finished") {
+            faults.push("the editor stopped before its last test or scene".into());
+        }
     }
     Ok(faults)
 }

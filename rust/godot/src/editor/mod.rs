@@ -32,6 +32,7 @@ const WARNING_PERIOD: f64 = 0.3;
 struct GravityEditorPlugin {
     inspector: Option<Gd<GravityInspectorPlugin>>,
     stand_button: Option<Gd<Button>>,
+    script_dialogs: Option<script_dialog::Watch>,
     warnings: Vec<(InstanceId, PackedStringArray)>,
     since_warnings: f64,
     base: Base<EditorPlugin>,
@@ -46,10 +47,11 @@ impl IEditorPlugin for GravityEditorPlugin {
         self.base_mut()
             .add_control_to_container(CustomControlContainer::SPATIAL_EDITOR_MENU, &button);
         (self.inspector, self.stand_button) = (Some(inspector), Some(button));
-        script_dialog::watch_all();
+        self.script_dialogs = Some(script_dialog::Watch::new());
     }
 
     fn exit_tree(&mut self) {
+        self.script_dialogs = None;
         if let Some(inspector) = self.inspector.take() {
             self.base_mut().remove_inspector_plugin(&inspector);
         }

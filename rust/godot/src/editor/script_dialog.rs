@@ -13,6 +13,7 @@ use super::{ADDON, edited_root, selected};
 use crate::body::GravityCharacterBody3D;
 use crate::listener::listener;
 use crate::player::descendants;
+use crate::weak::Connection;
 
 const TEMPLATE_FOLDER_SETTING: &str = "editor/script/templates_search_path";
 const GODOTS_TEMPLATE_FOLDER: &str = "res://script_templates";
@@ -22,16 +23,37 @@ const DRIVING_TEMPLATES: [&str; 3] =
 /// Those that leave it alone, best first.
 const PASSIVE_TEMPLATES: [&str; 2] = ["GravityCharacterBody3D: Signals", "Node: "];
 
-pub fn watch_all() {
-    let Some(editor) = EditorInterface::singleton().get_base_control() else { return };
-    for mut dialog in descendants::<ScriptCreateDialog>(&editor) {
-        let id = dialog.instance_id();
-        let on_visibility = listener(move |_| match Gd::try_from_instance_id(id) {
-            Ok::<Gd<ScriptCreateDialog>, _>(dialog) if dialog.is_visible() => open(dialog),
-            _ => swap_template_folder(&our_template_folder(), GODOTS_TEMPLATE_FOLDER),
-        });
-        dialog.connect("visibility_changed", &on_visibility);
+/// Watches the editor's script dialogs until it is dropped. The dialogs outlive the library, so
+/// nothing of ours may be left with them.
+pub struct Watch {
+    _connections: Vec<Connection>,
+}
+
+impl Watch {
+    pub fn new() -> Self {
+        let editor = EditorInterface::singleton().get_base_control();
+        let dialogs = editor.iter().flat_map(|it| descendants::<ScriptCreateDialog>(it));
+        Self { _connections: dialogs.map(watch).collect() }
     }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        give_back_template_folder();
+    }
+}
+
+fn watch(dialog: Gd<ScriptCreateDialog>) -> Connection {
+    let id = dialog.instance_id();
+    let on_visibility = listener(move |_| match Gd::try_from_instance_id(id) {
+        Ok::<Gd<ScriptCreateDialog>, _>(dialog) if dialog.is_visible() => open(dialog),
+        _ => give_back_template_folder(),
+    });
+    Connection::to_callable(dialog.upcast(), "visibility_changed", on_visibility)
+}
+
+fn give_back_template_folder() {
+    swap_template_folder(&our_template_folder(), GODOTS_TEMPLATE_FOLDER);
 }
 
 fn open(dialog: Gd<ScriptCreateDialog>) {
