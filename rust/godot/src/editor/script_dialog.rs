@@ -81,7 +81,7 @@ fn our_template_folder() -> String {
 /// Godot reads templates from one folder. A project that has none borrows ours while the dialog is open.
 fn swap_template_folder(from: &str, to: &str) {
     let mut settings = ProjectSettings::singleton();
-    if settings.get_setting(TEMPLATE_FOLDER_SETTING).stringify() == from {
+    if settings.get_setting_with_override(TEMPLATE_FOLDER_SETTING).stringify() == from {
         settings.set_setting(TEMPLATE_FOLDER_SETTING, &to.to_variant());
     }
 }
