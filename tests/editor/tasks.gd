@@ -10,6 +10,11 @@ func _physics_process(_delta: float) -> void:
 	velocity.x = Input.get_axis("ui_left", "ui_right")
 	gravity_mover.move_and_slide()
 """
+const WARNING_SCRIPT := """@tool
+extends GravityPlayerInput
+func _get_configuration_warnings() -> PackedStringArray:
+	return ["The script's own"]
+"""
 
 
 func test_jump_higher() -> void:
@@ -215,6 +220,20 @@ func test_attach_a_script() -> void:
 	player.set_script(null)
 	save()
 	EditorInterface.set_main_screen_editor("3D")
+
+
+func test_a_tool_scripts_warnings_do_not_hide_the_nodes_own() -> void:
+	await open_level([])
+	FileAccess.open(FOLDER + "warns.gd", FileAccess.WRITE).store_string(WARNING_SCRIPT)
+	var input := add(GravityPlayerInput.new(), root, {script = load(FOLDER + "warns.gd")})
+	await expect_warning(input, "The script's own")
+	var is_shown := func(label: Label) -> bool: return "It has no body to drive" in label.text
+	var toaster := EditorInterface.get_editor_toaster()
+	var has_toast := func() -> bool: return controls("Label", toaster).any(is_shown)
+	equal("the input's own", await until(has_toast), true)
+	await select([])
+	input.free()
+	save()
 
 
 func test_frame_the_camera() -> void:

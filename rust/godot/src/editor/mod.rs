@@ -8,23 +8,18 @@ mod model;
 mod presets;
 mod script_dialog;
 mod stand;
+mod warnings;
 
 use godot::classes::editor_plugin::CustomControlContainer;
 use godot::classes::editor_toaster::Severity;
-use godot::classes::{
-    Button, DirAccess, EditorInterface, EditorPlugin, ICharacterBody3D, IEditorPlugin, Texture2D,
-};
+use godot::classes::{Button, DirAccess, EditorInterface, EditorPlugin, IEditorPlugin, Texture2D};
 use godot::prelude::*;
 
 use self::inspector::GravityInspectorPlugin;
-use crate::body::GravityCharacterBody3D;
 use crate::listener::listener;
-use crate::player::{GravityAnimator, descendants};
 use crate::zones;
 
 const ADDON: &str = "res://addons/gravity_controller/";
-/// In seconds: prompt to the eye, and seldom enough to cost nothing.
-const WARNING_PERIOD: f64 = 0.3;
 
 /// Adds the addon's menus and buttons to the editor. It starts by itself.
 #[derive(GodotClass)]
@@ -33,8 +28,7 @@ struct GravityEditorPlugin {
     inspector: Option<Gd<GravityInspectorPlugin>>,
     stand_button: Option<Gd<Button>>,
     script_dialogs: Option<script_dialog::Watch>,
-    warnings: Vec<(InstanceId, PackedStringArray)>,
-    since_warnings: f64,
+    warnings: warnings::Poll,
     base: Base<EditorPlugin>,
 }
 
@@ -66,33 +60,7 @@ impl IEditorPlugin for GravityEditorPlugin {
         if let Some(button) = &mut self.stand_button {
             button.set_visible(zones::exist() && !selected::<Node3D>().is_empty());
         }
-        self.since_warnings += delta;
-        if self.since_warnings > WARNING_PERIOD {
-            self.since_warnings = 0.0;
-            self.refresh_warnings();
-        }
-    }
-}
-
-impl GravityEditorPlugin {
-    /// Nothing tells a body or its animator that a script, a profile, a tree or the Input Map has
-    /// been edited. So those at and above the selection are polled.
-    fn refresh_warnings(&mut self) {
-        let lines = selected::<Node>().into_iter().take(1).chain(edited_root());
-        let nodes = lines.flat_map(|node| std::iter::successors(Some(node), |it| it.get_parent()));
-        let mut now = Vec::new();
-        for body in nodes.filter_map(|node| node.try_cast::<GravityCharacterBody3D>().ok()) {
-            now.push((body.instance_id(), body.bind().get_configuration_warnings()));
-            for animator in descendants::<GravityAnimator>(&body) {
-                now.push((animator.instance_id(), animator.bind().get_configuration_warnings()));
-            }
-        }
-        for (id, _) in now.iter().filter(|shown| !self.warnings.contains(shown)) {
-            if let Ok(mut node) = Gd::<Node>::try_from_instance_id(*id) {
-                node.update_configuration_warnings();
-            }
-        }
-        self.warnings = now;
+        self.warnings.process(delta);
     }
 }
 
@@ -133,7 +101,7 @@ fn icon(name: &str) -> Option<Gd<Texture2D>> {
     EditorInterface::singleton().get_editor_theme()?.get_icon(name, "EditorIcons")
 }
 
-/// Says why an action did nothing.
+/// Shows a notification in the corner of the editor.
 fn warn(message: &str) {
     if let Some(mut toaster) = EditorInterface::singleton().get_editor_toaster() {
         toaster.push_toast_ex(message).severity(Severity::WARNING).done();

@@ -10,6 +10,7 @@ mod surfaces;
 use godot::classes::Engine;
 use godot::prelude::*;
 
+pub use self::agent::GravityNavigationAgent3D;
 use crate::listener::listener;
 
 fn in_editor() -> bool {

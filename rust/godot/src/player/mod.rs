@@ -12,7 +12,8 @@ use godot::prelude::*;
 
 pub use self::animator::GravityAnimator;
 pub use self::camera::GravityCamera3D;
-use self::input::GravityPlayerInput;
+pub use self::input::GravityPlayerInput;
+pub use self::pivot::GravityPivot3D;
 use crate::abilities::GravityAbility;
 use crate::body::GravityCharacterBody3D;
 use crate::log_once::ObjectLog;
