@@ -133,6 +133,20 @@ func test_add_a_dash() -> void:
 	equal("put back", player.movement_profile.abilities.size(), 1)
 
 
+func test_the_inspector_hides_what_a_resource_does_not_use() -> void:
+	var profile := GravityMovementProfile.new()
+	var ability := GravityAbility.new()
+	var tuning := [&"walk_speed", &"jump_height", &"swim_speed"]
+	var input := [&"action", &"input_mode", &"button_order"]
+	equal("with every standard ability", await _shown(profile, tuning), tuning)
+	profile.standard_abilities &= ~GravityMovementProfile.ABILITY_SWIMMING
+	equal("with no swimming", await _shown(profile, tuning), tuning.slice(0, 2))
+	equal("with no action", await _shown(ability, input), [&"action"])
+	ability.action = &"dash"
+	equal("with an action", await _shown(ability, input), input)
+	EditorInterface.inspect_object(null)
+
+
 func test_use_my_own_model() -> void:
 	await open_level([PLAYER])
 	var player := root.get_node("Player")
@@ -294,6 +308,15 @@ func test_make_a_planet_of_csg() -> void:
 	near("the tree", tree.position, Vector3(4, 2, 1), 0.005)
 	near("its up", tree.basis.y, Vector3.RIGHT)
 	save()
+
+
+## Those of `properties` that the inspector shows for `resource`.
+func _shown(resource: Resource, properties: Array) -> Array:
+	EditorInterface.inspect_object(resource)
+	await frames(10)
+	var rows := controls("EditorProperty", EditorInterface.get_inspector())
+	var names := rows.map(func(row: EditorProperty) -> StringName: return row.get_edited_property())
+	return properties.filter(func(property: StringName) -> bool: return property in names)
 
 
 func _zoom(player: String) -> Array:
