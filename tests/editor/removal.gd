@@ -7,6 +7,12 @@ const TEMPLATE_FOLDER := "editor/script/templates_search_path"
 
 
 func test_removing_the_addon_leaves_nothing_connected() -> void:
+	await open_level([ADDON + "npc.tscn"])
+	await choose(root.get_child(0), "Model", "From a File...")
+	var chooser: AcceptDialog = controls("EditorQuickOpenDialog", get_tree().root)[0]
+	chooser.canceled.emit()
+	chooser.hide()
+	await select([])
 	EditorInterface.save_all_scenes()
 	for path in EditorInterface.get_open_scenes():
 		_choose_from_scene_menu("Close Scene")
@@ -28,6 +34,11 @@ func test_removing_the_addon_leaves_nothing_connected() -> void:
 	dialog.popup_centered()
 	await frames()
 	dialog.hide()
+	# This drops the callback that the chooser was last given, which crashes if that is a closure.
+	EditorInterface.popup_quick_open(func(_path: String) -> void: pass, [&"PackedScene"])
+	await frames()
+	equal("the chooser opens", chooser.visible, true)
+	chooser.hide()
 
 
 ## The signals, of every node in the editor, that a closure of the library is connected to.

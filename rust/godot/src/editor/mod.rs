@@ -64,6 +64,17 @@ impl IEditorPlugin for GravityEditorPlugin {
     }
 }
 
+#[godot_api]
+impl GravityEditorPlugin {
+    /// The callback of the Model menu's file dialog. The body may have been freed meanwhile.
+    #[func]
+    fn use_model_file(path: GString, body: Variant) {
+        if let Ok(body) = body.try_to() {
+            model::use_file(&body, &path);
+        }
+    }
+}
+
 fn stand_button() -> Gd<Button> {
     let mut button = Button::new_alloc();
     button.set_text(stand::NAME);

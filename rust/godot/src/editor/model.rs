@@ -11,9 +11,8 @@ use godot::prelude::*;
 
 use super::action::Action;
 use super::inspector::Item;
-use super::warn;
+use super::{GravityEditorPlugin, warn};
 use crate::body::GravityCharacterBody3D;
-use crate::listener::listener;
 use crate::player::{GravityAnimator, descendants};
 
 pub fn items(body: &Gd<GravityCharacterBody3D>) -> Vec<Item> {
@@ -53,19 +52,26 @@ fn animator_of(body: &Node) -> Option<Gd<GravityAnimator>> {
     descendants(body).into_iter().next()
 }
 
+/// The dialog keeps its callback for good, even past the library's unloading. So that is a method of
+/// the plugin, which Godot holds by name, and not a closure.
 fn ask_for_file(body: Gd<GravityCharacterBody3D>) {
-    let id = body.instance_id();
-    let chosen = listener(move |arguments| {
-        let path = arguments.first().map(|path| path.stringify()).filter(|path| !path.is_empty());
-        if let (Some(path), Ok(body)) = (path, Gd::try_from_instance_id(id)) {
-            match instantiate(&path) {
-                Ok(model) => use_model(&body, &model),
-                Err(fault) => warn(&format!("{path} cannot be the model: {fault}")),
-            }
-        }
-    });
+    let editor = body.get_tree_or_null().and_then(|tree| tree.get_root());
+    let plugin = editor.and_then(|root| descendants::<GravityEditorPlugin>(&root).pop());
+    let Some(plugin) = plugin else { return };
+    let chosen = plugin.callable("use_model_file").bind(vslice![body]);
     let types: Array<StringName> = array!["PackedScene"];
     EditorInterface::singleton().popup_quick_open_ex(&chosen).base_types(&types).done();
+}
+
+/// `path` is empty if the dialog was cancelled.
+pub fn use_file(body: &Gd<GravityCharacterBody3D>, path: &GString) {
+    if path.is_empty() {
+        return;
+    }
+    match instantiate(path) {
+        Ok(model) => use_model(body, &model),
+        Err(fault) => warn(&format!("{path} cannot be the model: {fault}")),
+    }
 }
 
 fn instantiate(path: &GString) -> Result<Gd<Node3D>, &'static str> {
