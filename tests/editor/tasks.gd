@@ -10,6 +10,11 @@ func _physics_process(_delta: float) -> void:
 	velocity.x = Input.get_axis("ui_left", "ui_right")
 	gravity_mover.move_and_slide()
 """
+const WARNING_SCRIPT := """@tool
+extends GravityPlayerInput
+func _get_configuration_warnings() -> PackedStringArray:
+	return ["The script's own"]
+"""
 
 
 func test_jump_higher() -> void:
@@ -57,6 +62,44 @@ func test_load_a_preset() -> void:
 	equal("the camera, undone", saved("Player/Camera", "distance"), 5.0)
 
 
+func test_another_preset_leads_back_from_first_person() -> void:
+	await open_level([PLAYER, ADDON + "first_person_player.tscn"])
+	var player := root.get_node("Player")
+	var before: String = player.settings_to_json()
+	root.set_editable_instance(player, true)
+	player.get_node("Camera").distance = 8.0
+	await choose(player, "Preset", "Runner")
+	equal("in third person all along", _zoom("Player"), [8.0, 15.0])
+	await choose(player, "Preset", "First Person")
+	await choose(player, "Preset", "First Person")
+	equal("in first person", _zoom("Player"), [0.0, 0.0])
+	EditorInterface.reload_scene_from_path(root.scene_file_path)
+	await frames()
+	await choose(root.get_node("Player"), "Preset", "Default")
+	equal("back", _zoom("Player"), [8.0, 15.0])
+	equal("the settings", root.get_node("Player").settings_to_json(), before)
+	equal("the camera's note is left", "metadata/" in save(), false)
+	await choose(root.get_node("FirstPersonPlayer"), "Preset", "Platformer")
+	equal("one that began in first person", _zoom("FirstPersonPlayer"), [5.0, 15.0])
+	undo()
+	equal("undone", _zoom("FirstPersonPlayer"), [0.0, 0.0])
+
+
+func test_a_level_follows_the_player_again_once_an_edit_is_undone() -> void:
+	await open_level([PLAYER])
+	var player := root.get_node("Player")
+	var before := save()
+	for choice: Array in [
+		["Preset", "Platformer"], ["Preset", "First Person"], ["Abilities", "Dash"]
+	]:
+		await choose(player, choice[0], choice[1])
+		equal("%s is saved" % choice[1], "movement_profile" in save(), true)
+		undo()
+		equal("the level after undoing %s" % choice[1], save(), before)
+	redo()
+	equal("redone", saved("Player", "movement_profile:abilities").size(), 1)
+
+
 func test_a_preset_that_is_dragged_in_is_copied() -> void:
 	await open_level([PLAYER])
 	var preset := load(ADDON + "presets/platformer.tres")
@@ -88,6 +131,20 @@ func test_add_a_dash() -> void:
 	equal("taken out", player.movement_profile.abilities.size(), 0)
 	undo()
 	equal("put back", player.movement_profile.abilities.size(), 1)
+
+
+func test_the_inspector_hides_what_a_resource_does_not_use() -> void:
+	var profile := GravityMovementProfile.new()
+	var ability := GravityAbility.new()
+	var tuning := [&"walk_speed", &"jump_height", &"swim_speed"]
+	var input := [&"action", &"input_mode", &"button_order"]
+	equal("with every standard ability", await _shown(profile, tuning), tuning)
+	profile.standard_abilities &= ~GravityMovementProfile.ABILITY_SWIMMING
+	equal("with no swimming", await _shown(profile, tuning), tuning.slice(0, 2))
+	equal("with no action", await _shown(ability, input), [&"action"])
+	ability.action = &"dash"
+	equal("with an action", await _shown(ability, input), input)
+	EditorInterface.inspect_object(null)
 
 
 func test_use_my_own_model() -> void:
@@ -179,6 +236,20 @@ func test_attach_a_script() -> void:
 	EditorInterface.set_main_screen_editor("3D")
 
 
+func test_a_tool_scripts_warnings_do_not_hide_the_nodes_own() -> void:
+	await open_level([])
+	FileAccess.open(FOLDER + "warns.gd", FileAccess.WRITE).store_string(WARNING_SCRIPT)
+	var input := add(GravityPlayerInput.new(), root, {script = load(FOLDER + "warns.gd")})
+	await expect_warning(input, "The script's own")
+	var is_shown := func(label: Label) -> bool: return "It has no body to drive" in label.text
+	var toaster := EditorInterface.get_editor_toaster()
+	var has_toast := func() -> bool: return controls("Label", toaster).any(is_shown)
+	equal("the input's own", await until(has_toast), true)
+	await select([])
+	input.free()
+	save()
+
+
 func test_frame_the_camera() -> void:
 	await open_level([PLAYER])
 	var player := root.get_node("Player")
@@ -237,6 +308,19 @@ func test_make_a_planet_of_csg() -> void:
 	near("the tree", tree.position, Vector3(4, 2, 1), 0.005)
 	near("its up", tree.basis.y, Vector3.RIGHT)
 	save()
+
+
+## Those of `properties` that the inspector shows for `resource`.
+func _shown(resource: Resource, properties: Array) -> Array:
+	EditorInterface.inspect_object(resource)
+	await frames(10)
+	var rows := controls("EditorProperty", EditorInterface.get_inspector())
+	var names := rows.map(func(row: EditorProperty) -> StringName: return row.get_edited_property())
+	return properties.filter(func(property: StringName) -> bool: return property in names)
+
+
+func _zoom(player: String) -> Array:
+	return [saved(player + "/Camera", "distance"), saved(player + "/Camera", "zoom_max")]
 
 
 func _add_model(body: Node, clips: Array) -> Node:

@@ -4,21 +4,18 @@
 //! us first, and we hand gdext a `register_method` of our own in place of the engine's:
 //!
 //! - Godot 4.8 refuses a method that shadows an inherited one, so the body's 21 are left out there.
-//! - A typed GDScript call passes a freed node as a dangling pointer. It is replaced with null.
-//!
-//! One call goes the other way, past gdext to the engine: see `EnumGetter`.
+//! - A getter borrows its object before any code of ours runs. So the methods of the resources that
+//!   threads share are registered inside a `Turn`.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicPtr, AtomicU64};
 
-use godot::classes::{CharacterBody3D, Os};
+use godot::classes::Os;
 use godot::init::GdextBuild;
-use godot::obj::EngineEnum;
 use godot::prelude::*;
 use godot::sys;
 
+use crate::abilities::Turn;
 use crate::{body, volumes, zones};
 
 /// Set to 0, it leaves the shadowing methods out on every engine.
@@ -91,15 +88,12 @@ unsafe extern "C" fn register_method(
         if is_left_out(&*class.cast(), &*method.name.cast()) {
             return;
         }
-        let parameters =
-            (0..method.argument_count as usize).map(|index| &*method.arguments_info.add(index));
-        let objects: Vec<_> =
-            parameters.map(|it| it.type_ == sys::GDEXTENSION_VARIANT_TYPE_OBJECT).collect();
-        if objects.contains(&true) {
-            // gdext has no use for this pointer. The few that there are last as long as the library.
-            let checked = CheckedCall { call: method.ptrcall_func, objects };
-            method.method_userdata = Box::into_raw(Box::new(checked)).cast();
-            method.ptrcall_func = Some(call_with_live_objects);
+        if Turn::is_needed_for(&*class.cast()) {
+            // The few that there are last as long as the library.
+            let inner = InnerMethod(method.method_userdata, method.call_func, method.ptrcall_func);
+            method.method_userdata = Box::into_raw(Box::new(inner)).cast();
+            method.call_func = Some(call_in_turn);
+            method.ptrcall_func = Some(ptrcall_in_turn);
         }
         if let Some(register) = ENGINE_REGISTER_METHOD.get() {
             register(library, class, &method);
@@ -113,100 +107,41 @@ fn is_left_out(class: &StringName, method: &StringName) -> bool {
         && body::SHADOWING_METHODS.iter().any(|name| *method == *name)
 }
 
-struct CheckedCall {
-    call: sys::GDExtensionClassMethodPtrCall,
-    /// For each parameter, whether it is an object.
-    objects: Vec<bool>,
+/// A method as gdext would have registered it: its data, and its untyped and its typed entry.
+struct InnerMethod(
+    *mut c_void,
+    sys::GDExtensionClassMethodCall,
+    sys::GDExtensionClassMethodPtrCall,
+);
+
+unsafe extern "C" fn call_in_turn(
+    inner: *mut c_void,
+    instance: sys::GDExtensionClassInstancePtr,
+    arguments: *const sys::GDExtensionConstVariantPtr,
+    count: sys::GDExtensionInt,
+    result: sys::GDExtensionVariantPtr,
+    error: *mut sys::GDExtensionCallError,
+) {
+    let _turn = Turn::take();
+    // SAFETY: `inner` is from `register_method`, and the rest is passed on as Godot gave it.
+    unsafe {
+        if let InnerMethod(data, Some(call), _) = *inner.cast() {
+            call(data, instance, arguments, count, result, error);
+        }
+    }
 }
 
-unsafe extern "C" fn call_with_live_objects(
-    userdata: *mut c_void,
+unsafe extern "C" fn ptrcall_in_turn(
+    inner: *mut c_void,
     instance: sys::GDExtensionClassInstancePtr,
     arguments: *const sys::GDExtensionConstTypePtr,
     result: sys::GDExtensionTypePtr,
 ) {
-    // SAFETY: `userdata` is from `register_method`. Godot passes a pointer for each parameter, and
-    // that of an object is null or points to the object's pointer.
+    let _turn = Turn::take();
+    // SAFETY: as for `call_in_turn`.
     unsafe {
-        let CheckedCall { call, objects } = &*userdata.cast();
-        let null: sys::GDExtensionObjectPtr = std::ptr::null_mut();
-        let mut arguments = std::slice::from_raw_parts(arguments, objects.len()).to_vec();
-        for (argument, _) in
-            arguments.iter_mut().zip(objects).filter(|(it, is_object)| **is_object && !it.is_null())
-        {
-            let object = *argument.cast::<sys::GDExtensionObjectPtr>();
-            if !object.is_null() && !is_alive(object) {
-                *argument = (&raw const null).cast();
-            }
+        if let InnerMethod(data, _, Some(call)) = *inner.cast() {
+            call(data, instance, arguments, result);
         }
-        if let Some(call) = call {
-            call(std::ptr::null_mut(), instance, arguments.as_ptr(), result);
-        }
-    }
-}
-
-/// The engine has no test of a bare pointer, so this reads the object's id through it, as gdext and
-/// Godot's own methods would, and looks that id up. A freed object's leads elsewhere or nowhere.
-unsafe fn is_alive(object: sys::GDExtensionObjectPtr) -> bool {
-    // SAFETY: the memory is that of an object, or was until it was freed.
-    unsafe {
-        let id = sys::interface_fn!(object_get_instance_id)(object);
-        was_given_out(id) && sys::interface_fn!(object_get_instance_from_id)(id) == object
-    }
-}
-
-/// The engine logs an error when asked for an id beyond its newest. Ids rise, but for a flag on top.
-fn was_given_out(id: u64) -> bool {
-    static NEWEST: AtomicU64 = AtomicU64::new(0);
-    if id << 1 > NEWEST.load(Relaxed) {
-        NEWEST.store((RefCounted::new_gd().instance_id().to_i64() as u64) << 1, Relaxed);
-    }
-    id << 1 <= NEWEST.load(Relaxed)
-}
-
-/// A getter of one of `CharacterBody3D`'s enums. A script may set those to any number, on which
-/// gdext's own getter panics. `Object::get` costs ten times as much, and calls a script's `_get`.
-pub struct EnumGetter {
-    name: &'static str,
-    /// The engine's hash of the method's signature, from `extension_api.json`.
-    hash: i64,
-    method: AtomicPtr<c_void>,
-}
-
-pub static MOTION_MODE: EnumGetter = EnumGetter::new("get_motion_mode", 3_529_553_604);
-pub static PLATFORM_ON_LEAVE: EnumGetter = EnumGetter::new("get_platform_on_leave", 996_491_171);
-
-impl EnumGetter {
-    const fn new(name: &'static str, hash: i64) -> Self {
-        Self { name, hash, method: AtomicPtr::new(std::ptr::null_mut()) }
-    }
-
-    /// Returns `None` for a number that is none of the enum's constants.
-    #[inline]
-    pub fn get<E: EngineEnum>(&self, body: &Gd<CharacterBody3D>) -> Option<E> {
-        let known = Some(self.method.load(Relaxed)).filter(|method| !method.is_null());
-        let (method, mut value) = (known.or_else(|| self.look_up())?, 0_i64);
-        // SAFETY: the object is alive and of the method's class. The method takes no argument, and
-        // the engine returns every enum as 64 bits.
-        unsafe {
-            let id = body.instance_id_unchecked().to_i64() as u64;
-            let object = sys::interface_fn!(object_get_instance_from_id)(id);
-            (!object.is_null()).then_some(())?;
-            let call = sys::interface_fn!(object_method_bind_ptrcall);
-            call(method.cast(), object, std::ptr::null(), (&raw mut value).cast());
-        }
-        E::try_from_ord(value.try_into().ok()?)
-    }
-
-    #[cold]
-    fn look_up(&self) -> Option<*mut c_void> {
-        let [class, name] = ["CharacterBody3D", self.name].map(StringName::from);
-        // SAFETY: `StringName` is a transparent wrapper of the engine's own.
-        let method = unsafe {
-            let find = sys::interface_fn!(classdb_get_method_bind);
-            find((&raw const class).cast(), (&raw const name).cast(), self.hash).cast_mut().cast()
-        };
-        self.method.store(method, Relaxed);
-        (!method.is_null()).then_some(method)
     }
 }

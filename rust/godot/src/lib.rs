@@ -1,6 +1,7 @@
 //! The Godot classes of Gravity Controller. They declare names and hand the work to the core.
 
 mod abilities;
+mod argument;
 mod body;
 mod coerced;
 mod convert;
@@ -9,6 +10,7 @@ mod engine_gravity;
 #[allow(unsafe_code)]
 mod entry;
 mod identity;
+mod inherited_enum;
 mod listener;
 mod log_once;
 mod mounts;
@@ -21,4 +23,5 @@ mod space;
 mod stored;
 mod tracked;
 mod volumes;
+mod weak;
 mod zones;

@@ -7,7 +7,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{MAX_LEVELS, check_size, check_version, text};
+use super::{MAX_LEVELS, check_version, text};
 
 /// An error quotes what was read, which may be a mebibyte long.
 const LONGEST_QUOTE: usize = 200;
@@ -41,7 +41,6 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
 }
 
 pub fn read<T: DeserializeOwned>(bytes: &[u8], format: &str, newest: u32) -> Result<T, String> {
-    check_size(bytes)?;
     let text = prepare(text::decode(bytes)?)?;
     let header: Header = parse(&text)?;
     if let Some(other) = header.format.filter(|given| given != format) {
@@ -85,6 +84,16 @@ fn prepare(text: String) -> Result<Vec<u8>, String> {
             _ if quoted => {}
             b'\r' if bytes.get(at + 1) != Some(&b'\n') => (bytes[at], line) = (b'\n', line + 1),
             b'\n' => line += 1,
+            // Serde would say only that it cannot read something, and the editor shows nothing there.
+            0x80.. | 0x1a => {
+                let letter =
+                    String::from_utf8_lossy(&bytes[at..]).chars().next().unwrap_or_default();
+                return Err(format!(
+                    "line {line} has the character U+{:04X}, which JSON allows only inside double \
+                     quotes; delete it, or type it again as plain text",
+                    u32::from(letter)
+                ));
+            }
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
             b'.' if at > 0 && bytes[at - 1].is_ascii_digit() => {

@@ -1,5 +1,7 @@
 //! Round trips, the saved files of each version, and what strangers may send.
 
+mod writers;
+
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 
@@ -231,7 +233,7 @@ fn version_2_is_read_and_written_as_it_was_released() {
     assert_eq!(framed(sample()).to_bytes(), BYTES_V2);
     assert_eq!(series_bytes(), SERIES_V2);
     assert_eq!(State::from_json(JSON_V2.as_bytes()), Ok(framed(sample())));
-    assert_eq!(framed(sample()).to_json(), JSON_V2.replace('\r', ""));
+    assert_eq!(framed(sample()).to_json().unwrap(), JSON_V2.replace('\r', ""));
 }
 
 #[test]
@@ -277,7 +279,10 @@ fn both_forms_keep_every_bit() {
         let bytes = state.to_bytes();
         assert_eq!(State::from_bytes(&bytes).as_ref(), Ok(&state));
         assert_eq!(State::from_bytes(&bytes).unwrap().to_bytes(), bytes);
-        assert_eq!(State::from_json(state.to_json().as_bytes()).unwrap().to_bytes(), bytes);
+        assert_eq!(
+            State::from_json(state.to_json().unwrap().as_bytes()).unwrap().to_bytes(),
+            bytes
+        );
     }
 }
 
@@ -326,13 +331,13 @@ fn fuzzed_input_is_refused_or_is_a_state_that_survives_saving() {
         assert_eq!(State::from_bytes(&state.to_bytes()).as_ref(), Ok(&state));
         let _ = Abilities::default().restore(&state.abilities);
         if round % 7 == 0 {
-            assert_eq!(State::from_json(state.to_json().as_bytes()).as_ref(), Ok(&state));
+            assert_eq!(State::from_json(state.to_json().unwrap().as_bytes()).as_ref(), Ok(&state));
         }
     }
     assert!(passed > 1000, "only {passed} mutants got past the first checks");
     for _ in 0..5000 {
         if let Ok(preset) = Preset::from_json(&mutate(&mut rng, SETTINGS_V1.as_bytes())) {
-            assert_eq!(Preset::from_json(preset.to_json().as_bytes()), Ok(preset));
+            assert_eq!(Preset::from_json(preset.to_json().unwrap().as_bytes()), Ok(preset));
         }
     }
 }
@@ -361,6 +366,7 @@ fn later_versions_and_great_sizes_are_refused() {
     assert!(fault(State::from_json(br#"{"new": 1, "version": 3}"#)).contains("update the addon"));
     assert!(fault(State::from_bytes(&vec![0; MAX_BYTES + 1])).contains("1 MiB"));
     assert!(fault(Preset::from_json(&vec![b' '; MAX_BYTES + 1])).contains("1 MiB"));
+    assert!(fault(State::from_json(&vec![b' '; 32 * MAX_BYTES + 1])).contains("32 MiB"));
     assert!(fault(Preset::from_json(&[b'['; 33])).contains("32 levels"));
 }
 
@@ -377,7 +383,7 @@ fn a_memory_with_an_object_or_no_end_is_refused() {
     assert!(memory::check(&holding(nested(33))).unwrap_err().contains("32 levels"));
     let mut state = sample();
     state.abilities.memories[0].1 = holding(nested(32));
-    assert_eq!(State::from_json(state.to_json().as_bytes()), Ok(state));
+    assert_eq!(State::from_json(state.to_json().unwrap().as_bytes()), Ok(state));
 }
 
 #[test]
@@ -407,7 +413,6 @@ fn json_errors_name_the_key_and_the_line() {
         let fault = fault(Preset::from_json(text.as_bytes()));
         assert!(fault.contains(said), "{fault}");
     }
-    assert!(fault(Preset::from_json(b"{\n\"\xe9\": 1}")).starts_with("line 2 is not Unicode"));
     assert!(fault(State::from_json(br#"{"pull": null}"#)).starts_with("pull, line 1"));
     assert!(fault(State::from_json(b"{}")).starts_with("position"));
 }
@@ -424,17 +429,37 @@ fn json_as_people_save_it_loads_the_same() {
             clean.replace(".0,", ",").into(),
             clean.replace("\"version\": 1", "\"version\": 1.00").replace("95,", "95.0,").into(),
         ];
-        for text in [clean, &marked] {
-            forms.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-            forms.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-            forms.push(text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect());
-            forms.push(text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect());
-        }
+        forms.push(marked.encode_utf16().flat_map(u16::to_le_bytes).collect());
+        forms.push(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
         forms
     };
     forms(SETTINGS_V1).iter().for_each(|form| assert_eq!(Preset::from_json(form), Ok(tuned())));
     forms(JSON_V2).iter().for_each(|form| assert_eq!(State::from_json(form), Ok(framed(sample()))));
     forms(JSON_V1).iter().for_each(|form| assert_eq!(State::from_json(form), Ok(sample())));
+}
+
+#[test]
+fn text_in_any_other_encoding_is_refused_with_the_cause() {
+    let marked = format!("\u{feff}{SETTINGS_V1}");
+    let forms: [Vec<u8>; 4] = [
+        SETTINGS_V1.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        SETTINGS_V1.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+        marked.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
+    ];
+    for form in forms {
+        assert!(fault(Preset::from_json(&form)).starts_with("line 1 is not text in UTF-8"));
+    }
+    assert!(
+        fault(Preset::from_json(b"{\n\"\xe9\": 1}")).starts_with("line 2 is not text in UTF-8")
+    );
+    for (text, said) in [
+        ("\u{feff}\u{feff}{}", "line 1 has the character U+FEFF"),
+        ("{}\n\u{1a}", "line 2 has the character U+001A"),
+        ("{\n\u{201c}body\u{201d}: {}}", "line 2 has the character U+201C"),
+    ] {
+        assert!(fault(Preset::from_json(text.as_bytes())).starts_with(said), "{said}");
+    }
 }
 
 #[test]

@@ -5,7 +5,6 @@ mod camera;
 mod input;
 mod pivot;
 mod subject;
-mod weak;
 
 use godot::classes::Engine;
 use godot::init::is_main_thread;
@@ -13,7 +12,8 @@ use godot::prelude::*;
 
 pub use self::animator::GravityAnimator;
 pub use self::camera::GravityCamera3D;
-use self::input::GravityPlayerInput;
+pub use self::input::GravityPlayerInput;
+pub use self::pivot::GravityPivot3D;
 use crate::abilities::GravityAbility;
 use crate::body::GravityCharacterBody3D;
 use crate::log_once::ObjectLog;

@@ -4,6 +4,8 @@ pub mod binding;
 pub mod device;
 mod mouse;
 pub mod reader;
+pub mod relay;
+pub mod typing;
 mod warnings;
 
 use godot::classes::notify::NodeNotification;
@@ -17,11 +19,11 @@ use self::device::Device;
 use self::mouse::Capture;
 use self::reader::ActionReader;
 use super::camera::GravityCamera3D;
-use super::weak::WeakGd;
 use super::{BEFORE_SCRIPTS, body_above, check_main_thread, in_editor, process_at};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine};
 use crate::log_once::ObjectLog;
+use crate::weak::WeakGd;
 
 /// A browser gives up the mouse only just after a click or a key, and logs an error at other times.
 const IN_BROWSER: bool = cfg!(target_family = "wasm");
@@ -49,8 +51,8 @@ pub struct GravityPlayerInput {
     /// The camera that movement is relative to. With none, it is the GravityCamera3D that shows
     /// this body, or else the viewport's current camera.
     #[export]
-    #[var(get, set)]
-    camera: PhantomVar<Option<Gd<Camera3D>>>,
+    #[var(set)]
+    camera: WeakGd<Camera3D>,
     /// Captures the mouse while this body's GravityCamera3D is current. Escape or a pause frees
     /// it, and a click captures it again. In a browser, it waits for the first click or key.
     #[export]
@@ -87,7 +89,6 @@ pub struct GravityPlayerInput {
     #[init(val = "crouch".into())]
     action_crouch: StringName,
 
-    chosen_camera: WeakGd<Camera3D>,
     /// The last current GravityCamera3D to have had this body as its target.
     pub(super) follower: WeakGd<GravityCamera3D>,
     reader: Option<ActionReader>,
@@ -144,13 +145,8 @@ impl GravityPlayerInput {
     }
 
     #[func]
-    fn get_camera(&self) -> Option<Gd<Camera3D>> {
-        self.chosen_camera.get()
-    }
-
-    #[func]
-    fn set_camera(&mut self, camera: Option<Gd<Camera3D>>) {
-        self.chosen_camera = WeakGd::to(camera.as_ref());
+    fn set_camera(&mut self, camera: Variant) {
+        self.camera.assign("camera", &camera, &self.log);
     }
 }
 
@@ -164,6 +160,11 @@ impl INode for GravityPlayerInput {
             NodeNotification::POST_ENTER_TREE => {
                 self.reader = Some(ActionReader::new(&self.to_gd()));
                 process_at(&mut self.base_mut(), BEFORE_SCRIPTS);
+                relay::attach(&mut self.base_mut(), |node, event| {
+                    if let Ok(mut input) = node.try_cast::<Self>() {
+                        input.bind_mut().handle_event(&event);
+                    }
+                });
             }
             NodeNotification::PHYSICS_PROCESS if check_main_thread(&self.log) => self.tick(),
             NodeNotification::PAUSED => {
@@ -177,17 +178,6 @@ impl INode for GravityPlayerInput {
                 self.reader = None;
             }
             _ => {}
-        }
-    }
-
-    fn unhandled_input(&mut self, event: Gd<InputEvent>) {
-        if in_editor() || !event.is_pressed() || reader::is_emulated(&event) {
-            return;
-        }
-        if Binding::Keycode(Key::ESCAPE).matches(&event) {
-            self.change_capture(|capture| capture.release(Capture::Freed));
-        } else if self.asks_for_mouse(&event) && self.wants_mouse() && self.own_camera().is_some() {
-            self.change_capture(Capture::take);
         }
     }
 
@@ -206,7 +196,19 @@ impl GravityPlayerInput {
         };
         let node = self.base();
         let live = self.enabled && node.is_inside_tree() && device::is_local(&node);
-        (live && !(device.has_keyboard() && device::is_typing(&node))).then_some(device)
+        (live && !(device.has_keyboard() && typing::is_typing(&node))).then_some(device)
+    }
+
+    /// Escape frees the mouse, and a click takes it again.
+    fn handle_event(&mut self, event: &Gd<InputEvent>) {
+        if !event.is_pressed() || reader::is_emulated(event) {
+            return;
+        }
+        if Binding::Keycode(Key::ESCAPE).matches(event) {
+            self.change_capture(|capture| capture.release(Capture::Freed));
+        } else if self.asks_for_mouse(event) && self.wants_mouse() && self.own_camera().is_some() {
+            self.change_capture(Capture::take);
+        }
     }
 
     fn tick(&mut self) {
@@ -339,7 +341,7 @@ impl GravityPlayerInput {
 
     /// The view to steer by, and whether it is known to tilt with `body`.
     fn view(&self, body: &Gd<GravityCharacterBody3D>) -> Option<(Basis, bool)> {
-        let camera = (self.chosen_camera.get().filter(|camera| camera.is_inside_tree()))
+        let camera = (self.camera.get().filter(|camera| camera.is_inside_tree()))
             .or_else(|| self.own_camera().map(Gd::upcast))
             .or_else(|| self.base().get_viewport()?.get_camera_3d())?;
         // Ours is drawn up to a tick behind, and knows where it would be without that.
