@@ -25,11 +25,15 @@ static func heading(body: GravityCharacterBody3D) -> Vector3:
 
 
 ## Queries see a moving ship where the physics server has it, a tick behind its node. This takes a
-## point in the ship that carries the body to where they see it.
+## point in the ship that carries the body to where they see it. The ship is the nearest body above
+## the carrying zone, as it is for the body itself.
 static func to_server(body: GravityCharacterBody3D) -> Transform3D:
 	for zone: GravityZone3D in body.get_zones():
-		var ship := zone.get_parent() as PhysicsBody3D
-		if ship and zone.carry_bodies:
+		var above := zone.get_parent_node_3d() if zone.carry_bodies else null
+		while above and not above is PhysicsBody3D:
+			above = above.get_parent_node_3d()
+		var ship := above as PhysicsBody3D
+		if ship:
 			return server_transform(ship.get_rid()) * ship.global_transform.affine_inverse()
 	return Transform3D.IDENTITY
 

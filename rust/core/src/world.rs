@@ -1,9 +1,8 @@
-//! All that the core asks of a physics engine.
+//! What the mover asks of a physics engine. Riding asks a little more: see `frames::FrameWorld`.
 
 use glam::{Mat3, Vec3};
 
-use crate::math::{Displacement, Pose, square};
-use crate::motion::{Frame, NodeId};
+use crate::math::{Pose, square};
 
 /// How much a shape is grown for a contact query, and so how far around itself the body sees in
 /// one. More finds needless triangles, and less needs more queries.
@@ -57,26 +56,6 @@ pub struct RayHit {
     pub collider: Collider,
 }
 
-/// The node of a frame, as it is now.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Platform {
-    pub pose: Pose,
-    /// Unknown for a node such as CSG, until a query has met it.
-    pub collider: Option<Collider>,
-    /// The velocity of a conveyor's surface.
-    pub linear_velocity: Vec3,
-    pub angular_velocity: Vec3,
-}
-
-impl Platform {
-    /// Returns whether it has the pose of `frame`, and is not a conveyor.
-    pub fn is_still_at(&self, frame: &Frame) -> bool {
-        self.pose == frame.pose
-            && self.linear_velocity == Vec3::ZERO
-            && self.angular_velocity == Vec3::ZERO
-    }
-}
-
 /// A rigid body, at one of its points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RigidState {
@@ -98,7 +77,7 @@ impl RigidState {
 }
 
 /// The physics space as one body sees it: never itself, and only what it collides with.
-pub trait World {
+pub trait SpaceQueries {
     /// Calls `each` for every overlap of `CompoundShape::parts[part]`, grown and placed at `pose`.
     /// The pairs are those of `Geometry::collide` if the part is flat, or if any `is_deep` or
     /// `is_at_spine`.
@@ -119,48 +98,36 @@ pub trait World {
         self.ray(from, along)
     }
 
+    /// Returns a collider within about 2 cm of the point, for edges that a ray slips past.
+    fn collider_at(&mut self, point: Vec3) -> Option<Collider>;
+}
+
+/// What is known of the colliders that queries name.
+pub trait Colliders {
     /// Returns the character whose surface is at a contact, if that is known without a query.
     fn character_at(&mut self, _point: Vec3, _normal: Vec3) -> Option<Collider> {
         None
     }
 
-    /// Returns a collider within about 2 cm of the point, for edges that a ray slips past.
-    fn collider_at(&mut self, point: Vec3) -> Option<Collider>;
-
     /// The collider's physics layers.
     fn layers(&mut self, collider: Collider) -> u32;
 
-    /// Whether the collider is on a layer that carries the body.
-    fn carries(&mut self, collider: Collider) -> bool;
+    /// Where the collider's node is.
+    fn pose(&mut self, collider: Collider) -> Option<Pose>;
 
-    /// The collider's node, if it can be a frame.
-    fn frame(&mut self, collider: Collider) -> Option<Frame>;
-
-    /// The node of an earlier `frame`, if it is still there.
-    fn platform(&mut self, node: NodeId) -> Option<Platform>;
+    /// Returns a rigid body's mass, and its velocity at `point`. A frozen one has neither.
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState>;
 
     /// How far a point of the collider is ahead of where queries see it. The engine learns of a
     /// node that a script moved only at its next step.
     fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3;
 
-    /// As `server_lag_offset`, for the whole of a frame and about `pivot`. `None` if there is no lag.
-    fn server_lag(&mut self, node: NodeId, pivot: Vec3) -> Option<Displacement>;
-
-    /// Whether a script's move of the frame shows only after the next physics step, as that of an
-    /// `AnimatableBody3D` with `sync_to_physics` does.
-    fn defers_moves(&mut self, node: NodeId) -> bool;
-
-    /// Looks within `radius` of the path for obstacles: level geometry that stands still while the frame
-    /// `node` moves. If there is any it returns true, and queries near the path see nothing else until
-    /// `end_isolation`.
-    fn isolate_obstacles(&mut self, node: NodeId, from: Vec3, along: Vec3, radius: f32) -> bool;
-
-    fn end_isolation(&mut self);
-
-    /// Returns a rigid body's mass, and its velocity at `point`.
-    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState>;
-
     /// Whether a collision filter may reject a floor while the body stands on it, so that its
     /// collider has to be identified on every tick.
     fn filters(&self) -> bool;
 }
+
+/// All that the mover needs.
+pub trait World: SpaceQueries + Colliders {}
+
+impl<W: SpaceQueries + Colliders> World for W {}

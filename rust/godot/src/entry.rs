@@ -3,7 +3,7 @@
 //! gdext registers every `#[func]` as it stands, and two things have to be otherwise. So Godot calls
 //! us first, and we hand gdext a `register_method` of our own in place of the engine's:
 //!
-//! - Godot 4.8 refuses a method that shadows an inherited one, so the body's 21 are left out there.
+//! - Godot 4.8 refuses a method that shadows an inherited one, so the body's are left out there.
 //! - A getter borrows its object before any code of ours runs. So the methods of the resources that
 //!   threads share are registered inside a `Turn`.
 
@@ -16,7 +16,7 @@ use godot::prelude::*;
 use godot::sys;
 
 use crate::abilities::Turn;
-use crate::{body, volumes, zones};
+use crate::{body, engine_gravity, player, volumes, zones};
 
 /// Set to 0, it leaves the shadowing methods out on every engine.
 const STOCK_NAMES: &str = "GRAVITY_CONTROLLER_STOCK_NAMES";
@@ -29,6 +29,7 @@ unsafe impl ExtensionLibrary for GravityController {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Servers {
             gravity_core::fault::install_hook();
+            body::show_part_warnings(player::warnings);
             // One library serves the editor and the game, so the F1 help is in both on purpose.
             const QUIET: &str = "GDRUST_SUPPRESSED_WARNINGS";
             let others = Os::singleton().get_environment(QUIET);
@@ -39,6 +40,7 @@ unsafe impl ExtensionLibrary for GravityController {
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
             body::shut_down();
+            engine_gravity::shut_down();
             volumes::shut_down();
             zones::shut_down();
         }

@@ -13,58 +13,87 @@ use super::substeps::{self, MoveEnd};
 use super::tolerances::{
     CONTACT_TOLERANCE, MAX_FIT_SHIFT, MIN_TAKEOFF_SPEED, SAME_COLLISION_COS, TAKEOFF_SPEED_SHARE,
 };
-use super::{MoveMode, MoveRequest, Ride, debris, platform, push};
+use super::{MoveMode, MoveRequest, debris};
 use crate::motion::{Floor, Footing, Motion};
 use crate::settings::Settings;
 use crate::shape::CompoundShape;
 use crate::up::{keeps_speed_at_wall, turn_about_centre};
-use crate::world::{ColliderKind, World};
+use crate::world::{Collider, ColliderKind, World};
 
 /// Everything that a move needs, apart from the body's `Motion`.
 pub struct Mover<'a, W> {
-    pub world: &'a mut W,
+    pub world: W,
     pub shape: &'a CompoundShape,
     pub settings: &'a Settings,
     pub contacts: &'a mut Contacts,
-    pub ride: &'a Ride,
-    /// The rotation to fall back to if this tick's turn does not fit.
-    pub last_rotation: Quat,
+}
+
+/// The little that a move has to know of the frame that it is made in.
+#[derive(Clone, Copy, Default)]
+pub struct MoveFrame {
+    /// The collider that the body stands on, or last stood on, if that is known.
+    pub platform: Option<Collider>,
+    /// Rigid bodies give their velocities through the world, and this is taken off those.
+    pub world_velocity: Vec3,
+}
+
+/// How a move ended.
+pub struct Moved {
+    pub shift: Vec3,
+    pub ground: Option<Ground>,
+    /// The mode that it was made in, which `motion_mode` may have changed from the request's.
+    pub mode: MoveMode,
 }
 
 impl<W: World> Mover<'_, W> {
-    /// Moves the body by its velocity for `delta` seconds, which must be more than zero.
+    /// Moves the body by its velocity for `delta` seconds, which must be more than zero. It leaves
+    /// `motion.floor` as it was, for the caller to compare with the new ground.
+    ///
+    /// `last_rotation` is the body's when it last had room. It is kept if this tick's turn does not fit.
     pub fn advance(
         &mut self,
         motion: &mut Motion,
         request: &MoveRequest,
+        frame: MoveFrame,
+        last_rotation: Quat,
         delta: f32,
         report: &mut MoveReport,
-    ) {
+    ) -> Moved {
         let mut unturned = *motion;
-        self.move_once(motion, request, delta, report);
-        if report.overlap <= CONTACT_TOLERANCE || unturned.pose.rotation == self.last_rotation {
-            return;
+        let moved = self.move_once(motion, request, frame, last_rotation, delta, report);
+        if report.overlap <= CONTACT_TOLERANCE || unturned.pose.rotation == last_rotation {
+            return moved;
         }
         // There may be no room to turn. Then the turn waits.
-        turn_about_centre(&mut unturned.pose, self.shape.centre, self.last_rotation);
+        turn_about_centre(&mut unturned.pose, self.shape.centre, last_rotation);
         let mut unturned_report = MoveReport::default();
-        self.move_once(&mut unturned, request, delta, &mut unturned_report);
-        if unturned_report.overlap < report.overlap {
-            (*motion, *report) = (unturned, unturned_report);
+        let unturned_move = self.move_once(
+            &mut unturned,
+            request,
+            frame,
+            last_rotation,
+            delta,
+            &mut unturned_report,
+        );
+        if unturned_report.overlap >= report.overlap {
+            return moved;
         }
+        (*motion, *report) = (unturned, unturned_report);
+        unturned_move
     }
 
     /// Returns whether the shape has room where the body stands.
     pub fn fits(&mut self, motion: &Motion) -> bool {
         let start = motion.centre(self.shape);
         let character = Character::new(self.shape, self.settings, motion, 1.0);
-        let mut query = ContactQuery::new(self.world, self.contacts, character, StartFloor::NONE);
+        let mut query =
+            ContactQuery::new(&mut self.world, self.contacts, character, StartFloor::NONE);
         let (centre, overlap) = depenetrate(&mut query, start);
         overlap <= query.character().margin() && centre.distance(start) < MAX_FIT_SHIFT
     }
 
-    /// Puts an airborne body on a floor within its snap length, if there is one.
-    pub fn snap(&mut self, motion: &mut Motion) {
+    /// Returns a floor within the snap length of an airborne body, and the shift that puts it there.
+    pub fn find_floor_below(&mut self, motion: &Motion) -> Option<(Vec3, Ground)> {
         let (start, up) = (motion.centre(self.shape), motion.gravity_up());
         let floor = Floor {
             footing: Footing::Face,
@@ -76,24 +105,12 @@ impl<W: World> Mover<'_, W> {
         let character = Character::new(self.shape, self.settings, motion, 1.0);
         let limits = StepLimits { up: 0.0, down: character.snap_length() };
         let mut report = MoveReport::default();
-        let cx = &mut MoveContext::new(self, character, StartFloor::NONE, motion, &mut report);
+        let (floor, frame) = (StartFloor::NONE, MoveFrame::default());
+        let cx = &mut MoveContext::new(self, character, floor, frame, motion, &mut report);
         cx.query.gather(start);
-        if let FloorResult::Grounded(centre, ground) = ground::find_floor(cx, &at_the_feet, limits)
-        {
-            motion.fall_height = 0.0;
-            motion.pose.origin += centre - start;
-            platform::stand_on(self.world, motion, &ground);
-        }
-    }
-
-    /// Works out the floor of a body that something else has moved, and leaves the body where it is.
-    pub fn find_floor_underfoot(&mut self, motion: &mut Motion) {
-        /// A body that is this near a floor, in metres, is taken to stand on it.
-        const REACH: f32 = 0.05;
-        let mut snapped = *motion;
-        self.snap(&mut snapped);
-        if snapped.pose.origin.distance(motion.pose.origin) < REACH {
-            (motion.floor, motion.frames) = (snapped.floor, snapped.frames);
+        match ground::find_floor(cx, &at_the_feet, limits) {
+            FloorResult::Grounded(centre, ground) => Some((centre - start, ground)),
+            FloorResult::Airborne(_) | FloorResult::Stuck => None,
         }
     }
 
@@ -101,22 +118,24 @@ impl<W: World> Mover<'_, W> {
         &mut self,
         motion: &mut Motion,
         request: &MoveRequest,
+        frame: MoveFrame,
+        last_rotation: Quat,
         delta: f32,
         report: &mut MoveReport,
-    ) {
-        let Self { shape, settings, ride, last_rotation, .. } = *self;
+    ) -> Moved {
+        let Self { shape, settings, .. } = *self;
         let floats = settings.floating_mode && request.mode != MoveMode::Held;
         let request =
             MoveRequest { mode: if floats { MoveMode::Free } else { request.mode }, ..*request };
 
         let start = motion.centre(shape);
-        let collider = motion.floor.and(ride.collider);
+        let collider = motion.floor.and(frame.platform);
         let start_ground = motion.floor.map(|floor| Ground { floor, collider });
         let floor = StartFloor { collider, point: motion.floor.map(|floor| floor.point) };
         let character =
             Character::new(shape, settings, motion, delta).with_surface_alignment(motion);
-        let cx = &mut MoveContext::new(self, character, floor, motion, report);
-        cx.progress.set_velocity(settings.unlocked(motion.velocity - motion.frames.drift));
+        let cx = &mut MoveContext::new(self, character, floor, frame, motion, report);
+        cx.progress.set_velocity(settings.unlocked(motion.velocity));
 
         let end = move_shape(cx, motion, &request, last_rotation, start, start_ground);
         let end = if request.mode == MoveMode::Held {
@@ -132,13 +151,9 @@ impl<W: World> Mover<'_, W> {
         (motion.wall, motion.on_ceiling) = (cx.touching.wall(), cx.touching.is_on_ceiling());
         track_fall(motion, request.mode, &end, moved, report);
         motion.pose.origin += moved;
-        let ground = end.ground.map(|it| debris::see_through(self, it, motion.gravity_up()));
-        platform::hand_over(self, motion, request.mode, ground, delta);
-        if let Some(ground) = &ground {
-            push::press_on_floor(self.world, settings, motion, ground.collider, delta, report);
-        }
-        motion.velocity = settings.unlocked(motion.velocity);
-        motion.real_velocity = (moved + ride.shift) / delta;
+        let up = motion.gravity_up();
+        let ground = end.ground.map(|it| debris::see_through(self, it, frame.platform, up));
+        Moved { shift: moved, ground, mode: request.mode }
     }
 }
 

@@ -7,7 +7,7 @@ use super::contacts::{Contact, ContactQuery, StartFloor};
 use super::report::{Collision, MoveReport, SurfaceKind};
 use super::solver::{Plane, Planes};
 use super::tolerances::MAX_SUBSTEPS;
-use super::{Mover, push};
+use super::{MoveFrame, Mover, push};
 use crate::motion::Motion;
 use crate::world::{Collider, World};
 
@@ -50,21 +50,22 @@ impl<'a, W: World> MoveContext<'a, W> {
         mover: &'a mut Mover<W>,
         character: Character<'a>,
         floor: StartFloor,
+        frame: MoveFrame,
         motion: &Motion,
         report: &'a mut MoveReport,
     ) -> Self {
         report.clear();
         Self {
-            query: ContactQuery::new(mover.world, mover.contacts, character, floor),
+            query: ContactQuery::new(&mut mover.world, mover.contacts, character, floor),
             progress: Progress {
                 velocity: motion.velocity,
-                frame_velocity: mover.ride.frame_velocity(motion),
+                frame_velocity: frame.world_velocity,
                 remaining: Vec3::ZERO,
                 substeps_done: 0.0,
             },
             touching: Touching::default(),
             report,
-            platform: mover.ride.collider,
+            platform: frame.platform,
         }
     }
 

@@ -14,11 +14,17 @@ use crate::math::{direction, planar};
 use crate::world::{Collider, ColliderKind, World};
 
 /// Returns `ground`, with the collider under it in place of its own if that is debris.
-pub fn see_through(mover: &mut Mover<impl World>, ground: Ground, up: Vec3) -> Ground {
+pub fn see_through(
+    mover: &mut Mover<impl World>,
+    ground: Ground,
+    last_floor: Option<Collider>,
+    up: Vec3,
+) -> Ground {
     match ground.collider.filter(|collider| collider.kind == ColliderKind::Rigid) {
-        Some(rigid) => {
-            Ground { collider: under(mover, rigid, &ground, up).or(Some(rigid)), ..ground }
-        }
+        Some(rigid) => Ground {
+            collider: under(mover, rigid, &ground, last_floor, up).or(Some(rigid)),
+            ..ground
+        },
         None => ground,
     }
 }
@@ -28,12 +34,13 @@ fn under(
     mover: &mut Mover<impl World>,
     rigid: Collider,
     ground: &Ground,
+    last_floor: Option<Collider>,
     up: Vec3,
 ) -> Option<Collider> {
-    let Mover { world, shape, settings, ride, .. } = mover;
+    let Mover { world, shape, settings, .. } = mover;
     let mass = world.rigid(rigid, ground.floor.point)?.mass;
     (mass * MAX_MASS_RATIO < settings.push_mass).then_some(())?;
-    let frame = world.frame(rigid)?.pose;
+    let frame = world.pose(rigid)?;
     let reach = 0.5 * shape.width;
     (frame.origin.distance(ground.floor.point) < reach).then_some(())?;
     // Along its own axes, a ray cannot miss a plank.
@@ -52,5 +59,5 @@ fn under(
         }
     }
     // In a heap, the rays meet only more debris. It lies on what the body came from.
-    level.or(ride.collider.filter(|last| last.kind == ColliderKind::Solid))
+    level.or(last_floor.filter(|last| last.kind == ColliderKind::Solid))
 }

@@ -2,8 +2,8 @@
 //!
 //! [`Mover::advance`] splits a move into `substeps`, each short enough that one overlap query at
 //! its target can be trusted. `contacts` turns that query into planes. `ground` (with `steps`) or
-//! `air` then asks the `solver` for the nearest free position. `platform` carries the body before
-//! the move and hands velocity over after it, and `push` works out impulses for rigid bodies.
+//! `air` then asks the `solver` for the nearest free position. `push` works out impulses for rigid
+//! bodies. All of this is in a frame that stands still: `crate::frames` deals with those that move.
 //! A world answers the overlap queries of flat shapes by means of `narrow_phase`.
 
 mod advance;
@@ -16,7 +16,6 @@ mod debris;
 mod depenetrate;
 mod ground;
 mod narrow_phase;
-mod platform;
 mod push;
 mod report;
 mod request;
@@ -25,11 +24,12 @@ mod steps;
 mod substeps;
 #[cfg(test)]
 pub(crate) mod tests;
-mod tolerances;
+pub(crate) mod tolerances;
 
-pub use advance::Mover;
+pub use advance::{MoveFrame, Moved, Mover};
 pub use contacts::Contacts;
+pub use ground::Ground;
 pub use narrow_phase::{Geometry, HeightField, TriangleMesh};
-pub use platform::{FrameView, Ride, adopt_velocity, ride_in_place};
+pub use push::press_on_floor;
 pub use report::{Collision, MoveReport, Push, SurfaceKind};
 pub use request::{MoveMode, MoveOutcome, MoveRequest};

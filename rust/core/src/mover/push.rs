@@ -57,7 +57,7 @@ pub fn press_on_floor(
         let floor_mass = rigid.effective_mass(motion.gravity_up());
         let mass = settings.push_mass.min(MAX_MASS_RATIO * floor_mass);
         let impulse = motion.gravity_up() * (-mass * settings.gravity(motion.pull) * delta);
-        let arm = world.frame(collider).map_or(Vec3::ZERO, |it| floor.point - it.pose.origin);
+        let arm = world.pose(collider).map_or(Vec3::ZERO, |it| floor.point - it.origin);
         let share = tipping_share(arm, motion.gravity_up(), rigid.mass, settings.push_mass);
         let point = floor.point - planar(arm, motion.gravity_up()) * (1.0 - share);
         report.add_push(Push { collider, point, impulse, is_weight: true });

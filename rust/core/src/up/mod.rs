@@ -43,13 +43,6 @@ pub struct Sources {
     pub speed: f32,
 }
 
-impl Sources {
-    /// Whether `align` may query the world.
-    pub fn may_sweep(&self, settings: &Settings) -> bool {
-        if self.zones.inside { self.zones.surface } else { settings.align_to_surface }
-    }
-}
-
 /// Finds the strength of gravity and the target up, and turns the body toward it for `delta`.
 pub fn align(
     motion: &mut Motion,
@@ -58,31 +51,6 @@ pub fn align(
     world: &mut impl World,
     sources: &Sources,
     delta: f32,
-) {
-    align_by(motion, settings, shape, sources, delta, |motion| {
-        grip::choose(SurfaceProbe { world, shape, settings, delta }, motion, sources)
-    });
-}
-
-/// As `align`, with no world to query. It does the same unless `Sources::may_sweep`.
-pub fn align_without_sweep(
-    motion: &mut Motion,
-    settings: &Settings,
-    shape: &CompoundShape,
-    sources: &Sources,
-    delta: f32,
-) {
-    align_by(motion, settings, shape, sources, delta, |_| None);
-}
-
-/// `find_surface` returns the up that the surfaces round the body give.
-fn align_by(
-    motion: &mut Motion,
-    settings: &Settings,
-    shape: &CompoundShape,
-    sources: &Sources,
-    delta: f32,
-    find_surface: impl FnOnce(&mut Motion) -> Option<(Vec3, UpSource)>,
 ) {
     let zones = &sources.zones;
     let left_zones = motion.in_zone && !zones.inside;
@@ -96,8 +64,9 @@ fn align_by(
     }
     let kept = if left_zones { direction(settings.stop_direction) } else { None }
         .unwrap_or(motion.target_up);
+    let probe = SurfaceProbe { world, shape, settings, delta };
     let (target, source) =
-        choose_up(motion, settings, sources, find_surface).unwrap_or((kept, UpSource::Kept));
+        choose_up(motion, settings, sources, probe).unwrap_or((kept, UpSource::Kept));
 
     let surface_aligned = source == UpSource::Surface;
     let travel = if source == motion.up_source {
@@ -123,7 +92,7 @@ fn choose_up(
     motion: &mut Motion,
     settings: &Settings,
     sources: &Sources,
-    find_surface: impl FnOnce(&mut Motion) -> Option<(Vec3, UpSource)>,
+    probe: SurfaceProbe<impl World>,
 ) -> Option<(Vec3, UpSource)> {
     let zones = &sources.zones;
     if let Some(up) = sources.script {
@@ -136,10 +105,11 @@ fn choose_up(
     if zones.inside && !zones.surface {
         return Some((zones.up?, UpSource::Zones(zones.signature)));
     }
+    let walks_on_surfaces = if zones.inside { zones.surface } else { settings.align_to_surface };
     // With no gravity there is no floor, so no surface turns the body.
-    if sources.may_sweep(settings)
+    if walks_on_surfaces
         && !floats
-        && let Some(found) = find_surface(motion)
+        && let Some(found) = grip::choose(probe, motion, sources)
     {
         return Some(found);
     }

@@ -3,7 +3,6 @@
 mod area;
 mod blend;
 mod bounds;
-pub mod carry;
 mod field;
 mod gizmo_lines;
 mod index;
@@ -12,7 +11,7 @@ mod placement;
 mod polyline;
 mod shape;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod zone;
 
 use glam::Vec3;

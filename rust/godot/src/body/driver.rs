@@ -9,10 +9,10 @@ use godot::classes::{Performance, SceneTree};
 use godot::prelude::*;
 
 use super::GravityCharacterBody3D;
-use super::sync::rest;
+use super::rest;
 use super::tick::{self, Caller, Tick};
 use crate::pass::Pass;
-use crate::{mounts, space, volumes, zones};
+use crate::{mounts, space};
 
 /// After scripts, input nodes and platforms, which are at 0, and before cameras and animators.
 const PRIORITY: i32 = 1000;
@@ -65,7 +65,6 @@ pub fn register(body: Gd<GravityCharacterBody3D>, tree: Gd<SceneTree>) -> Regist
 
 pub fn shut_down() {
     ARRIVALS.take();
-    crate::engine_gravity::shut_down();
 }
 
 #[derive(GodotClass)]
@@ -111,8 +110,6 @@ impl INode for GravityDriver {
         if DEPARTED.take() {
             entries.retain(|entry| entry.registered.get());
         }
-        zones::begin_pass();
-        volumes::begin_pass();
         let pass = Pass::begin();
         let tick = Tick { caller: Caller::Driver, delta: delta as f32, fresh: true };
         let run = |Entry { body, registered }: &mut Entry| {

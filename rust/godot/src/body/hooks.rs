@@ -17,7 +17,7 @@ const CAN_COLLIDE_WITH: &str = "_can_collide_with";
 
 /// Empty until the body first has a script.
 #[derive(Default)]
-pub struct ScriptHooks(Option<Box<Defined>>);
+pub struct ScriptHooks(Option<Defined>);
 
 /// The names of the methods that the script defines.
 struct Defined {
@@ -53,11 +53,11 @@ impl ScriptHooks {
         let defined = |name: &str| {
             script.as_ref().filter(|it| script::defines(it, name)).map(|_| StringName::from(name))
         };
-        self.0 = Some(Box::new(Defined {
+        self.0 = Some(Defined {
             gravity_up: defined(GET_GRAVITY_UP),
             can_collide: defined(CAN_COLLIDE_WITH),
             script_changed,
-        }));
+        });
     }
 
     pub fn gravity_up(&self) -> Option<&StringName> {
@@ -70,7 +70,7 @@ impl ScriptHooks {
 
     /// A script that is replaced in the middle of a tick is not called for the rest of it.
     fn current(&self) -> Option<&Defined> {
-        self.0.as_deref().filter(|defined| !defined.script_changed.get())
+        self.0.as_ref().filter(|defined| !defined.script_changed.get())
     }
 }
 

@@ -1,15 +1,15 @@
-//! What the last tick found, kept to answer scripts. No result of a later tick depends on it.
+//! What the last tick found, kept to answer scripts. No phase of a tick reads it.
 
 use glam::{Quat, Vec3};
 use godot::classes::{CharacterBody3D, KinematicCollision3D};
 use godot::prelude::*;
 use gravity_core::camera::Cut;
-use gravity_core::motion::{Frame, Motion};
-use gravity_core::mover::{Collision, MoveReport, Ride, SurfaceKind};
+use gravity_core::frames::Ride;
+use gravity_core::motion::Motion;
+use gravity_core::mover::{Collision, MoveReport, SurfaceKind};
 use gravity_core::shape::CompoundShape;
 use gravity_core::world::Collider;
 use smallvec::SmallVec;
-use thin_vec::ThinVec;
 
 use crate::convert::ToEngine;
 
@@ -18,14 +18,14 @@ use crate::convert::ToEngine;
 pub const PROBE_DISTANCE: f32 = 0.1;
 
 pub struct LastMove {
+    /// It is set as soon as the body has ridden, for scripts that query it during the tick.
     ride: Ride,
     delta: f32,
     collisions: SmallVec<[Collision; 1]>,
     /// `collisions` as Godot's own objects, made when a script first asks for them.
-    slides: Option<ThinVec<Gd<KinematicCollision3D>>>,
+    slides: Option<Vec<Gd<KinematicCollision3D>>>,
     step_offset: f32,
-    /// Most bodies never have one.
-    cut: Option<Box<Cut>>,
+    cut: Cut,
 }
 
 impl Default for LastMove {
@@ -36,7 +36,7 @@ impl Default for LastMove {
             collisions: SmallVec::new(),
             slides: None,
             step_offset: 0.0,
-            cut: None,
+            cut: Cut::default(),
         }
     }
 }
@@ -46,16 +46,12 @@ impl LastMove {
         self.ride = ride;
     }
 
-    pub fn set_next_carrier(&mut self, carrier: Option<Frame>) {
-        self.ride.next_carrier = carrier;
-    }
-
     pub fn note_cut(&mut self, turn: Quat, travel: Vec3) {
-        self.cut = Some(Box::new(Cut { count: self.cut().count.wrapping_add(1), turn, travel }));
+        self.cut = Cut { count: self.cut.count.wrapping_add(1), turn, travel };
     }
 
     pub fn cut(&self) -> Cut {
-        self.cut.as_deref().copied().unwrap_or_default()
+        self.cut
     }
 
     pub fn record(&mut self, report: &MoveReport, delta: f32, fresh: bool) {

@@ -1,5 +1,7 @@
 //! The body's entry into a world and its leaving, and what it shows in the editor.
 
+use std::sync::OnceLock;
+
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ICharacterBody3D};
@@ -10,10 +12,20 @@ use gravity_core::settings::Settings;
 use super::local_profile::InheritedProfile;
 use super::sync::{SCALED, is_unscaled};
 use super::{GravityCharacterBody3D, driver, signals, teleport};
+use crate::abilities::GravityAbility;
 use crate::engine_gravity::project_gravity;
 use crate::log_once::ObjectLog;
-use crate::player;
 use crate::space::Shapes;
+
+/// Finds what is wrong with the input node and the animator under a body that has these abilities.
+type PartWarnings = fn(&Node, &[Gd<GravityAbility>]) -> Vec<String>;
+
+static PART_WARNINGS: OnceLock<PartWarnings> = OnceLock::new();
+
+/// Lets a body show the warnings of the nodes under it, without knowing their classes.
+pub fn show_part_warnings(find: PartWarnings) {
+    PART_WARNINGS.get_or_init(|| find);
+}
 
 /// Where the body is in its life as a node.
 #[derive(Default)]
@@ -23,11 +35,11 @@ pub struct Lifecycle {
     /// Not paused or disabled.
     running: bool,
     ticking: bool,
-    /// Ticks since it entered its world, as far as a byte counts.
-    age: u8,
+    /// It has ticked since it entered its world.
+    has_ticked: bool,
     project_gravity: Vec3,
     /// Alignment was switched off outside a world, when the body had this basis.
-    stand_up_due: Option<Box<Basis>>,
+    stand_up_due: Option<Basis>,
     pub inherited_profile: InheritedProfile,
 }
 
@@ -44,8 +56,9 @@ impl Lifecycle {
         self.ticking
     }
 
-    pub fn age(&self) -> u8 {
-        self.age
+    /// It has not ticked since it entered its world.
+    pub fn is_new(&self) -> bool {
+        !self.has_ticked
     }
 
     /// The project's gravity when the body entered its world.
@@ -55,7 +68,7 @@ impl Lifecycle {
 
     pub fn begin_tick(&mut self) {
         self.ticking = true;
-        self.age = self.age.saturating_add(1);
+        self.has_ticked = true;
     }
 
     pub fn end_tick(&mut self) {
@@ -130,12 +143,18 @@ impl ICharacterBody3D for GravityCharacterBody3D {
         // Godot has its own warning for a body with no shape at all.
         let shapes = Shapes::read(&node).fault().filter(|_| !node.get_shape_owners().is_empty());
         let own = shapes.into_iter().chain(scaled.then(|| SCALED.to_owned()));
-        let parts = player::warnings(&node, &self.listed_abilities());
+        let of_parts = PART_WARNINGS.get().map(|find| find(&node, &self.listed_abilities()));
+        let parts = of_parts.unwrap_or_default();
         own.chain(self.abilities.warnings()).chain(parts).map(|it| GString::from(&it)).collect()
     }
 }
 
 impl GravityCharacterBody3D {
+    /// Whether the driver is to tick it.
+    pub(super) fn is_driven(&self) -> bool {
+        self.life.is_running() && self.process_callback != Self::PROCESS_CALLBACK_MANUAL
+    }
+
     fn initialize(&mut self) {
         let defaults = Settings::default();
         let mut node = self.base.to_init_gd();
@@ -151,7 +170,7 @@ impl GravityCharacterBody3D {
             return;
         }
         let this = self.to_gd();
-        let stand_up = self.life.stand_up_due.take().is_some_and(|then| *then == this.get_basis());
+        let stand_up = self.life.stand_up_due.take().is_some_and(|then| then == this.get_basis());
         self.life = Lifecycle {
             registration: this.get_tree_or_null().map(|tree| driver::register(this.clone(), tree)),
             running: this.can_process(),
@@ -164,7 +183,10 @@ impl GravityCharacterBody3D {
             self.reset_up(Vec3::Y);
             self.base_mut().set_up_direction(own_up);
         }
-        self.adopt_first_pose();
+        // A body that enters its first world has its own +Y as up, wherever a script then aims it.
+        if self.node_sync.is_unread() {
+            self.adopt();
+        }
     }
 
     /// A body that is spawned into a running level may be aboard something already. While a level is
@@ -189,10 +211,9 @@ impl GravityCharacterBody3D {
         drop(unbound);
         self.abilities.set_calling(was_calling);
 
-        self.follow_grip();
         self.physics.close();
-        self.follow_mount();
-        self.forget_parent();
+        self.update_seating();
+        self.node_sync.forget_parent();
         self.zones.clear();
         if let Some(floor) = &mut self.motion.floor {
             floor.footing = floor.footing.unsure();
@@ -207,7 +228,7 @@ impl GravityCharacterBody3D {
         if self.life.is_in_world() {
             self.reset_up(Vec3::Y);
         } else if !Engine::singleton().is_editor_hint() {
-            self.life.stand_up_due = Some(Box::new(self.base().get_basis()));
+            self.life.stand_up_due = Some(self.base().get_basis());
         }
     }
 }

@@ -9,8 +9,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
 use crate::abilities::{GravityMovementProfile, Shared};
-use crate::editor::can_save_edits;
-use crate::stored::stored_properties;
+use crate::stored::{can_save_edits, stored_properties};
 
 type Profile = Gd<GravityMovementProfile>;
 
@@ -30,11 +29,11 @@ pub fn adopt(body: &Node, mut profile: Profile) -> Profile {
 
 /// In the editor: the values that the body's own scene gave its profile, until another overrides them.
 #[derive(Default)]
-pub struct InheritedProfile(Option<Box<VarArray>>);
+pub struct InheritedProfile(Option<VarArray>);
 
 impl InheritedProfile {
     pub fn of(profile: Option<&Profile>) -> Self {
-        Self(profile.and_then(values).map(Box::new))
+        Self(profile.and_then(values))
     }
 
     /// A scene overrides the profile as it is instantiated, before the body is in the tree. Any later
@@ -63,7 +62,7 @@ impl InheritedProfile {
     }
 
     fn matches(&self, profile: Option<&Profile>) -> bool {
-        self.0.as_deref().is_some_and(|old| profile.and_then(values).as_ref() == Some(old))
+        self.0.as_ref().is_some_and(|old| profile.and_then(values).as_ref() == Some(old))
     }
 }
 

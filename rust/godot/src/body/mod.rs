@@ -2,16 +2,22 @@
 //!
 //! `api` declares what scripts see, and `tick` is what happens in a physics frame.
 
+mod control;
 mod debug;
 mod driver;
+mod floor_flag;
 mod hooks;
 mod last_move;
 mod lifecycle;
 mod local_profile;
+mod observe;
 mod physics;
 mod queries;
+mod remote_signals;
+mod rest;
 mod seat;
 mod signals;
+mod snapshot;
 mod sync;
 mod teleport;
 mod tick;
@@ -26,6 +32,7 @@ use gravity_core::settings::Settings;
 use self::api::GravityMover3D;
 pub use self::api::SHADOWING_METHODS;
 pub use self::driver::shut_down;
+pub use self::lifecycle::show_part_warnings;
 use crate::abilities::{AbilitySet, GravityMovementProfile};
 use crate::engine_gravity::project_gravity;
 use crate::log_once::ObjectLog;
@@ -249,12 +256,17 @@ pub struct GravityCharacterBody3D {
     physics: physics::Physics,
     seating: seat::Seating,
     hooks: hooks::ScriptHooks,
-    sync: sync::SyncState,
+    node_sync: sync::NodeSync,
+    floor_flag: floor_flag::FloorFlag,
+    control: control::Control,
+    /// There is one while the body's ticks would change nothing.
+    rest: Option<rest::Rest>,
+    remote_signals: remote_signals::RemoteSignals,
     last_move: last_move::LastMove,
     sent: signals::SentSignals,
     life: lifecycle::Lifecycle,
     log: ObjectLog,
-    mover: std::cell::OnceCell<Box<Gd<GravityMover3D>>>,
+    mover: std::cell::OnceCell<Gd<GravityMover3D>>,
     base: Base<CharacterBody3D>,
 }
 

@@ -1,7 +1,8 @@
-//! What scripts ask of the physics space between ticks.
+//! What scripts ask of the physics space, between ticks or from inside one.
 
 use glam::Vec3;
 use godot::prelude::*;
+use gravity_core::frames::{self, Ride};
 use gravity_core::mover::{MoveReport, MoveRequest};
 use gravity_core::up;
 
@@ -12,34 +13,38 @@ use super::{Aborted, Body};
 pub fn preview_move(this: &mut Gd<Body>, by: Vec3) -> Result<Vec3, Aborted> {
     /// Any would do: it only turns the motion into a velocity and back.
     const DELTA: f32 = 1.0 / 60.0;
-    this.bind_mut().prepare_query()?;
-    query_with_filter(this, |scene, motion| {
+    let ride = prepare(this)?;
+    query_with_filter(this, &ride, |mover, motion| {
         motion.velocity = by / DELTA;
         let request = MoveRequest { slips: false, ..MoveRequest::default() };
-        scene.with_mover(motion.pose.rotation, |mover| {
-            mover.advance(motion, &request, DELTA, &mut MoveReport::default());
-        });
+        let (rotation, report) = (motion.pose.rotation, &mut MoveReport::default());
+        frames::move_in_frame(mover, motion, &request, rotation, None, DELTA, report);
         motion.pose.origin
     })
 }
 
 pub fn sweep_surface(this: &mut Gd<Body>) -> Result<Option<Vec3>, Aborted> {
-    this.bind_mut().prepare_query()?;
-    query_with_filter(this, |scene, motion| {
-        up::sweep(motion, scene.settings, scene.shape, &mut scene.world)
+    let ride = prepare(this)?;
+    query_with_filter(this, &ride, |mover, motion| {
+        up::sweep(motion, mover.settings, mover.shape, &mut mover.world)
     })
 }
 
 pub fn snap_to_floor(this: &mut Gd<Body>) -> Result<(), Aborted> {
-    this.bind_mut().prepare_query()?;
+    let ride = prepare(this)?;
     if this.bind().motion.floor().is_some() {
         return Ok(());
     }
-    update_with_filter(this, |scene, motion| {
-        scene.with_mover(motion.pose.rotation, |mover| mover.snap(motion));
-    })?;
+    update_with_filter(this, &ride, |mover, motion| frames::snap_to_floor(mover, motion))?;
     let mut body = this.bind_mut();
     body.write_node();
-    body.mirror_floor_flag();
+    body.write_floor_flag();
     Ok(())
+}
+
+/// Readies the body for a query, and returns the ride that it has made if it is inside a tick.
+fn prepare(this: &mut Gd<Body>) -> Result<Ride, Aborted> {
+    let mut body = this.bind_mut();
+    body.prepare_query()?;
+    Ok(if body.life.is_ticking() { *body.last_move.ride() } else { Ride::NONE })
 }

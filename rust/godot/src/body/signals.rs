@@ -45,6 +45,10 @@ impl SentSignals {
         (self.teleport_deferred, self.was_portal) = (deferred, is_portal);
     }
 
+    pub fn has_teleport_in_tick(&self) -> bool {
+        self.teleport_deferred
+    }
+
     pub fn was_portal(&self) -> bool {
         self.was_portal
     }

@@ -10,7 +10,8 @@ use gravity_core::up;
 use super::sync::{SCALED, is_unscaled};
 use super::{Aborted, Body, alive, tick};
 use crate::convert::{ToCore, ToEngine};
-use crate::zones::{self, ZoneQuery, ZoneTracker};
+use crate::pass::Pass;
+use crate::zones::{ZoneQuery, ZoneTracker};
 
 pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
     let mut body = this.bind_mut();
@@ -76,7 +77,7 @@ fn is_pose(body: &Body, method: &str, transform: &Transform3D) -> bool {
 fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
     let mut body = this.bind_mut();
     body.motion.frames = Frames { placed: true, ..Frames::default() };
-    body.take_parent_move();
+    body.node_sync.take_parent_move();
     body.last_move.forget();
     body.abilities.teleported();
     body.write_node();
@@ -96,8 +97,8 @@ fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
 /// Takes note of the carrying zone that a body has been put in, as it stands now: it may move on
 /// before the body's next tick. A zone's script may be called.
 pub fn find_carrier(this: &mut Gd<Body>) -> Result<(), Aborted> {
-    let Some(query) = this.bind().arrival_query() else { return Ok(()) };
-    zones::begin_pass();
+    let Some(query) = arrival_query(&this.bind()) else { return Ok(()) };
+    let _pass = Pass::begin();
     // The body's own tracker is left for the tick, which sends its signals.
     let tracker = ZoneTracker::default();
     let reading = tracker.read(this.instance_id_unchecked(), &query);
@@ -108,25 +109,24 @@ pub fn find_carrier(this: &mut Gd<Body>) -> Result<(), Aborted> {
     body.adopt();
     let carrier_reference = Some(TrackedFrame::new(carrier, Vec3::ZERO, Status::Placed));
     body.motion.frames = Frames { carrier: carrier_reference, placed: true, ..Frames::default() };
-    body.last_move.set_next_carrier(Some(carrier));
     Ok(())
 }
 
-impl Body {
-    fn arrival_query(&self) -> Option<ZoneQuery> {
-        (self.life.is_in_world() && self.alignment_enabled && self.align_to_zones).then_some(())?;
-        let node = self.node();
-        Some(ZoneQuery {
-            space: node.get_world_3d()?.get_space(),
-            centre: node
-                .pose()
-                .place(self.physics.shape().map_or(Vec3::ZERO, |shape| shape.centre)),
-            layers: node.get_collision_layer(),
-            on_floor: false,
-            dominant: None,
-        })
+fn arrival_query(body: &Body) -> Option<ZoneQuery> {
+    if !(body.life.is_in_world() && body.alignment_enabled && body.align_to_zones) {
+        return None;
     }
+    let node = body.node();
+    Some(ZoneQuery {
+        space: node.get_world_3d()?.get_space(),
+        centre: node.pose().place(body.physics.shape().map_or(Vec3::ZERO, |shape| shape.centre)),
+        layers: node.get_collision_layer(),
+        on_floor: false,
+        dominant: None,
+    })
+}
 
+impl Body {
     /// Makes `to` the body's up and gravity's, turning about the centre of its shape.
     pub(super) fn reset_up(&mut self, to: Vec3) {
         let Ok(()) = self.check_thread() else { return };

@@ -17,9 +17,8 @@ use godot::prelude::*;
 
 use self::inspector::GravityInspectorPlugin;
 use crate::listener::listener;
+use crate::stored::{ADDON, can_save_edits};
 use crate::zones;
-
-const ADDON: &str = "res://addons/gravity_controller/";
 
 /// Adds the addon's menus and buttons to the editor. It starts by itself.
 #[derive(GodotClass)]
@@ -87,15 +86,6 @@ fn stand_button() -> Gd<Button> {
     button.connect("pressed", &listener(|_| stand::stand_selection()));
     button.hide();
     button
-}
-
-/// An edit is lost if the resource is inside another scene, or in the addon, which an update replaces.
-pub fn can_save_edits(resource: &Resource) -> bool {
-    let path = resource.get_path().to_string();
-    match path.split_once("::") {
-        Some((file, _)) => edited_root().is_some_and(|root| root.get_scene_file_path() == file),
-        None => !path.starts_with(ADDON),
-    }
 }
 
 fn edited_root() -> Option<Gd<Node>> {

@@ -13,7 +13,8 @@ use gravity_core::navigation::{
 
 use super::colliders::{Colliders, affine};
 use crate::convert::{ToCore, ToEngine};
-use crate::zones::{self, ZoneQuery, ZoneTracker};
+use crate::pass::Pass;
+use crate::zones::{ZoneQuery, ZoneTracker};
 
 /// How many places are asked for their gravity in one frame. That takes a millisecond or two.
 const SAMPLES_PER_FRAME: usize = 4000;
@@ -138,7 +139,7 @@ impl BakeJob {
         let pose: Pose = region.get_global_transform().core();
         let (space, id, default_up) = (world.get_space(), region.instance_id(), project_up());
         let tracker = ZoneTracker::default();
-        zones::begin_pass();
+        let _pass = Pass::begin();
         field.sample(level, budget, |position| {
             let centre = pose.place(position);
             let query =

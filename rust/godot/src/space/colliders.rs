@@ -10,13 +10,15 @@ use godot::classes::{
     RigidBody3D, SoftBody3D, StaticBody3D,
 };
 use godot::prelude::*;
+use gravity_core::frames::FrameState;
 use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::{Frame, NodeId};
-use gravity_core::world::{Collider, ColliderKind, Platform, RigidState};
+use gravity_core::world::{Collider, ColliderKind, RigidState};
 
 use super::desync::ColliderDesync;
 use super::exceptions::Exceptions;
 use super::peers::Peer;
+use super::ship;
 use crate::convert::{ToCore, ToEngine, is_same, pose_like};
 use crate::{identity, mounts};
 
@@ -48,7 +50,7 @@ pub struct ColliderInfo {
     id: Option<NodeId>,
     /// Its last transform, and the same as a pose.
     placed: (Transform3D, Pose),
-    desync: Option<Box<ColliderDesync>>,
+    desync: Option<ColliderDesync>,
     /// There is one for a character.
     peer: Option<Rc<Peer>>,
     /// There is a list for a `PhysicsBody3D`.
@@ -70,7 +72,7 @@ impl ColliderInfo {
         };
         Self {
             static_body: node.clone().and_then(|node| node.try_cast().ok()),
-            desync: node.as_ref().and_then(ColliderDesync::of).map(Box::new),
+            desync: node.as_ref().and_then(ColliderDesync::of),
             peer: node.clone().and_then(|node| Some(Peer::of(&node.try_cast().ok()?))),
             node,
             rid,
@@ -144,7 +146,9 @@ impl ColliderInfo {
     pub fn frame(&mut self) -> Option<Frame> {
         let transform = self.transform().filter(|_| self.class != Class::Soft)?;
         if !is_same(&transform, &self.placed.0) {
-            transform.is_finite().then_some(())?;
+            if !transform.is_finite() {
+                return None;
+            }
             self.placed = (transform, pose_like(transform, &self.placed));
             if let Some(desync) = &mut self.desync {
                 desync.moved();
@@ -175,7 +179,7 @@ impl ColliderInfo {
         self.transform().is_some_and(|now| self.frame_pose(now.core()) != frame.pose)
     }
 
-    pub fn platform(&mut self) -> Option<Platform> {
+    pub fn frame_state(&mut self) -> Option<FrameState> {
         let pose = self.frame()?.pose;
         let (linear, angular) = match &self.static_body {
             Some(body) => {
@@ -188,7 +192,7 @@ impl ColliderInfo {
         };
         let collider = Collider { handle: self.rid.to_u64(), kind: self.kind() };
         let collider = self.rid.is_valid().then_some(collider);
-        Some(Platform {
+        Some(FrameState {
             pose,
             collider,
             linear_velocity: linear.core(),
@@ -231,7 +235,7 @@ impl ColliderInfo {
         }
         let (seen, shown) = match self.class {
             Class::Soft | Class::Owner | Class::Server(_) => return None,
-            Class::Zone => match hull_of(node) {
+            Class::Zone => match ship::body_above(node) {
                 Some(hull) => {
                     (body_state(hull.get_rid(), BodyState::TRANSFORM)?, hull.get_global_transform())
                 }
@@ -260,14 +264,15 @@ impl ColliderInfo {
 
     /// With `sync_to_physics`, a node is put back until the server has made its move.
     pub fn defers_moves(&self) -> bool {
-        let lineage = std::iter::successors(self.node.clone(), |node| node.get_parent_node_3d());
-        let mut platforms = lineage.filter_map(|node| node.try_cast::<AnimatableBody3D>().ok());
+        let mut platforms = self.node.iter().flat_map(mounts::lineage::<AnimatableBody3D>);
         platforms.any(|platform| platform.is_sync_to_physics_enabled())
     }
 
     /// Returns `None` for a frozen body, which no push moves.
     pub fn rigid(&self, server: &mut PhysicsServer3D, point: Vec3) -> Option<RigidState> {
-        is_dynamic(self.rid).then_some(())?;
+        if !is_dynamic(self.rid) {
+            return None;
+        }
         let mass = server.body_get_param(self.rid, BodyParameter::MASS).try_to().ok()?;
         let state = server.body_get_direct_state(self.rid)?;
         let from_origin = point.engine() - state.get_transform().origin;
@@ -283,7 +288,9 @@ impl ColliderInfo {
 
 /// Returns `None` if the two poses differ only by rounding, or if one is not finite.
 fn lag_between(seen: &Pose, shown: &Pose, pivot: Vec3) -> Option<Displacement> {
-    (seen != shown && (seen.origin + shown.origin).is_finite()).then_some(())?;
+    if seen == shown || !(seen.origin + shown.origin).is_finite() {
+        return None;
+    }
     let lag = Displacement::between(shown, seen, pivot).inverse();
     let size = 1.0 + pivot.length() + shown.origin.length();
     (lag.shift.length() > ROUNDING * size || lag.turn.xyz().length() > 10.0 * ROUNDING)
@@ -304,13 +311,6 @@ fn is_dynamic(body: Rid) -> bool {
 
 fn body_state<T: FromGodot>(body: Rid, state: BodyState) -> Option<T> {
     PhysicsServer3D::singleton().body_get_state(body, state).try_to().ok()
-}
-
-/// The nearest body that a zone is under.
-fn hull_of(zone: &Gd<Node3D>) -> Option<Gd<PhysicsBody3D>> {
-    let mut ancestors =
-        std::iter::successors(zone.get_parent_node_3d(), |it| it.get_parent_node_3d());
-    ancestors.find_map(|node| node.try_cast().ok())
 }
 
 fn is_sheared(basis: &Basis) -> bool {

@@ -13,6 +13,7 @@ mod obstacles;
 mod peers;
 mod queries;
 mod shapes;
+pub mod ship;
 mod surroundings;
 mod world;
 
@@ -69,7 +70,7 @@ pub struct Space {
     /// The colliders that queries have named since `take_met`.
     met: SmallVec<[Collider; 1]>,
     /// There is one during a tick that may let the body rest.
-    recording: Option<Box<Recording>>,
+    recording: Option<Recording>,
     /// The body has exceptions or a script that chooses its colliders.
     pub has_filter: bool,
 }

@@ -1,14 +1,14 @@
 //! Tells the level geometry that stands still from that which travels with a body's frame.
 //!
 //! Nothing in Godot says which nodes make up a ship. So a collider is an obstacle if it has kept
-//! its place while the frame has moved. When it is first seen, the scene tree has to give a guess.
+//! its place while the frame has moved. When it is first seen, `ship` has to give a guess.
 
 use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::world::ColliderKind;
-use thin_vec::ThinVec;
 
 use super::colliders::ColliderInfo;
+use super::ship;
 
 /// More than lie along two ticks' travel through a crowded ship.
 const MAX_TRACKED: usize = 128;
@@ -21,7 +21,7 @@ struct Observation {
 }
 
 #[derive(Default)]
-pub struct Obstacles(ThinVec<Observation>);
+pub struct Obstacles(Vec<Observation>);
 
 impl Obstacles {
     /// `frame` is the node of the body's frame, if it has one, and `near` is where the body is.
@@ -44,7 +44,10 @@ impl Obstacles {
             Some(last) => last.transform == transform,
             None => {
                 collider.seems_still(near)
-                    && !collider.node().zip(frame).is_some_and(may_move_together)
+                    && !collider
+                        .node()
+                        .zip(frame)
+                        .is_some_and(|(it, frame)| ship::may_be_aboard(it, frame))
             }
         };
         if self.0.len() == MAX_TRACKED {
@@ -53,12 +56,4 @@ impl Obstacles {
         self.0.push(Observation { rid, transform, frame_transform, is_obstacle });
         is_obstacle
     }
-}
-
-/// Whether the nearest node above both stands anywhere but at the origin, as a ship's root does.
-fn may_move_together((collider, frame): (&Gd<Node3D>, &Gd<Node3D>)) -> bool {
-    let mut ancestors =
-        std::iter::successors(collider.get_parent_node_3d(), |it| it.get_parent_node_3d());
-    let common = ancestors.find(|node| node == frame || node.is_ancestor_of(frame));
-    common.is_some_and(|node| node.get_global_transform() != Transform3D::IDENTITY)
 }

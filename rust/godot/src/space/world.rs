@@ -1,11 +1,12 @@
-//! The core's `World` trait, answered from Godot's physics space.
+//! The core's traits for the world, answered from Godot's physics space.
 
 use glam::Vec3;
 use godot::prelude::*;
+use gravity_core::frames::{FrameState, FrameWorld};
 use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::{Frame, NodeId};
 use gravity_core::shape::ConvexShape;
-use gravity_core::world::{Collider, ContactPair, Platform, RayHit, RigidState, World};
+use gravity_core::world::{Collider, Colliders, ContactPair, RayHit, RigidState, SpaceQueries};
 
 use super::broad_phase::Path;
 use super::exact::ExactQuery;
@@ -14,7 +15,7 @@ use super::surroundings::Question;
 use super::{ColliderInfo, Grown, Space, corners};
 use crate::convert::ToCore;
 
-impl World for Space {
+impl SpaceQueries for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
         // A flat part's own pairs are dear, and the engine's show any change as well.
         let Grown { of, shape, .. } = &*self.grown[part];
@@ -47,20 +48,41 @@ impl World for Space {
         Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
     }
 
-    fn character_at(&mut self, point: Vec3, normal: Vec3) -> Option<Collider> {
-        let rid = self.colliders.character_at(point, normal)?;
-        (!self.filter.excluded().contains(&rid)).then(|| self.meet(rid, |_| None))
-    }
-
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
         let (rid, object) = self.queries.borrow_mut().collider_at(&mut self.filter, point)?;
         Some(self.meet(rid, |_| object))
+    }
+}
+
+impl Colliders for Space {
+    fn character_at(&mut self, point: Vec3, normal: Vec3) -> Option<Collider> {
+        let rid = self.colliders.character_at(point, normal)?;
+        (!self.filter.excluded().contains(&rid)).then(|| self.meet(rid, |_| None))
     }
 
     fn layers(&mut self, collider: Collider) -> u32 {
         self.colliders.by_rid(Rid::new(collider.handle)).map_or(0, |info| info.layers(&self.server))
     }
 
+    fn pose(&mut self, collider: Collider) -> Option<Pose> {
+        self.frame(collider).map(|frame| frame.pose)
+    }
+
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
+        self.colliders.by_rid(Rid::new(collider.handle))?.rigid(&mut self.server, point)
+    }
+
+    fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3 {
+        let lag = self.collider_info(collider).and_then(|info| info.server_lag(point));
+        lag.map_or(Vec3::ZERO, |lag| lag.shift_at(point))
+    }
+
+    fn filters(&self) -> bool {
+        self.has_filter
+    }
+}
+
+impl FrameWorld for Space {
     fn carries(&mut self, collider: Collider) -> bool {
         let carrying = self.body.get_platform_floor_layers();
         carrying == u32::MAX || self.layers(collider) & carrying != 0
@@ -70,10 +92,10 @@ impl World for Space {
         self.collider_info(collider)?.frame()
     }
 
-    fn platform(&mut self, node: NodeId) -> Option<Platform> {
+    fn frame_state(&mut self, node: NodeId) -> Option<FrameState> {
         let info = self.frame_info(node)?;
         if info.node().is_some() {
-            let platform = info.platform()?;
+            let platform = info.frame_state()?;
             // A move along a known floor names it in no query, but it may have become an exception.
             if let Some(collider) = platform.collider {
                 self.note_met(collider);
@@ -81,13 +103,10 @@ impl World for Space {
             return Some(platform);
         }
         let rid = info.rid();
-        self.is_near(rid).then_some(())?;
-        self.colliders.by_rid(rid)?.platform()
-    }
-
-    fn server_lag_offset(&mut self, collider: Collider, point: Vec3) -> Vec3 {
-        let lag = self.collider_info(collider).and_then(|info| info.server_lag(point));
-        lag.map_or(Vec3::ZERO, |lag| lag.shift_at(point))
+        if !self.is_near(rid) {
+            return None;
+        }
+        self.colliders.by_rid(rid)?.frame_state()
     }
 
     fn server_lag(&mut self, node: NodeId, pivot: Vec3) -> Option<Displacement> {
@@ -131,14 +150,6 @@ impl World for Space {
     fn end_isolation(&mut self) {
         let own = self.filter.excluded()[..self.isolated_from].to_vec();
         self.filter.set(self.filter.mask(), own.into_iter());
-    }
-
-    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
-        self.colliders.by_rid(Rid::new(collider.handle))?.rigid(&mut self.server, point)
-    }
-
-    fn filters(&self) -> bool {
-        self.has_filter
     }
 }
 

@@ -5,7 +5,7 @@
 
 mod claim;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::classes::{Area3D, CollisionObject3D};
@@ -17,7 +17,7 @@ use gravity_core::shape::CompoundShape;
 pub use self::claim::SeatClaim;
 use crate::convert::ToCore;
 use crate::zones::shapes::{OnChange, ShapeSet, placement};
-use crate::{identity, log_once, mounts};
+use crate::{identity, log_once, mounts, pass};
 
 const GROUPS: [(VolumeKind, &str); 3] = [
     (VolumeKind::Ladder, "gravity_ladder"),
@@ -46,6 +46,8 @@ struct VolumeNode {
 }
 
 struct Registry {
+    /// The pass in which the nodes were last read.
+    pass: Option<u64>,
     groups: [StringName; 3],
     counts: [i32; 3],
     nodes: Vec<VolumeNode>,
@@ -55,21 +57,8 @@ struct Registry {
     nearby: Vec<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Scan {
-    Stale,
-    NoVolumes,
-    Volumes,
-}
-
 thread_local! {
-    static SCAN: Cell<Scan> = const { Cell::new(Scan::Stale) };
     static REGISTRY: RefCell<Option<Registry>> = const { RefCell::new(None) };
-}
-
-/// Scripts may have changed the level since the last call.
-pub fn begin_pass() {
-    SCAN.set(Scan::Stale);
 }
 
 /// Lets go of every engine object before the library is unloaded.
@@ -80,30 +69,24 @@ pub fn shut_down() {
 #[inline]
 pub fn find(body: &VolumeQuery) -> NearbyVolumes {
     let wanted = GROUPS.iter().any(|(kind, _)| body.abilities.looks_for(*kind));
-    if !wanted || SCAN.get() == Scan::NoVolumes {
+    if !wanted {
         return NearbyVolumes::default();
     }
-    search(body)
-}
-
-fn search(body: &VolumeQuery) -> NearbyVolumes {
-    REGISTRY
-        .with_borrow_mut(|registry| {
-            let registry = registry.get_or_insert_with(Registry::new);
-            if SCAN.get() == Scan::Stale {
-                registry.refresh(&mut body.node.get_tree_or_null()?);
-                let none = registry.nodes.is_empty();
-                SCAN.set(if none { Scan::NoVolumes } else { Scan::Volumes });
-            }
-            (!registry.nodes.is_empty()).then(|| registry.locate(body))?
-        })
-        .unwrap_or_default()
+    let search = |registry: &mut Option<Registry>| {
+        let registry = registry.get_or_insert_with(Registry::new);
+        if registry.pass.replace(pass::number()) != Some(pass::number()) {
+            registry.refresh(&mut body.node.get_tree_or_null()?);
+        }
+        if registry.nodes.is_empty() { None } else { registry.locate(body) }
+    };
+    REGISTRY.with_borrow_mut(search).unwrap_or_default()
 }
 
 impl Registry {
     fn new() -> Self {
         Self {
             groups: GROUPS.map(|(_, name)| name.into()),
+            pass: None,
             counts: [0; 3],
             nodes: Vec::new(),
             refused: Vec::new(),

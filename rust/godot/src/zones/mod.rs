@@ -23,7 +23,6 @@ mod zone;
 use glam::Vec3;
 use godot::prelude::*;
 
-pub use self::registry::begin_pass;
 pub use self::tracker::ZoneTracker;
 pub use self::zone::GravityZone3D;
 

@@ -2,7 +2,7 @@
 //!
 //! Godot notifies a zone at once about its own properties, transform, children and resources. It
 //! notifies it late that an ancestor has moved, and never that its mask, its priority or a shape
-//! node has changed. So each pass begins by checking where every zone and its shapes are, which
+//! node has changed. So the first query of each pass checks where every zone and its shapes are, which
 //! makes the index exact. All the rest matters only inside a zone, and is read when a query finds it.
 
 use std::cell::{Cell, RefCell};
@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 use super::cache::ZoneCache;
 use super::{GravityZone3D, ZoneQuery, threads};
+use crate::pass;
 
 pub type ZoneList = SmallVec<[Rc<ZoneCache>; 2]>;
 
@@ -90,7 +91,10 @@ pub fn before_step() {
 
 /// Brings one zone up to date, unless that has been done in this pass.
 pub fn update_once(cache: &Rc<ZoneCache>) {
-    REGISTRY.with_borrow_mut(|registry| registry.refresh_once(cache));
+    REGISTRY.with_borrow_mut(|registry| {
+        registry.catch_up();
+        registry.refresh_once(cache);
+    });
 }
 
 /// Brings one zone up to date now, in the tree or out of it. Returns whether it had changed.
@@ -98,20 +102,10 @@ pub fn update(cache: &Rc<ZoneCache>) -> bool {
     REGISTRY.with_borrow_mut(|registry| registry.refresh(cache))
 }
 
-/// Scripts may have changed zones since the last call. The driver calls it once for all its
-/// bodies, and a manual tick once for itself.
-pub fn begin_pass() {
-    REGISTRY.with_borrow_mut(|registry| {
-        registry.pass += 1;
-        registry.drain_queue();
-        registry.sweep();
-    });
-}
-
 /// Replaces `zones` with those whose bounds are near the query. Refreshes them and the `registered`.
 pub fn find_near(query: &ZoneQuery, registered: &[Rc<ZoneCache>], zones: &mut ZoneList) {
     REGISTRY.with_borrow_mut(|registry| {
-        registry.drain_queue();
+        registry.catch_up();
         zones.clear();
         if let Some(world) = registry.world(query.space) {
             registry.worlds[world].1.near(query.centre, |cache| zones.push(cache.clone()));
@@ -126,6 +120,15 @@ pub fn shut_down() {
 }
 
 impl Registry {
+    /// Takes in the changes that Godot has announced, and once in each pass those that it has not.
+    fn catch_up(&mut self) {
+        let is_new_pass = std::mem::replace(&mut self.pass, pass::number()) != pass::number();
+        self.drain_queue();
+        if is_new_pass {
+            self.sweep();
+        }
+    }
+
     fn drain_queue(&mut self) {
         for id in threads::take_edits() {
             if let Ok(zone) = Gd::<GravityZone3D>::try_from_instance_id(id) {

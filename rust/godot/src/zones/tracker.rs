@@ -5,7 +5,6 @@ use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 use gravity_core::zones::ZoneReading;
-use thin_vec::ThinVec;
 
 use super::cache::ZoneCache;
 use super::overlaps::{Overlaps, QueryTarget};
@@ -19,7 +18,7 @@ pub struct ZoneTracker(Rc<RefCell<Membership>>);
 #[derive(Default)]
 pub struct Membership {
     body: Option<InstanceId>,
-    registered: ThinVec<Rc<ZoneCache>>,
+    registered: Vec<Rc<ZoneCache>>,
     inside: Overlaps,
     dominant: Option<Rc<ZoneCache>>,
     signalled: ZoneList,

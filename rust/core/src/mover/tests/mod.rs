@@ -2,7 +2,6 @@
 //! scenarios in `tests/` show that it copes with real engines.
 
 mod air;
-mod platforms;
 mod properties;
 pub(crate) mod scene;
 mod slopes;

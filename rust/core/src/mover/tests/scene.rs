@@ -6,11 +6,12 @@
 use glam::{Quat, Vec3};
 
 use super::world::{Solid, TestWorld, to_parry};
+use crate::frames::{self, FrameView, Ride};
 use crate::math::{Pose, planar};
 use crate::motion::{Frame, Motion, NodeId};
 use crate::mover::contacts::PlacedPart;
 use crate::mover::tolerances::MIN_TAKEOFF_SPEED;
-use crate::mover::{self, Contacts, Geometry, MoveReport, MoveRequest, Mover, Ride};
+use crate::mover::{Contacts, Geometry, MoveReport, MoveRequest, Mover};
 use crate::settings::Settings;
 use crate::shape::{CompoundShape, ConvexShape, SubShape};
 use crate::up::{self, Sources};
@@ -164,7 +165,7 @@ impl Scene {
     }
 
     pub fn set_velocity(&mut self, velocity: Vec3) {
-        mover::adopt_velocity(&mut self.motion, self.frame.rotation * velocity);
+        frames::adopt_velocity(&mut self.motion, self.frame.rotation * velocity);
     }
 
     /// Holds the part of the velocity that is perpendicular to up, for `seconds`. A jump or a fall
@@ -199,19 +200,23 @@ impl Scene {
         let Self { world, shape, settings, motion, contacts, report, .. } = self;
         let delta = self.delta;
         world.step(delta);
-        let (ride, last_rotation) = (&Ride::NONE, motion.pose.rotation);
-        let in_place = mover::ride_in_place(motion, world).map(|ride| (ride, *motion));
-        let mut ride = Mover { world, shape, settings, contacts, ride, last_rotation }
-            .ride(motion, None, delta);
-        assert!(in_place.is_none_or(|fast| fast == (ride, *motion)), "the fast path differs");
-        ride.next_carrier =
+        let in_place = frames::ride_in_place(motion, world).map(|ride| (ride, *motion));
+        let view = FrameView::new(world, &Ride::NONE);
+        let ride = frames::ride(
+            &mut Mover { world: view, shape, settings, contacts },
+            motion,
+            None,
+            delta,
+        );
+        assert!(in_place.is_none_or(|it| it == (ride, *motion)), "riding in place differs");
+        let carrier =
             self.carrier.map(|node| Frame { node, pose: world.solids[node.0 as usize].pose });
-        let (ride, last_rotation) = (&ride, motion.pose.rotation);
+        let rotation = motion.pose.rotation;
         let sources = Sources { speed: ride.own_speed, ..self.sources };
         up::align(motion, settings, shape, world, &sources, delta);
         let request = MoveRequest { gravity: settings.gravity(motion.pull), ..Default::default() };
-        let mut mover = Mover { world, shape, settings, contacts, ride, last_rotation };
-        mover.advance(motion, &request, delta, report);
+        let mover = &mut Mover { world: FrameView::new(world, &ride), shape, settings, contacts };
+        frames::move_in_frame(mover, motion, &request, rotation, carrier, delta, report);
         for push in &report.pushes {
             let solid = &mut world.solids[push.collider.handle as usize];
             solid.velocity += push.impulse / solid.mass.unwrap();

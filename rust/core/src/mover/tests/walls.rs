@@ -3,11 +3,12 @@
 use glam::Vec3;
 
 use super::scene::*;
+use crate::frames::{FrameView, Ride};
 use crate::mover::character::Character;
 use crate::mover::contacts::StartFloor;
 use crate::mover::context::MoveContext;
 use crate::mover::ground::{self, Ground};
-use crate::mover::{Contacts, MoveReport, Mover, Ride};
+use crate::mover::{Contacts, MoveFrame, MoveReport, Mover};
 
 #[test]
 fn slides_along_a_wall_at_the_tangential_speed() {
@@ -88,10 +89,16 @@ fn an_attempt_that_is_rolled_back_leaves_no_trace_of_its_wall() {
     scene.stand(Vec3::ZERO);
     let Scene { world, shape, settings, motion, .. } = &mut scene;
     let (contacts, report) = (&mut Contacts::default(), &mut MoveReport::default());
-    let last_rotation = motion.pose.rotation;
-    let mut mover = Mover { world, shape, settings, contacts, ride: &Ride::NONE, last_rotation };
+    let mut mover = Mover { world: FrameView::new(world, &Ride::NONE), shape, settings, contacts };
     let character = Character::new(shape, settings, motion, 1.0 / 60.0);
-    let cx = &mut MoveContext::new(&mut mover, character, StartFloor::NONE, motion, report);
+    let cx = &mut MoveContext::new(
+        &mut mover,
+        character,
+        StartFloor::NONE,
+        MoveFrame::default(),
+        motion,
+        report,
+    );
     cx.progress.begin(Vec3::X * 0.3);
     cx.begin_substep();
     let trace = |cx: &MoveContext<_>| {

@@ -5,12 +5,13 @@ use parry3d::math::Pose as ParryPose;
 use parry3d::query::{self, Ray, ShapeCastOptions};
 use parry3d::shape::SharedShape;
 
+use crate::frames::{FrameState, FrameWorld};
 use crate::math::{Displacement, Pose};
 use crate::motion::{Frame, NodeId};
 use crate::mover::Geometry;
 use crate::shape::{CompoundShape, ConvexShape};
 use crate::world::{
-    CONTACT_RANGE, Collider, ColliderKind, ContactPair, Platform, RayHit, RigidState, World,
+    CONTACT_RANGE, Collider, ColliderKind, Colliders, ContactPair, RayHit, RigidState, SpaceQueries,
 };
 
 /// One collider. Its index in `TestWorld::solids` is both its handle and its `NodeId`.
@@ -113,7 +114,7 @@ impl Solid {
     }
 }
 
-impl World for TestWorld {
+impl SpaceQueries for TestWorld {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
         let part = &self.parts[part];
         for (_, solid) in self.visible() {
@@ -159,11 +160,39 @@ impl World for TestWorld {
         let index = self.solids.iter().position(|solid| solid.project(point).2 < 0.02)?;
         Some(self.collider(index))
     }
+}
 
+impl Colliders for TestWorld {
     fn layers(&mut self, _: Collider) -> u32 {
         1
     }
 
+    fn pose(&mut self, collider: Collider) -> Option<Pose> {
+        self.frame(collider).map(|frame| frame.pose)
+    }
+
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
+        let solid = &self.solids[collider.handle as usize];
+        let velocity = solid.velocity + solid.angular_velocity.cross(point - solid.pose.origin);
+        Some(RigidState {
+            mass: solid.mass?,
+            velocity,
+            arm: Vec3::ZERO,
+            inverse_inertia: glam::Mat3::ZERO,
+        })
+    }
+
+    /// Queries see every solid where it is.
+    fn server_lag_offset(&mut self, _: Collider, _: Vec3) -> Vec3 {
+        Vec3::ZERO
+    }
+
+    fn filters(&self) -> bool {
+        false
+    }
+}
+
+impl FrameWorld for TestWorld {
     fn carries(&mut self, _: Collider) -> bool {
         true
     }
@@ -173,19 +202,14 @@ impl World for TestWorld {
         Some(Frame { node: NodeId(collider.handle as u32), pose })
     }
 
-    fn platform(&mut self, node: NodeId) -> Option<Platform> {
+    fn frame_state(&mut self, node: NodeId) -> Option<FrameState> {
         let solid = self.solids.get(node.0 as usize)?;
-        Some(Platform {
+        Some(FrameState {
             pose: solid.pose,
             collider: Some(self.collider(node.0 as usize)),
             linear_velocity: solid.surface_velocity,
             angular_velocity: Vec3::ZERO,
         })
-    }
-
-    /// Queries see every solid where it is.
-    fn server_lag_offset(&mut self, _: Collider, _: Vec3) -> Vec3 {
-        Vec3::ZERO
     }
 
     fn server_lag(&mut self, _: NodeId, _: Vec3) -> Option<Displacement> {
@@ -203,21 +227,6 @@ impl World for TestWorld {
 
     fn end_isolation(&mut self) {
         self.isolating = false;
-    }
-
-    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
-        let solid = &self.solids[collider.handle as usize];
-        let velocity = solid.velocity + solid.angular_velocity.cross(point - solid.pose.origin);
-        Some(RigidState {
-            mass: solid.mass?,
-            velocity,
-            arm: Vec3::ZERO,
-            inverse_inertia: glam::Mat3::ZERO,
-        })
-    }
-
-    fn filters(&self) -> bool {
-        false
     }
 }
 

@@ -2,13 +2,12 @@
 
 mod blending;
 mod broad_phase;
-mod carrying;
 mod fields;
 
 use fastrand::Rng;
 
 use super::*;
 
-fn within(rng: &mut Rng, half: f32) -> Vec3 {
+pub fn within(rng: &mut Rng, half: f32) -> Vec3 {
     (Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0) * half
 }

@@ -21,7 +21,7 @@ impl GravityCharacterBody3D {
             return self.log.error("set_move_input", message);
         }
         self.adopt();
-        self.sync.collide.note_steered();
+        self.control.note_steered();
         let (stick, view) = (Vec2::new(input.x, input.y).clamp_length_max(1.0), view.core());
         self.abilities.intent.movement = if self.settings.floats(self.motion.pull) {
             view * glam::Vec3::new(stick.x, 0.0, stick.y)
@@ -35,7 +35,7 @@ impl GravityCharacterBody3D {
     /// `set_ability_action(&"jump", held)`.
     #[func]
     pub fn request_jump(&mut self) {
-        self.sync.collide.end();
+        self.control.note_launch();
         self.abilities.request_jump();
     }
 
@@ -73,7 +73,7 @@ impl GravityCharacterBody3D {
         let lock = self.log.non_negative("control_lock_time", control_lock_time).unwrap_or(0.0);
         let change = velocity - self.base().get_velocity().core();
         self.base_mut().set_velocity(velocity.engine());
-        self.sync.collide.end();
+        self.control.note_launch();
         self.abilities.launch(change, lock);
     }
 

@@ -9,5 +9,4 @@ mod saving;
 mod stock_names;
 
 pub use contact::GravityContact3D;
-pub use mover::GravityMover3D;
-pub use stock_names::SHADOWING_METHODS;
+pub use mover::{GravityMover3D, SHADOWING_METHODS};

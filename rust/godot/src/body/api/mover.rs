@@ -1,11 +1,18 @@
-//! `GravityMover3D`.
+//! `GravityMover3D`: the methods that have the names of `CharacterBody3D`'s own, answered for our move.
 
-use godot::classes::KinematicCollision3D;
+use glam::Vec3;
+use godot::classes::{Engine, KinematicCollision3D, PhysicsBody3D};
 use godot::prelude::*;
+use gravity_core::math::angle;
 
-use crate::body::Body;
+use super::stock_names::stock_methods;
+use crate::body::tick::{self, Caller, Tick};
+use crate::body::{Body, GravityCharacterBody3D, queries};
+use crate::convert::{ToCore, ToEngine};
 use crate::log_once::LogOnce;
 
+const NOT_A_BODY: &str = "add_collision_exception_with() takes a PhysicsBody3D that has not been \
+    freed. To pass through CSG or a GridMap, use collision_mask or _can_collide_with().";
 const NO_BODY: &str = "Its body has been freed. Read gravity_mover from a body when you need it, \
     and check the body with is_instance_valid().";
 
@@ -21,143 +28,6 @@ pub struct GravityMover3D {
     base: Base<RefCounted>,
 }
 
-#[godot_api]
-impl GravityMover3D {
-    /// Aligns the body, then moves it by `velocity`, with steps, snapping and platforms. No ability
-    /// runs and no gravity is added. Returns whether it touched anything. The first call sets
-    /// `process_callback` to manual.
-    #[func(gd_self)]
-    fn move_and_slide(this: Gd<Self>) -> bool {
-        let body = this.bind().body();
-        body.is_some_and(Body::move_and_slide)
-    }
-
-    /// Puts a body in the air on a floor within `floor_snap_length`, if there is one.
-    #[func(gd_self)]
-    fn apply_floor_snap(this: Gd<Self>) {
-        let body = this.bind().body();
-        if let Some(body) = body {
-            Body::apply_floor_snap(body);
-        }
-    }
-
-    /// Whether the body stands on a floor.
-    #[func]
-    fn is_on_floor(&self) -> bool {
-        self.with_body(|body| body.bind().is_on_floor())
-    }
-
-    /// Whether the body stands on a floor, and touches no wall or ceiling.
-    #[func]
-    fn is_on_floor_only(&self) -> bool {
-        self.with_body(|body| body.bind().is_on_floor_only())
-    }
-
-    /// Whether the body touches a wall, or a slope too steep to stand on.
-    #[func]
-    fn is_on_wall(&self) -> bool {
-        self.with_body(|body| body.bind().is_on_wall())
-    }
-
-    /// Whether the body touches a wall, and no floor or ceiling.
-    #[func]
-    fn is_on_wall_only(&self) -> bool {
-        self.with_body(|body| body.bind().is_on_wall_only())
-    }
-
-    /// Whether the body touches a ceiling.
-    #[func]
-    fn is_on_ceiling(&self) -> bool {
-        self.with_body(|body| body.bind().is_on_ceiling())
-    }
-
-    /// Whether the body touches a ceiling, and no floor or wall.
-    #[func]
-    fn is_on_ceiling_only(&self) -> bool {
-        self.with_body(|body| body.bind().is_on_ceiling_only())
-    }
-
-    /// The normal of the floor, or zero in the air. On the edge of a step it is the tread's.
-    #[func]
-    fn get_floor_normal(&self) -> Vector3 {
-        self.with_body(|body| body.bind().get_floor_normal())
-    }
-
-    /// The normal of the wall that the body touches, or zero.
-    #[func]
-    fn get_wall_normal(&self) -> Vector3 {
-        self.with_body(|body| body.bind().get_wall_normal())
-    }
-
-    /// How fast the body really moved on its last tick, with slopes, steps and platforms.
-    #[func]
-    fn get_real_velocity(&self) -> Vector3 {
-        self.with_body(|body| body.bind().get_real_velocity())
-    }
-
-    /// How far the body moved on its last tick.
-    #[func]
-    fn get_position_delta(&self) -> Vector3 {
-        self.with_body(|body| body.bind().get_position_delta())
-    }
-
-    /// How far the body moved on its last tick, without what its platform carried it.
-    #[func]
-    fn get_last_motion(&self) -> Vector3 {
-        self.with_body(|body| body.bind().get_last_motion())
-    }
-
-    /// The velocity of the floor under the body, or zero in the air.
-    #[func]
-    fn get_platform_velocity(&self) -> Vector3 {
-        self.with_body(|body| body.bind().get_platform_velocity())
-    }
-
-    /// How fast the floor under the body turns, in radians a second, or zero in the air.
-    #[func]
-    fn get_platform_angular_velocity(&self) -> Vector3 {
-        self.with_body(|body| body.bind().get_platform_angular_velocity())
-    }
-
-    /// The acceleration of gravity on the body, with zones and `gravity_scale`.
-    #[func]
-    fn get_gravity(&self) -> Vector3 {
-        self.with_body(|body| body.bind().get_gravity())
-    }
-
-    /// The angle between the floor's normal and `up_direction`, in radians. Left out, that is the
-    /// body's `gravity_up`.
-    #[func]
-    fn get_floor_angle(&self, #[opt(default = Vector3::ZERO)] up_direction: Vector3) -> f32 {
-        self.with_body(|body| body.bind().get_floor_angle(up_direction))
-    }
-
-    /// How many collisions the last move had. The body's `get_contacts()` returns the same, and costs less.
-    #[func]
-    fn get_slide_collision_count(&self) -> i32 {
-        self.with_body(|mut body| body.bind_mut().get_slide_collision_count())
-    }
-
-    /// One of the last move's collisions. Its collider, position and normal are the move's; its
-    /// travel and remainder are not.
-    #[func]
-    fn get_slide_collision(&self, slide_idx: i32) -> Option<Gd<KinematicCollision3D>> {
-        self.with_body(|mut body| body.bind_mut().get_slide_collision(slide_idx))
-    }
-
-    /// The last of the last move's collisions, or null.
-    #[func]
-    fn get_last_slide_collision(&self) -> Option<Gd<KinematicCollision3D>> {
-        self.with_body(|mut body| body.bind_mut().get_last_slide_collision())
-    }
-
-    /// Makes the character pass through `body`.
-    #[func]
-    fn add_collision_exception_with(&self, body: Variant) {
-        self.with_body(|mut own| own.bind_mut().add_collision_exception_with(body));
-    }
-}
-
 impl GravityMover3D {
     pub(super) fn of(body: Gd<Body>) -> Gd<Self> {
         Gd::from_init_fn(|base| Self { body, log: LogOnce::default(), base })
@@ -170,9 +40,161 @@ impl GravityMover3D {
         }
         alive.then(|| self.body.clone())
     }
+}
 
-    /// For calls that run no script. One that does may free the body, and this object with it.
-    fn with_body<T: Default>(&self, call: impl FnOnce(Gd<Body>) -> T) -> T {
-        self.body().map(call).unwrap_or_default()
+stock_methods! {
+    runs_scripts {
+        /// Aligns the body, then moves it by `velocity`, with steps, snapping and platforms. No ability
+        /// runs and no gravity is added. Returns whether it touched anything. The first call sets
+        /// `process_callback` to manual.
+        fn move_and_slide(this) -> bool {
+            let Ok(()) = this.bind().check_thread() else { return false };
+            let delta = if Engine::singleton().is_in_physics_frame() {
+                this.get_physics_process_delta_time()
+            } else {
+                this.get_process_delta_time()
+            };
+            tick::run(this, Tick { caller: Caller::MoveAndSlide, delta: delta as f32, fresh: true });
+            this.is_instance_valid() && !this.bind().last_move.collisions().is_empty()
+        }
+
+        /// Puts a body in the air on a floor within `floor_snap_length`, if there is one.
+        fn apply_floor_snap(this) {
+            let _ = queries::snap_to_floor(this);
+        }
     }
+
+    reads {
+        /// Whether the body stands on a floor.
+        fn is_on_floor(this) -> bool {
+            this.motion.floor().is_some()
+        }
+
+        /// Whether the body stands on a floor, and touches no wall or ceiling.
+        fn is_on_floor_only(this) -> bool {
+            is_on_floor(this) && !is_on_wall(this) && !is_on_ceiling(this)
+        }
+
+        /// Whether the body touches a wall, or a slope too steep to stand on.
+        fn is_on_wall(this) -> bool {
+            this.motion.wall.is_some()
+        }
+
+        /// Whether the body touches a wall, and no floor or ceiling.
+        fn is_on_wall_only(this) -> bool {
+            is_on_wall(this) && !is_on_floor(this) && !is_on_ceiling(this)
+        }
+
+        /// Whether the body touches a ceiling.
+        fn is_on_ceiling(this) -> bool {
+            this.motion.on_ceiling
+        }
+
+        /// Whether the body touches a ceiling, and no floor or wall.
+        fn is_on_ceiling_only(this) -> bool {
+            is_on_ceiling(this) && !is_on_floor(this) && !is_on_wall(this)
+        }
+
+        /// The normal of the floor, or zero in the air. On the edge of a step it is the tread's.
+        fn get_floor_normal(this) -> Vector3 {
+            this.motion.floor().map_or(Vec3::ZERO, |floor| floor.normal).engine()
+        }
+
+        /// The normal of the wall that the body touches, or zero.
+        fn get_wall_normal(this) -> Vector3 {
+            this.motion.wall.unwrap_or_default().engine()
+        }
+
+        /// How fast the body really moved on its last tick, with slopes, steps and platforms.
+        fn get_real_velocity(this) -> Vector3 {
+            this.motion.real_velocity.engine()
+        }
+
+        /// How far the body moved on its last tick.
+        fn get_position_delta(this) -> Vector3 {
+            this.last_move.travel(&this.motion).engine()
+        }
+
+        /// How far the body moved on its last tick, without what its platform carried it.
+        fn get_last_motion(this) -> Vector3 {
+            (this.last_move.travel(&this.motion) - this.last_move.ride().shift).engine()
+        }
+
+        /// The velocity of the floor under the body, or zero in the air.
+        fn get_platform_velocity(this) -> Vector3 {
+            this.motion
+                .floor
+                .and(this.motion.frames.platform)
+                .map_or(Vec3::ZERO, |it| it.velocity)
+                .engine()
+        }
+
+        /// How fast the floor under the body turns, in radians a second, or zero in the air.
+        fn get_platform_angular_velocity(this) -> Vector3 {
+            this.motion.floor().map_or(Vec3::ZERO, |_| this.last_move.angular_velocity()).engine()
+        }
+
+        /// The acceleration of gravity on the body, with zones and `gravity_scale`.
+        fn get_gravity(this) -> Vector3 {
+            let motion = this.current_motion();
+            (motion.gravity_up() * -(motion.pull * this.gravity_scale).min(f32::MAX)).engine()
+        }
+
+        /// The angle between the floor's normal and `up_direction`, in radians. Left out, that is the
+        /// body's `gravity_up`.
+        fn get_floor_angle(this, #[opt(default = Vector3::ZERO)] up_direction: Vector3) -> f32 {
+            let up = if up_direction == Vector3::ZERO {
+                this.motion.gravity_up()
+            } else {
+                up_direction.core()
+            };
+            this.motion.floor().map_or(0.0, |floor| angle(floor.normal, up))
+        }
+    }
+
+    changes {
+        /// How many collisions the last move had. The body's `get_contacts()` returns the same, and costs less.
+        fn get_slide_collision_count(this) -> i32 {
+            slide_collisions(this).len() as i32
+        }
+
+        /// One of the last move's collisions. Its collider, position and normal are the move's; its
+        /// travel and remainder are not.
+        fn get_slide_collision(this, slide_idx: i32) -> Option<Gd<KinematicCollision3D>> {
+            let index = usize::try_from(slide_idx).ok();
+            let found = index.and_then(|index| slide_collisions(this).get(index).cloned());
+            if found.is_none() {
+                let message = format!(
+                    "get_slide_collision() was given {slide_idx}. Give it an index below \
+                     get_slide_collision_count()."
+                );
+                this.log.error("slide_idx", &message);
+            }
+            found
+        }
+
+        /// The last of the last move's collisions, or null.
+        fn get_last_slide_collision(this) -> Option<Gd<KinematicCollision3D>> {
+            slide_collisions(this).last().cloned()
+        }
+
+        /// Makes the character pass through `body`.
+        fn add_collision_exception_with(this, body: Variant) {
+            match body.try_to::<Gd<PhysicsBody3D>>().ok() {
+                Some(body) => {
+                    this.base_mut().add_collision_exception_with(&body);
+                    let node = this.node();
+                    this.physics.exceptions(&node).note_added(&body);
+                }
+                None => this.log.error("exception", NOT_A_BODY),
+            }
+        }
+    }
+}
+
+fn slide_collisions(body: &mut Body) -> &[Gd<KinematicCollision3D>] {
+    let Ok(()) = body.check_space_access() else { return &[] };
+    let (mut node, margin) = (body.node(), body.settings.safe_margin);
+    let Some(shape) = body.physics.shape().filter(|_| body.life.is_in_world()) else { return &[] };
+    body.last_move.slide_collisions(&mut node, &body.motion, shape, margin)
 }

@@ -213,7 +213,7 @@ impl GravityCharacterBody3D {
 
     #[func]
     pub fn get_gravity_mover(&self) -> Option<Gd<GravityMover3D>> {
-        Some(Gd::clone(self.mover.get_or_init(|| Box::new(GravityMover3D::of(self.to_gd())))))
+        Some(Gd::clone(self.mover.get_or_init(|| GravityMover3D::of(self.to_gd()))))
     }
 
     #[func]
@@ -238,7 +238,7 @@ impl GravityCharacterBody3D {
     pub fn set_move_intent(&mut self, intent: Vector3) {
         if let Some(intent) = self.log.finite("move_intent", intent) {
             self.abilities.intent.movement = intent;
-            self.sync.collide.note_steered();
+            self.control.note_steered();
         }
     }
 

@@ -10,15 +10,17 @@ use godot::classes::node::InternalMode;
 use godot::classes::{Engine, ImmediateMesh, Label3D, MeshInstance3D, StandardMaterial3D};
 use godot::global::VerticalAlignment;
 use godot::prelude::*;
+use gravity_core::frames::{FrameMover, Ride};
 use gravity_core::motion::{Motion, UpSource};
 use gravity_core::mover::SurfaceKind;
 use gravity_core::up::sweep_rays;
-use gravity_core::world::World;
+use gravity_core::world::{Colliders, SpaceQueries};
 use gravity_core::zones::arrow;
 
 use crate::body::Body;
-use crate::body::physics::{Scene, query_with_filter};
+use crate::body::physics::query_with_filter;
 use crate::convert::{ToCore, ToEngine};
+use crate::space::Space;
 
 const BODY_UP: Color = Color::WHITE;
 const GRAVITY_UP: Color = Color::from_rgb(0.3, 1.0, 0.3);
@@ -74,8 +76,8 @@ struct Sketch {
 
 impl Sketch {
     /// The sweep as far as each ray gets. There is none unless the body walks on walls.
-    fn of_sweep(scene: &mut Scene, motion: &mut Motion) -> Self {
-        let Scene { world, shape, settings, .. } = scene;
+    fn of_sweep(mover: &mut FrameMover<Space>, motion: &mut Motion) -> Self {
+        let FrameMover { world, shape, settings, .. } = mover;
         let mut sketch = Self::default();
         let asked = settings.alignment_enabled && settings.align_to_surface && !motion.in_zone;
         if !asked && motion.up_source != UpSource::Surface {
@@ -94,7 +96,7 @@ impl Sketch {
     /// Calls scripts, which may free the body.
     fn of(this: &mut Gd<Body>) -> Option<Self> {
         this.bind().check_space_access().ok()?;
-        let mut sketch = query_with_filter(this, Self::of_sweep).ok()?;
+        let mut sketch = query_with_filter(this, &Ride::NONE, Self::of_sweep).ok()?;
         let body = this.bind();
         let shape = body.physics.shape()?;
         let (centre, height) = (body.motion.centre(shape), shape.height);

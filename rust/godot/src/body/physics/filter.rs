@@ -6,12 +6,10 @@
 
 use std::cell::RefCell;
 
-use glam::Quat;
 use godot::prelude::*;
+use gravity_core::frames::{FrameMover, FrameView, Ride};
 use gravity_core::motion::Motion;
-use gravity_core::mover::{Contacts, FrameView, Mover, Ride};
-use gravity_core::settings::Settings;
-use gravity_core::shape::CompoundShape;
+use gravity_core::mover::{Contacts, Mover};
 use gravity_core::world::Collider;
 
 use super::Physics;
@@ -26,56 +24,43 @@ thread_local! {
     static CONTACTS: RefCell<Contacts> = RefCell::default();
 }
 
-/// All that the core needs in order to query the world for one body.
-pub struct Scene<'a> {
-    pub world: FrameView<'a, Space>,
-    pub shape: &'a CompoundShape,
-    pub settings: &'a Settings,
-    ride: &'a Ride,
-}
-
-impl<'a> Scene<'a> {
-    /// `last_rotation` is the body's when it last had room.
-    pub fn with_mover<T>(
-        &mut self,
-        last_rotation: Quat,
-        work: impl FnOnce(&mut Mover<FrameView<'a, Space>>) -> T,
-    ) -> T {
-        let Self { ref mut world, shape, settings, ride } = *self;
-        CONTACTS.with_borrow_mut(|contacts| {
-            work(&mut Mover { world, shape, settings, contacts, ride, last_rotation })
-        })
-    }
-}
-
 /// Runs `work` until it has met only what the body collides with, and keeps the motion that it leaves.
+/// Its mover sees the world as it is after `ride`.
 pub fn update_with_filter<T>(
     this: &mut Gd<Body>,
-    work: impl FnMut(&mut Scene, &mut Motion) -> T,
+    ride: &Ride,
+    work: impl FnMut(&mut FrameMover<Space>, &mut Motion) -> T,
 ) -> Result<T, Aborted> {
-    with_filter(this, true, work)
+    with_filter(this, ride, true, work)
 }
 
 /// As `update_with_filter`, but the body's motion stays as it was.
 pub fn query_with_filter<T>(
     this: &mut Gd<Body>,
-    work: impl FnMut(&mut Scene, &mut Motion) -> T,
+    ride: &Ride,
+    work: impl FnMut(&mut FrameMover<Space>, &mut Motion) -> T,
 ) -> Result<T, Aborted> {
-    with_filter(this, false, work)
+    with_filter(this, ride, false, work)
 }
 
 #[inline]
 fn with_filter<T>(
     this: &mut Gd<Body>,
+    ride: &Ride,
     keep: bool,
-    mut work: impl FnMut(&mut Scene, &mut Motion) -> T,
+    mut work: impl FnMut(&mut FrameMover<Space>, &mut Motion) -> T,
 ) -> Result<T, Aborted> {
     let mut rounds = 0;
     loop {
         rounds += 1;
         let mut body = this.bind_mut();
         let mut motion = *body.motion;
-        let result = work(&mut body.scene().ok_or(Aborted)?, &mut motion);
+        let Body { physics: Physics { space, shapes, .. }, settings, .. } = &mut *body;
+        let (space, shape) = space.as_mut().zip(shapes.shape()).ok_or(Aborted)?;
+        let world = FrameView::new(space, ride);
+        let result = CONTACTS.with_borrow_mut(|contacts| {
+            work(&mut Mover { world, shape, settings, contacts }, &mut motion)
+        });
         let mut refused = false;
         while let Some(collider) = body.physics.take_met() {
             let mut collides = !body.physics.is_exception(collider);
@@ -97,18 +82,6 @@ fn with_filter<T>(
             }
             return Ok(result);
         }
-    }
-}
-
-impl Body {
-    fn scene(&mut self) -> Option<Scene<'_>> {
-        let ride = if self.life.is_ticking() { self.last_move.ride() } else { &Ride::NONE };
-        Some(Scene {
-            world: FrameView::new(self.physics.space.as_mut()?, ride),
-            shape: self.physics.shapes.shape()?,
-            settings: &self.settings,
-            ride,
-        })
     }
 }
 

@@ -10,15 +10,17 @@ use glam::Vec3;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::classes::{CharacterBody3D, RayCast3D};
 use godot::prelude::*;
+use gravity_core::frames::{self, Ride};
 use gravity_core::motion::{Frame, Motion, NodeId};
-use gravity_core::mover::{self, Collision, Push, Ride};
+use gravity_core::mover::{Collision, Push};
 use gravity_core::shape::CompoundShape;
 use gravity_core::world::Collider;
 
-pub use self::filter::{Scene, query_with_filter, update_with_filter};
+pub use self::filter::{query_with_filter, update_with_filter};
 use super::api::GravityContact3D;
 use crate::convert::ToEngine;
 use crate::space::{Exceptions, Shapes, Space, Surroundings};
+use crate::zones::ZoneQuery;
 
 #[derive(Default)]
 pub struct Physics {
@@ -30,7 +32,7 @@ pub struct Physics {
     /// Kept outside a world too, so that an exception with a body that is freed can be removed.
     exceptions: Option<Rc<Exceptions>>,
     /// A child that this body lends to its world, if no other has.
-    ray: Option<Box<Gd<RayCast3D>>>,
+    ray: Option<Gd<RayCast3D>>,
     /// The server has the body ahead of its node.
     leads: bool,
 }
@@ -51,7 +53,7 @@ impl Physics {
         }
         self.space.as_ref()?.needs_ray().then(|| {
             let own = self.ray.take().filter(|ray| ray.is_instance_valid());
-            Gd::clone(self.ray.insert(own.unwrap_or_else(|| Box::new(new_ray()))))
+            Gd::clone(self.ray.insert(own.unwrap_or_else(new_ray)))
         })
     }
 
@@ -127,6 +129,17 @@ impl Physics {
         self.layers
     }
 
+    /// Asks for the zones at the body. There is no answer without a shape and a world.
+    pub fn zone_query(&self, motion: &Motion, layers: u32) -> Option<ZoneQuery> {
+        Some(ZoneQuery {
+            space: self.space_rid()?,
+            centre: motion.centre(self.shape()?),
+            layers,
+            on_floor: motion.floor().is_some(),
+            dominant: motion.dominant_zone,
+        })
+    }
+
     pub fn node_of(&mut self, collider: Collider) -> Option<Gd<Node3D>> {
         self.space.as_mut()?.collider_info(collider)?.node().cloned()
     }
@@ -193,16 +206,14 @@ impl Physics {
         self.space.as_mut()?.end_recording(floor)
     }
 
-    /// Whether a standing body with no filter would find its frames and surroundings as they were.
-    pub fn is_unchanged(&mut self, then: &Surroundings, motion: &Motion, ride: &Ride) -> bool {
-        self.ride_in_place(motion).is_some_and(|now| now.collider == ride.collider)
-            && self.space.as_mut().is_some_and(|space| space.is_unchanged(then))
-    }
-
-    /// Returns the ride of a body whose frames stand still. It names no collider, so needs no filter.
-    #[inline]
-    pub fn ride_in_place(&mut self, motion: &Motion) -> Option<Ride> {
-        mover::ride_in_place(motion, self.space.as_mut()?)
+    /// Whether a body that stands on `floor`, with no filter, would find its frames and its
+    /// surroundings as they were.
+    pub fn is_unchanged(&mut self, then: &Surroundings, motion: &Motion, floor: Collider) -> bool {
+        self.space.as_mut().is_some_and(|space| {
+            frames::ride_in_place(motion, space)
+                .is_some_and(|it| it.platform_collider == Some(floor))
+                && space.is_unchanged(then)
+        })
     }
 }
 

@@ -1,45 +1,26 @@
 //! Keeps the node and the core's state in step, in both directions.
 
-mod collide;
 mod node;
 pub mod preset;
-mod remote_signals;
-pub mod replication;
-pub mod rest;
+mod restored;
 mod settings;
-mod snapshot;
-mod stock;
 
 use godot::classes::Engine;
 use godot::init::is_main_thread;
 use godot::prelude::*;
-use gravity_core::math::Displacement;
 use gravity_core::motion::Motion;
 
-use self::node::{NodeRef, NodeSync, ReadOptions, Restored};
-pub use self::node::{SCALED, is_unscaled};
-use self::replication::Replication;
-use self::rest::Rest;
-use self::stock::StockState;
+use self::node::ReadOptions;
+pub use self::node::{NodeRef, NodeSync, SCALED, is_unscaled};
+use super::control::MovedBy;
 use super::{Aborted, Body, physics};
+use crate::convert::ToEngine;
 use crate::space;
 
 const OFF_MAIN_THREAD: &str = "It was moved or asked about the world from another thread, which is \
     ignored. Use call_deferred(), and keep its process_thread_group on the main thread.";
 const SPACE_LOCKED: &str = "It was moved or asked about the world outside a physics frame, while \
     physics runs on its own thread, which is ignored. Do that in _physics_process().";
-
-#[derive(Default)]
-pub struct SyncState {
-    node: NodeSync,
-    /// There is one from a restore until the next tick.
-    restored: Option<Box<Restored>>,
-    stock: StockState,
-    pub collide: collide::CollideMoves,
-    replication: Replication,
-    /// There is one while the body's ticks would change nothing.
-    rest: Option<Box<Rest>>,
-}
 
 impl Body {
     #[inline]
@@ -49,41 +30,43 @@ impl Body {
 
     /// Takes up whatever scripts have written to the transform, `velocity` and `up_direction`.
     pub(super) fn adopt(&mut self) {
-        self.disregard_echo();
+        self.ignore_rewrite_of_restored_pose();
         let node = self.node();
-        if !self.sync.node.is_unchanged(&node) {
-            let (motion, written) = self.sync.node.read(&node, &self.motion, self.read_options());
+        if !self.node_sync.is_unchanged(&node) {
+            let (motion, written) = self.node_sync.read(&node, &self.motion, self.read_options());
             *self.motion = motion;
-            self.sync.node.set_written(written);
+            self.node_sync.set_written(written);
             if written.is_aimed {
                 self.write_node();
             }
         }
     }
 
-    /// A body that enters its first world has its own +Y as up, wherever a script then aims it.
-    pub(super) fn adopt_first_pose(&mut self) {
-        if self.sync.node.is_unread() {
-            self.adopt();
-        }
-    }
-
     /// The motion as the next tick will find it.
     pub(super) fn current_motion(&self) -> Motion {
         let node = self.node();
-        if self.sync.node.is_unchanged(&node) {
+        if self.node_sync.is_unchanged(&node) {
             return *self.motion;
         }
-        self.sync.node.read(&node, &self.motion, self.read_options()).0
+        self.node_sync.read(&node, &self.motion, self.read_options()).0
     }
 
-    /// Returns how the body's parent has moved it since its last tick, unless that has been adopted.
-    pub(super) fn take_parent_move(&mut self) -> Option<Displacement> {
-        self.sync.node.take_parent_move()
-    }
-
-    pub(super) fn forget_parent(&mut self) {
-        self.sync.node.forget_parent();
+    /// A rollback library writes the transform that it recorded beside the snapshot, and Godot
+    /// rounds that again. That is no move by a script, and must change no bit of the motion.
+    #[inline]
+    pub(super) fn ignore_rewrite_of_restored_pose(&mut self) {
+        let Some(restored) = self.node_sync.restored() else { return };
+        let mut node = self.node();
+        if !self.life.is_in_world() || !restored.has_same_pose(&node) {
+            return;
+        }
+        if restored.was_outside_tree() {
+            // It now has a parent to allow for.
+            let velocity = node.get_velocity();
+            self.rewrite_node();
+            node.set_velocity(velocity);
+        }
+        self.node_sync.accept_rounding(&node);
     }
 
     fn read_options(&self) -> ReadOptions<'_> {
@@ -91,13 +74,13 @@ impl Body {
         // A weightless body has nothing to stand upright against. A remote one is shown as it is sent.
         let may_aim = aligns
             && !self.settings.floats(self.motion.pull)
-            && !self.sync.replication.is_remote_now();
+            && self.control.moved_by() != MovedBy::Peer;
         ReadOptions { aligns, may_aim, physics: &self.physics, log: &self.log }
     }
 
     /// Writes the motion to the node: only what has changed, since a transform is costly.
     pub(super) fn write_node(&mut self) {
-        let Some(write) = self.sync.node.plan_write(&self.motion, self.alignment_enabled) else {
+        let Some(write) = self.node_sync.plan_write(&self.motion, self.alignment_enabled) else {
             return;
         };
         let mut node = self.node();
@@ -106,7 +89,28 @@ impl Body {
         let unbound = notifies.then(|| self.base_mut());
         let written = write.apply(&mut node);
         drop(unbound);
-        self.sync.node.set_written(written);
+        self.node_sync.set_written(written);
+    }
+
+    /// Writes all of the motion to the node, whatever the node holds.
+    pub(super) fn rewrite_node(&mut self) {
+        self.node_sync.invalidate();
+        self.write_node();
+    }
+
+    /// Brings the stock `is_on_floor()` into line with ours.
+    pub(super) fn write_floor_flag(&mut self) {
+        self.floor_flag.want(self.motion.floor().is_some());
+        if self.floor_flag.is_settled() {
+            return;
+        }
+        let (mut flag, mut node, up) = (self.floor_flag, self.node(), self.motion.gravity_up());
+        let unbound = self.base_mut();
+        flag.try_to_set(&mut node, up.engine());
+        drop(unbound);
+        self.floor_flag = flag;
+        self.control.note_own_stock_move(&node);
+        self.node_sync.accept_rounding(&node);
     }
 
     /// Readies the body for a query between ticks, or from a script inside one.
@@ -148,14 +152,14 @@ impl Body {
     }
 
     /// As `refresh`, for all that can disturb a body at rest.
-    fn refresh_for_standing(&mut self) {
+    pub(super) fn refresh_for_standing(&mut self) {
         self.read_settings_for_standing();
         let mut node = self.node();
         self.hooks.refresh(&mut node);
         self.abilities.poll_collections();
         let reshaped = self.physics.refresh(&node, self.hooks.can_collide().is_some());
-        if reshaped || (self.life.age() == 0 && self.physics.is_open()) {
-            self.sync.rest = None;
+        if reshaped || (self.life.is_new() && self.physics.is_open()) {
+            self.rest = None;
             match self.physics.shape_fault() {
                 Some(fault) => self.log.error("shapes", &fault),
                 None => self.log.forget("shapes"),
@@ -164,7 +168,7 @@ impl Body {
     }
 }
 
-fn why_space_is_locked() -> Option<&'static str> {
+pub fn why_space_is_locked() -> Option<&'static str> {
     if !is_main_thread() {
         return Some(OFF_MAIN_THREAD);
     }

@@ -10,8 +10,9 @@ use godot::classes::CharacterBody3D;
 use godot::prelude::*;
 use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::Motion;
-use gravity_core::{mover, up};
+use gravity_core::{frames, up};
 
+use super::restored::Restored;
 use crate::body::physics::Physics;
 use crate::convert::{ToCore, ToEngine, is_same};
 use crate::log_once::ObjectLog;
@@ -33,6 +34,10 @@ pub struct NodeRef {
 impl NodeRef {
     pub fn new(node: Gd<CharacterBody3D>, in_world: bool) -> Self {
         Self { node, in_world }
+    }
+
+    pub fn is_in_world(&self) -> bool {
+        self.in_world
     }
 
     pub fn pose(&self) -> Pose {
@@ -102,6 +107,8 @@ pub struct NodeSync {
     /// `None` until the node is first read or written.
     written: Option<Written>,
     has_new_parent: bool,
+    /// There is one from a restore until the next tick.
+    restored: Option<Restored>,
 }
 
 impl NodeSync {
@@ -118,6 +125,22 @@ impl NodeSync {
                 && velocity == node.get_velocity()
                 && is_same_up(old.up, node.get_up_direction())
         })
+    }
+
+    pub fn note_restored(&mut self, node: &NodeRef) {
+        self.restored = Some(Restored::of(node));
+    }
+
+    pub fn restored(&self) -> Option<&Restored> {
+        self.restored.as_ref()
+    }
+
+    pub fn is_restored(&self) -> bool {
+        self.restored.is_some()
+    }
+
+    pub fn end_restore(&mut self) {
+        self.restored = None;
     }
 
     pub fn is_unread(&self) -> bool {
@@ -165,7 +188,7 @@ impl NodeSync {
         if velocity != old.velocity
             && let Some(velocity) = log.finite("velocity", velocity)
         {
-            mover::adopt_velocity(&mut motion, velocity);
+            frames::adopt_velocity(&mut motion, velocity);
         }
         if !is_same_up(up, old.up)
             && let Some(up) = log.direction("up_direction", up)
@@ -204,6 +227,7 @@ impl NodeSync {
         Some(old.parent_move.map_or(moved, |earlier| earlier.then(&moved)))
     }
 
+    /// Returns how the body's parent has moved it since its last tick, unless that has been adopted.
     pub fn take_parent_move(&mut self) -> Option<Displacement> {
         self.written.as_mut()?.parent_move.take()
     }
@@ -309,56 +333,13 @@ impl Write {
     }
 }
 
-/// How a restored snapshot left the node.
-pub struct Restored {
-    local: Transform3D,
-    /// `None` outside the tree.
-    global: Option<Transform3D>,
-    velocity: Vector3,
-    up: Vector3,
-}
-
-impl Restored {
-    pub fn of(node: &NodeRef) -> Self {
-        Self {
-            local: node.get_transform(),
-            global: node.in_world.then(|| node.get_global_transform()),
-            velocity: node.get_velocity(),
-            up: node.get_up_direction(),
-        }
-    }
-
-    pub fn was_outside_tree(&self) -> bool {
-        self.global.is_none()
-    }
-
-    pub fn has_same_velocity(&self, node: &NodeRef) -> bool {
-        node.get_velocity() == self.velocity
-    }
-
-    /// Whether the node is where the restore put it, but for rounding.
-    pub fn has_same_pose(&self, node: &NodeRef) -> bool {
-        let placed = match self.global.filter(|_| node.in_world) {
-            None => node.get_transform() == self.local,
-            Some(then) => {
-                let now = node.get_global_transform();
-                let size = then.origin.length().max(self.local.origin.length());
-                // Only a parent's transform can round a position.
-                let size = if then == self.local { 0.0 } else { size / 4.0 };
-                is_near(&now, &then, size)
-            }
-        };
-        placed && is_near_vector(node.get_up_direction(), self.up, 1.0)
-    }
-}
-
 /// Whether two transforms differ only by rounding. `size` is that of the numbers behind the origins.
-fn is_near(a: &Transform3D, b: &Transform3D, size: f32) -> bool {
+pub(super) fn is_near(a: &Transform3D, b: &Transform3D, size: f32) -> bool {
     is_near_vector(a.origin, b.origin, size)
         && (0..3).all(|row| is_near_vector(a.basis.rows[row], b.basis.rows[row], 1.0))
 }
 
-fn is_near_vector(a: Vector3, b: Vector3, size: f32) -> bool {
+pub(super) fn is_near_vector(a: Vector3, b: Vector3, size: f32) -> bool {
     a.core().abs_diff_eq(b.core(), ROUND_TRIP_ERROR * size)
 }
 

@@ -64,8 +64,8 @@ impl Body {
             locked_axes: old.locked_axes,
             platform_on_leave: old.platform_on_leave,
         };
-        if self.sync.rest.is_some() && settings != *old {
-            self.sync.rest = None;
+        if self.rest.is_some() && settings != *old {
+            self.rest = None;
         }
         self.settings = settings;
     }

@@ -4,6 +4,7 @@ use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::abilities::NearbyVolumes;
+use gravity_core::frames::Ride;
 use gravity_core::motion::UpSource;
 use gravity_core::mover::{MoveMode, MoveRequest};
 
@@ -28,7 +29,12 @@ struct Around {
 }
 
 /// Returns what the mover is to do. `engine_up` is the up of Godot's own gravity at the body.
-pub fn run(this: &mut Gd<Body>, tick: Tick, engine_up: Vec3) -> Result<MoveRequest, Aborted> {
+pub fn run(
+    this: &mut Gd<Body>,
+    tick: Tick,
+    ride: &Ride,
+    engine_up: Vec3,
+) -> Result<MoveRequest, Aborted> {
     match tick.caller {
         Caller::MoveAndSlide => return Ok(MoveRequest::default()),
         Caller::MoveAndCollide => {
@@ -40,8 +46,8 @@ pub fn run(this: &mut Gd<Body>, tick: Tick, engine_up: Vec3) -> Result<MoveReque
     let mut body = this.bind_mut();
     macro_rules! fit_shape {
         () => {
-            if let Some(taller) = body.shrink_to_fit() {
-                unbound!(this, body, try_to_grow(this, taller));
+            if let Some(taller) = shrink_to_fit(&mut body) {
+                unbound!(this, body, try_to_grow(this, ride, taller));
             }
         };
     }
@@ -52,41 +58,44 @@ pub fn run(this: &mut Gd<Body>, tick: Tick, engine_up: Vec3) -> Result<MoveReque
         abilities.check_rules(log);
     }
     let wants_to_stand = body.abilities.begin_tick();
-    let cramped = wants_to_stand && !unbound!(this, body, try_to_grow(this, 1.0));
+    let cramped = wants_to_stand && !unbound!(this, body, try_to_grow(this, ride, 1.0));
     if wants_to_stand && !cramped {
         body.abilities.stand_up();
     }
-    let around = &Around { volumes: body.find_volumes(), engine_up, delta: tick.delta };
+    let around = &Around { volumes: find_volumes(&body), engine_up, delta: tick.delta };
     for _ in 0..=MAX_GUARD_CALLS {
         let resolve = |set: &mut AbilitySet, it: BodyParts| set.resolve(it, cramped, tick.fresh);
-        let Some((guard, call)) = body.with_abilities(around, resolve)? else { break };
+        let Some((guard, call)) = with_abilities(&mut body, around, resolve)? else { break };
         let allowed = unbound!(this, body, ask_guard(this, &call, tick));
         body.abilities.answer(guard, &call, allowed);
     }
     fit_shape!();
-    body.with_abilities(around, AbilitySet::update)?;
+    with_abilities(&mut body, around, AbilitySet::update)?;
     for round in 1..=MAX_ROUNDS {
         if body.abilities.call_count() == 0 {
             break;
         }
         unbound!(this, body, call_scripts(this, tick.delta, tick.fresh));
         if round < MAX_ROUNDS && body.abilities.has_changes() {
-            body.with_abilities(around, |abilities, it| abilities.apply_changes(it, tick.fresh))?;
+            with_abilities(&mut body, around, |abilities, it| {
+                abilities.apply_changes(it, tick.fresh)
+            })?;
             fit_shape!();
         }
     }
-    body.follow_grip();
-    body.with_abilities(around, |abilities, it| abilities.move_request(it, tick.fresh))
+    let node = body.node();
+    let Body { seating, abilities, physics, hooks, .. } = &mut *body;
+    if seating.follow_grip(&node, abilities.core(), physics) {
+        physics.reset_filter(&node, hooks.can_collide().is_some());
+    }
+    with_abilities(&mut body, around, |abilities, it| abilities.move_request(it, tick.fresh))
 }
 
 /// Resizes the body to `share` of its full height if there is room, and returns whether there is.
-fn try_to_grow(this: &mut Gd<Body>, share: f32) -> Result<bool, Aborted> {
+fn try_to_grow(this: &mut Gd<Body>, ride: &Ride, share: f32) -> Result<bool, Aborted> {
     let old = this.bind().physics.height_share();
     this.bind_mut().physics.set_height_share(share);
-    let fits = share <= old
-        || query_with_filter(this, |scene, motion| {
-            scene.with_mover(motion.pose.rotation, |mover| mover.fits(motion))
-        })?;
+    let fits = share <= old || query_with_filter(this, ride, |mover, motion| mover.fits(motion))?;
     if !fits {
         this.bind_mut().physics.set_height_share(old);
     }
@@ -146,51 +155,36 @@ pub fn set_up_abilities(this: &mut Gd<Body>) {
     }
 }
 
-impl Body {
-    #[inline]
-    fn with_abilities<T>(
-        &mut self,
-        &Around { ref volumes, engine_up, delta }: &Around,
-        step: impl FnOnce(&mut AbilitySet, BodyParts) -> T,
-    ) -> Result<T, Aborted> {
-        let ambient_up = self.slope_up(engine_up);
-        let Self { abilities, motion, settings, physics, .. } = self;
-        let shape = physics.shape().ok_or(Aborted)?;
-        Ok(step(abilities, BodyParts { motion, settings, shape, volumes, ambient_up, delta }))
-    }
+#[inline]
+fn with_abilities<T>(
+    Body { abilities, motion, settings, physics, .. }: &mut Body,
+    &Around { ref volumes, engine_up, delta }: &Around,
+    step: impl FnOnce(&mut AbilitySet, BodyParts) -> T,
+) -> Result<T, Aborted> {
+    // A wall walker's slopes are measured from the gravity that it would have without the surface.
+    let is_on_surface = motion.up_source == UpSource::Surface && motion.own_gravity_up.is_none();
+    let ambient_up = if is_on_surface { engine_up } else { motion.gravity_up() };
+    let shape = physics.shape().ok_or(Aborted)?;
+    Ok(step(abilities, BodyParts { motion, settings, shape, volumes, ambient_up, delta }))
+}
 
-    /// The up that slopes are measured from, which for a wall walker is not the surface's.
-    #[inline]
-    fn slope_up(&self, engine_up: Vec3) -> Vec3 {
-        let is_on_surface =
-            self.motion.up_source == UpSource::Surface && self.motion.own_gravity_up.is_none();
-        if is_on_surface { engine_up } else { self.motion.gravity_up() }
+/// Resizes the shape to the height that the abilities ask for, which a restore or the profile may have
+/// changed. A greater height needs room, so it is returned instead.
+#[inline]
+fn shrink_to_fit(Body { abilities, physics, .. }: &mut Body) -> Option<f32> {
+    let share = abilities.settle_height_share();
+    if share > physics.height_share() {
+        return Some(share);
     }
+    physics.set_height_share(share);
+    None
+}
 
-    /// Resizes the shape to the height that the abilities ask for, which a restore or the profile may have
-    /// changed. A greater height needs room, so it is returned instead.
-    #[inline]
-    fn shrink_to_fit(&mut self) -> Option<f32> {
-        let share = self.abilities.settle_height_share();
-        if share > self.physics.height_share() {
-            return Some(share);
-        }
-        self.physics.set_height_share(share);
-        None
-    }
-
-    /// The ladder, water and seat that the body is at.
-    #[inline]
-    pub(in crate::body) fn find_volumes(&self) -> NearbyVolumes {
-        let Some(shape) = self.physics.shape() else { return NearbyVolumes::default() };
-        let node = &self.base().clone().upcast();
-        let (abilities, motion) = (self.abilities.core(), &self.motion);
-        volumes::find(&VolumeQuery {
-            node,
-            abilities,
-            motion,
-            shape,
-            claim: self.abilities.claim(),
-        })
-    }
+/// The ladder, water and seat that the body is at.
+#[inline]
+pub fn find_volumes(body: &Body) -> NearbyVolumes {
+    let Body { abilities, motion, physics, .. } = body;
+    let Some(shape) = physics.shape() else { return NearbyVolumes::default() };
+    let (node, claim) = (&body.base().clone().upcast(), abilities.claim());
+    volumes::find(&VolumeQuery { node, abilities: abilities.core(), motion, shape, claim })
 }

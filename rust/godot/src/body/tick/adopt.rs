@@ -2,14 +2,12 @@
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use gravity_core::abilities::Checkpoint;
 use gravity_core::math::Displacement;
 use gravity_core::motion::Motion;
-use gravity_core::mover::Ride;
 
 use super::{Caller, Tick};
-use crate::body::Body;
-use crate::{volumes, zones};
+use crate::body::control::MovedBy;
+use crate::body::{Body, observe, rest};
 
 const NESTED: &str = "It was told to move from inside its own tick, which is ignored. Set velocity \
     there, or move it from a signal handler.";
@@ -20,18 +18,16 @@ pub struct Start {
     pub motion: Motion,
     /// How the body's parent has moved it, if the ride has to allow for that.
     pub parent_move: Option<Displacement>,
-    /// Kept only if the body may come to rest.
-    pub abilities: Option<Checkpoint>,
+    /// There is one if the body may come to rest.
+    pub watch: Option<rest::Watch>,
 }
 
-impl Start {
-    #[inline]
-    pub fn begin_tick(body: &mut Body, tick: Tick) -> Self {
-        let abilities = body.watch_for_rest(tick);
-        body.life.begin_tick();
-        body.last_move.set_ride(Ride::NONE);
-        Self { parent_move: body.take_parent_move(), abilities, motion: *body.motion }
-    }
+#[expect(clippy::large_enum_variant, reason = "nearly every tick begins, and none keeps this")]
+pub enum Adopted {
+    /// With the tick as it is to be run, whose caller may have changed.
+    Begins(Tick, Start),
+    /// `was_moved` is whether a move of the node has been taken up.
+    Skipped { was_moved: bool },
 }
 
 /// Returns whether the caller may tick the body now. A script that does takes it from the driver.
@@ -42,41 +38,44 @@ pub fn accept_tick(body: &mut Body, tick: Tick) -> bool {
     }
     let is_due = accept_manual_tick(body, tick.delta) && tick.delta != 0.0;
     if is_due {
-        // The driver does this once for all its bodies.
-        zones::begin_pass();
-        volumes::begin_pass();
+        body.control.note_script_tick();
     }
     is_due
 }
 
-/// Returns the tick to run, or `None` if there is to be none after all.
 #[inline]
-pub fn run(body: &mut Body, tick: Tick) -> Option<Tick> {
-    if !take_writes(body, tick.caller) {
-        return None;
-    }
-    body.refresh();
-    let has_moved_itself = tick.caller == Caller::Driver && body.is_moved_by_collide(tick.delta);
-    let caller = if has_moved_itself { Caller::MoveAndCollide } else { tick.caller };
-    (body.physics.shape().is_some() && body.physics.is_open()).then_some(Tick { caller, ..tick })
-}
-
-/// Returns false if another peer or the stock solver moves the body.
-#[inline]
-fn take_writes(body: &mut Body, caller: Caller) -> bool {
-    if caller != Caller::Driver {
-        body.note_predicted();
-    } else if body.holds_remote_snapshot() {
-        return false;
+pub fn run(body: &mut Body, mut tick: Tick) -> Adopted {
+    let is_driven = tick.caller == Caller::Driver;
+    if is_driven {
+        body.control.hand_back();
+        // A peer's snapshot stays as it came. Nothing of a tick is done to it.
+        let may_be_peers = matches!(body.control.moved_by(), MovedBy::Snapshot | MovedBy::Peer);
+        if may_be_peers && body.node_sync.is_restored() && observe::is_moved_by_another(body, false)
+        {
+            return Adopted::Skipped { was_moved: false };
+        }
     }
     body.finish_restore();
     let before_writes = (body.motion.pose, body.motion.velocity);
     body.adopt();
-    if caller == Caller::SimulateTick {
+    if tick.caller == Caller::SimulateTick {
         body.match_restored_basis();
     }
-    let moved = before_writes != (body.motion.pose, body.motion.velocity);
-    caller != Caller::Driver || !body.is_moved_by_another(moved)
+    let was_moved = before_writes != (body.motion.pose, body.motion.velocity);
+    if is_driven && observe::is_moved_by_another(body, was_moved) {
+        return Adopted::Skipped { was_moved };
+    }
+    body.refresh();
+    if body.physics.shape().is_none() || !body.physics.is_open() {
+        return Adopted::Skipped { was_moved };
+    }
+    if is_driven && body.control.check_collide_move(&body.motion, tick.delta) {
+        tick.caller = Caller::MoveAndCollide;
+    }
+    let watch = rest::Watch::begin(body, tick);
+    body.life.begin_tick();
+    let parent_move = body.node_sync.take_parent_move();
+    Adopted::Begins(tick, Start { motion: *body.motion, parent_move, watch })
 }
 
 fn accept_manual_tick(body: &mut Body, delta: f32) -> bool {
@@ -91,10 +90,4 @@ fn accept_manual_tick(body: &mut Body, delta: f32) -> bool {
         return true;
     }
     false
-}
-
-impl Body {
-    pub(in crate::body) fn is_driven(&self) -> bool {
-        self.life.is_running() && self.process_callback != Self::PROCESS_CALLBACK_MANUAL
-    }
 }

@@ -1,10 +1,10 @@
 //! Phase 3: asks the script, the zones and the engine which way is up, and turns the body.
 
-use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::up::{self, EngineGravity, Sources};
 use gravity_core::zones::ZoneReading;
 
+use super::ride::Carried;
 use super::{Caller, Tick};
 use crate::body::physics::update_with_filter;
 use crate::body::{Aborted, Body, alive, hooks, unbound};
@@ -12,36 +12,58 @@ use crate::engine_gravity::{self, GravityQuery};
 use crate::identity;
 use crate::zones::{ZoneQuery, ZoneTracker};
 
-/// Returns what it was told.
-pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<Sources, Aborted> {
+/// Returns what it was told, and notes in `carried` which zone holds the body.
+pub fn run(this: &mut Gd<Body>, tick: Tick, carried: &mut Carried) -> Result<Sources, Aborted> {
     let mut body = this.bind_mut();
-    let script = match body.gravity_up_hook() {
-        Some((method, last)) => unbound!(this, body, hooks::ask_gravity_up(this, &method, last)),
-        None => None,
-    };
-    let zones = match body.read_unscripted_zones() {
+    let mut script = None;
+    if let Some(method) = body.hooks.gravity_up().filter(|_| body.alignment_enabled).cloned() {
+        // The script reads the node, which has yet to show the ride.
+        if carried.ride.has_moved_body() {
+            body.write_node();
+        }
+        let last_up = body.motion.target_up;
+        script = unbound!(this, body, hooks::ask_gravity_up(this, &method, last_up));
+    }
+    let zones = match read_unscripted_zones(&body) {
         Some(zones) => zones,
         None => unbound!(this, body, read_scripted_zones(this)),
     };
-    let sources = body.up_sources(script, zones, tick);
-    let Body { motion, settings, physics, .. } = &mut *body;
-    if !sources.may_sweep(settings) {
-        let shape = physics.shape().ok_or(Aborted)?;
-        up::align_without_sweep(motion, settings, shape, &sources, tick.delta);
-        return Ok(sources);
+    carried.carrier = zones.carrier;
+    let last_carrier = body.motion.frames.carrier.map(|it| it.frame.node);
+    if zones.carrier.is_some_and(|it| Some(it.node) != last_carrier) {
+        remember_zones(&body.zones);
     }
+    let sources = Sources {
+        script,
+        zones,
+        engine: read_engine_gravity(&body, &zones),
+        is_helpless: body.abilities.core().is_helpless(),
+        has_free_look: body.settings.floats(body.motion.pull) && body.has_free_look(),
+        steering: match tick.caller {
+            Caller::MoveAndSlide | Caller::MoveAndCollide => body.motion.velocity,
+            Caller::Driver | Caller::SimulateTick => body.abilities.intent.movement,
+        },
+        speed: carried.ride.own_speed,
+    };
     drop(body);
-    update_with_filter(this, |scene, motion| {
-        up::align(motion, scene.settings, scene.shape, &mut scene.world, &sources, tick.delta);
+    update_with_filter(this, &carried.ride, |mover, motion| {
+        up::align(motion, mover.settings, mover.shape, &mut mover.world, &sources, tick.delta);
     })?;
     Ok(sources)
+}
+
+/// Reads the zones that the body is in. Returns `None` in place of calling one's script.
+#[inline]
+pub fn read_unscripted_zones(body: &Body) -> Option<ZoneReading> {
+    let Some(query) = zone_query(body) else { return Some(ZoneReading::default()) };
+    body.zones.read_unscripted(body.base().instance_id_unchecked(), &query)
 }
 
 /// Finishes a `read_unscripted_zones` that returned `None`. The body has to be unbound.
 pub fn read_scripted_zones(this: &mut Gd<Body>) -> Result<ZoneReading, Aborted> {
     let (tracker, query) = {
         let body = this.bind();
-        (body.zones.clone(), body.own_zone_query().ok_or(Aborted)?)
+        (body.zones.clone(), zone_query(&body).ok_or(Aborted)?)
     };
     let zones = tracker.read_scripted(this.instance_id_unchecked(), &query);
     alive(this).map(|_| zones)
@@ -54,72 +76,25 @@ pub fn remember_zones(tracker: &ZoneTracker) {
     }
 }
 
-impl Body {
-    /// Returns the script's `_get_gravity_up` and its argument, if it is to be asked.
-    fn gravity_up_hook(&mut self) -> Option<(StringName, Vec3)> {
-        let method = self.hooks.gravity_up().filter(|_| self.alignment_enabled)?.clone();
-        // The script reads the node, which has yet to show the ride.
-        if self.last_move.ride().has_moved_body() {
-            self.write_node();
+/// Godot's own gravity at the body. It is not read in a zone that leaves it no say.
+#[inline]
+pub fn read_engine_gravity(body: &Body, zones: &ZoneReading) -> EngineGravity {
+    let Body { physics, motion, life, .. } = body;
+    let (project, layers) = (life.project_gravity(), physics.layers());
+    match (physics.space_rid(), physics.shape()) {
+        (Some(space), Some(shape)) if !zones.inside || zones.surface => {
+            let (node, pose) = (&body.base(), motion.pose);
+            engine_gravity::at(&GravityQuery { node, space, layers, pose, shape, project })
         }
-        Some((method, self.motion.target_up))
+        _ => EngineGravity { acceleration: project, project, is_in_area: false },
     }
+}
 
-    /// Reads the zones that the body is in. Returns `None` in place of calling one's script.
-    #[inline]
-    pub(in crate::body) fn read_unscripted_zones(&self) -> Option<ZoneReading> {
-        let Some(query) = self.own_zone_query() else { return Some(ZoneReading::default()) };
-        self.zones.read_unscripted(self.base().instance_id_unchecked(), &query)
+/// Returns `None` if the body takes no notice of zones, and then it is in none.
+fn zone_query(body: &Body) -> Option<ZoneQuery> {
+    if !(body.alignment_enabled && body.align_to_zones) {
+        body.zones.clear();
+        return None;
     }
-
-    /// Returns `None` if the body takes no notice of zones, and then it is in none.
-    fn own_zone_query(&self) -> Option<ZoneQuery> {
-        if !(self.alignment_enabled && self.align_to_zones) {
-            self.zones.clear();
-            return None;
-        }
-        self.zone_query(self.physics.layers())
-    }
-
-    pub(in crate::body) fn zone_query(&self, layers: u32) -> Option<ZoneQuery> {
-        Some(ZoneQuery {
-            space: self.physics.space_rid()?,
-            centre: self.motion.centre(self.physics.shape()?),
-            layers,
-            on_floor: self.motion.floor().is_some(),
-            dominant: self.motion.dominant_zone,
-        })
-    }
-
-    /// Gathers what says which way is up, and notes the zone that is to carry the body.
-    fn up_sources(&mut self, script: Option<Vec3>, zones: ZoneReading, tick: Tick) -> Sources {
-        let steering = match tick.caller {
-            Caller::MoveAndSlide | Caller::MoveAndCollide => self.motion.velocity,
-            _ => self.abilities.intent.movement,
-        };
-        if zones
-            .carrier
-            .is_some_and(|it| Some(it.node) != self.motion.frames.carrier.map(|it| it.frame.node))
-        {
-            remember_zones(&self.zones);
-        }
-        self.last_move.set_next_carrier(zones.carrier);
-        let (engine, speed) = (self.engine_gravity(&zones), self.last_move.ride().own_speed);
-        let is_helpless = self.abilities.core().is_helpless();
-        let has_free_look = self.settings.floats(self.motion.pull) && self.has_free_look();
-        Sources { script, zones, engine, is_helpless, has_free_look, steering, speed }
-    }
-
-    /// Godot's own gravity at the body. It is not read in a zone that leaves it no say.
-    #[inline]
-    pub(in crate::body) fn engine_gravity(&self, zones: &ZoneReading) -> EngineGravity {
-        let (project, layers) = (self.life.project_gravity(), self.physics.layers());
-        match (self.physics.space_rid(), self.physics.shape()) {
-            (Some(space), Some(shape)) if !zones.inside || zones.surface => {
-                let (node, pose) = (&self.base(), self.motion.pose);
-                engine_gravity::at(&GravityQuery { node, space, layers, pose, shape, project })
-            }
-            _ => EngineGravity { acceleration: project, project, is_in_area: false },
-        }
-    }
+    body.physics.zone_query(&body.motion, body.physics.layers())
 }

@@ -1,4 +1,4 @@
-//! One tick of a body, in six phases.
+//! One tick of a body, in six phases. What one phase leaves for another is passed on in `phases`.
 //!
 //! A script may call the body or free it, so each phase drops its `bind_mut()` guard before it
 //! calls a script.
@@ -14,11 +14,12 @@ use godot::prelude::*;
 use gravity_core::fault;
 use gravity_core::mover::MoveReport;
 
-pub use self::abilities::set_up_abilities;
-use self::adopt::Start;
-pub use self::align::{read_scripted_zones, remember_zones};
-use super::sync::{replication, rest};
-use super::{Aborted, Body};
+pub use self::abilities::{find_volumes, set_up_abilities};
+use self::adopt::Adopted;
+pub use self::align::{
+    read_engine_gravity, read_scripted_zones, read_unscripted_zones, remember_zones,
+};
+use super::{Aborted, Body, observe, rest};
 use crate::pass::Pass;
 
 /// Who asks for a tick.
@@ -42,24 +43,23 @@ pub struct Tick {
 }
 
 fn phases(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
-    let mut body = this.bind_mut();
-    let Some(tick) = adopt::run(&mut body, tick) else {
-        drop(body);
-        return skip(this, tick);
+    let adopted = adopt::run(&mut this.bind_mut(), tick);
+    let (tick, start) = match adopted {
+        Adopted::Begins(tick, start) => (tick, start),
+        Adopted::Skipped { was_moved } => return skip(this, tick, was_moved),
     };
-    let start = Start::begin_tick(&mut body, tick);
-    drop(body);
+    let mut carried = ride::run(this, tick, start.parent_move)?;
+    let sources = align::run(this, tick, &mut carried)?;
+    let request = abilities::run(this, tick, &carried.ride, sources.engine.up())?;
+    carried.allow_for_teleport(&this.bind());
     let mut report = MoveReport::default();
-    let rotation = ride::run(this, tick, start.parent_move)?;
-    let sources = align::run(this, tick)?;
-    let request = abilities::run(this, tick, sources.engine.up())?;
-    movement::run(this, tick, &request, rotation, start.motion.frames.script_shift, &mut report)?;
-    publish::run(this, tick, &start, &sources, &report)
+    movement::run(this, tick, &carried, &request, &mut report)?;
+    publish::run(this, tick, &start, &carried.ride, &sources, &report)
 }
 
 /// A body that the driver does not tick may be moved by something else.
-fn skip(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
-    if tick.caller == Caller::Driver { replication::observe(this) } else { Ok(()) }
+fn skip(this: &mut Gd<Body>, tick: Tick, was_moved: bool) -> Result<(), Aborted> {
+    if tick.caller == Caller::Driver { observe::run(this, was_moved) } else { Ok(()) }
 }
 
 /// Runs a tick, if one is due and the body is not at rest.
@@ -69,10 +69,10 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) {
     contain_faults(this, |this| {
         let (is_due, is_resting) = {
             let body = &mut *this.bind_mut();
-            (adopt::accept_tick(body, tick), body.is_resting())
+            (adopt::accept_tick(body, tick), body.rest.is_some())
         };
         if !is_due {
-            return skip(this, tick);
+            return skip(this, tick, false);
         }
         if is_resting && rest::continues(this, tick)? { Ok(()) } else { phases(this, tick) }
     });

@@ -2,8 +2,9 @@
 
 use glam::{Quat, Vec3};
 use godot::prelude::*;
+use gravity_core::frames::Ride;
 use gravity_core::motion::Motion;
-use gravity_core::mover::{MoveReport, Ride};
+use gravity_core::mover::MoveReport;
 use gravity_core::up::Sources;
 
 use super::adopt::Start;
@@ -11,6 +12,7 @@ use super::{Caller, Tick};
 use crate::body::signals::PendingSignals;
 use crate::body::{Aborted, Body};
 use crate::convert::ToEngine;
+use crate::rollback;
 
 const OVERFLOW: &str = "Its speed or gravity is too great to move by, so it is stopped. Check \
     velocity, gravity_scale and the zones' pull.";
@@ -19,6 +21,7 @@ pub fn run(
     this: &mut Gd<Body>,
     tick: Tick,
     start: &Start,
+    ride: &Ride,
     sources: &Sources,
     report: &MoveReport,
 ) -> Result<(), Aborted> {
@@ -30,39 +33,47 @@ pub fn run(
         body.log.error("overflow", OVERFLOW);
         *body.motion = Motion { velocity: Vec3::ZERO, ..start.motion };
     }
+    if tick.caller == Caller::MoveAndCollide {
+        body.motion.real_velocity += start.motion.frames.script_shift / tick.delta;
+    }
     match tick.caller {
         Caller::MoveAndSlide | Caller::MoveAndCollide => {
             body.abilities.after_own_move(&start.motion, &body.motion, tick.delta)
         }
         _ => body.abilities.after_move(&body.motion, &report.outcome, tick.delta),
     }
-    body.follow_mount();
+    body.seating.follow_mount(&body.node(), &body.motion, &mut body.physics);
     body.last_move.record(report, tick.delta, tick.fresh);
     if tick.fresh {
-        publish_to_engine(body, tick, report);
+        publish_to_engine(body, tick, ride, report);
     } else {
         body.write_node();
     }
     let signals = PendingSignals::collect(body, &start.motion, report, tick.fresh);
-    if let Some(abilities) = &start.abilities {
-        body.try_to_rest((&start.motion, abilities), sources, report, tick);
+    if let Some(watch) = &start.watch {
+        watch.end(body, tick, ride, sources, report);
     }
     drop(bound);
     signals.send(this)
 }
 
-fn publish_to_engine(body: &mut Body, tick: Tick, report: &MoveReport) {
-    let ride = *body.last_move.ride();
+fn publish_to_engine(body: &mut Body, tick: Tick, ride: &Ride, report: &MoveReport) {
     if let Some(turn) = ride.teleport_turn {
         cut_interpolation(body, turn);
     }
     body.write_node();
-    body.physics.apply_pushes(&report.pushes, &ride, || body.zones.pulling_body());
-    body.mirror_floor_flag();
-    body.place_after_change_of_seat();
+    body.physics.apply_pushes(&report.pushes, ride, || body.zones.pulling_body());
+    body.write_floor_flag();
+    if body.seating.take_change_of_seat() {
+        // The engine would sweep the body into its seat, or out of it, in one step, and hurl aside
+        // whatever it touches. So the body is put there at once.
+        let mut node = body.base_mut();
+        node.force_update_transform();
+        rollback::place(node.clone().upcast());
+    }
     // A rollback places bodies in the server itself.
     if tick.caller != Caller::SimulateTick {
-        place_in_server(body, &ride, report);
+        place_in_server(body, ride, report);
     }
 }
 

@@ -2,34 +2,46 @@
 
 use glam::Quat;
 use godot::prelude::*;
+use gravity_core::frames::{self, Ride};
 use gravity_core::math::Displacement;
+use gravity_core::motion::Frame;
 
 use super::Tick;
 use crate::body::physics::update_with_filter;
 use crate::body::{Aborted, Body};
 
-/// Returns the rotation after the ride. The move falls back to it if the later turns do not fit.
+/// What the later phases have to know of the body's frames.
+pub struct Carried {
+    pub ride: Ride,
+    /// The body's after the ride. The move falls back to it if the later turns do not fit.
+    pub rotation: Quat,
+    /// The zone that holds the body now, and so carries it from the next tick on. Aligning finds it.
+    pub carrier: Option<Frame>,
+}
+
+impl Carried {
+    /// A script that teleports the body in the middle of its tick takes it out of its frames, and into
+    /// whatever zone is at the new place.
+    pub fn allow_for_teleport(&mut self, body: &Body) {
+        if body.sent.has_teleport_in_tick() {
+            self.ride = Ride::NONE;
+            self.carrier = body.motion.frames.carrier.map(|carrier| carrier.frame);
+        }
+    }
+}
+
 pub fn run(
     this: &mut Gd<Body>,
     tick: Tick,
     parent_move: Option<Displacement>,
-) -> Result<Quat, Aborted> {
-    {
-        let body = &mut *this.bind_mut();
-        if parent_move.is_none()
-            && let Some(ride) = body.physics.ride_in_place(&body.motion)
-        {
-            body.last_move.set_ride(ride);
-            return Ok(body.motion.pose.rotation);
-        }
-    }
-    let ride = update_with_filter(this, |scene, motion| {
-        scene.with_mover(motion.pose.rotation, |mover| mover.ride(motion, parent_move, tick.delta))
+) -> Result<Carried, Aborted> {
+    let ride = update_with_filter(this, &Ride::NONE, |mover, motion| {
+        frames::ride(mover, motion, parent_move, tick.delta)
     })?;
     let mut body = this.bind_mut();
     body.last_move.set_ride(ride);
     if body.motion.frames.references().any(|frame| !frame.is_settled()) {
         body.read_platform_on_leave();
     }
-    Ok(body.motion.pose.rotation)
+    Ok(Carried { ride, rotation: body.motion.pose.rotation, carrier: None })
 }

@@ -10,8 +10,8 @@ use std::rc::{Rc, Weak};
 use glam::Vec3;
 use godot::classes::{Area3D, Engine, PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
+use gravity_core::frames::cargo::PoseHistory;
 use gravity_core::motion::NodeId;
-use gravity_core::zones::carry::PoseHistory;
 use gravity_core::zones::{Bounds, CarrierSample, Zone};
 
 use self::stamp::ShapeStamp;

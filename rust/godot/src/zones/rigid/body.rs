@@ -8,8 +8,8 @@ use godot::classes::{
     PhysicalBone3D, PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D,
 };
 use godot::prelude::*;
+use gravity_core::frames::cargo::{CargoState, Velocity};
 use gravity_core::math::Pose;
-use gravity_core::zones::carry::{RigidState, Velocity};
 
 use crate::convert::{ToCore, ToEngine};
 
@@ -27,7 +27,7 @@ pub struct Body {
 /// A body that the server simulates, as it is before a step.
 pub struct Simulated {
     pub space: Rid,
-    pub state: RigidState,
+    pub state: CargoState,
     pub transform: Transform3D,
     pub direct: Gd<PhysicsDirectBodyState3D>,
 }
@@ -60,7 +60,7 @@ impl Body {
         let pose = Pose { origin: centre, rotation: transform.basis.core() };
         let (linear, angular) = (direct.get_linear_velocity(), direct.get_angular_velocity());
         let velocity = Velocity { linear: linear.core(), angular: angular.core() };
-        Some(Simulated { space, state: RigidState { pose, velocity }, transform, direct })
+        Some(Simulated { space, state: CargoState { pose, velocity }, transform, direct })
     }
 
     pub fn has_custom_integrator(&self) -> bool {

@@ -6,10 +6,11 @@ use std::rc::Rc;
 use glam::Vec3;
 use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
-use gravity_core::zones::carry::{Carrier, HullMotion, Velocity};
+use gravity_core::frames::cargo::{Carrier, HullMotion, Velocity};
 
 use super::body;
-use super::hull::{RigidHull, find_hull, read_hull};
+use super::hull::{RigidHull, read_hull};
+use crate::space::ship;
 use crate::zones::cache::ZoneCache;
 use crate::zones::{clock, registry};
 
@@ -40,7 +41,7 @@ impl Carriers {
         registry::update(zone);
         let sample = zone.data().carrier.filter(|_| zone.data().space.is_some())?;
         let (old, delta) = (self.entries.remove(&id), clock::delta());
-        let hull = find_hull(&node, zone.has_moved_itself());
+        let hull = ship::hull_of(&node, zone.has_moved_itself());
         let (motion, pivot) = hull.as_ref().map_or((HullMotion::Driven, Vec3::ZERO), |hull| {
             read_hull(hull, &sample.pose, &self.rigid_hulls)
         });
@@ -62,8 +63,8 @@ impl Carriers {
         self.entries.values().any(|it| it.carrier.is_synced() || it.carrier.is_dynamic())
     }
 
-    pub fn set_withheld(&mut self, hull: InstanceId, withheld: Velocity) {
-        self.rigid_hulls.entry(hull).or_default().withheld = withheld;
+    pub fn set_by_teleport(&mut self, hull: InstanceId, by_teleport: Velocity) {
+        self.rigid_hulls.entry(hull).or_default().by_teleport = by_teleport;
     }
 
     /// Records the velocities that the step has left the rigid hulls with.

@@ -1,30 +1,24 @@
-//! Finds a carrying zone's hull, the solid that moves with it, and reads how the engine moves that.
+//! Reads how the engine moves a carrying zone's hull, the solid that moves with it.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use glam::Vec3;
 use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{AnimatableBody3D, PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D};
 use godot::prelude::*;
+use gravity_core::frames::cargo::{HullMotion, Velocity};
 use gravity_core::math::Pose;
-use gravity_core::zones::carry::{HullMotion, Velocity};
 
 use super::body;
 use crate::convert::{ToCore, ToEngine};
 
-/// The search for a hull among a zone's children, or its siblings, ends after this many nodes.
-const MAX_SEARCHED: usize = 64;
-
 /// A change of velocity between two steps, in m/s, that is more than rounding.
 const MIN_STEERING: f32 = 1e-4;
-
-/// Moving solids that are static to the physics engine, or kinematic for an `AnimatableBody3D`.
-const SOLID_CLASSES: [&str; 3] = ["StaticBody3D", "CSGShape3D", "GridMap"];
 
 /// What is known of a rigid hull apart from its present state. See [`HullMotion::Dynamic`].
 #[derive(Default)]
 pub struct RigidHull {
-    pub withheld: Velocity,
+    pub by_teleport: Velocity,
     pub stepped: Option<Velocity>,
     /// Each impulse that its cargo gave it in the last step, and where.
     pub impulses: Vec<(Vec3, Vec3)>,
@@ -33,8 +27,8 @@ pub struct RigidHull {
 
 impl RigidHull {
     fn motion(&self, rid: Rid, direct: &PhysicsDirectBodyState3D, centre: Vec3) -> HullMotion {
-        let Self { withheld, stepped, ref impulses, cargo_mass } = *self;
-        let velocity = body::velocity(rid) + withheld;
+        let Self { by_teleport, stepped, ref impulses, cargo_mass } = *self;
+        let velocity = body::velocity(rid) + by_teleport;
         let impulse: Vec3 = impulses.iter().map(|(impulse, _)| impulse).sum();
         let moment: Vec3 = impulses.iter().map(|&(it, point)| (point - centre).cross(it)).sum();
         let mut recoil = Velocity {
@@ -48,32 +42,8 @@ impl RigidHull {
         if is_steered && cargo_mass * direct.get_inverse_mass() <= 1.0 {
             recoil = Velocity::ZERO;
         }
-        HullMotion::Dynamic { velocity, withheld, stepped, recoil }
+        HullMotion::Dynamic { velocity, by_teleport, stepped, recoil }
     }
-}
-
-/// Returns the solid that moves with the zone: the body above it, or else a solid under it or beside
-/// it. A zone that moves by its own transform leaves all but its children behind.
-pub fn find_hull(zone: &Gd<Node3D>, moves_itself: bool) -> Option<Gd<Node3D>> {
-    let parent = zone.get_parent().filter(|_| !moves_itself);
-    std::iter::successors(parent.clone(), |node| node.get_parent())
-        .find(|node| node.is_class("PhysicsBody3D"))
-        .or_else(|| find_solid_under(zone.clone().upcast()))
-        .or_else(|| find_solid_under(parent?))
-        .and_then(|node| node.try_cast().ok())
-}
-
-fn find_solid_under(root: Gd<Node>) -> Option<Gd<Node>> {
-    let mut pending = VecDeque::from([root]);
-    for _ in 0..MAX_SEARCHED {
-        let node = pending.pop_front()?;
-        if SOLID_CLASSES.iter().any(|&class| node.is_class(class)) {
-            return Some(node);
-        }
-        let children = (0..node.get_child_count()).filter_map(|i| node.get_child(i));
-        pending.extend(children.take(MAX_SEARCHED.saturating_sub(pending.len())));
-    }
-    None
 }
 
 /// Returns how the engine moves the hull, and its centre of mass in the axes of a zone at `zone`.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{PhysicsServer3D, PhysicsTestMotionParameters3D, PhysicsTestMotionResult3D};
 use godot::prelude::*;
-use gravity_core::zones::carry::Velocity;
+use gravity_core::frames::cargo::Velocity;
 
 use super::body;
 use super::prop::Prop;

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 
 use godot::classes::{Joint3D, Window};
 use godot::prelude::*;
-use gravity_core::zones::carry::Velocity;
+use gravity_core::frames::cargo::Velocity;
 
 use self::areas::Areas;
 pub use self::areas::overlap_listeners;
@@ -43,7 +43,7 @@ struct Props {
     /// Rigid or synced hulls carry props in this step, so its result has yet to be read.
     has_predictions: bool,
     /// The velocities that are kept out of the current step, to be given back after it.
-    withheld: BTreeMap<InstanceId, Velocity>,
+    by_teleport: BTreeMap<InstanceId, Velocity>,
 }
 
 thread_local! {
@@ -63,7 +63,7 @@ struct Step<'a> {
     areas: &'a Areas,
     carriers: &'a mut Carriers,
     sleep: &'a Sleep,
-    withheld: &'a mut BTreeMap<InstanceId, Velocity>,
+    by_teleport: &'a mut BTreeMap<InstanceId, Velocity>,
 }
 
 /// Adds the props and joints that are in the tree already.
@@ -111,7 +111,6 @@ pub fn before_step(root: &Gd<Window>, delta: f32) -> bool {
     props.sleep.add_joints(NEW_JOINTS.take());
     if !props.all.is_empty() {
         let _pass = Pass::begin();
-        registry::begin_pass();
         props.prepare(root, delta, is_last);
     }
     PROPS.set(props);
@@ -131,7 +130,7 @@ pub fn stop_time() {
 /// their cargo, before any script runs.
 pub fn after_step() {
     PROPS.with_borrow_mut(|props| {
-        for (id, velocity) in std::mem::take(&mut props.withheld) {
+        for (id, velocity) in std::mem::take(&mut props.by_teleport) {
             if let Some(prop) = props.all.get_mut(&id) {
                 prop.add_velocity(velocity);
             }
@@ -164,14 +163,15 @@ impl Props {
         let is_repeat = !has_stepped && !was_skipped && !is_last;
         let has_missed_one = has_stepped && was_skipped;
         let areas = &Areas::default();
-        let Self { all, carriers, sleep, withheld, probe, .. } = self;
+        let Self { all, carriers, sleep, by_teleport, probe, .. } = self;
         // A rigid ship goes before its cargo, which has to know how the ship is carried.
         let hulls = carriers.hulls_outermost_first();
-        let mut step = Step { delta, is_repeat, has_missed_one, areas, carriers, sleep, withheld };
+        let mut step =
+            Step { delta, is_repeat, has_missed_one, areas, carriers, sleep, by_teleport };
         for id in &hulls {
             let Some(hull) = all.get_mut(id) else { continue };
             if hull.prepare(&mut step) {
-                step.carriers.set_withheld(*id, hull.withheld());
+                step.carriers.set_by_teleport(*id, hull.by_teleport());
             } else {
                 all.remove(id);
             }

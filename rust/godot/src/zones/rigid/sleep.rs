@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{Joint3D, PhysicsBody3D, ProjectSettings};
 use godot::prelude::*;
-use gravity_core::zones::carry::Velocity;
+use gravity_core::frames::cargo::Velocity;
 
 use super::body::{self, Body};
 use super::islands::{

@@ -10,6 +10,7 @@ use godot::prelude::*;
 use super::GravityZone3D;
 use crate::convert::ToCore;
 use crate::log_once::LogOnce;
+use crate::pass::Pass;
 use crate::zones::cache::ZoneCache;
 use crate::zones::overlaps::{Overlaps, QueryTarget};
 use crate::zones::{ZoneQuery, clock, registry, threads};
@@ -54,7 +55,7 @@ pub fn gravity_at(world: Option<Gd<World3D>>, position: Vector3, layers: u32) ->
     };
     let (space, centre) = (world.get_space(), position.core());
     LOG_ONCE.with(|log| check(position, "GravityZone3D.sample_gravity", &world, log))?;
-    registry::begin_pass();
+    let _pass = Pass::begin();
     let query = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
     Overlaps::default().query(QueryTarget::Script, &query).gravity()
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
-use gravity_core::zones::carry::{Carrier, Ride, RigidState, Velocity};
+use gravity_core::frames::cargo::{CargoState, Carrier, Load, Velocity};
 use gravity_core::zones::shares;
 
 use super::{Coasting, Prop, ZonesAtProp};
@@ -21,7 +21,7 @@ impl Prop {
     pub(super) fn apply(
         &mut self,
         simulated: &Simulated,
-        state: RigidState,
+        state: CargoState,
         zones: ZonesAtProp,
         is_new: bool,
         step: &mut Step,
@@ -53,7 +53,7 @@ impl Prop {
             velocity: state.velocity.linear + outside,
             centre: simulated.direct.get_center_of_mass_local(),
         });
-        self.ride = Some((zone, Ride::new(state, &carrier, gravity + damping)));
+        self.ride = Some((zone, Load::new(state, &carrier, gravity + damping)));
     }
 
     /// Makes the prop fall by the zones' `pull`, or without one, as if there were no zones. Returns
@@ -92,7 +92,7 @@ impl Prop {
     fn carry(
         &mut self,
         simulated: &Simulated,
-        state: RigidState,
+        state: CargoState,
         carrier: &Carrier,
         is_new: bool,
         step: &mut Step,
@@ -101,15 +101,15 @@ impl Prop {
         let [linear, angular] = self.body.damping(simulated, is_new);
         let linear = linear.min(1.0 / step.delta);
         let at_rest = if self.is_aboard { carrier.velocity_at(centre) } else { Velocity::ZERO };
-        let withheld = carrier.withheld_at(centre);
-        let (mut velocity, undamped) = (state.velocity, at_rest - withheld);
+        let by_teleport = carrier.velocity_by_teleport_at(centre);
+        let (mut velocity, undamped) = (state.velocity, at_rest - by_teleport);
         if undamped != Velocity::ZERO {
             self.apply_force(undamped.linear * linear * self.body.mass());
             let share = (angular * step.delta).min(MAX_DAMPED_SHARE);
             velocity.angular += undamped.angular * share / (1.0 - share);
         }
         self.set_velocity(simulated, velocity);
-        self.withhold(withheld, step);
+        self.move_by_teleport(by_teleport, step);
         (at_rest.linear - state.velocity.linear) * linear
     }
 
@@ -121,13 +121,13 @@ impl Prop {
     }
 
     /// Takes `velocity` out of the coming step, in the server only.
-    pub(super) fn withhold(&mut self, velocity: Velocity, step: &mut Step) {
+    pub(super) fn move_by_teleport(&mut self, velocity: Velocity, step: &mut Step) {
         if velocity != Velocity::ZERO {
             let rest = body::velocity(self.body.rid) - velocity;
             body::set(self.body.rid, BodyState::LINEAR_VELOCITY, rest.linear.engine());
             body::set(self.body.rid, BodyState::ANGULAR_VELOCITY, rest.angular.engine());
-            step.withheld.insert(self.id(), velocity);
-            (self.withheld, self.is_driven) = (velocity, true);
+            step.by_teleport.insert(self.id(), velocity);
+            (self.by_teleport, self.is_driven) = (velocity, true);
         }
     }
 

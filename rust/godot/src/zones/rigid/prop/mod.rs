@@ -9,7 +9,7 @@ use std::rc::Rc;
 use glam::Vec3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
-use gravity_core::zones::carry::{Carrier, Followed, Ride, RigidState, Velocity};
+use gravity_core::frames::cargo::{CargoState, Carrier, Followed, Load, Velocity};
 
 use self::own_area::OwnArea;
 use self::share::EngineShare;
@@ -45,7 +45,7 @@ pub struct Prop {
     /// The part of its weight that it was given as a force for the last step, if it had a weight
     /// from us.
     force: Option<Vec3>,
-    ride: Option<(Rc<ZoneCache>, Ride)>,
+    ride: Option<(Rc<ZoneCache>, Load)>,
     /// Its centre of mass when last seen. `None` until it is simulated.
     centre: Option<Vec3>,
     /// Where it slept through the last step, if it did.
@@ -58,7 +58,7 @@ pub struct Prop {
     /// carrier. A zone that only sweeps over a prop does not drag it along.
     is_aboard: bool,
     /// The part of its velocity that was kept out of the last step.
-    withheld: Velocity,
+    by_teleport: Velocity,
     coasting: Option<Coasting>,
 }
 
@@ -105,7 +105,7 @@ impl Prop {
             is_new,
             is_driven: false,
             is_aboard: false,
-            withheld: Velocity::ZERO,
+            by_teleport: Velocity::ZERO,
             coasting: None,
         }
     }
@@ -124,8 +124,8 @@ impl Prop {
         self.is_driven
     }
 
-    pub fn withheld(&self) -> Velocity {
-        self.withheld
+    pub fn by_teleport(&self) -> Velocity {
+        self.by_teleport
     }
 
     /// Runs right after a step.
@@ -176,11 +176,11 @@ impl Prop {
             return false;
         }
         if step.is_repeat && (self.is_driven || self.ride.is_some()) {
-            self.withhold(self.withheld, step);
+            self.move_by_teleport(self.by_teleport, step);
             return true;
         }
         let was_driven = std::mem::take(&mut self.is_driven);
-        self.withheld = Velocity::ZERO;
+        self.by_teleport = Velocity::ZERO;
         if !was_driven {
             self.force = None;
         }
@@ -223,7 +223,7 @@ impl Prop {
 
     /// Whether a sleeping prop is where it was, with the same gravity and the same ride.
     fn is_left_alone(&mut self, bed: Bed, step: &mut Step) -> bool {
-        let is_steady = |(zone, ride): &(Rc<ZoneCache>, Ride)| {
+        let is_steady = |(zone, ride): &(Rc<ZoneCache>, Load)| {
             step.carriers.get(zone).is_some_and(|it| ride.is_unchanged(&it))
         };
         is_same(&self.body.node.get_global_transform(), &bed.transform)
@@ -251,7 +251,7 @@ impl Prop {
         let keeps_gravity = is_alike(zones.gravity, self.gravity);
         if asleep && keeps_gravity && is_undisturbed(now, state) {
             if !(sleeps_on && self.is_riding(&zones)) {
-                self.ride = zones.carrier.map(|(zone, it)| (zone, Ride::new(now, &it, Vec3::ZERO)));
+                self.ride = zones.carrier.map(|(zone, it)| (zone, Load::new(now, &it, Vec3::ZERO)));
             }
             let transform = self.body.node.get_global_transform();
             self.bed = Some(Bed { space: simulated.space, centre: in_tree.origin, transform });
@@ -296,15 +296,15 @@ impl Prop {
     /// its world velocity. One that a script puts there with no velocity is at rest in it.
     fn board(
         &mut self,
-        now: RigidState,
+        now: CargoState,
         followed: Option<Followed>,
         zones: &ZonesAtProp,
         delta: f32,
-    ) -> RigidState {
-        let jumped = self.centre.replace(now.pose.origin).is_some_and(|last| {
+    ) -> CargoState {
+        let has_teleported = self.centre.replace(now.pose.origin).is_some_and(|last| {
             last.distance(now.pose.origin - now.velocity.linear * delta) > TELEPORT_DISTANCE
         });
-        let was_placed = self.is_new || followed.map_or(jumped, |it| it.teleported);
+        let was_placed = self.is_new || followed.map_or(has_teleported, |it| it.teleported);
         let mut state = followed.filter(|_| !was_placed).map_or(now, |it| it.state);
         let Some((_, carrier)) = &zones.carrier else { return state };
         let is_riding = self.is_riding(zones);
@@ -323,7 +323,7 @@ impl Prop {
     }
 
     /// Returns whether a sleeping prop's carrier leaves it asleep, and if so keeps its ride going.
-    fn sleeps_on(&mut self, now: RigidState, carried: RigidState, carrier: &Carrier) -> bool {
+    fn sleeps_on(&mut self, now: CargoState, carried: CargoState, carrier: &Carrier) -> bool {
         let undisturbed = is_undisturbed(now, carried);
         if undisturbed && let Some((_, ride)) = &mut self.ride {
             ride.skip(now, carrier);
@@ -338,7 +338,7 @@ impl Prop {
     }
 }
 
-fn is_undisturbed(now: RigidState, carried: RigidState) -> bool {
+fn is_undisturbed(now: CargoState, carried: CargoState) -> bool {
     let change = carried.velocity - now.velocity;
     change.linear.length().max(change.angular.length()) < WAKING_SPEED
         && now.pose.origin.distance(carried.pose.origin) < WAKING_SHIFT

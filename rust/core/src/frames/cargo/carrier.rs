@@ -35,7 +35,7 @@ pub enum HullMotion {
     Dynamic {
         velocity: Velocity,
         /// The part of `velocity` that its own carrier keeps out of the step.
-        withheld: Velocity,
+        by_teleport: Velocity,
         /// Its velocity right after the last step, before any script could change it.
         stepped: Option<Velocity>,
         /// The change of its velocity in that step that its own cargo caused.
@@ -53,14 +53,14 @@ pub struct Carrier {
     /// Its expected velocity during the step.
     pub(super) twist: Twist,
     /// The part of `twist` that contacts do not see. Bodies are teleported by that much instead.
-    pub(super) withheld: Twist,
+    pub(super) by_teleport: Twist,
     /// Its true velocity during the last step, if contacts saw it.
     pub(super) last_twist: Option<Twist>,
     /// The part of that which its own cargo caused. Cargo is not carried by it, or a ship and its
     /// cargo would push each other along.
     pub(super) recoil: Twist,
     /// It has teleported since the last step began.
-    pub(super) jumped: bool,
+    pub(super) has_teleported: bool,
     /// By how many m/s a `Synced` hull missed its predicted velocity, if that was a jolt or its echo.
     pub(super) jolt: Option<f32>,
     /// Steps that have passed, less `STEPS_PER_JOLT` for each jolt.
@@ -86,10 +86,10 @@ impl Carrier {
             start,
             node: start,
             twist: Twist { pivot: start.place(pivot), velocity },
-            withheld: Twist::default(),
+            by_teleport: Twist::default(),
             last_twist: None,
             recoil: Twist::default(),
-            jumped: false,
+            has_teleported: false,
             jolt: None,
             echo_steps: 0,
             calm_steps: JOLTS_IN_A_ROW * STEPS_PER_JOLT,
@@ -107,31 +107,35 @@ impl Carrier {
         let mut start = if hull == HullMotion::Driven { self.node } else { node };
         let (expected, last_pivot) = (self.twist.velocity, self.start.place(pivot));
         let measured = Velocity::between(&self.start, &start, pivot, self.delta);
-        let mut jumped =
-            [expected, self.measured].iter().all(|&last| measured.is_jump_after(last, self.delta));
-        let last =
-            if jumped { expected.rotated(turn_between(&self.start, &start)) } else { measured };
+        let mut has_teleported = [expected, self.measured]
+            .iter()
+            .all(|&last| measured.is_teleport_after(last, self.delta));
+        let last = if has_teleported {
+            expected.rotated(turn_between(&self.start, &start))
+        } else {
+            measured
+        };
         let (last, recoil) = match hull {
-            HullMotion::Dynamic { stepped: Some(stepped), recoil, .. } if !jumped => {
+            HullMotion::Dynamic { stepped: Some(stepped), recoil, .. } if !has_teleported => {
                 (stepped, share_of(recoil, stepped - self.base))
             }
             _ => (last, Velocity::ZERO),
         };
-        let gain = if jumped { self.gain } else { last - recoil - self.base };
+        let gain = if has_teleported { self.gain } else { last - recoil - self.base };
         let trend = Velocity {
             linear: minmod(gain.linear, self.gain.linear),
             angular: minmod(gain.angular, self.gain.angular),
         };
 
-        let (base, trend, withheld) = match hull {
+        let (base, trend, by_teleport) = match hull {
             HullMotion::Teleported => (last, Velocity::ZERO, last),
             HullMotion::Synced => (last, trend, Velocity::ZERO),
-            HullMotion::Dynamic { velocity, withheld, .. } => (velocity, trend, withheld),
+            HullMotion::Dynamic { velocity, by_teleport, .. } => (velocity, trend, by_teleport),
             HullMotion::Driven => {
                 let mut planned = Velocity::between(&start, &node, pivot, delta);
                 if planned.linear.length() > 2.0 * expected.linear.length() + MAX_SPEED {
                     planned = expected.rotated(turn_between(&start, &node));
-                    (start, jumped) = (planned.advance(&node, pivot, -delta), true);
+                    (start, has_teleported) = (planned.advance(&node, pivot, -delta), true);
                 }
                 (planned, Velocity::ZERO, Velocity::ZERO)
             }
@@ -141,15 +145,15 @@ impl Carrier {
         let is_jolt =
             hull == HullMotion::Synced && miss > MIN_JOLT && self.calm_steps >= STEPS_PER_JOLT;
         let calm_steps = self.calm_steps + 1 - if is_jolt { STEPS_PER_JOLT } else { 0 };
-        let contacts_saw_it = !jumped && hull != HullMotion::Teleported;
+        let contacts_saw_it = !has_teleported && hull != HullMotion::Teleported;
         *self = Self {
             start,
             node,
             twist: Twist { pivot, velocity: base + trend },
-            withheld: Twist { pivot, velocity: withheld },
+            by_teleport: Twist { pivot, velocity: by_teleport },
             last_twist: contacts_saw_it.then_some(Twist { pivot: last_pivot, velocity: last }),
             recoil: Twist { pivot: last_pivot, velocity: recoil },
-            jumped,
+            has_teleported,
             jolt: (is_jolt || self.echo_steps > 0).then_some(miss),
             echo_steps: if is_jolt { ECHO_STEPS } else { self.echo_steps.saturating_sub(1) },
             calm_steps: calm_steps.min(JOLTS_IN_A_ROW * STEPS_PER_JOLT),
@@ -192,8 +196,8 @@ impl Carrier {
     }
 
     /// Returns the part of [`Self::velocity_at`] that a body must be without during the step.
-    pub fn withheld_at(&self, point: Vec3) -> Velocity {
-        self.withheld.at(point)
+    pub fn velocity_by_teleport_at(&self, point: Vec3) -> Velocity {
+        self.by_teleport.at(point)
     }
 }
 

@@ -1,8 +1,4 @@
-//! The moving frames that a body lives in, and their histories. `mover::platform` does the riding.
-//!
-//! A body has at most two. Its **carrier** is the zone that holds it, as a ship's cabin does, and its
-//! **platform** is the node that it stands on or last stood on. `Motion::velocity` is relative to the
-//! platform on a floor, and to the carrier in the air.
+//! What a body remembers of its frames from one tick to the next: where each was, and how fast.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};

@@ -2,15 +2,15 @@
 
 use glam::{Quat, Vec3};
 
-use super::handover::relative_velocity;
-use super::{Current, Ride};
-use crate::frames::{Frames, Status, TrackedFrame};
+use super::hand_over::relative_velocity;
+use super::ride::FramesNow;
+use super::{FrameMover, FrameState, FrameWorld, Frames, Ride, Status, TrackedFrame};
 use crate::math::{Displacement, Pose, planar, twist};
 use crate::motion::{Motion, NodeId, UpSource};
 use crate::mover::tolerances::CONTACT_TOLERANCE;
-use crate::mover::{MoveMode, MoveReport, MoveRequest, Mover};
+use crate::mover::{MoveFrame, MoveMode, MoveReport, MoveRequest};
 use crate::up::turn_about_centre;
-use crate::world::{CONTACT_RANGE, ColliderKind, Platform, World};
+use crate::world::{CONTACT_RANGE, ColliderKind, Colliders, SpaceQueries};
 
 /// The fastest that landing on a platform makes a body skid along it, in m/s. A body can then board
 /// at any speed, and a platform that teleports just as it lands does not fling it.
@@ -21,16 +21,17 @@ const MAX_DRIFT_ERROR: f32 = 1.5;
 /// The most that a light floor can speed a body up by rocking, as a multiple of gravity.
 const MAX_GRIP: f32 = 2.0;
 
-pub fn apply(
-    mover: &mut Mover<impl World>,
+/// Moves the body with its floor, or else with its carrier, and writes that move to `ride`.
+pub fn follow_frames(
+    mover: &mut FrameMover<impl FrameWorld>,
     motion: &mut Motion,
-    now: &mut Current,
+    now: &mut FramesNow,
     parent: Option<Displacement>,
     delta: f32,
     ride: &mut Ride,
 ) {
     let floor = motion.floor.and(now.platform).and_then(|platform| platform.collider);
-    if floor.is_some_and(|floor| !mover.world.carries(floor)) {
+    if floor.is_some_and(|floor| !mover.world.frames().carries(floor)) {
         now.drop_platform(motion);
     }
     let guesses = motion.frames;
@@ -39,7 +40,7 @@ pub fn apply(
     // planet that stands still.
     let has_moved = |it: &Displacement| it.shift != Vec3::ZERO || it.turn != Quat::IDENTITY;
     let carrier = carrier.filter(has_moved).or(parent).or(carrier);
-    ride.carrier_velocity = carrier.map_or(Vec3::ZERO, |carrier| carrier.shift / delta);
+    ride.carrier_world_velocity = carrier.map_or(Vec3::ZERO, |carrier| carrier.shift / delta);
     match now.platform.filter(|_| motion.floor.is_some()) {
         Some(platform) => ride_floor(mover, motion, &platform, carrier, delta, ride),
         None => ride_carrier(mover, motion, now, carrier, delta, ride),
@@ -52,7 +53,7 @@ pub fn apply(
     {
         motion.frames.platform = find_platform_below(mover, motion);
     }
-    ride.lag = nearest_frame(motion).and_then(|node| mover.world.server_lag(node, centre));
+    ride.lag = nearest_frame(motion).and_then(|node| mover.world.frames().server_lag(node, centre));
 }
 
 /// The frame whose colliders the body is among.
@@ -74,7 +75,7 @@ fn keep_guesses(frames: &mut Frames, before: &Frames) {
 /// Measures the carrier, and returns its move.
 fn follow_carrier(
     motion: &mut Motion,
-    now: &Current,
+    now: &FramesNow,
     shape_centre: Vec3,
     delta: f32,
 ) -> Option<Displacement> {
@@ -105,8 +106,8 @@ fn is_nearer(velocity: Vec3, frame_velocity: Vec3) -> bool {
 }
 
 /// The pose that a conveyor would have if its body moved as its surface does.
-fn surface_pose(platform: &Platform, delta: f32) -> Pose {
-    let Platform { pose, linear_velocity, angular_velocity, .. } = *platform;
+fn surface_pose(platform: &FrameState, delta: f32) -> Pose {
+    let FrameState { pose, linear_velocity, angular_velocity, .. } = *platform;
     Pose {
         origin: pose.origin + linear_velocity * delta,
         rotation: Quat::from_scaled_axis(angular_velocity * delta) * pose.rotation,
@@ -114,9 +115,9 @@ fn surface_pose(platform: &Platform, delta: f32) -> Pose {
 }
 
 fn ride_floor(
-    mover: &mut Mover<impl World>,
+    mover: &mut FrameMover<impl FrameWorld>,
     motion: &mut Motion,
-    now: &Platform,
+    now: &FrameState,
     carrier: Option<Displacement>,
     delta: f32,
     ride: &mut Ride,
@@ -130,7 +131,7 @@ fn ride_floor(
     let mut moved = Displacement::between(&platform.frame.pose, &surface_pose(now, delta), anchor);
     moved.shift = mover.settings.unlocked(moved.shift);
     if let Some(as_a_whole) = velocity_if_light(mover, now) {
-        let believed = [platform.velocity, as_a_whole, ride.carrier_velocity];
+        let believed = [platform.velocity, as_a_whole, ride.carrier_world_velocity];
         let slack = MAX_GRIP * mover.settings.gravity(motion.pull) * delta * delta;
         let level = planar(moved.shift, up);
         moved.shift += within_grip(level, believed.map(|it| planar(it * delta, up)), slack) - level;
@@ -138,7 +139,7 @@ fn ride_floor(
 
     let velocity = moved.shift / delta;
     let measured = match platform.status {
-        Status::Boarded => relative_velocity(velocity, ride.carrier_velocity, centre, delta),
+        Status::Boarded => relative_velocity(velocity, ride.carrier_world_velocity, centre, delta),
         _ => velocity,
     };
     let correction = planar(boarding_correction(&platform, measured, motion.velocity), up);
@@ -176,7 +177,7 @@ fn ride_floor(
 
 /// Returns the velocity of a floor's origin, if the floor is a loose body that is lighter than the
 /// character.
-fn velocity_if_light(mover: &mut Mover<impl World>, floor: &Platform) -> Option<Vec3> {
+fn velocity_if_light(mover: &mut FrameMover<impl FrameWorld>, floor: &FrameState) -> Option<Vec3> {
     let collider = floor.collider.filter(|collider| collider.kind == ColliderKind::Rigid)?;
     let rigid = mover.world.rigid(collider, floor.pose.origin)?;
     (rigid.mass < mover.settings.push_mass).then_some(rigid.velocity)
@@ -195,15 +196,15 @@ fn within_grip(wanted: Vec3, believed: [Vec3; 3], slack: f32) -> Vec3 {
 
 /// For a body in the air, or on a floor that is no frame.
 fn ride_carrier(
-    mover: &mut Mover<impl World>,
+    mover: &mut FrameMover<impl FrameWorld>,
     motion: &mut Motion,
-    now: &mut Current,
+    now: &mut FramesNow,
     carrier: Option<Displacement>,
     delta: f32,
     ride: &mut Ride,
 ) {
     let (carried, turn) = carrier.map_or((Vec3::ZERO, Quat::IDENTITY), |it| (it.shift, it.turn));
-    let mut drift = follow_platform(mover, motion, now, ride.carrier_velocity, delta);
+    let mut drift = follow_platform(mover, motion, now, ride.carrier_world_velocity, delta);
     let mut shift = carried + drift * delta;
     if drift != Vec3::ZERO || is_fast(mover, shift) {
         let wanted = shift;
@@ -230,9 +231,9 @@ fn ride_carrier(
 /// carrier. The body's flight is free, but it is worked out relative to the platform, so that the
 /// platform's walls and floors meet it as if they stood still.
 fn follow_platform(
-    mover: &Mover<impl World>,
+    mover: &FrameMover<impl FrameWorld>,
     motion: &mut Motion,
-    now: &mut Current,
+    now: &mut FramesNow,
     carrier_velocity: Vec3,
     delta: f32,
 ) -> Vec3 {
@@ -261,22 +262,26 @@ fn follow_platform(
 }
 
 /// A body that is put just above a floor is aboard it.
-fn find_platform_below(mover: &mut Mover<impl World>, motion: &Motion) -> Option<TrackedFrame> {
+fn find_platform_below(
+    mover: &mut FrameMover<impl FrameWorld>,
+    motion: &Motion,
+) -> Option<TrackedFrame> {
     let (shape, down) = (mover.shape, -motion.gravity_up());
     let reach = shape.extent(motion.pose.rotation, down) + mover.settings.snap_length(shape);
     let floor = mover.world.ray(motion.centre(shape), down * reach)?.collider;
-    let frame = mover.world.carries(floor).then(|| mover.world.frame(floor))??;
+    let frame =
+        mover.world.frames().carries(floor).then(|| mover.world.frames().frame(floor))??;
     Some(TrackedFrame::new(frame, Vec3::ZERO, Status::Placed))
 }
 
 /// The move's own query finds whatever a shorter ride runs into.
-fn is_fast(mover: &Mover<impl World>, shift: Vec3) -> bool {
+fn is_fast(mover: &FrameMover<impl FrameWorld>, shift: Vec3) -> bool {
     shift.length() > 0.5 * mover.shape.radius
 }
 
 /// Returns as much of `shift` as the obstacles outside the frame allow, such as a beam over a train.
 fn clip_to_obstacles(
-    mover: &mut Mover<impl World>,
+    mover: &mut FrameMover<impl FrameWorld>,
     motion: &Motion,
     shift: Vec3,
     delta: f32,
@@ -284,16 +289,22 @@ fn clip_to_obstacles(
     let (shape, centre) = (mover.shape, motion.centre(mover.shape));
     let radius = shape.bounding_radius() + CONTACT_RANGE;
     if !nearest_frame(motion)
-        .is_some_and(|node| mover.world.isolate_obstacles(node, centre, shift, radius))
+        .is_some_and(|node| mover.world.frames().isolate_obstacles(node, centre, shift, radius))
     {
         return shift;
     }
     let mut probe = Motion { velocity: shift / delta, ..Motion::new(motion.pose, 0.0) };
     let request = MoveRequest { mode: MoveMode::Free, ..MoveRequest::default() };
     let mut report = MoveReport::default();
-    mover.last_rotation = motion.pose.rotation;
-    mover.advance(&mut probe, &request, delta, &mut report);
-    mover.world.end_isolation();
+    mover.advance(
+        &mut probe,
+        &request,
+        MoveFrame::default(),
+        motion.pose.rotation,
+        delta,
+        &mut report,
+    );
+    mover.world.frames().end_isolation();
     let made = probe.pose.origin - motion.pose.origin;
     let is_blocked = !report.collisions.is_empty() && made.distance(shift) > CONTACT_TOLERANCE;
     if is_blocked { made } else { shift }

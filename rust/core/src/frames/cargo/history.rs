@@ -43,7 +43,7 @@ impl PoseHistory {
         let [end, start, earlier] = [0, 1, 2].map(|age| self.pose_at(tick.saturating_sub(age)));
         let mut velocity = Velocity::between(&start, &end, Vec3::ZERO, delta);
         let last = Velocity::between(&earlier, &start, Vec3::ZERO, delta);
-        if velocity.is_jump_after(last, delta) {
+        if velocity.is_teleport_after(last, delta) {
             velocity = last.rotated(turn_between(&start, &end));
         }
         Twist { pivot: self.poses[0].origin, velocity }

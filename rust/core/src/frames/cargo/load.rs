@@ -22,30 +22,30 @@ const RESTING_SPEED: f32 = 0.1;
 
 /// A rigid body, in world space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct RigidState {
+pub struct CargoState {
     /// The origin is its centre of mass.
     pub pose: Pose,
     pub velocity: Velocity,
 }
 
-/// What [`Ride::follow`] makes of a body.
+/// What [`Load::follow`] makes of a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Followed {
     /// The state to start the coming step with.
-    pub state: RigidState,
+    pub state: CargoState,
     /// A script has put it somewhere else, which may be outside the zone.
     pub teleported: bool,
 }
 
-/// A body and its carrier at the start of a step.
+/// One piece of cargo: a body and its carrier at the start of a step.
 #[derive(Clone, Copy, Debug)]
-pub struct Ride {
-    body: RigidState,
+pub struct Load {
+    body: CargoState,
     start: Pose,
     node: Pose,
     /// The carrier's velocity at the body.
     carried: Velocity,
-    withheld: Velocity,
+    by_teleport: Velocity,
     /// Of gravity and damping: all that acts on the body unless it touches something.
     acceleration: Vec3,
     /// Its velocity right after the step, before any script could change it.
@@ -53,12 +53,13 @@ pub struct Ride {
     delta: f32,
 }
 
-impl Ride {
-    pub fn new(body: RigidState, carrier: &Carrier, acceleration: Vec3) -> Self {
+impl Load {
+    pub fn new(body: CargoState, carrier: &Carrier, acceleration: Vec3) -> Self {
         let Carrier { start, node, delta, .. } = *carrier;
         let centre = body.pose.origin;
-        let (carried, withheld) = (carrier.velocity_at(centre), carrier.withheld_at(centre));
-        Self { body, start, node, carried, withheld, acceleration, stepped: None, delta }
+        let (carried, by_teleport) =
+            (carrier.velocity_at(centre), carrier.velocity_by_teleport_at(centre));
+        Self { body, start, node, carried, by_teleport, acceleration, stepped: None, delta }
     }
 
     /// Records the velocity that the step has left the body with, so that a script's change to it
@@ -75,12 +76,12 @@ impl Ride {
 
     /// The body sleeps through this step. The carrier's velocity is not renewed, so that a gentle
     /// acceleration adds up until it wakes the body.
-    pub fn skip(&mut self, body: RigidState, carrier: &Carrier) {
+    pub fn skip(&mut self, body: CargoState, carrier: &Carrier) {
         (self.body, self.start, self.node) = (body, carrier.start, carrier.node);
     }
 
     /// Takes the body as the last step and scripts have left it, and `carrier` one step on.
-    pub fn follow(&self, mut now: RigidState, carrier: &Carrier) -> Followed {
+    pub fn follow(&self, mut now: CargoState, carrier: &Carrier) -> Followed {
         // The fast path for a planet that stands still.
         if carrier.hull == HullMotion::Teleported
             && self.carried == Velocity::ZERO
@@ -93,7 +94,7 @@ impl Ride {
         // A body that is a child of the hull has been dragged along by its parent's move.
         let undragged = transfer(&now.pose, &carrier.node, &self.node);
         let error = |pose: &Pose| self.unexplained_distance(pose.origin, now.velocity.linear);
-        if !carrier.jumped && error(&undragged) < 0.25 * error(&now.pose) {
+        if !carrier.has_teleported && error(&undragged) < 0.25 * error(&now.pose) {
             now.pose = undragged;
         }
         let teleported = error(&now.pose) > MAX_SOLVER_SHIFT;
@@ -102,11 +103,11 @@ impl Ride {
         // through the body, or if a jolt of the hull has shaken a body at rest.
         let relative = self.body.velocity - self.carried;
         let jolt = carrier.jolt.filter(|_| relative.linear.length() < RESTING_SPEED);
-        if jolt.is_some() || carrier.jumped && (teleported || carrier.is_synced()) {
+        if jolt.is_some() || carrier.has_teleported && (teleported || carrier.is_synced()) {
             let pose = relative.advance(&self.body.pose, Vec3::ZERO, self.delta);
             let kick = self.stepped.map_or(Velocity::ZERO, |stepped| now.velocity - stepped);
             let state = self.rebase(&pose, relative + kick, carrier);
-            let shaken = jolt.filter(|_| !carrier.jumped).unwrap_or_default();
+            let shaken = jolt.filter(|_| !carrier.has_teleported).unwrap_or_default();
             let slack =
                 MAX_SOLVER_SHIFT + (2.0 * self.carried.linear.length() + shaken) * self.delta;
             if !teleported || state.pose.origin.distance(now.pose.origin) < slack {
@@ -116,25 +117,26 @@ impl Ride {
         if teleported {
             let pose = carrier.to_engine_space(&now.pose);
             let velocity = now.velocity - self.carried + carrier.velocity_at(pose.origin);
-            return Followed { state: RigidState { pose, velocity }, teleported };
+            return Followed { state: CargoState { pose, velocity }, teleported };
         }
         let carried = self.carried + self.received_by_contact(now.velocity, carrier);
-        let pose = (carried - self.withheld).advance(&now.pose, Vec3::ZERO, -self.delta);
+        let pose = (carried - self.by_teleport).advance(&now.pose, Vec3::ZERO, -self.delta);
         Followed { state: self.rebase(&pose, now.velocity - carried, carrier), teleported }
     }
 
     /// Moves a pose and a relative velocity from the carrier as it was to the carrier as it is.
-    fn rebase(&self, pose: &Pose, relative: Velocity, carrier: &Carrier) -> RigidState {
+    fn rebase(&self, pose: &Pose, relative: Velocity, carrier: &Carrier) -> CargoState {
         let pose = transfer(pose, &self.start, &carrier.start);
         let relative = relative.rotated(turn_between(&self.start, &carrier.start));
-        RigidState { pose, velocity: relative + carrier.velocity_at(pose.origin) }
+        CargoState { pose, velocity: relative + carrier.velocity_at(pose.origin) }
     }
 
     /// Returns how far `centre` is from where the step can have taken the body. A script may have
     /// changed `velocity` since the step, so the velocity before it is tried too.
     fn unexplained_distance(&self, centre: Vec3, velocity: Vec3) -> f32 {
         let moved = centre - self.body.pose.origin;
-        let error = |velocity: Vec3| moved.distance((velocity - self.withheld.linear) * self.delta);
+        let error =
+            |velocity: Vec3| moved.distance((velocity - self.by_teleport.linear) * self.delta);
         error(velocity).min(error(self.body.velocity.linear))
     }
 
@@ -172,7 +174,8 @@ impl Ride {
 /// its own by `surprise`. Whatever the normal and the friction, they lie in the ball that has
 /// `surprise` as its diameter.
 fn clamp_to_contact(change: Vec3, surprise: Vec3) -> Vec3 {
-    // Far outside it, a kick or a collision has drowned whatever the surface did.
-    let is_drowned = change.distance(surprise * 0.5) > MAX_MISFIT * 0.5 * surprise.length();
-    if is_drowned { Vec3::ZERO } else { clamp_to_ball(change, surprise) }
+    // A change far outside that ball was mostly caused by something else, such as a script's impulse
+    // or another body. The surface's share of it cannot be told, and is taken to be none.
+    let has_other_cause = change.distance(surprise * 0.5) > MAX_MISFIT * 0.5 * surprise.length();
+    if has_other_cause { Vec3::ZERO } else { clamp_to_ball(change, surprise) }
 }

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::scene::*;
 use crate::motion::NodeId;
+use crate::mover::tests::scene::*;
 use crate::settings::OnLeave;
 use crate::shape::ConvexShape;
 

@@ -2,31 +2,25 @@
 
 use glam::Vec3;
 
-use super::Ride;
-use super::teleports::{self, SUDDEN_SHIFT};
-use crate::frames::{Status, TrackedFrame};
+use super::teleport_rule::SUDDEN_SHIFT;
+use super::{FrameMover, FrameWorld, Ride, Status, TrackedFrame, teleports};
 use crate::math::planar;
 use crate::motion::{Frame, Motion};
-use crate::mover::ground::Ground;
-use crate::mover::{MoveMode, Mover};
+use crate::mover::{Ground, MoveMode, Moved};
 use crate::settings::OnLeave;
-use crate::world::World;
+use crate::world::Colliders;
 
 /// Stores what holds the body after a move. `motion` has the floor from before the move, and the
-/// position and the relative velocity from after it.
+/// position and the velocity from after it.
 pub fn hand_over(
-    mover: &mut Mover<impl World>,
+    mover: &mut FrameMover<impl FrameWorld>,
     motion: &mut Motion,
-    mode: MoveMode,
-    ground: Option<Ground>,
+    &Moved { ground, mode, .. }: &Moved,
+    carrier: Option<Frame>,
     delta: f32,
 ) {
-    let Mover { settings, ride, .. } = *mover;
+    let (settings, ride) = (mover.settings, mover.world.ride());
     let was_on_floor = motion.floor.is_some();
-    let drift = std::mem::take(&mut motion.frames.drift);
-    if drift != Vec3::ZERO {
-        motion.velocity += drift;
-    }
     match ground {
         Some(ground) => take_floor(mover, motion, &ground, delta),
         None if mode == MoveMode::Held => {
@@ -35,7 +29,7 @@ pub fn hand_over(
         }
         None if was_on_floor => {
             // Added after the move, since the ride has already carried the body through this tick.
-            let velocity = platform_velocity(motion, ride, delta);
+            let velocity = platform_velocity_in_carrier(motion, ride, delta);
             motion.platform_velocity =
                 inherited(velocity, motion.gravity_up(), settings.platform_on_leave);
             motion.velocity += motion.platform_velocity;
@@ -46,13 +40,23 @@ pub fn hand_over(
         }
         None => {}
     }
-    change_carrier(motion, ride.next_carrier);
+    change_carrier(motion, carrier);
     motion.frames.placed = false;
     teleports::finish(motion, ride);
 }
 
+/// Takes a `velocity` that a script has written. On a floor it is relative to the floor.
+pub fn adopt_velocity(motion: &mut Motion, velocity: Vec3) {
+    motion.velocity = velocity;
+    if let Some(platform) = &mut motion.frames.platform
+        && platform.status == Status::Boarded
+    {
+        platform.status = Status::Guessed;
+    }
+}
+
 /// Puts the body on a floor outside a tick, with its velocity as it is.
-pub fn stand_on(world: &mut impl World, motion: &mut Motion, ground: &Ground) {
+pub fn stand_on(world: &mut impl FrameWorld, motion: &mut Motion, ground: &Ground) {
     let frame = frame_of(world, ground);
     if frame.map(|it| it.node) != motion.frames.platform.map(|it| it.frame.node) {
         motion.frames.platform =
@@ -61,24 +65,29 @@ pub fn stand_on(world: &mut impl World, motion: &mut Motion, ground: &Ground) {
     (motion.floor, motion.platform_velocity) = (Some(ground.floor), Vec3::ZERO);
 }
 
-fn frame_of(world: &mut impl World, ground: &Ground) -> Option<Frame> {
+fn frame_of(world: &mut impl FrameWorld, ground: &Ground) -> Option<Frame> {
     let collider = ground.collider.filter(|&collider| world.carries(collider))?;
     world.frame(collider)
 }
 
-fn take_floor(mover: &mut Mover<impl World>, motion: &mut Motion, ground: &Ground, delta: f32) {
-    let (ride, old) = (mover.ride, motion.frames.platform);
+fn take_floor(
+    mover: &mut FrameMover<impl FrameWorld>,
+    motion: &mut Motion,
+    ground: &Ground,
+    delta: f32,
+) {
+    let (ride, old) = (mover.world.ride(), motion.frames.platform);
     let has_landed = motion.floor.replace(ground.floor).is_none();
     let frame = match old {
-        Some(old) if ground.collider == ride.collider && !has_landed => Some(old.frame),
-        _ => frame_of(mover.world, ground),
+        Some(old) if ground.collider == ride.platform_collider && !has_landed => Some(old.frame),
+        _ => frame_of(mover.world.frames(), ground),
     };
     let is_same = frame.map(|it| it.node) == old.map(|it| it.frame.node);
     let mut guess = old.map_or(Vec3::ZERO, |old| old.velocity);
     if has_landed {
         // Makes the velocity relative to the floor. A new platform has not been measured, so it is
         // taken to move as the old one or to stand still, whichever is nearer to the body's velocity.
-        guess = platform_velocity(motion, ride, delta);
+        guess = platform_velocity_in_carrier(motion, ride, delta);
         let is_nearer = motion.velocity.distance_squared(guess) < motion.velocity.length_squared();
         guess = if is_same || (is_nearer && frame.is_some()) { guess } else { Vec3::ZERO };
         motion.velocity -= guess;
@@ -103,13 +112,14 @@ fn take_floor(mover: &mut Mover<impl World>, motion: &mut Motion, ground: &Groun
 
 /// The server may lag the new floor by more than the old one, as it does a ship's deck by more than
 /// a crate on it. Moves the body by the difference, to the spot of the floor that it was seen to touch.
-fn match_server_lag(mover: &mut Mover<impl World>, motion: &mut Motion, ground: &Ground) {
+fn match_server_lag(mover: &mut FrameMover<impl FrameWorld>, motion: &mut Motion, ground: &Ground) {
     let (Some(collider), Some(floor)) = (ground.collider, &mut motion.floor) else { return };
     let offset = mover.world.server_lag_offset(collider, floor.point);
     // An offset of under a radius along the normal has already been applied to the contact.
     let is_short = offset.dot(floor.normal).abs() < mover.shape.radius;
     let offset = if is_short { planar(offset, floor.normal) } else { offset };
-    let plausible = 0.5 * mover.shape.radius..2.0 * mover.ride.shift.length() + SUDDEN_SHIFT;
+    let plausible =
+        0.5 * mover.shape.radius..2.0 * mover.world.ride().shift.length() + SUDDEN_SHIFT;
     if plausible.contains(&offset.length()) {
         floor.point += offset;
         motion.pose.origin += offset;
@@ -117,12 +127,17 @@ fn match_server_lag(mover: &mut Mover<impl World>, motion: &mut Motion, ground: 
 }
 
 /// The steady velocity of the body's platform, relative to its carrier.
-fn platform_velocity(motion: &Motion, ride: &Ride, delta: f32) -> Vec3 {
+fn platform_velocity_in_carrier(motion: &Motion, ride: &Ride, delta: f32) -> Vec3 {
     let Some(platform) = &motion.frames.platform else { return Vec3::ZERO };
-    let carrier = motion.frames.carrier.map_or(ride.carrier_velocity, |it| it.steady_velocity());
-    let is_part_of_carrier = ride.carrier_velocity != Vec3::ZERO
-        && relative_velocity(platform.velocity, ride.carrier_velocity, motion.pose.origin, delta)
-            == Vec3::ZERO;
+    let carrier =
+        motion.frames.carrier.map_or(ride.carrier_world_velocity, |it| it.steady_velocity());
+    let is_part_of_carrier = ride.carrier_world_velocity != Vec3::ZERO
+        && relative_velocity(
+            platform.velocity,
+            ride.carrier_world_velocity,
+            motion.pose.origin,
+            delta,
+        ) == Vec3::ZERO;
     if is_part_of_carrier { Vec3::ZERO } else { platform.steady_velocity() - carrier }
 }
 

@@ -7,8 +7,13 @@ use glam::Vec3;
 
 use super::Ride;
 use crate::math::{Displacement, Pose};
-use crate::motion::{Frame, NodeId};
-use crate::world::{Collider, ColliderKind, ContactPair, Platform, RayHit, RigidState, World};
+use crate::mover::Mover;
+use crate::world::{
+    Collider, ColliderKind, Colliders, ContactPair, RayHit, RigidState, SpaceQueries, World,
+};
+
+/// A mover that works in a body's frame.
+pub type FrameMover<'a, W> = Mover<'a, FrameView<'a, W>>;
 
 pub struct FrameView<'a, W> {
     world: &'a mut W,
@@ -18,6 +23,16 @@ pub struct FrameView<'a, W> {
 impl<'a, W: World> FrameView<'a, W> {
     pub fn new(world: &'a mut W, ride: &'a Ride) -> Self {
         Self { world, ride }
+    }
+
+    /// The ride that this is the view after.
+    pub(super) fn ride(&self) -> &'a Ride {
+        self.ride
+    }
+
+    /// The world itself, for questions about frames.
+    pub(super) fn frames(&mut self) -> &mut W {
+        self.world
     }
 
     fn server_point(&self, point: Vec3) -> Vec3 {
@@ -42,7 +57,7 @@ fn brought_forward(lag: &Displacement, pair: ContactPair) -> ContactPair {
     ContactPair { on_body: lag.point(pair.on_body), on_collider: lag.point(pair.on_collider) }
 }
 
-impl<W: World> World for FrameView<'_, W> {
+impl<W: World> SpaceQueries for FrameView<'_, W> {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
         let Some(lag) = &self.ride.lag else { return self.world.overlaps(part, pose, each) };
         self.world
@@ -70,12 +85,26 @@ impl<W: World> World for FrameView<'_, W> {
         Some(self.current_hit(hit))
     }
 
+    fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
+        self.world.collider_at(self.server_point(point))
+    }
+}
+
+impl<W: World> Colliders for FrameView<'_, W> {
     fn character_at(&mut self, point: Vec3, normal: Vec3) -> Option<Collider> {
         self.world.character_at(self.server_point(point), self.server_vector(normal))
     }
 
-    fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
-        self.world.collider_at(self.server_point(point))
+    fn layers(&mut self, collider: Collider) -> u32 {
+        self.world.layers(collider)
+    }
+
+    fn pose(&mut self, collider: Collider) -> Option<Pose> {
+        self.world.pose(collider)
+    }
+
+    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
+        self.world.rigid(collider, self.server_point(point))
     }
 
     /// What is left of the collider's lag, once that of the frame is allowed for.
@@ -88,47 +117,6 @@ impl<W: World> World for FrameView<'_, W> {
         let is_passenger = collider.kind == ColliderKind::Character
             && carried.length_squared() < offset.length_squared();
         if is_passenger { carried } else { offset }
-    }
-
-    fn rigid(&mut self, collider: Collider, point: Vec3) -> Option<RigidState> {
-        self.world.rigid(collider, self.server_point(point))
-    }
-
-    fn isolate_obstacles(&mut self, node: NodeId, from: Vec3, along: Vec3, radius: f32) -> bool {
-        self.world.isolate_obstacles(
-            node,
-            self.server_point(from),
-            self.server_vector(along),
-            radius,
-        )
-    }
-
-    fn end_isolation(&mut self) {
-        self.world.end_isolation();
-    }
-
-    fn layers(&mut self, collider: Collider) -> u32 {
-        self.world.layers(collider)
-    }
-
-    fn carries(&mut self, collider: Collider) -> bool {
-        self.world.carries(collider)
-    }
-
-    fn frame(&mut self, collider: Collider) -> Option<Frame> {
-        self.world.frame(collider)
-    }
-
-    fn platform(&mut self, node: NodeId) -> Option<Platform> {
-        self.world.platform(node)
-    }
-
-    fn server_lag(&mut self, node: NodeId, pivot: Vec3) -> Option<Displacement> {
-        self.world.server_lag(node, pivot)
-    }
-
-    fn defers_moves(&mut self, node: NodeId) -> bool {
-        self.world.defers_moves(node)
     }
 
     fn filters(&self) -> bool {

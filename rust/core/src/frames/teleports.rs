@@ -1,4 +1,4 @@
-//! Tells a teleport of a frame or of the body from continuous motion, by the frame's last velocity.
+//! What becomes of a character when it, or one of its frames, teleports.
 //!
 //! | What teleported | What it means | The body |
 //! |---|---|---|
@@ -11,23 +11,15 @@
 
 use glam::{Quat, Vec3};
 
-use super::{Current, Ride};
-use crate::frames::{Frames, Status, TrackedFrame};
+use super::ride::FramesNow;
+use super::teleport_rule::{self, FrameMove, SUDDEN_SHIFT};
+use super::{FrameMover, FrameState, FrameWorld, Frames, Ride, Status, TrackedFrame};
 use crate::math::{Displacement, Pose};
 use crate::motion::Motion;
-use crate::mover::Mover;
 use crate::up::adopt_pose;
-use crate::world::{Platform, World};
 
-/// A frame has teleported if it goes further in one tick than twice its last speed explains, by more
-/// than this many metres and also by more than `SUDDEN_SPEED` explains.
-pub const SUDDEN_SHIFT: f32 = 0.5;
-const SUDDEN_SPEED: f32 = 25.0;
 /// The fastest platform, in m/s, that keeps its rider when it starts during a slow frame.
 const SUDDEN_START_SPEED: f32 = 20.0;
-/// The sine of half the greatest turn in one tick that is no teleport: 14°, or 15 rad/s. It lets a
-/// turntable start at once, however far out the body stands.
-const SUDDEN_TURN_SIN: f32 = 0.125;
 /// A frame with no history has teleported if it is faster than this, in m/s.
 const MAX_BOARDING_SPEED: f32 = 1000.0;
 /// A frame was shifted with the body if their moves agree to this share. The rest may be its own
@@ -37,9 +29,9 @@ const SHIFT_AGREEMENT: f32 = 0.25;
 /// Deals with every teleport, so that what is left between the frames' poses and `now` is motion.
 /// Returns the parent's move, if that is motion too.
 pub fn resolve(
-    mover: &mut Mover<impl World>,
+    mover: &mut FrameMover<impl FrameWorld>,
     motion: &mut Motion,
-    now: &mut Current,
+    now: &mut FramesNow,
     parent: Option<Displacement>,
     delta: f32,
     ride: &mut Ride,
@@ -48,11 +40,7 @@ pub fn resolve(
         resolve_script_shift(mover, motion, now, delta, ride);
     }
     let is_motion = |it: &Displacement| {
-        motion
-            .frames
-            .references()
-            .next()
-            .is_some_and(|frame| !is_teleport(frame, it.shift, 0.0, delta))
+        motion.frames.references().next().is_some_and(|frame| !is_teleport(frame, it, 0.0, delta))
     };
     let (moved, teleported) = (parent.filter(is_motion), parent.filter(|it| !is_motion(it)));
     if let Some(teleport) = teleported {
@@ -60,12 +48,11 @@ pub fn resolve(
     }
 
     let centre = motion.centre(mover.shape);
-    let teleport_of = |then: &Option<TrackedFrame>, now: &Option<Platform>| {
+    let teleport_of = |then: &Option<TrackedFrame>, now: &Option<FrameState>| {
         let (then, now) = (then.as_ref()?, now.as_ref()?);
         let moved = Displacement::between(&then.frame.pose, &now.pose, centre);
-        let by_turn = moved.shift.distance(now.pose.origin - then.frame.pose.origin);
-        let allowance = if moved.turn.xyz().length() < SUDDEN_TURN_SIN { by_turn } else { 0.0 };
-        is_teleport(then, moved.shift, allowance, delta).then_some(moved)
+        let swing = moved.shift.distance(now.pose.origin - then.frame.pose.origin);
+        is_teleport(then, &moved, swing, delta).then_some(moved)
     };
     let platform_teleport = teleport_of(&motion.frames.platform, &now.platform);
     if let Some(teleport) = teleport_of(&motion.frames.carrier, &now.carrier) {
@@ -88,16 +75,15 @@ pub fn resolve(
     moved
 }
 
-/// `allowance` is how much of `shift` needs no explaining.
-fn is_teleport(frame: &TrackedFrame, shift: Vec3, allowance: f32, delta: f32) -> bool {
+/// `moved` is the frame's move at the body, and `swing` is how much of that is due to its turn.
+fn is_teleport(frame: &TrackedFrame, moved: &Displacement, swing: f32, delta: f32) -> bool {
+    let distance = moved.shift.length();
     if frame.status != Status::Measured {
-        return shift.length() > MAX_BOARDING_SPEED * delta;
+        return distance > MAX_BOARDING_SPEED * delta;
     }
-    if frame.is_catching_up(shift / delta, delta) {
-        return false;
-    }
-    let speed = frame.velocity.length().max(frame.steady_velocity().length());
-    shift.length() - allowance - 2.0 * speed * delta > SUDDEN_SHIFT.max(SUDDEN_SPEED * delta)
+    let last_speed = frame.velocity.length().max(frame.steady_velocity().length());
+    !frame.is_catching_up(moved.shift / delta, delta)
+        && FrameMove { distance, swing, turn: moved.turn }.is_teleport(last_speed, delta)
 }
 
 /// Whether a platform's jump is short enough to be the first move of a tween after a slow frame, or
@@ -106,7 +92,7 @@ fn is_sudden_start(motion: &Motion, jump: &Displacement, delta: f32) -> bool {
     /// Godot's default for the most ticks in one drawn frame.
     const TICKS_IN_SLOW_FRAME: f32 = 8.0;
     motion.frames.platform.is_some_and(|platform| platform.velocity == Vec3::ZERO)
-        && jump.turn.xyz().length() < SUDDEN_TURN_SIN
+        && !teleport_rule::is_sudden_turn(jump.turn)
         && jump.shift.length() < TICKS_IN_SLOW_FRAME * SUDDEN_START_SPEED * delta
 }
 
@@ -122,7 +108,7 @@ fn go_along(motion: &mut Motion, teleport: &Displacement, ride: &mut Ride) {
     ride.teleport_turn = Some(teleport.turn);
 }
 
-fn restart(reference: &mut Option<TrackedFrame>, now: &Option<Platform>) {
+fn restart(reference: &mut Option<TrackedFrame>, now: &Option<FrameState>) {
     if let (Some(reference), Some(now)) = (reference, now) {
         reference.frame.pose = now.pose;
         forget_history(reference);
@@ -137,9 +123,9 @@ fn forget_history(reference: &mut TrackedFrame) {
 }
 
 fn resolve_script_shift(
-    mover: &mut Mover<impl World>,
+    mover: &mut FrameMover<impl FrameWorld>,
     motion: &mut Motion,
-    now: &mut Current,
+    now: &mut FramesNow,
     delta: f32,
     ride: &mut Ride,
 ) {
@@ -165,14 +151,14 @@ fn resolve_script_shift(
             floor.point += floor.normal * shift.dot(floor.normal);
         }
     } else if may_wait
-        && motion.frames.references().any(|it| mover.world.defers_moves(it.frame.node))
+        && motion.frames.references().any(|it| mover.world.frames().defers_moves(it.frame.node))
     {
         // The frame may have been shifted too, which only the next tick can tell.
         shift_by_script(motion, -shift);
         ride.deferred_shift = shift;
     } else if distance > mover.shape.height {
         motion.frames = Frames { placed: true, ..Frames::default() };
-        *now = Current { platform: None, carrier: None };
+        *now = FramesNow { platform: None, carrier: None };
     }
 }
 

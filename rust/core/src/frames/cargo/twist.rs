@@ -48,7 +48,7 @@ impl Velocity {
     }
 
     /// Whether a tick at this velocity, after one at `last`, is a teleport and not travel.
-    pub(super) fn is_jump_after(self, last: Self, delta: f32) -> bool {
+    pub(super) fn is_teleport_after(self, last: Self, delta: f32) -> bool {
         let excess = |now: Vec3, last: Vec3| (now.length() - 2.0 * last.length()) * delta;
         excess(self.linear, last.linear) > JUMP_DISTANCE.max(JUMP_SPEED * delta)
             || excess(self.angular, last.angular) > JUMP_ANGLE

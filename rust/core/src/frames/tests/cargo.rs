@@ -1,10 +1,11 @@
 //! A carried body, in an engine with no contacts, against the same body in a frame at rest.
 
-use glam::Quat;
+use fastrand::Rng;
+use glam::{Quat, Vec3};
 
-use super::*;
+use crate::frames::cargo::{CargoState, Carrier, HullMotion, Load, PoseHistory, Twist, Velocity};
 use crate::math::Pose;
-use crate::zones::carry::{Carrier, HullMotion, PoseHistory, Ride, RigidState, Twist, Velocity};
+use crate::zones::tests::within;
 
 const DELTA: f32 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.8, 0.0);
@@ -26,12 +27,12 @@ fn a_thrown_body_takes_the_path_that_it_does_at_rest() {
         for _ in 0..100 {
             let (path, pivot) = (flight(&mut rng), within(&mut rng, 3.0));
             let (mut place, mut speed) = (within(&mut rng, 8.0), within(&mut rng, 5.0));
-            let mut body = RigidState {
+            let mut body = CargoState {
                 pose: Pose { origin: place, rotation: Quat::IDENTITY },
                 velocity: Velocity { linear: speed, angular: Vec3::ZERO },
             };
             let mut carrier = Carrier::new(path(0), Twist::default(), pivot, DELTA);
-            let mut ride: Option<Ride> = None;
+            let mut ride: Option<Load> = None;
             for tick in 0..120 {
                 carrier.advance(path(tick), pivot, hull, DELTA);
                 body = ride.map_or(body, |ride| ride.follow(body, &carrier).state);
@@ -39,9 +40,9 @@ fn a_thrown_body_takes_the_path_that_it_does_at_rest() {
                 assert!(off.length() < 0.02, "{hull:?} at tick {tick}: {off}");
 
                 let gravity = carrier.vector_to_engine_space(path(tick).rotation * GRAVITY);
-                ride = Some(Ride::new(body, &carrier, gravity));
+                ride = Some(Load::new(body, &carrier, gravity));
                 body.velocity.linear += gravity * DELTA;
-                let in_step = body.velocity - carrier.withheld_at(body.pose.origin);
+                let in_step = body.velocity - carrier.velocity_by_teleport_at(body.pose.origin);
                 body.pose.origin += in_step.linear * DELTA;
                 speed += GRAVITY * DELTA;
                 place += speed * DELTA;

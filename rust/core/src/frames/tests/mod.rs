@@ -1,0 +1,4 @@
+//! Riding and cargo, in worlds with no engine.
+
+mod cargo;
+mod platforms;

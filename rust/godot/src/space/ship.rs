@@ -1,0 +1,58 @@
+//! The one rule for which body is the ship. Nothing in Godot says so, and it is read from the tree.
+//!
+//! A carrying zone's **hull** is the solid that moves with it:
+//!
+//! 1. the nearest physics body above the zone;
+//! 2. or else the first static or animatable body, CSG shape or `GridMap` under the zone;
+//! 3. or else the first such solid beside it, unless the zone is moved by its own transform.
+//!
+//! A character needs a hull only to learn how far queries lag behind the ship. In the last two cases
+//! the zone's own area lags as much, so it stops at the first.
+
+use std::collections::VecDeque;
+
+use godot::classes::PhysicsBody3D;
+use godot::prelude::*;
+
+use crate::mounts::lineage;
+
+/// The search for a hull among a zone's children, or its siblings, ends after this many nodes.
+const MAX_SEARCHED: usize = 64;
+
+/// Moving solids that are static to the physics engine, or kinematic for an `AnimatableBody3D`.
+const SOLID_CLASSES: [&str; 3] = ["StaticBody3D", "CSGShape3D", "GridMap"];
+
+/// The first case of the rule.
+pub fn body_above(zone: &Gd<Node3D>) -> Option<Gd<PhysicsBody3D>> {
+    lineage(zone).next()
+}
+
+/// The whole rule. A zone that moves by its own transform leaves all but its children behind.
+pub fn hull_of(zone: &Gd<Node3D>, moves_itself: bool) -> Option<Gd<Node3D>> {
+    let under = || find_solid_under(zone.clone().upcast());
+    if moves_itself {
+        return under();
+    }
+    body_above(zone).map(Gd::upcast).or_else(under).or_else(|| find_solid_under(zone.get_parent()?))
+}
+
+/// Whether a collider may be a part of the same ship as `frame`. It may if the nearest node above
+/// both stands anywhere but at the origin, as a ship's root does and a level's does not.
+pub fn may_be_aboard(collider: &Gd<Node3D>, frame: &Gd<Node3D>) -> bool {
+    let mut above = lineage::<Node3D>(collider).skip(1);
+    let common = above.find(|node| node == frame || node.is_ancestor_of(frame));
+    common.is_some_and(|node| node.get_global_transform() != Transform3D::IDENTITY)
+}
+
+fn find_solid_under(root: Gd<Node>) -> Option<Gd<Node3D>> {
+    let mut pending = VecDeque::from([root]);
+    for _ in 0..MAX_SEARCHED {
+        let node = pending.pop_front()?;
+        if SOLID_CLASSES.iter().any(|&class| node.is_class(class)) {
+            return node.try_cast().ok();
+        }
+        let children = (0..node.get_child_count()).filter_map(|i| node.get_child(i));
+        pending.extend(children.take(MAX_SEARCHED.saturating_sub(pending.len())));
+    }
+    None
+}
