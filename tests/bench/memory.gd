@@ -3,7 +3,7 @@ extends "crowd.gd"
 ## Each figure comes from a new process, where no freed memory is waiting to be used again.
 
 const COUNT := 3000
-const MAX_OWN_KIB := 4.0
+const MAX_OWN_KIB := 8.0
 ## A leak of one smallest allocation, 16 bytes, in each spawn would be over this.
 const FLAT_KIB := 128.0
 

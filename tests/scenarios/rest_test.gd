@@ -86,6 +86,27 @@ func test_wakes_when_a_script_changes_it(change: String, stander: String) -> voi
 	await _compare_after(apply, stander != "own movement")
 
 
+## Every property that the library has, so that a new one cannot be forgotten, and those that the
+## body inherits from CharacterBody3D.
+func sweep_wakes_when_any_property_is_written() -> Array:
+	var cases := []
+	for type: StringName in [
+		&"GravityCharacterBody3D", &"CharacterBody3D", &"GravityMovementProfile"
+	]:
+		for property in ClassDB.class_get_property_list(type, true):
+			if ClassDB.class_get_property_setter(type, property.name):
+				cases += combine([type == &"GravityMovementProfile"], [property.name], [0, 1])
+	return cases
+
+
+func test_wakes_when_any_property_is_written(in_profile: bool, property: String, pick: int) -> void:
+	await _come_to_rest()
+	var write := func(it: Variant) -> void:
+		var holder: Object = it.movement_profile if in_profile else it
+		holder.set(property, _other_values(holder, property)[pick])
+	await _compare_after(func(): [body, _twin].map(write), false)
+
+
 func sweep_wakes_when_a_neighbour_changes() -> Array:
 	return combine(_changes_to_a_neighbour().keys(), ["wall", "character"], [0.0, 1.0])
 
@@ -329,6 +350,30 @@ func _build_floor() -> void:
 	_floor = box(
 		Transform3D(Basis(Vector3.BACK, deg_to_rad(SLOPE)), Vector3.DOWN * 0.52), Vector3(20, 1, 20)
 	)
+
+
+## Two values that a property may have, far from the one that it has.
+func _other_values(holder: Object, property: String) -> Array:
+	var now: Variant = holder.get(property)
+	match typeof(now):
+		TYPE_BOOL:
+			return [not now, not now]
+		TYPE_INT:
+			return [1, 3] if now > 1 else [1 - now, 1 - now]
+		TYPE_FLOAT:
+			return [now * 0.2, now + 0.3]
+		TYPE_VECTOR3:
+			return [Vector3.RIGHT, Vector3(0, 0.8, 0.6)]
+		TYPE_OBJECT:
+			return [null, configure(now.duplicate(), {standard_abilities = 1})]
+		TYPE_ARRAY:
+			return [[], [load("res://addons/gravity_controller/abilities/glide.tres")]]
+		TYPE_PACKED_STRING_ARRAY:
+			return [PackedStringArray(), PackedStringArray(["dazed"])]
+		TYPE_PACKED_BYTE_ARRAY:
+			return [now, now]
+	fail("%s has a type that this test has no other value for" % property)
+	return [now, now]
 
 
 func _come_to_rest(stander := "capsule") -> void:
