@@ -6,8 +6,9 @@
 use std::sync::LazyLock;
 
 use godot::classes::{CharacterBody3D, ClassDb};
-use godot::obj::EngineEnum;
 use godot::prelude::*;
+
+use crate::setting::Setting;
 
 /// The property's name, which is made once since a tick reads it.
 pub struct InheritedEnum(LazyLock<StringName>);
@@ -18,12 +19,12 @@ pub static PLATFORM_ON_LEAVE: InheritedEnum =
 
 impl InheritedEnum {
     /// Returns `None` for a number that is none of the enum's constants.
-    pub fn get<E: EngineEnum>(&self, body: &Gd<CharacterBody3D>) -> Option<E> {
+    pub fn get<E: Setting<Property = i32>>(&self, body: &Gd<CharacterBody3D>) -> Option<E> {
         // `Object::get` takes half as long, but would call a script's `_get` while the body is bound.
         let number = match body.get_script() {
             None => body.get(&*self.0),
             Some(_) => ClassDb::singleton().class_get_property(body, &*self.0),
         };
-        E::try_from_ord(number.try_to().ok()?)
+        E::from_property(number.try_to().ok()?)
     }
 }

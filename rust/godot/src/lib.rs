@@ -19,6 +19,7 @@ mod pass;
 mod player;
 mod rollback;
 mod script;
+mod setting;
 mod space;
 mod stored;
 mod tracked;

@@ -129,7 +129,7 @@ fn undocumented(items: &[Item]) -> Result<Vec<String>> {
 fn documents_struct(source: &str, name: &str) -> bool {
     source.split_once(&format!("struct {name} ")).is_some_and(|(before, _)| {
         let mut above = before.lines().rev().skip(1).take_while(|line| !line.is_empty());
-        above.any(|line| line.starts_with("///"))
+        above.any(|line| line.trim_start().starts_with("///"))
     })
 }
 

@@ -7,7 +7,6 @@ mod condition;
 mod explain;
 mod guards;
 mod labels;
-mod profile;
 mod resolve;
 mod rules;
 mod saved;
@@ -23,11 +22,11 @@ mod volumes;
 
 use std::sync::Arc;
 
+pub use crate::settings::{FaceMode, Profile};
 pub use condition::{Condition, SyntaxError};
 use glam::Vec3;
 pub use guards::{Guard, Unanswered};
 pub use labels::{Label, Mask, nearest};
-pub use profile::{FaceMode, Profile};
 pub use rules::{Definition, InputMode, Rule, RuleError, Rules};
 pub use saved::{Name, Saved};
 use state::State;
@@ -60,8 +59,8 @@ pub struct Abilities {
 impl Default for Abilities {
     fn default() -> Self {
         Self {
-            profile: Profile::DEFAULT,
-            rules: Rules::compile(&Profile::DEFAULT, &[]),
+            profile: Profile::default(),
+            rules: Rules::compile(&Profile::default(), &[]),
             script_labels: Vec::new(),
             state: State::new(),
             carried: Mask::EMPTY,

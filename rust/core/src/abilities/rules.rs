@@ -6,9 +6,9 @@ use std::sync::{Arc, LazyLock};
 use super::condition::Condition;
 use super::guards::Guard;
 use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name, nearest};
-use super::profile::Profile;
 use super::standard;
 use super::timers::Micros;
+use crate::settings::Profile;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum InputMode {
@@ -100,8 +100,8 @@ impl Rules {
     /// A definition with a fault is left out, and the rest work.
     pub fn compile(profile: &Profile, custom: &[Definition]) -> Arc<Self> {
         static DEFAULT_RULES: LazyLock<Arc<Rules>> =
-            LazyLock::new(|| Arc::new(Rules::build(&Profile::DEFAULT, &[])));
-        if custom.is_empty() && profile.shares_rules_with(&Profile::DEFAULT) {
+            LazyLock::new(|| Arc::new(Rules::build(&Profile::default(), &[])));
+        if custom.is_empty() && profile.shares_rules_with(&Profile::default()) {
             return DEFAULT_RULES.clone();
         }
         Arc::new(Self::build(profile, custom))

@@ -105,7 +105,7 @@ impl<W: World> Mover<'_, W> {
         report: &mut MoveReport,
     ) {
         let Self { shape, settings, ride, last_rotation, .. } = *self;
-        let floats = settings.floating_mode && request.mode != MoveMode::Held;
+        let floats = settings.is_floating_mode() && request.mode != MoveMode::Held;
         let request =
             MoveRequest { mode: if floats { MoveMode::Free } else { request.mode }, ..*request };
 

@@ -132,7 +132,7 @@ impl<'a> Character<'a> {
     /// Returns planes that hold a vector to the unlocked axes.
     pub fn axis_locks(&self) -> Planes {
         let mut planes = Planes::new();
-        for axis in (0..3).filter(|&axis| self.settings.locked_axes.test(axis)) {
+        for axis in (0..3).filter(|&axis| self.settings.locked_axes().test(axis)) {
             planes.extend(
                 [1.0, -1.0].map(|sign| Plane { normal: Vec3::AXES[axis] * sign, offset: 0.0 }),
             );

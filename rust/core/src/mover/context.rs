@@ -108,7 +108,7 @@ impl<'a, W: World> MoveContext<'a, W> {
         self.query.identify_collider(index);
         let contact = self.query.contact(index);
         let character = self.character();
-        if character.is_walkable(-contact.normal) && !character.settings().floating_mode {
+        if character.is_walkable(-contact.normal) && !character.settings().is_floating_mode() {
             self.touching.ceiling = true;
             self.report_contact(&contact, SurfaceKind::Ceiling);
         } else {

@@ -13,7 +13,7 @@ mod tests;
 mod text;
 mod version_1;
 
-pub use settings_json::{BodySettings, FlipAxis, MotionMode, OnLeave, OutsideZones, Preset};
+pub use settings_json::Preset;
 pub use state::State;
 
 const MEBIBYTE: usize = 1 << 20;

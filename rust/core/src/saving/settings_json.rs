@@ -2,21 +2,27 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::json::{self, Object};
 use super::{MAX_BYTES, check_size};
-use crate::abilities::Profile;
-use crate::settings::Settings;
+use crate::settings::{Profile, Range, Settings};
 
 const FORMAT: &str = "gravity_controller_settings";
 const VERSION: u32 = 1;
+/// A file has its keys in the order of the tables, except that it keeps the floor's together. The
+/// first key of each pair is written just before the second.
+const MOVED_KEYS: [(&str, &str); 4] = [
+    ("floor_max_angle", "floor_slide_angle"),
+    ("floor_snap_length", "floor_step_height"),
+    ("floor_launch_speed", "floor_step_height"),
+    ("floor_constant_speed", "floor_step_height"),
+];
 
 /// What a settings file holds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Preset {
-    pub body: BodySettings,
+    pub body: Settings,
     pub profile: Profile,
 }
 
@@ -25,145 +31,22 @@ pub struct Preset {
 struct Document {
     format: String,
     version: u32,
-    body: Object<BodySettings>,
+    body: Object<Settings>,
     profile: Object<Profile>,
-}
-
-/// An enum property, whose values are in the order of its constants.
-macro_rules! choice {
-    ($name:ident: $($value:ident)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-        #[serde(rename_all = "snake_case")]
-        pub enum $name { $($value),* }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$value),*];
-        }
-    };
-}
-
-choice!(FlipAxis: Right Forward);
-choice!(OutsideZones: Keep Default None);
-choice!(MotionMode: Grounded Floating);
-choice!(OnLeave: AddVelocity AddUpwardVelocity DoNothing);
-
-/// The properties that say how a body moves. Where it is, what it collides with and who ticks it
-/// belong to the scene.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct BodySettings {
-    pub alignment_enabled: bool,
-    pub align_to_zones: bool,
-    pub align_to_surface: bool,
-    pub align_to_engine_gravity: bool,
-    pub align_gravity_direction: bool,
-    pub align_smoothing: f32,
-    pub align_flip_axis: FlipAxis,
-    pub stop_direction: Vec3,
-    pub surface_smoothing: f32,
-    pub surface_mask: u32,
-    pub surface_reach: f32,
-    pub surface_min_speed: f32,
-    pub surface_max_turn: f32,
-    pub gravity_scale: f32,
-    pub gravity_outside_zones: OutsideZones,
-    pub floor_max_angle: f32,
-    pub floor_slide_angle: f32,
-    pub floor_snap_length: f32,
-    pub floor_launch_speed: f32,
-    pub floor_constant_speed: bool,
-    pub floor_step_height: f32,
-    pub floor_step_min_width: f32,
-    pub floor_step_on_rigid_bodies: bool,
-    pub floor_relative_lengths: bool,
-    pub push_rigid_bodies: bool,
-    pub push_mass: f32,
-    pub push_max_force: f32,
-    pub safe_margin: f32,
-    pub platform_on_leave: OnLeave,
-    pub platform_floor_layers: u32,
-    pub motion_mode: MotionMode,
-    pub axis_lock_linear_x: bool,
-    pub axis_lock_linear_y: bool,
-    pub axis_lock_linear_z: bool,
-}
-
-impl Default for BodySettings {
-    fn default() -> Self {
-        let defaults = Settings::default();
-        Self {
-            alignment_enabled: defaults.alignment_enabled,
-            align_to_zones: defaults.align_to_zones,
-            align_to_surface: defaults.align_to_surface,
-            align_to_engine_gravity: defaults.align_to_engine_gravity,
-            align_gravity_direction: defaults.align_gravity_direction,
-            align_smoothing: defaults.align_smoothing,
-            align_flip_axis: FlipAxis::Right,
-            stop_direction: defaults.stop_direction,
-            surface_smoothing: defaults.surface_smoothing,
-            surface_mask: defaults.surface_mask,
-            surface_reach: defaults.surface_reach,
-            surface_min_speed: defaults.surface_min_speed,
-            surface_max_turn: defaults.surface_max_turn,
-            gravity_scale: defaults.gravity_scale,
-            gravity_outside_zones: OutsideZones::Keep,
-            floor_max_angle: defaults.floor_max_angle.angle(),
-            floor_slide_angle: defaults.floor_slide_angle.angle(),
-            floor_snap_length: defaults.floor_snap_length,
-            floor_launch_speed: defaults.floor_launch_speed,
-            floor_constant_speed: defaults.floor_constant_speed,
-            floor_step_height: defaults.floor_step_height,
-            floor_step_min_width: defaults.floor_step_min_width,
-            floor_step_on_rigid_bodies: defaults.floor_step_on_rigid_bodies,
-            floor_relative_lengths: defaults.floor_relative_lengths,
-            push_rigid_bodies: defaults.push_rigid_bodies,
-            push_mass: defaults.push_mass,
-            push_max_force: defaults.push_max_force,
-            safe_margin: defaults.safe_margin,
-            platform_on_leave: OnLeave::AddVelocity,
-            platform_floor_layers: u32::MAX,
-            motion_mode: MotionMode::Grounded,
-            axis_lock_linear_x: false,
-            axis_lock_linear_y: false,
-            axis_lock_linear_z: false,
-        }
-    }
-}
-
-impl BodySettings {
-    fn check(&self) -> Result<(), String> {
-        macro_rules! within {
-            ($max:expr, $wanted:literal; $($field:ident)*) => {$(
-                if !(0.0..=$max).contains(&self.$field) {
-                    let (key, value) = (stringify!($field), self.$field);
-                    return Err(format!("body.{key} is {value}; make it {}", $wanted));
-                }
-            )*};
-        }
-        within!(f32::MAX, "0 or more"; align_smoothing surface_smoothing surface_reach
-            gravity_scale floor_snap_length floor_step_height floor_step_min_width push_mass
-            push_max_force safe_margin surface_min_speed floor_launch_speed);
-        within!(PI, "from 0 to 3.14, in radians"; floor_max_angle floor_slide_angle surface_max_turn);
-        if !self.stop_direction.length_squared().is_finite() {
-            return Err("body.stop_direction is too long; make it a direction".into());
-        }
-        Ok(())
-    }
 }
 
 impl Preset {
     /// Gives the reason in place of text that `from_json` would refuse.
     pub fn to_json(&self) -> Result<String, String> {
         let mut preset = self.clone();
-        let BodySettings { floor_max_angle, floor_slide_angle, surface_max_turn, .. } =
-            &mut preset.body;
-        // The body takes any greater angle, and does the same with it.
-        for angle in [floor_max_angle, floor_slide_angle, surface_max_turn] {
-            *angle = angle.clamp(f32::NEG_INFINITY, PI);
-        }
+        preset.body.edit_numbers(|number| match number.range {
+            Range::Angle if number.value > PI => PI,
+            _ => number.value,
+        });
         let Self { body, profile } = preset.checked()?;
         let (body, profile) = (Object(body), Object(profile));
-        Ok(json::write(&Document { format: FORMAT.into(), version: VERSION, body, profile }))
+        let document = Document { format: FORMAT.into(), version: VERSION, body, profile };
+        Ok(move_keys(&json::write(&document)))
     }
 
     /// Takes UTF-8, or UTF-16 with its mark. A key that is left out has its default, so that a
@@ -176,10 +59,33 @@ impl Preset {
     }
 
     fn checked(mut self) -> Result<Self, String> {
-        self.body.check()?;
+        let mut first_fault = None;
+        self.body.edit_numbers(|number| {
+            first_fault = first_fault.take().or(number.fault());
+            number.value
+        });
+        if let Some(fault) = first_fault {
+            return Err(format!("body.{fault}"));
+        }
+        if !self.body.stop_direction.length_squared().is_finite() {
+            return Err("body.stop_direction is too long; make it a direction".into());
+        }
         match self.profile.repair().first() {
             Some(fault) => Err(format!("profile.{}", fault.trim_end_matches('.'))),
             None => Ok(self),
         }
     }
+}
+
+/// Applies `MOVED_KEYS` to JSON that has each key on a line of its own.
+fn move_keys(json: &str) -> String {
+    let mut lines: Vec<&str> = json.split_inclusive('\n').collect();
+    for (key, next) in MOVED_KEYS {
+        let line_of = |key| lines.iter().position(|line| line.split('"').nth(1) == Some(key));
+        if let (Some(from), Some(to)) = (line_of(key), line_of(next)) {
+            let line = lines.remove(from);
+            lines.insert(to, line);
+        }
+    }
+    lines.concat()
 }

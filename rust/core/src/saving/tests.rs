@@ -7,11 +7,12 @@ use glam::{Quat, Vec3};
 
 use super::bytes::seal;
 use super::memory::{self, Value};
-use super::{FlipAxis, MAX_BYTES, OnLeave, Preset, State};
+use super::{MAX_BYTES, Preset, State};
 use crate::abilities::{Abilities, Change, FaceMode, Grip, Memory, Micros, Name, Saved, Side};
 use crate::frames::{Frames, Jitter, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
+use crate::settings::{FlipAxis, OnLeave};
 
 /// These files are what users have on their disks. Never write them again: add a version.
 const BYTES_V1: &[u8] = include_bytes!("../../fixtures/snapshot_v1.bin");

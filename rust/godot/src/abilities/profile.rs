@@ -1,152 +1,58 @@
 //! `GravityMovementProfile`.
 
 use godot::prelude::*;
-use gravity_core::abilities::{FaceMode, Profile};
+use gravity_core::settings::*;
 
 use super::ability::GravityAbility;
 use super::edits::{Abilities, Edits, RuleCollection, RuleValue, TuningValue};
 use super::turns::between_turns;
 use crate::log_once::LogOnce;
+use crate::setting::{Property, Setting, choices};
 
-/// The speeds, jumps and abilities of a GravityCharacterBody3D.
-///
-/// Many bodies can share one profile. A change acts on their next tick.
-#[derive(GodotClass)]
-#[class(tool, init, base = Resource)]
-pub struct GravityMovementProfile {
-    /// The speed along the floor with the stick fully over.
-    #[export_group(name = "Walking")]
-    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.walk_speed))]
-    walk_speed: TuningValue<f32>,
-    /// How quickly it gains speed and changes direction on the floor.
-    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = TuningValue(Profile::DEFAULT.acceleration))]
-    acceleration: TuningValue<f32>,
-    /// How quickly it slows on the floor. A low value feels like ice.
-    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = TuningValue(Profile::DEFAULT.deceleration))]
-    deceleration: TuningValue<f32>,
-    /// The share of gravity along the floor that speeds or slows a run. At 1 the body gains speed
-    /// downhill as a sledge does, past `walk_speed`. At 0 slopes make no difference.
-    #[export(range = (0.0, 2.0, 0.01, or_greater))]
-    #[init(val = TuningValue(Profile::DEFAULT.slope_acceleration))]
-    slope_acceleration: TuningValue<f32>,
-    /// Which way the body turns to face: where it is steered, along `look_intent`, or neither.
-    #[export(enum = (Movement, Look, None))]
-    face_mode: TuningValue<i32>,
-    /// How fast it turns to face that way.
-    #[export(range = (0.0, 2160.0, 1.0, or_greater, radians_as_degrees, suffix = "°/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.turn_speed))]
-    turn_speed: TuningValue<f32>,
-    /// How strongly it can be steered in the air or in zero gravity.
-    #[export_group(name = "Air")]
-    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = TuningValue(Profile::DEFAULT.air_acceleration))]
-    air_acceleration: TuningValue<f32>,
-    /// How quickly it slows in the air when it is not steered. At 0 it keeps its momentum.
-    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = TuningValue(Profile::DEFAULT.air_deceleration))]
-    air_deceleration: TuningValue<f32>,
-    /// Gravity speeds a fall up to this and no further.
-    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.max_fall_speed))]
-    max_fall_speed: TuningValue<f32>,
-    /// The speed that steering reaches with no gravity.
-    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.float_speed))]
-    float_speed: TuningValue<f32>,
-    /// How quickly it slows with no gravity when it is not steered. At 0 it drifts for ever.
-    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m/s²"))]
-    #[init(val = TuningValue(Profile::DEFAULT.float_deceleration))]
-    float_deceleration: TuningValue<f32>,
-    /// How high a full jump goes, whatever the pull.
-    #[export_group(name = "Jumping")]
-    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
-    #[init(val = TuningValue(Profile::DEFAULT.jump_height))]
-    jump_height: TuningValue<f32>,
-    /// The least speed of takeoff, so that a jump in weak gravity is not sluggish.
-    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.min_jump_speed))]
-    min_jump_speed: TuningValue<f32>,
-    /// The share of its upward speed that a jump keeps when the button is let go early. At 1 every
-    /// jump is a full one.
-    #[export(range = (0.0, 1.0, 0.01))]
-    #[init(val = TuningValue(Profile::DEFAULT.jump_release_factor))]
-    jump_release_factor: TuningValue<f32>,
-    /// How long after running off an edge a jump still works.
-    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.coyote_time))]
-    coyote_time: TuningValue<f32>,
-    /// How long before landing a press of jump still counts.
-    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.jump_buffer_time))]
-    jump_buffer_time: TuningValue<f32>,
-    /// The built-in abilities that the body has. Climbing, swimming and sitting look for Area3Ds in
-    /// the groups `gravity_ladder`, `gravity_water` and `gravity_seat`.
-    #[export_group(name = "Abilities")]
-    #[export]
-    #[var(
-        set,
-        hint = FLAGS,
-        hint_string = "Running,Jumping,Freefall,Turning,Sprinting,Crouching,Slipping,Climbing,\
-            Swimming,Sitting,Falling Down,Getting Up,Dead"
-    )]
-    #[init(val = TuningValue(Profile::DEFAULT.standard_abilities))]
-    standard_abilities: TuningValue<u32>,
-    /// More abilities: your own, or a dash, double jump, glide or wall jump from the Abilities menu
-    /// at the top of a body's inspector. Those of equal priority are tried in this order.
-    #[export]
-    pub(super) abilities: RuleCollection<Abilities>,
-    /// Labels that your scripts set with `set_ability_label()`. Listing one here stops the warning
-    /// that nothing sets it.
-    #[export]
-    pub(super) script_labels: RuleValue<PackedStringArray>,
-    /// The speed while the action `sprint` is held.
-    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.sprint_speed))]
-    sprint_speed: TuningValue<f32>,
-    /// One press starts a sprint, which lasts until the next press or until the body stops.
-    #[export]
-    #[init(val = TuningValue(Profile::DEFAULT.sprint_toggles))]
-    sprint_toggles: TuningValue<bool>,
-    /// The speed while crouching.
-    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.crouch_speed))]
-    crouch_speed: TuningValue<f32>,
-    /// The crouched shape's height, as a share of the full height.
-    #[export(range = (0.1, 1.0, 0.01))]
-    #[init(val = TuningValue(Profile::DEFAULT.crouch_height))]
-    crouch_height: TuningValue<f32>,
-    /// One press of `crouch` crouches, and the next stands up.
-    #[export]
-    #[init(val = TuningValue(Profile::DEFAULT.crouch_toggles))]
-    crouch_toggles: TuningValue<bool>,
-    /// The speed on a ladder.
-    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.climb_speed))]
-    climb_speed: TuningValue<f32>,
-    /// The speed in water.
-    #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.swim_speed))]
-    swim_speed: TuningValue<f32>,
-    /// A landing, a crash, or an `apply_launch()` with a control lock that changes the body's speed
-    /// by more than this knocks it down. At 0 nothing does.
-    #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.knockdown_speed))]
-    knockdown_speed: TuningValue<f32>,
-    /// The least time that a fallen body stays down.
-    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.knockdown_time))]
-    knockdown_time: TuningValue<f32>,
-    /// How long getting up takes.
-    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
-    #[init(val = TuningValue(Profile::DEFAULT.get_up_time))]
-    get_up_time: TuningValue<f32>,
+const STANDARD_ABILITY_TITLES: &str = "Running,Jumping,Freefall,Turning,Sprinting,Crouching,\
+    Slipping,Climbing,Swimming,Sitting,Falling Down,Getting Up,Dead";
 
-    log_once: LogOnce,
-    base: Base<Resource>,
-}
+choices!(FaceMode);
+
+// The class is declared in a macro, so that it can have a property for each row of the core's table.
+macro_rules! declare_profile {(
+    above_abilities {
+        $($(#$attribute:tt)* $name:ident: $type:ident = $default:expr $(, $range:expr)?;)*
+    }
+    below_abilities {
+        $($(#$attribute2:tt)* $name2:ident: $type2:ident = $default2:expr $(, $range2:expr)?;)*
+    }
+) => {
+    /// The speeds, jumps and abilities of a GravityCharacterBody3D.
+    ///
+    /// Many bodies can share one profile. A change acts on their next tick.
+    #[derive(GodotClass)]
+    #[class(tool, init, base = Resource)]
+    pub struct GravityMovementProfile {
+        $(
+            $(#$attribute)*
+            #[init(val = TuningValue(Profile::default().$name.to_property()))]
+            $name: TuningValue<Property<$type>>,
+        )*
+        /// More abilities: your own, or a dash, double jump, glide or wall jump from the Abilities menu
+        /// at the top of a body's inspector. Those of equal priority are tried in this order.
+        #[export]
+        pub(super) abilities: RuleCollection<Abilities>,
+        /// Labels that your scripts set with `set_ability_label()`. Listing one here stops the warning
+        /// that nothing sets it.
+        #[export]
+        pub(super) script_labels: RuleValue<PackedStringArray>,
+        $(
+            $(#$attribute2)*
+            #[init(val = TuningValue(Profile::default().$name2.to_property()))]
+            $name2: TuningValue<Property<$type2>>,
+        )*
+
+        log_once: LogOnce,
+        base: Base<Resource>,
+    }
+}}
+gravity_core::profile_settings!(declare_profile);
 
 #[godot_api]
 impl GravityMovementProfile {
@@ -242,23 +148,19 @@ impl GravityMovementProfile {
     }
 }
 
-const FACE_MODES: [FaceMode; 3] = [FaceMode::Movement, FaceMode::Look, FaceMode::None];
-
-macro_rules! copies {
-    ($($field:ident)*) => {
+macro_rules! copy_values {
+    ($($section:ident {
+        $($(#$attribute:tt)* $name:ident: $type:ident = $default:expr $(, $range:expr)?;)*
+    })*) => {
         impl GravityMovementProfile {
             /// The values, each brought into its range. One that was out of it is reported once.
             pub fn values(&self) -> Profile {
-                let face_mode = FACE_MODES.get(*self.face_mode as usize).copied();
-                let mut values = Profile {
-                    face_mode: face_mode.unwrap_or(FaceMode::Movement),
-                    $($field: *self.$field),*
-                };
-                let mut faults = values.repair();
-                if face_mode.is_none() {
-                    faults.push("face_mode is unknown; use one of the FACE_ constants.".into());
-                }
-                for fault in faults {
+                let (mut values, mut faults) = (Profile::default(), Vec::new());
+                $($(match Setting::from_property(*self.$name) {
+                    Some(value) => values.$name = value,
+                    None => faults.push(unknown_constant(stringify!($name))),
+                })*)*
+                for fault in values.repair().into_iter().chain(faults) {
                     let property = fault.split(' ').next().unwrap_or_default();
                     self.log_once.error(&self.to_gd().upcast(), property, &fault);
                 }
@@ -266,18 +168,16 @@ macro_rules! copies {
             }
 
             pub fn set_values(&mut self, values: &Profile) {
-                self.face_mode.0 = values.face_mode as i32;
-                $(self.$field.0 = values.$field;)*
+                $($(self.$name.0 = values.$name.to_property();)*)*
                 Edits::note_tuning();
             }
         }
     };
 }
+gravity_core::profile_settings!(copy_values);
 
-copies! {
-    walk_speed acceleration deceleration slope_acceleration turn_speed air_acceleration
-    air_deceleration max_fall_speed float_speed float_deceleration jump_height min_jump_speed
-    jump_release_factor coyote_time jump_buffer_time standard_abilities sprint_speed sprint_toggles
-    crouch_speed crouch_height crouch_toggles climb_speed swim_speed knockdown_speed knockdown_time
-    get_up_time
+/// The names of an enum's constants begin with the first word of its property.
+fn unknown_constant(property: &str) -> String {
+    let prefix = property.split('_').next().unwrap_or_default().to_uppercase();
+    format!("{property} is unknown; use one of the {prefix}_ constants.")
 }

@@ -117,7 +117,7 @@ impl AbilitySet {
 
     /// The profile's values as they apply to this body.
     pub fn tuning(&self) -> Profile {
-        let mut values = self.profile.as_ref().map_or(Profile::DEFAULT, |p| p.read().values());
+        let mut values = self.profile.as_ref().map_or_else(Profile::default, |p| p.read().values());
         for flag in self.roster.removed.iter().filter_map(|name| Rules::standard_flag(name)) {
             values.standard_abilities &= !flag;
         }

@@ -27,7 +27,7 @@ pub struct Lifecycle {
     age: u8,
     project_gravity: Vec3,
     /// Alignment was switched off outside a world, when the body had this basis.
-    stand_up_due: Option<Box<Basis>>,
+    stand_up_due: Option<Basis>,
     pub inherited_profile: InheritedProfile,
 }
 
@@ -151,7 +151,7 @@ impl GravityCharacterBody3D {
             return;
         }
         let this = self.to_gd();
-        let stand_up = self.life.stand_up_due.take().is_some_and(|then| *then == this.get_basis());
+        let stand_up = self.life.stand_up_due.take().is_some_and(|then| then == this.get_basis());
         self.life = Lifecycle {
             registration: this.get_tree_or_null().map(|tree| driver::register(this.clone(), tree)),
             running: this.can_process(),
@@ -207,7 +207,7 @@ impl GravityCharacterBody3D {
         if self.life.is_in_world() {
             self.reset_up(Vec3::Y);
         } else if !Engine::singleton().is_editor_hint() {
-            self.life.stand_up_due = Some(Box::new(self.base().get_basis()));
+            self.life.stand_up_due = Some(self.base().get_basis());
         }
     }
 }

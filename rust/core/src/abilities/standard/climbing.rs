@@ -3,13 +3,13 @@
 use glam::Vec3;
 
 use super::on_foot::speed_to_reach;
-use crate::abilities::profile::Profile;
 use crate::abilities::sensors::{inherited, is_rising};
 use crate::abilities::state::{Grip, Side};
 use crate::abilities::steering::{face, on_walking_plane};
 use crate::abilities::tick::Tick;
 use crate::math::{direction, planar};
 use crate::motion::{Frame, Motion};
+use crate::settings::Profile;
 
 /// Steering within 60° of straight at a ladder takes hold of it.
 const AIMED: f32 = 0.5;

@@ -5,8 +5,8 @@ pub(super) mod on_foot;
 pub(super) mod sitting;
 pub(super) mod swimming;
 
-use super::profile::Profile;
 use super::rules::{Definition, InputMode};
+use crate::settings::Profile;
 
 /// Long enough to get clear of a ladder after letting go, in seconds.
 const CLIMB_COOLDOWN: f32 = 0.35;

@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 
-use crate::abilities::profile::{FaceMode, Profile};
 use crate::abilities::sensors::inherited;
 use crate::abilities::steering::{drift, face};
 use crate::abilities::tick::Tick;
 use crate::math::{direction, planar};
 use crate::motion::Footing;
+use crate::settings::{FaceMode, Profile};
 
 /// A floor within 0.6° of level is level: the rest is rounding, or the facets of a planet.
 const MIN_SLOPE_SIN: f32 = 0.01;

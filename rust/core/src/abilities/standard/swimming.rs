@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use crate::abilities::profile::Profile;
 use crate::abilities::tick::Tick;
 use crate::math::{ease, planar};
+use crate::settings::Profile;
 
 /// Depths of the feet, as shares of the body's height. It swims in water up to its chest, floats
 /// with its head out, and wades again at the waist: the gaps keep it from flickering.

@@ -117,10 +117,10 @@ fn length_and_depth_are_taken_up_to_their_limits_and_no_further() {
 fn the_standard_abilities_compile_in_the_order_of_their_flags() {
     for bit in 0..13 {
         let rules =
-            Rules::compile(&Profile { standard_abilities: 1 << bit, ..Profile::DEFAULT }, &[]);
+            Rules::compile(&Profile { standard_abilities: 1 << bit, ..Profile::default() }, &[]);
         assert_eq!(rules.list().iter().map(|rule| rule.name).collect::<Vec<_>>(), [Label(bit)]);
     }
-    assert_eq!(Rules::compile(&Profile::DEFAULT, &[]).warnings(&[]), [""; 0]);
+    assert_eq!(Rules::compile(&Profile::default(), &[]).warnings(&[]), [""; 0]);
 }
 
 #[test]
@@ -136,7 +136,8 @@ fn a_faulty_definition_is_left_out_and_the_rest_work() {
         (Definition { timed_on_stop: vec![("t".into(), f32::NAN)], ..named("a") }, "seconds"),
         (Definition { labels: (0..300).map(|i| format!("l{i}")).collect(), ..named("a") }, "many"),
     ] {
-        let mut fixture = Fixture::new(Profile::DEFAULT, &[named("good"), faulty, named("later")]);
+        let mut fixture =
+            Fixture::new(Profile::default(), &[named("good"), faulty, named("later")]);
         let errors = &fixture.abilities.rules().errors;
         assert!(errors.len() == 1 && errors[0].custom == 1, "{errors:?}");
         assert!(errors[0].problem.contains(wanted), "{errors:?}");
@@ -148,7 +149,7 @@ fn a_faulty_definition_is_left_out_and_the_rest_work() {
 #[test]
 fn a_name_that_nothing_sets_is_doubted_with_the_nearest() {
     let dash = Definition { starts_when: "gruond and not stunned".into(), ..named("dash") };
-    let warnings = Rules::compile(&Profile::DEFAULT, &[dash]).warnings(&words("stunned"));
+    let warnings = Rules::compile(&Profile::default(), &[dash]).warnings(&words("stunned"));
     assert_eq!(warnings.len(), 1);
     assert!(warnings[0].contains("\"gruond\", which nothing sets. Did you mean \"ground\"?"));
 }
@@ -157,7 +158,7 @@ fn a_name_that_nothing_sets_is_doubted_with_the_nearest() {
 fn two_hundred_labels_of_the_users_own_are_told_apart() {
     let all: Vec<String> = (0..200).map(|i| format!("l{i}")).collect();
     let mut fixture = Fixture::new(
-        Profile::DEFAULT,
+        Profile::default(),
         &[Definition { runs_while: all.join(" and "), ..named("a") }],
     );
     for label in &all {

@@ -9,7 +9,7 @@ fn guarded() -> Fixture {
         guards: vec![Guard::CanStart, Guard::CanContinue],
         ..named("grab")
     };
-    let mut fixture = Fixture::new(Profile::DEFAULT, &[grab]);
+    let mut fixture = Fixture::new(Profile::default(), &[grab]);
     fixture.ticks(2);
     fixture
 }

@@ -58,12 +58,12 @@ impl Fixture {
     }
 
     fn standard() -> Self {
-        Self::new(Profile::DEFAULT, &[])
+        Self::new(Profile::default(), &[])
     }
 
     /// With none of the standard abilities.
     fn bare(custom: &[Definition]) -> Self {
-        Self::new(Profile { standard_abilities: 0, ..Profile::DEFAULT }, custom)
+        Self::new(Profile { standard_abilities: 0, ..Profile::default() }, custom)
     }
 
     fn tick(&mut self) {

@@ -155,7 +155,7 @@ fn a_slope_adds_its_share_of_gravity_downhill_and_brakes_hold_a_body_still() {
         [(0.0, 1.0, 5.0), (0.5, 1.0, 5.0 + 0.5 * GRAVITY * sin), (1.0, 0.0, 0.0)]
     {
         let mut fixture =
-            Fixture::new(Profile { slope_acceleration: share, ..Profile::DEFAULT }, &[]);
+            Fixture::new(Profile { slope_acceleration: share, ..Profile::default() }, &[]);
         (fixture.intent.movement, fixture.motion.velocity) = (Vec3::X * steering, Vec3::X * 5.0);
         for _ in 0..60 {
             if let Some(floor) = &mut fixture.motion.floor {

@@ -29,7 +29,7 @@ fn stir(fixture: &mut Fixture, rng: &mut fastrand::Rng) {
 }
 
 fn knockable() -> Fixture {
-    Fixture::new(Profile { knockdown_speed: 10.0, knockdown_time: 0.2, ..Profile::DEFAULT }, &[])
+    Fixture::new(Profile { knockdown_speed: 10.0, knockdown_time: 0.2, ..Profile::default() }, &[])
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn random_rules(rng: &mut fastrand::Rng) -> Arc<Rules> {
         timed_on_stop: vec![("cooldown".into(), 0.1)],
         ..named(name)
     });
-    Rules::compile(&Profile::DEFAULT, &definitions.collect::<Vec<_>>())
+    Rules::compile(&Profile::default(), &definitions.collect::<Vec<_>>())
 }
 
 #[test]

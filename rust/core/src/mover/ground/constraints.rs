@@ -37,7 +37,7 @@ pub fn solve(query: &ContactQuery<impl World>) -> Option<Solution> {
     let lift = |support: Option<SupportContact>| support.map_or(0.0, |support| support.lift);
     let mut support = highest_support(query, Vec3::ZERO);
     let mut sideways = Vec3::ZERO;
-    if blockers(query).next().is_some() || character.settings().locked_axes.any() {
+    if blockers(query).next().is_some() || character.settings().locked_axes().any() {
         for _ in 0..ITERATIONS {
             // On the floor's plane, lift = height - slope · sideways.
             let slope = support.map_or(Vec3::ZERO, |support| {

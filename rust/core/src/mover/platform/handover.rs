@@ -142,7 +142,7 @@ fn inherited(velocity: Vec3, up: Vec3, on_leave: OnLeave) -> Vec3 {
     match on_leave {
         OnLeave::AddVelocity => velocity,
         OnLeave::AddUpwardVelocity => velocity - up * velocity.dot(up).min(0.0),
-        OnLeave::Nothing => Vec3::ZERO,
+        OnLeave::DoNothing => Vec3::ZERO,
     }
 }
 

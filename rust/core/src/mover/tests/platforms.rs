@@ -53,7 +53,7 @@ fn a_jump_inherits_the_velocity_that_the_setting_asks_for() {
     for (on_leave, inherited) in [
         (OnLeave::AddVelocity, floor_velocity),
         (OnLeave::AddUpwardVelocity, Vec3::X * 3.0),
-        (OnLeave::Nothing, Vec3::ZERO),
+        (OnLeave::DoNothing, Vec3::ZERO),
     ] {
         let mut scene = standing(&CAPSULE);
         scene.settings.platform_on_leave = on_leave;

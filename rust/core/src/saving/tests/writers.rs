@@ -80,8 +80,9 @@ fn settings_that_are_written_load() {
     for _ in 0..ROUNDS {
         let mut preset = tuned();
         let Preset { body, profile } = &mut preset;
+        let angle = number(&mut rng);
+        body.floor_max_angle = angle.into();
         for field in [
-            &mut body.floor_max_angle,
             &mut body.safe_margin,
             &mut body.push_mass,
             &mut body.stop_direction.x,
@@ -92,8 +93,8 @@ fn settings_that_are_written_load() {
         }
         let Ok(text) = preset.to_json() else { continue };
         written += 1;
-        assert!(!preset.body.floor_max_angle.is_nan());
-        preset.body.floor_max_angle = preset.body.floor_max_angle.min(std::f32::consts::PI);
+        assert!(!angle.is_nan());
+        preset.body.floor_max_angle = angle.min(std::f32::consts::PI).into();
         preset.profile.repair();
         assert_eq!(Preset::from_json(text.as_bytes()), Ok(preset));
     }

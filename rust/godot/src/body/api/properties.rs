@@ -6,10 +6,52 @@ use super::GravityContact3D;
 // The glob brings in the hidden items that the class derive makes for this block.
 use crate::body::*;
 use crate::convert::{ToCore, ToEngine};
+use crate::setting::choices;
 use crate::zones::GravityZone3D;
 
-#[godot_api]
+choices!(FlipAxis, OutsideZones, OnLeave, MotionMode);
+
+/// Declares the block, with the given items and a setter for each row of the core's table.
+macro_rules! with_setters {
+    (impl $class:ident { $($items:tt)* }) => {
+        gravity_core::body_settings!(with_setters, $class { $($items)* });
+    };
+    (
+        $class:ident { $($items:tt)* }
+        own { $($(#$attribute:tt)* $name:ident: $type:ident = $default:expr $(, $range:expr)?;)* }
+        inherited $inherited:tt
+    ) => { pastey::paste! {
+        #[godot_api]
+        impl $class {
+            $($items)*
+            $(
+                #[func]
+                pub fn [<set_ $name>](&mut self, value: Property<$type>) {
+                    let (name, range) = (stringify!($name), None$(.or(Some($range)))?);
+                    if <$type>::accepts(&self.log, name, value, range) {
+                        let changed = std::mem::replace(&mut self.$name, value) != value;
+                        self.follow_setting(name, changed);
+                    }
+                }
+            )*
+        }
+    }};
+}
+
 impl GravityCharacterBody3D {
+    /// Does what cannot wait for the next tick, when a script has set a setting.
+    fn follow_setting(&mut self, name: &str, changed: bool) {
+        if name == "alignment_enabled" && changed && !self.alignment_enabled {
+            self.stand_up();
+        }
+        // The inspector hides other settings while one of these is off.
+        if matches!(name, "alignment_enabled" | "push_rigid_bodies") {
+            self.base_mut().notify_property_list_changed();
+        }
+    }
+}
+
+with_setters! { impl GravityCharacterBody3D {
     /// A half turn goes about the body's X axis, like a somersault.
     #[constant]
     pub const FLIP_AXIS_RIGHT: i32 = 0;
@@ -81,116 +123,9 @@ impl GravityCharacterBody3D {
     pub fn ability_resumed(name: StringName);
 
     #[func]
-    pub fn set_alignment_enabled(&mut self, enabled: bool) {
-        if std::mem::replace(&mut self.alignment_enabled, enabled) && !enabled {
-            self.stand_up();
-        }
-        self.base_mut().notify_property_list_changed();
-    }
-
-    #[func]
-    pub fn set_push_rigid_bodies(&mut self, enabled: bool) {
-        self.push_rigid_bodies = enabled;
-        self.base_mut().notify_property_list_changed();
-    }
-
-    #[func]
-    pub fn set_align_smoothing(&mut self, value: f32) {
-        self.align_smoothing =
-            self.log.non_negative("align_smoothing", value).unwrap_or(self.align_smoothing);
-    }
-
-    #[func]
-    pub fn set_surface_smoothing(&mut self, value: f32) {
-        self.surface_smoothing =
-            self.log.non_negative("surface_smoothing", value).unwrap_or(self.surface_smoothing);
-    }
-
-    #[func]
-    pub fn set_surface_reach(&mut self, value: f32) {
-        self.surface_reach =
-            self.log.non_negative("surface_reach", value).unwrap_or(self.surface_reach);
-    }
-
-    #[func]
-    pub fn set_surface_min_speed(&mut self, value: f32) {
-        self.surface_min_speed =
-            self.log.non_negative("surface_min_speed", value).unwrap_or(self.surface_min_speed);
-    }
-
-    #[func]
-    pub fn set_surface_max_turn(&mut self, value: f32) {
-        self.surface_max_turn =
-            self.log.non_negative("surface_max_turn", value).unwrap_or(self.surface_max_turn);
-    }
-
-    #[func]
-    pub fn set_floor_launch_speed(&mut self, value: f32) {
-        self.floor_launch_speed =
-            self.log.non_negative("floor_launch_speed", value).unwrap_or(self.floor_launch_speed);
-    }
-
-    #[func]
-    pub fn set_gravity_scale(&mut self, value: f32) {
-        self.gravity_scale =
-            self.log.non_negative("gravity_scale", value).unwrap_or(self.gravity_scale);
-    }
-
-    #[func]
-    pub fn set_floor_slide_angle(&mut self, value: f32) {
-        self.floor_slide_angle =
-            self.log.non_negative("floor_slide_angle", value).unwrap_or(self.floor_slide_angle);
-    }
-
-    #[func]
-    pub fn set_floor_step_height(&mut self, value: f32) {
-        self.floor_step_height =
-            self.log.non_negative("floor_step_height", value).unwrap_or(self.floor_step_height);
-    }
-
-    #[func]
-    pub fn set_floor_step_min_width(&mut self, value: f32) {
-        self.floor_step_min_width = self
-            .log
-            .non_negative("floor_step_min_width", value)
-            .unwrap_or(self.floor_step_min_width);
-    }
-
-    #[func]
-    pub fn set_push_mass(&mut self, value: f32) {
-        self.push_mass = self.log.non_negative("push_mass", value).unwrap_or(self.push_mass);
-    }
-
-    #[func]
-    pub fn set_push_max_force(&mut self, value: f32) {
-        self.push_max_force =
-            self.log.non_negative("push_max_force", value).unwrap_or(self.push_max_force);
-    }
-
-    #[func]
-    pub fn set_align_flip_axis(&mut self, value: i32) {
-        self.align_flip_axis =
-            self.log.choice("align_flip_axis", value, 2).unwrap_or(self.align_flip_axis);
-    }
-
-    #[func]
-    pub fn set_gravity_outside_zones(&mut self, value: i32) {
-        self.gravity_outside_zones = self
-            .log
-            .choice("gravity_outside_zones", value, 3)
-            .unwrap_or(self.gravity_outside_zones);
-    }
-
-    #[func]
     pub fn set_process_callback(&mut self, value: i32) {
         self.process_callback =
             self.log.choice("process_callback", value, 2).unwrap_or(self.process_callback);
-    }
-
-    #[func]
-    pub fn set_stop_direction(&mut self, up: Vector3) {
-        self.stop_direction =
-            self.log.finite("stop_direction", up).map_or(self.stop_direction, |_| up);
     }
 
     #[func]
@@ -213,7 +148,7 @@ impl GravityCharacterBody3D {
 
     #[func]
     pub fn get_gravity_mover(&self) -> Option<Gd<GravityMover3D>> {
-        Some(Gd::clone(self.mover.get_or_init(|| Box::new(GravityMover3D::of(self.to_gd())))))
+        Some(Gd::clone(self.mover.get_or_init(|| GravityMover3D::of(self.to_gd()))))
     }
 
     #[func]
@@ -297,4 +232,4 @@ impl GravityCharacterBody3D {
     pub fn set_movement_snapshot(&mut self, snapshot: PackedByteArray) {
         self.snapshot_from_bytes(snapshot);
     }
-}
+}}

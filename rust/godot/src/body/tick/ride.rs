@@ -28,8 +28,5 @@ pub fn run(
     })?;
     let mut body = this.bind_mut();
     body.last_move.set_ride(ride);
-    if body.motion.frames.references().any(|frame| !frame.is_settled()) {
-        body.read_platform_on_leave();
-    }
     Ok(body.motion.pose.rotation)
 }
