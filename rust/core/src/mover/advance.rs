@@ -124,7 +124,7 @@ impl<W: World> Mover<'_, W> {
         report: &mut MoveReport,
     ) -> Moved {
         let Self { shape, settings, .. } = *self;
-        let floats = settings.floating_mode && request.mode != MoveMode::Held;
+        let floats = settings.is_floating_mode() && request.mode != MoveMode::Held;
         let request =
             MoveRequest { mode: if floats { MoveMode::Free } else { request.mode }, ..*request };
 
