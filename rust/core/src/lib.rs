@@ -2,9 +2,9 @@
 
 pub mod abilities;
 pub mod camera;
-pub mod convex_hull;
 pub mod fault;
 pub mod frames;
+pub mod geometry;
 pub mod math;
 pub mod motion;
 pub mod mover;

@@ -2,36 +2,9 @@
 
 use glam::{Mat3, Vec3};
 
-use crate::math::{Displacement, Pose, square};
+pub use crate::geometry::{CONTACT_RANGE, ContactPair};
+use crate::math::{Displacement, Pose};
 use crate::motion::{Frame, NodeId};
-
-/// How much a shape is grown for a contact query, and so how far around itself the body sees in
-/// one. More finds needless triangles, and less needs more queries.
-pub const CONTACT_RANGE: f32 = 0.1;
-
-/// Two points where a grown shape overlaps a collider, each the deepest inside the other.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ContactPair {
-    pub on_body: Vec3,
-    pub on_collider: Vec3,
-}
-
-impl ContactPair {
-    /// Returns whether a round part is further inside than a substep can take it. Its spine may
-    /// then be through a mesh, where an engine cannot tell which side it belongs on.
-    pub fn is_deep(&self, radius: f32) -> bool {
-        self.on_body.distance_squared(self.on_collider) > square(CONTACT_RANGE + 0.75 * radius)
-    }
-
-    /// Returns whether the collider's point is nearer to a capsule's spine than a substep can bring
-    /// it. Where the spine is through a two-sided mesh, Jolt may give a pair that is too short to
-    /// count as deep, and that points out of the far side.
-    pub fn is_at_spine(&self, pose: &Pose, radius: f32, half_spine: f32) -> bool {
-        let (axis, offset) = (pose.up(), self.on_collider - pose.origin);
-        let on_spine = axis * offset.dot(axis).clamp(-half_spine, half_spine);
-        offset.distance_squared(on_spine) < square(0.45 * radius)
-    }
-}
 
 /// What moves a collider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +73,7 @@ impl RigidState {
 /// The physics space as one body sees it: never itself, and only what it collides with.
 pub trait World {
     /// Calls `each` for every overlap of `CompoundShape::parts[part]`, grown and placed at `pose`.
-    /// The pairs are those of `Geometry::collide` if the part is flat, or if any `is_deep` or
+    /// The pairs are those of `Shape::collide` if the part is flat, or if any `is_deep` or
     /// `is_at_spine`.
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair));
 

@@ -1,7 +1,8 @@
 //! Between Godot's maths types and the core's.
 
-use glam::{Mat3, Quat, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 use godot::prelude::*;
+use gravity_core::geometry::Placement;
 use gravity_core::math::{Pose, direction};
 
 pub trait ToCore {
@@ -60,6 +61,17 @@ impl ToEngine for Pose {
     fn engine(self) -> Transform3D {
         Transform3D::new(self.rotation.engine(), self.origin.engine())
     }
+}
+
+/// Keeps scale, shear and mirroring, which a `Pose` drops.
+pub fn affine(transform: Transform3D) -> Affine3A {
+    let [x, y, z] = transform.basis.to_cols().map(|column| column.core().into());
+    Affine3A::from_cols(x, y, z, transform.origin.core().into())
+}
+
+/// As `affine`, with its inverse. Returns `None` if it has none.
+pub fn placement(transform: Transform3D) -> Option<Placement> {
+    Placement::new(affine(transform).matrix3, transform.origin.core())
 }
 
 /// Returns `transform` as a pose. Its rotation is the dearest part, and may be that of a `known` one.

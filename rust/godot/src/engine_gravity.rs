@@ -12,15 +12,17 @@ use godot::classes::area_3d::SpaceOverride;
 use godot::classes::physics_server_3d::AreaParameter;
 use godot::classes::{Area3D, Engine, PhysicsServer3D, ProjectSettings};
 use godot::prelude::*;
+use gravity_core::geometry::PlacedShape;
 use gravity_core::math::Pose;
 use gravity_core::shape::CompoundShape;
 use gravity_core::up::EngineGravity;
-use gravity_core::zones::{AreaGravity, PlacedShape, Placement, PlainArea};
+use gravity_core::zones::{AreaGravity, PlainArea};
 
 use crate::convert::ToCore;
 use crate::pass;
+use crate::space::ShapeSet;
+use crate::space::watch::OnChange;
 use crate::zones::GravityZone3D;
-use crate::zones::shapes::{OnChange, ShapeSet, placement};
 
 /// The body that asks.
 pub struct GravityQuery<'a> {
@@ -180,10 +182,9 @@ impl KnownArea {
             return None;
         }
         let transform = node.get_global_transform();
-        let world = Placement::default().seen_from(&placement(transform)?);
         let ignore: OnChange = Rc::new(|| ());
         self.shapes.update(&ignore, |update| update.shapes_of(node, None));
-        let parts = self.shapes.parts().filter(|(_, is_disabled)| !is_disabled);
+        let parts = self.shapes.enabled_parts_in_world(transform)?.collect();
         let field = read_field(server, self.rid, transform);
         Some(Override {
             node: node.clone(),
@@ -191,9 +192,7 @@ impl KnownArea {
             mask: node.get_collision_mask(),
             priority: node.get_priority(),
             gravity: PlainArea { replaces_higher, hides_lower, ..field },
-            parts: parts
-                .map(|(it, _)| PlacedShape { placement: it.placement.seen_from(&world), ..it })
-                .collect(),
+            parts,
         })
     }
 }

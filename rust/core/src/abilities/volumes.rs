@@ -4,9 +4,9 @@ use glam::Vec3;
 
 use super::Abilities;
 use super::labels::Label;
+use crate::geometry::{Bounds, PlacedShape};
 use crate::motion::{Frame, Motion};
 use crate::shape::CompoundShape;
-use crate::zones::{Bounds, PlacedShape, Placement};
 
 /// How far beyond its shape a body takes hold of a ladder, and keeps hold, as shares of its width.
 const REACH: f32 = 0.15;
@@ -45,13 +45,10 @@ impl Volume {
         Self { kind, frame, parts: Vec::new(), bounds: Bounds::EMPTY }
     }
 
-    /// `parts` are in the space of the node, which stands at `at`.
-    pub fn set_volume(&mut self, at: &Placement, parts: impl Iterator<Item = PlacedShape>) {
-        let world = Placement::default().seen_from(at);
+    /// `parts` are in world space.
+    pub fn set_volume(&mut self, parts: impl Iterator<Item = PlacedShape>) {
         self.parts.clear();
-        self.parts.extend(
-            parts.map(|part| PlacedShape { placement: part.placement.seen_from(&world), ..part }),
-        );
+        self.parts.extend(parts);
         self.bounds = self.parts.iter().map(PlacedShape::bounds).fold(Bounds::EMPTY, Bounds::union);
     }
 

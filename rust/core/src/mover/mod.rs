@@ -4,7 +4,7 @@
 //! its target can be trusted. `contacts` turns that query into planes. `ground` (with `steps`) or
 //! `air` then asks the `solver` for the nearest free position. `platform` carries the body before
 //! the move and hands velocity over after it, and `push` works out impulses for rigid bodies.
-//! A world answers the overlap queries of flat shapes by means of `narrow_phase`.
+//! A world answers the overlap queries of flat shapes by means of `Shape::collide`.
 
 mod advance;
 mod air;
@@ -15,7 +15,6 @@ mod crest;
 mod debris;
 mod depenetrate;
 mod ground;
-mod narrow_phase;
 mod platform;
 mod push;
 mod report;
@@ -29,7 +28,6 @@ mod tolerances;
 
 pub use advance::Mover;
 pub use contacts::Contacts;
-pub use narrow_phase::{Geometry, HeightField, TriangleMesh};
 pub use platform::{FrameView, Ride, adopt_velocity, ride_in_place};
 pub use report::{Collision, MoveReport, Push, SurfaceKind};
 pub use request::{MoveMode, MoveOutcome, MoveRequest};

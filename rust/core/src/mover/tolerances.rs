@@ -3,12 +3,11 @@
 //! Lengths are in metres and speeds in m/s. A name that ends in `_COS` or `_SIN` is compared with
 //! the dot product of two unit vectors.
 
-use crate::world::CONTACT_RANGE;
+use crate::geometry::CONTACT_RANGE;
+pub use crate::geometry::CONTACT_TOLERANCE;
 
 // Precision
 
-/// The engines place a contact to about this. It is also the smallest margin.
-pub const CONTACT_TOLERANCE: f32 = 0.001;
 /// What the engines' contact depths wander by near the origin. Further out, `f32` is coarser.
 pub const MIN_NOISE: f32 = 1e-4;
 /// A query sees no further than `CONTACT_RANGE`, so the margin has to be well inside that.

@@ -12,7 +12,7 @@ mod tests;
 mod triangle;
 
 pub use self::bake::{
-    BakeError, BakeSettings, Collider, ColliderShape, GravityField, Level, NavMesh, Progress, Up,
+    BakeError, BakeSettings, GravityField, Level, LevelShape, NavMesh, Progress, Up,
 };
 pub use self::corridor::pull_taut;
 pub use self::route::{Route, Steering, Waypoint};

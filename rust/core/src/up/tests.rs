@@ -3,11 +3,11 @@
 use glam::{Quat, Vec3};
 
 use super::sweep;
+use crate::geometry::ConvexShape;
 use crate::math::angle;
 use crate::motion::UpSource;
 use crate::mover::tests::scene::*;
 use crate::settings::FlipAxis;
-use crate::shape::ConvexShape;
 
 #[test]
 fn the_script_outranks_zones_which_outrank_surfaces_and_then_the_engine() {

@@ -4,9 +4,9 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use super::bounds::Bounds;
 use super::field::Field;
 use super::zone::Zone;
+use crate::geometry::Bounds;
 
 /// Enough sides for a circle to look round.
 const CIRCLE_SIDES: usize = 64;

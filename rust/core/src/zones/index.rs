@@ -4,7 +4,7 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-use super::bounds::Bounds;
+use crate::geometry::Bounds;
 
 /// An item is found from at least this far outside its bounds, in metres, so that their rounding
 /// never hides it.

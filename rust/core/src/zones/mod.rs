@@ -2,15 +2,10 @@
 
 mod area;
 mod blend;
-mod bounds;
 pub mod carry;
 mod field;
 mod gizmo_lines;
 mod index;
-mod mesh;
-mod placement;
-mod polyline;
-mod shape;
 #[cfg(test)]
 mod tests;
 mod zone;
@@ -19,12 +14,9 @@ use glam::Vec3;
 
 pub use self::area::{AreaGravity, PlainArea};
 pub use self::blend::{CarrierSample, ZoneSample, blend, shares};
-pub use self::bounds::Bounds;
 pub use self::field::Field;
 pub use self::gizmo_lines::arrow;
 pub use self::index::{Slot, SpatialIndex};
-pub use self::placement::Placement;
-pub use self::shape::{PlacedShape, ZoneShape};
 pub use self::zone::{Falloff, FieldSample, InfluenceCurve, Zone, ZoneSettings};
 use crate::motion::{Frame, NodeId};
 

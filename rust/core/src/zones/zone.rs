@@ -1,12 +1,10 @@
 //! One zone: where it acts, and the up, weight and pull there.
 
-use crate::math::square;
 use glam::Vec3;
 
-use super::bounds::Bounds;
 use super::field::Field;
-use super::placement::Placement;
-use super::shape::PlacedShape;
+use crate::geometry::{Bounds, PlacedShape, Placement};
+use crate::math::square;
 
 /// The least nearness while the reach comes from the shapes, so that the zone has weight right up to its
 /// edge, and for a body that is registered by hand from beyond it.
@@ -212,7 +210,7 @@ fn extent(field: &Field, volume: &[PlacedShape]) -> f32 {
     for part in volume {
         for mut toward in Bounds::around(Vec3::ZERO, Vec3::ONE).grid(3) {
             for _ in 0..CLIMBS {
-                let Some(point) = part.support(toward) else { return f32::INFINITY };
+                let Some(point) = part.furthest_point(toward) else { return f32::INFINITY };
                 let separation = field.separation(point);
                 farthest = farthest.max(separation.distance);
                 toward = separation.direction;

@@ -1,30 +1,21 @@
 //! Copies colliders out of the scene tree, so that a bake can read them on any thread.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
 use godot::classes::navigation_mesh::SourceGeometryMode;
-use godot::classes::{
-    BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D,
-    CylinderShape3D, HeightMapShape3D, MeshLibrary, NavigationMesh, Shape3D, SphereShape3D,
-    StaticBody3D,
-};
+use godot::classes::{CollisionObject3D, MeshLibrary, NavigationMesh, Shape3D, StaticBody3D};
 use godot::prelude::*;
-use gravity_core::navigation::{Collider, ColliderShape};
+use gravity_core::geometry::Shape;
+use gravity_core::navigation::LevelShape;
 
-use crate::convert::ToCore;
-
-pub fn affine(transform: Transform3D) -> Affine3A {
-    let [x, y, z] = transform.basis.to_cols().map(|column| column.core().into());
-    Affine3A::from_cols(x, y, z, transform.origin.core().into())
-}
+use crate::convert::affine;
+use crate::space::shape_reader;
 
 #[derive(Default)]
 pub struct Colliders {
-    pub list: Vec<Collider>,
+    pub list: Vec<LevelShape>,
     /// A shape that many colliders share is read once.
-    shapes: HashMap<InstanceId, Option<Arc<ColliderShape>>>,
+    shapes: HashMap<InstanceId, Option<Shape<'static>>>,
 }
 
 impl Colliders {
@@ -112,38 +103,9 @@ impl Colliders {
 
     fn add_shape(&mut self, shape: Option<Gd<Shape3D>>, transform: Transform3D) {
         let Some(shape) = shape else { return };
-        let shape =
-            self.shapes.entry(shape.instance_id()).or_insert_with(|| read(shape).map(Arc::new));
-        self.list
-            .extend(shape.clone().map(|shape| Collider { shape, transform: affine(transform) }));
+        let known = self.shapes.entry(shape.instance_id());
+        if let Some(shape) = known.or_insert_with(|| shape_reader::from_resource(shape.upcast())) {
+            self.list.push(LevelShape { shape: shape.clone(), transform: affine(transform) });
+        }
     }
-}
-
-/// Returns `None` for a shape with no faces to walk on: a ray, or an endless plane.
-fn read(shape: Gd<Shape3D>) -> Option<ColliderShape> {
-    let points = |points: PackedVector3Array| -> Vec<Vec3> {
-        points.as_slice().iter().map(|point| point.core()).collect()
-    };
-    Some(match_class! { shape,
-        it @ BoxShape3D => ColliderShape::Box { size: it.get_size().core() },
-        it @ SphereShape3D => {
-            ColliderShape::Capsule { radius: it.get_radius(), height: 2.0 * it.get_radius() }
-        },
-        it @ CapsuleShape3D => {
-            ColliderShape::Capsule { radius: it.get_radius(), height: it.get_height() }
-        },
-        it @ CylinderShape3D => {
-            ColliderShape::Cylinder { radius: it.get_radius(), height: it.get_height() }
-        },
-        it @ ConvexPolygonShape3D => ColliderShape::ConvexHull(points(it.get_points())),
-        it @ ConcavePolygonShape3D => {
-            let two_sided = it.is_backface_collision_enabled();
-            ColliderShape::Concave { corners: points(it.get_faces()), two_sided }
-        },
-        it @ HeightMapShape3D => {
-            let width = it.get_map_width() as usize;
-            ColliderShape::HeightMap { width, heights: it.get_map_data().to_vec() }
-        },
-        _ => return None,
-    })
 }

@@ -11,8 +11,8 @@ use gravity_core::navigation::{
     BakeError, BakeSettings, GravityField, Level, NavMesh, Progress, Up,
 };
 
-use super::colliders::{Colliders, affine};
-use crate::convert::{ToCore, ToEngine};
+use super::colliders::Colliders;
+use crate::convert::{ToCore, ToEngine, affine};
 use crate::zones::{self, ZoneQuery, ZoneTracker};
 
 /// How many places are asked for their gravity in one frame. That takes a millisecond or two.

@@ -10,9 +10,8 @@ use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::navigation::Surface;
 
-use super::colliders::affine;
 use super::physics_frame;
-use crate::convert::{ToCore, ToEngine, pose_like};
+use crate::convert::{ToCore, ToEngine, affine, pose_like};
 
 /// For this many ticks after a region's last move, the server may still have it at an old place.
 const SETTLING_TICKS: u64 = 120;

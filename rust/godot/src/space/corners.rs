@@ -9,7 +9,6 @@ use godot::classes::physics_server_3d::ShapeType;
 use gravity_core::world::ContactPair;
 
 use super::exact::{self, ExactQuery};
-use super::geometry;
 
 /// The sine of the engine's 1°, with room for its rounding.
 const PARALLEL_SIN: f32 = 0.05;
@@ -24,7 +23,8 @@ pub fn add_missed(mut query: ExactQuery, pairs: &mut Vec<ContactPair>) {
     }
     let mut shapes = query.find_shapes(shape);
     shapes.retain(|shape| match shape.kind(query.server) {
-        Some(ShapeType::BOX) => geometry::global_transform(shape, query.server)
+        Some(ShapeType::BOX) => shape
+            .global_transform(query.server)
             .is_some_and(|it| leans_slightly(&normals(&it), pose.up())),
         kind => kind == Some(ShapeType::CONVEX_POLYGON),
     });

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, Quat, Vec3};
-use godot::classes::physics_server_3d::ShapeType;
+use godot::classes::physics_server_3d::{BodyState, ShapeType};
 use godot::classes::{CharacterBody3D, PhysicsServer3D, SoftBody3D};
 use godot::prelude::*;
 use gravity_core::math::{Pose, planar};
@@ -11,10 +11,10 @@ use gravity_core::motion::NodeId;
 use gravity_core::world::{CONTACT_RANGE, ContactPair};
 use smallvec::SmallVec;
 
-use super::geometry;
 use super::grown::Grown;
 use super::queries::{Queries, QueryFilter};
-use crate::convert::ToCore;
+use super::shape_reader;
+use crate::convert::{ToCore, affine};
 
 /// Jolt lists a mesh once for each triangle, and every entry is a Dictionary, so few are asked for.
 const MIN_RESULTS: usize = 12;
@@ -42,6 +42,16 @@ impl NearbyShape {
     /// `None` for a soft body.
     pub fn kind(&self, server: &PhysicsServer3D) -> Option<ShapeType> {
         (!self.is_soft).then(|| server.shape_get_type(server.body_get_shape(self.body, self.index)))
+    }
+
+    /// Where queries see the body that it belongs to.
+    fn body_transform(&self, server: &PhysicsServer3D) -> Option<Transform3D> {
+        server.body_get_state(self.body, BodyState::TRANSFORM).try_to().ok()
+    }
+
+    pub fn global_transform(&self, server: &PhysicsServer3D) -> Option<Affine3A> {
+        let in_body = server.body_get_shape_transform(self.body, self.index);
+        Some(affine(self.body_transform(server)? * in_body))
     }
 }
 
@@ -106,11 +116,18 @@ impl ExactQuery<'_> {
         }
     }
 
-    /// Returns `None` if the shape cannot be read.
-    pub fn collide(&mut self, shape: &NearbyShape, pairs: &mut Vec<ContactPair>) -> Option<()> {
-        let nudge = Affine3A::from_translation(self.tie_break(shape).unwrap_or_default());
-        geometry::read(shape, self.server, &mut self.queries.meshes, |geometry, transform| {
-            geometry.collide(nudge * transform, &self.part.of, self.pose, &mut |it| pairs.push(it));
+    /// Returns `None` for a soft body, or a kind of shape that only the engine knows.
+    pub fn collide(&mut self, nearby: &NearbyShape, pairs: &mut Vec<ContactPair>) -> Option<()> {
+        if nearby.is_soft {
+            return None;
+        }
+        let server = self.server;
+        let nudge = Affine3A::from_translation(self.tie_break(nearby).unwrap_or_default());
+        let transform = nudge * nearby.global_transform(server)?;
+        let rid = server.body_get_shape(nearby.body, nearby.index);
+        let mesh = || self.queries.meshes.get(rid, nearby, server);
+        shape_reader::from_server(rid, server, mesh, |shape| {
+            shape.collide(transform, &self.part.of, self.pose, &mut |pair| pairs.push(pair));
         })
     }
 
@@ -118,7 +135,7 @@ impl ExactQuery<'_> {
     /// another of them at, which is the opposite of the one that it sees this body at.
     fn tie_break(&self, shape: &NearbyShape) -> Option<Vec3> {
         let other = shape.owner.clone()?.try_cast::<CharacterBody3D>().ok()?;
-        let seen = geometry::body_transform(shape, self.server)?;
+        let seen = shape.body_transform(self.server)?;
         let apart = planar((seen.origin - self.body.get_global_position()).core(), self.pose.up());
         (apart.length() < TIE_BREAK && other.is_inside_tree()).then_some(())?;
         let side = |body: &Gd<CharacterBody3D>| {

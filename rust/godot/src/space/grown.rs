@@ -5,10 +5,10 @@ use std::rc::{Rc, Weak};
 
 use godot::classes::{PhysicsServer3D, Shape3D};
 use godot::prelude::*;
-use gravity_core::shape::ConvexShape;
+use gravity_core::geometry::ConvexShape;
 use gravity_core::world::CONTACT_RANGE;
 
-use super::shapes::resource;
+use super::shape_reader::to_resource;
 
 thread_local! {
     static IN_USE: RefCell<Vec<Weak<Grown>>> = const { RefCell::new(Vec::new()) };
@@ -40,12 +40,12 @@ impl Grown {
     }
 
     fn new(of: &ConvexShape) -> Self {
-        let mut shape = resource(&of.grown());
+        let mut shape = to_resource(&of.grown());
         // Jolt would round its edges by the margin.
         shape.set_margin(0.0);
         let reach = of.bounding_radius();
         let [ball, bounding_ball] = [of.ball_radius(), reach + CONTACT_RANGE]
-            .map(|radius| resource(&ConvexShape::Capsule { radius, half_spine: 0.0 }));
+            .map(|radius| to_resource(&ConvexShape::sphere(radius)));
         // With physics on its own thread, this waits until the new shapes have reached the engine.
         PhysicsServer3D::singleton().shape_get_data(bounding_ball.get_rid());
         Self {

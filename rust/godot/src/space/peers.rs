@@ -11,7 +11,8 @@ use glam::Vec3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{CharacterBody3D, PhysicsServer3D};
 use godot::prelude::*;
-use gravity_core::shape::{ConvexShape, SubShape};
+use gravity_core::geometry::ConvexShape;
+use gravity_core::shape::SubShape;
 
 use super::Shapes;
 use crate::convert::{ToCore, ToEngine};

@@ -15,7 +15,7 @@ use gravity_core::world::ContactPair;
 use thin_vec::ThinVec;
 
 use super::broad_phase::{BroadPhase, Found, Path};
-use super::geometry::MeshCache;
+use super::mesh_cache::MeshCache;
 use crate::convert::{ToCore, ToEngine};
 
 /// The engine allocates and clears room for every pair asked for, so start small.

@@ -1,98 +1,47 @@
-//! Reads a body's collision shapes into a shape, and notices when they change.
+//! Reads a character's collision shapes into a `CompoundShape`, and notices when they change.
 
 use glam::Vec3;
-use godot::classes::{
-    BoxShape3D, CapsuleShape3D, CharacterBody3D, ConvexPolygonShape3D, CylinderShape3D,
-    PhysicsServer3D, Shape3D, SphereShape3D,
-};
+use godot::classes::{CharacterBody3D, PhysicsServer3D, Shape3D};
 use godot::prelude::*;
+use gravity_core::geometry::ConvexShape;
 use gravity_core::math::Pose;
-use gravity_core::shape::{CompoundShape, ConvexShape, SubShape};
+use gravity_core::shape::{CompoundShape, SubShape};
 use smallvec::SmallVec;
 
+use super::shape_reader::{ConvexResource, to_resource};
 use crate::convert::{ToCore, ToEngine, is_same};
 
 /// Thinner than this, a shape would need hundreds of queries to take one step safely.
 const MIN_HALF_THICKNESS: f32 = 0.005;
-
-enum Resource {
-    Capsule(Gd<CapsuleShape3D>),
-    Sphere(Gd<SphereShape3D>),
-    Cylinder(Gd<CylinderShape3D>),
-    Box(Gd<BoxShape3D>),
-    Convex(Gd<ConvexPolygonShape3D>),
-    Unsupported(Gd<Shape3D>),
-}
-
-impl Resource {
-    fn new(shape: Gd<Shape3D>) -> Self {
-        (shape.try_cast().map(Self::Capsule))
-            .or_else(|shape| shape.try_cast().map(Self::Sphere))
-            .or_else(|shape| shape.try_cast().map(Self::Cylinder))
-            .or_else(|shape| shape.try_cast().map(Self::Box))
-            .or_else(|shape| shape.try_cast().map(Self::Convex))
-            .unwrap_or_else(Self::Unsupported)
-    }
-
-    fn shape(&self) -> Option<ConvexShape> {
-        Some(match self {
-            Self::Capsule(capsule) => {
-                let radius = capsule.get_radius();
-                ConvexShape::Capsule { radius, half_spine: 0.5 * capsule.get_height() - radius }
-            }
-            Self::Sphere(sphere) => {
-                ConvexShape::Capsule { radius: sphere.get_radius(), half_spine: 0.0 }
-            }
-            Self::Cylinder(cylinder) => ConvexShape::Cylinder {
-                radius: cylinder.get_radius(),
-                half_height: 0.5 * cylinder.get_height(),
-            },
-            Self::Box(cuboid) => ConvexShape::Box { half_size: 0.5 * cuboid.get_size().core() },
-            Self::Convex(convex) => ConvexShape::Convex {
-                points: convex.get_points().as_slice().iter().map(|point| point.core()).collect(),
-            },
-            Self::Unsupported(_) => return None,
-        })
-    }
-
-    /// Whether the resource still has the size of `shape`. It allocates nothing.
-    fn matches(&self, shape: &Option<ConvexShape>) -> bool {
-        match (self, shape) {
-            (Self::Convex(convex), Some(ConvexShape::Convex { points })) => {
-                convex.get_points().as_slice().iter().map(|p| p.core()).eq(points.iter().copied())
-            }
-            _ => self.shape() == *shape,
-        }
-    }
-}
 
 /// One of the body's shapes, as it was last read.
 struct OwnedShape {
     owner: u32,
     /// Its index in the physics server.
     index: i32,
-    resource: Resource,
     rid: Rid,
-    shape: Option<ConvexShape>,
+    /// The resource and what it held, or else a resource that is not convex.
+    convex: Result<(ConvexResource, ConvexShape), Gd<Shape3D>>,
     transform: Transform3D,
     disabled: bool,
     /// What stands in for it in the physics server while the body crouches.
-    stand_in: Option<Box<(Gd<Shape3D>, Rid)>>,
+    stand_in: Option<(Gd<Shape3D>, Rid)>,
 }
 
 impl OwnedShape {
     fn part(&self) -> Option<SubShape> {
+        let (_, shape) = self.convex.as_ref().ok().filter(|_| !self.disabled)?;
         let scale = Vec3::from(self.transform.basis.to_cols().map(|axis| axis.length()));
-        let shape = self.shape.as_ref().filter(|_| !self.disabled)?.scaled(scale);
+        let shape = shape.scaled(scale);
         let Pose { origin, rotation } = self.transform.core();
         let sound = shape.half_thickness() >= MIN_HALF_THICKNESS && self.transform.is_finite();
         sound.then_some(SubShape { shape, offset: origin, rotation })
     }
 
     fn fault(&self) -> Option<String> {
-        match &self.resource {
+        match &self.convex {
             _ if self.disabled => None,
-            Resource::Unsupported(shape) => Some(format!(
+            Err(shape) => Some(format!(
                 "A {} cannot be a character's shape, and is ignored. Use a capsule, sphere, \
                  cylinder, box or convex shape.",
                 shape.get_class()
@@ -114,7 +63,7 @@ pub struct Shapes {
     stale: bool,
     standing: Option<CompoundShape>,
     /// The share of its height that the body has, and the shape that results.
-    crouched: Option<(f32, Box<CompoundShape>)>,
+    crouched: Option<(f32, CompoundShape)>,
 }
 
 impl Shapes {
@@ -124,13 +73,15 @@ impl Shapes {
             for slot in 0..body.shape_owner_get_shape_count(owner) {
                 let Some(shape) = body.shape_owner_get_shape(owner, slot) else { continue };
                 let rid = shape.get_rid();
-                let resource = Resource::new(shape);
+                let convex = ConvexResource::new(shape).map(|resource| {
+                    let shape = resource.read();
+                    (resource, shape)
+                });
                 owned.push(OwnedShape {
                     owner,
                     index: body.shape_owner_get_shape_index(owner, slot),
-                    shape: resource.shape(),
-                    resource,
                     rid,
+                    convex,
                     transform: body.shape_owner_get_transform(owner),
                     disabled: body.is_shape_owner_disabled(owner),
                     stand_in: None,
@@ -153,7 +104,7 @@ impl Shapes {
             server.body_get_shape(own, owned.index) == in_server
                 && is_same(&body.shape_owner_get_transform(owned.owner), &owned.transform)
                 && body.is_shape_owner_disabled(owned.owner) == owned.disabled
-                && owned.resource.matches(&owned.shape)
+                && owned.convex.iter().all(|(resource, shape)| resource.matches(shape))
         };
         if !self.stale
             && server.body_get_shape_count(own) as usize == self.owned.len()
@@ -176,7 +127,7 @@ impl Shapes {
     }
 
     pub fn shape(&self) -> Option<&CompoundShape> {
-        self.crouched.as_ref().map(|(_, shape)| &**shape).or(self.standing.as_ref())
+        self.crouched.as_ref().map(|(_, shape)| shape).or(self.standing.as_ref())
     }
 
     /// The share of its full height that the body has now.
@@ -188,15 +139,14 @@ impl Shapes {
     /// are left alone, since other bodies may share them.
     pub fn crouch(&mut self, share: f32, own: Rid, server: &mut PhysicsServer3D) {
         let standing = self.standing.as_ref().filter(|_| share < 1.0);
-        self.crouched = standing.map(|shape| (share, Box::new(shape.crouched(share))));
+        self.crouched = standing.map(|shape| (share, shape.crouched(share)));
         let mut parts = self.crouched.iter().flat_map(|(_, shape)| {
             shape.parts.iter().map(|part| (part, shape.centre + part.offset))
         });
         for owned in &mut self.owned {
             let low = owned.part().and_then(|_| parts.next());
-            let stand_in = low
-                .map(|(part, _)| resource(&part.shape))
-                .map(|s| Box::new((s.clone(), s.get_rid())));
+            let stand_in =
+                low.map(|(part, _)| to_resource(&part.shape)).map(|s| (s.clone(), s.get_rid()));
             let transform = low.map_or(owned.transform, |(part, origin)| {
                 Pose { origin, rotation: part.rotation }.engine()
             });
@@ -215,37 +165,5 @@ impl Shapes {
             };
             self.standing.is_none().then(|| advice.to_owned())
         })
-    }
-}
-
-pub(super) fn resource(shape: &ConvexShape) -> Gd<Shape3D> {
-    match *shape {
-        ConvexShape::Capsule { radius, half_spine } if half_spine < MIN_HALF_THICKNESS / 10.0 => {
-            let mut sphere = SphereShape3D::new_gd();
-            sphere.set_radius(radius);
-            sphere.upcast()
-        }
-        ConvexShape::Capsule { radius, half_spine } => {
-            let mut capsule = CapsuleShape3D::new_gd();
-            capsule.set_radius(radius);
-            capsule.set_height(2.0 * (half_spine + radius));
-            capsule.upcast()
-        }
-        ConvexShape::Cylinder { radius, half_height } => {
-            let mut cylinder = CylinderShape3D::new_gd();
-            cylinder.set_radius(radius);
-            cylinder.set_height(2.0 * half_height);
-            cylinder.upcast()
-        }
-        ConvexShape::Box { half_size } => {
-            let mut cuboid = BoxShape3D::new_gd();
-            cuboid.set_size((2.0 * half_size).engine());
-            cuboid.upcast()
-        }
-        ConvexShape::Convex { ref points } => {
-            let mut convex = ConvexPolygonShape3D::new_gd();
-            convex.set_points(&points.iter().map(|point| point.engine()).collect());
-            convex.upcast()
-        }
     }
 }

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 use godot::prelude::*;
+use gravity_core::geometry::ConvexShape;
 use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::{Frame, NodeId};
-use gravity_core::shape::ConvexShape;
 use gravity_core::world::{Collider, ContactPair, Platform, RayHit, RigidState, World};
 
 use super::broad_phase::Path;

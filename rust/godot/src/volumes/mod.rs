@@ -16,7 +16,8 @@ use gravity_core::shape::CompoundShape;
 
 pub use self::claim::SeatClaim;
 use crate::convert::ToCore;
-use crate::zones::shapes::{OnChange, ShapeSet, placement};
+use crate::space::ShapeSet;
+use crate::space::watch::OnChange;
 use crate::{identity, log_once, mounts};
 
 const GROUPS: [(VolumeKind, &str); 3] = [
@@ -215,9 +216,8 @@ impl VolumeNode {
     }
 
     fn rebuild(&mut self) {
-        let at = placement(self.transform);
-        let parts = self.shapes.parts().filter(|(_, disabled)| at.is_some() && !disabled);
-        self.volume.set_volume(&at.unwrap_or_default(), parts.map(|(part, _)| part));
+        let parts = self.shapes.enabled_parts_in_world(self.transform);
+        self.volume.set_volume(parts.into_iter().flatten());
         self.volume.frame.pose = self.transform.core();
     }
 }

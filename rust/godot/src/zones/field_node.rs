@@ -2,10 +2,10 @@
 
 use godot::classes::{CollisionObject3D, CollisionShape3D, Path3D, Shape3D};
 use godot::prelude::*;
-use gravity_core::zones::{PlacedShape, Placement};
+use gravity_core::geometry::{PlacedShape, Placement};
 
-use super::shapes::ShapeSet;
-use super::watch::OnChange;
+use crate::space::ShapeSet;
+use crate::space::watch::OnChange;
 
 /// Which node a field refers to. An empty path means a child or the parent.
 #[derive(Clone, Default)]
@@ -115,9 +115,6 @@ impl FieldNode {
 
     /// Returns its shapes in the local space of `zone`.
     pub fn parts(&self, zone: &Placement) -> Vec<PlacedShape> {
-        let enabled = self.shapes.parts().filter(|(_, disabled)| !disabled);
-        enabled
-            .map(|(part, _)| PlacedShape { placement: part.placement.seen_from(zone), ..part })
-            .collect()
+        self.shapes.enabled_parts_seen_from(*zone).collect()
     }
 }

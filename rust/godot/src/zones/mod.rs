@@ -13,11 +13,8 @@ mod mirror;
 mod overlaps;
 mod registry;
 mod rigid;
-pub(crate) mod shapes;
-mod shared_shapes;
 mod threads;
 mod tracker;
-mod watch;
 mod zone;
 
 use glam::Vec3;

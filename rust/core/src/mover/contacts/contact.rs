@@ -2,8 +2,9 @@
 
 use glam::{Quat, Vec3};
 
+use crate::geometry::ConvexShape;
 use crate::math::Pose;
-use crate::shape::{ConvexShape, SubShape};
+use crate::shape::SubShape;
 use crate::world::Collider;
 
 /// What a contact does to a walking body.

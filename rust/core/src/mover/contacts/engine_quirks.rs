@@ -6,9 +6,9 @@
 use glam::Vec3;
 
 use super::{Contact, ContactQuery, PlacedPart};
+use crate::geometry::ConvexShape;
 use crate::math::direction;
 use crate::mover::tolerances::CAPSULE_SIDE_SIN;
-use crate::shape::ConvexShape;
 use crate::world::{ContactPair, World};
 
 /// Returns a round part's contact normal, pointing toward the part.

@@ -5,12 +5,12 @@ use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::{Contact, ContactQuery};
+use crate::geometry::ConvexShape;
 use crate::math::{direction, planar};
 use crate::motion::{Floor, Footing};
 use crate::mover::tolerances::{
     CAPSULE_CAP_SIN, CONTACT_TOLERANCE, EDGE_CREEP, ON_FACE_COS, SAME_PLANE_COS,
 };
-use crate::shape::ConvexShape;
 use crate::world::{CONTACT_RANGE, Collider, RayHit, World};
 
 /// A contact that stays put while the body goes this far across it is on an edge, and on no face.

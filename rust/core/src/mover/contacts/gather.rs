@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::{Contact, ContactQuery, PlacedPart, Role, engine_quirks};
+use crate::geometry::ConvexShape;
 use crate::mover::tolerances::MIN_PAIR_LENGTH;
-use crate::shape::ConvexShape;
 use crate::world::{CONTACT_RANGE, ContactPair, World};
 
 impl<W: World> ContactQuery<'_, W> {

@@ -1,12 +1,12 @@
 //! Checks contacts with short rays, which also tell which collider each belongs to.
 
 use super::{Contact, ContactQuery, PlacedPart, engine_quirks};
+use crate::geometry::ConvexShape;
 use crate::math::{direction, planar, square};
 use crate::mover::tolerances::{
     CAPSULE_CAP_SIN, EDGE_ROUNDING, MIN_NOISE, ON_FACE_COS, ON_FACE_DISTANCE, PROBE_INSET,
     PROBE_REACH, SAME_FACE_COS,
 };
-use crate::shape::ConvexShape;
 use crate::world::{ColliderKind, RayHit, World};
 
 impl<W: World> ContactQuery<'_, W> {

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use crate::geometry::ConvexShape;
 use crate::math::planar;
 use crate::mover::character::Character;
 use crate::mover::contacts::{Contact, ContactQuery, Role};
@@ -10,7 +11,6 @@ use crate::mover::solver::{self, MAX_PLANES, Plane, Planes};
 use crate::mover::tolerances::{
     CONTACT_TOLERANCE, MIN_STEP_HEIGHT, MIN_SUPPORT_COS, SAME_FACE_COS, STEEPEST_MODEL_COS,
 };
-use crate::shape::ConvexShape;
 use crate::world::World;
 
 /// A contact that holds the body up.

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::Ground;
 use super::constraints::SupportContact;
 use super::same_face::footing_on_face;
+use crate::geometry::ConvexShape;
 use crate::math::{direction, planar};
 use crate::motion::{Floor, Footing};
 use crate::mover::contacts::{Contact, ContactQuery, Role};
@@ -13,7 +14,6 @@ use crate::mover::tolerances::{
     CONTACT_TOLERANCE, MIN_STEP_HEIGHT, SAME_FACE_COS, STEEPEST_TREAD_COS, STEP_ALLOWANCE,
     TREAD_INSET,
 };
-use crate::shape::ConvexShape;
 use crate::world::{Collider, RayHit, World};
 
 /// Returns the floor that a supporting contact belongs to. If that proves too high to step on,

@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::scene::*;
+use crate::geometry::ConvexShape;
 use crate::motion::NodeId;
 use crate::settings::OnLeave;
-use crate::shape::ConvexShape;
 
 /// The ground is `solids[0]`, and the body stands 3 m from its centre.
 fn standing(shape: &ConvexShape) -> Scene {

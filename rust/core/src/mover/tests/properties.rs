@@ -8,8 +8,8 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::scene::*;
+use crate::geometry::ConvexShape;
 use crate::math::Pose;
-use crate::shape::ConvexShape;
 
 const ROOM_HALF_SIZE: f32 = 4.0;
 

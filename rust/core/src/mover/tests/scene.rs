@@ -6,13 +6,14 @@
 use glam::{Quat, Vec3};
 
 use super::world::{Solid, TestWorld, to_parry};
+use crate::geometry::ConvexShape;
 use crate::math::{Pose, planar};
 use crate::motion::{Frame, Motion, NodeId};
 use crate::mover::contacts::PlacedPart;
 use crate::mover::tolerances::MIN_TAKEOFF_SPEED;
-use crate::mover::{self, Contacts, Geometry, MoveReport, MoveRequest, Mover, Ride};
+use crate::mover::{self, Contacts, MoveReport, MoveRequest, Mover, Ride};
 use crate::settings::Settings;
-use crate::shape::{CompoundShape, ConvexShape, SubShape};
+use crate::shape::{CompoundShape, SubShape};
 use crate::up::{self, Sources};
 
 pub const GRAVITY: f32 = 9.8;
@@ -97,7 +98,7 @@ impl Scene {
         let index = self.world.solids.len();
         self.world.solids.push(Solid {
             shape: to_parry(shape),
-            geometry: Geometry::Convex(shape.clone()),
+            geometry: shape.clone().into(),
             pose: Pose {
                 origin: self.frame.place(origin),
                 rotation: self.frame.rotation * rotation,

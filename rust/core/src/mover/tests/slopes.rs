@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::scene::*;
+use crate::geometry::ConvexShape;
 use crate::settings::Slope;
-use crate::shape::ConvexShape;
 
 fn standing_on_slope(shape: &ConvexShape, degrees: f32) -> Scene {
     let mut scene = Scene::new(shape);

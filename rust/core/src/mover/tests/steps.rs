@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::scene::*;
-use crate::shape::ConvexShape;
+use crate::geometry::ConvexShape;
 
 fn facing_stairs(shape: &ConvexShape, count: u8, rise: f32) -> Scene {
     let mut scene = Scene::new(shape);

@@ -5,10 +5,10 @@ use parry3d::math::Pose as ParryPose;
 use parry3d::query::{self, Ray, ShapeCastOptions};
 use parry3d::shape::SharedShape;
 
+use crate::geometry::{ConvexShape, Shape};
 use crate::math::{Displacement, Pose};
 use crate::motion::{Frame, NodeId};
-use crate::mover::Geometry;
-use crate::shape::{CompoundShape, ConvexShape};
+use crate::shape::CompoundShape;
 use crate::world::{
     CONTACT_RANGE, Collider, ColliderKind, ContactPair, Platform, RayHit, RigidState, World,
 };
@@ -17,7 +17,7 @@ use crate::world::{
 pub struct Solid {
     pub shape: SharedShape,
     /// The same shape, for the narrow phase.
-    pub geometry: Geometry<'static>,
+    pub geometry: Shape<'static>,
     pub pose: Pose,
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
@@ -227,7 +227,7 @@ pub fn to_parry(shape: &ConvexShape) -> SharedShape {
         ConvexShape::Capsule { radius, half_spine } => SharedShape::capsule_y(half_spine, radius),
         ConvexShape::Cylinder { radius, half_height } => SharedShape::cylinder(half_height, radius),
         ConvexShape::Box { half_size: half } => SharedShape::cuboid(half.x, half.y, half.z),
-        ConvexShape::Convex { ref points } => SharedShape::convex_hull(points).unwrap(),
+        ConvexShape::Hull(ref hull) => SharedShape::convex_hull(hull.points()).unwrap(),
     }
 }
 

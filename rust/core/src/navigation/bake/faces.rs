@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use glam::Vec3;
 
-use super::collider::Collider;
+use super::level_shape::LevelShape;
 use super::{
     BakeError, BakeSettings, HashMap, MAX_CELLS, MAX_EXTENT_CELLS, MAX_TRIANGLES, Progress,
 };
@@ -41,7 +41,7 @@ struct Fan {
 
 /// Returns the triangles that reach into `bounds`, if they are within the limits.
 pub fn gather(
-    colliders: &[Collider],
+    colliders: &[LevelShape],
     settings: &BakeSettings,
     bounds: (Vec3, Vec3),
     progress: &Progress,
@@ -50,7 +50,7 @@ pub fn gather(
     let (mut faces, mut area, mut extent) = (Vec::new(), 0.0, 0.0_f32);
     for (index, collider) in colliders.iter().enumerate() {
         progress.report(0.0)?;
-        collider.triangulate(|corners| {
+        collider.shape.triangulate(collider.transform, |corners| {
             let Some(triangle) = Triangle::new(corners) else { return Ok(()) };
             let (min, max) = triangle.bounds();
             let (min, max) = (min.max(bounds.0), max.min(bounds.1));

@@ -2,8 +2,8 @@
 
 use glam::{IVec3, Vec3};
 
-use super::collider::{Collider, Interior};
 use super::faces::{self, Face};
+use super::level_shape::{Interior, LevelShape};
 use super::{BakeError, BakeSettings, HashMap, Progress};
 use crate::math::square;
 
@@ -38,7 +38,7 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(
-        colliders: &[Collider],
+        colliders: &[LevelShape],
         settings: &BakeSettings,
         progress: &Progress,
     ) -> Result<Self, BakeError> {
@@ -54,7 +54,7 @@ impl Grid {
             bricks: Vec::new(),
             index: HashMap::default(),
             key_range: (IVec3::MAX, IVec3::MIN),
-            interiors: colliders.iter().map(Collider::interior).collect(),
+            interiors: colliders.iter().map(LevelShape::interior).collect(),
         };
         let mut listings = 0;
         for face in 0..grid.faces.len() {

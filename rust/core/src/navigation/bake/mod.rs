@@ -11,11 +11,11 @@
 //! 4. `walkable` keeps floors and steps, away from drops and under enough headroom.
 //! 5. `tessellate` joins what is left into a dense mesh, and `simplify` thins it out.
 
-mod collider;
 mod faces;
 mod gravity;
 mod grid;
 mod half_edges;
+mod level_shape;
 mod scan;
 mod simplify;
 mod surfels;
@@ -28,9 +28,9 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use glam::Vec3;
 
-pub use self::collider::{Collider, ColliderShape};
 pub use self::gravity::{GravityField, Up};
 use self::grid::Grid;
+pub use self::level_shape::LevelShape;
 
 /// The most squares of `cell_size` that the colliders' faces may cover. A bake needs about 100 bytes
 /// for each walkable one.
@@ -200,7 +200,7 @@ pub struct Level {
 impl Level {
     /// Refuses a level that is past a limit before doing work in proportion to it.
     pub fn new(
-        colliders: &[Collider],
+        colliders: &[LevelShape],
         settings: BakeSettings,
         progress: &Progress,
     ) -> Result<Self, BakeError> {

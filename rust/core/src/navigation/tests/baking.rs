@@ -64,7 +64,7 @@ fn slopes_are_walked_up_to_the_limit() {
             let run = 2.0 / libm::tanf(degrees.to_radians());
             let outline = [(-2.0, 0.0), (run - 2.0, 2.0), (8.0, 2.0), (8.0, 0.0)];
             let corners = outline.iter().flat_map(|&(x, y)| [vec3(x, y, -2.0), vec3(x, y, 2.0)]);
-            let ramp = collider(ColliderShape::ConvexHull(corners.collect()), Vec3::ZERO);
+            let ramp = collider(ConvexShape::hull(corners), Vec3::ZERO);
             let joined =
                 bake(&[ground(), ramp], frame, flat).connects([-5.0, 0.0, 0.0], [6.0, 2.0, 0.0]);
             assert_eq!(joined, degrees < 45.0, "{degrees}° in {frame}");
@@ -119,7 +119,7 @@ fn a_hole_that_the_ball_only_sinks_into_is_left_out_and_a_shallow_pit_is_not() {
 
 #[test]
 fn what_is_buried_is_left_out() {
-    let terrain = ColliderShape::HeightMap { width: 21, heights: vec![6.0; 21 * 21] };
+    let terrain = Shape::height_map(21, vec![6.0; 21 * 21]);
     let covers = [block([-10.0, -3.0, -10.0], [10.0, 6.0, 10.0]), collider(terrain, Vec3::ZERO)];
     for frame in frames(4) {
         for cover in &covers {
@@ -134,7 +134,7 @@ fn a_one_sided_upper_floor_buries_nothing_and_ends_in_a_drop() {
     let [a, b, c, d] =
         [(-3, -3), (3, -3), (3, 3), (-3, 3)].map(|(x, z)| vec3(x as f32, 3.0, z as f32));
     for frame in frames(4) {
-        let sheet = ColliderShape::Concave { corners: vec![a, b, c, a, c, d], two_sided: false };
+        let sheet = Shape::mesh([[a, b, c], [a, c, d]], false);
         let baked = bake(&[ground(), collider(sheet, Vec3::ZERO)], frame, flat);
         assert!(!baked.connects([0.0; 3], [0.0, 3.0, 0.0]));
         assert!(baked.points().all(|it| it.y < 1.0 || it.with_y(0.0).abs().max_element() < 2.6));
@@ -146,8 +146,7 @@ fn a_wall_walker_gets_all_round_a_plate_and_a_room() {
     for frame in frames(5) {
         let plate = bake(&[block([-3.0, 0.0, -3.0], [3.0, 0.05, 3.0])], frame, any_face);
         assert_eq!(plate.mesh.triangles.len(), 2 * plate.mesh.vertices.len() - 4, "{frame}");
-        let wall =
-            |out: Vec3| collider(ColliderShape::Box { size: 8.0 - out.abs() * 7.0 }, out * 3.5);
+        let wall = |out: Vec3| collider(ConvexShape::cuboid(8.0 - out.abs() * 7.0), out * 3.5);
         let sides: Vec<_> = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).collect();
         let walls: Vec<_> = sides.iter().copied().map(wall).collect();
         let nearest_wall = |at: Vec3| {
@@ -174,7 +173,7 @@ fn a_box_field_leads_over_a_cube_and_one_up_does_not() {
 #[test]
 fn a_mirrored_and_stretched_collider_keeps_its_outside() {
     let transform = Affine3A::from_scale(vec3(-2.0, 1.0, 0.5));
-    let baked = bake(&[Collider { transform, ..ground() }], Affine3A::IDENTITY, flat);
+    let baked = bake(&[LevelShape { transform, ..ground() }], Affine3A::IDENTITY, flat);
     assert!((baked.area() / (31.0 * 7.0) - 1.0).abs() < 0.04, "{}", baked.area());
 }
 
@@ -190,10 +189,8 @@ fn heaps_of_random_solids_bake_the_same_twice_and_stay_outside_them() {
                 (random() * random() * 5.0 + 0.05, Affine3A::from_rotation_translation(turn, at))
             })
             .collect();
-        let solid = |&(size, transform)| Collider {
-            shape: Arc::new(ColliderShape::Box { size }),
-            transform,
-        };
+        let solid =
+            |&(size, transform)| LevelShape { shape: ConvexShape::cuboid(size).into(), transform };
         let level: Vec<_> = boxes.iter().map(solid).chain([ground()]).collect();
         let up_at = [flat, any_face][seed % 2];
         let baked = bake(&level, frame, up_at);
@@ -222,7 +219,7 @@ fn bounds_cut_a_piece_out_of_a_level_past_the_limit() {
 #[test]
 fn bad_input_is_refused_with_its_reason() {
     let refusal =
-        |level: &[Collider], settings| try_bake(level, Affine3A::IDENTITY, settings, flat).err();
+        |level: &[LevelShape], settings| try_bake(level, Affine3A::IDENTITY, settings, flat).err();
     assert_eq!(refusal(&[], SETTINGS), Some(BakeError::NoColliders));
     assert_eq!(
         refusal(&[ball(Vec3::NAN, 1.0), ball(Vec3::ZERO, f32::NAN)], SETTINGS),

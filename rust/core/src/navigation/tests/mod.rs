@@ -4,11 +4,11 @@ mod baking;
 mod paths;
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::*;
+use crate::geometry::{ConvexShape, Shape};
 
 const SETTINGS: BakeSettings = BakeSettings {
     cell_size: 0.25,
@@ -31,21 +31,21 @@ fn frames(count: u64) -> impl Iterator<Item = Affine3A> {
     std::iter::once(Affine3A::IDENTITY).chain(random)
 }
 
-fn collider(shape: ColliderShape, at: Vec3) -> Collider {
-    Collider { shape: Arc::new(shape), transform: Affine3A::from_translation(at) }
+fn collider(shape: impl Into<Shape<'static>>, at: Vec3) -> LevelShape {
+    LevelShape { shape: shape.into(), transform: Affine3A::from_translation(at) }
 }
 
-fn block(from: [f32; 3], to: [f32; 3]) -> Collider {
+fn block(from: [f32; 3], to: [f32; 3]) -> LevelShape {
     let (from, to) = (Vec3::from(from), Vec3::from(to));
-    collider(ColliderShape::Box { size: (to - from).abs() }, from.midpoint(to))
+    collider(ConvexShape::cuboid((to - from).abs()), from.midpoint(to))
 }
 
-fn ground() -> Collider {
+fn ground() -> LevelShape {
     block([-8.0, -1.0, -8.0], [8.0, 0.0, 8.0])
 }
 
-fn ball(at: Vec3, radius: f32) -> Collider {
-    collider(ColliderShape::Capsule { radius, height: 2.0 * radius }, at)
+fn ball(at: Vec3, radius: f32) -> LevelShape {
+    collider(ConvexShape::sphere(radius), at)
 }
 
 fn flat(_: Vec3) -> Up {
@@ -67,12 +67,12 @@ struct Baked {
 }
 
 fn try_bake(
-    colliders: &[Collider],
+    colliders: &[LevelShape],
     frame: Affine3A,
     settings: BakeSettings,
     up_at: impl Fn(Vec3) -> Up,
 ) -> Result<Baked, BakeError> {
-    let place = |it: &Collider| Collider { transform: frame * it.transform, ..it.clone() };
+    let place = |it: &LevelShape| LevelShape { transform: frame * it.transform, ..it.clone() };
     let (progress, back) = (Progress::default(), frame.inverse());
     let level = Level::new(&colliders.iter().map(place).collect::<Vec<_>>(), settings, &progress)?;
     let mut gravity = GravityField::default();
@@ -89,7 +89,7 @@ fn try_bake(
     Ok(baked)
 }
 
-fn bake(colliders: &[Collider], frame: Affine3A, up_at: impl Fn(Vec3) -> Up) -> Baked {
+fn bake(colliders: &[LevelShape], frame: Affine3A, up_at: impl Fn(Vec3) -> Up) -> Baked {
     try_bake(colliders, frame, SETTINGS, up_at).unwrap()
 }
 

@@ -11,8 +11,12 @@ fn somewhere(rng: &mut Rng, scale: Vec3) -> Placement {
     Placement::new(turn * Mat3A::from_diagonal(scale), within(rng, 3.0)).unwrap()
 }
 
-fn part(shape: ZoneShape) -> PlacedShape {
-    PlacedShape { shape, placement: Placement::default() }
+fn part(shape: impl Into<Shape<'static>>) -> PlacedShape {
+    PlacedShape { shape: shape.into(), placement: Placement::default() }
+}
+
+fn mesh(corners: &[Vec3]) -> Shape<'static> {
+    Shape::mesh(corners.as_chunks().0.to_vec(), false)
 }
 
 fn zone(field: Field, volume: PlacedShape) -> Zone {
@@ -62,7 +66,7 @@ fn tetrahedron() -> [Vec3; 12] {
 
 /// Each field, whether its core is convex, and points all over that core's surface.
 fn fields() -> Vec<(Field, bool, Vec<Vec3>)> {
-    let of = |shape: ZoneShape| Field::Shapes(vec![part(shape)]);
+    let of = |shape: Shape<'static>| Field::Shapes(vec![part(shape)]);
     let size = Vec3::new(2.0, 4.0, 3.0);
     let can = [((0.0, -2.0), (1.5, -2.0)), ((1.5, -2.0), (1.5, 2.0)), ((1.5, 2.0), (0.0, 2.0))];
     let polyline = CORNERS.windows(2).flat_map(|ends| cloud(|u, _| ends[0].lerp(ends[1], u)));
@@ -79,13 +83,13 @@ fn fields() -> Vec<(Field, bool, Vec<Vec3>)> {
             [lathe((0.0, -2.5), (2.0, -2.5)), lathe((2.0, -2.5), (0.0, 2.5))].concat(),
         ),
         (
-            of(ZoneShape::Cylinder { radius: 1.5, height: 4.0 }),
+            of(ConvexShape::cylinder(1.5, 4.0).into()),
             true,
             can.into_iter().flat_map(|(from, to)| lathe(from, to)).collect(),
         ),
-        (of(ZoneShape::polyline(&CORNERS).unwrap()), false, polyline.collect()),
-        (of(ZoneShape::hull(&CORNERS).unwrap()), true, triangles(&tetrahedron())),
-        (of(ZoneShape::triangles(open).unwrap()), false, triangles(open)),
+        (of(Shape::polyline(CORNERS).unwrap()), false, polyline.collect()),
+        (of(ConvexShape::hull(CORNERS).into()), true, triangles(&tetrahedron())),
+        (of(mesh(open)), false, triangles(open)),
     ]
 }
 
@@ -132,14 +136,14 @@ fn the_reach_is_the_farthest_point_of_the_volume() {
     let mut rng = Rng::with_seed(3);
     for (field, convex, _) in fields() {
         for shape in [
-            ZoneShape::Sphere { radius: 6.0 },
-            ZoneShape::Box { size: Vec3::new(8.0, 12.0, 10.0) },
-            ZoneShape::Capsule { radius: 4.0, height: 14.0 },
-            ZoneShape::Cylinder { radius: 5.0, height: 9.0 },
+            ConvexShape::sphere(6.0),
+            ConvexShape::cuboid(Vec3::new(8.0, 12.0, 10.0)),
+            ConvexShape::capsule(4.0, 14.0),
+            ConvexShape::cylinder(5.0, 9.0),
         ] {
-            let volume = PlacedShape { shape, placement: somewhere(&mut rng, Vec3::ONE) };
+            let volume = PlacedShape { placement: somewhere(&mut rng, Vec3::ONE), ..part(shape) };
             let zone = zone(field.clone(), volume.clone());
-            let extremes = (0..3000).filter_map(|_| volume.support(within(&mut rng, 1.0)));
+            let extremes = (0..3000).filter_map(|_| volume.furthest_point(within(&mut rng, 1.0)));
             let farthest =
                 extremes.map(|point| field.separation(point).distance).fold(0.0, f32::max);
             let tolerance = if convex { 0.01 } else { 0.05 };
@@ -151,7 +155,7 @@ fn the_reach_is_the_farthest_point_of_the_volume() {
 #[test]
 fn a_stretched_point_field_is_perpendicular_to_the_stretched_ball() {
     let mut rng = Rng::with_seed(4);
-    let mut zone = zone(Field::Point, part(ZoneShape::Sphere { radius: 2.0 }));
+    let mut zone = zone(Field::Point, part(ConvexShape::sphere(2.0)));
     for _ in 0..100 {
         zone.placement = somewhere(&mut rng, Vec3::new(1.0, -3.0, 0.5));
         let on_ball = within(&mut rng, 1.0).normalize();
@@ -166,7 +170,7 @@ fn a_stretched_point_field_is_perpendicular_to_the_stretched_ball() {
 #[test]
 fn a_closed_mesh_holds_what_its_hull_does() {
     let mut rng = Rng::with_seed(5);
-    let mesh = part(ZoneShape::triangles(&tetrahedron()).unwrap());
+    let mesh = part(mesh(&tetrahedron()));
     let middle = CORNERS.iter().sum::<Vec3>() / 4.0;
     for _ in 0..20_000 {
         let point = within(&mut rng, 2.0);
@@ -192,9 +196,9 @@ fn no_size_or_position_gives_a_sample_that_is_not_finite() {
     let sizes = [0.0, 1e-30, 1.0, 2.0, 1e11, 1e30, f32::INFINITY, f32::NAN];
     for field in flat.into_iter().chain(fields().into_iter().map(|(field, ..)| field)) {
         for shape in [
-            ZoneShape::Sphere { radius: 0.0 },
-            ZoneShape::Sphere { radius: 20.0 },
-            ZoneShape::HalfSpace { normal: Vec3::Y, distance: 0.0 },
+            ConvexShape::sphere(0.0).into(),
+            ConvexShape::sphere(20.0).into(),
+            Shape::HalfSpace { normal: Vec3::Y, offset: 0.0 },
         ] {
             let mut zone = zone(field.clone(), part(shape));
             for falloff in [Falloff::Linear, Falloff::InverseSquare, Falloff::Centrifugal] {
@@ -214,13 +218,13 @@ fn points_with_no_volume_make_no_hull_that_holds_anything() {
     let line = [Vec3::ZERO, Vec3::X, Vec3::X * 2.0, Vec3::X * 3.0];
     let square = [Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::X + Vec3::Z];
     for points in [&[][..], &[Vec3::ONE; 5], &[Vec3::NAN; 5], &line, &square] {
-        assert!(ZoneShape::hull(points).is_none_or(|hull| !part(hull).contains(Vec3::splat(0.3))));
+        assert!(!part(ConvexShape::hull(points.to_vec())).contains(Vec3::splat(0.3)));
     }
 }
 
 #[test]
 fn arrows_stay_in_the_volume_and_point_down() {
-    let zone = zone(Field::Point, part(ZoneShape::Sphere { radius: 10.0 }));
+    let zone = zone(Field::Point, part(ConvexShape::sphere(10.0)));
     let lines = zone.arrows(|point| zone.sample(point).up);
     assert!(lines.len() > 100 && lines.iter().flatten().all(|point| point.length() < 10.0));
     assert!(lines.iter().step_by(5).all(|[tail, tip]| tip.length() < tail.length()));

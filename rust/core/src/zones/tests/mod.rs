@@ -8,6 +8,7 @@ mod fields;
 use fastrand::Rng;
 
 use super::*;
+use crate::geometry::{Bounds, ConvexShape, PlacedShape, Placement, Shape};
 
 fn within(rng: &mut Rng, half: f32) -> Vec3 {
     (Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0) * half

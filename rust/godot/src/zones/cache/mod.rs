@@ -10,20 +10,21 @@ use std::rc::{Rc, Weak};
 use glam::Vec3;
 use godot::classes::{Area3D, Engine, PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
+use gravity_core::geometry::Bounds;
 use gravity_core::motion::NodeId;
 use gravity_core::zones::carry::PoseHistory;
-use gravity_core::zones::{Bounds, CarrierSample, Zone};
+use gravity_core::zones::{CarrierSample, Zone};
 
 use self::stamp::ShapeStamp;
 use super::field_node::FieldNode;
 use super::mirror::Mirror;
 use super::registry::{self, RegistryEntry};
-use super::shapes::ShapeSet;
 use super::tracker::Occupants;
-use super::watch::{OnChange, Watched};
 use super::zone::GravityZone3D;
 use super::{clock, threads};
 use crate::log_once::LogOnce;
+use crate::space::ShapeSet;
+use crate::space::watch::{OnChange, Watched};
 
 pub const NO_SHAPE: &str = "It has no shape, so it acts nowhere. Add a CollisionShape3D child, with a \
                         shape that has a volume.";

@@ -2,16 +2,16 @@
 
 use godot::classes::{Area3D, Curve, Engine, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
+use gravity_core::geometry::Bounds;
 use gravity_core::math::Pose;
-use gravity_core::zones::{Bounds, CarrierSample, Field, InfluenceCurve};
+use gravity_core::zones::{CarrierSample, Field, InfluenceCurve};
 
 use super::{NO_SCALE, NO_SHAPE, ShapeStamp, ZoneCache, ZoneData};
-use crate::convert::{ToCore, is_same};
+use crate::convert::{ToCore, is_same, placement};
 use crate::identity::id_of;
 use crate::script;
+use crate::space::watch::Watched;
 use crate::zones::field_node::FieldNodePath;
-use crate::zones::shapes::placement;
-use crate::zones::watch::Watched;
 use crate::zones::{GravityZone3D, clock};
 
 impl ZoneCache {
@@ -124,16 +124,15 @@ impl ZoneCache {
     }
 
     fn read_volume(&self, data: &mut ZoneData) -> bool {
-        let before = data.shapes.enabled();
+        let before = data.shapes.enabled_resources();
         let changed =
             data.shapes.update(&self.on_change, |update| update.shapes_of(&self.node, None));
         if changed {
-            if data.shapes.enabled() != before {
+            if data.shapes.enabled_resources() != before {
                 self.mirror.note_detached();
             }
-            data.bounds = data.shapes.parts().map(|(part, _)| part.bounds()).reduce(Bounds::union);
-            let enabled = data.shapes.parts().filter(|(_, disabled)| !disabled);
-            data.zone.set_volume(enabled.map(|(part, _)| part).collect());
+            data.bounds = data.shapes.parts().map(|part| part.bounds()).reduce(Bounds::union);
+            data.zone.set_volume(data.shapes.enabled_parts().collect());
             data.local_volume = data.zone.local_bounds().volume();
         }
         if changed || data.stamp.as_ref().is_some_and(|stamp| !stamp.is_current()) {

@@ -10,9 +10,9 @@ use gravity_core::zones::{Falloff, Field, ZoneSettings};
 
 use super::cache::{BAD_CURVE, NO_SHAPE, ZoneCache};
 use super::field_node::FieldNodePath;
-use super::watch::listener;
 use super::{clock, registry, rigid, tracker};
 use crate::convert::ToCore;
+use crate::space::watch::listener;
 
 /// A region with gravity of its own, for characters and rigid bodies.
 ///

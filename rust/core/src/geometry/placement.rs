@@ -1,8 +1,9 @@
-//! An invertible transform, scale included, of a zone or a shape.
+//! An invertible transform, scale included, and a shape that is placed by one.
 
 use glam::{Mat3A, Vec3};
 
-use super::bounds::Bounds;
+use super::distance::Separation;
+use super::{Bounds, Shape};
 
 /// A transform from local space to its parent's, with its inverse.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,10 +85,45 @@ impl Placement {
     }
 
     /// Rounded so coarsely that rounding noise seldom changes it.
-    pub(super) fn quantized(&self) -> Self {
+    pub fn quantized(&self) -> Self {
         const STEPS: f32 = 256.0;
         let round = |v: f32| (v * STEPS).round() / STEPS;
         let basis = Mat3A::from_cols_array(&self.basis.to_cols_array().map(round));
         Self::new(basis, self.origin.map(round)).unwrap_or(*self)
+    }
+}
+
+/// A shape with its transform in the space of a zone or of the world.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlacedShape {
+    pub shape: Shape<'static>,
+    pub placement: Placement,
+}
+
+impl PlacedShape {
+    pub fn bounds(&self) -> Bounds {
+        self.placement.bounds_to_parent(self.shape.bounds())
+    }
+
+    /// Zero or less inside a solid shape.
+    pub fn distance(&self, point: Vec3) -> f32 {
+        self.separation(point).distance
+    }
+
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.shape.contains(self.placement.point_to_local(point))
+    }
+
+    pub fn separation(&self, point: Vec3) -> Separation {
+        let local = self.shape.separation(self.placement.point_to_local(point));
+        let stretch = self.placement.vector_to_parent(local.direction).length();
+        let direction = self.placement.normal_to_parent(local.direction);
+        Separation { direction, distance: local.distance * stretch }
+    }
+
+    /// Returns the furthest point along `toward`, or `None` if the shape has no finite volume.
+    pub fn furthest_point(&self, toward: Vec3) -> Option<Vec3> {
+        let local = self.shape.furthest_point(self.placement.normal_to_local(toward))?;
+        Some(self.placement.point_to_parent(local))
     }
 }

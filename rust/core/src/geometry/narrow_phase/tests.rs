@@ -7,13 +7,13 @@ use crate::mover::tests::scene::{BOX, CYLINDER, assert_near};
 
 /// Returns the point, normal and distance of each contact.
 fn contacts(
-    geometry: &Geometry,
+    collider: &Shape,
     at: Affine3A,
     shape: &ConvexShape,
     pose: Pose,
 ) -> Vec<(Vec3, Vec3, f32)> {
     let mut found = Vec::new();
-    geometry.collide(at, shape, pose, &mut |ContactPair { on_body, on_collider }| {
+    collider.collide(at, shape, pose, &mut |ContactPair { on_body, on_collider }| {
         let (normal, length) = (on_collider - on_body).normalize_and_length();
         found.push((on_collider, normal, CONTACT_RANGE - length));
     });
@@ -45,7 +45,7 @@ fn boxes_agree_with_the_separating_axis_test() {
         let axes = edges.filter_map(Vec3::try_normalize).chain(own).chain(Vec3::AXES);
         let gap = axes.map(|axis| gap_along(axis).max(gap_along(-axis))).fold(f32::MIN, f32::max);
 
-        let found = contacts(&Geometry::Convex(other.clone()), Affine3A::IDENTITY, &BOX, pose);
+        let found = contacts(&Shape::Convex(other.clone()), Affine3A::IDENTITY, &BOX, pose);
         let Some(&(point, normal, distance)) = found.first() else {
             assert!(gap > 0.5 * CONTACT_RANGE, "case {case}");
             continue;
@@ -68,7 +68,7 @@ fn boxes_agree_with_the_separating_axis_test() {
 
 #[test]
 fn a_cylinder_meets_a_huge_wall_with_the_middle_of_its_side() {
-    let wall = Geometry::Convex(ConvexShape::Box { half_size: Vec3::splat(500.0) });
+    let wall = Shape::Convex(ConvexShape::Box { half_size: Vec3::splat(500.0) });
     for degrees in (0..360).step_by(7) {
         let turn = Quat::from_rotation_y((degrees as f32).to_radians());
         let out = turn * Vec3::X;
@@ -85,7 +85,7 @@ fn a_cylinder_meets_a_huge_wall_with_the_middle_of_its_side() {
 
 #[test]
 fn a_foot_over_an_edge_touches_in_the_middle_of_what_is_under_it() {
-    let ledge = Geometry::Convex(ConvexShape::Box { half_size: Vec3::ONE });
+    let ledge = Shape::Convex(ConvexShape::Box { half_size: Vec3::ONE });
     let found = contacts(&ledge, Affine3A::IDENTITY, &BOX, upright(Vec3::new(1.2, 1.905, 0.1)));
     assert_near(found[0].0, Vec3::new(0.9, 1.0, 0.1), 1e-4);
 }
@@ -94,7 +94,7 @@ fn a_foot_over_an_edge_touches_in_the_middle_of_what_is_under_it() {
 fn a_one_sided_triangle_is_open_from_behind() {
     let floor = [Vec3::new(-9.0, 0.0, -9.0), Vec3::new(9.0, 0.0, -9.0), Vec3::new(0.0, 0.0, 9.0)];
     for (is_two_sided, height, count) in [(false, 0.9, 1), (false, -0.9, 0), (true, -0.9, 1)] {
-        let mesh = Geometry::Mesh(TriangleMesh::new([floor].into_iter(), is_two_sided).into());
+        let mesh = Shape::mesh([floor], is_two_sided);
         assert_eq!(
             contacts(&mesh, Affine3A::IDENTITY, &BOX, upright(Vec3::Y * height)).len(),
             count
@@ -105,15 +105,15 @@ fn a_one_sided_triangle_is_open_from_behind() {
 #[test]
 fn a_mesh_with_no_sound_triangle_has_no_contacts() {
     for triangles in [&[][..], &[[Vec3::NAN; 3]], &[[Vec3::ZERO; 3]; 5]] {
-        let mesh = Geometry::Mesh(TriangleMesh::new(triangles.iter().copied(), true).into());
+        let mesh = Shape::mesh(triangles.to_vec(), true);
         assert!(contacts(&mesh, Affine3A::IDENTITY, &BOX, Pose::default()).is_empty());
     }
 }
 
 #[test]
-fn a_scaled_height_field_has_its_heights_and_its_holes() {
+fn a_scaled_height_map_has_its_heights_and_its_holes() {
     let heights = [1.0, 1.0, f32::NAN, 1.0, 1.0, f32::NAN];
-    let field = Geometry::HeightField(HeightField { width: 3, depth: 2, heights: &heights });
+    let field = Shape::height_map(3, &heights);
     let at = Affine3A::from_scale(Vec3::splat(4.0));
     let found = contacts(&field, at, &BOX, upright(Vec3::new(-3.0, 4.92, -1.0)));
     assert_near(found[0].2, 0.02, 1e-5);

@@ -2,28 +2,27 @@
 
 use std::rc::Rc;
 
-use glam::Mat3A;
 use godot::classes::CollisionObject3D;
 use godot::prelude::*;
-use gravity_core::zones::{PlacedShape, Placement, ZoneShape};
+use gravity_core::geometry::{PlacedShape, Placement, Shape};
 use smallvec::SmallVec;
 
-use super::shared_shapes::SharedShape;
-pub use super::watch::OnChange;
-use super::watch::Watched;
-use crate::convert::{ToCore, is_same};
-
-pub fn placement(transform: Transform3D) -> Option<Placement> {
-    let [x, y, z] = transform.basis.to_cols().map(|column| column.core().into());
-    Placement::new(Mat3A::from_cols(x, y, z), transform.origin.core())
-}
+use super::shared_shape::SharedShape;
+use super::watch::{OnChange, Watched};
+use crate::convert::{is_same, placement};
 
 struct Slot {
     watched: Watched,
     shared: Rc<SharedShape>,
-    shape: Option<ZoneShape>,
+    shape: Option<Shape<'static>>,
     transform: Transform3D,
     disabled: bool,
+}
+
+impl Slot {
+    fn part(&self) -> Option<PlacedShape> {
+        Some(PlacedShape { shape: self.shape.clone()?, placement: placement(self.transform)? })
+    }
 }
 
 /// The shapes or the curve of one node, as last seen.
@@ -57,17 +56,34 @@ impl ShapeSet {
     }
 
     /// The resources of the shapes that are not disabled.
-    pub fn enabled(&self) -> SmallVec<[InstanceId; 4]> {
+    pub fn enabled_resources(&self) -> SmallVec<[InstanceId; 4]> {
         let enabled = self.slots.iter().filter(|slot| !slot.disabled);
         enabled.map(|slot| slot.watched.resource.instance_id_unchecked()).collect()
     }
 
-    /// The usable shapes, each with whether it is disabled.
-    pub fn parts(&self) -> impl Iterator<Item = (PlacedShape, bool)> {
-        self.slots.iter().filter_map(|slot| {
-            let (shape, placement) = (slot.shape.clone()?, placement(slot.transform)?);
-            Some((PlacedShape { shape, placement }, slot.disabled))
-        })
+    /// The usable shapes, disabled or not.
+    pub fn parts(&self) -> impl Iterator<Item = PlacedShape> {
+        self.slots.iter().filter_map(Slot::part)
+    }
+
+    pub fn enabled_parts(&self) -> impl Iterator<Item = PlacedShape> {
+        self.slots.iter().filter(|slot| !slot.disabled).filter_map(Slot::part)
+    }
+
+    /// The enabled parts in the local space of `other`, which is placed in the same space as they are.
+    pub fn enabled_parts_seen_from(&self, other: Placement) -> impl Iterator<Item = PlacedShape> {
+        self.enabled_parts()
+            .map(move |part| PlacedShape { placement: part.placement.seen_from(&other), ..part })
+    }
+
+    /// The enabled parts of a node with this global `transform`, in world space. Returns `None` if
+    /// the transform is not finite or has no volume.
+    pub fn enabled_parts_in_world(
+        &self,
+        transform: Transform3D,
+    ) -> Option<impl Iterator<Item = PlacedShape>> {
+        let world = Placement::default().seen_from(&placement(transform)?);
+        Some(self.enabled_parts_seen_from(world))
     }
 }
 

@@ -3,7 +3,8 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::convex::Convex;
+use super::placed::Placed;
+use crate::geometry::convex::Support;
 
 /// Polytopes take a handful, and a cylinder's rim a few dozen.
 const MAX_ITERATIONS: usize = 48;
@@ -35,7 +36,7 @@ struct Nearest {
     simplex: ArrayVec<Vertex, 4>,
 }
 
-pub fn proximity(part: &Convex, other: &Convex, range: f64) -> Proximity {
+pub fn proximity(part: &Placed, other: &Placed<impl Support + ?Sized>, range: f64) -> Proximity {
     let support = |along: DVec3| {
         let on_other = other.support(along);
         Vertex { offset: part.support(-along) - on_other, on_other }

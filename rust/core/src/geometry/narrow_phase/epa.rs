@@ -3,7 +3,8 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::convex::Convex;
+use super::placed::Placed;
+use crate::geometry::convex::Support;
 
 /// Polytopes take a dozen, and a cylinder a few dozen.
 const MAX_ITERATIONS: usize = 64;
@@ -29,7 +30,7 @@ impl Face {
 
 /// Returns the direction in which the part comes clear soonest, and how far it has to go. That
 /// distance clears it even if the search is cut short. Returns `None` if neither has any volume.
-pub fn penetration(part: &Convex, other: &Convex) -> Option<(DVec3, f64)> {
+pub fn penetration(part: &Placed, other: &Placed<impl Support + ?Sized>) -> Option<(DVec3, f64)> {
     let support = |along: DVec3| other.support(along) - part.support(-along);
     let mut faces = tetrahedron(support)?;
     let mut best = (DVec3::Y, f64::MAX);

@@ -2,8 +2,43 @@
 //!
 //! parry's own hull takes `acosf` and `cosf` from the host, whatever its features say.
 
+use std::sync::OnceLock;
+
 use glam::{Vec3, Vec3A};
 use quickhull::ConvexTriangleMesh;
+
+use super::shell::{Inside, Shell};
+
+/// The convex hull of some points, which need not all be on its surface.
+#[derive(Debug)]
+pub struct Hull {
+    points: Vec<Vec3>,
+    shell: OnceLock<Option<Shell>>,
+}
+
+impl PartialEq for Hull {
+    fn eq(&self, other: &Self) -> bool {
+        self.points == other.points
+    }
+}
+
+impl Hull {
+    pub(super) fn new(points: Vec<Vec3>) -> Self {
+        Self { points, shell: OnceLock::new() }
+    }
+
+    pub fn points(&self) -> &[Vec3] {
+        &self.points
+    }
+
+    pub(super) fn shell(&self) -> Option<&Shell> {
+        let build = || {
+            let (vertices, faces) = convex_hull(&self.points)?;
+            Shell::new(vertices, faces, Inside::Solid)
+        };
+        self.shell.get_or_init(build).as_ref()
+    }
+}
 
 /// Returns the hull's vertices and its triangles, which are counter-clockwise from outside.
 /// Returns `None` if there are no points, or if one is not finite.

@@ -17,6 +17,12 @@ impl Bounds {
         Self { min: centre - half, max: centre + half }
     }
 
+    /// The box round a shape that reaches `extent(axis)` along each axis.
+    pub fn from_extent(extent: impl Fn(Vec3) -> f32) -> Self {
+        let min = Vec3::from(Vec3::AXES.map(|axis| -extent(-axis)));
+        Self { min, max: Vec3::from(Vec3::AXES.map(extent)) }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.min.cmpgt(self.max).any()
     }

@@ -6,7 +6,8 @@
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
-use super::convex::Convex;
+use super::placed::Placed;
+use crate::geometry::convex::Support;
 
 /// An edge within 0.1° of the contact plane lies in it.
 const FLUSH_SIN: f64 = 0.002;
@@ -18,7 +19,11 @@ type Outline = SmallVec<[DVec2; 16]>;
 
 /// Returns a point that projects along `normal` onto the middle of the contact area, or `None` if
 /// the two touch at a vertex.
-pub fn centre(part: &Convex, other: &Convex, normal: DVec3) -> Option<DVec3> {
+pub fn centre(
+    part: &Placed,
+    other: &Placed<impl Support + ?Sized>,
+    normal: DVec3,
+) -> Option<DVec3> {
     let axes = normal.any_orthonormal_pair();
     let mut area = Some(feature(part, -normal, axes)).filter(|own| own.len() > 1)?;
     let outline = feature(other, normal, axes);
@@ -34,13 +39,13 @@ pub fn centre(part: &Convex, other: &Convex, normal: DVec3) -> Option<DVec3> {
 }
 
 /// As `centre`, against a plane that lies toward `along`.
-pub fn feature_centre(part: &Convex, along: DVec3) -> DVec3 {
+pub fn feature_centre(part: &Placed, along: DVec3) -> DVec3 {
     let axes = along.any_orthonormal_pair();
     middle(&feature(part, along, axes), axes).unwrap_or_else(|| part.support(along))
 }
 
 /// Returns the face, edge or vertex that is furthest along a direction.
-fn feature(shape: &Convex, along: DVec3, (u, v): (DVec3, DVec3)) -> Outline {
+fn feature(shape: &Placed<impl Support + ?Sized>, along: DVec3, (u, v): (DVec3, DVec3)) -> Outline {
     let top = shape.support(along);
     let mut points = Outline::new();
     shape.vertices(along, |vertex| {

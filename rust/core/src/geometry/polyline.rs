@@ -3,8 +3,7 @@
 use glam::Vec3;
 use parry3d::query::PointQuery;
 
-use super::field::Separation;
-use super::mesh::finite_points;
+use super::distance::Separation;
 
 #[derive(Debug)]
 pub struct Polyline(parry3d::shape::Polyline);
@@ -17,13 +16,13 @@ impl PartialEq for Polyline {
 }
 
 impl Polyline {
-    pub fn new(points: &[Vec3]) -> Option<Self> {
-        let mut points = finite_points(points)?;
+    pub(super) fn new(mut points: Vec<Vec3>) -> Option<Self> {
         points.dedup();
-        (points.len() > 1).then(|| Self(parry3d::shape::Polyline::new(points, None)))
+        let is_line = points.len() > 1 && points.iter().all(|point| point.is_finite());
+        is_line.then(|| Self(parry3d::shape::Polyline::new(points, None)))
     }
 
-    pub fn separation(&self, point: Vec3) -> Separation {
+    pub(super) fn separation(&self, point: Vec3) -> Separation {
         Separation::along(point - self.0.project_local_point(point, false).point)
     }
 }

@@ -9,38 +9,20 @@
 //! the area that touches. They work in double precision, about the part's origin: parry's own, in
 //! single precision, tilt a normal by degrees across a gap as small as the margin.
 
-mod convex;
 mod epa;
 mod gjk;
 mod manifold;
+mod placed;
 #[cfg(test)]
 mod tests;
-mod triangles;
-
-use std::rc::Rc;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
-use self::convex::{Convex, Core};
 use self::gjk::Proximity;
-use self::triangles::Triangle;
-pub use self::triangles::{HeightField, TriangleMesh};
-use super::tolerances::CONTACT_TOLERANCE;
+use self::placed::Placed;
+use super::convex::Support;
+use super::{CONTACT_RANGE, CONTACT_TOLERANCE, ContactPair, ConvexShape, Shape};
 use crate::math::Pose;
-use crate::shape::ConvexShape;
-use crate::world::{CONTACT_RANGE, ContactPair};
-
-/// One shape of a collider, in its own space.
-pub enum Geometry<'a> {
-    Convex(ConvexShape),
-    /// It is solid where `normal · x < offset`.
-    HalfSpace {
-        normal: Vec3,
-        offset: f32,
-    },
-    Mesh(Rc<TriangleMesh>),
-    HeightField(HeightField<'a>),
-}
 
 /// A contact, relative to the part's origin.
 struct LocalContact {
@@ -52,7 +34,7 @@ struct LocalContact {
     distance: f64,
 }
 
-impl Geometry<'_> {
+impl Shape<'_> {
     /// Calls `each` for every convex piece that is within `CONTACT_RANGE` of `shape` at `pose`. The
     /// pairs are those of a shape that is grown evenly, with rounded edges.
     pub fn collide(
@@ -63,7 +45,7 @@ impl Geometry<'_> {
         each: &mut dyn FnMut(ContactPair),
     ) {
         let (origin, range) = (pose.origin.as_dvec3(), f64::from(CONTACT_RANGE));
-        let part = Convex::new(shape, DAffine3::from_quat(pose.rotation.as_dquat().normalize()));
+        let part = Placed::new(shape, DAffine3::from_quat(pose.rotation.as_dquat().normalize()));
         let place = DAffine3::from_translation(-origin) * transform.as_daffine3();
         if !(place.inverse().is_finite() && pose.rotation.is_finite()) {
             return;
@@ -79,11 +61,14 @@ impl Geometry<'_> {
         };
         let core_depth = f64::from(shape.half_thickness());
         let bounds = || part.bounds(place.inverse(), range);
-        let mut triangle = |it: Triangle| report(separate_triangle(&part, it, place, core_depth));
+        let mut triangle = |corners, is_two_sided| {
+            report(separate_triangle(&part, corners, is_two_sided, place, core_depth));
+        };
         match self {
-            Self::Mesh(mesh) => mesh.triangles_in(bounds(), &mut triangle),
-            Self::HeightField(field) => field.triangles_in(bounds(), &mut triangle),
-            Self::Convex(other) => report(separate(&part, &Convex::new(other, place), range)),
+            Self::Mesh(mesh) => mesh.triangles_in(bounds(), |it| triangle(it, mesh.is_two_sided)),
+            Self::HeightMap(map) => map.triangles_in(bounds()).for_each(|it| triangle(it, true)),
+            Self::Polyline(_) => {}
+            Self::Convex(other) => report(separate(&part, &Placed::new(other, place), range)),
             &Self::HalfSpace { normal, offset } => {
                 report(separate_half_space(&part, normal.as_dvec3(), offset.into(), place));
             }
@@ -92,7 +77,11 @@ impl Geometry<'_> {
 }
 
 /// Returns `None` if the two are further apart than `range`.
-fn separate(part: &Convex, other: &Convex, range: f64) -> Option<LocalContact> {
+fn separate(
+    part: &Placed,
+    other: &Placed<impl Support + ?Sized>,
+    range: f64,
+) -> Option<LocalContact> {
     let (normal, nearest) = match gjk::proximity(part, other, range + part.radius + other.radius) {
         Proximity::Far => return None,
         Proximity::Near { normal, on_other } => (normal, on_other),
@@ -110,7 +99,7 @@ fn separate(part: &Convex, other: &Convex, range: f64) -> Option<LocalContact> {
 }
 
 /// Returns the normal and the point by which overlapping cores come apart soonest.
-fn way_out(part: &Convex, other: &Convex) -> (DVec3, DVec3) {
+fn way_out(part: &Placed, other: &Placed<impl Support + ?Sized>) -> (DVec3, DVec3) {
     /// The part is moved this far clear, where GJK can find its nearest point.
     const GAP: f64 = 0.001;
     // Two spines that cross have no volume between them, and any side will do.
@@ -123,8 +112,14 @@ fn way_out(part: &Convex, other: &Convex) -> (DVec3, DVec3) {
 
 /// A capsule whose spine is through something leaves on the side that its middle is on, though the
 /// other may be nearer. Returns `None` for a flat part, or if the middle is inside too.
-fn away_from_origin(part: &Convex, other: &Convex) -> Option<(DVec3, DVec3)> {
-    let middle = (part.radius > 0.0).then_some(Convex { core: Core::Box(DVec3::ZERO), ..*part })?;
+fn away_from_origin(
+    part: &Placed,
+    other: &Placed<impl Support + ?Sized>,
+) -> Option<(DVec3, DVec3)> {
+    if part.radius <= 0.0 {
+        return None;
+    }
+    let middle = Placed { core: &ConvexShape::sphere(0.0), ..*part };
     match gjk::proximity(&middle, other, f64::MAX) {
         Proximity::Near { normal, on_other } => Some((normal, on_other)),
         _ => None,
@@ -136,18 +131,19 @@ fn away_from_origin(part: &Convex, other: &Convex) -> Option<(DVec3, DVec3)> {
 /// A triangle that is `core_depth` inside cuts through the part. The shortest way off it may then be
 /// sideways, onto the next triangle, so the part leaves by the face, on the side that its origin is on.
 fn separate_triangle(
-    part: &Convex,
-    triangle: Triangle,
+    part: &Placed,
+    corners: [Vec3; 3],
+    is_two_sided: bool,
     place: DAffine3,
     core_depth: f64,
 ) -> Option<LocalContact> {
-    let [a, b, c] = triangle.corners.map(|corner| place.transform_point3(corner.as_dvec3()));
+    let [a, b, c] = corners.map(|corner| place.transform_point3(corner.as_dvec3()));
     let front = (c - a).cross(b - a).try_normalize()? * place.matrix3.determinant().signum();
     let is_behind = front.dot(a) > 0.0;
-    if is_behind && !triangle.is_two_sided {
+    if is_behind && !is_two_sided {
         return None;
     }
-    let other = Convex { core: Core::Hull(&triangle.corners), place, radius: 0.0 };
+    let other = Placed { core: &corners[..], place, radius: 0.0 };
     let shortest = separate(part, &other, CONTACT_RANGE.into())?;
     if shortest.distance > f64::from(CONTACT_TOLERANCE) - core_depth {
         return Some(shortest);
@@ -161,7 +157,7 @@ fn separate_triangle(
 }
 
 fn separate_half_space(
-    part: &Convex,
+    part: &Placed,
     normal: DVec3,
     offset: f64,
     place: DAffine3,
