@@ -1,6 +1,7 @@
 //! Where a point is relative to a shape: whether it is inside, how far off, and in which direction.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use parry3d::query::PointQuery;
 
 use super::convex::Support;
 use super::shell::Shell;
@@ -74,7 +75,9 @@ impl Shape<'_> {
                 let direction = normal.normalize_or_zero();
                 Separation { direction, distance: point.dot(direction) - offset / normal.length() }
             }
-            Self::Polyline(ref polyline) => polyline.separation(point),
+            Self::Polyline(ref line) => {
+                Separation::along(point - line.project_local_point(point, false).point)
+            }
         }
     }
 

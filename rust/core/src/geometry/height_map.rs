@@ -18,13 +18,6 @@ pub struct HeightMap<'a> {
     shell: OnceLock<Option<Shell>>,
 }
 
-/// Height maps are big and never changed, so one is equal only to itself.
-impl PartialEq for HeightMap<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
-
 impl<'a> HeightMap<'a> {
     pub(super) fn new(width: usize, heights: Cow<'a, [f32]>) -> Self {
         let depth = heights.len().checked_div(width).unwrap_or(0);

@@ -20,13 +20,6 @@ pub struct Mesh {
     shell: OnceLock<Option<Shell>>,
 }
 
-/// Meshes are big and never changed, so one is equal only to itself.
-impl PartialEq for Mesh {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
-
 impl Mesh {
     pub(super) fn new(mut triangles: Vec<[Vec3; 3]>, is_two_sided: bool) -> Self {
         let count = triangles.len();

@@ -20,7 +20,6 @@ mod hull;
 mod mesh;
 mod narrow_phase;
 mod placement;
-mod polyline;
 mod resize;
 mod shape;
 mod shell;

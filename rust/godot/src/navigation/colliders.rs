@@ -45,13 +45,10 @@ impl Colliders {
 
     /// Adds the enabled shapes of `body`, as if it stood at `transform`.
     pub fn add_body(&mut self, body: &CollisionObject3D, transform: Transform3D) {
-        for &owner in body.get_shape_owners().as_slice() {
-            let owner = owner as u32;
+        for (owner, slot) in shape_reader::shape_slots(body) {
             if !body.is_shape_owner_disabled(owner) {
                 let transform = transform * body.shape_owner_get_transform(owner);
-                for i in 0..body.shape_owner_get_shape_count(owner) {
-                    self.add_shape(body.shape_owner_get_shape(owner, i), transform);
-                }
+                self.add_shape(body.shape_owner_get_shape(owner, slot), transform);
             }
         }
     }

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use gravity_core::geometry::Shape;
 
 use super::exact::NearbyShape;
-use super::shape_reader::Faces;
+use super::shape_reader::{Faces, csg_mesh, shape_slots};
 
 /// Past this many meshes in a world, the one that was used longest ago is dropped.
 const MAX_MESHES: usize = 256;
@@ -31,7 +31,8 @@ impl MeshCache {
         server: &PhysicsServer3D,
     ) -> Option<Shape<'static>> {
         let index = self.0.iter().rposition(|cached| cached.rid == rid);
-        let csg_mesh = csg_mesh(shape);
+        let csg = shape.owner.clone().filter(|owner| owner.is_class("CSGShape3D"));
+        let csg_mesh = csg.and_then(|mut csg| csg_mesh(&mut csg));
         let cached = match index.map(|index| self.0.remove(index)) {
             Some(old) if csg_mesh.is_some() && old.csg_mesh == csg_mesh => old,
             old => {
@@ -51,22 +52,11 @@ impl MeshCache {
     }
 }
 
-/// A CSG node hides its shape resource, but makes a new mesh whenever it changes that.
-fn csg_mesh(shape: &NearbyShape) -> Option<InstanceId> {
-    let mut csg = shape.owner.clone().filter(|owner| owner.is_class("CSGShape3D"))?;
-    let meshes: VarArray = csg.call("get_meshes", &[]).try_to().ok()?;
-    meshes.get(1)?.object_id()
-}
-
 /// Returns the faces from the shape's resource, if its node has one. That copies nothing.
 fn faces_of_resource(rid: Rid, shape: &NearbyShape) -> Option<Faces> {
     let node = shape.owner.clone()?.try_cast::<CollisionObject3D>().ok()?;
     // The node logs an error if it is asked about a shape that only the server was given.
-    let owners = node.get_shape_owners();
-    let slots = owners.as_slice().iter().flat_map(|&owner| {
-        (0..node.shape_owner_get_shape_count(owner as u32)).map(move |it| (owner as u32, it))
-    });
-    let (owner, slot) = slots
+    let (owner, slot) = shape_slots(&node)
         .take(MAX_SHAPES_SEARCHED)
         .find(|&(owner, slot)| node.shape_owner_get_shape_index(owner, slot) == shape.index)?;
     let resource = node.shape_owner_get_shape(owner, slot).filter(|it| it.get_rid() == rid)?;

@@ -6,8 +6,8 @@
 use glam::Vec3;
 use godot::classes::physics_server_3d::ShapeType;
 use godot::classes::{
-    BoxShape3D, CapsuleShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, Curve3D,
-    CylinderShape3D, HeightMapShape3D, PhysicsServer3D, Shape3D, SphereShape3D,
+    BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D,
+    Curve3D, CylinderShape3D, HeightMapShape3D, PhysicsServer3D, Shape3D, SphereShape3D,
     WorldBoundaryShape3D,
 };
 use godot::prelude::*;
@@ -30,6 +30,21 @@ pub fn from_resource(resource: Gd<Resource>) -> Option<Shape<'static>> {
         it @ Curve3D => Shape::polyline(points(&it.get_baked_points())),
         other => Some(ConvexResource::new(other.try_cast().ok()?).ok()?.read().into()),
     }
+}
+
+/// Lists each shape of a node as its owner and its index in that owner, which Godot's methods take.
+pub fn shape_slots(node: &CollisionObject3D) -> impl Iterator<Item = (u32, i32)> {
+    let owners = node.get_shape_owners();
+    let owners = (0..owners.len()).map(move |index| owners[index] as u32);
+    owners.flat_map(|owner| (0..node.shape_owner_get_shape_count(owner)).map(move |it| (owner, it)))
+}
+
+/// A CSG node hides its collision shape, but makes a new mesh whenever that changes. So the mesh's
+/// id tells when to read the shape again. It is called by name, since a build of Godot may leave CSG
+/// out.
+pub fn csg_mesh(csg: &mut Object) -> Option<InstanceId> {
+    let meshes: VarArray = csg.call("get_meshes", &[]).try_to().ok()?;
+    meshes.get(1)?.object_id()
 }
 
 /// Lends `each` the shape that the server has as `rid`. A mesh is too dear to read for each query, so

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use gravity_core::geometry::{PlacedShape, Placement, Shape};
 use smallvec::SmallVec;
 
+use super::shape_reader::shape_slots;
 use super::shared_shape::SharedShape;
 use super::watch::{OnChange, Watched};
 use crate::convert::{is_same, placement};
@@ -123,16 +124,11 @@ impl ShapeUpdate<'_> {
 
     /// Adds every shape of `object`, transformed by `outer` if there is one.
     pub fn shapes_of(&mut self, object: &CollisionObject3D, outer: Option<Transform3D>) {
-        for &owner in object.get_shape_owners().as_slice() {
-            let owner = owner as u32;
+        for (owner, slot) in shape_slots(object) {
+            let Some(shape) = object.shape_owner_get_shape(owner, slot) else { continue };
             let inner = object.shape_owner_get_transform(owner);
             let transform = outer.map_or(inner, |outer| outer * inner);
-            let disabled = object.is_shape_owner_disabled(owner);
-            for i in 0..object.shape_owner_get_shape_count(owner) {
-                if let Some(shape) = object.shape_owner_get_shape(owner, i) {
-                    self.resource(shape, transform, disabled);
-                }
-            }
+            self.resource(shape, transform, object.is_shape_owner_disabled(owner));
         }
     }
 }

@@ -8,7 +8,7 @@ use gravity_core::math::Pose;
 use gravity_core::shape::{CompoundShape, SubShape};
 use smallvec::SmallVec;
 
-use super::shape_reader::{ConvexResource, to_resource};
+use super::shape_reader::{ConvexResource, shape_slots, to_resource};
 use crate::convert::{ToCore, ToEngine, is_same};
 
 /// Thinner than this, a shape would need hundreds of queries to take one step safely.
@@ -69,24 +69,22 @@ pub struct Shapes {
 impl Shapes {
     pub fn read(body: &CharacterBody3D) -> Self {
         let mut owned = SmallVec::<[OwnedShape; 1]>::new();
-        for owner in body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
-            for slot in 0..body.shape_owner_get_shape_count(owner) {
-                let Some(shape) = body.shape_owner_get_shape(owner, slot) else { continue };
-                let rid = shape.get_rid();
-                let convex = ConvexResource::new(shape).map(|resource| {
-                    let shape = resource.read();
-                    (resource, shape)
-                });
-                owned.push(OwnedShape {
-                    owner,
-                    index: body.shape_owner_get_shape_index(owner, slot),
-                    rid,
-                    convex,
-                    transform: body.shape_owner_get_transform(owner),
-                    disabled: body.is_shape_owner_disabled(owner),
-                    stand_in: None,
-                });
-            }
+        for (owner, slot) in shape_slots(body) {
+            let Some(shape) = body.shape_owner_get_shape(owner, slot) else { continue };
+            let rid = shape.get_rid();
+            let convex = ConvexResource::new(shape).map(|resource| {
+                let shape = resource.read();
+                (resource, shape)
+            });
+            owned.push(OwnedShape {
+                owner,
+                index: body.shape_owner_get_shape_index(owner, slot),
+                rid,
+                convex,
+                transform: body.shape_owner_get_transform(owner),
+                disabled: body.is_shape_owner_disabled(owner),
+                stand_in: None,
+            });
         }
         let standing = CompoundShape::new(owned.iter().filter_map(OwnedShape::part).collect());
         Self { owned, stale: false, standing, crouched: None }

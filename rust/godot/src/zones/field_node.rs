@@ -5,6 +5,7 @@ use godot::prelude::*;
 use gravity_core::geometry::{PlacedShape, Placement};
 
 use crate::space::ShapeSet;
+use crate::space::shape_reader::csg_mesh;
 use crate::space::watch::OnChange;
 
 /// Which node a field refers to. An empty path means a child or the parent.
@@ -53,8 +54,7 @@ pub struct FieldNode {
     csg: BakedCsg,
 }
 
-/// A CSG node hides its collision shape, but makes a new mesh whenever that changes. It is called by
-/// name, since a build of Godot may leave its module out.
+/// The collision shape of a CSG node, which is baked again whenever the node has a new mesh.
 #[derive(Default)]
 struct BakedCsg {
     mesh: Option<InstanceId>,
@@ -66,15 +66,11 @@ impl BakedCsg {
     fn read(&mut self, node: Gd<Node3D>) -> Option<(Gd<Shape3D>, Transform3D)> {
         let line = std::iter::successors(Some(node), |node| node.get_parent()?.try_cast().ok());
         let mut root = line.take_while(|node| node.is_class("CSGShape3D")).last()?;
-        let mesh_of = |root: &mut Gd<Node3D>| {
-            let meshes: VarArray = root.call("get_meshes", &[]).try_to().ok()?;
-            Some(meshes.get(1)?.try_to::<Gd<Object>>().ok()?.instance_id())
-        };
         // CSG is first built at the end of the frame, which is too late for the zone's first check.
-        if mesh_of(&mut root).is_none() && root.has_method("_update_shape") {
+        if csg_mesh(&mut root).is_none() && root.has_method("_update_shape") {
             root.call("_update_shape", &[]);
         }
-        let mesh = mesh_of(&mut root);
+        let mesh = csg_mesh(&mut root);
         if std::mem::replace(&mut self.mesh, mesh) != mesh {
             self.shape = root.call("bake_collision_shape", &[]).try_to().ok();
         }
