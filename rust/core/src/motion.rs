@@ -36,7 +36,8 @@ pub enum Footing {
     /// On a face that can be walked.
     Face,
     /// On a face with no seam near, so the next substep needs no ray.
-    LoneFace,
+    #[serde(rename = "lone_face")]
+    SeamlessFace,
     /// On the edge of a step or a ledge.
     Edge,
     /// Between faces that are each too steep to stand on.
@@ -44,9 +45,10 @@ pub enum Footing {
 }
 
 impl Footing {
-    /// The same footing, for a body that may now be on another collider.
-    pub fn unsure(self) -> Self {
-        if self == Self::LoneFace { Self::Face } else { self }
+    /// The same footing, for a body that has been put or turned somewhere else. There may be a seam
+    /// near it now, so its next substep has to cast its rays.
+    pub fn with_seams_unknown(self) -> Self {
+        if self == Self::SeamlessFace { Self::Face } else { self }
     }
 }
 

@@ -278,7 +278,7 @@ impl Abilities {
         state.memory.launched = false;
         state.memory.full_jump &= state.timers.labels().has(Label::JUMP_BUFFER);
         state.memory.jump_cuttable &= state.active.has(Label::JUMPING);
-        self.knock(outcome.knock);
+        self.knock(outcome.speed_lost);
         self.state.reported = self.report(motion);
         if let (Some((ladder, asked)), Some(grip)) =
             (&self.scratch.climb, &mut self.state.memory.grip)

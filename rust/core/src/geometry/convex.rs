@@ -62,7 +62,8 @@ impl ConvexShape {
 
     /// How far the core reaches along a direction, times that direction's length.
     ///
-    /// It equals `support(along) · along`. Every substep asks for it, so it skips finding the point.
+    /// It equals `support(along) · along`. Every substep asks for it, so it skips finding the
+    /// point.
     pub fn core_extent(&self, along: Vec3) -> f32 {
         match self {
             Self::Capsule { half_spine, .. } => half_spine * along.y.abs(),
@@ -102,8 +103,8 @@ pub trait Support {
     /// Returns the furthest point along a direction.
     fn support(&self, along: DVec3) -> DVec3;
 
-    /// Calls `each` for every vertex. A cylinder counts as an eight-sided prism, with an edge toward
-    /// `along`.
+    /// Calls `each` for every vertex. A cylinder counts as an eight-sided prism, with an edge
+    /// toward `along`.
     fn vertices(&self, along: DVec3, each: impl FnMut(DVec3));
 }
 

@@ -30,7 +30,8 @@ impl Mesh {
 
     /// Whether it has an outside and an inside, as a rock has and a sheet has not.
     ///
-    /// The area vectors of a closed mesh cancel. Unlike matching edges, that test allows T-junctions.
+    /// The area vectors of a closed mesh cancel. Unlike matching edges, that test allows
+    /// T-junctions.
     pub fn is_solid(&self) -> bool {
         const MAX_OPENING: f64 = 1e-3;
         let (mut sum, mut total) = (DVec3::ZERO, 0.0);

@@ -29,7 +29,8 @@ impl ConvexShape {
         CONTACT_RANGE + if self.is_round() { self.half_thickness() } else { self.bounding_radius() }
     }
 
-    /// Returns the shape that the engine is queried with: larger by about `CONTACT_RANGE` on every side.
+    /// Returns the shape that the engine is queried with: larger by about `CONTACT_RANGE` on every
+    /// side.
     pub fn grown(&self) -> Self {
         match *self {
             Self::Capsule { radius, half_spine } => {
@@ -46,7 +47,8 @@ impl ConvexShape {
                 let Bounds { min, max } = Bounds::from_extent(|axis| self.extent(axis));
                 let (middle, stretch) = (0.5 * (min + max), 2.0 * CONTACT_RANGE / (max - min));
                 // A stretch that is right along the axes falls short between them. So the growth is
-                // measured along diagonals too, and the stretch is raised until the least is enough.
+                // measured along diagonals too, and the stretch is raised until the least is
+                // enough.
                 let growth = |along: Vec3| {
                     self.extent(along * (1.0 + stretch))
                         - self.extent(along)

@@ -132,7 +132,8 @@ impl<W: World> Mover<'_, W> {
         (motion.wall, motion.on_ceiling) = (cx.touching.wall(), cx.touching.is_on_ceiling());
         track_fall(motion, request.mode, &end, moved, report);
         motion.pose.origin += moved;
-        let ground = end.ground.map(|it| debris::see_through(self, it, motion.gravity_up()));
+        let ground =
+            end.ground.map(|it| debris::ground_under_debris(self, it, motion.gravity_up()));
         platform::hand_over(self, motion, request.mode, ground, delta);
         if let Some(ground) = &ground {
             push::press_on_floor(self.world, settings, motion, ground.collider, delta, report);
@@ -238,7 +239,7 @@ fn track_fall(
     let rise = moved.dot(motion.gravity_up());
     if end.ground.is_some() && motion.floor().is_none() {
         report.outcome.landed = Some((end.impact_speed, motion.fall_height + rise.min(0.0)));
-        report.outcome.knock += end.impact_speed;
+        report.outcome.speed_lost += end.impact_speed;
     }
     let falls =
         end.ground.is_none() && matches!(mode, MoveMode::Walk | MoveMode::Launch) && rise <= 0.0;

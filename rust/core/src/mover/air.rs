@@ -21,7 +21,8 @@ use crate::world::{CONTACT_RANGE, ColliderKind, World};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AirMode {
     CanLand,
-    /// It still gains no height from a steep slope.
+    /// It finds no floor in this move. As with `CanLand`, running into a steep slope does not lift
+    /// it.
     CannotLand,
     /// There is no floor, and every surface is alike.
     Free,
@@ -62,8 +63,9 @@ pub fn substep(
     resolve_stuck(cx, from, mode)
 }
 
-/// Ends a substep that has no room. The body stays where it was, unless it had no room there
-/// either and the substep is no worse, so that it can walk out from under a crusher.
+/// Ends a substep that has no room, by leaving the body where it was. If it overlaps something
+/// there too, and no less than at the substep's target, it goes to the target. That lets it walk
+/// out from under a crusher.
 pub fn resolve_stuck(
     cx: &mut MoveContext<impl World>,
     from: Vec3,
@@ -142,7 +144,8 @@ fn identify_steep_contacts(query: &mut ContactQuery<impl World>) {
 fn try_land(cx: &mut MoveContext<impl World>) -> Option<(Vec3, Ground)> {
     let (centre, velocity) = (cx.query.centre(), cx.progress.velocity());
     let is_falling = velocity.dot(cx.up()) <= 0.0;
-    // Deeper than a substep can take it, the body was put inside, and leaves by the shortest way.
+    // A body that is deeper than a substep can take it was put there by a script. It does not land,
+    // and leaves the collider by the shortest way.
     let max_depth = cx.query.displacement().length() + cx.character().max_substep();
     let floor = cx.query.contacts().iter().find(|contact| {
         let is_overtaken = velocity.dot(contact.normal) > 0.0 && contact.distance < 0.0;
@@ -152,7 +155,7 @@ fn try_land(cx: &mut MoveContext<impl World>) -> Option<(Vec3, Ground)> {
             && -contact.distance < max_depth
     })?;
     let candidate = Ground { collider: None, ..landing_on(floor, Footing::Face, floor.normal) };
-    let before = cx.checkpoint();
+    let before = cx.save();
     match ground::find_floor(cx, &candidate, StepLimits { up: 0.0, down: CONTACT_RANGE }) {
         FloorResult::Grounded(centre, ground) => Some((centre, ground)),
         FloorResult::Airborne(_) | FloorResult::Stuck => {

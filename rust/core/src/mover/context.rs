@@ -38,7 +38,7 @@ pub struct Touching {
 }
 
 /// The move as it was before an attempt that may be given up.
-pub struct Checkpoint {
+pub struct SavedMove {
     progress: Progress,
     touching: Touching,
     report: MoveReport,
@@ -86,11 +86,11 @@ impl<'a, W: World> MoveContext<'a, W> {
         self.touching = Touching::default();
     }
 
-    pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { progress: self.progress, touching: self.touching, report: self.report.clone() }
+    pub fn save(&self) -> SavedMove {
+        SavedMove { progress: self.progress, touching: self.touching, report: self.report.clone() }
     }
 
-    pub fn roll_back(&mut self, to: &Checkpoint) {
+    pub fn roll_back(&mut self, to: &SavedMove) {
         (self.progress, self.touching) = (to.progress, to.touching);
         self.report.clone_from(&to.report);
     }
@@ -143,7 +143,7 @@ impl<'a, W: World> MoveContext<'a, W> {
     ) {
         let (character, progress) = (self.query.character(), &mut self.progress);
         let velocity = clip(character, progress.velocity, planes);
-        self.report.outcome.knock += velocity.distance(progress.velocity);
+        self.report.outcome.speed_lost += velocity.distance(progress.velocity);
         progress.velocity = velocity;
         if progress.remaining != Vec3::ZERO {
             let at_rest = planes.iter().map(|plane| Plane { offset: 0.0, ..*plane }).collect();

@@ -13,14 +13,14 @@ use crate::world::World;
 const NORMAL_NOISE: f32 = 0.002;
 
 /// A substep on a floor as it began, in case it has to be made again in the air.
-pub struct Runway {
+pub struct SubstepStart {
     floor: Floor,
     centre: Vec3,
     displacement: Vec3,
     velocity: Vec3,
 }
 
-impl Runway {
+impl SubstepStart {
     /// Returns `None` for a body that is too slow to be launched.
     pub fn new(cx: &MoveContext<impl World>, centre: Vec3, floor: &Floor) -> Option<Self> {
         /// A body that is held at exactly the speed is not left short of it by rounding.
@@ -40,7 +40,7 @@ impl Runway {
 
     /// Returns whether the floor, in a substep that ended at `centre`, fell away faster than `gravity`
     /// could make the body follow.
-    pub fn has_ended(&self, centre: Vec3, next: Option<&Ground>, gravity: f32) -> bool {
+    pub fn floor_fell_away(&self, centre: Vec3, next: Option<&Ground>, gravity: f32) -> bool {
         let Some(next) = next else { return true };
         let (moved, speed) = (centre - self.centre, self.velocity.length());
         let time = self.displacement.length() / speed;

@@ -14,7 +14,7 @@ use crate::math::{direction, planar};
 use crate::world::{Collider, ColliderKind, World};
 
 /// Returns `ground`, with the collider under it in place of its own if that is debris.
-pub fn see_through(mover: &mut Mover<impl World>, ground: Ground, up: Vec3) -> Ground {
+pub fn ground_under_debris(mover: &mut Mover<impl World>, ground: Ground, up: Vec3) -> Ground {
     match ground.collider.filter(|collider| collider.kind == ColliderKind::Rigid) {
         Some(rigid) => {
             Ground { collider: under(mover, rigid, &ground, up).or(Some(rigid)), ..ground }
@@ -32,11 +32,19 @@ fn under(
 ) -> Option<Collider> {
     let Mover { world, shape, settings, ride, .. } = mover;
     let mass = world.rigid(rigid, ground.floor.point)?.mass;
-    (mass * MAX_MASS_RATIO < settings.push_mass).then_some(())?;
+    let is_light = mass * MAX_MASS_RATIO < settings.push_mass;
+    if !is_light {
+        return None;
+    }
     let frame = world.frame(rigid)?.pose;
     let reach = 0.5 * shape.width;
-    (frame.origin.distance(ground.floor.point) < reach).then_some(())?;
-    // Along its own axes, a ray cannot miss a plank.
+    let is_small = frame.origin.distance(ground.floor.point) < reach;
+    if !is_small {
+        return None;
+    }
+    // A ray goes down on each side of the body, and one that hits the body shows that it is too
+    // long to be debris. The sides are along the body's own axes, so that no plank lies between the
+    // rays.
     let sides = [frame.right(), frame.up(), frame.forward()].map(|axis| [axis, -axis]);
     let mut level = None;
     for side in sides
@@ -51,6 +59,7 @@ fn under(
             _ => {}
         }
     }
-    // In a heap, the rays meet only more debris. It lies on what the body came from.
+    // In a heap, the rays meet only more debris. The heap is then taken to lie on the floor that
+    // the character walked onto it from.
     level.or(ride.collider.filter(|last| last.kind == ColliderKind::Solid))
 }

@@ -7,7 +7,8 @@ pub enum MoveMode {
     /// then adds the floor's own velocity.
     #[default]
     Walk,
-    /// A jump or a knock: leaves the floor whichever way the velocity points, and cannot land in this move.
+    /// A jump or a blow: leaves the floor whichever way the velocity points, and cannot land in
+    /// this move.
     Launch,
     /// Slides along everything and has no floor: floating, swimming, climbing.
     Free,
@@ -41,5 +42,5 @@ pub struct MoveOutcome {
     /// The whole height of a step, in the move in which it first holds the body up. Negative is down.
     pub stepped: Option<f32>,
     /// The speed that walls, ceilings and the landing took away, in m/s.
-    pub knock: f32,
+    pub speed_lost: f32,
 }

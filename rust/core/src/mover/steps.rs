@@ -1,4 +1,11 @@
 //! Tells a step from a wall, with a few short rays around a steep contact.
+//!
+//! 1. A level ray goes in just above the step height. If it hits at once, the contact is a wall.
+//! 2. A ray goes down just behind the edge, and another further back. If both find a top that is
+//!    low enough, it is a tread. If the first finds a steep face that levels off, it is a bump.
+//! 3. To step up, the body has to be heading for the edge, and a ray up has to find headroom.
+//!
+//! A contact is a wall until all of that has shown it to be a step.
 
 use glam::Vec3;
 
@@ -35,7 +42,7 @@ impl StepTop {
 
 /// Whether indices of contacts are still valid.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Order {
+pub enum ContactOrder {
     Kept,
     Changed,
 }
@@ -46,14 +53,14 @@ pub fn classify(
     index: usize,
     last: &Floor,
     max_step: f32,
-) -> Order {
+) -> ContactOrder {
     query.identify_collider(index);
     query.set_role(index, Role::Wall);
     let (contact, up) = (query.contact(index), query.up());
-    let Some(outward) = direction(planar(contact.normal, up)) else { return Order::Kept };
+    let Some(outward) = direction(planar(contact.normal, up)) else { return ContactOrder::Kept };
     let known = query.known_step(&contact).map(StepTop::tread);
     let Some(top) = known.or_else(|| find_step(query, &contact, outward, last, max_step)) else {
-        return Order::Kept;
+        return ContactOrder::Kept;
     };
     let tread_normal = top.normal(up);
 
@@ -63,10 +70,10 @@ pub fn classify(
     let is_on_bevel = !top.is_tread || (is_flat && contact.face_normal.is_some());
     if contact.normal.dot(up) > RISER_COS && is_on_bevel {
         query.set_role(index, Role::Bump { top: top.hit.point });
-        Order::Kept
+        ContactOrder::Kept
     } else if is_flat && is_step_up && query.penetration(&contact) <= query.character().noise() {
         query.set_role(index, Role::StepAhead);
-        Order::Kept
+        ContactOrder::Kept
     } else {
         query.set_role(index, Role::StepEdge { tread_normal });
         move_contact_to_edge(query, index, top.hit.point, tread_normal)
@@ -170,7 +177,8 @@ fn find_top(
     let offset = contact.point - last.point;
     let height = offset.dot(up).min(offset.dot(last.normal) / last.normal.dot(up));
     let height_left = max_step.max(MIN_STEP_HEIGHT) + STEP_ALLOWANCE - height;
-    // It is too high, unless no collider is there: an engine may extend a riser above its tread.
+    // A contact above the step height is a wall. But an engine may report a point in a riser's
+    // plane above its tread, so one at which a ray found no collider may still belong to a step.
     if height_left < 0.0 && contact.collider.is_some() {
         return None;
     }
@@ -183,7 +191,8 @@ fn find_top(
     let above = contact.point + up * (height_left + STEP_ALLOWANCE);
     let open_depth = open_depth(query, above, outward, tread_depth, min_width)?;
     let near = query.ray_down(above - outward * TREAD_INSET, ray_length);
-    // Something real that hangs above the ground is no step, however low it hangs.
+    // A hit far below the contact is the ground under something that hangs over it, and is no
+    // tread. That does not hold for a contact with no collider, whose point may be in the air.
     let tread = near.filter(|near| {
         query.character().is_walkable(near.normal)
             && (contact.collider.is_none()
@@ -260,19 +269,19 @@ fn move_contact_to_edge(
     index: usize,
     top: Vec3,
     tread_normal: Vec3,
-) -> Order {
+) -> ContactOrder {
     let (contact, up) = (query.contact(index), query.up());
     let part = query.part(contact.part);
     let below_edge = (top - contact.point).dot(tread_normal) / tread_normal.dot(up);
     let point = contact.point + up * below_edge;
     let is_at_edge = below_edge.abs() < MIN_STEP_HEIGHT && contact.normal.dot(up) > RISER_COS;
     let (normal, distance) = match part.to_spine(point) {
-        Some(_) if is_at_edge => return Order::Kept,
+        Some(_) if is_at_edge => return ContactOrder::Kept,
         Some((to_spine, radius)) => {
             (direction(to_spine).unwrap_or(tread_normal), to_spine.length() - radius)
         }
         None => (up, part.distance_to_plane(point, up)),
     };
     query.replace_contact(index, Contact { point, normal, distance, ..contact });
-    Order::Changed
+    ContactOrder::Changed
 }

@@ -6,7 +6,7 @@ use super::MoveRequest;
 use super::air::{self, AirMode};
 use super::contacts::safe_cast_fraction;
 use super::context::MoveContext;
-use super::crest::Runway;
+use super::crest::SubstepStart;
 use super::depenetrate::depenetrate;
 use super::ground::{self, Ground};
 use super::steps::step_between;
@@ -51,11 +51,11 @@ pub fn walk(
             change_up(cx, ground.floor.normal);
         }
         cx.begin_substep();
-        let runway = Runway::new(cx, centre, &ground.floor);
+        let began = SubstepStart::new(cx, centre, &ground.floor);
         let next;
         (centre, next) = ground::substep(cx, centre, &ground);
-        if let Some(runway) = runway.filter(|it| it.has_ended(centre, next.as_ref(), gravity)) {
-            let from = runway.take_off(cx);
+        if let Some(began) = began.filter(|it| it.floor_fell_away(centre, next.as_ref(), gravity)) {
+            let from = began.take_off(cx);
             centre = air::substep(cx, from, AirMode::CannotLand).0;
             break false;
         }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::funnel::{CORNER_GAP, Node, TautPath, cross, funnel};
+use super::funnel::{CORNER_GAP, PathNode, TautPath, cross, funnel};
 use super::route::Waypoint;
 use super::surface::{Edge, ON_MESH, Surface};
 
@@ -34,7 +34,7 @@ pub fn pull_taut(surface: &Surface, points: &[Vec3]) -> Vec<Waypoint> {
 
 /// Returns the nodes of a short path, without its end. The server's corridor is not always the best
 /// one, so it is moved for as long as that makes the path through it shorter.
-fn shorten(surface: &Surface, start: Vec3, portals: Vec<Edge>, end: Vec3) -> Vec<Node> {
+fn shorten(surface: &Surface, start: Vec3, portals: Vec<Edge>, end: Vec3) -> Vec<PathNode> {
     const MAX_ROUNDS: usize = 6;
     let mut best = funnel(surface, start, portals, end);
     for _ in 0..MAX_ROUNDS {
@@ -57,7 +57,7 @@ fn shorten(surface: &Surface, start: Vec3, portals: Vec<Edge>, end: Vec3) -> Vec
     best.nodes
 }
 
-fn length(nodes: &[Node]) -> f32 {
+fn length(nodes: &[PathNode]) -> f32 {
     nodes.array_windows().map(|[a, b]| a.position.distance(b.position)).sum()
 }
 
@@ -122,7 +122,8 @@ fn find_portals(surface: &Surface, start: Vec3, points: &[Vec3]) -> Vec<Edge> {
     let Some(&first) = points.first() else { return Vec::new() };
     let beside = surface.polygons_near(first, MIDPOINT_TOLERANCE);
     let beside = beside.filter(|&polygon| find(polygon, first).is_some());
-    // The corridor cannot start in the polygon that its second edge leads out of.
+    // The first edge has a polygon on each side. The one that also has the second edge is where the
+    // path goes next, so the path starts in the other.
     let beside =
         beside.filter(|&polygon| points.get(1).is_none_or(|&it| find(polygon, it).is_none()));
     let mut polygon = surface.closest_among(beside, start).map(|(polygon, _)| polygon);
@@ -154,7 +155,7 @@ fn take_shortcuts(surface: &Surface, TautPath { nodes, bends, .. }: &TautPath) -
 
 /// Walks from the first node of `detour` toward its last, along the upright plane through both.
 /// Returns the nodes before the last, or `None` if that way is blocked or is no shorter.
-fn walk_straight(surface: &Surface, detour: &[Node]) -> Option<Vec<Node>> {
+fn walk_straight(surface: &Surface, detour: &[PathNode]) -> Option<Vec<PathNode>> {
     let [start, middle, end] = [0, detour.len() / 2, detour.len() - 1].map(|i| detour[i]);
     // Between opposite sides of a planet the ends' normals cancel, and the middle's decides.
     let up = surface.normal(start.polygon)

@@ -13,7 +13,7 @@ pub const CORNER_GAP: f32 = 0.01;
 
 /// A point of a path, and the polygon that the path goes on through.
 #[derive(Clone, Copy)]
-pub struct Node {
+pub struct PathNode {
     pub position: Vec3,
     pub polygon: usize,
 }
@@ -21,7 +21,7 @@ pub struct Node {
 pub struct TautPath {
     pub portals: Vec<Edge>,
     /// The start, a node on each portal, and the end.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<PathNode>,
     /// The indices of the first node, of those at which it bends, and of the last.
     pub bends: Vec<usize>,
 }
@@ -30,7 +30,7 @@ pub struct TautPath {
 pub fn funnel(surface: &Surface, start: Vec3, portals: Vec<Edge>, end: Vec3) -> TautPath {
     let flat = unfold(start, &portals, end);
     let bends = find_bends(&flat);
-    let mut nodes = vec![Node { position: start, polygon: portals[0].polygon }];
+    let mut nodes = vec![PathNode { position: start, polygon: portals[0].polygon }];
     for &[(first, from), (last, to)] in bends.array_windows() {
         for index in first + 1..=last.min(portals.len()) {
             let [left, right] = flat[index];
@@ -43,15 +43,15 @@ pub fn funnel(surface: &Surface, start: Vec3, portals: Vec<Edge>, end: Vec3) -> 
             nodes.extend(cross(surface, &portals[index - 1], fraction));
         }
     }
-    nodes.push(Node { position: end, polygon: nodes[nodes.len() - 1].polygon });
+    nodes.push(PathNode { position: end, polygon: nodes[nodes.len() - 1].polygon });
     TautPath { portals, nodes, bends: bends.into_iter().map(|(index, _)| index).collect() }
 }
 
 /// Returns the node at `fraction` of the way from an edge's right end, or `None` on a border.
-pub fn cross(surface: &Surface, edge: &Edge, fraction: f32) -> Option<Node> {
+pub fn cross(surface: &Surface, edge: &Edge, fraction: f32) -> Option<PathNode> {
     let gap = (CORNER_GAP / edge.left.distance(edge.right)).min(0.5);
     let position = edge.right.lerp(edge.left, fraction.max(gap).min(1.0 - gap));
-    Some(Node { position, polygon: surface.beyond(edge)? })
+    Some(PathNode { position, polygon: surface.beyond(edge)? })
 }
 
 /// Returns the left and right ends of each portal, laid out flat. The start and the end are portals

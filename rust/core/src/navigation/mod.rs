@@ -12,7 +12,7 @@ mod tests;
 mod triangle;
 
 pub use self::bake::{
-    BakeError, BakeSettings, GravityField, Level, LevelShape, NavMesh, Progress, Up,
+    BakeError, BakeProgress, BakeSettings, GravityField, Level, LevelShape, NavMesh, Up,
 };
 pub use self::corridor::pull_taut;
 pub use self::route::{Route, Steering, Waypoint};

@@ -122,7 +122,9 @@ impl Route {
             segment += 1;
         }
         let (point, normal) = (self.point_at(segment, distance), self.normal(segment, up));
-        // A point beyond an outer edge is right below the edge. Aiming out from it leads over.
+        // Past an outer edge, such as a cube's, the path goes straight down, so a character that
+        // aims at it stops at the edge. The aim is moved out from that face, which leads over the
+        // edge.
         let drop = (self.point_at(self.segment, self.travelled) - point).dot(up);
         let overhang = if drop > 0.0 { 1.0 - normal.dot(up).max(0.0) } else { 0.0 };
         point + normal * (overhang * PROBE_HEIGHT)

@@ -133,7 +133,7 @@ fn series(number: usize) -> State {
     };
     let State { mut motion, abilities: mut saved } = fullest();
     let floor = *motion.floor().unwrap();
-    let footing = [Footing::Face, Footing::LoneFace, Footing::Edge, Footing::Wedge][number % 4];
+    let footing = [Footing::Face, Footing::SeamlessFace, Footing::Edge, Footing::Wedge][number % 4];
     let (frame, landing) = (motion.floor_frame().filter(|_| bit()), bit());
     let sources = [UpSource::Kept, UpSource::Script, UpSource::Surface, UpSource::Engine];
     motion.up_source = sources.get(number % 5).copied().unwrap_or(motion.up_source);

@@ -170,7 +170,7 @@ pub fn adopt_pose(motion: &mut Motion, pose: Pose, aligns: bool) {
     if let Some(floor) = &mut motion.floor {
         floor.point += planar(shift, floor.normal);
         if shift != Vec3::ZERO {
-            floor.footing = floor.footing.unsure();
+            floor.footing = floor.footing.with_seams_unknown();
         }
     }
     motion.pose = pose;

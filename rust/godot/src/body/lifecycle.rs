@@ -195,7 +195,7 @@ impl GravityCharacterBody3D {
         self.forget_parent();
         self.zones.clear();
         if let Some(floor) = &mut self.motion.floor {
-            floor.footing = floor.footing.unsure();
+            floor.footing = floor.footing.with_seams_unknown();
         }
         let zones = self.zones.clone();
         let _unbound = self.base_mut();

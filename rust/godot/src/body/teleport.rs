@@ -52,7 +52,7 @@ pub fn teleport_through(this: &mut Gd<Body>, from: Transform3D, to: Transform3D)
     // The turn is no part of following a field, so whatever gives the up next is eased into.
     (motion.up_source, motion.fall_height) = (UpSource::Kept, 0.0);
     if let Some(floor) = &mut motion.floor {
-        floor.footing = floor.footing.unsure();
+        floor.footing = floor.footing.with_seams_unknown();
     }
     body.last_move.note_cut(turn, Vec3::ZERO);
     drop(body);

@@ -8,7 +8,7 @@ use godot::classes::{NavigationMesh, Os, ProjectSettings};
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
 use gravity_core::navigation::{
-    BakeError, BakeSettings, GravityField, Level, NavMesh, Progress, Up,
+    BakeError, BakeProgress, BakeSettings, GravityField, Level, NavMesh, Up,
 };
 
 use super::colliders::Colliders;
@@ -61,7 +61,7 @@ enum Stage {
 
 pub struct BakeJob {
     stage: Option<Stage>,
-    progress: Arc<Progress>,
+    progress: Arc<BakeProgress>,
     on_thread: bool,
     walk_on_walls: bool,
     /// The bake works in the region's axes, but in metres. This puts the region's scale back.
@@ -81,7 +81,7 @@ impl BakeJob {
         let scale = from_world * placed;
         let colliders = Colliders::of_level(&region.clone().upcast(), mesh, from_world).list;
         let settings = read_settings(mesh, scale);
-        let progress = Arc::new(Progress::default());
+        let progress = Arc::new(BakeProgress::default());
         let shared = progress.clone();
         let sorting = Task::start(on_thread, move || Level::new(&colliders, settings, &shared));
         let to_region = scale.affine_inverse();

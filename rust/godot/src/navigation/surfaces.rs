@@ -16,7 +16,8 @@ use crate::convert::{ToCore, ToEngine, affine, pose_like};
 /// For this many ticks after a region's last move, the server may still have it at an old place.
 const SETTLING_TICKS: u64 = 120;
 
-struct Placement {
+/// Where a region was last seen, and the physics frame in which it last moved.
+struct LastSeen {
     transform: Transform3D,
     moved_at: Option<u64>,
 }
@@ -25,29 +26,29 @@ thread_local! {
     /// Weak, so that a surface goes with the last agent that uses it.
     static SURFACES: RefCell<BTreeMap<InstanceId, Weak<RegionSurface>>> = RefCell::default();
     /// Of every `GravityNavigationRegion3D` in a tree.
-    static PLACEMENTS: RefCell<BTreeMap<InstanceId, Placement>> = RefCell::default();
+    static LAST_SEEN: RefCell<BTreeMap<InstanceId, LastSeen>> = RefCell::default();
 }
 
 pub fn note_transform(region: &Gd<NavigationRegion3D>) {
     let transform = region.get_global_transform();
-    PLACEMENTS.with_borrow_mut(|placements| {
-        let new = Placement { transform, moved_at: None };
-        let placement = placements.entry(region.instance_id()).or_insert(new);
-        if placement.transform != transform {
-            *placement = Placement { transform, moved_at: Some(physics_frame()) };
+    LAST_SEEN.with_borrow_mut(|regions| {
+        let new = LastSeen { transform, moved_at: None };
+        let seen = regions.entry(region.instance_id()).or_insert(new);
+        if seen.transform != transform {
+            *seen = LastSeen { transform, moved_at: Some(physics_frame()) };
         }
     });
 }
 
 pub fn forget(region: InstanceId) {
-    PLACEMENTS.with_borrow_mut(|placements| placements.remove(&region));
+    LAST_SEEN.with_borrow_mut(|regions| regions.remove(&region));
 }
 
 pub fn moving_regions() -> Vec<Gd<NavigationRegion3D>> {
     let now = physics_frame();
-    PLACEMENTS.with_borrow(|placements| {
-        let is_moving = |it: &Placement| it.moved_at.is_some_and(|at| now < at + SETTLING_TICKS);
-        let moving = placements.iter().filter(|(_, placement)| is_moving(placement));
+    LAST_SEEN.with_borrow(|regions| {
+        let is_moving = |it: &LastSeen| it.moved_at.is_some_and(|at| now < at + SETTLING_TICKS);
+        let moving = regions.iter().filter(|(_, seen)| is_moving(seen));
         moving.filter_map(|(&id, _)| Gd::try_from_instance_id(id).ok()).collect()
     })
 }

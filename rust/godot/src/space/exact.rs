@@ -11,7 +11,7 @@ use gravity_core::motion::NodeId;
 use gravity_core::world::{CONTACT_RANGE, ContactPair};
 use smallvec::SmallVec;
 
-use super::grown::Grown;
+use super::grown::GrownPart;
 use super::queries::{Queries, QueryFilter};
 use super::shape_reader;
 use crate::convert::{ToCore, affine};
@@ -68,7 +68,7 @@ pub struct ExactQuery<'a> {
     pub server: &'a PhysicsServer3D,
     pub filter: &'a mut QueryFilter,
     pub body: &'a Gd<CharacterBody3D>,
-    pub part: &'a Grown,
+    pub part: &'a GrownPart,
     pub pose: Pose,
 }
 
@@ -127,7 +127,7 @@ impl ExactQuery<'_> {
         let rid = server.body_get_shape(nearby.body, nearby.index);
         let mesh = || self.queries.meshes.get(rid, nearby, server);
         shape_reader::from_server(rid, server, mesh, |shape| {
-            shape.collide(transform, &self.part.of, self.pose, &mut |pair| pairs.push(pair));
+            shape.collide(transform, &self.part.original, self.pose, &mut |pair| pairs.push(pair));
         })
     }
 
@@ -137,7 +137,10 @@ impl ExactQuery<'_> {
         let other = shape.owner.clone()?.try_cast::<CharacterBody3D>().ok()?;
         let seen = shape.body_transform(self.server)?;
         let apart = planar((seen.origin - self.body.get_global_position()).core(), self.pose.up());
-        (apart.length() < TIE_BREAK && other.is_inside_tree()).then_some(())?;
+        let is_on_one_spot = apart.length() < TIE_BREAK;
+        if !is_on_one_spot || !other.is_inside_tree() {
+            return None;
+        }
         let side = |body: &Gd<CharacterBody3D>| {
             /// The golden ratio spreads the hashes of paths that differ in one digit.
             const SPREAD: u32 = 0x9e37_79b9;
@@ -152,7 +155,7 @@ impl ExactQuery<'_> {
     /// some overlaps of a flat shape metres too deep, or the wrong way round.
     fn ask_engine(&mut self, read: &[NearbyShape], pairs: &mut Vec<ContactPair>) {
         let (part, pose) = (self.part, self.pose);
-        let max_length = CONTACT_RANGE + part.of.half_thickness();
+        let max_length = CONTACT_RANGE + part.original.half_thickness();
         let mut rest = self.filter.without(read.iter().map(|shape| shape.body));
         self.queries.overlaps(&mut rest, part.shape, pose, |pair| {
             let across = pair.on_collider - pair.on_body;

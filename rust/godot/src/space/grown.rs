@@ -11,12 +11,13 @@ use gravity_core::world::CONTACT_RANGE;
 use super::shape_reader::to_resource;
 
 thread_local! {
-    static IN_USE: RefCell<Vec<Weak<Grown>>> = const { RefCell::new(Vec::new()) };
+    static IN_USE: RefCell<Vec<Weak<GrownPart>>> = const { RefCell::new(Vec::new()) };
 }
 
-pub struct Grown {
-    pub of: ConvexShape,
-    /// The part, grown.
+/// One part of a character, with the larger shapes that stand in for it in queries.
+pub struct GrownPart {
+    pub original: ConvexShape,
+    /// The part, grown by `CONTACT_RANGE`.
     pub shape: Rid,
     /// A sphere of the part's `ball_radius`.
     pub ball: Rid,
@@ -25,31 +26,31 @@ pub struct Grown {
     _owners: [Gd<Shape3D>; 3],
 }
 
-impl Grown {
-    pub fn of(shape: &ConvexShape) -> Rc<Self> {
+impl GrownPart {
+    /// Returns the one that a part of the same size is using, or else makes one.
+    pub fn shared(part: &ConvexShape) -> Rc<Self> {
         IN_USE.with_borrow_mut(|in_use| {
             in_use.retain(|grown| grown.strong_count() > 0);
-            in_use.iter().filter_map(Weak::upgrade).find(|grown| grown.of == *shape).unwrap_or_else(
-                || {
-                    let grown = Rc::new(Self::new(shape));
-                    in_use.push(Rc::downgrade(&grown));
-                    grown
-                },
-            )
+            let same = in_use.iter().filter_map(Weak::upgrade).find(|it| it.original == *part);
+            same.unwrap_or_else(|| {
+                let grown = Rc::new(Self::new(part));
+                in_use.push(Rc::downgrade(&grown));
+                grown
+            })
         })
     }
 
-    fn new(of: &ConvexShape) -> Self {
-        let mut shape = to_resource(&of.grown());
+    fn new(part: &ConvexShape) -> Self {
+        let mut shape = to_resource(&part.grown());
         // Jolt would round its edges by the margin.
         shape.set_margin(0.0);
-        let reach = of.bounding_radius();
-        let [ball, bounding_ball] = [of.ball_radius(), reach + CONTACT_RANGE]
+        let reach = part.bounding_radius();
+        let [ball, bounding_ball] = [part.ball_radius(), reach + CONTACT_RANGE]
             .map(|radius| to_resource(&ConvexShape::sphere(radius)));
         // With physics on its own thread, this waits until the new shapes have reached the engine.
         PhysicsServer3D::singleton().shape_get_data(bounding_ball.get_rid());
         Self {
-            of: of.clone(),
+            original: part.clone(),
             shape: shape.get_rid(),
             ball: ball.get_rid(),
             bounding_ball: bounding_ball.get_rid(),

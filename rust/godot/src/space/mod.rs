@@ -34,7 +34,7 @@ use smallvec::SmallVec;
 use collider_cache::ColliderCache;
 pub use colliders::ColliderInfo;
 pub use exceptions::Exceptions;
-use grown::Grown;
+use grown::GrownPart;
 use obstacles::Obstacles;
 pub use queries::query_count;
 use queries::{Queries, QueryFilter};
@@ -63,7 +63,7 @@ pub struct Space {
     queries: Rc<RefCell<Queries>>,
     filter: QueryFilter,
     /// One for each part of the shape.
-    grown: SmallVec<[Rc<Grown>; 1]>,
+    grown: SmallVec<[Rc<GrownPart>; 1]>,
     /// This body's child is the ray node that the whole world uses.
     hosts_ray: bool,
     colliders: ColliderCache,
@@ -74,7 +74,7 @@ pub struct Space {
     /// The colliders that queries have named since `take_met`.
     met: SmallVec<[Collider; 1]>,
     /// There is one during a tick that may let the body rest.
-    recording: Option<Box<Recording>>,
+    recording: Option<Recording>,
     /// The body has exceptions or a script that chooses its colliders.
     pub has_filter: bool,
 }
@@ -145,7 +145,7 @@ impl Space {
         // The queries so far may name shapes that are about to be freed.
         self.cancel_recording();
         let parts = shapes.shape().into_iter().flat_map(|shape| &shape.parts);
-        self.grown = parts.map(|part| Grown::of(&part.shape)).collect();
+        self.grown = parts.map(|part| GrownPart::shared(&part.shape)).collect();
     }
 
     /// Reads the body's shapes again if they have changed, and returns whether they had.

@@ -12,7 +12,6 @@ use godot::meta::ref_to_arg;
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
 use gravity_core::world::ContactPair;
-use thin_vec::ThinVec;
 
 use super::broad_phase::{BroadPhase, Found, Path};
 use super::mesh_cache::MeshCache;
@@ -45,7 +44,7 @@ pub fn count_query() {
 #[derive(Default)]
 pub struct QueryFilter {
     mask: u32,
-    excluded: ThinVec<Rid>,
+    excluded: Vec<Rid>,
     /// `excluded` as the engine takes it, made when it is first needed.
     list: Option<Array<Rid>>,
     /// How many pairs to make room for, beyond the fewest.
@@ -90,12 +89,10 @@ struct AppliedFilter {
 impl AppliedFilter {
     /// Takes `filter`, and returns whether the object needs its mask and its exclusions.
     fn take(&mut self, filter: &QueryFilter) -> (bool, bool) {
-        let stale = (
-            self.mask.replace(filter.mask) != Some(filter.mask),
-            self.excluded[..] != filter.excluded[..],
-        );
+        let stale =
+            (self.mask.replace(filter.mask) != Some(filter.mask), self.excluded != filter.excluded);
         if stale.1 {
-            filter.excluded[..].clone_into(&mut self.excluded);
+            self.excluded.clone_from(&filter.excluded);
         }
         stale
     }

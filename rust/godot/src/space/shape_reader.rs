@@ -1,7 +1,7 @@
 //! Converts between Godot's shapes and the core's.
 //!
-//! Godot has each shape in two forms: a resource, and the data that the physics server holds. A query
-//! names only the second, which may have no resource at all.
+//! Godot has each shape in two forms: a resource, and the data that the physics server holds. A
+//! query names only the second, which may have no resource at all.
 
 use glam::Vec3;
 use godot::classes::physics_server_3d::ShapeType;
@@ -40,15 +40,15 @@ pub fn shape_slots(node: &CollisionObject3D) -> impl Iterator<Item = (u32, i32)>
 }
 
 /// A CSG node hides its collision shape, but makes a new mesh whenever that changes. So the mesh's
-/// id tells when to read the shape again. It is called by name, since a build of Godot may leave CSG
-/// out.
+/// id tells when to read the shape again. It is called by name, since a build of Godot may leave
+/// CSG out.
 pub fn csg_mesh(csg: &mut Object) -> Option<InstanceId> {
     let meshes: VarArray = csg.call("get_meshes", &[]).try_to().ok()?;
     meshes.get(1)?.object_id()
 }
 
-/// Lends `each` the shape that the server has as `rid`. A mesh is too dear to read for each query, so
-/// `mesh` supplies it. Returns `None` for a kind of shape that only the engine knows.
+/// Lends `each` the shape that the server has as `rid`. A mesh is too dear to read for each query,
+/// so `mesh` supplies it. Returns `None` for a kind of shape that only the engine knows.
 pub fn from_server<T>(
     rid: Rid,
     server: &PhysicsServer3D,

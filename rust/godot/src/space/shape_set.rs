@@ -12,7 +12,7 @@ use super::shared_shape::SharedShape;
 use super::watch::{OnChange, Watched};
 use crate::convert::{is_same, placement};
 
-struct Slot {
+struct Entry {
     watched: Watched,
     shared: Rc<SharedShape>,
     shape: Option<Shape<'static>>,
@@ -20,7 +20,7 @@ struct Slot {
     disabled: bool,
 }
 
-impl Slot {
+impl Entry {
     fn part(&self) -> Option<PlacedShape> {
         Some(PlacedShape { shape: self.shape.clone()?, placement: placement(self.transform)? })
     }
@@ -29,12 +29,12 @@ impl Slot {
 /// The shapes or the curve of one node, as last seen.
 #[derive(Default)]
 pub struct ShapeSet {
-    slots: Vec<Slot>,
+    entries: Vec<Entry>,
 }
 
 /// One update of a [`ShapeSet`], which is given each current shape in turn.
 pub struct ShapeUpdate<'a> {
-    slots: &'a mut Vec<Slot>,
+    entries: &'a mut Vec<Entry>,
     on_change: &'a OnChange,
     count: usize,
     changed: bool,
@@ -44,34 +44,35 @@ impl ShapeSet {
     /// Replaces the set with the shapes that `list` adds. Returns whether anything changed.
     pub fn update(&mut self, on_change: &OnChange, list: impl FnOnce(&mut ShapeUpdate)) -> bool {
         let mut update =
-            ShapeUpdate { slots: &mut self.slots, on_change, count: 0, changed: false };
+            ShapeUpdate { entries: &mut self.entries, on_change, count: 0, changed: false };
         list(&mut update);
-        let changed = update.changed || update.count < update.slots.len();
-        update.slots.truncate(update.count);
+        let changed = update.changed || update.count < update.entries.len();
+        update.entries.truncate(update.count);
         changed
     }
 
     /// How many shapes there are, usable or not.
     pub fn len(&self) -> usize {
-        self.slots.len()
+        self.entries.len()
     }
 
     /// The resources of the shapes that are not disabled.
     pub fn enabled_resources(&self) -> SmallVec<[InstanceId; 4]> {
-        let enabled = self.slots.iter().filter(|slot| !slot.disabled);
-        enabled.map(|slot| slot.watched.resource.instance_id_unchecked()).collect()
+        let enabled = self.entries.iter().filter(|entry| !entry.disabled);
+        enabled.map(|entry| entry.watched.resource.instance_id_unchecked()).collect()
     }
 
     /// The usable shapes, disabled or not.
     pub fn parts(&self) -> impl Iterator<Item = PlacedShape> {
-        self.slots.iter().filter_map(Slot::part)
+        self.entries.iter().filter_map(Entry::part)
     }
 
     pub fn enabled_parts(&self) -> impl Iterator<Item = PlacedShape> {
-        self.slots.iter().filter(|slot| !slot.disabled).filter_map(Slot::part)
+        self.entries.iter().filter(|entry| !entry.disabled).filter_map(Entry::part)
     }
 
-    /// The enabled parts in the local space of `other`, which is placed in the same space as they are.
+    /// The enabled parts in the local space of `other`, which is placed in the same space as they
+    /// are.
     pub fn enabled_parts_seen_from(&self, other: Placement) -> impl Iterator<Item = PlacedShape> {
         self.enabled_parts()
             .map(move |part| PlacedShape { placement: part.placement.seen_from(&other), ..part })
@@ -98,12 +99,12 @@ impl ShapeUpdate<'_> {
     ) {
         // A cast is a call into the engine, so only a new resource gets one.
         let known =
-            self.slots.get(self.count).map(|it| it.watched.resource.instance_id_unchecked());
+            self.entries.get(self.count).map(|it| it.watched.resource.instance_id_unchecked());
         if known != Some(resource.instance_id_unchecked()) {
             let watched = Watched::new(resource.upcast(), self.on_change);
-            self.slots.insert(
+            self.entries.insert(
                 self.count,
-                Slot {
+                Entry {
                     shared: SharedShape::of(&watched.resource),
                     watched,
                     shape: None,
@@ -112,14 +113,14 @@ impl ShapeUpdate<'_> {
                 },
             );
         }
-        let slot = &mut self.slots[self.count];
+        let entry = &mut self.entries[self.count];
         self.count += 1;
-        if slot.watched.take_change() {
-            slot.shape = slot.shared.get();
+        if entry.watched.take_change() {
+            entry.shape = entry.shared.get();
             self.changed = true;
         }
-        self.changed |= !is_same(&slot.transform, &transform) || slot.disabled != disabled;
-        (slot.transform, slot.disabled) = (transform, disabled);
+        self.changed |= !is_same(&entry.transform, &transform) || entry.disabled != disabled;
+        (entry.transform, entry.disabled) = (transform, disabled);
     }
 
     /// Adds every shape of `object`, transformed by `outer` if there is one.

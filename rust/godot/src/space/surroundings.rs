@@ -5,7 +5,6 @@ use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::world::{Collider, ColliderKind, ContactPair};
 use smallvec::SmallVec;
-use thin_vec::ThinVec;
 
 use super::Space;
 use crate::convert::is_same;
@@ -34,7 +33,7 @@ pub struct Surroundings {
     /// Any of these may become a collision exception.
     colliders: SmallVec<[Collider; 2]>,
     /// Queries see a node that a script has moved only after the next step, but a tick sees it now.
-    neighbours: ThinVec<(Gd<Node3D>, Transform3D)>,
+    neighbours: Vec<(Gd<Node3D>, Transform3D)>,
 }
 
 /// Equal for the same answers in the same order.
@@ -58,7 +57,7 @@ impl Fingerprint {
 
 impl Space {
     pub fn begin_recording(&mut self) {
-        self.recording = Some(Box::default());
+        self.recording = Some(Recording::default());
     }
 
     pub fn cancel_recording(&mut self) {
@@ -86,7 +85,7 @@ impl Space {
     /// Returns `None` if the tick has met something that can change with no sign: a rigid body, whose
     /// velocity it reads, or a collider with no node. `floor` is the caller's to watch.
     pub fn end_recording(&mut self, floor: Collider) -> Option<Surroundings> {
-        let Recording { questions, mut colliders } = *self.recording.take()?;
+        let Recording { questions, mut colliders } = self.recording.take()?;
         colliders.retain(|it| *it != floor);
         let neighbours = colliders.iter().map(|&collider| {
             let info =

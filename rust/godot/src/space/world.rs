@@ -11,14 +11,14 @@ use super::broad_phase::Path;
 use super::exact::ExactQuery;
 use super::queries::{Queries, RawHit};
 use super::surroundings::Question;
-use super::{ColliderInfo, Grown, Space, corners};
+use super::{ColliderInfo, GrownPart, Space, corners};
 use crate::convert::ToCore;
 
 impl World for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
         // A flat part's own pairs are dear, and the engine's show any change as well.
-        let Grown { of, shape, .. } = &*self.grown[part];
-        self.record(match of.is_round() {
+        let GrownPart { original, shape, .. } = &*self.grown[part];
+        self.record(match original.is_round() {
             true => Question::Part { part, pose },
             false => Question::Overlaps { shape: *shape, pose },
         });
@@ -152,13 +152,13 @@ impl Space {
     ) {
         let (part, queries) = (&self.grown[part], &mut *self.queries.borrow_mut());
         let mut pairs = std::mem::take(&mut queries.pairs);
-        if part.of.is_round() {
+        if part.original.is_round() {
             queries.overlaps(&mut self.filter, part.shape, pose, |pair| pairs.push(pair));
         }
-        let is_trusted = matches!(part.of, ConvexShape::Capsule { radius, half_spine }
+        let is_trusted = matches!(part.original, ConvexShape::Capsule { radius, half_spine }
             if !pairs.iter().any(|it| it.is_deep(radius) || it.is_at_spine(&pose, radius, half_spine)));
         let may_miss = queries.misses_corners
-            && matches!(part.of, ConvexShape::Capsule { half_spine, .. } if half_spine > 0.0);
+            && matches!(part.original, ConvexShape::Capsule { half_spine, .. } if half_spine > 0.0);
         let (server, filter, body) = (&self.server, &mut self.filter, &self.body);
         let exact = ExactQuery { queries, server, filter, body, part, pose };
         if !is_trusted {

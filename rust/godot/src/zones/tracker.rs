@@ -5,7 +5,6 @@ use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 use gravity_core::zones::ZoneReading;
-use thin_vec::ThinVec;
 
 use super::cache::ZoneCache;
 use super::overlaps::{Overlaps, QueryTarget};
@@ -19,7 +18,7 @@ pub struct ZoneTracker(Rc<RefCell<Membership>>);
 #[derive(Default)]
 pub struct Membership {
     body: Option<InstanceId>,
-    registered: ThinVec<Rc<ZoneCache>>,
+    registered: Vec<Rc<ZoneCache>>,
     inside: Overlaps,
     dominant: Option<Rc<ZoneCache>>,
     signalled: ZoneList,
@@ -69,7 +68,9 @@ impl ZoneTracker {
         let membership = &mut *self.0.borrow_mut();
         let Membership { inside, registered, .. } = membership;
         inside.find(QueryTarget::Character { body, registered }, query);
-        (!inside.is_scripted()).then_some(())?;
+        if inside.is_scripted() {
+            return None;
+        }
         let reading = inside.read(query);
         membership.note_reading(body, &reading);
         Some(reading)

@@ -25,9 +25,9 @@ pub enum Role {
     Rider,
 }
 
-/// A contact's `normal` and `distance`.
+/// A contact's `normal` and `distance`, as the world gave them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Separation {
+pub struct ReportedPlane {
     pub normal: Vec3,
     pub distance: f32,
 }
@@ -41,7 +41,7 @@ pub struct Contact {
     /// From the part's surface to the plane. Negative is inside.
     pub distance: f32,
     /// The plane as the world reported it, before a face or a step took its place.
-    pub reported: Separation,
+    pub reported: ReportedPlane,
     /// An index into `CompoundShape::parts`.
     pub part: usize,
     pub role: Role,
@@ -110,7 +110,7 @@ impl Contact {
             point,
             normal,
             distance,
-            reported: Separation { normal, distance },
+            reported: ReportedPlane { normal, distance },
             part,
             role: Role::Unclassified,
             is_internal_edge: false,

@@ -40,9 +40,12 @@ pub fn regather_capsule_as_spheres(
     let (mut at_bottom, mut at_side, mut at_top) = (false, false, false);
     for contact in contacts.all().iter().filter(|contact| contact.part == index) {
         let along = contact.normal.dot(axis);
-        // The plane of a face that has ended does not tell where the face is.
+        // The normal tells which spheres to ask: the bottom one, the top one, or all of them. But
+        // if a ray found nothing at the contact, its plane is that of a face that has ended, and
+        // the real face may be anywhere along the capsule.
         let is_ghost = contact.is_identified && contact.collider.is_none();
-        // Nor does a normal that is at odds with its point.
+        // A point that lies beside the spine needs all the spheres too, even if its normal says
+        // that it is at one end.
         let is_beside_spine = (contact.point - part.pose.origin).dot(axis).abs() < half_spine;
         at_bottom |= along > -CAPSULE_SIDE_SIN;
         at_side |= along.abs() <= CAPSULE_SIDE_SIN || is_ghost || is_beside_spine;

@@ -34,8 +34,11 @@ impl<W: World> ContactQuery<'_, W> {
         self.contacts.partition_internal_edges(self.character.noise());
     }
 
-    /// Gathers again after a long correction. One that is longer than the penetration comes from
-    /// planes that may not extend so far, and is made a substep at a time, except up a step.
+    /// Gathers again after the solver has asked for a long `shift`.
+    ///
+    /// A shift that is longer than the deepest penetration leads to where planes meet, and their
+    /// colliders may end before that. So the query moves by at most that depth or one substep. The
+    /// lift onto a step is made whole, since rays have found its tread.
     pub fn gather_after_correction(&mut self, shift: Vec3) {
         let (contacts, up) = (self.contacts(), self.up());
         let deepest =

@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 
-use super::familiar::Familiar;
+use super::known::KnownContacts;
 use super::{Contact, ContactQuery};
 use crate::mover::tolerances::{EDGE_POINT_SLACK, INTERNAL_EDGE_HEIGHT};
 use crate::world::World;
@@ -17,7 +17,7 @@ pub struct Contacts {
     /// The active contacts, nearest first, and then the internal edges.
     all: Vec<Contact>,
     active_count: usize,
-    pub(super) familiar: Familiar,
+    pub(super) known: KnownContacts,
 }
 
 impl Contacts {
@@ -35,7 +35,7 @@ impl Contacts {
 
     pub(super) fn begin_move(&mut self) {
         self.clear();
-        self.familiar = Familiar::default();
+        self.known = KnownContacts::default();
     }
 
     pub(super) fn clear(&mut self) {
@@ -99,7 +99,8 @@ impl<W: World> ContactQuery<'_, W> {
             let offset = other.point - contact.point;
             offset.length_squared() > offset.dot(path) + EDGE_POINT_SLACK * offset.length()
         };
-        // The contact itself is the one that is not clear.
+        // The list includes `contact` itself, which is on the circle and so never counts as clear.
+        // The path is seamless if all the others do.
         self.contacts.all().iter().filter(is_clear).count() + 1 == self.contacts.all().len()
     }
 }

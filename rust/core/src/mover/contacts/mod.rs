@@ -1,15 +1,20 @@
 //! Finds the contact planes around the character.
 //!
-//! [`ContactQuery::gather`] collects the engine's overlaps (`gather`), sets aside those made by
-//! seams in a surface (`internal_edges`), and checks the rest with rays (`validate`), unless they are
-//! `familiar`. What only an engine's faults make necessary is in `engine_quirks`. After a solve,
-//! `recheck` makes sure that nothing real was set aside for a box, cylinder or hull.
+//! 1. `gather` asks the world what the grown shape overlaps, and makes a plane of each answer.
+//! 2. `internal_edges` sets aside the planes that come from seams in a surface.
+//! 3. `validate` checks the rest with short rays, which also name their colliders. A contact that
+//!    is `known` needs no ray. What only an engine's faults make necessary is in `engine_quirks`.
+//! 4. After a solve, `recheck` makes sure that nothing real was set aside for a box, cylinder or
+//!    hull.
+//!
+//! Every contact's distance is measured with the shape at [`ContactQuery::centre`], so it holds
+//! only until the next `gather`.
 
 mod contact;
 mod engine_quirks;
-mod familiar;
 mod gather;
 mod internal_edges;
+mod known;
 mod recheck;
 mod validate;
 
@@ -49,7 +54,8 @@ pub struct ContactQuery<'a, W> {
     /// Where the substep's first query was made. A snap or a step then looks elsewhere.
     target: Option<Vec3>,
     has_gathered: bool,
-    /// A round part is so deep that its contacts are exact, and its spheres' would be wrong.
+    /// A round part is so far inside a collider that the narrow phase gave its contacts. Those are
+    /// exact, and must not be replaced with the engine's contacts for spheres along its spine.
     is_deep: bool,
 }
 
@@ -151,6 +157,10 @@ impl<'a, W: World> ContactQuery<'a, W> {
     }
 
     /// How far the body has to move along the contact's normal to be a margin away from it.
+    ///
+    /// With a rigid body that is less. The character takes back what its own substep went in by.
+    /// Beyond that, an overlap of `RIGID_SLOP` is allowed. Of the rest, it takes back what a snap
+    /// or a step went in by, and only its `give` of what the rigid body came in by.
     pub fn penetration(&self, contact: &Contact) -> f32 {
         let penetration = self.character.margin() - contact.distance;
         if contact.collider.is_some_and(|collider| collider.kind == ColliderKind::Rigid) {
@@ -182,8 +192,9 @@ impl<'a, W: World> ContactQuery<'a, W> {
     }
 
     /// Returns whether `contact` is level ground, and the only point that the engine reported.
-    pub fn is_lone_and_level(&self, contact: &Contact) -> bool {
-        // A surface-aligned body's up follows the contact, and would creep round a step's edge.
+    pub fn is_only_contact_and_level(&self, contact: &Contact) -> bool {
+        // A surface-aligned body's up follows its contact. With the wider tolerance, a step's edge
+        // would seem level on every tick, and the body would tilt round it a little at a time.
         let aligned = self.character.is_surface_aligned();
         contact.normal.dot(self.up()) > if aligned { SAME_PLANE_COS } else { SAME_FACE_COS }
             && self.contacts.all().len() == 1

@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 
-use super::contact::Separation;
+use super::contact::ReportedPlane;
 use super::{Contact, ContactQuery, Role};
 use crate::mover::tolerances::{CONTACT_TOLERANCE, MAX_TRUSTED_SHIFT};
 use crate::world::{ColliderKind, World};
@@ -19,7 +19,7 @@ impl<W: World> ContactQuery<'_, W> {
     pub fn recheck(&mut self, shift: Vec3) -> bool {
         let tolerance = 2.0 * CONTACT_TOLERANCE + self.character.noise();
         let violated = self.contacts.all().iter().position(|contact| {
-            let Separation { normal, distance } = contact.reported;
+            let ReportedPlane { normal, distance } = contact.reported;
             !self.character.shape().parts[contact.part].shape.is_round()
                 && is_guess(contact)
                 && self.penetration(&Contact { normal, distance, ..*contact })
@@ -33,7 +33,7 @@ impl<W: World> ContactQuery<'_, W> {
             self.identify_collider(index);
         } else {
             let contact = &mut self.contacts.active_mut()[index];
-            Separation { normal: contact.normal, distance: contact.distance } = contact.reported;
+            ReportedPlane { normal: contact.normal, distance: contact.distance } = contact.reported;
             let is_floor = self.character.is_walkable(contact.normal);
             contact.role = if is_floor { Role::Unclassified } else { Role::Wall };
         }

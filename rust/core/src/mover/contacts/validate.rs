@@ -75,13 +75,14 @@ impl<W: World> ContactQuery<'_, W> {
     fn needs_validation(&self) -> bool {
         match self.contacts() {
             [] => false,
-            [only] => !self.is_lone_and_level(only) && !self.is_resting_on(only),
+            [only] => !self.is_only_contact_and_level(only) && !self.is_resting_on(only),
             _ => true,
         }
     }
 
     /// Returns whether each of a capsule's contacts lies on a face, or is an edge's nearest point
-    /// to one of its caps. Beside its spine, any point would seem to be the nearest.
+    /// to one of its caps. An edge beside the spine is never confirmed: every point there has a
+    /// normal that leads straight to the spine, so a wrong point looks the same as the nearest one.
     fn confirm_capsule_contacts(&mut self, part_index: usize, part: &PlacedPart) -> bool {
         (0..self.contacts().len()).all(|index| {
             if self.contact(index).part != part_index {
@@ -155,7 +156,8 @@ fn use_face_plane(
     let is_deeper = distance < contact.distance - query.character.margin();
     let was_clear = distance - query.displacement.dot(normal) > 0.0;
     let is_same_face = normal.dot(contact.normal) > SAME_FACE_COS;
-    // On one face the contact is truer than the ray, until rounding tilts it far from the origin.
+    // If both are on the same face, the narrow phase's plane is more precise than the ray's. That
+    // ends far from the world's origin, where rounding the contact's two points tilts its normal.
     let is_exact = is_same_face && query.character.noise() <= MIN_NOISE;
     if is_exact
         || (is_deeper && !was_clear)

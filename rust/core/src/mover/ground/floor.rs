@@ -61,7 +61,8 @@ fn examine_walkable(
         query.identify_collider(support.index);
         query.contact(support.index).collider
     });
-    // Where the tread is the steeper, as over a ridge, the body follows the contact round.
+    // The contact is on a step's edge only if the face behind it is flatter than it is. Over a
+    // ridge that face is the steeper, and the contact's own normal is the floor's.
     let tread_normal = tread.map(|tread| tread.normal).filter(|normal| {
         normal.dot(up) > contact.normal.dot(up) && normal.dot(contact.normal) < SAME_FACE_COS
     });

@@ -59,7 +59,8 @@ pub fn substep(
     {
         return (centre, Some(ground));
     }
-    // Most substeps end on the same face, with nothing to take back.
+    // The move is saved only once an attempt has left the face. Most substeps never do, and have
+    // nothing to take back.
     let mut before = None;
     for (length_share, step_share) in ATTEMPTS {
         before.iter().for_each(|before| cx.roll_back(before));
@@ -68,7 +69,7 @@ pub fn substep(
         if let Some((centre, ground)) = same_face::continue_on_face(cx, last) {
             return (centre, Some(ground));
         }
-        before.get_or_insert_with(|| cx.checkpoint());
+        before.get_or_insert_with(|| cx.save());
         match settle(cx, from, last, step_share) {
             FloorResult::Grounded(centre, ground) => return (centre, Some(ground)),
             FloorResult::Airborne(centre) => return (centre, None),
@@ -87,7 +88,7 @@ fn roll_over_edge(
     lift: Vec3,
     last: &Ground,
 ) -> Option<(Vec3, Ground)> {
-    let before = cx.checkpoint();
+    let before = cx.save();
     cx.query.set_displacement(displacement);
     cx.query.gather_unvalidated(from + displacement + lift);
     if let FloorResult::Grounded(centre, ground) = settle(cx, from, last, 1.0) {

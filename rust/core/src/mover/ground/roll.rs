@@ -19,14 +19,17 @@ pub fn expected_lift(
     from: Vec3,
     displacement: Vec3,
 ) -> Option<Vec3> {
-    (last.footing == Footing::Edge && displacement != Vec3::ZERO).then_some(())?;
+    if last.footing != Footing::Edge || displacement == Vec3::ZERO {
+        return None;
+    }
     let [part] = &character.shape().parts[..] else { return None };
     let part = PlacedPart::new(part, from, character.rotation());
     let (to_foot, radius) = part.to_spine(last.point)?;
     let (up, radius) = (character.up(), radius + character.margin());
     let outward = direction(planar(to_foot, up))?;
     let to_target = to_foot + displacement;
-    // Past the edge, the foot is on the tread. Beyond its radius, it is clear and this is NAN.
+    // This is the height of the foot's centre over the edge. Once the foot is over the tread, it is
+    // the radius. If the foot ends too far out to touch the edge, it is NaN, and fails `is_sound`.
     let height = (square(radius) - square(to_target.dot(outward).max(0.0))).sqrt();
     let lift = up * (height - to_target.dot(up));
     let is_sound = (to_foot.length() - radius).abs() < EDGE_POINT_SLACK

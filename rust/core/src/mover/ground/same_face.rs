@@ -28,11 +28,11 @@ pub fn continue_on_face(cx: &mut MoveContext<impl World>, last: &Ground) -> Opti
     Some((centre, ground))
 }
 
-/// Returns `LoneFace` if there is no seam within another substep ahead of the contact. Only then
-/// may the next substep skip its rays.
+/// Returns `SeamlessFace` if there is no seam within another substep ahead of the contact. Only
+/// then may the next substep skip its rays.
 pub fn footing_on_face(query: &ContactQuery<impl World>, contact: &Contact) -> Footing {
-    let is_lone = query.is_seamless_along(contact, query.displacement());
-    if is_lone { Footing::LoneFace } else { Footing::Face }
+    let is_seamless = query.is_seamless_along(contact, query.displacement());
+    if is_seamless { Footing::SeamlessFace } else { Footing::Face }
 }
 
 fn is_same_collider(
@@ -40,16 +40,19 @@ fn is_same_collider(
     contact: &Contact,
     last: &Ground,
 ) -> bool {
-    last.floor.footing == Footing::LoneFace
+    last.floor.footing == Footing::SeamlessFace
         && last.collider.is_some()
-        && query.leads_back_to(contact, last.floor.point)
+        && query.is_on_same_collider_as(contact, last.floor.point)
         && !query.world().filters()
 }
 
-/// Up follows a small planet round, so a level normal may change. Any other that changes may be
-/// an edge's, and the result is `None`.
+/// Returns the normal of the face that the body is still on, or `None` if it may have reached an
+/// edge.
+///
+/// A normal that has changed is a sign of an edge, unless it is level: on a small planet, up and
+/// the ground's normal turn together.
 fn face_normal(query: &ContactQuery<impl World>, contact: &Contact, last: &Floor) -> Option<Vec3> {
-    if !query.character().is_surface_aligned() && query.is_lone_and_level(contact) {
+    if !query.character().is_surface_aligned() && query.is_only_contact_and_level(contact) {
         return Some(contact.normal);
     }
     (contact.normal.dot(last.normal) > SAME_PLANE_COS).then_some(last.normal)

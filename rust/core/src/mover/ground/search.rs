@@ -1,4 +1,14 @@
 //! Finds where the body stands at the end of a substep, stepping up or snapping down if it must.
+//!
+//! The search repeats these steps, for at most `MAX_QUERIES` rounds:
+//!
+//! 1. Decide whether each steep contact is a step or a wall.
+//! 2. Solve for the shift that rests the body on its highest support, clear of the walls.
+//! 3. If that shift is too long for the contacts to be trusted, gather them again where it leads.
+//! 4. If there is no support, remember the place as where the body would fly on from, and gather
+//!    lower down, as far as the snap length.
+//!
+//! A body that finds no floor ends at that remembered place, and never where the search went.
 
 use glam::Vec3;
 
@@ -10,7 +20,7 @@ use crate::motion::{Floor, Footing};
 use crate::mover::contacts::{Contact, ContactQuery, Role};
 use crate::mover::context::MoveContext;
 use crate::mover::depenetrate::depenetrate;
-use crate::mover::steps::{self, Order, rise};
+use crate::mover::steps::{self, ContactOrder, rise};
 use crate::mover::tolerances::{
     CONTACT_TOLERANCE, MAX_QUERIES, MAX_TRUSTED_SHIFT, MIN_SUPPORT_COS, STEP_ALLOWANCE,
 };
@@ -86,7 +96,7 @@ fn classify_steep_contacts(query: &mut ContactQuery<impl World>, last: &Floor, m
             contact.role == Role::Unclassified && !query.character().is_walkable(contact.normal);
         let reordered = is_pending
             && may_be_step(query, index, &contact)
-            && steps::classify(query, index, last, max_step) == Order::Changed;
+            && steps::classify(query, index, last, max_step) == ContactOrder::Changed;
         if is_pending && !reordered && is_rider(query, index) {
             query.set_role(index, Role::Rider);
         }

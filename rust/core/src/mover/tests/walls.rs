@@ -97,7 +97,7 @@ fn an_attempt_that_is_rolled_back_leaves_no_trace_of_its_wall() {
     let trace = |cx: &MoveContext<_>| {
         (cx.progress.remaining(), cx.touching.wall().is_some(), cx.report.collisions.len())
     };
-    let (before, untouched) = (cx.checkpoint(), trace(cx));
+    let (before, untouched) = (cx.save(), trace(cx));
     let last = Ground { floor: motion.floor.unwrap(), collider: None };
     ground::substep(cx, motion.pose.origin, &last);
     assert_eq!(trace(cx), (Vec3::ZERO, true, 2));

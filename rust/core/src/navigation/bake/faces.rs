@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::level_shape::LevelShape;
 use super::{
-    BakeError, BakeSettings, HashMap, MAX_CELLS, MAX_EXTENT_CELLS, MAX_TRIANGLES, Progress,
+    BakeError, BakeProgress, BakeSettings, HashMap, MAX_CELLS, MAX_EXTENT_CELLS, MAX_TRIANGLES,
 };
 use crate::math::square;
 use crate::navigation::triangle::Triangle;
@@ -44,7 +44,7 @@ pub fn gather(
     colliders: &[LevelShape],
     settings: &BakeSettings,
     bounds: (Vec3, Vec3),
-    progress: &Progress,
+    progress: &BakeProgress,
 ) -> Result<Vec<Face>, BakeError> {
     let radius = settings.cell_and_radius().1;
     let (mut faces, mut area, mut extent) = (Vec::new(), 0.0, 0.0_f32);

@@ -4,7 +4,7 @@ use glam::{IVec3, Vec3};
 
 use super::faces::{self, Face};
 use super::level_shape::{Interior, LevelShape};
-use super::{BakeError, BakeSettings, HashMap, Progress};
+use super::{BakeError, BakeProgress, BakeSettings, HashMap};
 use crate::math::square;
 
 /// The cells along a brick's side.
@@ -40,7 +40,7 @@ impl Grid {
     pub fn new(
         colliders: &[LevelShape],
         settings: &BakeSettings,
-        progress: &Progress,
+        progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
         let (cell, radius) = settings.cell_and_radius();
         // What lies just outside the baked box still blocks and overhangs what is inside.

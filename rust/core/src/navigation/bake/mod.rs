@@ -153,12 +153,12 @@ impl fmt::Display for BakeError {
 
 /// Shared between a bake and the thread that waits for it.
 #[derive(Default)]
-pub struct Progress {
+pub struct BakeProgress {
     fraction_bits: AtomicU32,
     cancelled: AtomicBool,
 }
 
-impl Progress {
+impl BakeProgress {
     /// From 0 to 1.
     pub fn fraction(&self) -> f32 {
         f32::from_bits(self.fraction_bits.load(Ordering::Relaxed))
@@ -202,7 +202,7 @@ impl Level {
     pub fn new(
         colliders: &[LevelShape],
         settings: BakeSettings,
-        progress: &Progress,
+        progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
         if !settings.is_valid() {
             return Err(BakeError::BadSettings);
@@ -210,7 +210,11 @@ impl Level {
         Ok(Self { settings, grid: Grid::new(colliders, &settings, progress)? })
     }
 
-    pub fn bake(self, gravity: &GravityField, progress: &Progress) -> Result<NavMesh, BakeError> {
+    pub fn bake(
+        self,
+        gravity: &GravityField,
+        progress: &BakeProgress,
+    ) -> Result<NavMesh, BakeError> {
         let Self { settings, grid } = self;
         let surfels = surfels::find(&grid, gravity, &settings, progress)?;
         let walkable = walkable::Walkable::new(&grid, &settings, surfels, progress)?;

@@ -8,7 +8,7 @@ use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::half_edges::{HalfEdges, next, previous};
-use super::{BakeError, NONE, Progress};
+use super::{BakeError, BakeProgress, NONE};
 use crate::math::{planar, square};
 use crate::navigation::triangle::closest_fraction;
 
@@ -39,7 +39,7 @@ struct Simplifier<'a> {
     new_errors: Vec<f32>,
 }
 
-pub fn simplify(mesh: &mut HalfEdges, cell: f32, progress: &Progress) -> Result<(), BakeError> {
+pub fn simplify(mesh: &mut HalfEdges, cell: f32, progress: &BakeProgress) -> Result<(), BakeError> {
     let mut alive: Vec<u32> = (0..mesh.vertices.len() as u32).collect();
     let mut simplifier = Simplifier {
         cell,
@@ -58,7 +58,8 @@ pub fn simplify(mesh: &mut HalfEdges, cell: f32, progress: &Progress) -> Result<
         }
         share *= 0.5;
         alive.retain(|&vertex| simplifier.mesh.vertices[vertex as usize].edge != NONE);
-        // The first rounds have the most edges, and leave even triangles by themselves.
+        // Flipping edges evens the triangles out. The first rounds skip it: they have the most
+        // edges, and their triangles are still even.
         if round >= 3 {
             alive.iter().for_each(|&vertex| simplifier.flip_around(vertex));
         }

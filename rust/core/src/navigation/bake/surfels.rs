@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3};
 use super::gravity::{BrickGravity, GravityField, Up, lattice};
 use super::grid::{BRICK, Brick, Grid};
 use super::scan::{STRIDES, nearest_faces, point_index};
-use super::{BakeError, BakeSettings, LIFT, NONE, Progress};
+use super::{BakeError, BakeProgress, BakeSettings, LIFT, NONE};
 
 /// A direction from a face with less than this along its normal leads behind it.
 const BEHIND: f32 = -0.1;
@@ -96,7 +96,7 @@ pub fn find(
     grid: &Grid,
     gravity: &GravityField,
     settings: &BakeSettings,
-    progress: &Progress,
+    progress: &BakeProgress,
 ) -> Result<Vec<Surfel>, BakeError> {
     let min_levelness = libm::cosf((settings.max_slope + SLOPE_SLACK).min(std::f32::consts::PI));
     let (mut surfels, mut tables) = (Vec::new(), Vec::with_capacity(grid.bricks.len()));

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::grid::Grid;
 use super::surfels::Surfel;
-use super::{BakeError, BakeSettings, NONE, Progress};
+use super::{BakeError, BakeProgress, BakeSettings, NONE};
 use crate::math::planar;
 
 /// A slope or step of exactly the limit is walkable, despite rounding.
@@ -59,7 +59,7 @@ impl<'a> Walkable<'a> {
         grid: &'a Grid,
         settings: &'a BakeSettings,
         surfels: Vec<Surfel>,
-        progress: &Progress,
+        progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
         let all = 0..surfels.len();
         let mut this = Self {
@@ -119,10 +119,12 @@ impl<'a> Walkable<'a> {
             return toward(straight_on * MIN_BORDER_GAP);
         };
         if self.passable[index] >> side & 1 == 0 {
-            // On to the crease, where the ball touches the obstacle too.
+            // An obstacle is on this side. The border is where the ball, rolling on from this
+            // surfel, would touch the obstacle as well as the floor.
             let approach = -planar(other.normal, surfel.normal);
             let gap = (surfel.centre(radius) - other.centre(radius)).dot(other.normal);
-            // Round a corner, the straight edges between border points cut inside them.
+            // Round an obstacle's corner the border is an arc, and the mesh's straight edges cut
+            // across it. So the border points stay further back there, if the floor has room.
             let has_room = !other.on_face && self.across(index, (side + 2) % 4).is_some();
             let allowance = if has_room { CORNER_ALLOWANCE * cell } else { 0.0 };
             let crease = toward(approach * (gap.max(0.001) / approach.length_squared().max(0.01)));
@@ -199,7 +201,8 @@ impl<'a> Walkable<'a> {
             if is_floor(current) {
                 return Some(&self.surfels[current]);
             }
-            // Along a wall that leans a little, it could creep sideways for ever.
+            // On a wall that leans a little, each surfel has a slightly higher one beside it.
+            // Without a limit, the search would follow the whole length of the wall.
             let range = self.max_rise + 2.0 * (self.grid.radius + self.grid.cell);
             if self.surfels[current].contact.distance(origin.contact) > range {
                 break;
@@ -217,7 +220,8 @@ impl<'a> Walkable<'a> {
     fn is_over_pit(&self, a: &Surfel, b: &Surfel) -> bool {
         let [lean_a, lean_b] = [a, b].map(|it| planar(it.normal, it.up));
         let width = (b.contact - a.contact).dot((lean_a - lean_b).normalize_or_zero());
-        // The probe fits between two edges that meet at a right angle.
+        // A small ball feels for ground between the two contacts. It is small enough not to touch
+        // the edges themselves, even where they meet at a right angle.
         let probe = (0.25 * width).min(self.grid.radius);
         let has_ground = |share: f32| {
             let middle = a.contact.midpoint(b.contact) + lean_a.midpoint(lean_b) * self.grid.radius;

@@ -237,7 +237,7 @@ fn bad_input_is_refused_with_its_reason() {
     assert_eq!(refusal(&[ground()], settings), Some(BakeError::BadSettings));
     let settings = BakeSettings { agent_radius: 1e9, agent_height: 1e10, ..SETTINGS };
     assert_eq!(refusal(&[ground()], settings), Some(BakeError::BadSettings));
-    let progress = Progress::default();
+    let progress = BakeProgress::default();
     progress.cancel();
     assert_eq!(Level::new(&[ground()], SETTINGS, &progress).err(), Some(BakeError::Cancelled));
 }

@@ -73,7 +73,7 @@ fn try_bake(
     up_at: impl Fn(Vec3) -> Up,
 ) -> Result<Baked, BakeError> {
     let place = |it: &LevelShape| LevelShape { transform: frame * it.transform, ..it.clone() };
-    let (progress, back) = (Progress::default(), frame.inverse());
+    let (progress, back) = (BakeProgress::default(), frame.inverse());
     let level = Level::new(&colliders.iter().map(place).collect::<Vec<_>>(), settings, &progress)?;
     let mut gravity = GravityField::default();
     let up_at = |at: Vec3| match up_at(back.transform_point3(at)) {

@@ -14,7 +14,8 @@ use crate::saving::version_1;
 
 /// More entries than a body can have in any list.
 const LONGEST_LIST: usize = 2048;
-const FOOTINGS: [Footing; 4] = [Footing::Face, Footing::LoneFace, Footing::Edge, Footing::Wedge];
+const FOOTINGS: [Footing; 4] =
+    [Footing::Face, Footing::SeamlessFace, Footing::Edge, Footing::Wedge];
 const STATUSES: [Status; 4] = [Status::Measured, Status::Guessed, Status::Boarded, Status::Placed];
 const SIDES: [Side; 4] = [Side::Forward, Side::Back, Side::Left, Side::Right];
 const CHANGES: [Change; 4] = [Change::Started, Change::Stopped, Change::Suspended, Change::Resumed];

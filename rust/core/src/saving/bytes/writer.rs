@@ -138,7 +138,7 @@ impl Writer {
         self.option(floor, |to, Floor { footing, normal, point, slip }| {
             let place = match footing {
                 Footing::Face => 0,
-                Footing::LoneFace => 1,
+                Footing::SeamlessFace => 1,
                 Footing::Edge => 2,
                 Footing::Wedge => 3,
             };

@@ -42,7 +42,8 @@ impl GravityNavigationAgent3D {
         let body = body.clone();
         let delta = self.base().get_physics_process_delta_time() as f32;
         self.path_age += delta;
-        // Asking clears the flag. Godot's agent would search in every tick while any region moves.
+        // Asking the server clears its flag, which hides the change from Godot's agent. That agent
+        // would otherwise search again in every tick while any region moves.
         let rid = self.base().get_rid();
         self.map_changed |= NavigationServer3D::singleton().agent_is_map_changed(rid);
         self.carry_path();

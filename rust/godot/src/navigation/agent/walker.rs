@@ -90,7 +90,8 @@ impl Walker {
         let (ahead, right) = (steering.direction, steering.direction.cross(stance.up));
         let mut velocity = ahead * speed;
         if agent.get_avoidance_enabled() {
-            // The answer is to the last tick's question, so only its correction is used.
+            // Avoidance answers a tick late, with a safe form of the velocity that was wanted then.
+            // So only the difference that it made is applied to the velocity that is wanted now.
             let answer = self.safe_velocity.take().filter(|it| it.is_finite() && self.is_walking);
             let correction = answer.map_or(Vec3::ZERO, |safe| safe - self.wanted);
             let slowed = (-correction.dot(ahead)).clamp(0.0, speed);
@@ -158,7 +159,8 @@ fn keep_on_mesh(path: &Path, stance: Stance, ahead: Vec3, velocity: Vec3) -> Vec
     match closest {
         Some(closest) => {
             let allowed = planar(closest - stance.feet, stance.up) / SWERVE_PROBE;
-            // The mesh ends at an outer edge as seen from here, so going on is always allowed.
+            // Where the path goes over an outer edge, such as a cube's, the mesh seems to end. So
+            // the part of the velocity that is along the path is never cut.
             let allowed = allowed + ahead * (way.dot(ahead).max(0.0) - allowed.dot(ahead)).max(0.0);
             allowed.clamp_length_max(1.0) * velocity.length()
         }

@@ -21,7 +21,9 @@ thread_local! {
 
 pub fn up_at(zone: Gd<GravityZone3D>, position: Vector3) -> Option<Vec3> {
     static LOGGED: AtomicBool = AtomicBool::new(false);
-    threads::require_main("get_up_at", &LOGGED).then_some(())?;
+    if !threads::require_main("get_up_at", &LOGGED) {
+        return None;
+    }
     let cache = refreshed(&zone, position, "get_up_at")?;
     let enabled = zone.bind().enabled;
     let sample = enabled.then(|| cache.sample(position.core()))?;
@@ -30,7 +32,9 @@ pub fn up_at(zone: Gd<GravityZone3D>, position: Vector3) -> Option<Vec3> {
 
 pub fn velocity_at(zone: &GravityZone3D, position: Vector3) -> Option<Vec3> {
     static LOGGED: AtomicBool = AtomicBool::new(false);
-    threads::require_main("get_velocity_at", &LOGGED).then_some(())?;
+    if !threads::require_main("get_velocity_at", &LOGGED) {
+        return None;
+    }
     let zone = zone.to_gd();
     let cache = refreshed(&zone, position, "get_velocity_at")?;
     let history = zone.is_inside_tree().then(|| cache.data().history.clone())?;
@@ -46,14 +50,18 @@ pub fn velocity_at(zone: &GravityZone3D, position: Vector3) -> Option<Vec3> {
 
 pub fn gravity_at(world: Option<Gd<World3D>>, position: Vector3, layers: u32) -> Option<Vec3> {
     static LOGGED: AtomicBool = AtomicBool::new(false);
-    threads::require_main("sample_gravity", &LOGGED).then_some(())?;
+    if !threads::require_main("sample_gravity", &LOGGED) {
+        return None;
+    }
     let Some(world) = world else {
         let message = "GravityZone3D.sample_gravity() needs a world. Pass get_world_3d().";
         LOG_ONCE.with(|log| log.error(&Engine::singleton().upcast(), "world", message));
         return None;
     };
     let (space, centre) = (world.get_space(), position.core());
-    LOG_ONCE.with(|log| check(position, "GravityZone3D.sample_gravity", &world, log))?;
+    if !LOG_ONCE.with(|log| require_finite(position, "GravityZone3D.sample_gravity", &world, log)) {
+        return None;
+    }
     registry::begin_pass();
     let query = ZoneQuery { space, centre, layers, on_floor: false, dominant: None };
     Overlaps::default().query(QueryTarget::Script, &query).gravity()
@@ -62,21 +70,23 @@ pub fn gravity_at(world: Option<Gd<World3D>>, position: Vector3, layers: u32) ->
 /// Checks a call of `method`, and returns the zone's cache, up to date.
 fn refreshed(zone: &Gd<GravityZone3D>, position: Vector3, method: &str) -> Option<Rc<ZoneCache>> {
     let cache = zone.bind().cache.clone();
-    check(position, method, zone, &cache.log_once)?;
+    if !require_finite(position, method, zone, &cache.log_once) {
+        return None;
+    }
     registry::drain_queue();
     registry::update(&cache);
     Some(cache)
 }
 
-fn check(
+fn require_finite(
     position: Vector3,
     method: &str,
     object: &Gd<impl Inherits<Object>>,
     log: &LogOnce,
-) -> Option<()> {
+) -> bool {
     if !position.is_finite() {
         let message = format!("{method}() needs a finite position, not {position}.");
         log.error(&object.clone().upcast(), method, &message);
     }
-    position.is_finite().then_some(())
+    position.is_finite()
 }
