@@ -23,7 +23,9 @@ pub fn correct_reversed_normal(part: &PlacedPart, pair: ContactPair, normal: Vec
     if is_reversed { direction(part.to_spine(pair.on_collider)?.0) } else { Some(normal) }
 }
 
-/// Replaces a capsule's contacts with those of spheres along its spine, which are exact.
+/// Replaces a capsule's contacts with those of spheres along its spine, which the engines get
+/// right. The price is that an edge which slants past between two spheres may come about 6 mm into
+/// the capsule (`tests/properties.rs`).
 ///
 /// - Engine: Jolt on meshes, and Godot Physics on convex hulls.
 /// - Symptom: near an edge or a corner, a capsule gets the plane of a face that has already ended,
