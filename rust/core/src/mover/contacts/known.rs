@@ -1,5 +1,16 @@
-//! The fast path for a round part's contacts that need no ray, since what they touch is known: the
-//! floor that the substep began on, a point that this move has already probed, or another character.
+//! The fast path for a round part's contacts that need no ray, since what they touch is known.
+//!
+//! Shapes and triangles are convex, so a seam between an earlier contact and this one shows as a
+//! second contact. With no such seam, the two are on one collider. Two kinds of ray are spared:
+//!
+//! - `recognise` stands in for the ray that confirms a contact and names its collider. It knows the
+//!   floor that the substep began on, the edges that this move has probed, and other characters.
+//! - `known_step` and `tread_of_last_edge` stand in for the rays that find a step's tread.
+//!
+//! Other code skips these questions altogether, and takes the engine's contact as it is:
+//! `ground::same_face` for a substep that stays on one face, `validate` on plain level ground, and
+//! both `validate` and `ground::floor` for a body at rest. The first two accept a level normal that
+//! has changed a little, as on a small planet, which `recognise` does not.
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
