@@ -72,3 +72,21 @@ impl<'a> HeightMap<'a> {
 fn is_hole(height: f32) -> bool {
     height.is_nan() || height.abs() >= f32::MAX
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hole_has_no_triangles_and_nothing_under_it() {
+        for hole in [f32::NAN, f32::INFINITY, f32::MAX] {
+            let heights = [0.0, 1.0, hole, 1.0, 1.0, hole];
+            let map = HeightMap::new(3, Cow::Borrowed(&heights));
+            assert!(map.has_holes());
+            assert_eq!(map.triangles_in(Bounds::INFINITE).count(), 2);
+            let shell = map.shell().unwrap();
+            assert!(shell.contains(Vec3::new(-0.2, 0.5, 0.2)));
+            assert!(!shell.contains(Vec3::new(0.2, 0.5, 0.2)));
+        }
+    }
+}
