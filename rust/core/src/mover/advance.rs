@@ -152,7 +152,7 @@ impl<W: World> Mover<'_, W> {
         track_fall(motion, request.mode, &end, moved, report);
         motion.pose.origin += moved;
         let up = motion.gravity_up();
-        let ground = end.ground.map(|it| debris::see_through(self, it, frame.platform, up));
+        let ground = end.ground.map(|it| debris::ground_under_debris(self, it, frame.platform, up));
         Moved { shift: moved, ground, mode: request.mode }
     }
 }
@@ -253,7 +253,7 @@ fn track_fall(
     let rise = moved.dot(motion.gravity_up());
     if end.ground.is_some() && motion.floor().is_none() {
         report.outcome.landed = Some((end.impact_speed, motion.fall_height + rise.min(0.0)));
-        report.outcome.knock += end.impact_speed;
+        report.outcome.speed_lost += end.impact_speed;
     }
     let falls =
         end.ground.is_none() && matches!(mode, MoveMode::Walk | MoveMode::Launch) && rise <= 0.0;

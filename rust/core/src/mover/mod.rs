@@ -4,7 +4,7 @@
 //! its target can be trusted. `contacts` turns that query into planes. `ground` (with `steps`) or
 //! `air` then asks the `solver` for the nearest free position. `push` works out impulses for rigid
 //! bodies. All of this is in a frame that stands still: `crate::frames` deals with those that move.
-//! A world answers the overlap queries of flat shapes by means of `narrow_phase`.
+//! A world answers the overlap queries of flat shapes by means of `Shape::collide`.
 
 mod advance;
 mod air;
@@ -15,7 +15,6 @@ mod crest;
 mod debris;
 mod depenetrate;
 mod ground;
-mod narrow_phase;
 mod push;
 mod report;
 mod request;
@@ -29,7 +28,6 @@ pub(crate) mod tolerances;
 pub use advance::{MoveFrame, Moved, Mover};
 pub use contacts::Contacts;
 pub use ground::Ground;
-pub use narrow_phase::{Geometry, HeightField, TriangleMesh};
 pub use push::press_on_floor;
 pub use report::{Collision, MoveReport, Push, SurfaceKind};
 pub use request::{MoveMode, MoveOutcome, MoveRequest};

@@ -216,7 +216,7 @@ impl GravityCharacterBody3D {
         self.node_sync.forget_parent();
         self.zones.clear();
         if let Some(floor) = &mut self.motion.floor {
-            floor.footing = floor.footing.unsure();
+            floor.footing = floor.footing.with_seams_unknown();
         }
         let zones = self.zones.clone();
         let _unbound = self.base_mut();

@@ -8,11 +8,11 @@ use godot::classes::{NavigationMesh, Os, ProjectSettings};
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
 use gravity_core::navigation::{
-    BakeError, BakeSettings, GravityField, Level, NavMesh, Progress, Up,
+    BakeError, BakeProgress, BakeSettings, GravityField, Level, NavMesh, Up,
 };
 
-use super::colliders::{Colliders, affine};
-use crate::convert::{ToCore, ToEngine};
+use super::colliders::Colliders;
+use crate::convert::{ToCore, ToEngine, affine};
 use crate::pass::Pass;
 use crate::zones::{ZoneQuery, ZoneTracker};
 
@@ -62,7 +62,7 @@ enum Stage {
 
 pub struct BakeJob {
     stage: Option<Stage>,
-    progress: Arc<Progress>,
+    progress: Arc<BakeProgress>,
     on_thread: bool,
     walk_on_walls: bool,
     /// The bake works in the region's axes, but in metres. This puts the region's scale back.
@@ -82,7 +82,7 @@ impl BakeJob {
         let scale = from_world * placed;
         let colliders = Colliders::of_level(&region.clone().upcast(), mesh, from_world).list;
         let settings = read_settings(mesh, scale);
-        let progress = Arc::new(Progress::default());
+        let progress = Arc::new(BakeProgress::default());
         let shared = progress.clone();
         let sorting = Task::start(on_thread, move || Level::new(&colliders, settings, &shared));
         let to_region = scale.affine_inverse();

@@ -7,14 +7,18 @@ mod corners;
 mod desync;
 mod exact;
 mod exceptions;
-mod geometry;
 mod grown;
+mod mesh_cache;
 mod obstacles;
 mod peers;
 mod queries;
+pub mod shape_reader;
+mod shape_set;
 mod shapes;
+mod shared_shape;
 pub mod ship;
 mod surroundings;
+pub mod watch;
 mod world;
 
 use std::cell::RefCell;
@@ -31,10 +35,11 @@ use smallvec::SmallVec;
 use collider_cache::ColliderCache;
 pub use colliders::ColliderInfo;
 pub use exceptions::Exceptions;
-use grown::Grown;
+use grown::GrownPart;
 use obstacles::Obstacles;
 pub use queries::query_count;
 use queries::{Queries, QueryFilter};
+pub use shape_set::ShapeSet;
 pub use shapes::Shapes;
 use surroundings::Recording;
 pub use surroundings::Surroundings;
@@ -59,7 +64,7 @@ pub struct Space {
     queries: Rc<RefCell<Queries>>,
     filter: QueryFilter,
     /// One for each part of the shape.
-    grown: SmallVec<[Rc<Grown>; 1]>,
+    grown: SmallVec<[Rc<GrownPart>; 1]>,
     /// This body's child is the ray node that the whole world uses.
     hosts_ray: bool,
     colliders: ColliderCache,
@@ -141,7 +146,7 @@ impl Space {
         // The queries so far may name shapes that are about to be freed.
         self.cancel_recording();
         let parts = shapes.shape().into_iter().flat_map(|shape| &shape.parts);
-        self.grown = parts.map(|part| Grown::of(&part.shape)).collect();
+        self.grown = parts.map(|part| GrownPart::shared(&part.shape)).collect();
     }
 
     /// Reads the body's shapes again if they have changed, and returns whether they had.

@@ -5,7 +5,6 @@ use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::world::{Collider, ColliderKind, ContactPair};
 use smallvec::SmallVec;
-use thin_vec::ThinVec;
 
 use super::Space;
 use crate::convert::is_same;
@@ -34,7 +33,7 @@ pub struct Surroundings {
     /// Any of these may become a collision exception.
     colliders: SmallVec<[Collider; 2]>,
     /// Queries see a node that a script has moved only after the next step, but a tick sees it now.
-    neighbours: ThinVec<(Gd<Node3D>, Transform3D)>,
+    neighbours: Vec<(Gd<Node3D>, Transform3D)>,
 }
 
 /// Equal for the same answers in the same order.

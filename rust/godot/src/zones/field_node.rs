@@ -2,10 +2,11 @@
 
 use godot::classes::{CollisionObject3D, CollisionShape3D, Path3D, Shape3D};
 use godot::prelude::*;
-use gravity_core::zones::{PlacedShape, Placement};
+use gravity_core::geometry::{PlacedShape, Placement};
 
-use super::shapes::ShapeSet;
-use super::watch::OnChange;
+use crate::space::ShapeSet;
+use crate::space::shape_reader::csg_mesh;
+use crate::space::watch::OnChange;
 
 /// Which node a field refers to. An empty path means a child or the parent.
 #[derive(Clone, Default)]
@@ -53,8 +54,7 @@ pub struct FieldNode {
     csg: BakedCsg,
 }
 
-/// A CSG node hides its collision shape, but makes a new mesh whenever that changes. It is called by
-/// name, since a build of Godot may leave its module out.
+/// The collision shape of a CSG node, which is baked again whenever the node has a new mesh.
 #[derive(Default)]
 struct BakedCsg {
     mesh: Option<InstanceId>,
@@ -66,15 +66,11 @@ impl BakedCsg {
     fn read(&mut self, node: Gd<Node3D>) -> Option<(Gd<Shape3D>, Transform3D)> {
         let line = std::iter::successors(Some(node), |node| node.get_parent()?.try_cast().ok());
         let mut root = line.take_while(|node| node.is_class("CSGShape3D")).last()?;
-        let mesh_of = |root: &mut Gd<Node3D>| {
-            let meshes: VarArray = root.call("get_meshes", &[]).try_to().ok()?;
-            Some(meshes.get(1)?.try_to::<Gd<Object>>().ok()?.instance_id())
-        };
         // CSG is first built at the end of the frame, which is too late for the zone's first check.
-        if mesh_of(&mut root).is_none() && root.has_method("_update_shape") {
+        if csg_mesh(&mut root).is_none() && root.has_method("_update_shape") {
             root.call("_update_shape", &[]);
         }
-        let mesh = mesh_of(&mut root);
+        let mesh = csg_mesh(&mut root);
         if std::mem::replace(&mut self.mesh, mesh) != mesh {
             self.shape = root.call("bake_collision_shape", &[]).try_to().ok();
         }
@@ -115,9 +111,6 @@ impl FieldNode {
 
     /// Returns its shapes in the local space of `zone`.
     pub fn parts(&self, zone: &Placement) -> Vec<PlacedShape> {
-        let enabled = self.shapes.parts().filter(|(_, disabled)| !disabled);
-        enabled
-            .map(|(part, _)| PlacedShape { placement: part.placement.seen_from(zone), ..part })
-            .collect()
+        self.shapes.enabled_parts_seen_from(*zone).collect()
     }
 }

@@ -68,7 +68,9 @@ impl ZoneTracker {
         let membership = &mut *self.0.borrow_mut();
         let Membership { inside, registered, .. } = membership;
         inside.find(QueryTarget::Character { body, registered }, query);
-        (!inside.is_scripted()).then_some(())?;
+        if inside.is_scripted() {
+            return None;
+        }
         let reading = inside.read(query);
         membership.note_reading(body, &reading);
         Some(reading)

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
+use crate::geometry::ConvexShape;
 use crate::motion::NodeId;
 use crate::mover::tests::scene::*;
 use crate::settings::OnLeave;
-use crate::shape::ConvexShape;
 
 /// The ground is `solids[0]`, and the body stands 3 m from its centre.
 fn standing(shape: &ConvexShape) -> Scene {

@@ -6,9 +6,9 @@
 use glam::Vec3;
 
 use super::{Contact, ContactQuery, PlacedPart};
+use crate::geometry::ConvexShape;
 use crate::math::direction;
 use crate::mover::tolerances::CAPSULE_SIDE_SIN;
-use crate::shape::ConvexShape;
 use crate::world::{ContactPair, World};
 
 /// Returns a round part's contact normal, pointing toward the part.
@@ -23,7 +23,9 @@ pub fn correct_reversed_normal(part: &PlacedPart, pair: ContactPair, normal: Vec
     if is_reversed { direction(part.to_spine(pair.on_collider)?.0) } else { Some(normal) }
 }
 
-/// Replaces a capsule's contacts with those of spheres along its spine, which are exact.
+/// Replaces a capsule's contacts with those of spheres along its spine, which the engines get
+/// right. The price is that an edge which slants past between two spheres may come about 6 mm into
+/// the capsule (`tests/properties.rs`).
 ///
 /// - Engine: Jolt on meshes, and Godot Physics on convex hulls.
 /// - Symptom: near an edge or a corner, a capsule gets the plane of a face that has already ended,
@@ -40,9 +42,12 @@ pub fn regather_capsule_as_spheres(
     let (mut at_bottom, mut at_side, mut at_top) = (false, false, false);
     for contact in contacts.all().iter().filter(|contact| contact.part == index) {
         let along = contact.normal.dot(axis);
-        // The plane of a face that has ended does not tell where the face is.
+        // The normal tells which spheres to ask: the bottom one, the top one, or all of them. But
+        // if a ray found nothing at the contact, its plane is that of a face that has ended, and
+        // the real face may be anywhere along the capsule.
         let is_ghost = contact.is_identified && contact.collider.is_none();
-        // Nor does a normal that is at odds with its point.
+        // A point that lies beside the spine needs all the spheres too, even if its normal says
+        // that it is at one end.
         let is_beside_spine = (contact.point - part.pose.origin).dot(axis).abs() < half_spine;
         at_bottom |= along > -CAPSULE_SIDE_SIN;
         at_side |= along.abs() <= CAPSULE_SIDE_SIN || is_ghost || is_beside_spine;

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::Ground;
 use super::constraints::SupportContact;
 use super::same_face::footing_on_face;
+use crate::geometry::ConvexShape;
 use crate::math::{direction, planar};
 use crate::motion::{Floor, Footing};
 use crate::mover::contacts::{Contact, ContactQuery, Role};
@@ -13,7 +14,6 @@ use crate::mover::tolerances::{
     CONTACT_TOLERANCE, MIN_STEP_HEIGHT, SAME_FACE_COS, STEEPEST_TREAD_COS, STEP_ALLOWANCE,
     TREAD_INSET,
 };
-use crate::shape::ConvexShape;
 use crate::world::{Collider, RayHit, World};
 
 /// Returns the floor that a supporting contact belongs to. If that proves too high to step on,
@@ -61,7 +61,8 @@ fn examine_walkable(
         query.identify_collider(support.index);
         query.contact(support.index).collider
     });
-    // Where the tread is the steeper, as over a ridge, the body follows the contact round.
+    // The contact is on a step's edge only if the face behind it is flatter than it is. Over a
+    // ridge that face is the steeper, and the contact's own normal is the floor's.
     let tread_normal = tread.map(|tread| tread.normal).filter(|normal| {
         normal.dot(up) > contact.normal.dot(up) && normal.dot(contact.normal) < SAME_FACE_COS
     });

@@ -7,13 +7,14 @@ use glam::{Quat, Vec3};
 
 use super::world::{Solid, TestWorld, to_parry};
 use crate::frames::{self, FrameView, Ride};
+use crate::geometry::ConvexShape;
 use crate::math::{Pose, planar};
 use crate::motion::{Frame, Motion, NodeId};
 use crate::mover::contacts::PlacedPart;
 use crate::mover::tolerances::MIN_TAKEOFF_SPEED;
-use crate::mover::{Contacts, Geometry, MoveReport, MoveRequest, Mover};
+use crate::mover::{Contacts, MoveReport, MoveRequest, Mover};
 use crate::settings::Settings;
-use crate::shape::{CompoundShape, ConvexShape, SubShape};
+use crate::shape::{CompoundShape, SubShape};
 use crate::up::{self, Sources};
 
 pub const GRAVITY: f32 = 9.8;
@@ -98,7 +99,7 @@ impl Scene {
         let index = self.world.solids.len();
         self.world.solids.push(Solid {
             shape: to_parry(shape),
-            geometry: Geometry::Convex(shape.clone()),
+            geometry: shape.clone().into(),
             pose: Pose {
                 origin: self.frame.place(origin),
                 rotation: self.frame.rotation * rotation,

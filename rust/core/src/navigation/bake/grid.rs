@@ -2,9 +2,9 @@
 
 use glam::{IVec3, Vec3};
 
-use super::collider::{Collider, Interior};
 use super::faces::{self, Face};
-use super::{BakeError, BakeSettings, HashMap, Progress};
+use super::level_shape::{Interior, LevelShape};
+use super::{BakeError, BakeProgress, BakeSettings, HashMap};
 use crate::math::square;
 
 /// The cells along a brick's side.
@@ -38,9 +38,9 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(
-        colliders: &[Collider],
+        colliders: &[LevelShape],
         settings: &BakeSettings,
-        progress: &Progress,
+        progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
         let (cell, radius) = settings.cell_and_radius();
         // What lies just outside the baked box still blocks and overhangs what is inside.
@@ -54,7 +54,7 @@ impl Grid {
             bricks: Vec::new(),
             index: HashMap::default(),
             key_range: (IVec3::MAX, IVec3::MIN),
-            interiors: colliders.iter().map(Collider::interior).collect(),
+            interiors: colliders.iter().map(LevelShape::interior).collect(),
         };
         let mut listings = 0;
         for face in 0..grid.faces.len() {

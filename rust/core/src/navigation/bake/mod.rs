@@ -11,11 +11,11 @@
 //! 4. `walkable` keeps floors and steps, away from drops and under enough headroom.
 //! 5. `tessellate` joins what is left into a dense mesh, and `simplify` thins it out.
 
-mod collider;
 mod faces;
 mod gravity;
 mod grid;
 mod half_edges;
+mod level_shape;
 mod scan;
 mod simplify;
 mod surfels;
@@ -28,9 +28,9 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use glam::Vec3;
 
-pub use self::collider::{Collider, ColliderShape};
 pub use self::gravity::{GravityField, Up};
 use self::grid::Grid;
+pub use self::level_shape::LevelShape;
 
 /// The most squares of `cell_size` that the colliders' faces may cover. A bake needs about 100 bytes
 /// for each walkable one.
@@ -153,12 +153,12 @@ impl fmt::Display for BakeError {
 
 /// Shared between a bake and the thread that waits for it.
 #[derive(Default)]
-pub struct Progress {
+pub struct BakeProgress {
     fraction_bits: AtomicU32,
     cancelled: AtomicBool,
 }
 
-impl Progress {
+impl BakeProgress {
     /// From 0 to 1.
     pub fn fraction(&self) -> f32 {
         f32::from_bits(self.fraction_bits.load(Ordering::Relaxed))
@@ -200,9 +200,9 @@ pub struct Level {
 impl Level {
     /// Refuses a level that is past a limit before doing work in proportion to it.
     pub fn new(
-        colliders: &[Collider],
+        colliders: &[LevelShape],
         settings: BakeSettings,
-        progress: &Progress,
+        progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
         if !settings.is_valid() {
             return Err(BakeError::BadSettings);
@@ -210,7 +210,11 @@ impl Level {
         Ok(Self { settings, grid: Grid::new(colliders, &settings, progress)? })
     }
 
-    pub fn bake(self, gravity: &GravityField, progress: &Progress) -> Result<NavMesh, BakeError> {
+    pub fn bake(
+        self,
+        gravity: &GravityField,
+        progress: &BakeProgress,
+    ) -> Result<NavMesh, BakeError> {
         let Self { settings, grid } = self;
         let surfels = surfels::find(&grid, gravity, &settings, progress)?;
         let walkable = walkable::Walkable::new(&grid, &settings, surfels, progress)?;
