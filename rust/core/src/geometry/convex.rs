@@ -72,7 +72,9 @@ impl ConvexShape {
                     + half_height * along.y.abs()
             }
             Self::Box { half_size } => half_size.dot(along.abs()),
-            Self::Hull(hull) => hull.points().iter().fold(f32::MIN, |max, p| max.max(p.dot(along))),
+            Self::Hull(hull) => {
+                hull.points().iter().fold(f32::NEG_INFINITY, |max, p| max.max(p.dot(along)))
+            }
         }
     }
 
