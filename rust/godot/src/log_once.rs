@@ -7,13 +7,12 @@ use glam::Vec3;
 use godot::global::{push_error, push_warning};
 use godot::prelude::*;
 use gravity_core::math::direction;
-use thin_vec::ThinVec;
 
 use crate::convert::ToCore;
 
 /// The faults that one object has already reported, so that one made every tick is logged once.
 #[derive(Default)]
-pub struct LogOnce(RefCell<ThinVec<String>>);
+pub struct LogOnce(RefCell<Vec<String>>);
 
 impl LogOnce {
     /// Reports `message`, unless this object has reported that `topic` before.

@@ -90,21 +90,20 @@ impl FromIterator<Label> for Mask {
 }
 
 macro_rules! standard_labels {
-    ($($constant:ident $name:literal)*) => {
+    ($($(#$doc:tt)* $ability:ident $module:ident)*; $($constant:ident $name:literal)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Index { $($constant),* }
-        impl Label { $(pub const $constant: Self = Self(Index::$constant as u8);)* }
-        /// Snapshots hold indices into this list, so it may only grow at its end.
-        pub(super) const STANDARD_NAMES: &[&str] = &[$($name),*];
+        enum Index { $($ability,)* $($constant),* }
+        impl Label {
+            $(pub const $ability: Self = Self(Index::$ability as u8);)*
+            $(pub const $constant: Self = Self(Index::$constant as u8);)*
+        }
+        /// The names that every body knows, each at its label's index.
+        pub(super) const STANDARD_NAMES: &[&str] = &[$(stringify!($module),)* $($name),*];
     };
 }
 
-standard_labels! {
-    // The abilities, in the order of their flags.
-    RUNNING "running" JUMPING "jumping" FREEFALL "freefall" TURNING "turning"
-    SPRINTING "sprinting" CROUCHING "crouching" SLIPPING "slipping" CLIMBING "climbing"
-    SWIMMING "swimming" SITTING "sitting" FALLING_DOWN "falling_down" GETTING_UP "getting_up"
-    DEAD "dead"
+macro_rules! after_abilities { ($($abilities:tt)*) => { standard_labels! {
+    $($abilities)*;
     // The sensors.
     GROUND "ground" STEEP_GROUND "steep_ground" WALL "wall" CEILING "ceiling" MOVING "moving"
     MOVE_INPUT "move_input" LOOK_INPUT "look_input" CLIMB "climb" WATER "water"
@@ -114,12 +113,18 @@ standard_labels! {
     ON_FOOT "on_foot" HAS_ACTION "has_action" COYOTE "coyote" JUMP_BUFFER "jump_buffer"
     CONTROL_LOCK "control_lock" ROOTED "rooted" WEIGHTLESS "weightless" KNOCKED "knocked"
     RECOVERING "recovering" CLIMB_COOLDOWN "climb_cooldown" SEAT_USED "seat_used"
-}
+}}}
+crate::standard_abilities!(after_abilities);
 
 impl Label {
     /// Sensors are read from the world, and nothing else may set one.
     pub fn is_sensor(self) -> bool {
         (Self::GROUND.0..=Self::INPUT.0).contains(&self.0)
+    }
+
+    /// For a standard ability, its bit of `standard_abilities`.
+    pub const fn flag(self) -> u32 {
+        1 << self.0
     }
 
     pub fn index(self) -> usize {

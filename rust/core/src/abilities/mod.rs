@@ -1,17 +1,21 @@
-//! Abilities: all locomotion, talking through one bit mask.
+//! Abilities, which do all of a body's locomotion. They learn of each other and of the world through
+//! labels, each of which is one bit of a mask.
 //!
 //! `rules` compiles what is written, `resolve` decides what runs, `standard` moves the body, and
 //! `tick` puts them in order. This file is what scripts ask and command between ticks.
 
+mod actor;
 mod condition;
+mod controls;
 mod explain;
 mod guards;
 mod labels;
+mod movement_state;
 mod resolve;
 mod rules;
 mod saved;
 mod sensors;
-mod standard;
+pub mod standard;
 mod state;
 mod steering;
 #[cfg(test)]
@@ -23,6 +27,7 @@ mod volumes;
 use std::sync::Arc;
 
 pub use crate::settings::{FaceMode, Profile};
+pub use actor::Actor;
 pub use condition::{Condition, SyntaxError};
 use glam::Vec3;
 pub use guards::{Guard, Unanswered};
@@ -32,7 +37,6 @@ pub use saved::{Name, Saved};
 use state::State;
 pub use state::{Change, Grip, Memory, Side};
 pub use steering::{Intent, from_view, steering_up};
-pub use tick::Tick;
 pub use timers::Micros;
 pub use volumes::{NearbyVolumes, Volume, VolumeKind};
 
@@ -48,12 +52,12 @@ pub struct Abilities {
     script_labels: Vec<String>,
     state: State,
     /// A cache: the labels of the running abilities.
-    carried: Mask,
+    running_labels: Mask,
     /// A cache: the labels and held actions under which resolving is known to change nothing.
     settled: Option<(Mask, rules::Actions)>,
     scratch: tick::Scratch,
-    /// What guards have answered in this tick. Most bodies have none, and no room for them.
-    answers: Option<Box<guards::Answers>>,
+    /// What guards have answered in this tick. It is `None` until one has been asked.
+    answers: Option<guards::Answers>,
 }
 
 impl Default for Abilities {
@@ -63,7 +67,7 @@ impl Default for Abilities {
             rules: Rules::compile(&Profile::default(), &[]),
             script_labels: Vec::new(),
             state: State::new(),
-            carried: Mask::EMPTY,
+            running_labels: Mask::EMPTY,
             settled: None,
             scratch: tick::Scratch::default(),
             answers: None,
@@ -77,15 +81,15 @@ pub fn inherited_velocity(motion: &Motion) -> Vec3 {
 }
 
 /// A copy of what the abilities leave for the next tick, to compare with a later one.
-pub struct Checkpoint(Box<State>);
+pub struct StateCopy(State);
 
 impl Abilities {
-    pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint(Box::new(self.state.clone()))
+    pub fn copy_state(&self) -> StateCopy {
+        StateCopy(self.state.clone())
     }
 
-    pub fn is_unchanged_since(&self, checkpoint: &Checkpoint) -> bool {
-        self.state == *checkpoint.0
+    pub fn is_unchanged_since(&self, copy: &StateCopy) -> bool {
+        self.state == copy.0
     }
 
     pub fn rules(&self) -> &Arc<Rules> {
@@ -160,18 +164,13 @@ impl Abilities {
         Some((self.state.held | self.state.pressed) & self.rules.action(action)? != 0)
     }
 
-    pub fn request_jump(&mut self) {
-        self.state.pressed |= rules::JUMP;
-        self.state.memory.full_jump = true;
-    }
-
     /// The body's velocity has been changed by `change`, from outside.
     pub fn launch(&mut self, change: Vec3, control_lock_time: f32) {
         self.release_holds();
         self.state.memory.launched = true;
         if control_lock_time > 0.0 {
             self.state.timers.set(Label::CONTROL_LOCK, Micros::of(control_lock_time));
-            self.knock(change.length());
+            self.note_impact(change.length());
         }
     }
 
@@ -185,18 +184,12 @@ impl Abilities {
 
     /// Ends all that ties the body to where it was.
     fn release_holds(&mut self) {
-        for name in [Label::JUMPING, Label::CLIMBING, Label::SITTING] {
-            if self.rules.standard.has(name) {
+        for (name, ability) in standard::all() {
+            if ability.ends_on_launch && self.rules.standard.has(name) {
                 self.stop(name);
             }
         }
         self.state.timers.clear(Mask::from_iter([Label::COYOTE]));
-    }
-
-    fn knock(&mut self, speed: f32) {
-        if self.profile.knockdown_speed > 0.0 && speed > self.profile.knockdown_speed {
-            self.state.timers.set(Label::KNOCKED, Micros(0));
-        }
     }
 
     /// Starts it whatever its input and `starts_when` say, and returns whether it is running now.
@@ -210,7 +203,7 @@ impl Abilities {
     pub fn stop(&mut self, name: Label) {
         if let Some(rule) = self.rules.get(name).filter(|_| self.state.active.has(name)) {
             self.state.stop(rule);
-            if name == Label::CLIMBING || name == Label::SITTING {
+            if standard::get(name).is_some_and(|ability| ability.grips) {
                 self.state.memory.grip = None;
             }
             self.changed();
@@ -233,55 +226,29 @@ impl Abilities {
         self.is_running(name) && !self.state.pending.contains(&(Change::Started, name))
     }
 
-    /// Changes when `movement_state` may have.
-    pub fn reported(&self) -> Label {
-        self.state.reported
-    }
-
-    pub fn movement_state(&self) -> &str {
-        let label = self.state.reported;
-        match self.rules.reporters.has(label).then(|| self.rules.get(label)).flatten() {
-            Some(rule) => &rule.definition.reported_state,
-            None => self.name(label),
-        }
-    }
-
     /// The ladder or seat that the body is on.
     pub fn gripped(&self) -> Option<NodeId> {
         self.state.memory.grip.map(|grip| grip.node)
     }
 
-    pub fn is_sitting(&self) -> bool {
-        (self.state.running() & self.rules.standard).has(Label::SITTING)
+    /// The standard abilities that are running.
+    fn running_standard(&self) -> Mask {
+        self.state.running() & self.rules.standard
     }
 
-    /// Whether the body is dead, knocked down or getting up.
-    pub fn is_helpless(&self) -> bool {
-        let running = self.state.running() & self.rules.standard;
-        [Label::FALLING_DOWN, Label::GETTING_UP, Label::DEAD].into_iter().any(|it| running.has(it))
-    }
-
-    /// The share of its height that the shape has.
-    pub fn crouch_share(&self) -> f32 {
-        if self.state.memory.crouched { self.profile.crouch_height } else { 1.0 }
-    }
-
-    pub fn wants_to_crouch(&self) -> bool {
-        (self.state.running() & self.rules.standard).has(Label::CROUCHING)
-    }
-
-    pub fn set_crouched(&mut self, crouched: bool) {
-        self.state.memory.crouched = crouched;
+    /// The labels that abilities, scripts and timers have turned on. `labels` adds the sensors.
+    fn labels_that_are_set(&self) -> Mask {
+        self.running_labels | self.state.labels | self.state.timers.labels()
     }
 
     fn changed(&mut self) {
         self.settled = None;
-        self.refresh_carried();
+        self.refresh_running_labels();
     }
 
-    fn refresh_carried(&mut self) {
+    fn refresh_running_labels(&mut self) {
         let running = self.state.running();
         let rules = self.rules.list.iter().filter(|rule| running.has(rule.name));
-        self.carried = rules.fold(Mask::EMPTY, |all, rule| all | rule.labels);
+        self.running_labels = rules.fold(Mask::EMPTY, |all, rule| all | rule.labels);
     }
 }

@@ -18,7 +18,8 @@ pub(super) enum Obstacle {
 }
 
 impl State {
-    /// Flips toggles and frees holds, from the presses since the last tick.
+    /// Takes in the presses since the last tick. A press flips a toggle, and a hold that has had
+    /// its one start is freed by a release or a new press.
     pub fn read_input(&mut self, rules: &Rules) {
         if self.pressed == 0 && self.latched == Mask::EMPTY {
             return;
@@ -40,11 +41,10 @@ impl State {
     pub fn input(&self, rule: &Rule) -> bool {
         match rule.definition.input_mode {
             _ if rule.action == 0 => false,
-            // A jump waits in the buffer, where another ability may have spent it.
-            InputMode::Press if rule.custom.is_none() => {
-                self.timers.labels().has(Label::JUMP_BUFFER)
-            }
-            InputMode::Press => self.pressed & rule.action != 0,
+            InputMode::Press => match rule.input_buffer {
+                Some(buffer) => self.timers.labels().has(buffer),
+                None => self.pressed & rule.action != 0,
+            },
             InputMode::Toggle => self.latched.has(rule.name),
             InputMode::Hold | InputMode::Repeat => {
                 (self.held | self.pressed) & rule.action != 0 || self.forced.has(rule.name)

@@ -44,7 +44,7 @@ pub struct Definition {
 
 /// A set of actions, a bit for each.
 pub(super) type Actions = u64;
-/// Snapshots hold indices into this list, so it never changes.
+/// Every body has these, at these bits, even while their abilities are switched off.
 pub(super) const STANDARD_ACTIONS: [&str; 3] = ["jump", "sprint", "crouch"];
 pub(super) const JUMP: Actions = 1;
 pub(super) const CROUCH: Actions = 4;
@@ -56,9 +56,12 @@ pub struct Rule {
     /// Its index among the user's definitions. `None` for a standard ability.
     pub custom: Option<usize>,
     pub definition: Definition,
-    /// With its name.
+    /// The labels that are on while it runs, its own name among them.
     pub(super) labels: Mask,
     pub(super) action: Actions,
+    /// A timed label that is read in place of a press. The press can then wait for the ability to be
+    /// able to start, and another ability can spend it.
+    pub(super) input_buffer: Option<Label>,
     pub(super) starts_when: Option<Condition>,
     pub(super) runs_while: Option<Condition>,
     /// These name abilities only: labels are replaced by the abilities that carry them.
@@ -87,7 +90,7 @@ pub struct Rules {
     pub(super) actions: Vec<String>,
     /// The standard abilities that are switched on.
     pub(super) standard: Mask,
-    /// The abilities of the user's that report a state.
+    /// The abilities that have a `reported_state`.
     pub(super) reporters: Mask,
     /// Some ability has a guard.
     pub(super) guarded: bool,
@@ -157,8 +160,10 @@ impl Rules {
         for action in &d.extra_actions {
             self.add_action(action)?;
         }
+        let standard = standard::get(name).filter(|_| custom.is_none());
         Ok(Rule {
             name,
+            input_buffer: standard.and_then(|ability| ability.input_buffer),
             custom,
             labels,
             starts_when: self.condition("starts_when", &d.starts_when)?,
@@ -263,12 +268,6 @@ impl Rules {
         self.list.iter().find(|rule| rule.definition.name == name)
     }
 
-    /// The bit of `standard_abilities` for the standard ability of this name.
-    pub fn standard_flag(name: &str) -> Option<u32> {
-        let abilities = &STANDARD_NAMES[..=Label::DEAD.index()];
-        abilities.iter().position(|known| *known == name).map(|index| 1 << index)
-    }
-
     pub fn action_names(&self) -> impl Iterator<Item = &str> {
         self.actions.iter().map(String::as_str)
     }
@@ -283,21 +282,8 @@ impl Rules {
 
     /// What works but is unlikely to be meant. `declared` are the labels that scripts set.
     pub fn warnings(&self, declared: &[String]) -> Vec<String> {
-        let mut warnings = Vec::new();
-        if self.get(Label::RUNNING).is_none() {
-            warnings.push(
-                "The running ability is off, so the body cannot walk. Tick it in the profile's \
-                 standard_abilities, or add an ability named \"running\"."
-                    .into(),
-            );
-        }
-        if self.get(Label::FALLING_DOWN).is_some() && self.get(Label::GETTING_UP).is_none() {
-            warnings.push(
-                "falling_down is on without getting_up, so a fallen body stays down. Tick \
-                 getting_up in the profile's standard_abilities."
-                    .into(),
-            );
-        }
+        let standard = standard::all().filter_map(|(_, ability)| (ability.warning)(self));
+        let mut warnings: Vec<String> = standard.map(String::from).collect();
         let mut known = STANDARD_NAMES.to_vec();
         known.extend(declared.iter().map(String::as_str));
         for rule in &self.list {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Abilities;
 use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name};
 use super::rules::{Actions, Rules, STANDARD_ACTIONS};
 use super::state::{Change, Memory, State};
 use super::timers::Micros;
+use super::{Abilities, standard};
 
 /// The name of a label, an ability or an action.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct Name(pub Cow<'static, str>);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Saved {
-    /// With the suspended ones.
+    /// The suspended ones are listed here too.
     pub active: Vec<Name>,
     pub suspended: Vec<Name>,
     pub forced: Vec<Name>,
@@ -54,7 +54,6 @@ impl Abilities {
     pub fn save(&self) -> Saved {
         let state = &self.state;
         let name = |label: Label| self.saved_name(label);
-        let gripping = state.active.has(Label::CLIMBING) || state.active.has(Label::SITTING);
         Saved {
             active: self.saved_names(state.active),
             suspended: self.saved_names(state.suspended),
@@ -65,7 +64,7 @@ impl Abilities {
             held: self.saved_actions(state.held),
             pressed: self.saved_actions(state.pressed),
             pending: state.pending.iter().map(|&(change, label)| (change, name(label))).collect(),
-            standard: Memory { grip: state.memory.grip.filter(|_| gripping), ..state.memory },
+            standard: Memory { grip: state.grip(), ..state.memory },
             reported: name(state.reported),
             memories: Vec::new(),
         }
@@ -171,13 +170,11 @@ impl<'a> StateLoader<'a> {
         if state.memory.grip.is_some_and(|grip| !grip.anchor.length_squared().is_finite()) {
             self.refuse("anchor", "it is not a finite position".into());
         }
-        if !(state.active.has(Label::CLIMBING) || state.active.has(Label::SITTING)) {
-            state.memory.grip = None;
-        }
+        state.memory.grip = state.grip();
         self.stop_rivals(&mut state);
         // The ability that reported it may have gone, and the next tick works the state out anyway.
         let is_state = |label: &Label| {
-            label.index() <= Label::DEAD.index()
+            standard::get(*label).is_some()
                 || [Label::IDLE, Label::FLOATING].contains(label)
                 || self.rules.reporters.has(*label)
         };

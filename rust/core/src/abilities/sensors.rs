@@ -54,7 +54,8 @@ pub(super) fn inherited(motion: &Motion) -> Vec3 {
     if motion.floor().is_some() { Vec3::ZERO } else { motion.platform_velocity }
 }
 
-/// Going up, by the account of the world or of a sinking platform that it left.
+/// Whether the body is going up. If it has left a sinking platform, it is enough that it rises
+/// relative to that.
 pub(super) fn is_rising(motion: &Motion) -> bool {
     let up = motion.gravity_up();
     motion.velocity.dot(up) - inherited(motion).dot(up).min(0.0) > LEVEL

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::labels::{Label, Mask};
 use super::rules::Actions;
+use super::standard;
 use super::timers::Timers;
 use crate::motion::NodeId;
 
@@ -92,6 +93,11 @@ impl State {
             memory: Memory::default(),
             reported: Label::IDLE,
         }
+    }
+
+    /// The grip, unless the ability that took it has stopped.
+    pub fn grip(&self) -> Option<Grip> {
+        self.memory.grip.filter(|_| standard::among(self.active).any(|ability| ability.grips))
     }
 
     pub fn running(&self) -> Mask {

@@ -50,7 +50,9 @@ pub fn on_walking_plane(intent: Vec3, motion: &Motion) -> Vec3 {
     if intent == Vec3::ZERO || motion.up_source != UpSource::Surface {
         return project_intent(intent, up);
     }
-    // Round a corner gravity leads the body, and a projection would lose the way ahead.
+    // As a wall walker rounds a corner, gravity's up turns before the body does. Projecting onto
+    // gravity's plane would lose the way ahead, so the intent is projected onto the body's own
+    // plane and then turned.
     let own = motion.pose.up();
     arc(own, up, motion.pose.right()) * project_intent(intent, own)
 }
@@ -66,6 +68,14 @@ pub fn drift(velocity: Vec3, steering: Vec3, speed: f32, gain: f32, loss: f32) -
     } else {
         velocity.move_towards(way * (speed * push).max(velocity.dot(way) - loss), gain * push)
     }
+}
+
+/// Adds `rise` along up to a level velocity. A rise that is only rounding is dropped, so
+/// that an idle body's velocity is exactly zero.
+pub fn with_rise(flat: Vec3, rise: f32, up: Vec3) -> Vec3 {
+    /// In m/s.
+    const ROUNDING: f32 = 1e-4;
+    if rise.abs() > ROUNDING { flat + up * rise } else { flat }
 }
 
 /// Turns about the body's own up towards `way`, by at most `limit` radians.

@@ -26,10 +26,10 @@ impl Micros {
     }
 }
 
-/// A timed label is seen by at least one tick.
+/// The timed labels that are on. At least one tick sees each, however short its time.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timers {
-    /// With room for all that the standard abilities set, so that their ticks never allocate.
+    /// It has room for all that the standard abilities set, so that their ticks never allocate.
     left: SmallVec<[(Label, Micros); 5]>,
     labels: Mask,
 }

@@ -88,7 +88,8 @@ impl Abilities {
         shape.height / self.crouch_share()
     }
 
-    /// The order of `nearby` changes nothing: the one held wins, then the nearest.
+    /// The volume that the body already holds wins, and then the nearest, whatever the order of
+    /// `nearby`.
     pub fn locate<'a>(
         &self,
         nearby: impl Iterator<Item = &'a Volume> + Clone,

@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 
 use super::{Range, choice, settings_struct};
+use crate::abilities::standard::ALL_FLAGS;
 
 /// Hands the table to the macro `$then`. `settings/mod.rs` describes a row.
 #[macro_export]
@@ -68,8 +69,8 @@ macro_rules! profile_settings {
             /// Area3Ds in the groups `gravity_ladder`, `gravity_water` and `gravity_seat`.
             #[export_group(name = "Abilities")]
             #[export]
-            #[var(set, hint = FLAGS, hint_string = STANDARD_ABILITY_TITLES)]
-            standard_abilities: u32 = Profile::ALL_ABILITIES;
+            #[var(set, hint = FLAGS, hint_string = &standard_ability_titles())]
+            standard_abilities: u32 = ALL_FLAGS;
         }
         // The inspector shows the profile's list of abilities here.
         below_abilities {
@@ -125,7 +126,6 @@ macro_rules! declare_profile {
 profile_settings!(declare_profile);
 
 impl Profile {
-    pub const ALL_ABILITIES: u32 = (1 << 13) - 1;
     /// Far beyond any game, and small enough that its square is finite.
     pub const MAX_VALUE: f32 = 1e9;
 
@@ -141,8 +141,8 @@ impl Profile {
             let (min, max) = number.range.bounds();
             if number.value.is_nan() { number.default } else { number.value.clamp(min, max) }
         });
-        if self.standard_abilities > Self::ALL_ABILITIES {
-            self.standard_abilities &= Self::ALL_ABILITIES;
+        if self.standard_abilities > ALL_FLAGS {
+            self.standard_abilities &= ALL_FLAGS;
             faults.push("standard_abilities has unknown flags; use the ABILITY_ constants.".into());
         }
         faults

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::abilities::{Label, Mask, Rules, nearest};
+use gravity_core::abilities::{Label, Mask, nearest, standard};
 use gravity_core::motion::Motion;
 use gravity_core::settings::Settings;
 
@@ -151,7 +151,7 @@ impl AbilitySet {
         self.refresh();
         let name = name.to_string();
         let found = self.core.rules().named(&name).map(|rule| rule.name);
-        if found.is_none() && Rules::standard_flag(&name).is_none() {
+        if found.is_none() && standard::flag(&name).is_none() {
             let message = self.why_absent(&name);
             log.error(&message, &message);
         }
@@ -160,7 +160,7 @@ impl AbilitySet {
 
     /// Why the body has no ability of this name.
     fn why_absent(&self, name: &str) -> String {
-        if Rules::standard_flag(name).is_some() {
+        if standard::flag(name).is_some() {
             return "it is off in the profile's standard_abilities, or was removed".into();
         }
         let subject = format!("Ability \"{name}\"");

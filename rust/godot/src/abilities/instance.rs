@@ -13,7 +13,7 @@ use crate::log_once::LogOnce;
 
 /// Deeper than this, a memory most likely holds itself.
 const MAX_DEPTH: usize = 32;
-/// More values than a snapshot has room for. It bounds the walk of one that holds itself.
+/// More values than a snapshot has room for. It ends the check of a memory that contains itself.
 const MAX_VALUES: usize = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +82,7 @@ impl ScriptCall {
     /// As `run`, for a guard. Anything but `true` is a refusal.
     pub fn ask(&self, body: InstanceId, delta: f32, fresh: bool) -> bool {
         let Self { instance, callback } = self;
-        // One that another guard has just added waits for its `_setup`.
+        // An ability that another guard has just added is not asked until it has had its `_setup`.
         let is_set_up = instance.initial.borrow().is_some();
         let answer = is_set_up.then(|| instance.call(*callback, body, delta, fresh)).flatten();
         answer.is_some_and(|answer| {
@@ -187,7 +187,8 @@ impl AbilityInstance {
         self.context.bind().memory.0.clone()
     }
 
-    /// Returns `None` if a restore would arrive at the same without it.
+    /// Returns `None` if a snapshot can leave the memory out, because a restore without it gives
+    /// the same memory.
     pub fn encode_memory(&self) -> Option<Vec<u8>> {
         let memory = match (&*self.restored.borrow(), &*self.initial.borrow()) {
             (Some(restored), _) => restored.clone(),
@@ -209,7 +210,7 @@ impl AbilityInstance {
         Some(var_to_bytes(&memory).to_vec())
     }
 
-    /// With none, the memory goes back to what `_setup` left.
+    /// With `None`, the memory goes back to what `_setup` left.
     pub fn set_memory(&self, memory: Option<VarDictionary>) {
         let initial = self.initial.borrow();
         match &*initial {
@@ -222,7 +223,7 @@ impl AbilityInstance {
     }
 }
 
-/// Never makes an object.
+/// The bytes may come from a stranger, so they are never decoded into an object.
 pub fn decode_memory(bytes: &[u8]) -> Option<VarDictionary> {
     let value = bytes_to_var(&PackedByteArray::from(bytes));
     is_plain(&value).then(|| value.try_to().ok())?

@@ -10,20 +10,19 @@ mod instance;
 mod profile;
 mod roster;
 mod saving;
-mod steps;
+mod tick;
 mod turns;
 
 use std::collections::VecDeque;
 
 use godot::prelude::*;
-use gravity_core::abilities::{Abilities, Change, Checkpoint, Intent, Label};
-use thin_vec::ThinVec;
+use gravity_core::abilities::{Abilities, Change, Intent, Label, StateCopy};
 
 pub use self::ability::GravityAbility;
 pub use self::instance::ScriptCall;
 pub use self::profile::GravityMovementProfile;
 pub use self::roster::Action;
-pub use self::steps::BodyParts;
+pub use self::tick::BodyParts;
 pub use self::turns::{Shared, Turn};
 use crate::tracked::Tracked;
 use crate::volumes::SeatClaim;
@@ -49,9 +48,9 @@ pub struct AbilitySet {
     calls: VecDeque<ScriptCall>,
     /// A callback is running.
     calling: bool,
-    events: ThinVec<AbilityEvent>,
-    /// The state that `movement_state_changed` last reported. `None` is idle, as it is at first.
-    sent_state: Option<Box<str>>,
+    events: VecDeque<AbilityEvent>,
+    /// The state that `movement_state_changed` last reported. Until it has, the state counts as idle.
+    sent_state: Option<String>,
     /// The reported label, and the roster's revision, under which `sent_state` was last found right.
     sent_for: Option<(Label, u64)>,
 }
@@ -92,12 +91,7 @@ impl AbilitySet {
     }
 
     pub fn next_event(&mut self) -> Option<AbilityEvent> {
-        let event = (!self.events.is_empty()).then(|| self.events.remove(0));
-        if self.events.is_empty() {
-            // Kept, the queue's room would be over a hundred bytes of every body.
-            self.events = ThinVec::new();
-        }
-        event
+        self.events.pop_front()
     }
 
     pub fn is_state_unsent(&mut self) -> bool {
@@ -118,24 +112,25 @@ impl AbilitySet {
             return None;
         }
         let from = StringName::from(self.sent_state());
-        let state = Some(self.core.movement_state()).filter(|&state| state != "idle");
-        (self.sent_state, self.sent_for) = (state.map(Box::from), None);
+        // The text is replaced in place, so that a change of state seldom allocates.
+        self.core.movement_state().clone_into(self.sent_state.get_or_insert_default());
+        self.sent_for = None;
         Some((from, self.movement_state()))
     }
 
-    /// Returns the state, unless this tick is sure to call a script.
-    pub fn checkpoint(&mut self, runs_abilities: bool) -> Option<Checkpoint> {
+    /// Returns a copy of the state for `try_to_rest`, or `None` if this tick is sure to call a script.
+    pub fn copy_state(&mut self, runs_abilities: bool) -> Option<StateCopy> {
         self.refresh();
         let calls =
             self.roster.unchecked || !self.calls.is_empty() || self.updates().next().is_some();
-        (!(calls && runs_abilities)).then(|| self.core.checkpoint())
+        (!(calls && runs_abilities)).then(|| self.core.copy_state())
     }
 
-    /// Whether the tick since `checkpoint` changed nothing. If so, `is_undisturbed` notices any change
+    /// Whether the tick since the copy was made changed nothing. If so, `is_undisturbed` notices any change
     /// from now on.
-    pub fn try_to_rest(&mut self, checkpoint: &Checkpoint) -> bool {
+    pub fn try_to_rest(&mut self, copy: &StateCopy) -> bool {
         self.core.watch();
-        self.core.is_unchanged_since(checkpoint)
+        self.core.is_unchanged_since(copy)
             && !self.core.asked_guard()
             && !self.near_volume
             && !self.has_events()

@@ -1,6 +1,7 @@
 //! `GravityMovementProfile`.
 
 use godot::prelude::*;
+use gravity_core::abilities::{Label, standard};
 use gravity_core::settings::*;
 
 use super::ability::GravityAbility;
@@ -8,9 +9,6 @@ use super::edits::{Abilities, Edits, RuleCollection, RuleValue, TuningValue};
 use super::turns::between_turns;
 use crate::log_once::LogOnce;
 use crate::setting::{Property, Setting, choices};
-
-const STANDARD_ABILITY_TITLES: &str = "Running,Jumping,Freefall,Turning,Sprinting,Crouching,\
-    Slipping,Climbing,Swimming,Sitting,Falling Down,Getting Up,Dead";
 
 choices!(FaceMode);
 
@@ -65,45 +63,6 @@ impl GravityMovementProfile {
     /// The body's facing is left to scripts.
     #[constant]
     const FACE_NONE: i32 = 2;
-    /// Walks and stops on the floor.
-    #[constant]
-    const ABILITY_RUNNING: i32 = 1;
-    /// Jumps, on the action `jump` or `request_jump()`.
-    #[constant]
-    const ABILITY_JUMPING: i32 = 2;
-    /// Steers in the air and in zero gravity.
-    #[constant]
-    const ABILITY_FREEFALL: i32 = 4;
-    /// Turns as `face_mode` says.
-    #[constant]
-    const ABILITY_TURNING: i32 = 8;
-    /// Runs faster, on the action `sprint`.
-    #[constant]
-    const ABILITY_SPRINTING: i32 = 16;
-    /// Shrinks and slows, on the action `crouch`.
-    #[constant]
-    const ABILITY_CROUCHING: i32 = 32;
-    /// Slips on floors steeper than `floor_slide_angle`.
-    #[constant]
-    const ABILITY_SLIPPING: i32 = 64;
-    /// Climbs in an Area3D of the group `gravity_ladder`.
-    #[constant]
-    const ABILITY_CLIMBING: i32 = 128;
-    /// Swims in an Area3D of the group `gravity_water`.
-    #[constant]
-    const ABILITY_SWIMMING: i32 = 256;
-    /// Sits at an Area3D of the group `gravity_seat`.
-    #[constant]
-    const ABILITY_SITTING: i32 = 512;
-    /// Is helpless after a hard knock, or when a script starts it.
-    #[constant]
-    const ABILITY_FALLING_DOWN: i32 = 1024;
-    /// Ends `falling_down`.
-    #[constant]
-    const ABILITY_GETTING_UP: i32 = 2048;
-    /// Is helpless from `start_ability(&"dead")` until it is stopped.
-    #[constant]
-    const ABILITY_DEAD: i32 = 4096;
 
     #[func]
     fn set_standard_abilities(&mut self, flags: u32) {
@@ -117,23 +76,28 @@ impl GravityMovementProfile {
     }
 }
 
+macro_rules! declare_flags {
+    ($($(#$doc:tt)* $ability:ident $module:ident)*) => { pastey::paste! {
+        #[godot_api(secondary)]
+        impl GravityMovementProfile {$(
+            $(#$doc)*
+            #[constant]
+            const [<ABILITY_ $ability>]: u32 = Label::$ability.flag();
+        )*}
+    }};
+}
+gravity_core::standard_abilities!(declare_flags);
+
+/// The names of the tick boxes of `standard_abilities`, such as "Falling Down".
+fn standard_ability_titles() -> String {
+    let titles = standard::NAMES.iter().map(|&name| GString::from(name).capitalize().to_string());
+    titles.collect::<Vec<_>>().join(",")
+}
+
 impl GravityMovementProfile {
     /// Whether the property has any effect. The tuning of an ability that is switched off has none.
     pub fn uses(&self, property: &str) -> bool {
-        let user = match property.split('_').next().unwrap_or_default() {
-            "face" | "turn" => Self::ABILITY_TURNING,
-            "sprint" => Self::ABILITY_SPRINTING,
-            "crouch" => Self::ABILITY_CROUCHING,
-            "climb" => Self::ABILITY_CLIMBING,
-            "swim" => Self::ABILITY_SWIMMING,
-            "knockdown" => Self::ABILITY_FALLING_DOWN,
-            "get" => Self::ABILITY_GETTING_UP,
-            _ if ["jump_height", "min_jump_speed", "jump_release_factor"].contains(&property) => {
-                Self::ABILITY_JUMPING
-            }
-            _ => return true,
-        };
-        *self.standard_abilities & user as u32 != 0
+        standard::flag_needed_by(property).is_none_or(|flag| *self.standard_abilities & flag != 0)
     }
 
     /// `abilities`, without its empty entries.

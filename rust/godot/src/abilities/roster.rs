@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use godot::classes::{Engine, Script, Texture2D};
 use godot::prelude::*;
-use gravity_core::abilities::{Definition, InputMode, Profile, Rules};
-use thin_vec::ThinVec;
+use gravity_core::abilities::{Definition, InputMode, Profile, Rules, standard};
 
 use super::ability::GravityAbility;
 use super::edits::{Abilities, Edits};
@@ -23,18 +22,19 @@ pub struct Action {
 
 #[derive(Default)]
 pub struct Roster {
-    pub added: ThinVec<Gd<GravityAbility>>,
+    pub added: Vec<Gd<GravityAbility>>,
     /// Names of standard abilities, or the profile's, that this body goes without.
-    pub removed: ThinVec<String>,
+    pub removed: Vec<String>,
     /// Labels that scripts have set or cleared.
-    pub declared: ThinVec<String>,
+    pub declared: Vec<String>,
     /// The user's abilities that compiled, in the order of resolution.
-    pub instances: ThinVec<Rc<AbilityInstance>>,
+    pub instances: Vec<Rc<AbilityInstance>>,
     /// What the rules were compiled from.
     source: RuleSource,
     /// The profile's own array of abilities.
-    listed: Option<Box<Abilities>>,
+    listed: Option<Abilities>,
     collections_hash: u32,
+    /// The edit counts and the profile as of the last `refresh`.
     seen: Option<(Edits, Option<InstanceId>)>,
     /// The rules have changed since their faults were logged.
     pub unchecked: bool,
@@ -43,9 +43,9 @@ pub struct Roster {
 
 #[derive(Default, PartialEq)]
 struct RuleSource {
-    abilities: ThinVec<Gd<GravityAbility>>,
-    definitions: ThinVec<Definition>,
-    faults: ThinVec<String>,
+    abilities: Vec<Gd<GravityAbility>>,
+    definitions: Vec<Definition>,
+    faults: Vec<String>,
 }
 
 impl RuleSource {
@@ -100,8 +100,7 @@ impl AbilitySet {
             self.core.profile = self.tuning();
         }
         if abilities_too {
-            self.roster.listed =
-                self.profile.as_ref().map(|it| Box::new(it.read().abilities.0.clone()));
+            self.roster.listed = self.profile.as_ref().map(|it| it.read().abilities.0.clone());
         }
         let changed = abilities_too.then(|| self.source()).filter(|new| *new != self.roster.source);
         if changed.is_some() || !old.shares_rules_with(&self.core.profile) {
@@ -110,7 +109,7 @@ impl AbilitySet {
             }
             self.install(Rules::compile(&self.core.profile, &self.roster.source.definitions));
         } else if abilities_too && !self.roster.instances.is_empty() {
-            // It may have been a button's icon or order.
+            // The rules are the same, but the edit may have changed a touch button's icon or order.
             self.roster.revision += 1;
         }
     }
@@ -118,7 +117,7 @@ impl AbilitySet {
     /// The profile's values as they apply to this body.
     pub fn tuning(&self) -> Profile {
         let mut values = self.profile.as_ref().map_or_else(Profile::default, |p| p.read().values());
-        for flag in self.roster.removed.iter().filter_map(|name| Rules::standard_flag(name)) {
+        for flag in self.roster.removed.iter().filter_map(|name| standard::flag(name)) {
             values.standard_abilities &= !flag;
         }
         values
@@ -210,7 +209,7 @@ impl AbilitySet {
             return;
         }
         for change in changes {
-            self.events.push(AbilityEvent::Changed(change, StringName::from(&instance.name)));
+            self.events.push_back(AbilityEvent::Changed(change, StringName::from(&instance.name)));
             self.calls.extend(ScriptCall::for_change(instance, change));
         }
         self.calls.push_back(ScriptCall::new(instance, Callback::Teardown));
@@ -235,7 +234,8 @@ impl AbilitySet {
         [source.faults(&rules), self.rule_warnings(&rules)].concat()
     }
 
-    /// Changes whenever `actions`, or which of them are held, may have changed unasked.
+    /// Changes whenever the list of `actions` may have changed, or a restore may have changed which
+    /// of them are held.
     pub fn actions_revision(&mut self) -> u64 {
         self.refresh();
         self.roster.revision

@@ -2,15 +2,38 @@
 
 use glam::Vec3;
 
-use super::on_foot::speed_to_reach;
+use super::{Standard, excluding, locomotion, names};
 use crate::abilities::sensors::{inherited, is_rising};
-use crate::abilities::state::{Grip, Side};
 use crate::abilities::steering::{face, on_walking_plane};
-use crate::abilities::tick::Tick;
+use crate::abilities::{Abilities, Actor, Definition, Grip, Label, Side};
 use crate::math::{direction, planar};
 use crate::motion::{Frame, Motion};
+use crate::mover::{MoveMode, MoveOutcome};
 use crate::settings::Profile;
 
+pub(super) const ABILITY: Standard = Standard {
+    rule: |_| Definition {
+        consumes: names("coyote"),
+        timed_on_stop: vec![("climb_cooldown".into(), COOLDOWN)],
+        reported_state: "climbing".into(),
+        ..excluding(
+            "sprinting crouching slipping turning",
+            locomotion(40, "climb and not (climb_cooldown or control_lock)", "climb"),
+        )
+    },
+    tuning: &["climb_speed"],
+    grips: true,
+    ends_on_launch: true,
+    sense,
+    on_stop: let_go,
+    update: climb,
+    shape_move: |_, _, request| request.mode = MoveMode::Free,
+    after_move,
+    ..Standard::INERT
+};
+
+/// Long enough to get clear of a ladder after letting go, in seconds.
+const COOLDOWN: f32 = 0.35;
 /// Steering within 60° of straight at a ladder takes hold of it.
 const AIMED: f32 = 0.5;
 /// Steering within 20° of straight at it, or away, does not drift off its side.
@@ -50,63 +73,80 @@ fn anchor(ladder: &Frame, motion: &Motion) -> Vec3 {
     ladder.pose.rotation.conjugate() * (motion.pose.origin - ladder.pose.origin)
 }
 
+fn sense(abilities: &mut Abilities, actor: &Actor) {
+    let is_climbing = abilities.state.active.has(Label::CLIMBING);
+    let holds =
+        actor.volumes.ladder.is_some_and(|ladder| is_climbing || takes_hold(actor, &ladder));
+    abilities.state.labels.put(Label::CLIMB, holds);
+}
+
 /// Whether a body within reach takes hold: it steers at the ladder, or drops onto it.
-pub fn takes_hold(tick: &Tick, ladder: &Frame) -> bool {
-    let motion = &*tick.motion;
+fn takes_hold(actor: &Actor, ladder: &Frame) -> bool {
+    let motion = &*actor.motion;
     let ahead = towards(ladder, side(ladder, motion), motion.gravity_up());
-    let way = direction(on_walking_plane(tick.intent.movement, motion)).unwrap_or_default();
-    let dropping = motion.floor().is_none() && !is_rising(motion) && tick.gravity() > 0.0;
+    let way = direction(on_walking_plane(actor.intent.movement, motion)).unwrap_or_default();
+    let dropping = motion.floor().is_none() && !is_rising(motion) && actor.gravity() > 0.0;
     way.dot(ahead) > AIMED || dropping && way.dot(ahead) < -AIMED
 }
 
-/// Gives the grip, and the velocity of the climb without the ladder's own.
-pub fn climb(
-    tick: &mut Tick,
-    profile: &Profile,
-    ladder: &Frame,
-    grip: Option<Grip>,
-    steering: Vec3,
-) -> (Grip, Vec3) {
-    let grip = grip.filter(|grip| grip.node == ladder.node).unwrap_or_else(|| Grip {
+fn climb(abilities: &mut Abilities, actor: &mut Actor) {
+    let Some(ladder) = &actor.volumes.ladder else { return };
+    let Abilities { state, profile, scratch, .. } = abilities;
+    let steering = scratch.controls.on_plane;
+    let grip = state.memory.grip.filter(|grip| grip.node == ladder.node).unwrap_or_else(|| Grip {
         node: ladder.node,
-        anchor: anchor(ladder, tick.motion),
-        side: side(ladder, tick.motion),
+        anchor: anchor(ladder, actor.motion),
+        side: side(ladder, actor.motion),
     });
-    let up = tick.motion.gravity_up();
+    let up = actor.motion.gravity_up();
     let ahead = towards(ladder, grip.side, up);
     let rungs = direction(planar(up, axis(ladder, grip.side))).unwrap_or(up);
     let across = ahead.cross(up);
     let aside = steering.dot(across);
     let aside = aside.signum() * (aside.abs() - STRAIGHT).max(0.0) / (1.0 - STRAIGHT);
     let own = (rungs * steering.dot(ahead) + across * aside) * profile.climb_speed;
-    let carried = ladder.pose.rotation * (grip.anchor - anchor(ladder, tick.motion));
-    tick.carry(own, carried / tick.delta + tick.motion.frames.drift);
-    let rotation = &mut tick.motion.pose.rotation;
-    *rotation = face(*rotation, ahead, profile.turn_speed * tick.delta);
-    (grip, own)
+    let carried = ladder.pose.rotation * (grip.anchor - anchor(ladder, actor.motion));
+    actor.move_with(own, carried / actor.delta + actor.motion.frames.drift);
+    let rotation = &mut actor.motion.pose.rotation;
+    *rotation = face(*rotation, ahead, profile.turn_speed * actor.delta);
+    state.memory.grip = Some(grip);
+    scratch.climb = Some((*ladder, own * actor.delta));
 }
 
-/// Follows the move, and says whether a descent was stopped by the ground.
-pub fn follow(grip: &mut Grip, ladder: &Frame, motion: &Motion, asked: Vec3) -> bool {
+/// Moves the grip to where the body now is, and lets go if the ground has stopped a descent.
+fn after_move(abilities: &mut Abilities, motion: &Motion, _: &MoveOutcome) {
+    let Abilities { state, scratch, .. } = abilities;
+    let (Some((ladder, asked)), Some(grip)) = (&scratch.climb, &mut state.memory.grip) else {
+        return;
+    };
     let before = std::mem::replace(&mut grip.anchor, anchor(ladder, motion));
     let up = motion.gravity_up();
     let made = (ladder.pose.rotation * (grip.anchor - before)).dot(up);
-    asked.dot(up) < -MEASURABLE && made > asked.dot(up) * STALLED
+    if asked.dot(up) < -MEASURABLE && made > asked.dot(up) * STALLED {
+        abilities.stop(Label::CLIMBING);
+    }
 }
 
-/// The ladder has ended under a body that was going up it.
-pub fn top_out(tick: &mut Tick, profile: &Profile) {
-    let up = tick.motion.gravity_up();
-    let rise = (tick.motion.velocity - inherited(tick.motion)).dot(up);
-    let steering = on_walking_plane(tick.intent.movement, tick.motion);
+fn let_go(abilities: &mut Abilities, actor: &mut Actor) {
+    abilities.state.memory.grip = None;
+    if actor.volumes.ladder.is_none() && !abilities.state.memory.launched {
+        hop_off_top(actor, &abilities.profile);
+    }
+}
+
+/// Lifts a body over the lip, if it was going up when the ladder ended.
+fn hop_off_top(actor: &mut Actor, profile: &Profile) {
+    let up = actor.motion.gravity_up();
+    let rise = (actor.motion.velocity - inherited(actor.motion)).dot(up);
+    let steering = on_walking_plane(actor.intent.movement, actor.motion);
     if rise > steering.length() * profile.climb_speed * AIMED && steering != Vec3::ZERO {
-        let hop = speed_to_reach(tick, TOP_HOP * tick.height);
-        tick.motion.velocity += up * (hop - rise) + steering * profile.climb_speed * 0.5;
+        let hop = actor.speed_to_reach(TOP_HOP * actor.height);
+        actor.motion.velocity += up * (hop - rise) + steering * profile.climb_speed * 0.5;
     }
 }
 
 /// Jumping off pushes away from the ladder, which the body faces.
-pub fn push_off(tick: &mut Tick, profile: &Profile) {
-    let away = -planar(tick.motion.pose.forward(), tick.motion.gravity_up());
-    tick.motion.velocity += away * profile.climb_speed;
+pub fn push_off(actor: &mut Actor, profile: &Profile) {
+    let away = -planar(actor.motion.pose.forward(), actor.motion.gravity_up());
+    actor.motion.velocity += away * profile.climb_speed;
 }

@@ -1,113 +1,187 @@
-//! The standard abilities: their rules, written as a user's would be, and what each one does.
+//! The standard abilities. Each has a file with its rule, which is written as a user's would be, and
+//! with what it does. The table here lists them.
 
-pub(super) mod climbing;
-pub(super) mod on_foot;
-pub(super) mod sitting;
-pub(super) mod swimming;
+mod climbing;
+mod crouching;
+mod dead;
+mod falling_down;
+mod freefall;
+mod getting_up;
+mod helpless;
+mod jumping;
+mod running;
+mod sitting;
+mod slipping;
+mod sprinting;
+mod swimming;
+mod turning;
 
-use super::rules::{Definition, InputMode};
+use super::labels::{Label, Mask};
+use super::rules::{Definition, InputMode, Rules};
+use super::{Abilities, Actor};
+use crate::motion::Motion;
+use crate::mover::{MoveOutcome, MoveRequest};
 use crate::settings::Profile;
 
-/// Long enough to get clear of a ladder after letting go, in seconds.
-const CLIMB_COOLDOWN: f32 = 0.35;
+/// Hands the table to the macro `$then`. A row has the help text of the ability's `ABILITY_` constant,
+/// the name of that constant and of its `Label`, and its module, whose name is the ability's.
+///
+/// A row's place is its bit in `standard_abilities`, which scenes store. So add rows only at the end.
+#[macro_export]
+macro_rules! standard_abilities {
+    ($then:ident) => {
+        $then! {
+            /// Walks and stops on the floor.
+            RUNNING running
+            /// Jumps, on the action `jump` or `request_jump()`.
+            JUMPING jumping
+            /// Steers in the air and in zero gravity.
+            FREEFALL freefall
+            /// Turns as `face_mode` says.
+            TURNING turning
+            /// Runs faster, on the action `sprint`.
+            SPRINTING sprinting
+            /// Shrinks and slows, on the action `crouch`.
+            CROUCHING crouching
+            /// Slips on floors steeper than `floor_slide_angle`.
+            SLIPPING slipping
+            /// Climbs in an Area3D of the group `gravity_ladder`.
+            CLIMBING climbing
+            /// Swims in an Area3D of the group `gravity_water`.
+            SWIMMING swimming
+            /// Sits at an Area3D of the group `gravity_seat`.
+            SITTING sitting
+            /// Is helpless after a hard knock, or when a script starts it.
+            FALLING_DOWN falling_down
+            /// Ends `falling_down`.
+            GETTING_UP getting_up
+            /// Is helpless from `start_ability(&"dead")` until it is stopped.
+            DEAD dead
+        }
+    };
+}
+
+macro_rules! list_abilities {
+    ($($(#$doc:tt)* $constant:ident $module:ident)*) => {
+        /// An ability's index here is that of its label and of its flag.
+        const ALL: &[Standard] = &[$($module::ABILITY),*];
+        pub const NAMES: &[&str] = &[$(stringify!($module)),*];
+    };
+}
+standard_abilities!(list_abilities);
+
+/// `standard_abilities` with every ability switched on.
+pub const ALL_FLAGS: u32 = (1 << ALL.len()) - 1;
+
+/// One standard ability. The functions are listed in the order in which a tick calls them, and the
+/// abilities take their turns at each in the order of the table.
+#[derive(Debug)]
+pub(super) struct Standard {
+    /// When it starts and stops. The table gives the name.
+    pub rule: fn(&Profile) -> Definition,
+    /// The profile's settings that the inspector hides while the ability is switched off.
+    pub tuning: &'static [&'static str],
+    /// Says what is amiss if the body's abilities are unlikely to be what was meant.
+    pub warning: fn(&Rules) -> Option<&'static str>,
+    /// A label that stands in for a press of its action, so that a press can wait.
+    pub input_buffer: Option<Label>,
+    /// It keeps hold of a node, in `Memory::grip`.
+    pub grips: bool,
+    /// A launch or a teleport stops it.
+    pub ends_on_launch: bool,
+    /// While it runs, the body cannot be steered.
+    pub is_helpless: bool,
+
+    /// Sets the labels that its rule asks about. A user's ability may ask about them too, so this is
+    /// called even while the ability is switched off.
+    pub sense: fn(&mut Abilities, &Actor),
+    pub on_start: fn(&mut Abilities, &mut Actor),
+    pub on_stop: fn(&mut Abilities, &mut Actor),
+    /// Sets the velocity, while it runs.
+    pub update: fn(&mut Abilities, &mut Actor),
+    /// Sets the facing, while it runs.
+    pub turn: fn(&Abilities, &mut Actor),
+    /// Changes what the mover is asked to do, while it runs.
+    pub shape_move: fn(&Abilities, &Actor, &mut MoveRequest),
+    /// Follows the move. Like `sense`, it is called whether or not the ability runs.
+    pub after_move: fn(&mut Abilities, &Motion, &MoveOutcome),
+}
+
+impl Standard {
+    /// An ability that does nothing, for the others to take their defaults from.
+    const INERT: Self = Self {
+        rule: |_| Definition::default(),
+        tuning: &[],
+        warning: |_| None,
+        input_buffer: None,
+        grips: false,
+        ends_on_launch: false,
+        is_helpless: false,
+        sense: |_, _| {},
+        on_start: |_, _| {},
+        on_stop: |_, _| {},
+        update: |_, _| {},
+        turn: |_, _| {},
+        shape_move: |_, _, _| {},
+        after_move: |_, _, _| {},
+    };
+}
+
+pub(super) fn all() -> impl Iterator<Item = (Label, &'static Standard)> {
+    (0..).map(Label).zip(ALL)
+}
+
+/// The standard ability that has this name, if there is one.
+pub(super) fn get(name: Label) -> Option<&'static Standard> {
+    ALL.get(name.index())
+}
+
+/// The standard abilities whose names are in the mask.
+pub(super) fn among(names: Mask) -> impl Iterator<Item = &'static Standard> {
+    names.iter().map_while(get)
+}
+
+/// The rules of those that the profile switches on.
+pub(super) fn definitions(profile: &Profile) -> impl Iterator<Item = Definition> {
+    let switched_on = all().filter(|(name, _)| profile.standard_abilities & name.flag() != 0);
+    switched_on.map(|(name, ability)| Definition {
+        name: NAMES[name.index()].into(),
+        ..(ability.rule)(profile)
+    })
+}
+
+/// The bit of `standard_abilities` for the ability of this name.
+pub fn flag(name: &str) -> Option<u32> {
+    all().find(|(label, _)| NAMES[label.index()] == name).map(|(label, _)| label.flag())
+}
+
+/// The bit of `standard_abilities` without which this setting of the profile has no effect.
+pub fn flag_needed_by(setting: &str) -> Option<u32> {
+    all().find(|(_, ability)| ability.tuning.contains(&setting)).map(|(label, _)| label.flag())
+}
 
 fn names(list: &str) -> Vec<String> {
     list.split_whitespace().map(String::from).collect()
 }
 
-fn ability(name: &str, starts_when: &str, runs_while: &str) -> Definition {
+fn rule(starts_when: &str, runs_while: &str) -> Definition {
     Definition {
-        name: name.into(),
         starts_when: starts_when.into(),
         runs_while: runs_while.into(),
         ..Definition::default()
     }
 }
 
-/// One of the abilities that move the body, of which one runs at a time.
-fn mode(name: &str, priority: i32, starts_when: &str, runs_while: &str) -> Definition {
-    Definition {
-        exclusive_group: "locomotion".into(),
-        priority,
-        ..ability(name, starts_when, runs_while)
-    }
+/// The rule of an ability that moves the body. One of those runs at a time.
+fn locomotion(priority: i32, starts_when: &str, runs_while: &str) -> Definition {
+    Definition { exclusive_group: "locomotion".into(), priority, ..rule(starts_when, runs_while) }
 }
 
-fn on_foot(definition: Definition) -> Definition {
-    Definition { labels: names("on_foot"), ..definition }
+/// Makes a rule stop the listed abilities, and keep them from starting.
+fn excluding(list: &str, rule: Definition) -> Definition {
+    Definition { blocks: names(list), stops: names(list), ..rule }
 }
 
-fn excluding(list: &str, definition: Definition) -> Definition {
-    Definition { blocks: names(list), stops: names(list), ..definition }
-}
-
-fn held(action: &str, toggles: bool, definition: Definition) -> Definition {
-    let input_mode = if toggles { InputMode::Toggle } else { InputMode::Repeat };
-    Definition { action: action.into(), input_mode, ..definition }
-}
-
-/// Those that the profile switches on.
-pub(super) fn definitions(profile: &Profile) -> impl Iterator<Item = Definition> {
-    const STANCES: &str = "sprinting crouching slipping";
-    const CONTROL: &str = "has_action turning slipping";
-    const CAN_JUMP: &str = "(ground or coyote or climbing or sitting or swimming and \
-        water_surface) and not (control_lock or rooted or cramped or floating and not sitting)";
-    const CAN_GET_UP: &str = "falling_down and not recovering and (ground or water or floating)";
-    // The profile's times replace this when the ability takes effect.
-    let recovering = || vec![("recovering".into(), 0.0)];
-    let all = [
-        on_foot(mode("running", 10, "ground", "ground")),
-        on_foot(Definition {
-            action: "jump".into(),
-            stops: names("climbing swimming sitting"),
-            consumes: names("coyote jump_buffer"),
-            ..mode("jumping", 20, CAN_JUMP, "rising")
-        }),
-        on_foot(mode("freefall", 10, "not ground", "not ground")),
-        ability("turning", "true", ""),
-        held(
-            "sprint",
-            profile.sprint_toggles,
-            ability("sprinting", "ground and move_input", "input and move_input"),
-        ),
-        Definition {
-            suspends: names("sprinting"),
-            priority: 1,
-            ..held(
-                "crouch",
-                profile.crouch_toggles,
-                ability("crouching", "ground", "(input or cramped) and not floating"),
-            )
-        },
-        ability("slipping", "steep_ground and not rising", "steep_ground and not jumping"),
-        Definition {
-            consumes: names("coyote"),
-            timed_on_stop: vec![("climb_cooldown".into(), CLIMB_COOLDOWN)],
-            ..excluding(
-                "sprinting crouching slipping turning",
-                mode("climbing", 40, "climb and not (climb_cooldown or control_lock)", "climb"),
-            )
-        },
-        Definition {
-            consumes: names("coyote"),
-            ..excluding(STANCES, mode("swimming", 30, "water and not jumping", "water"))
-        },
-        excluding(
-            "sprinting crouching slipping turning",
-            mode("sitting", 50, "seat and not seat_used", "seat"),
-        ),
-        Definition {
-            consumes: names("knocked"),
-            timed_on_start: recovering(),
-            ..excluding(CONTROL, mode("falling_down", 70, "knocked", ""))
-        },
-        Definition {
-            stops: names("has_action turning slipping falling_down"),
-            timed_on_start: recovering(),
-            ..excluding(CONTROL, mode("getting_up", 60, CAN_GET_UP, "recovering"))
-        },
-        excluding(CONTROL, mode("dead", 100, "false", "")),
-    ];
-    let flags = profile.standard_abilities;
-    all.into_iter().enumerate().filter(move |(bit, _)| flags >> bit & 1 != 0).map(|(_, one)| one)
+fn held_or_toggled(toggles: bool) -> InputMode {
+    if toggles { InputMode::Toggle } else { InputMode::Repeat }
 }

@@ -37,7 +37,7 @@ fn a_refusal_changes_nothing() {
     let mut fixture = guarded();
     fixture.abilities.set_label("near", true, 0.0).unwrap();
     fixture.allowed = false;
-    let before = fixture.abilities.checkpoint();
+    let before = fixture.abilities.copy_state();
     fixture.tick();
     assert!(fixture.changes.is_empty() && fixture.abilities.is_unchanged_since(&before));
     assert_eq!(fixture.why_not("grab"), "it waits for _can_start() to return true");

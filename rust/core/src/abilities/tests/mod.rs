@@ -69,11 +69,12 @@ impl Fixture {
     fn tick(&mut self) {
         let Self { abilities, motion, settings, intent, volumes, delta, .. } = self;
         let delta = *delta;
-        let stands = abilities.begin();
+        abilities.begin();
+        let stands = abilities.wants_to_stand();
         if stands && !self.cramped {
             abilities.set_crouched(false);
         }
-        let mut tick = Tick {
+        let mut actor = Actor {
             motion,
             settings,
             height: HEIGHT,
@@ -84,16 +85,16 @@ impl Fixture {
             delta,
         };
         self.asked.clear();
-        while let Err(Unanswered(guard, name)) = abilities.resolve(&tick, stands && self.cramped) {
+        while let Err(Unanswered(guard, name)) = abilities.resolve(&actor, stands && self.cramped) {
             self.asked.push(guard);
             abilities.answer(guard, name, self.allowed);
         }
-        abilities.take_changes(&mut tick, &mut self.changes);
+        abilities.take_changes(&mut actor, &mut self.changes);
         if abilities.wants_to_crouch() {
             abilities.set_crouched(true);
         }
-        abilities.update(&mut tick);
-        let order = abilities.move_request(&mut tick);
+        abilities.update(&mut actor);
+        let order = abilities.move_request(&mut actor);
 
         let half = Vec3::Y * order.gravity * delta * 0.5;
         if order.mode != MoveMode::Held {

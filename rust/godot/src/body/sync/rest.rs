@@ -8,7 +8,7 @@ use std::cell::Cell;
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::abilities::{Checkpoint, Intent, NearbyVolumes};
+use gravity_core::abilities::{Intent, NearbyVolumes, StateCopy};
 use gravity_core::motion::Motion;
 use gravity_core::mover::{self, MoveReport};
 use gravity_core::up::{EngineGravity, Sources};
@@ -66,14 +66,14 @@ impl Body {
 
     /// Begins to watch a tick that may turn out to change nothing.
     #[inline]
-    pub(in crate::body) fn watch_for_rest(&mut self, tick: Tick) -> Option<Checkpoint> {
+    pub(in crate::body) fn watch_for_rest(&mut self, tick: Tick) -> Option<StateCopy> {
         let is_still = self.motion.real_velocity == Vec3::ZERO && self.motion.floor().is_some();
         let may_rest = is_still
             && tick.fresh
             && tick.caller != Caller::MoveAndCollide
             && !self.must_always_tick();
         let runs_abilities = tick.caller != Caller::MoveAndSlide;
-        let checkpoint = may_rest.then(|| self.abilities.checkpoint(runs_abilities)).flatten();
+        let checkpoint = may_rest.then(|| self.abilities.copy_state(runs_abilities)).flatten();
         self.physics.set_recording(checkpoint.is_some());
         checkpoint
     }
@@ -81,7 +81,7 @@ impl Body {
     /// Lets the body rest if the watched tick, which is now over, changed nothing.
     pub(in crate::body) fn try_to_rest(
         &mut self,
-        (start, abilities): (&Motion, &Checkpoint),
+        (start, abilities): (&Motion, &StateCopy),
         sources: &Sources,
         report: &MoveReport,
         tick: Tick,

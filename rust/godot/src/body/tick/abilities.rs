@@ -54,7 +54,7 @@ pub fn run(this: &mut Gd<Body>, tick: Tick, engine_up: Vec3) -> Result<MoveReque
     let wants_to_stand = body.abilities.begin_tick();
     let cramped = wants_to_stand && !unbound!(this, body, try_to_grow(this, 1.0));
     if wants_to_stand && !cramped {
-        body.abilities.stand_up();
+        body.abilities.end_crouch();
     }
     let around = &Around { volumes: body.find_volumes(), engine_up, delta: tick.delta };
     for _ in 0..=MAX_GUARD_CALLS {

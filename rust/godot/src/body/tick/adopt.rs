@@ -2,7 +2,7 @@
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use gravity_core::abilities::Checkpoint;
+use gravity_core::abilities::StateCopy;
 use gravity_core::math::Displacement;
 use gravity_core::motion::Motion;
 use gravity_core::mover::Ride;
@@ -21,7 +21,7 @@ pub struct Start {
     /// How the body's parent has moved it, if the ride has to allow for that.
     pub parent_move: Option<Displacement>,
     /// Kept only if the body may come to rest.
-    pub abilities: Option<Checkpoint>,
+    pub abilities: Option<StateCopy>,
 }
 
 impl Start {

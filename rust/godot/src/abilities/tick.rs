@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use glam::Vec3;
-use gravity_core::abilities::{Change, Guard, Intent, Label, NearbyVolumes, Tick, Unanswered};
+use gravity_core::abilities::{Actor, Change, Guard, Intent, Label, NearbyVolumes, Unanswered};
 use gravity_core::motion::Motion;
 use gravity_core::mover::{MoveOutcome, MoveRequest};
 use gravity_core::settings::Settings;
@@ -33,11 +33,11 @@ pub struct BodyParts<'a> {
 
 impl BodyParts<'_> {
     #[inline]
-    fn tick<'a>(&'a mut self, intent: &'a Intent, height_share: f32) -> Tick<'a> {
+    fn actor<'a>(&'a mut self, intent: &'a Intent, height_share: f32) -> Actor<'a> {
         let Self { ref mut motion, settings, shape, volumes, ambient_up, delta } = *self;
         let (height, feet) =
             (shape.height / height_share, shape.centre - Vec3::Y * 0.5 * shape.height);
-        Tick { motion, settings, height, feet, intent, volumes, ambient_up, delta }
+        Actor { motion, settings, height, feet, intent, volumes, ambient_up, delta }
     }
 }
 
@@ -72,12 +72,13 @@ impl AbilitySet {
         self.faults().iter().for_each(|fault| log.error(fault, fault));
     }
 
-    /// Takes the input. Returns whether the body should try to stand up.
+    /// Takes the input. Returns whether the body should try to end its crouch.
     pub fn begin_tick(&mut self) -> bool {
-        self.core.begin()
+        self.core.begin();
+        self.core.wants_to_stand()
     }
 
-    pub fn stand_up(&mut self) {
+    pub fn end_crouch(&mut self) {
         self.core.set_crouched(false);
     }
 
@@ -91,8 +92,8 @@ impl AbilitySet {
         fresh: bool,
     ) -> Option<(Guard, ScriptCall)> {
         self.near_volume = *body.volumes != NearbyVolumes::default();
-        let tick = body.tick(&self.intent, self.height_share());
-        if let Err(Unanswered(guard, label)) = self.core.resolve(&tick, cramped) {
+        let actor = body.actor(&self.intent, self.height_share());
+        if let Err(Unanswered(guard, label)) = self.core.resolve(&actor, cramped) {
             let instance = self.roster.instances.iter().find(|it| it.label.get() == Some(label))?;
             return Some((guard, ScriptCall::new(instance, guard.into())));
         }
@@ -116,12 +117,13 @@ impl AbilitySet {
     /// signals of all that did.
     pub fn apply_changes(&mut self, mut body: BodyParts, fresh: bool) {
         CHANGES.with_borrow_mut(|changes| {
-            let mut tick = body.tick(&self.intent, self.height_share());
-            self.core.take_changes(&mut tick, changes);
+            let mut actor = body.actor(&self.intent, self.height_share());
+            self.core.take_changes(&mut actor, changes);
             self.queue_setups();
             for &(change, label) in &*changes {
                 if fresh {
-                    self.events.push(AbilityEvent::Changed(change, self.core.name(label).into()));
+                    self.events
+                        .push_back(AbilityEvent::Changed(change, self.core.name(label).into()));
                 }
                 let instance =
                     self.roster.instances.iter().find(|it| it.label.get() == Some(label));
@@ -142,8 +144,8 @@ impl AbilitySet {
     /// The standard abilities set the velocity and the facing, and the user's `_update`s are queued.
     #[inline]
     pub fn update(&mut self, mut body: BodyParts) {
-        let mut tick = body.tick(&self.intent, self.height_share());
-        self.core.update(&mut tick);
+        let mut actor = body.actor(&self.intent, self.height_share());
+        self.core.update(&mut actor);
         if !self.roster.instances.is_empty() {
             let mut calls = std::mem::take(&mut self.calls);
             calls.extend(self.updates());
@@ -164,12 +166,12 @@ impl AbilitySet {
 
     #[inline]
     pub fn move_request(&mut self, mut body: BodyParts, fresh: bool) -> MoveRequest {
-        let mut tick = body.tick(&self.intent, self.height_share());
-        let request = self.core.move_request(&mut tick);
+        let mut actor = body.actor(&self.intent, self.height_share());
+        let request = self.core.move_request(&mut actor);
         if !fresh {
             self.events.clear();
         } else if self.core.jumped() {
-            self.events.push(AbilityEvent::Jumped);
+            self.events.push_back(AbilityEvent::Jumped);
         }
         request
     }
@@ -189,7 +191,7 @@ impl AbilitySet {
     /// Reads the state from the motion.
     pub fn observe(&mut self, before: &Motion, motion: &Motion) {
         if self.core.observe(before, motion) {
-            self.events.push(AbilityEvent::Jumped);
+            self.events.push_back(AbilityEvent::Jumped);
         }
     }
 

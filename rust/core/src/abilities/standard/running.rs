@@ -1,0 +1,70 @@
+//! Running: walks and stops on the floor.
+
+use glam::Vec3;
+
+use super::{Standard, locomotion, names};
+use crate::abilities::steering::{drift, with_rise};
+use crate::abilities::{Abilities, Actor, Definition, Label, Rules};
+use crate::math::{direction, planar};
+use crate::motion::Footing;
+
+pub(super) const ABILITY: Standard = Standard {
+    rule: |_| Definition { labels: names("on_foot"), ..locomotion(10, "ground", "ground") },
+    warning,
+    update: run,
+    ..Standard::INERT
+};
+
+/// A floor within 0.6° of level is level: the rest is rounding, or the facets of a planet.
+const MIN_SLOPE_SIN: f32 = 0.01;
+
+fn warning(rules: &Rules) -> Option<&'static str> {
+    rules.get(Label::RUNNING).is_none().then_some(
+        "The running ability is off, so the body cannot walk. Tick it in the profile's \
+         standard_abilities, or add an ability named \"running\".",
+    )
+}
+
+/// The speed that steering reaches on foot, whether on the floor or in the air.
+pub fn top_speed(abilities: &Abilities) -> f32 {
+    if abilities.state.memory.crouched {
+        abilities.profile.crouch_speed
+    } else if abilities.running_standard().has(Label::SPRINTING) {
+        abilities.profile.sprint_speed
+    } else {
+        abilities.profile.walk_speed
+    }
+}
+
+/// Steers the velocity along the floor, and leaves what a script put along up.
+pub fn run(abilities: &mut Abilities, actor: &mut Actor) {
+    let (profile, controls) = (&abilities.profile, &abilities.scratch.controls);
+    if controls.is_coasting {
+        return;
+    }
+    let (steering, speed) = (controls.on_plane, top_speed(abilities));
+    let up = actor.motion.gravity_up();
+    let now = planar(actor.motion.velocity, up);
+    let flat = if profile.slope_acceleration > 0.0 {
+        let pull = downhill_pull(actor) * profile.slope_acceleration;
+        // Running downhill, nothing brakes the speed that the slope adds.
+        let loss = if pull.dot(steering) > 0.0 { 0.0 } else { profile.deceleration * actor.delta };
+        drift(now + pull * actor.delta, steering, speed, profile.acceleration * actor.delta, loss)
+    } else {
+        let wanted = steering * speed;
+        let slowing = steering == Vec3::ZERO || now.dot(wanted) > wanted.length_squared();
+        let rate = if slowing { profile.deceleration } else { profile.acceleration };
+        now.move_towards(wanted, rate * actor.delta)
+    };
+    actor.motion.velocity = with_rise(flat, actor.motion.velocity.dot(up), up);
+}
+
+/// The part of gravity that acts along the floor, laid level as a velocity on a floor is. A body
+/// that slips gets it from the mover.
+fn downhill_pull(actor: &Actor) -> Vec3 {
+    let (motion, up) = (&*actor.motion, actor.motion.gravity_up());
+    let floor = motion.floor().filter(|floor| floor.slip == 0.0 && floor.footing != Footing::Wedge);
+    let along = floor.map_or(Vec3::ZERO, |floor| planar(-actor.ambient_up, floor.normal));
+    let downhill = direction(planar(along, up)).filter(|_| along.length() > MIN_SLOPE_SIN);
+    downhill.map_or(Vec3::ZERO, |downhill| downhill * along.length() * actor.gravity())
+}
