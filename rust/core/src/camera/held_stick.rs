@@ -41,7 +41,7 @@ impl HeldStick {
         let up = (view.conjugate() * up).normalize();
         let screen = [Vec2::X, Vec2::Y].map(|axis| from_view(axis, Quat::IDENTITY, up));
         let push = match last.filter(|last| last.first_direction.dot(direction) > SAME_PUSH_COS) {
-            Some(last) => Push { view, up, axes: last.carry_axes(view, up, screen), ..last },
+            Some(last) => Push { view, up, axes: last.transport_axes(view, up, screen), ..last },
             None => Push { first_direction: direction, view, up, axes: Some(screen) },
         };
         self.0 = Some(push);
@@ -52,7 +52,7 @@ impl HeldStick {
 }
 
 impl Push {
-    fn carry_axes(&self, view: Quat, up: Vec3, screen: [Vec3; 2]) -> Option<[Vec3; 2]> {
+    fn transport_axes(&self, view: Quat, up: Vec3, screen: [Vec3; 2]) -> Option<[Vec3; 2]> {
         // Upside down, the screen's axes are a mirror image.
         let is_mirrored = |[x, y]: [Vec3; 2]| y.cross(x).dot(up) < 0.0;
         let is_upright = up.x.abs() < UPRIGHT_SIN && !is_mirrored(screen);
@@ -64,7 +64,8 @@ impl Push {
         if !is_upright || is_mirrored(axes) {
             return Some(axes);
         }
-        // Otherwise a camera that lags and sways would leave the axes ever further off.
+        // The axes ease back to the screen's as the view turns. Otherwise a camera that lags and
+        // sways would leave them ever further off.
         let error = libm::atan2f(axes[0].cross(screen[0]).dot(up), axes[0].dot(screen[0]));
         let view_turn = 2.0 * (view * self.view.conjugate()).xyz().length();
         let turn = Quat::from_axis_angle(up, error * ease(view_turn, RETURN_TURN));

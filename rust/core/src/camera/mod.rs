@@ -4,12 +4,12 @@ mod boom;
 mod cartwheel;
 mod held_stick;
 mod orbit;
-mod steps;
+mod step_ease;
 mod trail;
 
 pub use boom::Boom;
 pub use cartwheel::Cartwheel;
 pub use held_stick::HeldStick;
 pub use orbit::Orbit;
-pub use steps::StepEase;
+pub use step_ease::StepEase;
 pub use trail::{Cut, TargetSample, Trail, TrailPoint};

@@ -12,18 +12,18 @@ pub struct TargetSample {
     /// The up that the heading keeps.
     pub up: Vec3,
     /// The running total of height gained by steps.
-    pub steps: f32,
+    pub step_offset: f32,
     /// The floor that it stands on, and the cabin that holds it.
     pub floor: Option<Frame>,
     pub carrier: Option<Frame>,
     pub cut: Cut,
 }
 
-/// The latest jump of a body that is to be followed with no glide and no jolt: a portal, a shift of
-/// the origin, or a ship's warp.
+/// The body's latest move by a portal, a shift of the origin or a ship's warp. The view goes
+/// through such a move with it, so that nothing is seen to happen.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cut {
-    /// Differs from one jump to the next.
+    /// Differs from one cut to the next.
     pub count: u32,
     pub turn: Quat,
     /// How far the body has moved since, in the ordinary way.
@@ -34,7 +34,7 @@ pub struct Cut {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrailPoint {
     pub pose: Pose,
-    pub steps: f32,
+    pub step_offset: f32,
     /// Its +Y is up. It takes every tilt by the shortest arc, and none of the body's own turning.
     pub heading: Quat,
 }
@@ -53,14 +53,14 @@ impl Trail {
     }
 
     /// Starts afresh after a teleport, with the heading turned as the body was.
-    pub fn carried_to(&self, sample: TargetSample) -> Self {
+    pub fn after_teleport(&self, sample: TargetSample) -> Self {
         let turn = sample.pose.rotation * self.now.pose.rotation.conjugate();
         Self::facing(sample, turn * self.now.heading)
     }
 
     fn facing(sample: TargetSample, heading: Quat) -> Self {
         let heading = tilted(heading, sample.up, heading * Vec3::X);
-        let now = TrailPoint { pose: sample.pose, steps: sample.steps, heading };
+        let now = TrailPoint { pose: sample.pose, step_offset: sample.step_offset, heading };
         Self { before: now, now, last: sample }
     }
 
@@ -85,7 +85,7 @@ impl Trail {
         before.pose.origin += new.pose.origin - old.pose.origin;
         before.pose.rotation = turned(before.pose.rotation, old.pose.rotation, new.pose.rotation);
         before.heading = turned(before.heading, old.heading, new.heading);
-        before.steps += new.steps - old.steps;
+        before.step_offset += new.step_offset - old.step_offset;
     }
 
     pub fn now(&self) -> TrailPoint {
@@ -103,7 +103,7 @@ impl Trail {
                 origin: a.pose.origin + (b.pose.origin - a.pose.origin) * fraction,
                 rotation: a.pose.rotation.slerp(b.pose.rotation, fraction).normalize(),
             },
-            steps: a.steps + (b.steps - a.steps) * fraction,
+            step_offset: a.step_offset + (b.step_offset - a.step_offset) * fraction,
             heading: a.heading.slerp(b.heading, fraction).normalize(),
         }
     }
@@ -113,7 +113,7 @@ impl Trail {
         sample.cut.count != self.last.cut.count
     }
 
-    /// Takes the whole trail through the body's jump.
+    /// Moves both points of the trail as the cut moved the body.
     fn follow_cut(&mut self, sample: &TargetSample) {
         if !self.has_cut(sample) {
             return;
@@ -125,7 +125,8 @@ impl Trail {
                 (jump.pose(point.pose), (turn * point.heading).normalize());
         }
         let up = jump.direction(self.last.up);
-        // The frames' own jump is in `turn` already.
+        // `turn` already includes any turn of the floor or the carrier, so those are forgotten, or
+        // `follow` would add it again.
         self.last = TargetSample { up, floor: None, carrier: None, cut: sample.cut, ..self.last };
     }
 
@@ -144,7 +145,7 @@ impl Trail {
             let spin = twist(to.pose.rotation * from.pose.rotation.conjugate(), sample.up);
             heading = (spin * heading).normalize();
         }
-        self.now = TrailPoint { pose: sample.pose, steps: sample.steps, heading };
+        self.now = TrailPoint { pose: sample.pose, step_offset: sample.step_offset, heading };
         self.last = sample;
     }
 }
@@ -222,7 +223,7 @@ mod tests {
         let mut trail = Trail::new(sample(Vec3::ZERO, Quat::IDENTITY));
         trail.tick(sample(Vec3::ZERO, Quat::from_rotation_y(1.0)));
         let portal = Quat::from_rotation_z(2.0);
-        let trail = trail.carried_to(sample(Vec3::ONE, portal * Quat::from_rotation_y(1.0)));
+        let trail = trail.after_teleport(sample(Vec3::ONE, portal * Quat::from_rotation_y(1.0)));
         assert!(angle(forward(&trail), portal * Vec3::NEG_Z) < 1e-5);
         assert_eq!(trail.at(0.0).pose.origin, Vec3::ONE);
     }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{MAX_LEVELS, check_version, text};
 
-/// An error quotes what was read, which may be a mebibyte long.
+/// An error quotes what was read, which may be a mebibyte long, so the quote is cut to this many
+/// characters.
 const LONGEST_QUOTE: usize = 200;
 
 /// Read first and alone, since a file of another kind or a later version has other keys.
@@ -84,7 +85,7 @@ fn prepare(text: String) -> Result<Vec<u8>, String> {
             _ if quoted => {}
             b'\r' if bytes.get(at + 1) != Some(&b'\n') => (bytes[at], line) = (b'\n', line + 1),
             b'\n' => line += 1,
-            // Serde would say only that it cannot read something, and the editor shows nothing there.
+            // Such a character may be invisible in an editor, and serde would not name it.
             0x80.. | 0x1a => {
                 let letter =
                     String::from_utf8_lossy(&bytes[at..]).chars().next().unwrap_or_default();

@@ -53,7 +53,7 @@ pub enum Value {
     Encoded(Vec<u8>),
 }
 
-/// Passes a dictionary of plain values, with nothing missing and nothing after it.
+/// Accepts only a dictionary of plain values, with no byte missing and none left over.
 pub fn check(bytes: &[u8]) -> Outcome<()> {
     let mut reader = Reader(bytes);
     reader.skip(0)?;
@@ -143,7 +143,8 @@ impl<'a> Reader<'a> {
     fn skip_item_type(&mut self, kind: u32) -> Outcome<()> {
         match kind & 3 {
             0 => Ok(()),
-            1 => (self.word()? < TYPE_COUNT).then_some(()).ok_or(MALFORMED),
+            1 if self.word()? < TYPE_COUNT => Ok(()),
+            1 => Err(MALFORMED),
             2 => self.text().map(drop),
             _ => Err("it names a script"),
         }
@@ -204,7 +205,7 @@ impl<'a> Reader<'a> {
         self.bytes(size).map(drop)
     }
 
-    /// Spelled out only where that gives the same bytes back.
+    /// Reads one value. It stays encoded unless spelling it out would give the same bytes back.
     fn value(&mut self, depth: usize) -> Outcome<Value> {
         let start = self.0;
         self.skip(depth)?;

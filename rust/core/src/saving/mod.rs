@@ -17,10 +17,10 @@ pub use settings_json::Preset;
 pub use state::State;
 
 const MEBIBYTE: usize = 1 << 20;
-/// No snapshot's bytes and no settings are read or written that are longer.
+/// The longest snapshot in bytes, and the longest settings file, that is read or written.
 const MAX_BYTES: usize = MEBIBYTE;
-/// The same for a snapshot's JSON. That is longest, beside its bytes, for a memory of nothing but
-/// deeply indented nulls. Even then, whatever fits as bytes fits as JSON.
+/// The longest snapshot in JSON. A memory of deeply nested nulls grows the most when it is written
+/// as JSON. This is enough for even that, so whatever fits as bytes fits as JSON.
 const MAX_SNAPSHOT_JSON_BYTES: usize = 32 * MAX_BYTES;
 /// Nothing nested deeper is read.
 const MAX_LEVELS: usize = 32;

@@ -253,8 +253,9 @@ impl Document {
     }
 }
 
-/// Whether this is the squared length of a unit that someone rounded. What a tick left is nearer
-/// to 1, and keeps its bits.
+/// Whether this is the squared length of a direction or a rotation that someone typed with few
+/// decimals. One that a tick left is nearer to 1, and must not be normalised, or its bits would
+/// change.
 fn is_rounded(length_squared: f32) -> bool {
     let off = (length_squared - 1.0).abs();
     off > UNIT_SLACK && off < TYPED_SLACK

@@ -15,7 +15,8 @@ pub fn add_platform(motion: &mut Motion, platform: Option<Frame>, landing: bool)
     });
 }
 
-/// For a body in the air. `boarding` said of the carrier what `landing` did of a floor.
+/// For a body in the air. `boarding` says that the body's velocity is not yet relative to the
+/// carrier.
 pub fn add_carrier(motion: &mut Motion, carrier: Option<Frame>, boarding: bool) {
     let status = if boarding { Status::Boarded } else { Status::Guessed };
     motion.frames.carrier = carrier.map(|frame| TrackedFrame::new(frame, Vec3::ZERO, status));

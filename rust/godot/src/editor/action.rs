@@ -12,7 +12,7 @@ pub struct Action {
 }
 
 impl Action {
-    /// It goes into the history of the scene or the file that holds `subject`.
+    /// Begins a step in the history of the scene or the file that holds `subject`.
     pub fn new(name: &str, subject: &Gd<impl Inherits<Object>>) -> Option<Self> {
         let mut history = EditorInterface::singleton().get_editor_undo_redo()?;
         let subject = subject.clone().upcast::<Object>();
@@ -27,7 +27,7 @@ impl Action {
             return;
         }
         if let Ok(node) = object.clone().try_cast() {
-            self.open_instances_round(&node);
+            self.make_instances_editable(&node);
         }
         self.history.add_do_property(&object, property, &value);
         self.history.add_undo_property(&object, property, &object.get(property));
@@ -35,7 +35,7 @@ impl Action {
 
     /// Null removes the entry, which setting it as a property would not.
     pub fn set_meta(&mut self, node: &Gd<Node>, name: &str, value: Variant) {
-        self.open_instances_round(node);
+        self.make_instances_editable(node);
         let old = if node.has_meta(name) { node.get_meta(name) } else { Variant::nil() };
         self.history.add_do_method(node, "set_meta", vslice![name, value]);
         self.history.add_undo_method(node, "set_meta", vslice![name, old]);
@@ -53,8 +53,9 @@ impl Action {
         self.history.commit_action();
     }
 
-    /// A change inside an instance is saved only if that has Editable Children.
-    fn open_instances_round(&mut self, node: &Gd<Node>) {
+    /// Turns on Editable Children for each instance that `node` is in. Without that, a change to
+    /// the node is not saved.
+    fn make_instances_editable(&mut self, node: &Gd<Node>) {
         let Some(root) = &self.root else { return };
         let owners = std::iter::successors(node.get_owner(), |owner| owner.get_owner());
         for owner in owners.filter(|it| root.is_ancestor_of(it) && !root.is_editable_instance(it)) {

@@ -7,7 +7,7 @@ mod inspector;
 mod model;
 mod presets;
 mod script_dialog;
-mod stand;
+mod stand_on_ground;
 mod warnings;
 
 use godot::classes::editor_plugin::CustomControlContainer;
@@ -77,14 +77,14 @@ impl GravityEditorPlugin {
 
 fn stand_button() -> Gd<Button> {
     let mut button = Button::new_alloc();
-    button.set_text(stand::NAME);
+    button.set_text(stand_on_ground::NAME);
     button.set_tooltip_text(
         "Moves the selected nodes to the ground under them, and stands them upright by the \
          gravity there.",
     );
     button.set_theme_type_variation("FlatButton");
     button.set_button_icon(icon("ControlAlignCenterBottom").as_ref());
-    button.connect("pressed", &listener(|_| stand::stand_selection()));
+    button.connect("pressed", &listener(|_| stand_on_ground::stand_selection()));
     button.hide();
     button
 }

@@ -41,7 +41,8 @@ pub fn items(body: &Gd<GravityCharacterBody3D>) -> Vec<Item> {
     models.map(child_item).chain([file_item]).collect()
 }
 
-/// What hangs under a camera is held in the hands.
+/// Whether the node can be the body's model. A camera cannot, since the meshes under it are things
+/// held in the hands.
 fn is_model(node: &Gd<Node3D>) -> bool {
     !node.is_class("Camera3D")
         && (node.is_class("GeometryInstance3D")
@@ -52,8 +53,8 @@ fn animator_of(body: &Node) -> Option<Gd<GravityAnimator>> {
     descendants(body).into_iter().next()
 }
 
-/// The dialog keeps its callback for good, even past the library's unloading. So that is a method of
-/// the plugin, which Godot holds by name, and not a closure.
+/// The dialog keeps its callback for good, even after the library is unloaded. So the callback is a
+/// method of the plugin, which Godot holds by name, and not a closure.
 fn ask_for_file(body: Gd<GravityCharacterBody3D>) {
     let editor = body.get_tree_or_null().and_then(|tree| tree.get_root());
     let plugin = editor.and_then(|root| descendants::<GravityEditorPlugin>(&root).pop());
@@ -78,7 +79,8 @@ fn instantiate(path: &GString) -> Result<Gd<Node3D>, &'static str> {
     let scene = try_load::<PackedScene>(path).ok();
     let node = scene.and_then(|it| it.instantiate_ex().edit_state(GenEditState::INSTANCE).done());
     let node = node.ok_or("it does not load. See the Output panel.")?;
-    // This also keeps a scene from being put inside itself.
+    // A scene with a body in it is no model. Refusing it also keeps a scene from being put inside
+    // itself.
     let has_body = node.is_class("GravityCharacterBody3D")
         || !descendants::<GravityCharacterBody3D>(&node).is_empty();
     match node.clone().try_cast() {

@@ -41,7 +41,8 @@ fn apply(
     json: &Variant,
     is_first_person: bool,
 ) {
-    // It is loaded and taken back, so that the history learns what it changes.
+    // The preset is loaded and then undone, to learn which properties it changes. Only those go
+    // into the undo history.
     let mut before = stored_properties(&body);
     before.retain(|(name, _)| name != "movement_profile");
     before.push(("movement_profile".into(), body.get("movement_profile")));
@@ -75,7 +76,8 @@ fn enter_first_person(action: &mut Action, camera: &Gd<Node>) {
     }
 }
 
-/// A camera that has always been in first person gets the defaults.
+/// Gives the camera back the zoom that it had before first person, or the defaults if it never had
+/// another.
 fn leave_first_person(action: &mut Action, camera: &Gd<Node>) {
     let before = camera.has_meta(ZOOM_BEFORE).then(|| camera.get_meta(ZOOM_BEFORE));
     let before: VarArray = before.and_then(|it| it.try_to().ok()).unwrap_or_default();

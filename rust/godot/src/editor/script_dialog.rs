@@ -20,7 +20,7 @@ const GODOTS_TEMPLATE_FOLDER: &str = "res://script_templates";
 /// How the templates that move the body are listed.
 const DRIVING_TEMPLATES: [&str; 3] =
     ["CharacterBody3D: ", "GravityCharacterBody3D: Intent", "GravityCharacterBody3D: Own Movement"];
-/// Those that leave it alone, best first.
+/// The templates that leave the moving to the body, best first.
 const PASSIVE_TEMPLATES: [&str; 2] = ["GravityCharacterBody3D: Signals", "Node: "];
 
 /// Watches the editor's script dialogs until it is dropped. The dialogs outlive the library, so
@@ -73,7 +73,8 @@ fn open(dialog: Gd<ScriptCreateDialog>) {
     }
 }
 
-/// It ends in a slash, which tells it from the same folder as a user would have set it.
+/// The addon's folder of script templates. The path ends in a slash, so that it differs from the
+/// same folder as a user would have set it.
 fn our_template_folder() -> String {
     format!("{ADDON}script_templates/")
 }
@@ -107,7 +108,9 @@ fn choose_passive_template(dialog: &Node) -> Option<()> {
     let is_driver = |node: Gd<Node>| {
         node.is_class("GravityPlayerInput") || node.is_class("GravityNavigationAgent3D")
     };
-    descendants(&body).into_iter().any(is_driver).then_some(())?;
+    if !descendants(&body).into_iter().any(is_driver) {
+        return None;
+    }
     let mut menu = descendants::<OptionButton>(dialog)
         .into_iter()
         .find(|menu| DRIVING_TEMPLATES.iter().any(|name| menu.get_text().begins_with(*name)))?;

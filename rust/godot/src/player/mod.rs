@@ -4,7 +4,7 @@ mod animator;
 mod camera;
 mod input;
 mod pivot;
-mod subject;
+mod tracked_target;
 
 use godot::classes::Engine;
 use godot::init::is_main_thread;

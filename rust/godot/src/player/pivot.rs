@@ -5,7 +5,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use gravity_core::math::Pose;
 
-use super::subject::{TrackedTarget, has_valid_transform};
+use super::tracked_target::{TrackedTarget, has_valid_transform};
 use super::{AFTER_BODIES, BEFORE_SCRIPTS, body_above, check_main_thread, in_editor, process_at};
 use crate::convert::ToEngine;
 use crate::log_once::ObjectLog;
@@ -59,7 +59,7 @@ impl INode3D for GravityPivot3D {
         match what {
             Node3DNotification::POST_ENTER_TREE => {
                 let mut pivot = self.base_mut();
-                // Whatever reads it in a frame finds it placed already.
+                // The pivot is placed before scripts run, so that they read this frame's transform.
                 if pivot.get_process_priority() == 0 {
                     pivot.set_process_priority(BEFORE_SCRIPTS);
                 }
@@ -73,7 +73,8 @@ impl INode3D for GravityPivot3D {
             Node3DNotification::RESET_PHYSICS_INTERPOLATION => {
                 self.following.iter_mut().for_each(|it| it.tracked.reset_interpolation());
             }
-            // Not as it leaves the tree, when Godot's interpolation must not see it move.
+            // The pivot is put back only now. Godot's interpolation must not see it move while it
+            // is leaving the tree.
             Node3DNotification::UNPARENTED => self.let_go(),
             _ => {}
         }

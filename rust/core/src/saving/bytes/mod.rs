@@ -15,7 +15,8 @@ use crate::motion::Motion;
 const VERSION: u8 = 2;
 const CHECKSUM_BYTES: usize = 4;
 
-/// The names that cost a bit in a set, or a byte alone. Any other is spelled out.
+/// The usual names. Each is saved as one bit in a set, or as one byte by itself. Any other name is
+/// spelled out.
 #[rustfmt::skip]
 const LABELS: &[&str] = &[
     "running", "jumping", "freefall", "turning", "sprinting", "crouching", "slipping", "climbing",
@@ -24,7 +25,8 @@ const LABELS: &[&str] = &[
     "recovering", "climb_cooldown", "rooted", "weightless", "idle", "floating",
 ];
 const ACTIONS: &[&str] = &["jump", "sprint", "crouch"];
-/// In place of a name's number: it is spelled out next. Two bits of its byte are left for a change.
+/// Stands in place of a name's index, to say that the name is spelled out next. It fits in six
+/// bits, because the byte's other two may hold a `Change`.
 const SPELLED: u8 = 63;
 
 impl State {
@@ -80,7 +82,8 @@ pub(super) fn seal(mut content: Vec<u8>) -> Vec<u8> {
     content
 }
 
-/// Yes-or-no fields share bytes. One is taken from the stream whenever the last is used up.
+/// Booleans are packed eight to a byte. The next byte is taken from the stream when the last is
+/// used up.
 #[derive(Default)]
 struct Flags {
     /// For the writer, the byte's place; for the reader, its value.

@@ -148,7 +148,7 @@ impl<'a> Reader<'a> {
             let (platform, landing) = (self.option(Self::frame)?, self.flag()?);
             motion.floor = Some(Floor { footing, normal, point, slip: self.take()? });
             version_1::add_platform(motion, platform, landing);
-            // `boarding`, which meant nothing on a floor.
+            // This flag is `boarding`, which means nothing for a body on a floor.
             self.flag()?;
         } else {
             let (carrier, boarding) = (self.option(Self::frame)?, self.flag()?);

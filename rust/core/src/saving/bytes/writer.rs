@@ -17,7 +17,8 @@ pub struct Writer {
 
 impl Writer {
     pub fn put(&mut self, value: impl Serialize) {
-        // Plain values always serialise, and a short snapshot would be refused when it is read.
+        // Writing a plain value to memory cannot fail. If it did, the reader would refuse the short
+        // snapshot.
         let _ = postcard::to_io(&value, &mut self.bytes);
     }
 

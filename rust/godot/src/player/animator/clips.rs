@@ -2,7 +2,7 @@
 
 /// The slow half of `running`, for models that have a clip for it.
 pub const WALKING: &str = "walking";
-/// Crouching and swimming on the spot, likewise.
+/// Crouching and swimming on the spot, for models that have clips for those.
 pub const CROUCHING_IDLE: &str = "crouching_idle";
 pub const SWIMMING_IDLE: &str = "swimming_idle";
 
@@ -121,7 +121,8 @@ fn stand_in(state: &str) -> Option<&'static str> {
     MOVE_STATES.iter().find(|(own, _)| *own == state).map(|(_, standard)| *standard)
 }
 
-/// The `movement_state` that this is part of. A model needs a clip for that one only.
+/// The `movement_state` that `state` is a variety of, as `walking` is of `running`. A model needs a
+/// clip only for the parent.
 pub fn parent_state(state: &str) -> &str {
     match state {
         WALKING | CROUCHING_IDLE | SWIMMING_IDLE => fallback(state).unwrap_or(state),
@@ -141,11 +142,12 @@ pub fn find<'a>(state: &str, clips: &'a [String]) -> Option<&'a String> {
     clips.iter().filter_map(|clip| Some((fit(clip)?, clip))).min().map(|(_, clip)| clip)
 }
 
-/// How many of `words` are not part of `name`, if it is among them and the rest change nothing.
+/// If a clip's `words` contain `name`, returns how many other words it has. Returns `None` if one
+/// of those makes it a different movement.
 fn extras(words: &[String], name: &str, state: &str) -> Option<usize> {
     let spans = (0..words.len()).flat_map(|from| (from + 1..=words.len()).map(move |to| from..to));
     let span = spans.into_iter().find(|span| words[span.clone()].concat() == name)?;
-    // "Swim Idle" is a way of swimming, and no way of being idle.
+    // A clip named "Swim Idle" suits swimming, and must not be chosen for the state `idle`.
     let mode = |state: &str| matches!(state, "idle" | WALKING | "running");
     let misleads = |word: &String| {
         let names_other = |other: &StateClips| {

@@ -17,7 +17,7 @@ impl GravityAnimator {
         if !self.mixer.is_set()
             && !is_shown(mixer)
             && let Some(other) =
-                descendants(body).iter().find(|it| is_shown(it) && is_of_a_character(it))
+                descendants(body).iter().find(|it| is_shown(it) && animates_a_character(it))
         {
             return Some(format!(
                 "It animates \"{}\", which is hidden, and not \"{}\". Select the body, and choose \
@@ -101,8 +101,9 @@ fn is_shown(mixer: &Gd<AnimationMixer>) -> bool {
     below_body(root).filter_map(|node| node.try_cast::<Node3D>().ok()).all(|node| node.is_visible())
 }
 
-/// A lamp's has no idle or run, and a held tool's is under the camera.
-fn is_of_a_character(mixer: &Gd<AnimationMixer>) -> bool {
+/// Whether the mixer animates a character, and not something that it holds. A lamp's mixer has no
+/// idle or run clip, and that of a tool in first person is under the camera.
+fn animates_a_character(mixer: &Gd<AnimationMixer>) -> bool {
     let names: Vec<_> = mixer.get_animation_list().as_slice().iter().map(String::from).collect();
     NEEDED_STATES.iter().any(|state| clips::find(state, &names).is_some())
         && !below_body(mixer.get_parent()).any(|node| node.is_class("Camera3D"))

@@ -14,7 +14,7 @@ use godot::register::info::{PropertyHint, PropertyInfo};
 use self::model::ModelOffset;
 use self::playback::Playback;
 use self::selection::Selection;
-use super::subject::{TrackedTarget, has_valid_transform};
+use super::tracked_target::{TrackedTarget, has_valid_transform};
 use super::{AFTER_BODIES, body_above, check_main_thread, descendants, in_editor, process_at};
 use crate::abilities::Shared;
 use crate::body::GravityCharacterBody3D;

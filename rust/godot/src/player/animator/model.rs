@@ -45,7 +45,8 @@ impl ModelOffset {
         }
     }
 
-    /// A position or a rotation that something else has written becomes the model's own.
+    /// Moves the model by `offset`. If a script has written its position or rotation since the last
+    /// call, the offset is applied to that.
     fn write(&mut self, offset: Transform3D) {
         let Some(mut model) = self.model.get() else { return };
         let found = model.get_transform();

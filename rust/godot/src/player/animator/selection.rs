@@ -17,11 +17,13 @@ use crate::weak::WeakGd;
 const WALK_SHARE: f32 = 0.35;
 /// Walking starts below the first share and ends above the second, so that it cannot flicker.
 const WALK_BAND: [f32; 2] = [0.45, 0.55];
-/// In m/s, as `WALK_BAND`, for crouching or swimming on the spot. A swimmer bobs more slowly.
+/// In m/s. Crouching or swimming counts as on the spot from below the first speed until above the
+/// second. A swimmer that only bobs is slower than both.
 const STILL_BAND: [f32; 2] = [0.2, 0.4];
 /// Beyond this rate a clip looks worse than sliding feet do.
 const MAX_RATE: f32 = 2.0;
-/// A swimmer keeps treading water, and a runner against a wall keeps running.
+/// A clip is never slowed below this rate, so that a swimmer keeps treading water, and a runner
+/// against a wall keeps running.
 const MIN_RATE: f32 = 0.4;
 /// These play once and hold their last pose. Any other clip starts again when it runs out.
 const HELD_STATES: &[&str] = &["jumping", "sitting", "falling_down", "getting_up", "dead"];
@@ -72,7 +74,8 @@ impl GravityAnimator {
             play = Some(clip.clone());
         }
         let mut clip_speed = self.clip_speed(&body, velocity, by_root);
-        // A player fades at its playback rate, so a clip that is held still would never come in.
+        // An AnimationPlayer fades between clips at its playback rate, so the fade into a clip that
+        // is held still would never end.
         let left = self.selection.fading - body.get_physics_process_delta_time() as f32;
         self.selection.fading = if fades { self.blend_time } else { left.max(0.0) };
         if self.selection.fading > 0.0 {

@@ -12,8 +12,9 @@ use crate::space::has_physics_thread;
 
 /// In metres: the engines cannot cast a smaller or a larger sphere reliably.
 pub const RADII: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
-/// A cast ignores whatever it starts in. So each sphere is this share of the one that went before,
-/// which ended clear: the body itself, then the first segment's.
+/// A cast ignores whatever it starts in, so it has to start clear. The first segment starts inside
+/// the body, and the second where the first ended. So each sphere's radius is this share of the
+/// shape before it.
 const SHRINK: f32 = 0.9;
 /// In metres. A coarser answer is cast again, as it would make the view judder along a wall.
 const PRECISION: f32 = 0.002;
@@ -45,7 +46,7 @@ impl Clearance {
         self.threaded
     }
 
-    /// Comes before the frame's calls of `free_length`.
+    /// Readies the queries. Call it in each frame, before `free_length`.
     pub fn prepare(
         &mut self,
         target: &Gd<Node3D>,
@@ -102,7 +103,8 @@ impl Clearance {
                 .then(|| self.sweep(space, from + along * clear, along, blocked - clear));
             clear + finer.flatten().map_or(0.0, |(more, _)| more)
         });
-        // A ray is exact where a cast is not: on huge shapes, and on those that it starts against.
+        // A cast is inexact on huge shapes, and misses those that it starts against. A ray along
+        // the same path catches both.
         self.ray.set_from(from.engine());
         self.ray.set_to((from + along * free_length.unwrap_or(length)).engine());
         let hit = space.intersect_ray(&self.ray).get("position");

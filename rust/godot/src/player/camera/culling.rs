@@ -9,7 +9,8 @@ use crate::weak::WeakGd;
 /// Godot's render layers, counted from 1.
 pub const LAYERS: std::ops::RangeInclusive<i32> = 1..=20;
 
-/// Those under the camera are held in the character's hands, and stay.
+/// The target's meshes, except those under the camera. Those are held in the character's hands, and
+/// stay visible.
 pub fn meshes_to_hide(camera: &Camera3D, target: &Node) -> Vec<Gd<GeometryInstance3D>> {
     let mut meshes = descendants(target);
     meshes.retain(|mesh| !camera.is_ancestor_of(mesh));
@@ -25,7 +26,8 @@ pub struct FirstPersonCulling {
 }
 
 impl FirstPersonCulling {
-    /// Hides the meshes under `target` on `layer`, or shows them if that is no layer.
+    /// Hides the meshes under `target` by moving them to `layer`. If `layer` is not one of
+    /// `LAYERS`, it shows them again.
     pub fn set_layer(&mut self, camera: &mut Camera3D, target: &Gd<Node3D>, layer: i32) {
         if self.layer.is_some_and(|(old, _)| old == layer) {
             return;

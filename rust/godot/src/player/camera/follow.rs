@@ -11,7 +11,7 @@ use super::state::FollowState;
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToEngine;
 use crate::player::input::device;
-use crate::player::subject::{TrackedTarget, as_body, has_valid_transform};
+use crate::player::tracked_target::{TrackedTarget, as_body, has_valid_transform};
 use crate::weak::WeakGd;
 
 /// In seconds: slow enough that a row of pillars does not pump the view in and out.

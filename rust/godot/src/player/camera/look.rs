@@ -51,7 +51,8 @@ impl Look {
 
 impl GravityCamera3D {
     pub(super) fn read_look(&mut self, delta: f32) {
-        // Aiming is as quick in slow motion.
+        // The time scale is divided out, so that aiming is as quick in slow motion as at full
+        // speed.
         let time_scale = Engine::singleton().get_time_scale() as f32;
         let delta = if time_scale > 0.0 { delta / time_scale } else { 0.0 };
         if let (Some(device), Some(reader)) = (self.device(), &self.look.reader) {
@@ -71,7 +72,7 @@ impl GravityCamera3D {
         self.turn_body();
     }
 
-    /// Takes what the interface has left: drags, pinches and the wheel.
+    /// Handles the drags, pinches and wheel turns that no Control has taken.
     pub(super) fn handle_event(&mut self, event: Gd<InputEvent>) {
         if !self.device().is_some_and(Device::has_keyboard) {
             self.look.fingers.clear();

@@ -10,7 +10,7 @@ use super::GravityCamera3D;
 use super::culling::{LAYERS, meshes_to_hide};
 use super::follow::TargetShape;
 use crate::convert::ToEngine;
-use crate::player::subject::{as_body, has_valid_transform, point_at_rest};
+use crate::player::tracked_target::{as_body, has_valid_transform, point_at_rest};
 use crate::space::Shapes;
 
 /// Inherited properties that the preview overwrites, and that the game ignores.
@@ -20,7 +20,8 @@ pub const PLACING: [&str; 4] = ["position", "rotation", "quaternion", "basis"];
 pub struct Preview {
     /// The transform that the scene holds, while the camera is elsewhere.
     stored: Option<Transform3D>,
-    /// Where it was last put, and what Godot rounded that to. Every move redraws the editor.
+    /// Where the camera was last put, and what Godot rounded that to. It is not put there again,
+    /// because every move redraws the editor.
     placed: Option<(Transform3D, Transform3D)>,
     /// The first-person layer, and the meshes that the rendering server has on it.
     hidden: (u32, Vec<InstanceId>),
@@ -81,7 +82,8 @@ impl GravityCamera3D {
         }
     }
 
-    /// As the game's culling does, but in the rendering server alone.
+    /// Hides the meshes as first person does in the game. Only the rendering server is told, so
+    /// that the scene is not changed.
     fn hide_in_preview(&mut self, layer: u32, meshes: Vec<InstanceId>) {
         if (layer, &meshes) == (self.preview.hidden.0, &self.preview.hidden.1) {
             return;

@@ -8,7 +8,7 @@ use super::clearance::Clearance;
 use super::culling::FirstPersonCulling;
 use crate::body::GravityCharacterBody3D;
 use crate::player::input::GravityPlayerInput;
-use crate::player::subject::{TrackedTarget, as_body};
+use crate::player::tracked_target::{TrackedTarget, as_body};
 use crate::weak::WeakGd;
 
 pub struct FollowState {
@@ -72,9 +72,9 @@ impl FollowState {
     pub fn tick(&mut self, target: &Gd<Node3D>, follow_up: bool) -> f32 {
         let before = self.tracked.now();
         self.tracked.tick(target, follow_up);
-        let is_carried = !self.take_cut() && follow_up && self.free_heading.is_none();
+        let tilts_with_body = !self.take_cut() && follow_up && self.free_heading.is_none();
         let target_up = self.body.get().and_then(|body| body.bind().cartwheel_target());
-        let target_up = target_up.filter(|_| is_carried);
+        let target_up = target_up.filter(|_| tilts_with_body);
         target_up.map_or(0.0, |up| self.cartwheel.correction(&before, &self.tracked.now(), up))
     }
 }

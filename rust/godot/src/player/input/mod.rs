@@ -102,7 +102,7 @@ pub struct GravityPlayerInput {
     returning: bool,
     /// The ability actions that were down by then, which count once they are pressed again.
     ignored: Vec<StringName>,
-    /// That of the body's actions when they were last sent.
+    /// The revision of the body's actions when they were last sent.
     revision: Option<u64>,
     #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
     log: ObjectLog,
@@ -258,7 +258,8 @@ impl GravityPlayerInput {
     fn press(&mut self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
         let Some(reader) = &self.reader else { return };
         let (actions, revision) = body.bind_mut().actions();
-        // New abilities or a loaded save leave the body with its own idea of what is held.
+        // New abilities or a loaded save can change which actions the body takes to be held, so
+        // then all of them are sent again.
         let revision = Some(revision);
         let stale = std::mem::replace(&mut self.revision, revision) != revision;
         let returning = std::mem::take(&mut self.returning);
@@ -268,21 +269,22 @@ impl GravityPlayerInput {
             if defaults.is_empty() && !reader::is_defined(&action) {
                 self.log.warn(&action.to_string(), &warnings::no_key(&action));
             }
-            let was = self.held.contains(&name);
-            let mut is = reader.is_held(device, &action, defaults);
-            let ignore = !was && (returning || self.ignored.contains(&name));
-            if ignore && std::mem::take(&mut is) {
+            let was_held = self.held.contains(&name);
+            let mut is_held = reader.is_held(device, &action, defaults);
+            let ignore = !was_held && (returning || self.ignored.contains(&name));
+            if ignore && std::mem::take(&mut is_held) {
                 ignored.push(name.clone());
             }
             // A press that polling missed: a tap inside this tick.
-            let missed = !was && !is && !ignore && reader.was_pressed(device, &action, defaults);
+            let missed =
+                !was_held && !is_held && !ignore && reader.was_pressed(device, &action, defaults);
             if missed {
                 body.bind_mut().set_ability_action(name.clone(), true);
             }
-            if missed || stale || is != was {
-                body.bind_mut().set_ability_action(name.clone(), is);
+            if missed || stale || is_held != was_held {
+                body.bind_mut().set_ability_action(name.clone(), is_held);
             }
-            if is {
+            if is_held {
                 held.push(name);
             }
         }
@@ -302,7 +304,8 @@ impl GravityPlayerInput {
         }
     }
 
-    /// The input action behind an ability's action, and what stands in for it.
+    /// The Input Map's action for an ability's action, and the keys to read if the project lacks
+    /// it.
     fn source(&self, name: &StringName) -> (StringName, DefaultBindings) {
         match name.to_string().as_str() {
             "jump" => (self.action_jump.clone(), binding::JUMP),
@@ -344,7 +347,8 @@ impl GravityPlayerInput {
         let camera = (self.camera.get().filter(|camera| camera.is_inside_tree()))
             .or_else(|| self.own_camera().map(Gd::upcast))
             .or_else(|| self.base().get_viewport()?.get_camera_3d())?;
-        // Ours is drawn up to a tick behind, and knows where it would be without that.
+        // A GravityCamera3D is drawn up to a tick behind the body, so it is asked for the view as
+        // of the last tick.
         let ours = camera.clone().try_cast::<GravityCamera3D>().ok();
         let view = ours.and_then(|mut camera| camera.bind_mut().tick_view(body));
         Some(view.unwrap_or_else(|| (camera.get_global_basis(), false)))

@@ -17,12 +17,13 @@ const DEADZONE: f32 = 0.2;
 /// More presses than fingers make in a tick: it only bounds the list while nothing reads it.
 const MAX_PRESSES: usize = 32;
 
-/// What polling cannot tell.
+/// What events have said that polling `Input` cannot tell.
 #[derive(Default)]
 struct EventLog {
     /// The strengths that `InputEventAction`s have set, as the touch controls send.
     sent: Vec<(StringName, f32)>,
-    /// Since the last `clear`, so that a press and release inside one tick still counts.
+    /// The presses since the last `clear`, so that a press and release inside one tick still
+    /// counts.
     presses: Vec<Gd<InputEvent>>,
     /// The presses of the keys and buttons that went down with a modifier, until their release.
     modified: Vec<Gd<InputEvent>>,
@@ -142,7 +143,8 @@ impl EventLog {
                 self.sent.push((action, sent.get_strength()));
             }
         }
-        // A trigger sends an event for every part of its travel, and is too slow to need this.
+        // A trigger sends an event for every part of its travel, which would fill the list. Nobody
+        // pulls and releases one within a tick, so polling is enough for it.
         if fresh && !event.is_class("InputEventJoypadMotion") && self.presses.len() < MAX_PRESSES {
             self.presses.push(event);
         }
@@ -162,7 +164,8 @@ pub fn is_emulated(event: &InputEvent) -> bool {
     event.get_device() == InputEvent::DEVICE_ID_EMULATION
 }
 
-/// Motion that the window's stretch has not scaled. A script's event may have only `scaled`.
+/// The mouse's motion, unaffected by the window's stretch. An event that a script made may have
+/// only `scaled`.
 pub fn in_screen_pixels(screen: Vector2, scaled: Vector2) -> Vector2 {
     if screen == Vector2::ZERO { scaled } else { screen }
 }

@@ -14,7 +14,7 @@ type Handler = fn(Gd<Node>, Gd<InputEvent>);
 #[derive(GodotClass)]
 #[class(init, internal, base = Node)]
 struct GravityInputRelay {
-    /// A copy that `duplicate()` has made has none, and its parent gets a relay of its own.
+    /// A relay that `duplicate()` has made has no handler. Its parent then gets a new relay.
     handler: Option<Handler>,
     base: Base<Node>,
 }

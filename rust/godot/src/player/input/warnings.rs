@@ -18,8 +18,8 @@ pub fn no_key(action: &StringName) -> String {
     )
 }
 
-/// Whether the script moves the body as Godot's template does: deaf to the intent, and with no keys
-/// of its own but the arrows. An exported game has no source to read, and is never warned.
+/// Whether the script moves the body as Godot's template does: it ignores `move_intent`, and reads
+/// no keys but the arrows. An exported game has no source to read, and is never warned.
 pub fn script_takes_over(body: &Node) -> bool {
     let code = script::code_of(body);
     let has = |names: [&str; 2]| names.iter().any(|name| code.contains(name));

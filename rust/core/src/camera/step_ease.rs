@@ -2,8 +2,8 @@
 
 use crate::math::ease;
 
-/// Trails a running total of stepped height. It eases twice over, so that the speed of the rise
-/// has no jolt in it either.
+/// Follows the running total of the height that steps have gained, with a lag. It is two easings in
+/// a row, so that neither the height nor its speed jumps.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StepEase {
     total: f32,

@@ -13,7 +13,7 @@ use crate::weak::Connection;
 pub struct TrackedTarget {
     id: InstanceId,
     trail: Trail,
-    steps: StepEase,
+    step_ease: StepEase,
     /// A script has said that the node's last move is not to be interpolated.
     skip_interpolation: bool,
     _teleports: Option<Connection>,
@@ -46,7 +46,7 @@ impl TrackedTarget {
         Self {
             id: node.instance_id(),
             trail: Trail::new(sample),
-            steps: StepEase::new(sample.steps),
+            step_ease: StepEase::new(sample.step_offset),
             skip_interpolation: false,
             _teleports: teleports,
         }
@@ -59,8 +59,8 @@ impl TrackedTarget {
     /// Forgets where the node was. The heading is then the node's own if `recenter`.
     pub fn cut(&mut self, node: &Gd<Node3D>, follow_up: bool, recenter: bool) {
         let sample = sample_of(node, follow_up);
-        self.trail = if recenter { Trail::new(sample) } else { self.trail.carried_to(sample) };
-        self.steps = StepEase::new(sample.steps);
+        self.trail = if recenter { Trail::new(sample) } else { self.trail.after_teleport(sample) };
+        self.step_ease = StepEase::new(sample.step_offset);
     }
 
     pub fn reset_interpolation(&mut self) {
@@ -69,7 +69,8 @@ impl TrackedTarget {
 
     pub fn tick(&mut self, node: &Gd<Node3D>, follow_up: bool) {
         let sample = sample_of(node, follow_up);
-        // A body resets Godot's interpolation at a cut, which the trail has no need of.
+        // A body also resets Godot's interpolation when it goes through a portal. The trail follows
+        // that jump by itself, so such a reset is ignored.
         let skip = std::mem::take(&mut self.skip_interpolation) && !self.trail.has_cut(&sample);
         self.trail.tick(sample);
         if skip {
@@ -91,9 +92,9 @@ impl TrackedTarget {
         self.trail.at((engine.get_physics_interpolation_fraction() as f32).clamp(0.0, 1.0))
     }
 
-    /// The shift that hides what is left of the steps taken by `point`.
+    /// How far from `point` to draw things, so that the steps that the body has taken look gradual.
     pub fn step_shift(&mut self, point: &TrailPoint, delta: f32, smoothing: f32) -> Vec3 {
-        point.pose.up() * -self.steps.lag(point.steps, delta, smoothing)
+        point.pose.up() * -self.step_ease.lag(point.step_offset, delta, smoothing)
     }
 }
 
@@ -118,7 +119,7 @@ fn sample_of(node: &Gd<Node3D>, follow_up: bool) -> TargetSample {
         let own_up = direction(body.get_up_direction().core());
         let body = body.bind();
         let body = body.view();
-        sample.steps = body.step_offset;
+        sample.step_offset = body.step_offset;
         sample.floor = body.motion.floor_frame();
         sample.carrier = body.motion.frames.carrier.map(|carrier| carrier.frame);
         sample.cut = body.cut;

@@ -19,8 +19,8 @@ pub const NAME: &str = "Stand on Ground";
 const REACH: f32 = 1000.0;
 /// In metres: enough to be off a surface at any distance within `REACH`.
 const CLEARANCE: f32 = 0.01;
-/// An origin in this lowest share of a model's height was put at its foot on purpose, and what is
-/// below it is roots.
+/// If a model's origin is within this lowest share of its height, it was put at the foot on
+/// purpose. What is below it belongs in the ground, as a tree's roots do.
 const ROOT_SHARE: f32 = 0.25;
 
 pub fn stand_selection() {
@@ -64,7 +64,7 @@ fn standing_transform(node: &Gd<Node3D>, selection: &[Gd<Node3D>]) -> Option<Tra
     Some(parent.map_or(standing, |parent| inverse(parent) * standing)).filter(|it| it.is_finite())
 }
 
-/// Outside every zone, and at a planet's very centre, it is +Y.
+/// Gravity's up at a position. Outside every zone, and at a planet's very centre, it is +Y.
 fn up_at(world: &Gd<World3D>, node: &Gd<Node3D>, position: Vector3) -> Vector3 {
     let own = node.clone().try_cast::<CollisionObject3D>().map_or(0, |it| it.get_collision_layer());
     let gravity = GravityZone3D::sample_gravity(Some(world.clone()), position, own | 1);
@@ -106,7 +106,7 @@ impl Ground<'_> {
         let sky = point + up * REACH;
         let top = self.cast(point + up * CLEARANCE, sky).unwrap_or(sky);
         let rough = self.cast(top - up * CLEARANCE, point - up * REACH)?;
-        // A long ray's hit is off by millimetres.
+        // A long ray's hit is off by millimetres, so a short ray finds the place again.
         let near = up * 10.0 * CLEARANCE;
         Some(self.cast(rough + near, rough - near).unwrap_or(rough))
     }
