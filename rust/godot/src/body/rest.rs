@@ -8,7 +8,7 @@ use std::cell::Cell;
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::abilities::{Checkpoint, Intent, NearbyVolumes};
+use gravity_core::abilities::{Intent, NearbyVolumes, StateCopy};
 use gravity_core::frames::{self, Ride};
 use gravity_core::motion::Motion;
 use gravity_core::mover::MoveReport;
@@ -45,7 +45,7 @@ pub fn take_skipped_count() -> u32 {
 /// A tick that may turn out to change nothing, and the state that it began with.
 pub struct Watch {
     motion: Motion,
-    abilities: Checkpoint,
+    abilities: StateCopy,
 }
 
 impl Watch {
@@ -58,7 +58,7 @@ impl Watch {
             && tick.caller != Caller::MoveAndCollide
             && !must_always_tick(body);
         let runs_abilities = tick.caller != Caller::MoveAndSlide;
-        let abilities = may_rest.then(|| body.abilities.checkpoint(runs_abilities)).flatten();
+        let abilities = may_rest.then(|| body.abilities.copy_state(runs_abilities)).flatten();
         body.physics.set_recording(abilities.is_some());
         abilities.map(|abilities| Self { motion: *body.motion, abilities })
     }

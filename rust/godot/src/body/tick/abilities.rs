@@ -60,7 +60,7 @@ pub fn run(
     let wants_to_stand = body.abilities.begin_tick();
     let cramped = wants_to_stand && !unbound!(this, body, try_to_grow(this, ride, 1.0));
     if wants_to_stand && !cramped {
-        body.abilities.stand_up();
+        body.abilities.end_crouch();
     }
     let around = &Around { volumes: find_volumes(&body), engine_up, delta: tick.delta };
     for _ in 0..=MAX_GUARD_CALLS {
