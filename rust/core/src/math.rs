@@ -39,7 +39,7 @@ impl Pose {
 
     /// How far `point` goes if it is fixed to something that moves from this pose to `to`.
     /// Computed from differences, so that it stays exact far from the world's origin.
-    pub fn carry(&self, to: &Pose, point: Vec3) -> Vec3 {
+    pub fn shift_to(&self, to: &Pose, point: Vec3) -> Vec3 {
         let shift = to.origin - self.origin;
         if to.rotation == self.rotation {
             return shift;
@@ -68,7 +68,7 @@ impl Displacement {
         } else {
             Quat::IDENTITY
         };
-        Self { pivot, shift: from.carry(to, pivot), turn }
+        Self { pivot, shift: from.shift_to(to, pivot), turn }
     }
 
     pub fn inverse(&self) -> Self {

@@ -86,10 +86,10 @@ pub struct Motion {
     /// On a floor: relative to it, and perpendicular to `gravity_up`. More than a trace of upward
     /// velocity leaves the floor.
     pub velocity: Vec3,
-    /// How far the last tick really went, over its delta.
-    pub real_velocity: Vec3,
+    /// How far the last tick really went through the world, over its delta.
+    pub world_velocity: Vec3,
     /// In the air, the part of `velocity` that a floor or a carrier handed over. Zero on a floor.
-    pub platform_velocity: Vec3,
+    pub inherited_velocity: Vec3,
     /// The up that the body is turning to.
     pub target_up: Vec3,
     /// The script's own `gravity_up`, while gravity does not follow the target.
@@ -116,8 +116,8 @@ impl Motion {
         Self {
             pose,
             velocity: Vec3::ZERO,
-            real_velocity: Vec3::ZERO,
-            platform_velocity: Vec3::ZERO,
+            world_velocity: Vec3::ZERO,
+            inherited_velocity: Vec3::ZERO,
             target_up: pose.up(),
             own_gravity_up: None,
             up_source: UpSource::Kept,
@@ -158,7 +158,7 @@ impl Motion {
             (floor.point, floor.normal) = (by.point(floor.point), by.direction(floor.normal));
         }
         self.velocity = by.turn * self.velocity;
-        self.platform_velocity = by.turn * self.platform_velocity;
+        self.inherited_velocity = by.turn * self.inherited_velocity;
         self.target_up = by.direction(self.target_up);
         self.own_gravity_up = self.own_gravity_up.map(|up| by.direction(up));
         self.wall = self.wall.map(|normal| by.direction(normal));

@@ -36,7 +36,7 @@ impl Actor<'_> {
     pub(super) fn move_with(&mut self, own: Vec3, support: Vec3) {
         self.motion.velocity = own + support;
         if self.motion.floor().is_none() {
-            self.motion.platform_velocity = support;
+            self.motion.inherited_velocity = support;
         }
     }
 }

@@ -51,7 +51,7 @@ pub(super) fn is_moving(motion: &Motion) -> bool {
 
 /// The part of the velocity that a platform handed over.
 pub(super) fn inherited(motion: &Motion) -> Vec3 {
-    if motion.floor().is_some() { Vec3::ZERO } else { motion.platform_velocity }
+    if motion.floor().is_some() { Vec3::ZERO } else { motion.inherited_velocity }
 }
 
 /// Whether the body is going up. If it has left a sinking platform, it is enough that it rises

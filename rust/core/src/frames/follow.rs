@@ -94,7 +94,7 @@ fn follow_carrier(
 /// What a body's velocity has to gain, now that the `measured` velocity of its new frame is known.
 fn boarding_correction(frame: &TrackedFrame, measured: Vec3, velocity: Vec3) -> Vec3 {
     match frame.status {
-        Status::Boarded => frame.velocity - measured,
+        Status::Boarded => frame.world_velocity - measured,
         Status::Placed if is_nearer(velocity, measured) => -measured,
         _ => Vec3::ZERO,
     }
@@ -131,7 +131,7 @@ fn ride_floor(
     let mut moved = Displacement::between(&platform.frame.pose, &surface_pose(now, delta), anchor);
     moved.shift = mover.settings.unlocked(moved.shift);
     if let Some(as_a_whole) = velocity_if_light(mover, now) {
-        let believed = [platform.velocity, as_a_whole, ride.carrier_world_velocity];
+        let believed = [platform.world_velocity, as_a_whole, ride.carrier_world_velocity];
         let slack = MAX_GRIP * mover.settings.gravity(motion.pull) * delta * delta;
         let level = planar(moved.shift, up);
         moved.shift += within_grip(level, believed.map(|it| planar(it * delta, up)), slack) - level;
@@ -215,7 +215,7 @@ fn ride_carrier(
             (shift, drift) = (Vec3::ZERO, Vec3::ZERO);
         }
     }
-    motion.frames.drift = drift;
+    motion.frames.platform_drift = drift;
     motion.pose.origin += shift;
     if let Some((floor, carrier)) = motion.floor.as_mut().zip(carrier) {
         floor.point = Displacement { shift, ..carrier }.point(floor.point);
@@ -241,19 +241,19 @@ fn follow_platform(
     let (Some(platform), Some(current)) = (&mut motion.frames.platform, now.platform) else {
         return Vec3::ZERO;
     };
-    let velocity_to = |pose: Pose| platform.frame.pose.carry(&pose, centre) / delta;
+    let velocity_to = |pose: Pose| platform.frame.pose.shift_to(&pose, centre) / delta;
     let drift = relative_velocity(velocity_to(current.pose), carrier_velocity, centre, delta);
     let (drift, surface) =
         (mover.settings.unlocked(drift), velocity_to(surface_pose(&current, delta)));
     if platform.status == Status::Placed {
-        motion.platform_velocity = drift;
+        motion.inherited_velocity = drift;
         if !is_nearer(motion.velocity, drift) {
             motion.velocity += drift;
         }
     }
     platform.frame.pose = current.pose;
     platform.measure(surface, delta);
-    let inherited = motion.platform_velocity;
+    let inherited = motion.inherited_velocity;
     if drift.distance(inherited) > MAX_DRIFT_ERROR * inherited.length() {
         now.drop_platform(motion);
         return Vec3::ZERO;
@@ -313,7 +313,7 @@ fn clip_to_obstacles(
 /// Turns the body together with its up.
 fn tilt_body(motion: &mut Motion, shape_centre: Vec3, turn: Quat) {
     motion.target_up = (turn * motion.target_up).normalize();
-    motion.platform_velocity = turn * motion.platform_velocity;
+    motion.inherited_velocity = turn * motion.inherited_velocity;
     motion.wall = motion.wall.map(|normal| (turn * normal).normalize());
     turn_body(motion, shape_centre, turn);
 }

@@ -24,19 +24,19 @@ pub fn hand_over(
     match ground {
         Some(ground) => take_floor(mover, motion, &ground, delta),
         None if mode == MoveMode::Held => {
-            (motion.floor, motion.frames.platform, motion.platform_velocity) =
+            (motion.floor, motion.frames.platform, motion.inherited_velocity) =
                 (None, None, Vec3::ZERO);
         }
         None if was_on_floor => {
             // Added after the move, since the ride has already carried the body through this tick.
             let velocity = platform_velocity_in_carrier(motion, ride, delta);
-            motion.platform_velocity =
+            motion.inherited_velocity =
                 inherited(velocity, motion.gravity_up(), settings.platform_on_leave);
-            motion.velocity += motion.platform_velocity;
+            motion.velocity += motion.inherited_velocity;
             motion.floor = None;
         }
         None if mode == MoveMode::Free && !settings.floats(motion.pull) => {
-            motion.platform_velocity = Vec3::ZERO;
+            motion.inherited_velocity = Vec3::ZERO;
         }
         None => {}
     }
@@ -62,7 +62,7 @@ pub fn stand_on(world: &mut impl FrameWorld, motion: &mut Motion, ground: &Groun
         motion.frames.platform =
             frame.map(|frame| TrackedFrame::new(frame, Vec3::ZERO, Status::Guessed));
     }
-    (motion.floor, motion.platform_velocity) = (Some(ground.floor), Vec3::ZERO);
+    (motion.floor, motion.inherited_velocity) = (Some(ground.floor), Vec3::ZERO);
 }
 
 fn frame_of(world: &mut impl FrameWorld, ground: &Ground) -> Option<Frame> {
@@ -83,7 +83,7 @@ fn take_floor(
         _ => frame_of(mover.world.frames(), ground),
     };
     let is_same = frame.map(|it| it.node) == old.map(|it| it.frame.node);
-    let mut guess = old.map_or(Vec3::ZERO, |old| old.velocity);
+    let mut guess = old.map_or(Vec3::ZERO, |old| old.world_velocity);
     if has_landed {
         // Makes the velocity relative to the floor. A new platform has not been measured, so it is
         // taken to move as the old one or to stand still, whichever is nearer to the body's velocity.
@@ -91,7 +91,7 @@ fn take_floor(
         let is_nearer = motion.velocity.distance_squared(guess) < motion.velocity.length_squared();
         guess = if is_same || (is_nearer && frame.is_some()) { guess } else { Vec3::ZERO };
         motion.velocity -= guess;
-        motion.platform_velocity = Vec3::ZERO;
+        motion.inherited_velocity = Vec3::ZERO;
     }
     motion.velocity = planar(motion.velocity, motion.gravity_up());
     if is_same {
@@ -133,7 +133,7 @@ fn platform_velocity_in_carrier(motion: &Motion, ride: &Ride, delta: f32) -> Vec
         motion.frames.carrier.map_or(ride.carrier_world_velocity, |it| it.steady_velocity());
     let is_part_of_carrier = ride.carrier_world_velocity != Vec3::ZERO
         && relative_velocity(
-            platform.velocity,
+            platform.world_velocity,
             ride.carrier_world_velocity,
             motion.pose.origin,
             delta,
@@ -180,9 +180,9 @@ pub fn change_carrier(motion: &mut Motion, to: Option<Frame>) {
             platform.status = Status::Guessed;
         }
     } else if to.is_some() {
-        (frames.platform, motion.platform_velocity) = (None, Vec3::ZERO);
+        (frames.platform, motion.inherited_velocity) = (None, Vec3::ZERO);
     } else {
         motion.velocity += velocity;
-        motion.platform_velocity += velocity;
+        motion.inherited_velocity += velocity;
     }
 }

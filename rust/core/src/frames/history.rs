@@ -42,7 +42,7 @@ pub struct Frames {
     pub shift_deferred: bool,
     /// In the air, the part of `Motion::velocity` that the ride has already moved the body by. It is
     /// zero between ticks, so no snapshot holds it.
-    pub drift: Vec3,
+    pub platform_drift: Vec3,
 }
 
 impl Frames {
@@ -59,8 +59,8 @@ impl Frames {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrackedFrame {
     pub frame: Frame,
-    /// How fast it moved at the body's position.
-    pub velocity: Vec3,
+    /// How fast it moved through the world, at the body's position.
+    pub world_velocity: Vec3,
     pub status: Status,
     pub jitter: Option<Jitter>,
 }
@@ -93,28 +93,30 @@ pub struct Jitter {
 
 impl TrackedFrame {
     pub fn new(frame: Frame, velocity: Vec3, status: Status) -> Self {
-        Self { frame, velocity, status, jitter: None }
+        Self { frame, world_velocity: velocity, status, jitter: None }
     }
 
     /// Whether it is known to be at rest, so that another tick at rest changes nothing.
     pub fn is_settled(&self) -> bool {
-        self.status == Status::Measured && self.velocity == Vec3::ZERO && self.jitter.is_none()
+        self.status == Status::Measured
+            && self.world_velocity == Vec3::ZERO
+            && self.jitter.is_none()
     }
 
     /// The velocity that a body takes with it when it leaves: the last, or the mean if it jitters.
     pub fn steady_velocity(&self) -> Vec3 {
         match self.jitter {
             Some(it) if it.variation > JITTER_RATIO * it.deviation.length() => {
-                self.velocity - it.deviation
+                self.world_velocity - it.deviation
             }
-            _ => self.velocity,
+            _ => self.world_velocity,
         }
     }
 
     /// Whether `velocity` makes up for ticks in which the frame stood still. A tween runs once a drawn
     /// frame, so after a slow frame it makes the moves of several ticks at once.
     pub fn is_catching_up(&self, velocity: Vec3, delta: f32) -> bool {
-        let Some(jitter) = self.jitter.filter(|_| self.velocity == Vec3::ZERO) else {
+        let Some(jitter) = self.jitter.filter(|_| self.world_velocity == Vec3::ZERO) else {
             return false;
         };
         let (mean, speed) = (-jitter.deviation, velocity.length());
@@ -126,11 +128,11 @@ impl TrackedFrame {
     /// Adds one tick to the history.
     pub fn measure(&mut self, velocity: Vec3, delta: f32) {
         let (change, speed) =
-            (velocity - self.velocity, velocity.length().max(self.velocity.length()));
+            (velocity - self.world_velocity, velocity.length().max(self.world_velocity.length()));
         let is_abrupt = self.status == Status::Measured
             && change.length() > MIN_JITTER.max(ABRUPT_SHARE * speed);
         let is_catching_up = self.is_catching_up(velocity, delta);
-        (self.velocity, self.status) = (velocity, Status::Measured);
+        (self.world_velocity, self.status) = (velocity, Status::Measured);
         if is_abrupt || self.jitter.is_some() {
             let last = self.jitter.unwrap_or_default();
             let deviation = (last.deviation + change) * (1.0 - ease(delta, MEAN_TIME));

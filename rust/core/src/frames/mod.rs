@@ -18,7 +18,7 @@
 //! | `Motion::velocity` | the body | the platform while on it, and the carrier in the air |
 //! | `Motion::world_velocity` | the body, as it really went in the last tick | the world |
 //! | `Motion::inherited_velocity` | the platform, when the body left it | the carrier |
-//! | `Ride::platform_drift` | the platform, now that the body is in the air | the carrier |
+//! | `Frames::platform_drift` | the platform, now that the body is in the air | the carrier |
 //! | `TrackedFrame::world_velocity` | a frame, at the body | the world |
 //!
 //! With no carrier, "relative to the carrier" is relative to the world.

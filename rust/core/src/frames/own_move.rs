@@ -21,9 +21,9 @@ pub fn move_in_frame(
     report: &mut MoveReport,
 ) {
     let ride = mover.world.ride();
-    let drift = std::mem::take(&mut motion.frames.drift);
+    let drift = std::mem::take(&mut motion.frames.platform_drift);
     let world_velocity = match motion.floor.and(motion.frames.platform) {
-        Some(platform) => platform.velocity,
+        Some(platform) => platform.world_velocity,
         None => ride.carrier_world_velocity + drift,
     };
     let frame = MoveFrame { platform: ride.platform_collider, world_velocity };
@@ -47,7 +47,7 @@ pub fn move_in_frame(
         );
     }
     motion.velocity = mover.settings.unlocked(motion.velocity);
-    motion.real_velocity = (moved.shift + ride.shift) / delta;
+    motion.world_velocity = (moved.shift + ride.shift) / delta;
 }
 
 /// Puts an airborne body on a floor within its snap length, if there is one.

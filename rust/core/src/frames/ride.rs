@@ -55,7 +55,7 @@ pub fn ride(
     delta: f32,
 ) -> Ride {
     let mut ride = Ride { own_speed: own_speed(motion), ..Ride::NONE };
-    motion.frames.drift = Vec3::ZERO;
+    motion.frames.platform_drift = Vec3::ZERO;
     let mut now = FramesNow::of(&motion.frames, mover.world.frames());
     // A frame whose node has gone lets go of the body.
     if now.platform.is_none() {
@@ -126,7 +126,7 @@ fn own_speed(motion: &Motion) -> f32 {
     let platform =
         frames.platform.filter(|it| motion.floor.is_some() && it.status != Status::Boarded);
     let frame = platform.or(frames.carrier).filter(|_| turns_up);
-    (motion.real_velocity - frame.map_or(Vec3::ZERO, |frame| frame.velocity)).length()
+    (motion.world_velocity - frame.map_or(Vec3::ZERO, |frame| frame.world_velocity)).length()
 }
 
 /// Finds the collider of a floor that a snapshot refers to and no query has met. A move takes
@@ -141,6 +141,6 @@ fn find_restored_collider(
     const IN_FRONT: f32 = 0.01;
     let (floor, then) = motion.floor.zip(motion.floor_frame())?;
     let point = floor.point + floor.normal * IN_FRONT;
-    let collider = world.collider_at(point + then.pose.carry(&now.pose, point))?;
+    let collider = world.collider_at(point + then.pose.shift_to(&now.pose, point))?;
     (world.frame(collider)?.node == then.node).then_some(collider)
 }

@@ -81,7 +81,7 @@ fn is_teleport(frame: &TrackedFrame, moved: &Displacement, swing: f32, delta: f3
     if frame.status != Status::Measured {
         return distance > MAX_BOARDING_SPEED * delta;
     }
-    let last_speed = frame.velocity.length().max(frame.steady_velocity().length());
+    let last_speed = frame.world_velocity.length().max(frame.steady_velocity().length());
     !frame.is_catching_up(moved.shift / delta, delta)
         && FrameMove { distance, swing, turn: moved.turn }.is_teleport(last_speed, delta)
 }
@@ -91,7 +91,7 @@ fn is_teleport(frame: &TrackedFrame, moved: &Displacement, swing: f32, delta: f3
 fn is_sudden_start(motion: &Motion, jump: &Displacement, delta: f32) -> bool {
     /// Godot's default for the most ticks in one drawn frame.
     const TICKS_IN_SLOW_FRAME: f32 = 8.0;
-    motion.frames.platform.is_some_and(|platform| platform.velocity == Vec3::ZERO)
+    motion.frames.platform.is_some_and(|platform| platform.world_velocity == Vec3::ZERO)
         && !teleport_rule::is_sudden_turn(jump.turn)
         && jump.shift.length() < TICKS_IN_SLOW_FRAME * SUDDEN_START_SPEED * delta
 }
@@ -101,7 +101,7 @@ fn go_along(motion: &mut Motion, teleport: &Displacement, ride: &mut Ride) {
     motion.displace(teleport);
     for reference in motion.frames.references_mut() {
         reference.frame.pose = teleport.pose(reference.frame.pose);
-        reference.velocity = teleport.turn * reference.velocity;
+        reference.world_velocity = teleport.turn * reference.world_velocity;
         // It may have been the start of a fast motion.
         forget_history(reference);
     }
@@ -136,7 +136,7 @@ fn resolve_script_shift(
     let mut is_origin_shift = false;
     for (then, now) in [(platform, &now.platform), (carrier, &now.carrier)] {
         let (Some(then), Some(now)) = (then, now) else { continue };
-        let unexpected = then.frame.pose.carry(&now.pose, was_at) - then.velocity * delta;
+        let unexpected = then.frame.pose.shift_to(&now.pose, was_at) - then.world_velocity * delta;
         if unexpected.distance(shift) < SHIFT_AGREEMENT * distance {
             then.frame.pose.origin += shift;
             is_origin_shift = true;

@@ -117,7 +117,7 @@ pub fn keep_sliding(cx: &mut MoveContext<impl World>, motion: &Motion) {
     let Some(Plane { normal: outward, offset }) = cx.character().vertical_plane(along_slope) else {
         return;
     };
-    let speed = (motion.real_velocity - cx.progress.frame_velocity()).dot(outward).min(offset);
+    let speed = (motion.world_velocity - cx.progress.frame_velocity()).dot(outward).min(offset);
     if speed > velocity.dot(outward).max(0.0) {
         cx.progress.set_velocity(velocity + outward * (speed - velocity.dot(outward)));
     }

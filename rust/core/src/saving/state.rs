@@ -53,8 +53,8 @@ impl State {
 fn check_motion(motion: &Motion) -> Result<(), String> {
     pose(motion.pose)?;
     vector("velocity", motion.velocity)?;
-    vector("real_velocity", motion.real_velocity)?;
-    vector("platform_velocity", motion.platform_velocity)?;
+    vector("real_velocity", motion.world_velocity)?;
+    vector("platform_velocity", motion.inherited_velocity)?;
     direction("target_up", motion.target_up)?;
     motion.own_gravity_up.map_or(Ok(()), |up| direction("own_gravity_up", up))?;
     motion.wall.map_or(Ok(()), |normal| direction("wall_normal", normal))?;
@@ -76,7 +76,9 @@ fn check_motion(motion: &Motion) -> Result<(), String> {
         .map_or(Ok(()), |it| reference(it).map_err(|fault| format!("carrier.{fault}")))
 }
 
-fn reference(TrackedFrame { frame, velocity, jitter, .. }: TrackedFrame) -> Result<(), String> {
+fn reference(
+    TrackedFrame { frame, world_velocity: velocity, jitter, .. }: TrackedFrame,
+) -> Result<(), String> {
     let jitter = jitter.unwrap_or_default();
     pose(frame.pose)?;
     vector("velocity", velocity)?;

@@ -92,7 +92,7 @@ struct FrameKeys {
 
 impl FrameKeys {
     fn of(
-        TrackedFrame { frame: Frame { node, pose }, velocity, status, jitter }: TrackedFrame,
+        TrackedFrame { frame: Frame { node, pose }, world_velocity: velocity, status, jitter }: TrackedFrame,
     ) -> Object<Self> {
         let (position, rotation) = (pose.origin, pose.rotation);
         Object(Self {
@@ -109,7 +109,7 @@ impl FrameKeys {
         let pose = Pose { origin: keys.position, rotation: rotation(keys.rotation) };
         TrackedFrame {
             frame: Frame { node: keys.node, pose },
-            velocity: keys.velocity,
+            world_velocity: keys.velocity,
             status: keys.status.unwrap_or(Status::Guessed),
             jitter: keys.jitter.as_ref().map(|Object(jitter)| *jitter),
         }
@@ -172,8 +172,8 @@ impl Document {
             position: Some(motion.pose.origin),
             rotation: motion.pose.rotation,
             velocity: motion.velocity,
-            real_velocity: motion.real_velocity,
-            platform_velocity: motion.platform_velocity,
+            real_velocity: motion.world_velocity,
+            platform_velocity: motion.inherited_velocity,
             target_up: Some(motion.target_up),
             own_gravity_up: motion.own_gravity_up,
             up_source: motion.up_source,
@@ -219,13 +219,13 @@ impl Document {
             placed: self.placed,
             script_shift: self.script_shift,
             shift_deferred: self.shift_deferred,
-            drift: Vec3::ZERO,
+            platform_drift: Vec3::ZERO,
         };
         let mut motion = Motion {
             pose,
             velocity: self.velocity,
-            real_velocity: self.real_velocity,
-            platform_velocity: self.platform_velocity,
+            world_velocity: self.real_velocity,
+            inherited_velocity: self.platform_velocity,
             target_up,
             own_gravity_up: self.own_gravity_up.map(direction),
             up_source: self.up_source,

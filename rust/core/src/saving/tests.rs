@@ -51,8 +51,8 @@ fn fullest() -> State {
             rotation: Quat::from_xyzw(0.6, 0.0, 0.0, 0.8),
         },
         velocity: Vec3::new(4.0, 0.0, -0.1),
-        real_velocity: Vec3::new(4.5, 0.25, -0.1),
-        platform_velocity: Vec3::ZERO,
+        world_velocity: Vec3::new(4.5, 0.25, -0.1),
+        inherited_velocity: Vec3::ZERO,
         target_up: Vec3::new(0.0, 0.28, 0.96),
         own_gravity_up: Some(Vec3::Z),
         up_source: UpSource::Zones(0xdead_beef),
@@ -153,7 +153,7 @@ fn series(number: usize) -> State {
         None => (None, reference(Vec3::ZERO, Status::Guessed)),
     };
     if motion.floor.is_none() && !(boarding && frame.is_some()) {
-        motion.platform_velocity = LIFT_VELOCITY;
+        motion.inherited_velocity = LIFT_VELOCITY;
     }
     let side = [Side::Forward, Side::Back, Side::Left, Side::Right][number % 4];
     let grip =
@@ -177,20 +177,20 @@ fn framed(mut state: State) -> State {
     let frame = fullest().motion.floor_frame().unwrap();
     let jitter = Some(Jitter { deviation: Vec3::new(0.25, 0.0, -1.0), variation: 3.5 });
     let platform =
-        TrackedFrame { frame, velocity: LIFT_VELOCITY, status: Status::Measured, jitter };
+        TrackedFrame { frame, world_velocity: LIFT_VELOCITY, status: Status::Measured, jitter };
     let ship = Frame { node: NodeId::of_path("/root/Level/Ship/Cabin"), ..frame };
     state.motion.frames = Frames {
         platform: Some(platform),
         carrier: Some(TrackedFrame {
             frame: ship,
-            velocity: Vec3::X * 300.0,
+            world_velocity: Vec3::X * 300.0,
             status: Status::Guessed,
             jitter,
         }),
         placed: false,
         script_shift: Vec3::NEG_X * 1000.0,
         shift_deferred: true,
-        drift: Vec3::ZERO,
+        platform_drift: Vec3::ZERO,
     };
     state
 }

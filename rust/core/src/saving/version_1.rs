@@ -8,7 +8,7 @@ use crate::motion::{Frame, Motion};
 /// For a body on a floor. `platform_velocity` was then the floor's own, and `landing` said that the
 /// body's velocity was not yet relative to it.
 pub fn add_platform(motion: &mut Motion, platform: Option<Frame>, landing: bool) {
-    let velocity = std::mem::take(&mut motion.platform_velocity);
+    let velocity = std::mem::take(&mut motion.inherited_velocity);
     motion.frames.platform = platform.map(|frame| match landing {
         true => TrackedFrame::new(frame, Vec3::ZERO, Status::Boarded),
         false => TrackedFrame::new(frame, velocity, Status::Measured),
@@ -21,6 +21,6 @@ pub fn add_carrier(motion: &mut Motion, carrier: Option<Frame>, boarding: bool) 
     let status = if boarding { Status::Boarded } else { Status::Guessed };
     motion.frames.carrier = carrier.map(|frame| TrackedFrame::new(frame, Vec3::ZERO, status));
     if boarding && carrier.is_some() {
-        motion.platform_velocity = Vec3::ZERO;
+        motion.inherited_velocity = Vec3::ZERO;
     }
 }

@@ -22,7 +22,7 @@ pub fn choose(
     }
     // A body that has let go is not caught again by the wall that it falls past.
     let is_attached = floor.is_some() || motion.up_source == UpSource::Surface;
-    let velocity = motion.velocity - motion.platform_velocity;
+    let velocity = motion.velocity - motion.inherited_velocity;
     // On a floor, the whole velocity is about to be turned onto the surface.
     let speed_along =
         |normal: Vec3| if floor.is_some() { velocity } else { planar(velocity, normal) }.length();

@@ -11,10 +11,10 @@ use crate::settings::FlipAxis;
 
 #[test]
 fn the_script_outranks_zones_which_outrank_surfaces_and_then_the_engine() {
-    let mut scene = Scene::new(&CAPSULE);
+    let mut scene = TestScene::new(&CAPSULE);
     scene.ground();
     scene.spawn(Vec3::Y * 2.0);
-    let assert_up = |scene: &mut Scene, up, source| {
+    let assert_up = |scene: &mut TestScene, up, source| {
         scene.tick();
         assert_near(scene.motion.target_up, up, 1e-5);
         assert_eq!(scene.motion.up_source, source);
@@ -33,7 +33,7 @@ fn the_script_outranks_zones_which_outrank_surfaces_and_then_the_engine() {
 #[test]
 fn the_angle_to_the_target_decays_exponentially_at_any_tick_rate() {
     for rate in [20.0, 60.0, 240.0] {
-        let mut scene = Scene::new(&CAPSULE);
+        let mut scene = TestScene::new(&CAPSULE);
         (scene.delta, scene.sources.script) = (1.0 / rate, Some(Vec3::X));
         scene.coast(2.0 * scene.settings.align_smoothing);
         assert_near(angle(scene.up(), Vec3::X), 90f32.to_radians() * libm::expf(-2.0), 0.001);
@@ -43,7 +43,7 @@ fn the_angle_to_the_target_decays_exponentially_at_any_tick_rate() {
 #[test]
 fn a_half_turn_goes_about_the_flip_axis() {
     for (axis, forward) in [(FlipAxis::Right, Vec3::Z), (FlipAxis::Forward, Vec3::NEG_Z)] {
-        let mut scene = Scene::new(&CAPSULE);
+        let mut scene = TestScene::new(&CAPSULE);
         (scene.settings.align_flip_axis, scene.sources.script) = (axis, Some(Vec3::NEG_Y));
         scene.coast(2.0);
         assert_near(scene.up(), Vec3::NEG_Y, 0.001);
@@ -53,10 +53,10 @@ fn a_half_turn_goes_about_the_flip_axis() {
 
 #[test]
 fn the_sweep_finds_the_normal_of_a_slope_within_its_reach() {
-    let (mut scene, (sin, cos)) = (Scene::new(&CAPSULE), sin_cos(20.0));
+    let (mut scene, (sin, cos)) = (TestScene::new(&CAPSULE), sin_cos(20.0));
     scene.slope(Vec3::ZERO, 20.0);
     scene.spawn(Vec3::Y * 3.0);
-    let Scene { motion, settings, shape, world, .. } = &mut scene;
+    let TestScene { motion, settings, shape, world, .. } = &mut scene;
     assert_near(sweep(motion, settings, shape, world).unwrap(), Vec3::new(-sin, cos, 0.0), 1e-4);
     settings.surface_reach = 2.0;
     assert_eq!(sweep(motion, settings, shape, world), None);
@@ -64,7 +64,7 @@ fn the_sweep_finds_the_normal_of_a_slope_within_its_reach() {
 
 #[test]
 fn a_surface_aligned_body_walks_round_a_ball_in_its_circumference() {
-    let mut scene = Scene::new(&SPHERE);
+    let mut scene = TestScene::new(&SPHERE);
     scene.settings.align_to_surface = true;
     scene.solid(&ConvexShape::Capsule { radius: 4.0, half_spine: 0.0 }, Vec3::ZERO, Quat::IDENTITY);
     scene.stand(Vec3::Y * 4.0);
@@ -79,7 +79,7 @@ fn a_surface_aligned_body_walks_round_a_ball_in_its_circumference() {
 
 #[test]
 fn a_surface_aligned_body_walks_from_the_floor_up_a_wall() {
-    let mut scene = Scene::new(&CAPSULE);
+    let mut scene = TestScene::new(&CAPSULE);
     scene.settings.align_to_surface = true;
     scene.room(5.0);
     scene.stand(Vec3::new(3.0, -5.0, 0.0));
@@ -95,7 +95,7 @@ fn a_surface_aligned_body_walks_from_the_floor_up_a_wall() {
 #[test]
 fn a_cartwheel_keeps_the_heading_when_it_falls_short_of_a_half_turn() {
     for (short, toward) in [(1.0, Vec3::Z), (5.0, Vec3::NEG_Z), (8.0, Vec3::new(0.6, 0.0, 0.8))] {
-        let (mut scene, (sin, cos)) = (Scene::new(&CAPSULE), sin_cos(short));
+        let (mut scene, (sin, cos)) = (TestScene::new(&CAPSULE), sin_cos(short));
         let target = toward * sin - Vec3::Y * cos;
         (scene.settings.align_flip_axis, scene.sources.script) = (FlipAxis::Forward, Some(target));
         scene.coast(2.0);
@@ -110,7 +110,7 @@ fn a_cartwheel_keeps_the_heading_when_it_falls_short_of_a_half_turn() {
 
 #[test]
 fn with_no_gravity_it_turns_when_it_is_asked_to() {
-    let mut scene = Scene::new(&CAPSULE);
+    let mut scene = TestScene::new(&CAPSULE);
     scene.settings.gravity_scale = 0.0;
     super::adopt_up(&mut scene.motion, Vec3::X);
     scene.coast(scene.settings.align_smoothing);
@@ -118,8 +118,8 @@ fn with_no_gravity_it_turns_when_it_is_asked_to() {
 }
 
 /// A wall walker on a block 20 m high whose top ends at x = 3.
-fn on_a_cliff() -> Scene {
-    let mut scene = Scene::new(&CAPSULE);
+fn on_a_cliff() -> TestScene {
+    let mut scene = TestScene::new(&CAPSULE);
     scene.block([-20.0, -20.0, -5.0], [3.0, 0.0, 5.0]);
     scene.settings.align_to_surface = true;
     scene.stand(Vec3::ZERO);

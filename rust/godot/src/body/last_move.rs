@@ -75,7 +75,7 @@ impl LastMove {
     }
 
     pub fn travel(&self, motion: &Motion) -> Vec3 {
-        motion.real_velocity * self.delta
+        motion.world_velocity * self.delta
     }
 
     /// How fast the body's floor or carrier turned.

@@ -170,7 +170,7 @@ impl GravityCharacterBody3D {
             return;
         }
         let this = self.to_gd();
-        let stand_up = self.life.stand_up_due.take().is_some_and(|then| then == this.get_basis());
+        let reset_tilt = self.life.stand_up_due.take().is_some_and(|then| then == this.get_basis());
         self.life = Lifecycle {
             registration: this.get_tree_or_null().map(|tree| driver::register(this.clone(), tree)),
             running: this.can_process(),
@@ -178,7 +178,7 @@ impl GravityCharacterBody3D {
             project_gravity: project_gravity(),
             ..Lifecycle::default()
         };
-        if stand_up {
+        if reset_tilt {
             let own_up = this.get_up_direction();
             self.reset_up(Vec3::Y);
             self.base_mut().set_up_direction(own_up);
@@ -224,7 +224,7 @@ impl GravityCharacterBody3D {
     }
 
     /// Stands the body up along world +Y, now or when it enters a world.
-    pub(super) fn stand_up(&mut self) {
+    pub(super) fn reset_tilt(&mut self) {
         if self.life.is_in_world() {
             self.reset_up(Vec3::Y);
         } else if !Engine::singleton().is_editor_hint() {

@@ -12,6 +12,7 @@ mod lifecycle;
 mod local_profile;
 mod observe;
 mod physics;
+mod preset;
 mod queries;
 mod remote_signals;
 mod rest;

@@ -66,7 +66,7 @@ fn infer_state(this: &mut Gd<Body>, before: &Motion) -> Result<(), Aborted> {
     this.bind_mut().prepare_query()?;
     update_with_filter(this, &Ride::NONE, |mover, motion| {
         (motion.floor, motion.frames) = Default::default();
-        motion.real_velocity = motion.velocity;
+        motion.world_velocity = motion.velocity;
         frames::find_floor_underfoot(mover, motion);
     })?;
     let Body { abilities, motion, .. } = &mut *this.bind_mut();

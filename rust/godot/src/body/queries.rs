@@ -35,7 +35,7 @@ pub fn snap_to_floor(this: &mut Gd<Body>) -> Result<(), Aborted> {
     if this.bind().motion.floor().is_some() {
         return Ok(());
     }
-    update_with_filter(this, &ride, |mover, motion| frames::snap_to_floor(mover, motion))?;
+    update_with_filter(this, &ride, frames::snap_to_floor)?;
     let mut body = this.bind_mut();
     body.write_node();
     body.write_floor_flag();

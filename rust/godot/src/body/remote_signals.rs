@@ -42,7 +42,7 @@ impl RemoteSignals {
             frame: Engine::singleton().get_physics_frames(),
             origin: motion.pose.origin,
             on_floor: motion.floor().is_some(),
-            rise_speed: (motion.velocity - motion.platform_velocity).dot(up),
+            rise_speed: (motion.velocity - motion.inherited_velocity).dot(up),
             fall_height: motion.fall_height,
             jumping: matches!(update, Update::Snapshot { jumping: true }),
         };

@@ -52,7 +52,7 @@ impl Watch {
     /// Returns `None` if this tick is sure not to let the body rest.
     #[inline]
     pub fn begin(body: &mut Body, tick: Tick) -> Option<Self> {
-        let is_still = body.motion.real_velocity == Vec3::ZERO && body.motion.floor().is_some();
+        let is_still = body.motion.world_velocity == Vec3::ZERO && body.motion.floor().is_some();
         let may_rest = is_still
             && tick.fresh
             && tick.caller != Caller::MoveAndCollide

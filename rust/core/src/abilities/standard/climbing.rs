@@ -106,7 +106,7 @@ fn climb(abilities: &mut Abilities, actor: &mut Actor) {
     let aside = aside.signum() * (aside.abs() - STRAIGHT).max(0.0) / (1.0 - STRAIGHT);
     let own = (rungs * steering.dot(ahead) + across * aside) * profile.climb_speed;
     let carried = ladder.pose.rotation * (grip.anchor - anchor(ladder, actor.motion));
-    actor.move_with(own, carried / actor.delta + actor.motion.frames.drift);
+    actor.move_with(own, carried / actor.delta + actor.motion.frames.platform_drift);
     let rotation = &mut actor.motion.pose.rotation;
     *rotation = face(*rotation, ahead, profile.turn_speed * actor.delta);
     state.memory.grip = Some(grip);

@@ -78,7 +78,7 @@ fn air_steering_keeps_momentum_and_what_a_platform_gave() {
     ] {
         let mut fixture = Fixture { has_floor: false, ..Fixture::standard() };
         fixture.tick();
-        fixture.motion.platform_velocity = Vec3::X * inherited;
+        fixture.motion.inherited_velocity = Vec3::X * inherited;
         fixture.motion.velocity = Vec3::X * (inherited + own);
         fixture.intent.movement = intent;
         fixture.ticks(60);

@@ -203,7 +203,7 @@ impl Carrier {
 
 /// Returns `pose` as it is after the frame that it is fixed to has gone `from` one pose `to` another.
 pub(super) fn transfer(pose: &Pose, from: &Pose, to: &Pose) -> Pose {
-    let origin = pose.origin + from.carry(to, pose.origin);
+    let origin = pose.origin + from.shift_to(to, pose.origin);
     Pose { origin, rotation: turn_between(from, to) * pose.rotation }
 }
 

@@ -82,7 +82,7 @@ impl Load {
 
     /// Takes the body as the last step and scripts have left it, and `carrier` one step on.
     pub fn follow(&self, mut now: CargoState, carrier: &Carrier) -> Followed {
-        // The fast path for a planet that stands still.
+        // The carrier has not moved, as a planet does not. The body is then where the step left it.
         if carrier.hull == HullMotion::Teleported
             && self.carried == Velocity::ZERO
             && (self.start, self.node) == (carrier.start, carrier.node)

@@ -28,7 +28,7 @@ impl Velocity {
     /// the point `pivot` of its own space.
     pub fn between(from: &Pose, to: &Pose, pivot: Vec3, delta: f32) -> Self {
         Self {
-            linear: from.carry(to, from.place(pivot)) / delta,
+            linear: from.shift_to(to, from.place(pivot)) / delta,
             angular: turn_between(from, to).to_scaled_axis() / delta,
         }
     }

@@ -8,8 +8,8 @@ use crate::mover::tests::scene::*;
 use crate::settings::OnLeave;
 
 /// The ground is `solids[0]`, and the body stands 3 m from its centre.
-fn standing(shape: &ConvexShape) -> Scene {
-    let mut scene = Scene::new(shape);
+fn standing(shape: &ConvexShape) -> TestScene {
+    let mut scene = TestScene::new(shape);
     scene.ground();
     scene.stand(Vec3::X * 3.0);
     scene
@@ -24,7 +24,7 @@ fn rides_a_moving_floor_with_no_drift() {
             scene.world.solids[0].velocity = velocity;
             scene.coast(1.0);
             assert_near(scene.feet() - start, velocity, 0.001);
-            assert_near(scene.motion.frames.platform.unwrap().velocity, velocity, 0.001);
+            assert_near(scene.motion.frames.platform.unwrap().world_velocity, velocity, 0.001);
             assert_eq!(scene.airborne_ticks, 0);
         }
     }
@@ -92,7 +92,7 @@ fn a_moving_wall_pushes_it_along() {
 }
 
 /// Sets every solid's velocity, gaining it over a second.
-fn speed_up(scene: &mut Scene, velocity: Vec3) {
+fn speed_up(scene: &mut TestScene, velocity: Vec3) {
     for tick in 1..=60u8 {
         scene
             .world
@@ -104,7 +104,7 @@ fn speed_up(scene: &mut Scene, velocity: Vec3) {
 }
 
 /// The feet, from the middle of the ground's top.
-fn on_deck(scene: &Scene) -> Vec3 {
+fn on_deck(scene: &TestScene) -> Vec3 {
     scene.feet() - scene.world.solids[0].pose.origin - Vec3::Y * 0.5
 }
 

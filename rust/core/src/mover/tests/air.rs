@@ -7,7 +7,7 @@ use super::scene::*;
 #[test]
 fn a_jump_follows_the_same_parabola_at_any_tick_rate() {
     for rate in [20.0, 60.0, 240.0] {
-        let mut scene = Scene::new(&CAPSULE);
+        let mut scene = TestScene::new(&CAPSULE);
         scene.delta = 1.0 / rate;
         scene.ground();
         scene.stand(Vec3::ZERO);
@@ -22,7 +22,7 @@ fn a_jump_follows_the_same_parabola_at_any_tick_rate() {
 #[test]
 fn a_landing_reports_the_speed_and_height_of_the_fall() {
     for shape in &SHAPES {
-        let mut scene = Scene::new(shape);
+        let mut scene = TestScene::new(shape);
         scene.ground();
         scene.spawn(Vec3::Y * (5.0 + MARGIN));
         scene.tick_until_landed();
@@ -35,7 +35,7 @@ fn a_landing_reports_the_speed_and_height_of_the_fall() {
 #[test]
 fn a_ceiling_stops_the_rise_and_not_the_run() {
     for shape in &SHAPES {
-        let mut scene = Scene::new(shape);
+        let mut scene = TestScene::new(shape);
         scene.ground();
         scene.block([-5.0, scene.shape.height + 0.05, -5.0], [5.0, 5.0, 5.0]);
         scene.stand(Vec3::ZERO);
@@ -50,7 +50,7 @@ fn a_ceiling_stops_the_rise_and_not_the_run() {
 fn at_its_launch_speed_it_flies_off_a_ramp_as_a_thrown_stone_would() {
     let (sin, cos) = sin_cos(30.0);
     for (least, rise) in [(0.0, 0.0), (31.0, 0.0), (30.0, 15.0 * 15.0 / (2.0 * GRAVITY))] {
-        let mut scene = Scene::new(&CAPSULE);
+        let mut scene = TestScene::new(&CAPSULE);
         scene.slope(Vec3::ZERO, 30.0);
         scene.block([20.0 * cos, 0.0, -5.0], [200.0, 20.0 * sin, 5.0]);
         scene.settings.floor_launch_speed = least;

@@ -38,8 +38,8 @@ fn inputs() -> impl Strategy<Value = Vec<(Vec3, bool)>> {
 }
 
 /// The character starts in the air, above the clutter.
-fn cluttered_room(shape: &ConvexShape, clutter: &[(Vec3, Quat, Vec3)]) -> Scene {
-    let mut scene = Scene::new(shape);
+fn cluttered_room(shape: &ConvexShape, clutter: &[(Vec3, Quat, Vec3)]) -> TestScene {
+    let mut scene = TestScene::new(shape);
     scene.room(ROOM_HALF_SIZE);
     for &(centre, rotation, half_size) in clutter {
         scene.solid(&ConvexShape::Box { half_size }, centre, rotation);
@@ -48,7 +48,11 @@ fn cluttered_room(shape: &ConvexShape, clutter: &[(Vec3, Quat, Vec3)]) -> Scene 
     scene
 }
 
-fn play(scene: &mut Scene, inputs: &[(Vec3, bool)], mut after_each_tick: impl FnMut(&Scene)) {
+fn play(
+    scene: &mut TestScene,
+    inputs: &[(Vec3, bool)],
+    mut after_each_tick: impl FnMut(&TestScene),
+) {
     for &(velocity, jumps) in inputs {
         if jumps && scene.is_on_floor() {
             scene.set_velocity(Vec3::Y * 5.0);
@@ -121,7 +125,7 @@ fn a_turned_level_has_a_turned_result() {
     let cases = (shape(), rotation(), vector(-20.0..20.0), 0.05f32..0.3, inputs());
     check(cases, 0.01, |&(ref shape, rotation, origin, rise, ref inputs)| {
         let [upright, turned] = [Pose::default(), Pose { origin, rotation }].map(|frame| {
-            let mut scene = Scene::new(shape);
+            let mut scene = TestScene::new(shape);
             scene.frame = frame;
             scene.room(ROOM_HALF_SIZE);
             scene.block([1.0, -4.0, -4.0], [4.0, rise - 4.0, 4.0]);
@@ -145,7 +149,7 @@ proptest! {
         speed in (1f32..100.0).prop_map(|root| root * root),
         distance in 1.2f32..8.0,
     ) {
-        let mut scene = Scene::new(&shape);
+        let mut scene = TestScene::new(&shape);
         scene.settings.gravity_scale = 0.0;
         let (normal, half_size) = (tilt * Vec3::X, Vec3::new(0.005, 400.0, 400.0));
         scene.solid(&ConvexShape::Box { half_size }, Vec3::ZERO, tilt);

@@ -1,6 +1,6 @@
 //! The fixture: a level, one character in it, and a tick.
 //!
-//! Its methods take and return level space, which `Scene::frame` places in the world. Its fields
+//! Its methods take and return level space, which `TestScene::frame` places in the world. Its fields
 //! are in world space.
 
 use glam::{Quat, Vec3};
@@ -56,7 +56,7 @@ pub fn sin_cos(degrees: f32) -> (f32, f32) {
     libm::sincosf(degrees.to_radians())
 }
 
-pub struct Scene {
+pub struct TestScene {
     /// Set it before building anything.
     pub frame: Pose,
     pub delta: f32,
@@ -75,7 +75,7 @@ pub struct Scene {
 }
 
 /// Building the level. Each builder returns the solid, to be given a velocity or a mass.
-impl Scene {
+impl TestScene {
     /// An empty level at 60 Hz. `spawn` or `stand` puts the character in it.
     pub fn new(shape: &ConvexShape) -> Self {
         let part = SubShape { shape: shape.clone(), offset: Vec3::ZERO, rotation: Quat::IDENTITY };
@@ -150,7 +150,7 @@ impl Scene {
 }
 
 /// Running the character.
-impl Scene {
+impl TestScene {
     /// Puts the character in the air, at rest, with the bottom of its shape at `feet`.
     pub fn spawn(&mut self, feet: Vec3) {
         let origin = self.frame.place(feet + Vec3::Y * (0.5 * self.shape.height));
@@ -231,7 +231,7 @@ impl Scene {
 }
 
 /// Measuring.
-impl Scene {
+impl TestScene {
     pub fn to_level(&self, direction: Vec3) -> Vec3 {
         self.frame.rotation.conjugate() * direction
     }

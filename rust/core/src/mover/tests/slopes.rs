@@ -6,8 +6,8 @@ use super::scene::*;
 use crate::geometry::ConvexShape;
 use crate::settings::Slope;
 
-fn standing_on_slope(shape: &ConvexShape, degrees: f32) -> Scene {
-    let mut scene = Scene::new(shape);
+fn standing_on_slope(shape: &ConvexShape, degrees: f32) -> TestScene {
+    let mut scene = TestScene::new(shape);
     scene.slope(Vec3::ZERO, degrees);
     scene.stand(Vec3::Y * 0.5);
     scene
@@ -47,7 +47,7 @@ fn a_round_foot_rests_a_margin_from_the_slope() {
 fn does_not_climb_a_steep_slope() {
     for shape in &SHAPES {
         for degrees in [50.0, 70.0, 89.0] {
-            let mut scene = Scene::new(shape);
+            let mut scene = TestScene::new(shape);
             scene.ground();
             scene.slope(Vec3::X * 2.0, degrees);
             scene.stand(Vec3::ZERO);
@@ -62,7 +62,7 @@ fn does_not_climb_a_steep_slope() {
 #[test]
 fn slides_down_a_steep_slope_at_g_sin_theta() {
     for degrees in [50.0, 70.0] {
-        let (mut scene, (sin, cos)) = (Scene::new(&SPHERE), sin_cos(degrees));
+        let (mut scene, (sin, cos)) = (TestScene::new(&SPHERE), sin_cos(degrees));
         scene.slope(Vec3::ZERO, degrees);
         scene.spawn(Vec3::Y * ((RADIUS + MARGIN) / cos - RADIUS));
         let start = scene.feet();
@@ -77,13 +77,13 @@ fn slips_at_g_sin_theta_beyond_the_slide_angle() {
     let mut scene = standing_on_slope(&CAPSULE, 30.0);
     scene.settings.floor_slide_angle = Slope::new(20f32.to_radians());
     scene.coast(1.0);
-    assert_near(scene.motion.real_velocity.length(), GRAVITY * 0.5, 0.01);
+    assert_near(scene.motion.world_velocity.length(), GRAVITY * 0.5, 0.01);
     assert_eq!(scene.airborne_ticks, 0);
 }
 
 #[test]
 fn stands_between_two_steep_slopes() {
-    let mut scene = Scene::new(&SPHERE);
+    let mut scene = TestScene::new(&SPHERE);
     scene.slope(Vec3::ZERO, 60.0);
     scene.slope(Vec3::ZERO, -60.0);
     scene.stand(Vec3::Y);
@@ -94,7 +94,7 @@ fn stands_between_two_steep_slopes() {
 #[test]
 fn steering_into_a_steep_slope_does_not_slow_the_slide() {
     for degrees in [50.0, 65.0, 80.0] {
-        let (mut scene, (sin, cos)) = (Scene::new(&SPHERE), sin_cos(degrees));
+        let (mut scene, (sin, cos)) = (TestScene::new(&SPHERE), sin_cos(degrees));
         scene.slope(Vec3::ZERO, degrees);
         scene.spawn(Vec3::Y * ((RADIUS + MARGIN) / cos - RADIUS));
         let start = scene.feet();

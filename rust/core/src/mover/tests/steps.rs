@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::scene::*;
 use crate::geometry::ConvexShape;
 
-fn facing_stairs(shape: &ConvexShape, count: u8, rise: f32) -> Scene {
-    let mut scene = Scene::new(shape);
+fn facing_stairs(shape: &ConvexShape, count: u8, rise: f32) -> TestScene {
+    let mut scene = TestScene::new(shape);
     scene.ground();
     scene.stairs(count, rise, 0.4);
     scene.stand(Vec3::NEG_X);
@@ -56,7 +56,7 @@ fn reports_a_step_once_with_its_height() {
 #[test]
 fn a_step_with_no_headroom_or_too_narrow_a_tread_is_a_wall() {
     for shape in &SHAPES {
-        let height = Scene::new(shape).shape.height;
+        let height = TestScene::new(shape).shape.height;
         for corner in [[0.0, height + 0.1, -5.0], [0.1, 0.0, -5.0]] {
             let mut scene = facing_stairs(shape, 1, 0.3);
             scene.block(corner, [5.0, 5.0, 5.0]);

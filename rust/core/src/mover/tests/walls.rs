@@ -14,7 +14,7 @@ use crate::mover::{Contacts, MoveFrame, MoveReport, Mover};
 fn slides_along_a_wall_at_the_tangential_speed() {
     for shape in &SHAPES {
         for degrees in [0.0, 30.0, 75.0] {
-            let (mut scene, (sin, cos)) = (Scene::new(shape), sin_cos(degrees));
+            let (mut scene, (sin, cos)) = (TestScene::new(shape), sin_cos(degrees));
             scene.ground();
             scene.block([1.0, 0.0, -10.0], [2.0, 3.0, 10.0]);
             scene.stand(Vec3::ZERO);
@@ -29,7 +29,7 @@ fn slides_along_a_wall_at_the_tangential_speed() {
 #[test]
 fn stops_in_a_corner() {
     for shape in &SHAPES {
-        let mut scene = Scene::new(shape);
+        let mut scene = TestScene::new(shape);
         scene.room(2.0);
         scene.stand(Vec3::NEG_Y * 2.0);
         scene.walk(Vec3::new(4.0, 0.0, 3.0), 1.0);
@@ -42,14 +42,14 @@ fn stops_in_a_corner() {
 #[test]
 fn does_not_catch_on_the_seams_of_a_tiled_floor() {
     for shape in &SHAPES {
-        let mut scene = Scene::new(shape);
+        let mut scene = TestScene::new(shape);
         for x in (-1i8..7).map(f32::from) {
             scene.block([x, -1.0, -3.0], [x + 1.0, 0.0, 3.0]);
         }
         scene.stand(Vec3::ZERO);
         for _ in 0..60 {
             scene.walk(Vec3::X * 5.0, scene.delta);
-            assert_near(scene.motion.real_velocity, Vec3::X * 5.0, 0.01);
+            assert_near(scene.motion.world_velocity, Vec3::X * 5.0, 0.01);
         }
     }
 }
@@ -57,7 +57,7 @@ fn does_not_catch_on_the_seams_of_a_tiled_floor() {
 #[test]
 fn leaves_a_wall_by_the_shortest_way() {
     for shape in &SHAPES {
-        let mut scene = Scene::new(shape);
+        let mut scene = TestScene::new(shape);
         scene.ground();
         scene.block([0.0, 0.0, -5.0], [4.0, 5.0, 5.0]);
         scene.stand(Vec3::NEG_X * 0.1);
@@ -68,7 +68,7 @@ fn leaves_a_wall_by_the_shortest_way() {
 #[test]
 fn running_into_a_rigid_body_conserves_momentum() {
     for mass in [20.0, 80.0, 400.0] {
-        let mut scene = Scene::new(&CAPSULE);
+        let mut scene = TestScene::new(&CAPSULE);
         scene.settings.push_max_force = f32::MAX;
         scene.ground();
         scene.block([1.0, 0.0, -1.0], [2.0, 2.0, 1.0]).mass = Some(mass);
@@ -83,11 +83,11 @@ fn running_into_a_rigid_body_conserves_momentum() {
 
 #[test]
 fn an_attempt_that_is_rolled_back_leaves_no_trace_of_its_wall() {
-    let mut scene = Scene::new(&CAPSULE);
+    let mut scene = TestScene::new(&CAPSULE);
     scene.ground();
     scene.block([0.5, 0.0, -5.0], [1.0, 3.0, 5.0]);
     scene.stand(Vec3::ZERO);
-    let Scene { world, shape, settings, motion, .. } = &mut scene;
+    let TestScene { world, shape, settings, motion, .. } = &mut scene;
     let (contacts, report) = (&mut Contacts::default(), &mut MoveReport::default());
     let mut mover = Mover { world: FrameView::new(world, &Ride::NONE), shape, settings, contacts };
     let character = Character::new(shape, settings, motion, 1.0 / 60.0);

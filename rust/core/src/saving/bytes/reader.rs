@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
     fn reference(&mut self) -> Option<TrackedFrame> {
         Some(TrackedFrame {
             frame: self.frame()?,
-            velocity: self.sparse()?,
+            world_velocity: self.sparse()?,
             status: STATUSES[self.choice(2)?],
             jitter: self.option(|from| {
                 Some(Jitter { deviation: from.vector()?, variation: from.take()? })
@@ -91,8 +91,8 @@ impl<'a> Reader<'a> {
         let mut motion = Motion {
             pose: self.pose()?,
             velocity: velocity(self)?,
-            real_velocity: velocity(self)?,
-            platform_velocity: velocity(self)?,
+            world_velocity: velocity(self)?,
+            inherited_velocity: velocity(self)?,
             target_up: self.vector()?,
             own_gravity_up: self.option(Self::vector)?,
             up_source: match self.choice(3)? {
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
             placed: self.flag()?,
             script_shift: self.sparse()?,
             shift_deferred: self.flag()?,
-            drift: Vec3::ZERO,
+            platform_drift: Vec3::ZERO,
         };
         Some(())
     }

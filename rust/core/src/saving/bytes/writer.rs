@@ -83,7 +83,10 @@ impl Writer {
         self.pose(pose);
     }
 
-    fn reference(&mut self, TrackedFrame { frame, velocity, status, jitter }: TrackedFrame) {
+    fn reference(
+        &mut self,
+        TrackedFrame { frame, world_velocity: velocity, status, jitter }: TrackedFrame,
+    ) {
         self.frame(frame);
         self.sparse(velocity);
         let place = match status {
@@ -103,8 +106,8 @@ impl Writer {
         let Motion {
             pose,
             velocity,
-            real_velocity,
-            platform_velocity,
+            world_velocity,
+            inherited_velocity,
             target_up,
             own_gravity_up,
             up_source,
@@ -118,7 +121,7 @@ impl Writer {
             fall_height,
         } = *motion;
         self.pose(pose);
-        for vector in [velocity, real_velocity, platform_velocity] {
+        for vector in [velocity, world_velocity, inherited_velocity] {
             self.sparse(vector);
         }
         self.vector(target_up);
@@ -148,7 +151,8 @@ impl Writer {
             to.vector(point);
             to.numbers([slip]);
         });
-        let Frames { platform, carrier, placed, script_shift, shift_deferred, drift: _ } = frames;
+        let Frames { platform, carrier, placed, script_shift, shift_deferred, platform_drift: _ } =
+            frames;
         self.option(platform, Self::reference);
         self.option(carrier, Self::reference);
         self.flag(placed);

@@ -154,7 +154,7 @@ impl GravityCharacterBody3D {
 
     pub fn velocity_to(&self, position: Vector3, delta: f32) -> Option<Vector3> {
         let way = self.log.finite("get_velocity_to()", position)? - self.node().pose().origin;
-        let velocity = way / delta + self.motion.frames.drift;
+        let velocity = way / delta + self.motion.frames.platform_drift;
         velocity.is_finite().then(|| velocity.engine())
     }
 

@@ -107,7 +107,7 @@ stock_methods! {
 
         /// How fast the body really moved on its last tick, with slopes, steps and platforms.
         fn get_real_velocity(this) -> Vector3 {
-            this.motion.real_velocity.engine()
+            this.motion.world_velocity.engine()
         }
 
         /// How far the body moved on its last tick.
@@ -125,7 +125,7 @@ stock_methods! {
             this.motion
                 .floor
                 .and(this.motion.frames.platform)
-                .map_or(Vec3::ZERO, |it| it.velocity)
+                .map_or(Vec3::ZERO, |it| it.world_velocity)
                 .engine()
         }
 

@@ -42,7 +42,7 @@ impl GravityCharacterBody3D {
     /// Does what cannot wait for the next tick, when a script has set a setting.
     fn follow_setting(&mut self, name: &str, changed: bool) {
         if name == "alignment_enabled" && changed && !self.alignment_enabled {
-            self.stand_up();
+            self.reset_tilt();
         }
         // The inspector hides other settings while one of these is off.
         if matches!(name, "alignment_enabled" | "push_rigid_bodies") {

@@ -8,7 +8,7 @@ use gravity_core::abilities::Name;
 use gravity_core::saving::{Preset, State};
 
 use crate::body::GravityCharacterBody3D;
-use crate::body::sync::preset;
+use crate::body::preset;
 use crate::{argument, log_once, rollback};
 
 /// The topic of the warning about what a snapshot names and the body lacks.

@@ -1,7 +1,6 @@
 //! Keeps the node and the core's state in step, in both directions.
 
 mod node;
-pub mod preset;
 mod restored;
 mod settings;
 

@@ -34,7 +34,7 @@ pub fn run(
         *body.motion = Motion { velocity: Vec3::ZERO, ..start.motion };
     }
     if tick.caller == Caller::MoveAndCollide {
-        body.motion.real_velocity += start.motion.frames.script_shift / tick.delta;
+        body.motion.world_velocity += start.motion.frames.script_shift / tick.delta;
     }
     match tick.caller {
         Caller::MoveAndSlide | Caller::MoveAndCollide => {

@@ -18,7 +18,7 @@ enum Class {
     Bone(Gd<PhysicalBone3D>),
 }
 
-pub struct Body {
+pub struct PropBody {
     pub node: Gd<PhysicsBody3D>,
     pub rid: Rid,
     class: Class,
@@ -32,7 +32,7 @@ pub struct Simulated {
     pub direct: Gd<PhysicsDirectBodyState3D>,
 }
 
-impl Body {
+impl PropBody {
     /// Returns the node as the error if it is of neither class.
     pub fn of(node: Gd<Node>) -> Result<Self, Gd<Node>> {
         let node = node.try_cast::<PhysicsBody3D>()?;
@@ -157,7 +157,7 @@ impl Simulated {
     /// Worked in differences, so that it stays exact far from the world's origin.
     pub fn transform_at(&self, pose: &Pose) -> Transform3D {
         let origin = self.transform.origin.core();
-        let origin = (origin + self.state.pose.carry(pose, origin)).engine();
+        let origin = (origin + self.state.pose.shift_to(pose, origin)).engine();
         if pose.rotation == self.state.pose.rotation {
             return Transform3D { origin, ..self.transform };
         }

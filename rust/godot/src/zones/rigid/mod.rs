@@ -22,7 +22,7 @@ use gravity_core::frames::cargo::Velocity;
 
 use self::areas::Areas;
 pub use self::areas::overlap_listeners;
-use self::body::Body;
+use self::body::PropBody;
 use self::carriers::Carriers;
 use self::prop::Prop;
 use self::sleep::Sleep;
@@ -78,7 +78,7 @@ pub fn find_all(tree: &Gd<SceneTree>) {
 
 /// Adds `node` if it is a prop or a joint. `is_new` means that it has just entered the tree.
 pub fn add(node: Gd<Node>, is_new: bool) {
-    match Body::of(node) {
+    match PropBody::of(node) {
         Ok(body) => NEW_PROPS.with_borrow_mut(|props| props.push(Prop::new(body, is_new))),
         Err(node) => NEW_JOINTS.with_borrow_mut(|joints| joints.extend(node.try_cast().ok())),
     }

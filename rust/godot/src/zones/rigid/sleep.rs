@@ -11,7 +11,7 @@ use godot::classes::{Joint3D, PhysicsBody3D, ProjectSettings};
 use godot::prelude::*;
 use gravity_core::frames::cargo::Velocity;
 
-use super::body::{self, Body};
+use super::body::{self, PropBody};
 use super::islands::{
     Island, Links, is_slow, is_there, islands_at_rest, link, link_contacts, link_ragdolls, touching,
 };
@@ -81,7 +81,7 @@ impl Sleep {
     /// Whether Godot Physics has just put a prop to sleep that ought to be falling. It does so with
     /// any slow body, and at once with one that was asleep before. Unlike a script, it leaves the
     /// velocity as it was.
-    pub fn is_premature(&self, body: &Body, stillness: &Stillness) -> bool {
+    pub fn is_premature(&self, body: &PropBody, stillness: &Stillness) -> bool {
         body::velocity(body.rid) != Velocity::ZERO
             && (stillness.grace > 0.0
                 || !body.is_bone()

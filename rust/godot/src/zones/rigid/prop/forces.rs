@@ -45,7 +45,7 @@ impl Prop {
         let Some((zone, carrier)) = zones.carrier else {
             return self.set_velocity(simulated, state.velocity);
         };
-        let damping = self.carry(simulated, state, &carrier, is_new, step);
+        let damping = self.set_carried_velocity(simulated, state, &carrier, is_new, step);
         let gravity = gravity.unwrap_or_else(|| simulated.direct.get_total_gravity().core());
         let outside = (gravity - pull_of_hull + damping) * step.delta;
         self.coasting = hull.map(|hull| Coasting {
@@ -89,7 +89,7 @@ impl Prop {
 
     /// Sets a carried prop's velocity. The engine damps the velocity that it is given, so the
     /// carrier's share of that is made up for. Returns the acceleration of the damping that is left.
-    fn carry(
+    fn set_carried_velocity(
         &mut self,
         simulated: &Simulated,
         state: CargoState,

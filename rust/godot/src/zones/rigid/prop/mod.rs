@@ -14,7 +14,7 @@ use gravity_core::frames::cargo::{CargoState, Carrier, Followed, Load, Velocity}
 use self::own_area::OwnArea;
 use self::share::EngineShare;
 use super::Step;
-use super::body::{self, Body, Simulated};
+use super::body::{self, PropBody, Simulated};
 use super::carriers::Carriers;
 use super::sleep::Stillness;
 use crate::convert::{ToCore, is_same};
@@ -34,7 +34,7 @@ const WAKING_SHIFT: f32 = 0.002;
 const TELEPORT_DISTANCE: f32 = 0.25;
 
 pub struct Prop {
-    pub body: Body,
+    pub body: PropBody,
     pub stillness: Stillness,
     overlaps: Overlaps,
     /// What the zones last gave it. `None` while it has ordinary gravity.
@@ -90,7 +90,7 @@ struct ZonesAtProp {
 }
 
 impl Prop {
-    pub fn new(body: Body, is_new: bool) -> Self {
+    pub fn new(body: PropBody, is_new: bool) -> Self {
         Self {
             body,
             stillness: Stillness::default(),
@@ -141,7 +141,7 @@ impl Prop {
     /// Runs right after a step. Whatever its hull has done to the prop, the prop has done back.
     /// That may be between physics frames, where a threaded server gives out no direct state.
     pub(super) fn report_recoil(&mut self, carriers: &mut Carriers) {
-        let Body { node, rid, .. } = &self.body;
+        let PropBody { node, rid, .. } = &self.body;
         if let Some(Coasting { hull, velocity, centre }) = self.coasting.take()
             && node.is_instance_valid()
             && body::is_dynamic(*rid)

@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use crate::convert::ToCore;
 use crate::zones::rigid::areas::Forecast;
-use crate::zones::rigid::body::{Body, Simulated};
+use crate::zones::rigid::body::{PropBody, Simulated};
 
 /// A scale that moves nothing, but leaves the areas' gravity to be read after the step.
 const TRIAL_SCALE: f32 = 1e-12;
@@ -36,7 +36,7 @@ impl EngineShare {
     /// that share.
     pub fn take(
         &mut self,
-        body: &Body,
+        body: &PropBody,
         simulated: &Simulated,
         wanted: Vec3,
         forecast: Option<&Forecast>,
@@ -61,13 +61,13 @@ impl EngineShare {
     }
 
     /// Gives the engine no share, until the next `take`.
-    pub fn suspend(&mut self, body: &Body) {
+    pub fn suspend(&mut self, body: &PropBody) {
         body.set_engine_gravity_scale(0.0);
         (self.is_taken, self.expected) = (true, None);
     }
 
     /// Leaves the body's gravity to the engine alone.
-    pub fn release(&mut self, body: &Body) {
+    pub fn release(&mut self, body: &PropBody) {
         if std::mem::take(self).is_taken {
             body.set_engine_gravity_scale(body.gravity_scale());
         }
