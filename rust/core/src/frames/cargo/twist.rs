@@ -4,15 +4,12 @@ use std::ops::{Add, Sub};
 
 use glam::{Quat, Vec3};
 
+use crate::frames::teleport_rule::FrameMove;
 use crate::math::Pose;
 
-/// A frame has teleported if it goes further in one tick than twice its last speed explains, by
-/// more than this many metres and also by more than `JUMP_SPEED` explains.
-const JUMP_DISTANCE: f32 = 0.5;
-const JUMP_SPEED: f32 = 25.0;
-
-/// The same for a turn, in radians.
-const JUMP_ANGLE: f32 = 0.5;
+/// The teleport rule judges one point of a frame, but all of a carrier's cargo needs the same
+/// verdict. So a carrier's turn is judged at a point this many metres from its axis.
+const TURN_ARM: f32 = 2.0;
 
 /// A linear and an angular velocity, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,9 +46,16 @@ impl Velocity {
 
     /// Whether a tick at this velocity, after one at `last`, is a teleport and not travel.
     pub(super) fn is_teleport_after(self, last: Self, delta: f32) -> bool {
-        let excess = |now: Vec3, last: Vec3| (now.length() - 2.0 * last.length()) * delta;
-        excess(self.linear, last.linear) > JUMP_DISTANCE.max(JUMP_SPEED * delta)
-            || excess(self.angular, last.angular) > JUMP_ANGLE
+        let shift =
+            FrameMove { distance: self.linear.length() * delta, swing: 0.0, turn: Quat::IDENTITY };
+        let swing = TURN_ARM * self.angular.length() * delta;
+        let turn = FrameMove {
+            distance: swing,
+            swing,
+            turn: Quat::from_scaled_axis(self.angular * delta),
+        };
+        shift.is_teleport(last.linear.length(), delta)
+            || turn.is_teleport(TURN_ARM * last.angular.length(), delta)
     }
 }
 

@@ -62,3 +62,18 @@ fn a_history_keeps_its_velocity_through_a_teleport_and_loses_it_at_rest() {
     }
     assert_eq!(speed(&history, 20), 0.0);
 }
+
+#[test]
+fn a_turn_from_rest_is_a_teleport_from_14_degrees_as_it_is_for_a_character() {
+    let spin_after = |degrees: f32| {
+        let mut history = PoseHistory::default();
+        for tick in 1..=4 {
+            let angle = if tick == 4 { degrees.to_radians() } else { 0.0 };
+            history
+                .record(tick, Pose { origin: Vec3::ZERO, rotation: Quat::from_rotation_y(angle) });
+        }
+        history.twist(4, DELTA).velocity.angular.y
+    };
+    assert!((spin_after(13.0) - 13f32.to_radians() / DELTA).abs() < 0.01);
+    assert_eq!(spin_after(16.0), 0.0);
+}
