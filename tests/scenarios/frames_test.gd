@@ -94,6 +94,22 @@ func test_boards_a_train_at_any_speed() -> void:
 	near("carried", body.gravity_mover.get_platform_velocity(), Vector3.RIGHT * 150.0, 0.1)
 
 
+func test_a_floor_in_a_ship_has_the_ship_s_velocity_in_the_tick_of_the_landing() -> void:
+	var root := ship("synced")
+	crew(root)
+	await settle()
+	fly(root, cruise(FAST))
+	await seconds(1.2)
+	var seen: Array[Vector3] = []
+	body.landed.connect(
+		func(_speed, _height): seen.append(body.gravity_mover.get_platform_velocity())
+	)
+	body.teleport_to(body.global_transform.translated(Vector3.UP))
+	await seconds(1.0)
+	equal("landings", seen.size(), 1)
+	near("floor's velocity", seen[0], FAST, 0.1)
+
+
 func test_a_jump_on_a_lift_in_a_ship_on_a_planet_keeps_to_the_lift() -> void:
 	var world: Node3D = place(Node3D.new())
 	point_zone(Vector3.DOWN * 40.0, 80.0, {carry_bodies = true}).reparent(world)

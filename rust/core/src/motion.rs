@@ -78,17 +78,19 @@ pub enum UpSource {
     Engine,
 }
 
-/// The body's place and movement. All vectors are in world space.
+/// The body's place and movement. Vectors use the world's axes. `crate::frames` says what each velocity
+/// is relative to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Motion {
     /// The node's origin and rotation.
     pub pose: Pose,
     /// On a floor: relative to it, and perpendicular to `gravity_up`. More than a trace of upward
-    /// velocity leaves the floor.
+    /// velocity leaves the floor. In the air: relative to the carrier, or to the world if there is none.
     pub velocity: Vec3,
     /// How far the last tick really went through the world, over its delta.
     pub world_velocity: Vec3,
-    /// In the air, the part of `velocity` that a floor or a carrier handed over. Zero on a floor.
+    /// The part of `velocity` that came from a floor, a former carrier, a ladder, a seat or water.
+    /// Steering leaves it alone. It is zero on a floor.
     pub inherited_velocity: Vec3,
     /// The up that the body is turning to.
     pub target_up: Vec3,

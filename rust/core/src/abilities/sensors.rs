@@ -49,7 +49,7 @@ pub(super) fn is_moving(motion: &Motion) -> bool {
     own.length_squared() > STILL * STILL
 }
 
-/// The part of the velocity that a platform handed over.
+/// `Motion::inherited_velocity`, which counts only off a floor.
 pub(super) fn inherited(motion: &Motion) -> Vec3 {
     if motion.floor().is_some() { Vec3::ZERO } else { motion.inherited_velocity }
 }

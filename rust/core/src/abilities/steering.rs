@@ -59,7 +59,13 @@ pub fn on_walking_plane(intent: Vec3, motion: &Motion) -> Vec3 {
 
 /// One tick of steering that keeps momentum. It turns a velocity above `speed`, and slows it
 /// only when steered against it.
-pub fn drift(velocity: Vec3, steering: Vec3, speed: f32, gain: f32, loss: f32) -> Vec3 {
+pub fn steer_keeping_momentum(
+    velocity: Vec3,
+    steering: Vec3,
+    speed: f32,
+    gain: f32,
+    loss: f32,
+) -> Vec3 {
     let Some(way) = direction(steering) else { return velocity.move_towards(Vec3::ZERO, loss) };
     let (push, now) = (steering.length(), velocity.length());
     // The allowance keeps rounding from choosing the branch at full speed.

@@ -15,8 +15,10 @@ use crate::world::{CONTACT_RANGE, ColliderKind, Colliders, SpaceQueries};
 /// The fastest that landing on a platform makes a body skid along it, in m/s. A body can then board
 /// at any speed, and a platform that teleports just as it lands does not fling it.
 const MAX_SKID: f32 = 30.0;
-/// A body in the air drops its platform once the platform's velocity differs from the inherited one
-/// by more than this many times the inherited speed. Jitter alone gives about 1.
+/// A body in the air stops tracking its platform once the platform's velocity differs from the
+/// inherited one by more than this many times the inherited speed. The platform is then no longer the
+/// frame that the body is nearest to rest in. The body keeps its velocity. A platform that stops or
+/// jitters gives about 1, and one that reverses gives 2. With nothing inherited, any motion is enough.
 const MAX_DRIFT_ERROR: f32 = 1.5;
 /// The most that a light floor can speed a body up by rocking, as a multiple of gravity.
 const MAX_GRIP: f32 = 2.0;
@@ -43,13 +45,15 @@ pub fn follow_frames(
     ride.carrier_world_velocity = carrier.map_or(Vec3::ZERO, |carrier| carrier.shift / delta);
     match now.platform.filter(|_| motion.floor.is_some()) {
         Some(platform) => ride_floor(mover, motion, &platform, carrier, delta, ride),
-        None => ride_carrier(mover, motion, now, carrier, delta, ride),
+        None => ride_in_air(mover, motion, now, carrier, delta, ride),
     }
     if ride.teleport_turn.is_some() {
         keep_guesses(&mut motion.frames, &guesses);
     }
     let centre = motion.centre(mover.shape);
-    if motion.frames.placed && motion.floor.is_none() && motion.frames.references().next().is_none()
+    if motion.frames.placed
+        && motion.floor.is_none()
+        && motion.frames.platform_then_carrier().next().is_none()
     {
         motion.frames.platform = find_platform_below(mover, motion);
     }
@@ -58,7 +62,7 @@ pub fn follow_frames(
 
 /// The frame whose colliders the body is among.
 fn nearest_frame(motion: &Motion) -> Option<NodeId> {
-    motion.frames.references().next().map(|reference| reference.frame.node)
+    motion.frames.platform_then_carrier().next().map(|reference| reference.frame.node)
 }
 
 /// A tick in which a frame teleported says nothing about its velocity.
@@ -107,10 +111,10 @@ fn is_nearer(velocity: Vec3, frame_velocity: Vec3) -> bool {
 
 /// The pose that a conveyor would have if its body moved as its surface does.
 fn surface_pose(platform: &FrameState, delta: f32) -> Pose {
-    let FrameState { pose, linear_velocity, angular_velocity, .. } = *platform;
+    let FrameState { pose, conveyor_velocity, conveyor_spin, .. } = *platform;
     Pose {
-        origin: pose.origin + linear_velocity * delta,
-        rotation: Quat::from_scaled_axis(angular_velocity * delta) * pose.rotation,
+        origin: pose.origin + conveyor_velocity * delta,
+        rotation: Quat::from_scaled_axis(conveyor_spin * delta) * pose.rotation,
     }
 }
 
@@ -195,7 +199,7 @@ fn within_grip(wanted: Vec3, believed: [Vec3; 3], slack: f32) -> Vec3 {
 }
 
 /// For a body in the air, or on a floor that is no frame.
-fn ride_carrier(
+fn ride_in_air(
     mover: &mut FrameMover<impl FrameWorld>,
     motion: &mut Motion,
     now: &mut FramesNow,

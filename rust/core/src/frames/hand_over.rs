@@ -83,26 +83,29 @@ fn take_floor(
         _ => frame_of(mover.world.frames(), ground),
     };
     let is_same = frame.map(|it| it.node) == old.map(|it| it.frame.node);
-    let mut guess = old.map_or(Vec3::ZERO, |old| old.world_velocity);
+    let mut floor_velocity_in_carrier = Vec3::ZERO;
     if has_landed {
         // Makes the velocity relative to the floor. A new platform has not been measured, so it is
         // taken to move as the old one or to stand still, whichever is nearer to the body's velocity.
-        guess = platform_velocity_in_carrier(motion, ride, delta);
-        let is_nearer = motion.velocity.distance_squared(guess) < motion.velocity.length_squared();
-        guess = if is_same || (is_nearer && frame.is_some()) { guess } else { Vec3::ZERO };
-        motion.velocity -= guess;
+        let of_old = platform_velocity_in_carrier(motion, ride, delta);
+        let is_nearer = motion.velocity.distance_squared(of_old) < motion.velocity.length_squared();
+        if is_same || (is_nearer && frame.is_some()) {
+            floor_velocity_in_carrier = of_old;
+        }
+        motion.velocity -= floor_velocity_in_carrier;
         motion.inherited_velocity = Vec3::ZERO;
     }
     motion.velocity = planar(motion.velocity, motion.gravity_up());
     if is_same {
         return;
     }
+    let old_world_velocity = old.map_or(Vec3::ZERO, |old| old.world_velocity);
     motion.frames.platform = frame.map(|frame| match (motion.frames.placed, has_landed) {
         (true, _) => TrackedFrame::new(frame, Vec3::ZERO, Status::Placed),
-        (false, true) => TrackedFrame::new(frame, guess, Status::Boarded),
+        (false, true) => TrackedFrame::new(frame, floor_velocity_in_carrier, Status::Boarded),
         (false, false) => TrackedFrame {
             jitter: old.and_then(|old| old.jitter),
-            ..TrackedFrame::new(frame, guess, Status::Guessed)
+            ..TrackedFrame::new(frame, old_world_velocity, Status::Guessed)
         },
     });
     if ride.lag.is_some() || ride.shift != Vec3::ZERO {

@@ -46,11 +46,18 @@ pub struct Frames {
 }
 
 impl Frames {
-    pub fn references(&self) -> impl Iterator<Item = &TrackedFrame> {
+    /// The platform's velocity through the world, also in the tick in which the body boards it.
+    pub fn platform_world_velocity(&self) -> Vec3 {
+        let Some(platform) = &self.platform else { return Vec3::ZERO };
+        let carrier = self.carrier.filter(|_| platform.status == Status::Boarded);
+        platform.world_velocity + carrier.map_or(Vec3::ZERO, |it| it.world_velocity)
+    }
+
+    pub fn platform_then_carrier(&self) -> impl Iterator<Item = &TrackedFrame> {
         self.platform.iter().chain(&self.carrier)
     }
 
-    pub fn references_mut(&mut self) -> impl Iterator<Item = &mut TrackedFrame> {
+    pub fn platform_then_carrier_mut(&mut self) -> impl Iterator<Item = &mut TrackedFrame> {
         self.platform.iter_mut().chain(&mut self.carrier)
     }
 }
@@ -59,7 +66,8 @@ impl Frames {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrackedFrame {
     pub frame: Frame,
-    /// How fast it moved through the world, at the body's position.
+    /// How fast it moved through the world, at the body's position. For a platform that is
+    /// `Boarded`, this is a guess relative to the carrier, until the next ride measures it.
     pub world_velocity: Vec3,
     pub status: Status,
     pub jitter: Option<Jitter>,

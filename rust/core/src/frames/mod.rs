@@ -17,7 +17,7 @@
 //! |---|---|---|
 //! | `Motion::velocity` | the body | the platform while on it, and the carrier in the air |
 //! | `Motion::world_velocity` | the body, as it really went in the last tick | the world |
-//! | `Motion::inherited_velocity` | the platform, when the body left it | the carrier |
+//! | `Motion::inherited_velocity` | the platform (or ladder, seat, water), when the body left it | the carrier |
 //! | `Frames::platform_drift` | the platform, now that the body is in the air | the carrier |
 //! | `TrackedFrame::world_velocity` | a frame, at the body | the world |
 //!
@@ -27,7 +27,10 @@
 //!
 //! One thing holds from before the takeoff until after the landing: **the body's velocity through
 //! the world is `Motion::velocity` plus that of the frame which it is relative to.** A change of frame
-//! changes both terms and not their sum. Take a platform that goes east at 3 m/s, and no carrier.
+//! changes both terms and not their sum. There are two exceptions: `platform_on_leave` may withhold some
+//! of the platform's velocity at the takeoff, and `MAX_SKID` limits what is left after the landing.
+//!
+//! Take a platform that goes east at 3 m/s, and no carrier.
 //!
 //! - **Standing.** `velocity` is zero. Each ride moves the body 3 m/s east.
 //! - **Takeoff.** The ride comes first, as on any other tick. The jump then sets `velocity` to 5 m/s

@@ -40,7 +40,11 @@ pub fn resolve(
         resolve_script_shift(mover, motion, now, delta, ride);
     }
     let is_motion = |it: &Displacement| {
-        motion.frames.references().next().is_some_and(|frame| !is_teleport(frame, it, 0.0, delta))
+        motion
+            .frames
+            .platform_then_carrier()
+            .next()
+            .is_some_and(|frame| !is_teleport(frame, it, 0.0, delta))
     };
     let (moved, teleported) = (parent.filter(is_motion), parent.filter(|it| !is_motion(it)));
     if let Some(teleport) = teleported {
@@ -99,7 +103,7 @@ fn is_sudden_start(motion: &Motion, jump: &Displacement, delta: f32) -> bool {
 /// Takes the body through a teleport, and its memory of its frames too.
 fn go_along(motion: &mut Motion, teleport: &Displacement, ride: &mut Ride) {
     motion.displace(teleport);
-    for reference in motion.frames.references_mut() {
+    for reference in motion.frames.platform_then_carrier_mut() {
         reference.frame.pose = teleport.pose(reference.frame.pose);
         reference.world_velocity = teleport.turn * reference.world_velocity;
         // It may have been the start of a fast motion.
@@ -151,7 +155,10 @@ fn resolve_script_shift(
             floor.point += floor.normal * shift.dot(floor.normal);
         }
     } else if may_wait
-        && motion.frames.references().any(|it| mover.world.frames().defers_moves(it.frame.node))
+        && motion
+            .frames
+            .platform_then_carrier()
+            .any(|it| mover.world.frames().defers_moves(it.frame.node))
     {
         // The frame may have been shifted too, which only the next tick can tell.
         shift_by_script(motion, -shift);

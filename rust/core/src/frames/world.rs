@@ -12,17 +12,18 @@ pub struct FrameState {
     pub pose: Pose,
     /// Unknown for a node such as CSG, until a query has met it.
     pub collider: Option<Collider>,
-    /// The velocity of a conveyor's surface.
-    pub linear_velocity: Vec3,
-    pub angular_velocity: Vec3,
+    /// The velocity of a conveyor's surface. It is zero for a platform that moves by its pose.
+    pub conveyor_velocity: Vec3,
+    /// The same for its angular velocity.
+    pub conveyor_spin: Vec3,
 }
 
 impl FrameState {
     /// Returns whether it has the pose of `frame`, and is not a conveyor.
     pub fn is_still_at(&self, frame: &Frame) -> bool {
         self.pose == frame.pose
-            && self.linear_velocity == Vec3::ZERO
-            && self.angular_velocity == Vec3::ZERO
+            && self.conveyor_velocity == Vec3::ZERO
+            && self.conveyor_spin == Vec3::ZERO
     }
 }
 

@@ -3,8 +3,8 @@
 /// How the body treats the ground during one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MoveMode {
-    /// Keeps to floors, takes steps and lands. Upward velocity leaves the floor, and the mover
-    /// then adds the floor's own velocity.
+    /// Keeps to floors, takes steps and lands. Upward velocity leaves the floor, and
+    /// `frames::hand_over` adds the platform's velocity after the move.
     #[default]
     Walk,
     /// A jump or a blow: leaves the floor whichever way the velocity points, and cannot land in

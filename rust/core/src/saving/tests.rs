@@ -200,7 +200,7 @@ fn framed_series(number: usize) -> State {
     let mut state = if number.is_multiple_of(5) { series(number) } else { framed(series(number)) };
     let (frames, bit) = (&mut state.motion.frames, |place: usize| number >> place & 1 == 1);
     let statuses = [Status::Measured, Status::Guessed, Status::Boarded, Status::Placed];
-    for (index, reference) in frames.references_mut().enumerate() {
+    for (index, reference) in frames.platform_then_carrier_mut().enumerate() {
         reference.status = statuses[(number / 3 + index) % 4];
         reference.jitter = reference.jitter.filter(|_| bit(index + 2));
     }

@@ -50,7 +50,7 @@ impl Seating {
     /// Has the driver tick the body after the character that carries it, if one does.
     #[inline]
     pub fn follow_mount(&mut self, node: &NodeRef, motion: &Motion, physics: &mut Physics) {
-        let mut frames = motion.frames.references().map(|it| it.frame.node);
+        let mut frames = motion.frames.platform_then_carrier().map(|it| it.frame.node);
         let mount = self.mount.or_else(|| frames.find_map(|it| physics.mount_of(it)));
         self.riding.set(node.instance_id_unchecked(), mount.filter(|_| node.is_in_world()));
     }

@@ -195,8 +195,8 @@ impl ColliderInfo {
         Some(FrameState {
             pose,
             collider,
-            linear_velocity: linear.core(),
-            angular_velocity: angular.core(),
+            conveyor_velocity: linear.core(),
+            conveyor_spin: angular.core(),
         })
     }
 

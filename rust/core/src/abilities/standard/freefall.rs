@@ -3,7 +3,7 @@
 use super::running::top_speed;
 use super::{Standard, locomotion, names};
 use crate::abilities::sensors::inherited;
-use crate::abilities::steering::drift;
+use crate::abilities::steering::steer_keeping_momentum;
 use crate::abilities::{Abilities, Actor, Definition, Label};
 use crate::math::planar;
 
@@ -28,5 +28,5 @@ pub fn steer(abilities: &mut Abilities, actor: &mut Actor) {
         (own, controls.on_plane, top_speed(abilities), profile.air_deceleration)
     };
     let (gain, loss) = (profile.air_acceleration * actor.delta, deceleration * actor.delta);
-    actor.motion.velocity += drift(own, steering, speed, gain, loss) - own;
+    actor.motion.velocity += steer_keeping_momentum(own, steering, speed, gain, loss) - own;
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Standard, locomotion, names};
-use crate::abilities::steering::{drift, with_rise};
+use crate::abilities::steering::{steer_keeping_momentum, with_rise};
 use crate::abilities::{Abilities, Actor, Definition, Label, Rules};
 use crate::math::{direction, planar};
 use crate::motion::Footing;
@@ -49,7 +49,13 @@ pub fn run(abilities: &mut Abilities, actor: &mut Actor) {
         let pull = downhill_pull(actor) * profile.slope_acceleration;
         // Running downhill, nothing brakes the speed that the slope adds.
         let loss = if pull.dot(steering) > 0.0 { 0.0 } else { profile.deceleration * actor.delta };
-        drift(now + pull * actor.delta, steering, speed, profile.acceleration * actor.delta, loss)
+        steer_keeping_momentum(
+            now + pull * actor.delta,
+            steering,
+            speed,
+            profile.acceleration * actor.delta,
+            loss,
+        )
     } else {
         let wanted = steering * speed;
         let slowing = steering == Vec3::ZERO || now.dot(wanted) > wanted.length_squared();

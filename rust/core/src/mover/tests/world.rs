@@ -207,8 +207,8 @@ impl FrameWorld for TestWorld {
         Some(FrameState {
             pose: solid.pose,
             collider: Some(self.collider(node.0 as usize)),
-            linear_velocity: solid.surface_velocity,
-            angular_velocity: Vec3::ZERO,
+            conveyor_velocity: solid.surface_velocity,
+            conveyor_spin: Vec3::ZERO,
         })
     }
 

@@ -122,11 +122,8 @@ stock_methods! {
 
         /// The velocity of the floor under the body, or zero in the air.
         fn get_platform_velocity(this) -> Vector3 {
-            this.motion
-                .floor
-                .and(this.motion.frames.platform)
-                .map_or(Vec3::ZERO, |it| it.world_velocity)
-                .engine()
+            let frames = &this.motion.frames;
+            this.motion.floor().map_or(Vec3::ZERO, |_| frames.platform_world_velocity()).engine()
         }
 
         /// How fast the floor under the body turns, in radians a second, or zero in the air.

@@ -209,7 +209,9 @@ impl NodeSync {
         physics: &Physics,
     ) -> Option<Displacement> {
         let frames = &motion.frames;
-        if self.has_new_parent || !frames.references().any(|it| physics.has_moved(&it.frame)) {
+        if self.has_new_parent
+            || !frames.platform_then_carrier().any(|it| physics.has_moved(&it.frame))
+        {
             return old.parent_move;
         }
         let carried = match node.get_parent_node_3d() {

@@ -77,7 +77,7 @@ fn publish_to_engine(body: &mut Body, tick: Tick, ride: &Ride, report: &MoveRepo
     }
 }
 
-/// Has the frames until the next tick show this tick's travel, and not the teleport that came with it.
+/// Makes physics interpolation show this tick's travel, but not the teleport that came with it.
 #[cold]
 fn cut_interpolation(body: &mut Body, turn: Quat) {
     let (end, travel) = (body.motion.pose.origin, body.last_move.travel(&body.motion));
