@@ -18,10 +18,7 @@ pub fn add_missed(mut query: ExactQuery, pairs: &mut Vec<ContactPair>) {
     let (shape, pose) = (query.part.shape, query.pose);
     // If the engine has given contacts for the only shape that there is, it has missed none.
     let explained = usize::from(!pairs.is_empty());
-    if query.queries.count_shapes(query.filter, shape, pose, explained + 1) <= explained {
-        return;
-    }
-    let mut shapes = query.find_shapes(shape);
+    let mut shapes = query.find_shapes(shape, explained + 1);
     shapes.retain(|shape| match shape.kind(query.server) {
         Some(ShapeType::BOX) => shape
             .global_transform(query.server)

@@ -74,7 +74,7 @@ pub struct ExactQuery<'a> {
 
 impl ExactQuery<'_> {
     pub fn find_pairs(mut self, pairs: &mut Vec<ContactPair>) {
-        let mut shapes = self.find_shapes(self.part.bounding_ball);
+        let mut shapes = self.find_shapes(self.part.bounding_ball, 1);
         let count = shapes.len();
         shapes.retain(|shape| self.collide(shape, pairs).is_some());
         if shapes.len() < count {
@@ -83,14 +83,16 @@ impl ExactQuery<'_> {
         sort(pairs);
     }
 
-    /// Returns each shape that overlaps `volume` at the part's pose, once.
-    pub fn find_shapes(&mut self, volume: Rid) -> SmallVec<[NearbyShape; 8]> {
+    /// Returns each shape that overlaps `volume` at the part's pose, once. Returns none if there are
+    /// under `fewest`.
+    pub fn find_shapes(&mut self, volume: Rid, fewest: usize) -> SmallVec<[NearbyShape; 8]> {
         let mut shapes = SmallVec::<[NearbyShape; 8]>::new();
         let (mut room, mut narrowed) = (MIN_RESULTS, None);
         loop {
             let (filter, known) = (narrowed.as_mut().unwrap_or(&mut *self.filter), shapes.len());
+            let wanted = (fewest.saturating_sub(known), room);
             let count =
-                self.queries.shapes_in(filter, volume, self.pose, room, |body, index, owner| {
+                self.queries.shapes_in(filter, volume, self.pose, wanted, |body, index, owner| {
                     let mut siblings = shapes.iter().filter(|shape| shape.body == body);
                     let sibling = siblings.clone().next();
                     if siblings.all(|shape| shape.index != index) {

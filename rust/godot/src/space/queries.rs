@@ -222,38 +222,29 @@ impl Queries {
     }
 
     /// Calls `each` with the body, the shape index and the node of up to `room` overlaps of a shape.
-    /// Returns how many there were.
+    /// Returns how many there were. Reading them is slow, and is left out if they are under `fewest`.
     pub fn shapes_in(
         &mut self,
         filter: &mut QueryFilter,
         shape: Rid,
         pose: Pose,
-        room: usize,
+        (fewest, room): (usize, usize),
         mut each: impl FnMut(Rid, i32, &dyn Fn() -> Option<Gd<Object>>),
     ) -> usize {
         self.place(filter, shape, pose);
         let query = self.state.intersect_shape_ex(ref_to_arg(&self.argument));
         let results = query.max_results(room as i32).done();
+        let count = results.len();
+        if count < fewest {
+            return count;
+        }
         for result in results.iter_shared() {
             let value = |key: usize| result.get_or_nil(&self.keys[key]);
             if let (Ok(body), Ok(index)) = (value(0).try_to(), value(1).try_to()) {
                 each(body, index, &|| value(2).try_to().ok());
             }
         }
-        results.len()
-    }
-
-    /// Returns how many overlaps a shape has, and stops counting at `most`.
-    pub fn count_shapes(
-        &mut self,
-        filter: &mut QueryFilter,
-        shape: Rid,
-        pose: Pose,
-        most: usize,
-    ) -> usize {
-        self.place(filter, shape, pose);
-        let query = self.state.intersect_shape_ex(ref_to_arg(&self.argument));
-        query.max_results(most as i32).done().len()
+        count
     }
 
     pub fn cast(&mut self, filter: &mut QueryFilter, shape: Rid, pose: Pose, motion: Vec3) -> f32 {
