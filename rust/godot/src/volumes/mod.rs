@@ -41,9 +41,6 @@ struct VolumeNode {
     volume: Volume,
     shapes: ShapeSet,
     transform: Transform3D,
-    space: Rid,
-    /// The layers that it acts on: none while an area is not monitoring.
-    mask: u32,
 }
 
 struct Registry {
@@ -158,8 +155,7 @@ impl Registry {
                 entry.read_transform();
                 let Volume { kind, frame, .. } = entry.volume;
                 let taken = kind == VolumeKind::Seat && body.claim.is_held_by_another(frame.node);
-                entry.space == space
-                    && entry.mask & layers != 0
+                entry.acts_on(space, layers)
                     && !taken
                     && !mounts::is_carried_by(
                         &entry.node.clone().upcast(),
@@ -178,7 +174,7 @@ impl VolumeNode {
         let volume =
             Volume::new(kind, Frame { node: identity::remember(&node), pose: transform.core() });
         let shapes = ShapeSet::default();
-        Self { node, volume, shapes, transform, space: Rid::Invalid, mask: 0 }
+        Self { node, volume, shapes, transform }
     }
 
     fn read_transform(&mut self) {
@@ -188,11 +184,15 @@ impl VolumeNode {
         }
     }
 
-    fn read_shapes(&mut self, on_change: &OnChange) {
+    /// Whether it acts on a body in `space` with these layers. An area has to be monitoring.
+    fn acts_on(&self, space: Rid, layers: u32) -> bool {
         let area = self.node.clone().try_cast::<Area3D>().ok();
-        let on = area.is_none_or(|area| area.is_monitoring());
-        self.mask = if on { self.node.get_collision_mask() } else { 0 };
-        self.space = self.node.get_world_3d().map_or(Rid::Invalid, |world| world.get_space());
+        area.is_none_or(|area| area.is_monitoring())
+            && self.node.get_collision_mask() & layers != 0
+            && self.node.get_world_3d().is_some_and(|world| world.get_space() == space)
+    }
+
+    fn read_shapes(&mut self, on_change: &OnChange) {
         if self.shapes.update(on_change, |update| update.shapes_of(&self.node, None)) {
             self.rebuild();
         }
