@@ -355,25 +355,27 @@ func _build_floor() -> void:
 ## Two values that a property may have, far from the one that it has.
 func _other_values(holder: Object, property: String) -> Array:
 	var now: Variant = holder.get(property)
+	var values := [now, now]
 	match typeof(now):
 		TYPE_BOOL:
-			return [not now, not now]
+			values = [not now, not now]
 		TYPE_INT:
-			return [1, 3] if now > 1 else [1 - now, 1 - now]
+			values = [1, 3] if now > 1 else [1 - now, 1 - now]
 		TYPE_FLOAT:
-			return [now * 0.2, now + 0.3]
+			values = [now * 0.2, now + 0.3]
 		TYPE_VECTOR3:
-			return [Vector3.RIGHT, Vector3(0, 0.8, 0.6)]
+			values = [Vector3.RIGHT, Vector3(0, 0.8, 0.6)]
 		TYPE_OBJECT:
-			return [null, configure(now.duplicate(), {standard_abilities = 1})]
+			values = [null, configure(now.duplicate(), {standard_abilities = 1})]
 		TYPE_ARRAY:
-			return [[], [load("res://addons/gravity_controller/abilities/glide.tres")]]
+			values = [[], [load("res://addons/gravity_controller/abilities/glide.tres")]]
 		TYPE_PACKED_STRING_ARRAY:
-			return [PackedStringArray(), PackedStringArray(["dazed"])]
+			values = [PackedStringArray(), PackedStringArray(["dazed"])]
 		TYPE_PACKED_BYTE_ARRAY:
-			return [now, now]
-	fail("%s has a type that this test has no other value for" % property)
-	return [now, now]
+			pass
+		_:
+			fail("%s has a type that this test has no other value for" % property)
+	return values
 
 
 func _come_to_rest(stander := "capsule") -> void:
