@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::sensors::inherited;
 use super::steering::Intent;
 use super::volumes::NearbyVolumes;
 use crate::motion::Motion;
@@ -24,6 +25,11 @@ pub struct Actor<'a> {
 impl Actor<'_> {
     pub(super) fn gravity(&self) -> f32 {
         self.settings.gravity(self.motion.pull)
+    }
+
+    /// The upward speed, without what a platform handed over.
+    pub(super) fn own_rise(&self) -> f32 {
+        (self.motion.velocity - inherited(self.motion)).dot(self.motion.gravity_up())
     }
 
     /// The upward speed that peaks at `height`.

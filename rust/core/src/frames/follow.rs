@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::hand_over::relative_velocity;
+use super::hand_over::{is_nearer, relative_velocity};
 use super::ride::FramesNow;
 use super::{FrameMover, FrameState, FrameWorld, Frames, Ride, Status, TrackedFrame};
 use crate::math::{Displacement, Pose, planar, twist};
@@ -102,11 +102,6 @@ fn boarding_correction(frame: &TrackedFrame, measured: Vec3, velocity: Vec3) -> 
         Status::Placed if is_nearer(velocity, measured) => -measured,
         _ => Vec3::ZERO,
     }
-}
-
-/// Whether `velocity` is nearer to `frame_velocity` than to zero.
-fn is_nearer(velocity: Vec3, frame_velocity: Vec3) -> bool {
-    velocity.distance_squared(frame_velocity) < velocity.length_squared()
 }
 
 /// The pose that a conveyor would have if its body moved as its surface does.

@@ -88,8 +88,7 @@ fn take_floor(
         // Makes the velocity relative to the floor. A new platform has not been measured, so it is
         // taken to move as the old one or to stand still, whichever is nearer to the body's velocity.
         let of_old = platform_velocity_in_carrier(motion, ride, delta);
-        let is_nearer = motion.velocity.distance_squared(of_old) < motion.velocity.length_squared();
-        if is_same || (is_nearer && frame.is_some()) {
+        if is_same || (is_nearer(motion.velocity, of_old) && frame.is_some()) {
             floor_velocity_in_carrier = of_old;
         }
         motion.velocity -= floor_velocity_in_carrier;
@@ -142,6 +141,11 @@ fn platform_velocity_in_carrier(motion: &Motion, ride: &Ride, delta: f32) -> Vec
             delta,
         ) == Vec3::ZERO;
     if is_part_of_carrier { Vec3::ZERO } else { platform.steady_velocity() - carrier }
+}
+
+/// Whether `velocity` is nearer to `frame_velocity` than to zero.
+pub fn is_nearer(velocity: Vec3, frame_velocity: Vec3) -> bool {
+    velocity.distance_squared(frame_velocity) < velocity.length_squared()
 }
 
 /// Returns `velocity - carrier`, or zero if that is only the rounding of positions near `at`.

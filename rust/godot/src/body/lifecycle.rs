@@ -39,7 +39,7 @@ pub struct Lifecycle {
     has_ticked: bool,
     project_gravity: Vec3,
     /// Alignment was switched off outside a world, when the body had this basis.
-    stand_up_due: Option<Basis>,
+    tilt_reset_due: Option<Basis>,
     pub inherited_profile: InheritedProfile,
 }
 
@@ -76,7 +76,7 @@ impl Lifecycle {
     }
 
     pub fn cancel_stand_up(&mut self) {
-        self.stand_up_due = None;
+        self.tilt_reset_due = None;
     }
 }
 
@@ -170,7 +170,8 @@ impl GravityCharacterBody3D {
             return;
         }
         let this = self.to_gd();
-        let reset_tilt = self.life.stand_up_due.take().is_some_and(|then| then == this.get_basis());
+        let reset_tilt =
+            self.life.tilt_reset_due.take().is_some_and(|then| then == this.get_basis());
         self.life = Lifecycle {
             registration: this.get_tree_or_null().map(|tree| driver::register(this.clone(), tree)),
             running: this.can_process(),
@@ -228,7 +229,7 @@ impl GravityCharacterBody3D {
         if self.life.is_in_world() {
             self.reset_up(Vec3::Y);
         } else if !Engine::singleton().is_editor_hint() {
-            self.life.stand_up_due = Some(self.base().get_basis());
+            self.life.tilt_reset_due = Some(self.base().get_basis());
         }
     }
 }

@@ -29,13 +29,16 @@ macro_rules! copy_by_name {
 gravity_core::body_settings!(copy_by_name);
 
 pub fn read(body: &Gd<GravityCharacterBody3D>) -> Preset {
+    Preset { body: read_body(body), profile: read_profile(body) }
+}
+
+fn read_profile(body: &Gd<GravityCharacterBody3D>) -> Profile {
     let profile = body.bind().get_movement_profile();
-    let profile = profile.map_or_else(Profile::default, |profile| profile.read().values());
-    Preset { body: read_body(body), profile }
+    profile.map_or_else(Profile::default, |profile| profile.read().values())
 }
 
 pub fn write(body: &mut Gd<GravityCharacterBody3D>, preset: &Preset) {
-    if read(body).profile != preset.profile {
+    if read_profile(body) != preset.profile {
         // Other bodies may share the one that it has.
         let shared = body.bind().get_movement_profile();
         let mut own =

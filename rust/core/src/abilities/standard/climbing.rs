@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Standard, excluding, locomotion, names};
-use crate::abilities::sensors::{inherited, is_rising};
+use crate::abilities::sensors::is_rising;
 use crate::abilities::steering::{face, on_walking_plane};
 use crate::abilities::{Abilities, Actor, Definition, Grip, Label, Side};
 use crate::math::{direction, planar};
@@ -137,7 +137,7 @@ fn let_go(abilities: &mut Abilities, actor: &mut Actor) {
 /// Lifts a body over the lip, if it was going up when the ladder ended.
 fn hop_off_top(actor: &mut Actor, profile: &Profile) {
     let up = actor.motion.gravity_up();
-    let rise = (actor.motion.velocity - inherited(actor.motion)).dot(up);
+    let rise = actor.own_rise();
     let steering = on_walking_plane(actor.intent.movement, actor.motion);
     if rise > steering.length() * profile.climb_speed * AIMED && steering != Vec3::ZERO {
         let hop = actor.speed_to_reach(TOP_HOP * actor.height);

@@ -2,7 +2,6 @@
 
 use super::{Standard, climbing, freefall, locomotion, names, swimming};
 use crate::abilities::rules::JUMP;
-use crate::abilities::sensors::inherited;
 use crate::abilities::{Abilities, Actor, Definition, Label, Micros};
 use crate::motion::Motion;
 use crate::mover::MoveOutcome;
@@ -68,7 +67,7 @@ fn take_off(abilities: &mut Abilities, actor: &mut Actor) {
         climbing::push_off(actor, profile);
     }
     let speed = actor.speed_to_reach(height).max(profile.min_jump_speed);
-    actor.motion.velocity += actor.motion.gravity_up() * (speed - own_rise(actor)).max(0.0);
+    actor.motion.velocity += actor.motion.gravity_up() * (speed - actor.own_rise()).max(0.0);
     scratch.jumped = true;
 }
 
@@ -77,7 +76,7 @@ fn update(abilities: &mut Abilities, actor: &mut Actor) {
     let Abilities { state, profile, .. } = abilities;
     if state.memory.jump_cuttable && state.held & JUMP == 0 {
         state.memory.jump_cuttable = false;
-        let lost = own_rise(actor).max(0.0) * (1.0 - profile.jump_release_factor);
+        let lost = actor.own_rise().max(0.0) * (1.0 - profile.jump_release_factor);
         actor.motion.velocity -= actor.motion.gravity_up() * lost;
     }
     freefall::steer(abilities, actor);
@@ -87,9 +86,4 @@ fn after_move(abilities: &mut Abilities, _: &Motion, _: &MoveOutcome) {
     let state = &mut abilities.state;
     state.memory.full_jump &= state.timers.labels().has(Label::JUMP_BUFFER);
     state.memory.jump_cuttable &= state.active.has(Label::JUMPING);
-}
-
-/// The upward speed, without what a platform handed over.
-fn own_rise(actor: &Actor) -> f32 {
-    (actor.motion.velocity - inherited(actor.motion)).dot(actor.motion.gravity_up())
 }

@@ -3,18 +3,12 @@
 //! Every change to a shape node reaches the physics server at once. The server answers in RIDs,
 //! where the node would build an array and count a reference to each shape.
 
-use godot::classes::{PhysicsServer3D, ProjectSettings};
+use godot::classes::PhysicsServer3D;
 use godot::prelude::*;
 use smallvec::SmallVec;
 
 use crate::convert::is_same;
-
-thread_local! {
-    /// Godot reads this setting once, as it starts.
-    static HAS_PHYSICS_THREAD: bool = ProjectSettings::singleton()
-        .get_setting_with_override("physics/3d/run_on_separate_thread")
-        .booleanize();
-}
+use crate::space::has_physics_thread;
 
 pub struct ShapeStamp {
     server: Gd<PhysicsServer3D>,
@@ -25,7 +19,7 @@ pub struct ShapeStamp {
 impl ShapeStamp {
     /// Returns `None` if physics has its own thread, which each question would have to wait for.
     pub fn of(area: Rid) -> Option<Self> {
-        if HAS_PHYSICS_THREAD.with(|it| *it) {
+        if has_physics_thread() {
             return None;
         }
         let server = PhysicsServer3D::singleton();
