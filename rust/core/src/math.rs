@@ -37,6 +37,23 @@ impl Pose {
         if point == Vec3::ZERO { self.origin } else { self.origin + self.rotation * point }
     }
 
+    /// The inverse of `place`.
+    pub fn local_point(&self, point: Vec3) -> Vec3 {
+        self.rotation.conjugate() * (point - self.origin)
+    }
+
+    /// Transforms a pose from this pose's own axes to world space.
+    pub fn to_world(&self, pose: &Pose) -> Pose {
+        let rotation = (self.rotation * pose.rotation).normalize();
+        Pose { origin: self.place(pose.origin), rotation }
+    }
+
+    /// The inverse of `to_world`.
+    pub fn to_local(&self, pose: &Pose) -> Pose {
+        let rotation = (self.rotation.conjugate() * pose.rotation).normalize();
+        Pose { origin: self.local_point(pose.origin), rotation }
+    }
+
     /// How far `point` goes if it is fixed to something that moves from this pose to `to`.
     /// Computed from differences, so that it stays exact far from the world's origin.
     pub fn shift_to(&self, to: &Pose, point: Vec3) -> Vec3 {

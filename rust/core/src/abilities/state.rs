@@ -8,7 +8,7 @@ use super::labels::{Label, Mask};
 use super::rules::Actions;
 use super::standard;
 use super::timers::Timers;
-use crate::motion::NodeId;
+use crate::motion::{Frame, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -28,6 +28,20 @@ pub enum Side {
     Back,
     Left,
     Right,
+}
+
+impl Side {
+    pub const ALL: [Self; 4] = [Self::Forward, Self::Back, Self::Left, Self::Right];
+
+    pub fn axis(self, ladder: &Frame) -> Vec3 {
+        ladder.pose.rotation
+            * match self {
+                Self::Forward => Vec3::NEG_Z,
+                Self::Back => Vec3::Z,
+                Self::Left => Vec3::NEG_X,
+                Self::Right => Vec3::X,
+            }
+    }
 }
 
 /// The ladder or seat that carries the body.

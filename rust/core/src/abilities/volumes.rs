@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::Abilities;
 use super::labels::Label;
+use super::{Abilities, Grip, Side};
 use crate::geometry::{Bounds, PlacedShape};
 use crate::motion::{Frame, Motion};
 use crate::shape::CompoundShape;
@@ -11,6 +11,8 @@ use crate::shape::CompoundShape;
 /// How far beyond its shape a body takes hold of a ladder, and keeps hold, as shares of its width.
 const REACH: f32 = 0.15;
 const HOLD: f32 = 0.3;
+/// A ladder has ended if it is further off by this share of the body's width.
+const EDGE_GAP: f32 = 0.005;
 /// Halvings of half the body's height that find the water's surface: to about 0.05 mm.
 const SURFACE_BISECTIONS: usize = 14;
 
@@ -35,6 +37,9 @@ pub struct Volume {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct NearbyVolumes {
     pub ladder: Option<Frame>,
+    /// For each `Side` of the ladder that the body holds, whether a move that way would take the body
+    /// past the ladder's edge.
+    pub ladder_edges: [bool; 4],
     /// How far the feet are below the surface, from half the body's height to all of it, or zero.
     pub water_depth: f32,
     pub seat: Option<Frame>,
@@ -108,7 +113,7 @@ impl Abilities {
                     Some(_) if kind == VolumeKind::Seat => f32::MIN,
                     // The ladder may have moved, and the climber is about to follow it.
                     Some(grip) => {
-                        let shift = pose.origin + pose.rotation * grip.anchor - motion.pose.origin;
+                        let shift = pose.place(grip.anchor) - motion.pose.origin;
                         if gap(volume, shift) <= HOLD * shape.width {
                             f32::MIN
                         } else {
@@ -125,8 +130,19 @@ impl Abilities {
         let feet = centre - up * 0.5 * shape.height;
         let wet =
             |height: f32| of(VolumeKind::Water).any(|water| water.contains(feet + up * height));
+        let ladder = nearest(VolumeKind::Ladder, REACH * shape.width);
+        let edges = |(ladder, grip): (Frame, Grip)| {
+            let shift = ladder.pose.place(grip.anchor) - motion.pose.origin;
+            // Ladders that adjoin are one climbing wall.
+            let least_gap =
+                |shift| of(VolumeKind::Ladder).map(|it| gap(it, shift)).fold(f32::MAX, f32::min);
+            let here = least_gap(shift) + EDGE_GAP * shape.width;
+            Side::ALL.map(|side| least_gap(shift + side.axis(&ladder) * radius) > here)
+        };
+        let held = ladder.zip(grip).filter(|(ladder, grip)| ladder.node == grip.node);
         NearbyVolumes {
-            ladder: nearest(VolumeKind::Ladder, REACH * shape.width),
+            ladder,
+            ladder_edges: held.map(edges).unwrap_or_default(),
             water_depth: find_surface(self.standing_height(shape), wet),
             seat: nearest(VolumeKind::Seat, 0.0),
         }

@@ -1,5 +1,7 @@
 //! Climbing a ladder: towards it is up, and away from it is down.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use glam::Vec3;
 
 use super::{Standard, excluding, locomotion, names};
@@ -36,7 +38,7 @@ pub(super) const ABILITY: Standard = Standard {
 const COOLDOWN: f32 = 0.35;
 /// Steering within 60° of straight at a ladder takes hold of it.
 const AIMED: f32 = 0.5;
-/// Steering within 20° of straight at it, or away, does not drift off its side.
+/// Steering within 20° of straight at it, or away, does not move the body sideways.
 const STRAIGHT: f32 = 0.35;
 /// The hop at the top, as a share of the body's height: enough to put the feet over the lip.
 const TOP_HOP: f32 = 0.08;
@@ -45,32 +47,20 @@ const STALLED: f32 = 0.25;
 /// A shorter descent than this, in metres, could be lost in rounding.
 const MEASURABLE: f32 = 1e-3;
 
-fn axis(ladder: &Frame, side: Side) -> Vec3 {
-    ladder.pose.rotation
-        * match side {
-            Side::Forward => Vec3::NEG_Z,
-            Side::Back => Vec3::Z,
-            Side::Left => Vec3::NEG_X,
-            Side::Right => Vec3::X,
-        }
-}
-
 /// The side that faces the wall being touched, or else the ladder's forward.
 fn side(ladder: &Frame, motion: &Motion) -> Side {
     let facing = |side: &Side| {
-        motion.wall.is_some_and(|normal| {
-            -normal.dot(axis(ladder, *side)) > std::f32::consts::FRAC_1_SQRT_2
-        })
+        motion.wall.is_some_and(|normal| -normal.dot(side.axis(ladder)) > FRAC_1_SQRT_2)
     };
     [Side::Back, Side::Left, Side::Right].into_iter().find(facing).unwrap_or_default()
 }
 
 fn towards(ladder: &Frame, side: Side, up: Vec3) -> Vec3 {
-    direction(planar(axis(ladder, side), up)).unwrap_or_default()
+    direction(planar(side.axis(ladder), up)).unwrap_or_default()
 }
 
 fn anchor(ladder: &Frame, motion: &Motion) -> Vec3 {
-    ladder.pose.rotation.conjugate() * (motion.pose.origin - ladder.pose.origin)
+    ladder.pose.local_point(motion.pose.origin)
 }
 
 fn sense(abilities: &mut Abilities, actor: &Actor) {
@@ -100,10 +90,17 @@ fn climb(abilities: &mut Abilities, actor: &mut Actor) {
     });
     let up = actor.motion.gravity_up();
     let ahead = towards(ladder, grip.side, up);
-    let rungs = direction(planar(up, axis(ladder, grip.side))).unwrap_or(up);
+    let rungs = direction(planar(up, grip.side.axis(ladder))).unwrap_or(up);
     let across = ahead.cross(up);
     let aside = steering.dot(across);
     let aside = aside.signum() * (aside.abs() - STRAIGHT).max(0.0) / (1.0 - STRAIGHT);
+    // Steering that would take hold of the ladder does not take the body off its side.
+    let is_aimed = steering.dot(ahead).abs() > AIMED * steering.length();
+    let is_at_edge =
+        Side::ALL.into_iter().zip(actor.volumes.ladder_edges).any(|(side, is_edge)| {
+            is_edge && side.axis(ladder).dot(across) * aside.signum() > FRAC_1_SQRT_2
+        });
+    let aside = if is_aimed && is_at_edge { 0.0 } else { aside };
     let own = (rungs * steering.dot(ahead) + across * aside) * profile.climb_speed;
     let carried = ladder.pose.rotation * (grip.anchor - anchor(ladder, actor.motion));
     actor.move_with(own, carried / actor.delta + actor.motion.frames.platform_drift);
