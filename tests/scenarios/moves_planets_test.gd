@@ -118,6 +118,8 @@ func test_item_is_carried_and_thrown(at: Transform3D, velocity: Vector3) -> void
 		await ride()
 		top = maxf(top, on_deck(feet()).y)
 	near("the jump is a full one", top, 1.2, 0.02)
+	# Cargo is where it is drawn only once the physics frame is over.
+	await frames()
 	near("overhead", pos(item) - feet(), Vector3.UP * (HEIGHT + 0.55), 0.03)
 	tap(&"carry")
 	await ride()

@@ -3,13 +3,18 @@ extends GravityAbility
 ## The action "carry" lifts the RigidBody3D in front overhead, and the next press throws it.
 ##
 ## The item stays a rigid body, steered by its velocity, so it never goes through a wall. Like all
-## rigid bodies it is not in the body's snapshot, and a replayed tick leaves it alone.
+## rigid bodies it is not in the body's snapshot, and a replayed tick leaves it alone. The anchor is
+## on the item, with the axes that the body had when it lifted it.
 
 const Geometry := preload("geometry.gd")
+const Grip := preload("grip.gd")
+const OldSaves := preload("old_saves.gd")
 ## The most items that are looked at for one press.
 const MAX_CANDIDATES := 16
-## The share of the item's error of rotation that is taken out in a tick.
-const TURN_SHARE := 0.3
+## How quickly the item's error of rotation is taken out, in shares of it a second.
+const TURN_RATE := 18.0
+## The item is lowered this many seconds before it would hit a lintel.
+const FORESIGHT := 0.25
 
 ## How far in front of the body an item can be.
 @export_range(0.0, 5.0, 0.01, "or_greater", "suffix:m") var reach := 1.0
@@ -23,34 +28,6 @@ const TURN_SHARE := 0.3
 @export_custom(PROPERTY_HINT_NONE, "suffix:m/s") var throw_speed := Vector2(8.0, 3.0)
 
 
-## Keeps a body and its item from colliding. It lets go by itself if a rollback or a load ends the
-## carry, since those call no `_stop`.
-class Grip:
-	var item: RigidBody3D
-	var _item_rid: RID
-	var _body: GravityCharacterBody3D
-	var _ability_name: StringName
-
-	func _init(body: GravityCharacterBody3D, held: RigidBody3D, ability_name: StringName) -> void:
-		item = held
-		_item_rid = held.get_rid()
-		_body = body
-		_ability_name = ability_name
-		body.gravity_mover.add_collision_exception_with(item)
-		body.get_tree().physics_frame.connect(_check)
-
-	func release() -> void:
-		# By its RID, since the item may have been freed.
-		if _item_rid.is_valid() and is_instance_valid(_body):
-			PhysicsServer3D.body_remove_collision_exception(_body.get_rid(), _item_rid)
-		_item_rid = RID()
-		item = null
-
-	func _check() -> void:
-		if is_instance_valid(_body) and not _body.is_ability_active(_ability_name):
-			release()
-
-
 func _init() -> void:
 	if ability_name:
 		return  # It was loaded from a file, and keeps what was set in the inspector.
@@ -62,91 +39,129 @@ func _init() -> void:
 
 
 func _can_start(context: GravityAbilityContext) -> bool:
-	var body := context.body
-	var item := _find_item(body)
+	var item := _find_item(context)
 	if item:
-		var turn := (body.global_basis.inverse() * item.global_basis).get_rotation_quaternion()
-		context.memory = {item = item.get_path(), turn = turn}
+		context.attach_anchor(item)
+		context.anchor = Transform3D(context.body.global_basis, item.global_position)
 	return item != null
 
 
 func _can_continue(context: GravityAbilityContext) -> bool:
-	var item := Geometry.recall(context, &"item") as RigidBody3D
-	if not item or item.freeze:
+	OldSaves.upgrade_carry(context)
+	var item := context.anchor_node as RigidBody3D
+	if not item or item.freeze or _has_other_carrier(context, item):
 		return false
-	return (
-		not context.fresh or item.global_position.distance_to(_place(context.body)) < drop_distance
-	)
+	var distance := _position_of(context, item).distance_to(_overhead(context.body))
+	return not context.fresh or distance < drop_distance
 
 
 func _update(context: GravityAbilityContext) -> void:
 	var body := context.body
-	var item := Geometry.recall(context, &"item") as RigidBody3D
+	var item := context.anchor_node as RigidBody3D
 	_grip(context, item)
 	if not item or not context.fresh:
 		return
 	# The body has yet to move in this tick, and the item is drawn a physics step later.
 	var along := body.gravity_mover.get_real_velocity()
-	var error := _place(body) + body.velocity * context.delta - item.global_position
+	var error := _place(context, item) + body.velocity * context.delta - _position_of(context, item)
 	item.linear_velocity = (
 		along + (error / context.delta).limit_length(lift_speed + body.velocity.length())
 	)
-	var wanted: Quaternion = body.global_basis.get_rotation_quaternion() * context.memory.turn
-	var turn := wanted * item.global_basis.get_rotation_quaternion().inverse()
+	var turn := (body.global_basis * context.anchor.basis.inverse()).get_rotation_quaternion()
 	var angle := Vector3(turn.x, turn.y, turn.z) * (2.0 if turn.w >= 0.0 else -2.0)
-	item.angular_velocity = angle * TURN_SHARE / context.delta
+	item.angular_velocity = angle * minf(TURN_RATE, 1.0 / context.delta)
 	item.sleeping = false
 
 
 func _stop(context: GravityAbilityContext) -> void:
+	OldSaves.upgrade_carry(context)
 	var body := context.body
-	var item := Geometry.recall(context, &"item") as RigidBody3D
-	if item and context.fresh:
+	var item := context.anchor_node as RigidBody3D
+	if item and context.fresh and not _has_other_carrier(context, item):
 		item.linear_velocity = body.gravity_mover.get_real_velocity()
 		if context.is_action_held(action):
 			var ahead := -body.global_basis.z
 			item.linear_velocity += ahead * throw_speed.x + body.gravity_up * throw_speed.y
 	_grip(context, null)
-	context.memory.clear()
 
 
-func _place(body: GravityCharacterBody3D) -> Vector3:
+func _overhead(body: GravityCharacterBody3D) -> Vector3:
 	var bounds := Geometry.bounds(body)
 	return body.to_global(bounds.get_center() + Vector3.UP * (bounds.size.y / 2.0 + hold_height))
 
 
-func _grip(context: GravityAbilityContext, item: RigidBody3D) -> void:
+## The item is held overhead, or in front of the chest where there is no room for that.
+func _place(context: GravityAbilityContext, item: RigidBody3D) -> Vector3:
+	var body := context.body
+	var centre := Geometry.centre(body)
+	var overhead := _overhead(body)
+	var is_blocked := func(from: Vector3, way: Vector3) -> bool:
+		var seen := context.query_transform
+		return item.test_move(Transform3D(item.global_basis, seen * from), seen.basis * way)
+	var in_body := Transform3D(body.global_basis.inverse() * item.global_basis)
+	var out := Geometry.bounds(body).size.z / 2.0 + Geometry.bounds(item, in_body).end.z
+	var chest := centre - body.global_basis.z * out
+	if is_blocked.call(centre, overhead - centre):
+		return chest
+	var way := body.velocity.slide(body.gravity_up) * FORESIGHT
+	way += way.normalized() * out
+	# A wall stops the body too, and is no reason to lower the item.
+	return (
+		chest
+		if way and is_blocked.call(overhead, way) and not is_blocked.call(centre, way)
+		else overhead
+	)
+
+
+## Where the item is in the body's ship. Cargo is a tick behind a ship that a script moves.
+func _position_of(context: GravityAbilityContext, item: RigidBody3D) -> Vector3:
+	for zone: GravityZone3D in context.body.get_zones():
+		if zone.carry_bodies and zone.affects_rigid_bodies:
+			return item.global_position * context.query_transform
+	return item.global_position
+
+
+func _holds(context: GravityAbilityContext, item: RigidBody3D) -> bool:
 	var grip: Grip = context.local.get(&"grip")
-	if grip and item and is_instance_valid(grip.item) and grip.item == item:
+	return grip and grip.holds(item)
+
+
+func _has_other_carrier(context: GravityAbilityContext, item: RigidBody3D) -> bool:
+	return item.is_in_group(Grip.GROUP) and not _holds(context, item)
+
+
+func _grip(context: GravityAbilityContext, item: RigidBody3D) -> void:
+	if item and _holds(context, item):
 		return
+	var grip: Grip = context.local.get(&"grip")
 	if grip:
 		grip.release()
 	context.local.grip = Grip.new(context.body, item, ability_name) if item else null
 
 
 ## The nearest light rigid body in front, unless a wall is between or the body stands on it.
-func _find_item(body: GravityCharacterBody3D) -> RigidBody3D:
+func _find_item(context: GravityAbilityContext) -> RigidBody3D:
+	var body := context.body
 	var size := Geometry.bounds(body).size
 	var centre := Geometry.centre(body)
 	var box := BoxShape3D.new()
 	box.size = Vector3(size.x, size.y, maxf(reach, 0.0) + size.z / 2.0)
 	var query := PhysicsShapeQueryParameters3D.new()
 	query.shape = box
-	query.transform = Transform3D(
-		body.global_basis, centre - body.global_basis.z * box.size.z / 2.0
-	)
-	query.transform = Geometry.to_server(body) * query.transform
+	var ahead := Transform3D(body.global_basis, centre - body.global_basis.z * box.size.z / 2.0)
+	query.transform = context.query_transform * ahead
 	query.collision_mask = body.collision_mask
 	var nearest: RigidBody3D
 	var least := INF
-	for hit: Dictionary in body.get_world_3d().direct_space_state.intersect_shape(
-		query, MAX_CANDIDATES
-	):
+	var space := body.get_world_3d().direct_space_state
+	for hit: Dictionary in space.intersect_shape(query, MAX_CANDIDATES):
 		var item := hit.collider as RigidBody3D
 		if not item or item.freeze or item.mass > max_mass or item == body.get_floor_collider():
 			continue
-		var way := item.global_position * Geometry.to_server(body) - centre
-		if way.length() < least and Geometry.ray(body, centre, way).get("collider", item) == item:
+		var place := item.global_position * context.query_transform
+		if centre.distance_to(place) >= least or _has_other_carrier(context, item):
+			continue
+		if context.intersect_ray(centre, place).get("collider", item) == item:
 			nearest = item
-			least = way.length()
+			least = centre.distance_to(place)
 	return nearest

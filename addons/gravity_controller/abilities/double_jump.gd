@@ -27,3 +27,7 @@ func _update(context: GravityAbilityContext) -> void:
 	body.stop_ability(&"jumping")
 	if body.start_ability(&"jumping"):
 		context.memory.left -= 1
+
+
+func _stop(context: GravityAbilityContext) -> void:
+	context.memory.clear()

@@ -3,14 +3,19 @@ extends RefCounted
 ## differs between machines, so the moves replay exactly everywhere.
 
 
-## The box round the body's first collision shape, in the body's own axes.
-static func bounds(body: GravityCharacterBody3D) -> AABB:
+## The box round a body's collision shapes, in its own axes, or in those that `to` leads to from
+## there.
+static func bounds(body: CollisionObject3D, to := Transform3D.IDENTITY) -> AABB:
+	var whole := AABB()
 	for child: Node in body.get_children():
 		var collider := child as CollisionShape3D
 		if collider and collider.shape and not collider.disabled:
-			var size := _size_of(collider.shape)
-			return collider.transform * AABB(-size / 2.0, size)
-	return AABB()
+			var place := to * collider.transform
+			if collider.shape is SphereShape3D:
+				place.basis = Basis.from_scale(place.basis.get_scale())
+			var part := place * _box_of(collider.shape)
+			whole = whole.merge(part) if whole.has_surface() else part
+	return whole
 
 
 static func centre(body: GravityCharacterBody3D) -> Vector3:
@@ -24,36 +29,11 @@ static func heading(body: GravityCharacterBody3D) -> Vector3:
 	return way.slide(body.gravity_up).normalized()
 
 
-## Queries see a moving ship where the physics server has it, a tick behind its node. This takes a
-## point in the ship that carries the body to where they see it. The ship is the nearest body above
-## the carrying zone, as it is for the body itself.
-static func to_server(body: GravityCharacterBody3D) -> Transform3D:
-	for zone: GravityZone3D in body.get_zones():
-		var above := zone.get_parent_node_3d() if zone.carry_bodies else null
-		while above and not above is PhysicsBody3D:
-			above = above.get_parent_node_3d()
-		var ship := above as PhysicsBody3D
-		if ship:
-			return server_transform(ship.get_rid()) * ship.global_transform.affine_inverse()
-	return Transform3D.IDENTITY
-
-
-static func server_transform(collider: RID) -> Transform3D:
-	return PhysicsServer3D.body_get_state(collider, PhysicsServer3D.BODY_STATE_TRANSFORM)
-
-
-## The first thing that the body would collide with along `path`, as `intersect_ray()` returns it.
-static func ray(body: GravityCharacterBody3D, from: Vector3, path: Vector3) -> Dictionary:
-	var lag := to_server(body)
-	var query := PhysicsRayQueryParameters3D.create(
-		lag * from, lag * (from + path), body.collision_mask
-	)
-	query.exclude = [body.get_rid()]
-	query.hit_from_inside = true
-	var hit := body.get_world_3d().direct_space_state.intersect_ray(query)
-	if hit:
-		hit.merge({"position": hit.position * lag, "normal": hit.normal * lag.basis}, true)
-	return hit
+## Any axes whose forward is `way`.
+static func basis_toward(way: Vector3) -> Basis:
+	if way.is_zero_approx():
+		return Basis.IDENTITY
+	return Basis.looking_at(way, Basis.IDENTITY[way.abs().min_axis_index()])
 
 
 ## Sets the velocity that takes the body's centre to `goal` in this tick.
@@ -84,16 +64,20 @@ static func turn(body: GravityCharacterBody3D, by: Quaternion) -> void:
 		body.global_transform = Transform3D(basis, centre(body) - basis * bounds(body).get_center())
 
 
-## The node whose path is in `memory`, which cannot hold the node itself. Null if it has gone.
-static func recall(context: GravityAbilityContext, key: StringName) -> Node3D:
-	var node := context.body.get_node_or_null(context.memory.get(key, ^"")) as Node3D
-	return node if node and node.is_inside_tree() else null
+## Whether the body is further than `limit` from where a move is holding it. What holds it may have
+## moved on since the last tick, which is allowed for.
+static func has_strayed(context: GravityAbilityContext, place: Vector3, limit: float) -> bool:
+	var body := context.body
+	return centre(body).distance_to(place) > limit + body.velocity.length() * context.delta
 
 
-static func _size_of(shape: Shape3D) -> Vector3:
+static func _box_of(shape: Shape3D) -> AABB:
+	var size: Vector3
 	if shape is BoxShape3D:
-		return (shape as BoxShape3D).size
-	if not &"radius" in shape:
-		return shape.get_debug_mesh().get_aabb().size
-	var width: float = 2.0 * shape.get(&"radius")
-	return Vector3(width, shape.get(&"height") if &"height" in shape else width, width)
+		size = (shape as BoxShape3D).size
+	elif &"radius" in shape:
+		var width: float = 2.0 * shape.get(&"radius")
+		size = Vector3(width, shape.get(&"height") if &"height" in shape else width, width)
+	else:
+		return shape.get_debug_mesh().get_aabb()
+	return AABB(-size / 2.0, size)

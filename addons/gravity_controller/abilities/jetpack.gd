@@ -53,9 +53,10 @@ func _update(context: GravityAbilityContext) -> void:
 			Vector3.ZERO if is_floating else body.gravity_mover.get_gravity() * context.delta
 		)
 		body.velocity = body.velocity.move_toward(
-			_target_velocity(body) + push * thrust / 4.0 - fall, step
+			_target_velocity(context) + push * thrust / 4.0 - fall, step
 		)
 	else:
+		context.attach_anchor(null)
 		body.velocity += push * step
 
 
@@ -71,14 +72,37 @@ func _axis(context: GravityAbilityContext, negative: StringName, positive: Strin
 	return float(context.is_action_held(positive)) - float(context.is_action_held(negative))
 
 
-func _target_velocity(body: GravityCharacterBody3D) -> Vector3:
+## A zone's own `get_velocity_at()` is not rewound with the body. So the anchor is left on the zone,
+## and the next tick measures how far the body has gone from it.
+func _target_velocity(context: GravityAbilityContext) -> Vector3:
+	var body := context.body
+	var zone := _target_zone(body)
+	if not zone:
+		return Vector3.ZERO
+	var velocity := body.velocity
+	if context.anchor_node == zone:
+		var gone := context.anchor.origin - Geometry.centre(body)
+		velocity = body.gravity_mover.get_real_velocity() + gone / context.delta
+		if zone != body.get_dominant_zone():
+			# From outside, the body goes by the zone's centre, and not round with its spin. The
+			# anchor was left with no rotation, so its basis is that spin.
+			var arm := context.anchor.origin - zone.global_position
+			velocity -= (arm - arm * context.anchor.basis) / context.delta
+	context.attach_anchor(zone)
+	context.anchor = Transform3D(Basis.IDENTITY, Geometry.centre(body))
+	return velocity
+
+
+## Returns null if the body is to come to rest: in a carrying zone, its velocity is relative
+## already.
+func _target_zone(body: GravityCharacterBody3D) -> GravityZone3D:
 	for zone: GravityZone3D in body.get_zones():
 		if zone.carry_bodies:
-			return Vector3.ZERO  # The body's velocity is relative to this zone already.
-	var centre := Geometry.centre(body)
+			return null
 	var nearest := body.get_dominant_zone()
 	if nearest:
-		return nearest.get_velocity_at(centre)
+		return nearest
+	var centre := Geometry.centre(body)
 	var least := INF
 	for node: Node in body.get_tree().get_nodes_in_group(target_group):
 		var zone := node as GravityZone3D
@@ -86,4 +110,4 @@ func _target_velocity(body: GravityCharacterBody3D) -> Vector3:
 			if centre.distance_to(zone.global_position) < least:
 				least = centre.distance_to(zone.global_position)
 				nearest = zone
-	return nearest.get_velocity_at(nearest.global_position) if nearest else Vector3.ZERO
+	return nearest

@@ -2,15 +2,29 @@
 extends GravityAbility
 ## Catches a ledge that the body is steered at as it falls. Jump, or steering on, climbs up, and
 ## steering away lets go.
+##
+## The anchor is on the ledge's lip, with +Y up and +Z out from the wall. `memory` has the places of
+## the body's centre in the anchor's axes: `at` is where it is held, and `end` is where it will
+## stand.
+
+enum Leg { HANGING, RISING, CROSSING, ARRIVED }
 
 const Geometry := preload("geometry.gd")
-## A ledge is caught from this far above the head to this far below it, in metres.
-const ABOVE_HEAD := 0.1
-const BELOW_HEAD := 0.5
-## The gap that the body keeps from the ledge, in metres.
-const CLEARANCE := 0.03
-## Held further than this from its place, in metres, the body has been pushed or teleported off.
-const MAX_ERROR := 0.5
+const OldSaves := preload("old_saves.gd")
+## A ledge is caught from this far above the head to this far below it. These two and the next two
+## are shares of the body's height.
+const ABOVE_HEAD := 0.055
+const BELOW_HEAD := 0.28
+## The gap that the body keeps from the ledge.
+const CLEARANCE := 1.0 / 60.0
+## Held further than this from its place, the body has been pushed or teleported off.
+const MAX_ERROR := 0.28
+## Where a ledge's top is looked for, as shares of `reach`. The nearer ones find a thin wall.
+const PROBES: Array[float] = [1.0, 0.5, 0.1]
+## How far past the lip the body may end its climb, as shares of its radius, best first.
+const DEPTHS: Array[float] = [1.0, 0.5, 0.25, 0.1]
+## A loose rigid body is a ledge if it has this many times the body's `push_mass`.
+const HEAVY := 5.0
 ## Steering counts as at the wall, or away from it, within 60°.
 const AIMED := 0.5
 ## How quickly the body turns to the wall, in shares of the turn a second.
@@ -40,87 +54,90 @@ func _init() -> void:
 
 func _can_start(context: GravityAbilityContext) -> bool:
 	var body := context.body
-	var up := body.gravity_up
-	if (body.velocity - context.inherited_velocity).dot(up) > 0.0:
+	if (body.velocity - context.inherited_velocity).dot(body.gravity_up) > 0.0:
 		return false
 	var size := Geometry.bounds(body).size
 	var centre := Geometry.centre(body)
-	var above := centre + up * (size.y / 2.0 + ABOVE_HEAD)
-	var ahead := Geometry.heading(body) * (size.x / 2.0 + reach)
-	var top := Geometry.ray(body, above + ahead, -up * (ABOVE_HEAD + BELOW_HEAD))
-	if top.is_empty() or not _is_ledge(top, up) or Geometry.ray(body, above, ahead):
-		return false
-	var wall := Geometry.ray(body, top.position - ahead - up * CLEARANCE, ahead)
-	if wall.is_empty() or wall.normal.dot(ahead.normalized()) > -AIMED:
-		return false
-
-	# All is kept in the ledge's own axes, so that it may move.
-	var to_ledge := Geometry.server_transform(top.rid).affine_inverse() * Geometry.to_server(body)
-	var out: Vector3 = wall.normal.slide(up).normalized()
-	var lip: Vector3 = wall.position + up * CLEARANCE
-	var beside := lip + out * (size.x / 2.0 + CLEARANCE)
-	var standing := up * (size.y / 2.0 + CLEARANCE)
-	context.memory = {
-		ledge = top.collider.get_path(),
-		up = to_ledge.basis * up,
-		out = to_ledge.basis * out,
-		at = top.collider.to_local(centre),
-		goal = centre,
-		route =
-		[
-			to_ledge * (beside - up * size.y / 2.0),
-			to_ledge * (beside + standing),
-			to_ledge * (lip - out * size.x / 2.0 + standing),
-		],
-		leg = 0,
-		time = 0.0,
-	}
-	return true
+	var hands := centre + body.gravity_up * size.y * (0.5 + ABOVE_HEAD)
+	var heading := Geometry.heading(body)
+	for share: float in PROBES:
+		if _catch(context, hands, heading * (size.x / 2.0 + reach * share), size.y):
+			context.memory = {at = centre * context.anchor, leg = Leg.HANGING, time = 0.0}
+			return true
+	return false
 
 
 func _can_continue(context: GravityAbilityContext) -> bool:
+	OldSaves.upgrade_ledge_grab(context)
 	var body := context.body
 	var memory := context.memory
-	var ledge := Geometry.recall(context, &"ledge")
-	if not ledge or memory.leg == memory.route.size():
+	if not context.anchor_node or memory.leg == Leg.ARRIVED:
 		return false
-	var centre := Geometry.centre(body)
-	var error := minf(
-		centre.distance_to(memory.goal), centre.distance_to(ledge.to_global(memory.at))
-	)
-	var lets_go: bool = (
-		memory.leg == 0 and body.move_intent.dot(ledge.global_basis * memory.out) > AIMED
-	)
-	var is_upright: bool = body.gravity_up.dot(ledge.global_basis * memory.up) > AIMED
-	return error < MAX_ERROR and is_upright and not lets_go
+	var lip := context.anchor
+	var lets_go: bool = memory.leg == Leg.HANGING and body.move_intent.dot(lip.basis.z) > AIMED
+	var is_upright := body.gravity_up.dot(lip.basis.y) > AIMED
+	var limit := MAX_ERROR * Geometry.bounds(body).size.y
+	return is_upright and not lets_go and not Geometry.has_strayed(context, lip * memory.at, limit)
 
 
 func _update(context: GravityAbilityContext) -> void:
+	if not context.anchor_node:
+		return
 	var body := context.body
 	var memory := context.memory
-	var ledge := Geometry.recall(context, &"ledge")
-	if not ledge or memory.leg == memory.route.size():
-		return
-	var inward: Vector3 = -(ledge.global_basis * memory.out)
-	memory.time += context.delta
-	if memory.leg == 0 and _wants_to_climb(context, inward) and _has_room(context, ledge):
-		body.set_ability_label(&"jump_buffer", false)
-		memory.leg = 1
-	memory.at = memory.at.move_toward(memory.route[memory.leg], climb_speed * context.delta)
-	if memory.leg > 0 and memory.at == memory.route[memory.leg]:
+	var lip := context.anchor
+	var size := Geometry.bounds(body).size
+	if memory.leg == Leg.HANGING:
+		memory.time += context.delta
+		if _wants_to_climb(context, -lip.basis.z) and _find_room(context, size):
+			body.set_ability_label(&"jump_buffer", false)
+			memory.erase(&"time")
+			memory.leg = Leg.RISING
+	elif memory.at == _end_of_leg(memory, size):
 		memory.leg += 1
-	memory.goal = ledge.to_global(memory.at)
-	Geometry.face(body, inward, TURN_RATE * context.delta)
-	Geometry.move_to(context, memory.goal)
+	memory.at = memory.at.move_toward(_end_of_leg(memory, size), climb_speed * context.delta)
+	Geometry.face(body, -lip.basis.z, TURN_RATE * context.delta)
+	Geometry.move_to(context, lip * memory.at)
 
 
 func _stop(context: GravityAbilityContext) -> void:
 	context.memory.clear()
 
 
-func _is_ledge(hit: Dictionary, up: Vector3) -> bool:
-	var is_loose: bool = hit.collider is CharacterBody3D or hit.collider is RigidBody3D
-	return hit.collider is Node3D and not is_loose and hit.normal.dot(up) > sqrt(0.5)
+## Looks for a top under `hands + ahead`, and then for its lip. If there is one, the anchor is put
+## there.
+func _catch(context: GravityAbilityContext, hands: Vector3, ahead: Vector3, height: float) -> bool:
+	var up := context.body.gravity_up
+	var over := hands + ahead
+	var top := context.intersect_ray(over, over - up * height * (ABOVE_HEAD + BELOW_HEAD))
+	if not (top and _is_ledge(context.body, top)) or context.intersect_ray(hands, over):
+		return false
+	# The ray goes just under the top and along it, so that it meets the wall even if the top
+	# slopes.
+	var normal: Vector3 = top.normal
+	var along := ahead - up * ahead.dot(normal) / up.dot(normal)
+	var inset := up * height * CLEARANCE
+	var wall := context.intersect_ray(top.position - inset - along, top.position - inset)
+	if wall.is_empty() or wall.normal.dot(ahead.normalized()) > -AIMED:
+		return false
+	var out: Vector3 = wall.normal.slide(up).normalized()
+	context.attach_anchor(top.collider)
+	context.anchor = Transform3D(Basis(up.cross(out), up, out), wall.position + inset)
+	return true
+
+
+func _is_ledge(body: GravityCharacterBody3D, hit: Dictionary) -> bool:
+	if not hit.collider or hit.collider is CharacterBody3D or not _is_walkable(body, hit):
+		return false
+	var rigid := hit.collider as RigidBody3D
+	if not rigid or rigid.freeze or rigid.mass >= HEAVY * body.push_mass:
+		return true
+	# A ship of any mass has the zone that the body is in.
+	return body.get_zones().any(rigid.is_ancestor_of)
+
+
+func _is_walkable(body: GravityCharacterBody3D, hit: Dictionary) -> bool:
+	return hit.normal.dot(body.gravity_up) > sqrt(0.5)
 
 
 func _wants_to_climb(context: GravityAbilityContext, inward: Vector3) -> bool:
@@ -132,7 +149,38 @@ func _wants_to_climb(context: GravityAbilityContext, inward: Vector3) -> bool:
 	)
 
 
-func _has_room(context: GravityAbilityContext, ledge: Node3D) -> bool:
-	var half := context.body.gravity_up * Geometry.bounds(context.body).size.y / 2.0
-	var standing := ledge.to_global(context.memory.route[-1])
-	return Geometry.ray(context.body, standing - half / 2.0, half * 1.5).is_empty()
+## Returns whether there is room to stand on the ledge, and if so sets `memory.end`.
+func _find_room(context: GravityAbilityContext, size: Vector3) -> bool:
+	var lip := context.anchor
+	var radius := size.x / 2.0
+	var gap := size.y * CLEARANCE
+	var ray := func(from: Vector3, to: Vector3) -> Dictionary:
+		return context.intersect_ray(lip * from, lip * to)
+	for share: float in DEPTHS:
+		var depth := radius * share
+		var top: Dictionary = ray.call(
+			Vector3(0, depth + gap, -depth), Vector3(0, -depth - gap, -depth)
+		)
+		if not (top and _is_walkable(context.body, top)):
+			continue
+		var feet: Vector3 = top.position * lip
+		# On a slope, a round foot stands above the spot that is under its centre.
+		feet.y += gap + radius * (1.0 / top.normal.dot(lip.basis.y) - 1.0)
+		var end := feet + Vector3.UP * size.y / 2.0
+		var is_blocked: bool = (
+			ray.call(feet, feet + Vector3.UP * (size.y - gap))
+			or ray.call(Vector3(0, end.y, radius), end + Vector3.FORWARD * radius)
+		)
+		if not is_blocked:
+			context.memory.end = end
+			return true
+	return false
+
+
+func _end_of_leg(memory: Dictionary, size: Vector3) -> Vector3:
+	var out := size.x / 2.0 + size.y * CLEARANCE
+	if memory.leg == Leg.HANGING:
+		return Vector3(0, -size.y / 2.0, out)
+	if memory.leg == Leg.RISING:
+		return Vector3(0, maxf(memory.end.y, size.y * (0.5 + CLEARANCE)), out)
+	return memory.end

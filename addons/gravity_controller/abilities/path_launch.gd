@@ -4,8 +4,9 @@ extends GravityAbility
 ## path, from one planet to another for example. The path may move.
 
 const Geometry := preload("geometry.gd")
-## Held further than this from the path, in metres, the body has hit something.
-const MAX_ERROR := 1.0
+const OldSaves := preload("old_saves.gd")
+## Held further than this from the path, as a share of its height, the body has hit something.
+const MAX_ERROR := 0.5
 ## How quickly the body turns along the path, in shares of the turn a second.
 const TURN_RATE := 10.0
 
@@ -32,68 +33,80 @@ func _init() -> void:
 	reported_state = &"soaring"
 
 
+## The anchor is on the path, where the body's centre is meant to be. `memory.gone` is how far along
+## the curve that is, in the path's own units.
 func _can_start(context: GravityAbilityContext) -> bool:
 	var body := context.body
 	var centre := Geometry.centre(body)
 	var least := reach
-	context.memory.clear()
+	var nearest: Path3D
 	for node: Node in body.get_tree().get_nodes_in_group(path_group):
 		var path := node as Path3D
-		if not _is_usable(path) or path.get_world_3d() != body.get_world_3d():
-			continue
-		var start := path.curve.get_point_position(0)
-		if centre.distance_to(path.to_global(start)) < least:
-			least = centre.distance_to(path.to_global(start))
-			var at := path.to_local(centre)
-			context.memory = {
-				path = path.get_path(), gone = 0.0, offset = at - start, at = at, goal = centre
-			}
-	return not context.memory.is_empty()
+		if _is_usable(path) and path.get_world_3d() == body.get_world_3d():
+			var distance := centre.distance_to(path.to_global(path.curve.get_point_position(0)))
+			if distance < least:
+				least = distance
+				nearest = path
+	if nearest:
+		context.attach_anchor(nearest)
+		context.anchor = Transform3D(Basis.IDENTITY, centre)
+		context.memory = {gone = 0.0}
+	return nearest != null
 
 
 func _can_continue(context: GravityAbilityContext) -> bool:
-	var memory := context.memory
-	var path := Geometry.recall(context, &"path") as Path3D
-	if not _is_usable(path) or memory.gone >= path.curve.get_baked_length():
+	OldSaves.upgrade_path_launch(context)
+	var path := context.anchor_node as Path3D
+	if not _is_usable(path) or context.memory.gone >= path.curve.get_baked_length():
 		return false
-	var centre := Geometry.centre(context.body)
-	return (
-		minf(centre.distance_to(memory.goal), centre.distance_to(path.to_global(memory.at)))
-		< MAX_ERROR
-	)
+	var limit := MAX_ERROR * Geometry.bounds(context.body).size.y
+	return not Geometry.has_strayed(context, context.anchor.origin, limit)
 
 
 func _update(context: GravityAbilityContext) -> void:
-	var memory := context.memory
-	var path := Geometry.recall(context, &"path") as Path3D
+	var path := context.anchor_node as Path3D
 	if not _is_usable(path):
 		return
+	var memory := context.memory
 	var step := speed * context.delta
-	var last: Vector3 = memory.at
-	memory.gone += step
+	var last := context.anchor.origin
 	# The body starts beside the path, and joins it at 1 in 4.
-	memory.offset = memory.offset.move_toward(Vector3.ZERO, step / 4.0)
-	memory.at = path.curve.sample_baked(memory.gone) + memory.offset
-	memory.goal = path.to_global(memory.at)
-	memory.own_velocity = path.global_basis * (memory.at - last) / context.delta
+	var offset := (last - _point(path, memory.gone)).move_toward(Vector3.ZERO, step / 4.0)
+	memory.gone += step / _scale_at(path, memory.gone)
+	var goal := _point(path, memory.gone) + offset
+	context.anchor = Transform3D(Basis.IDENTITY, goal)
+	# It is kept in the anchor's axes, which are now the world's.
+	memory.own = (goal - last) / context.delta
 	# A path that goes straight up has no heading to turn to.
-	var level: Vector3 = memory.own_velocity.normalized().slide(context.body.up_direction)
+	var level: Vector3 = memory.own.normalized().slide(context.body.up_direction)
 	Geometry.face(context.body, level, TURN_RATE * context.delta * level.length_squared())
-	Geometry.move_to(context, memory.goal)
+	Geometry.move_to(context, goal)
 
 
 func _stop(context: GravityAbilityContext) -> void:
 	var body := context.body
-	var memory := context.memory
-	var path := Geometry.recall(context, &"path") as Path3D
+	var path := context.anchor_node as Path3D
 	if (
 		_is_usable(path)
-		and memory.gone >= path.curve.get_baked_length()
+		and context.memory.gone >= path.curve.get_baked_length()
 		and body.has_ability_label(&"freefall")
 	):
 		# What the path's own motion has added is kept.
-		body.velocity += memory.own_velocity.normalized() * exit_speed - memory.own_velocity
-	memory.clear()
+		var own: Vector3 = context.anchor.basis * context.memory.own
+		body.velocity += own.normalized() * exit_speed - own
+	context.memory.clear()
+
+
+func _point(path: Path3D, gone: float) -> Vector3:
+	return path.to_global(path.curve.sample_baked(gone))
+
+
+## The metres in one of the path's own units, along the curve.
+func _scale_at(path: Path3D, gone: float) -> float:
+	var curve := path.curve
+	var near := curve.get_baked_length() / 100.0
+	var tangent := curve.sample_baked(gone + near) - curve.sample_baked(gone - near)
+	return maxf((path.global_basis * tangent.normalized()).length(), 1e-6)
 
 
 func _is_usable(path: Path3D) -> bool:

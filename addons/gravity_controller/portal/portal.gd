@@ -1,52 +1,81 @@
+@tool
 extends Area3D
-## One end of a portal. A body whose centre goes in by its front, +Z, comes out of the front of
-## `exit` with its speed and its view. Put it flat on a wall or a floor, and do not scale it.
+## One end of a portal. A body that goes in by its front, +Z, comes out of the front of `exit` with
+## its speed and its view. Put it flat on a wall or a floor. To resize it, scale it evenly.
+##
+## A character finds the portal by its group, and goes through in its own tick. This script sends
+## rigid bodies through.
 
 const Geometry := preload("../abilities/geometry.gd")
+const GROUP := &"gravity_portal"
+## A rigid body in this group goes through with the character that carries it, and not by itself.
+const CARRIED_GROUP := &"gravity_carried"
 ## The opening, which the scene's rim and view are built round.
 const SIZE := Vector2(1.6, 2.4)
 ## Going in by the front is coming out of the front: half a turn about Y.
 const HALF_TURN := Transform3D(Vector3.LEFT, Vector3.UP, Vector3.FORWARD, Vector3.ZERO)
-## How far in front of the opening a body is watched, in metres: three ticks of a fall at 55 m/s.
-const DEPTH := 3.0
+## A rigid body this near to the opening touches it, and one that overlaps its edge by this much
+## fits. It comes out twice as far from the exit. This is in metres, at a scale of 1.
+const TOUCH := 0.03
 
 ## The other end: another instance of this scene. With none, the portal is shut.
-@export var exit: Area3D
-## The wall or floor that the portal is on, which does not stop a body that is at the opening.
-@export var surface: PhysicsBody3D
+@export var exit: Area3D:
+	set(value):
+		exit = value
+		_past.clear()
+		update_configuration_warnings()
+## The wall or floor that the portal is on. Leave it empty for a portal that stands free, whose rim
+## is then solid.
+@export var surface: Node3D:
+	set(value):
+		surface = value
+		_fit_rim()
 @export var color := Color(1.0, 0.55, 0.15)
 
-## The bodies at the opening, each with the surface that it passes through.
-var _opened: Dictionary[int, PhysicsBody3D] = {}
+## This end's transform and the exit's in the last three ticks, the latest first.
+var _past: Array[Array] = []
+
+
+func _enter_tree() -> void:
+	add_to_group(GROUP)
+	_past.clear()
+	_fit_rim()
 
 
 func _ready() -> void:
-	var material := StandardMaterial3D.new()
-	material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
-	material.albedo_color = color
-	($Frame as MeshInstance3D).material_override = material
+	set_physics_process(not Engine.is_editor_hint())
+	if not Engine.is_editor_hint():
+		var material := StandardMaterial3D.new()
+		material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+		material.albedo_color = color
+		($Frame as MeshInstance3D).material_override = material
 
 
-func _exit_tree() -> void:
-	for id: int in _opened.keys():
-		_shut(id)
-
-
+## It runs before any script has moved a ship, while rigid bodies are in step with their level.
 func _physics_process(_delta: float) -> void:
-	var ids: Array[int] = _opened.keys()
+	if not (is_open() and monitoring):
+		_past.clear()
+		return
+	_past.push_front([global_transform.orthonormalized(), get_exit_transform().orthonormalized()])
+	_past = _past.slice(0, 3)
 	for near: Node3D in get_overlapping_bodies():
-		if near is GravityCharacterBody3D and not near.get_instance_id() in ids:
-			ids.append(near.get_instance_id())
-	for id: int in ids:
-		var body := instance_from_id(id) as GravityCharacterBody3D
-		if body and body.is_inside_tree():
-			update_body(body)
-		else:
-			_shut(id)
+		update_body(near)
+
+
+func _get_configuration_warnings() -> PackedStringArray:
+	if is_inside_tree() and get_tree().edited_scene_root == self:
+		return []
+	if not is_instance_valid(exit):
+		return ["This portal is shut. Set its Exit to another portal."]
+	if not exit.has_method(&"get_exit_transform"):
+		return [
+			"This portal is shut, since its Exit is no portal. Choose an instance of portal.tscn."
+		]
+	return []
 
 
 func is_open() -> bool:
-	return is_instance_valid(exit) and exit.is_inside_tree() and exit.get_script() == get_script()
+	return is_instance_valid(exit) and exit.is_inside_tree() and exit.is_in_group(GROUP)
 
 
 ## Where the far side's view of this portal stands: things go from this node's axes to those.
@@ -54,43 +83,84 @@ func get_exit_transform() -> Transform3D:
 	return exit.global_transform * HALF_TURN
 
 
-## Sends `body` through if its last move crossed the opening. The portal calls this after every
-## physics tick. Call it yourself after a restore, and after each tick that you replay.
-func update_body(body: GravityCharacterBody3D) -> void:
-	var now := to_local(Geometry.centre(body))
-	var before := (
-		now
-		- body.gravity_mover.get_real_velocity() * get_physics_process_delta_time() * global_basis
-	)
-	if is_open() and now.z < 0.0 and before.z >= 0.0 and _is_at_opening(before):
-		var far_end := exit
-		_shut(body.get_instance_id())
-		body.teleport_through(global_transform, get_exit_transform())
-		if is_instance_valid(far_end) and is_instance_valid(body):
-			far_end.call(&"_open_for", body)
-	else:
-		_open_for(body)
+## Sends a rigid body through, if it fits the opening and the next physics step would bring it
+## there. The portal calls this for the bodies in front of it. A character needs no such call.
+func update_body(body: Node3D) -> void:
+	var rigid := body as RigidBody3D
+	if not rigid or rigid.freeze or _past.size() < 3:
+		return
+	if rigid.is_in_group(CARRIED_GROUP) or rigid.is_ancestor_of(self) or rigid == surface:
+		return
+	var here: Transform3D = _past[0][0]
+	var local := here.inverse() * rigid.global_transform
+	var box := Geometry.bounds(rigid, local)
+	var touch := TOUCH * global_basis.y.length()
+	var room := SIZE / 2.0 * global_basis.y.length() + Vector2(touch, touch)
+	var span := box.position.abs().max(box.end.abs())
+	if span.x > room.x or span.y > room.y or box.get_center().z < 0.0:
+		return
+	# A shift of the origin spoils one tick's measure of the portal's own velocity, and never two.
+	var latest := rigid.linear_velocity - _velocity_of_end(0, 0, local.origin)
+	var earlier := rigid.linear_velocity - _velocity_of_end(0, 1, local.origin)
+	var age := 1 if latest.length() > 2.0 * earlier.length() else 0
+	var velocity := (earlier if age else latest) * here.basis
+	if box.position.z + velocity.z * get_physics_process_delta_time() < touch:
+		local.origin.z -= box.end.z + 2.0 * touch
+		var carried := _velocity_of_end(1, age, local.origin)
+		# It is put there last, once the exit's ship has moved too.
+		_send.call_deferred(rigid.get_instance_id(), local, velocity, carried)
 
 
-func _open_for(body: GravityCharacterBody3D) -> void:
-	var id := body.get_instance_id()
-	if not (is_open() and _is_at_opening(to_local(Geometry.centre(body)))):
-		_shut(id)
-	elif not _opened.has(id):
-		_opened[id] = surface if is_instance_valid(surface) else null
-		if _opened[id]:
-			body.gravity_mover.add_collision_exception_with(surface)
+## Puts `item` at the portal that its carrier has just come out of, if it has come out of one.
+static func bring_along(item: RigidBody3D, carrier: GravityCharacterBody3D) -> void:
+	var centre := Geometry.centre(carrier)
+	var travel := carrier.velocity.length() * carrier.get_physics_process_delta_time()
+	for portal: Node3D in carrier.get_tree().get_nodes_in_group(GROUP):
+		var size := portal.global_basis.y.length()
+		var frame := portal.global_transform.orthonormalized()
+		var mouth := Vector3(SIZE.x * size, SIZE.y * size, 2.0 * (travel + TOUCH * size))
+		var at := centre * frame
+		if (
+			portal.get_world_3d() == carrier.get_world_3d()
+			and AABB(-mouth / 2.0, mouth).has_point(at)
+		):
+			var box := Geometry.bounds(item, Transform3D(frame.basis.inverse() * item.global_basis))
+			at.z += 2.0 * TOUCH * size - box.position.z
+			item.global_position = frame * at
+			item.linear_velocity = carrier.gravity_mover.get_real_velocity()
+			item.reset_physics_interpolation()
+			return
 
 
-func _shut(id: int) -> void:
-	var body := instance_from_id(id) as GravityCharacterBody3D
-	if body and is_instance_valid(_opened.get(id)):
-		body.remove_collision_exception_with(_opened[id])
-	_opened.erase(id)
+## The velocity of a point that is fixed to this end (0) or to the exit (1), `age` ticks ago.
+func _velocity_of_end(end: int, age: int, point: Vector3) -> Vector3:
+	var moved: Vector3 = _past[age][end] * point - _past[age + 1][end] * point
+	return moved / get_physics_process_delta_time()
 
 
-func _is_at_opening(point: Vector3) -> bool:
-	return (
-		AABB(Vector3(-SIZE.x / 2.0, -SIZE.y / 2.0, -0.01), Vector3(SIZE.x, SIZE.y, DEPTH))
-		. has_point(point)
-	)
+## `place` and `velocity` are in this end's axes, and `carried` is the exit's own velocity.
+func _send(id: int, place: Transform3D, velocity: Vector3, carried: Vector3) -> void:
+	var rigid := instance_from_id(id) as RigidBody3D
+	if rigid and rigid.is_inside_tree() and is_inside_tree() and is_open():
+		var far := get_exit_transform().orthonormalized()
+		rigid.global_transform = far * place
+		rigid.linear_velocity = far.basis * velocity + carried
+		rigid.angular_velocity = (
+			far.basis * (rigid.angular_velocity * global_basis.orthonormalized())
+		)
+		rigid.sleeping = false
+		rigid.reset_physics_interpolation()
+
+
+## A rim that is sunk in a wall would only stick out behind it. One that is under a physics body
+## would collide with that body's hull or its cargo.
+func _fit_rim() -> void:
+	var rim := get_node_or_null(^"Rim")
+	if rim and not Engine.is_editor_hint():
+		var above := get_parent()
+		while above and not above is PhysicsBody3D:
+			above = above.get_parent()
+		var stands_free := not (is_instance_valid(surface) or above)
+		rim.set_deferred(
+			&"process_mode", PROCESS_MODE_INHERIT if stands_free else PROCESS_MODE_DISABLED
+		)

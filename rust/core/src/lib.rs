@@ -9,6 +9,7 @@ pub mod math;
 pub mod motion;
 pub mod mover;
 pub mod navigation;
+pub mod portal;
 pub mod saving;
 pub mod settings;
 pub mod shape;

@@ -165,4 +165,14 @@ impl Motion {
         self.own_gravity_up = self.own_gravity_up.map(|up| by.direction(up));
         self.wall = self.wall.map(|normal| by.direction(normal));
     }
+
+    /// As `displace`, for a body that goes through a portal.
+    pub fn pass_through(&mut self, by: &Displacement) {
+        self.displace(by);
+        // The turn is no part of following a field, so whatever gives the up next is eased into.
+        (self.up_source, self.fall_height) = (UpSource::Kept, 0.0);
+        if let Some(floor) = &mut self.floor {
+            floor.footing = floor.footing.with_seams_unknown();
+        }
+    }
 }

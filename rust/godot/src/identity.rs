@@ -15,6 +15,8 @@ thread_local! {
     static PATHS: RefCell<HashMap<NodeId, Box<str>>> = RefCell::default();
     /// `PATHS` has every collider in the tree.
     static COMPLETE: Cell<bool> = const { Cell::new(false) };
+    /// `PATHS` is to have every `Node3D`, since an ability's anchor may be on any.
+    static WANTS_ALL: Cell<bool> = const { Cell::new(false) };
     static LISTENING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -48,6 +50,14 @@ pub fn find(tree: &mut Gd<SceneTree>, id: NodeId) -> Option<Gd<Node3D>> {
     tree.get_root()?.get_node_or_null(&path)?.try_cast().ok()
 }
 
+/// As `find`, for any `Node3D`.
+pub fn find_any(tree: &mut Gd<SceneTree>, id: NodeId) -> Option<Gd<Node3D>> {
+    if !PATHS.with_borrow(|paths| paths.contains_key(&id)) && !WANTS_ALL.replace(true) {
+        COMPLETE.set(false);
+    }
+    find(tree, id)
+}
+
 /// Remembers every collider that is in the tree, and from then on every one that is added.
 #[cold]
 fn index_tree(tree: &mut Gd<SceneTree>) {
@@ -57,16 +67,18 @@ fn index_tree(tree: &mut Gd<SceneTree>) {
     let mut pending: Vec<Gd<Node>> = tree.get_root().map(Gd::upcast).into_iter().collect();
     while let Some(node) = pending.pop() {
         pending.extend(node.get_children_ex().include_internal(true).done().iter_shared());
-        remember_collider(&node);
+        remember_if_wanted(&node);
     }
     if !LISTENING.replace(true) {
-        tree.signals().node_added().connect(|node| remember_collider(&node));
+        tree.signals().node_added().connect(|node| remember_if_wanted(&node));
     }
 }
 
 /// Bodies, areas, CSG, grid maps and terrain addons have no base class in common but this method.
-fn remember_collider(node: &Node) {
-    if node.has_method("get_collision_layer") && node.is_inside_tree() {
+fn remember_if_wanted(node: &Node) {
+    let is_wanted =
+        node.has_method("get_collision_layer") || (WANTS_ALL.get() && node.is_class("Node3D"));
+    if is_wanted && node.is_inside_tree() {
         remember(node);
     }
 }

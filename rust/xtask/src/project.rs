@@ -168,6 +168,7 @@ gdscript/warnings/inference_on_variant=0
 [physics]
 
 3d/physics_engine="{}"
+3d/run_on_separate_thread.physics_thread=true
 common/physics_jitter_fix=0.0
 "#,
         engine.setting()

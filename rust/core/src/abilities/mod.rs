@@ -5,6 +5,7 @@
 //! `tick` puts them in order. This file is what scripts ask and command between ticks.
 
 mod actor;
+mod anchor;
 mod condition;
 mod controls;
 mod explain;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 
 pub use crate::settings::{FaceMode, Profile};
 pub use actor::Actor;
+pub use anchor::Anchor;
 pub use condition::{Condition, SyntaxError};
 use glam::Vec3;
 pub use guards::{Guard, Unanswered};
@@ -214,6 +216,11 @@ impl Abilities {
     pub fn retire(&mut self, name: Label) -> Vec<Change> {
         self.stop(name);
         self.state.pending.drain_filter(|event| event.1 == name).map(|event| event.0).collect()
+    }
+
+    /// Whether it has started, and its `_stop` has yet to be called.
+    pub fn is_under_way(&self, name: Label) -> bool {
+        self.state.active.has(name) || self.state.pending.contains(&(Change::Stopped, name))
     }
 
     /// Started, and not suspended.

@@ -10,7 +10,7 @@ use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name};
 use super::rules::{Actions, Rules, STANDARD_ACTIONS};
 use super::state::{Change, Memory, State};
 use super::timers::Micros;
-use super::{Abilities, standard};
+use super::{Abilities, Anchor, standard};
 
 /// The name of a label, an ability or an action.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ pub struct Saved {
     pub reported: Name,
     /// The `memory` of each of the user's abilities that has any, in the engine's encoding.
     pub memories: Vec<(Name, Vec<u8>)>,
+    /// The anchor of each of the user's abilities that has one.
+    pub anchors: Vec<(Name, Anchor)>,
 }
 
 /// The name at `index` in a list that begins with `standard`, whose names need no copy.
@@ -50,7 +52,7 @@ fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
 }
 
 impl Abilities {
-    /// `memories` is left for the engine to fill.
+    /// `memories` and `anchors` are left for the engine to fill.
     pub fn save(&self) -> Saved {
         let state = &self.state;
         let name = |label: Label| self.saved_name(label);
@@ -67,6 +69,7 @@ impl Abilities {
             standard: Memory { grip: state.grip(), ..state.memory },
             reported: name(state.reported),
             memories: Vec::new(),
+            anchors: Vec::new(),
         }
     }
 

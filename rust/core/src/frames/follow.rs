@@ -244,9 +244,9 @@ fn follow_platform(
     let drift = relative_velocity(velocity_to(current.pose), carrier_velocity, centre, delta);
     let (drift, surface) =
         (mover.settings.unlocked(drift), velocity_to(surface_pose(&current, delta)));
-    if platform.status == Status::Placed {
+    if matches!(platform.status, Status::Placed | Status::Emerged) {
         motion.inherited_velocity = drift;
-        if !is_nearer(motion.velocity, drift) {
+        if platform.status == Status::Emerged || !is_nearer(motion.velocity, drift) {
             motion.velocity += drift;
         }
     }
@@ -281,15 +281,15 @@ fn is_fast(mover: &FrameMover<impl FrameWorld>, shift: Vec3) -> bool {
 /// Returns as much of `shift` as the obstacles outside the frame allow, such as a beam over a train.
 fn clip_to_obstacles(
     mover: &mut FrameMover<impl FrameWorld>,
-    motion: &Motion,
+    motion: &mut Motion,
     shift: Vec3,
     delta: f32,
 ) -> Vec3 {
     let (shape, centre) = (mover.shape, motion.centre(mover.shape));
     let radius = shape.bounding_radius() + CONTACT_RANGE;
-    if !nearest_frame(motion)
-        .is_some_and(|node| mover.world.frames().isolate_obstacles(node, centre, shift, radius))
-    {
+    let Some(node) = nearest_frame(motion) else { return shift };
+    let sightings = &mut motion.frames.sightings;
+    if !mover.world.frames().isolate_obstacles(node, centre, shift, radius, sightings) {
         return shift;
     }
     let mut probe = Motion { velocity: shift / delta, ..Motion::new(motion.pose, 0.0) };

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::Sightings;
 use crate::math::ease;
 use crate::motion::Frame;
 
@@ -43,9 +44,18 @@ pub struct Frames {
     /// In the air, the part of `Motion::velocity` that the ride has already moved the body by. It is
     /// zero between ticks, so no snapshot holds it.
     pub platform_drift: Vec3,
+    /// What the body has seen ahead of it while a frame moves it quickly.
+    pub sightings: Sightings,
 }
 
 impl Frames {
+    /// The carrier that a body finds beyond a portal. The body keeps its velocity relative to it.
+    pub fn carrier_after_portal(&self, frame: Frame) -> TrackedFrame {
+        let same = self.carrier.filter(|old| old.frame.node == frame.node);
+        let velocity = same.map_or(Vec3::ZERO, |old| old.world_velocity);
+        TrackedFrame::new(frame, velocity, Status::Guessed)
+    }
+
     /// The platform's velocity through the world, also in the tick in which the body boards it.
     pub fn platform_world_velocity(&self) -> Vec3 {
         let Some(platform) = &self.platform else { return Vec3::ZERO };
@@ -86,6 +96,8 @@ pub enum Status {
     Boarded,
     /// The body was put there, and is at rest in the frame unless it was given the frame's velocity.
     Placed,
+    /// The body came out of a portal, which is this frame. Its velocity is relative to the portal.
+    Emerged,
 }
 
 /// The unevenness of a frame that is moved once a drawn frame, and so twice in some ticks and not

@@ -51,6 +51,7 @@ pub mod cargo;
 mod follow;
 mod hand_over;
 mod history;
+mod obstacles;
 mod own_move;
 mod ride;
 mod teleport_rule;
@@ -62,6 +63,7 @@ mod world;
 
 pub use self::hand_over::adopt_velocity;
 pub use self::history::{Frames, Jitter, Status, TrackedFrame};
+pub use self::obstacles::{Sighting, Sightings, Suspect};
 pub use self::own_move::{find_floor_underfoot, move_in_frame, snap_to_floor};
 pub use self::ride::{Ride, ride, ride_in_place};
 pub use self::view::{FrameMover, FrameView};

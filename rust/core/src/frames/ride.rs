@@ -3,7 +3,8 @@
 use glam::{Quat, Vec3};
 
 use super::{
-    FrameMover, FrameState, FrameWorld, Frames, Status, TrackedFrame, follow, hand_over, teleports,
+    FrameMover, FrameState, FrameWorld, Frames, Sightings, Status, TrackedFrame, follow, hand_over,
+    teleports,
 };
 use crate::math::Displacement;
 use crate::motion::{Motion, UpSource};
@@ -41,6 +42,14 @@ impl Ride {
         deferred_shift: Vec3::ZERO,
     };
 
+    /// All that this ride, and scripts before it, have done to the body since its last tick.
+    /// `before` and `after` are the body's motion on either side of the ride.
+    pub fn displacement(&self, before: &Motion, after: &Motion) -> Displacement {
+        let pivot = before.pose.origin - before.frames.script_shift;
+        let turn = self.teleport_turn.map_or(self.turn, |first| self.turn * first);
+        Displacement { pivot, shift: after.pose.origin - pivot, turn }
+    }
+
     pub fn has_moved_body(&self) -> bool {
         self.shift != Vec3::ZERO || self.turn != Quat::IDENTITY || self.teleport_turn.is_some()
     }
@@ -72,6 +81,12 @@ pub fn ride(
     if parent.is_some() || !now.are_still(&motion.frames) {
         let parent = teleports::resolve(mover, motion, &mut now, parent, delta, &mut ride);
         follow::follow_frames(mover, motion, &mut now, parent, delta, &mut ride);
+    }
+    let frames = &mut motion.frames;
+    if !frames.sightings.as_slice().is_empty()
+        && frames.platform_then_carrier().all(TrackedFrame::is_settled)
+    {
+        frames.sightings = Sightings::default();
     }
     ride.platform_collider = now.platform.and_then(|platform| platform.collider);
     ride

@@ -2,12 +2,14 @@
 //!
 //! The physics server learns of a node that a script has moved only at its next step, so queries
 //! find a moving ship where it was a tick ago. This view asks there, and brings the answers forward.
+//! It then cuts the holes of nearby portals out of them.
 
 use glam::Vec3;
 
 use super::Ride;
 use crate::math::{Displacement, Pose};
 use crate::mover::Mover;
+use crate::portal::Holes;
 use crate::world::{
     Collider, ColliderKind, Colliders, ContactPair, RayHit, RigidState, SpaceQueries, World,
 };
@@ -18,11 +20,16 @@ pub type FrameMover<'a, W> = Mover<'a, FrameView<'a, W>>;
 pub struct FrameView<'a, W> {
     world: &'a mut W,
     ride: &'a Ride,
+    holes: Option<Holes<'a>>,
 }
 
 impl<'a, W: World> FrameView<'a, W> {
     pub fn new(world: &'a mut W, ride: &'a Ride) -> Self {
-        Self { world, ride }
+        Self { world, ride, holes: None }
+    }
+
+    pub fn with_holes(self, holes: Option<Holes<'a>>) -> Self {
+        Self { holes, ..self }
     }
 
     /// The ride that this is the view after.
@@ -47,9 +54,32 @@ impl<'a, W: World> FrameView<'a, W> {
         self.ride.lag.map_or(pose, |lag| lag.inverse().pose(pose))
     }
 
-    fn current_hit(&self, hit: RayHit) -> RayHit {
-        let Some(lag) = &self.ride.lag else { return hit };
-        RayHit { point: lag.point(hit.point), normal: lag.direction(hit.normal), ..hit }
+    /// What a ray finds, given the engine's `hit`.
+    #[inline]
+    fn current_hit(&self, from: Vec3, along: Vec3, mut hit: Option<RayHit>) -> Option<RayHit> {
+        if let (Some(hit), Some(lag)) = (&mut hit, &self.ride.lag) {
+            (hit.point, hit.normal) = (lag.point(hit.point), lag.direction(hit.normal));
+        }
+        self.holes.map_or(hit, |holes| holes.correct_ray(from, along, hit))
+    }
+
+    #[inline]
+    fn solid_overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
+        let Some(lag) = &self.ride.lag else { return self.world.overlaps(part, pose, each) };
+        self.world
+            .overlaps(part, self.server_pose(pose), &mut |pair| each(brought_forward(lag, pair)));
+    }
+
+    fn solid_ball_overlaps(
+        &mut self,
+        part: usize,
+        centre: Vec3,
+        each: &mut dyn FnMut(ContactPair),
+    ) {
+        let Some(lag) = &self.ride.lag else { return self.world.ball_overlaps(part, centre, each) };
+        self.world.ball_overlaps(part, self.server_point(centre), &mut |pair| {
+            each(brought_forward(lag, pair))
+        });
     }
 }
 
@@ -59,16 +89,19 @@ fn brought_forward(lag: &Displacement, pair: ContactPair) -> ContactPair {
 
 impl<W: World> SpaceQueries for FrameView<'_, W> {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
-        let Some(lag) = &self.ride.lag else { return self.world.overlaps(part, pose, each) };
-        self.world
-            .overlaps(part, self.server_pose(pose), &mut |pair| each(brought_forward(lag, pair)));
+        let Some(holes) = self.holes else { return self.solid_overlaps(part, pose, each) };
+        let mut pairs = Vec::new();
+        self.solid_overlaps(part, pose, &mut |pair| pairs.push(pair));
+        holes.correct_overlaps(part, pose, &mut pairs);
+        pairs.into_iter().for_each(each);
     }
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
-        let Some(lag) = &self.ride.lag else { return self.world.ball_overlaps(part, centre, each) };
-        self.world.ball_overlaps(part, self.server_point(centre), &mut |pair| {
-            each(brought_forward(lag, pair))
-        });
+        let Some(holes) = self.holes else { return self.solid_ball_overlaps(part, centre, each) };
+        let mut pairs = Vec::new();
+        self.solid_ball_overlaps(part, centre, &mut |pair| pairs.push(pair));
+        holes.correct_ball_overlaps(part, Pose { origin: centre, ..Pose::default() }, &mut pairs);
+        pairs.into_iter().for_each(each);
     }
 
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
@@ -76,13 +109,13 @@ impl<W: World> SpaceQueries for FrameView<'_, W> {
     }
 
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
-        let hit = self.world.ray(self.server_point(from), self.server_vector(along))?;
-        Some(self.current_hit(hit))
+        let hit = self.world.ray(self.server_point(from), self.server_vector(along));
+        self.current_hit(from, along, hit)
     }
 
     fn probe(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
-        let hit = self.world.probe(self.server_point(from), self.server_vector(along))?;
-        Some(self.current_hit(hit))
+        let hit = self.world.probe(self.server_point(from), self.server_vector(along));
+        self.current_hit(from, along, hit)
     }
 
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::Sightings;
 use crate::math::{Displacement, Pose};
 use crate::motion::{Frame, NodeId};
 use crate::world::{Collider, World};
@@ -46,8 +47,15 @@ pub trait FrameWorld: World {
 
     /// Looks within `radius` of the path for obstacles: level geometry that stands still while the frame
     /// `node` moves. If there is any it returns true, and queries near the path see nothing else until
-    /// `end_isolation`.
-    fn isolate_obstacles(&mut self, node: NodeId, from: Vec3, along: Vec3, radius: f32) -> bool;
+    /// `end_isolation`. It goes by the last tick's `sightings`, and replaces them.
+    fn isolate_obstacles(
+        &mut self,
+        node: NodeId,
+        from: Vec3,
+        along: Vec3,
+        radius: f32,
+        sightings: &mut Sightings,
+    ) -> bool;
 
     fn end_isolation(&mut self);
 }

@@ -29,6 +29,10 @@ impl State {
         if let Some(grip) = self.abilities.standard.grip {
             vector("abilities.grip.anchor", grip.anchor)?;
         }
+        for (name, anchor) in &self.abilities.anchors {
+            pose(anchor.pose)
+                .map_err(|fault| format!("abilities.anchors.{:.64}.{fault}", name.0))?;
+        }
         self.abilities.memories.iter().try_for_each(|(name, bytes)| {
             memory::check(bytes)
                 .map_err(|fault| format!("abilities.memories.{:.64}: {fault}", name.0))
@@ -46,6 +50,8 @@ impl State {
         }
         saved.timers_usec.sort_unstable();
         saved.memories.sort_unstable();
+        saved.anchors.sort_by(|a, b| a.0.cmp(&b.0));
+        saved.anchors.dedup_by(|a, b| a.0 == b.0);
         Ok(self)
     }
 }

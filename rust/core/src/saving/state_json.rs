@@ -11,13 +11,13 @@ use super::json::{self, Object};
 use super::memory::Value;
 use super::state::UNIT_SLACK;
 use super::{MAX_SNAPSHOT_JSON_BYTES, State, check_size, check_written_size, version_1};
-use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved};
-use crate::frames::{Frames, Jitter, Status, TrackedFrame};
+use crate::abilities::{Anchor, Change, Grip, Memory, Micros, Name, Saved};
+use crate::frames::{Frames, Jitter, Sighting, Sightings, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 
 const FORMAT: &str = "gravity_controller_snapshot";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// Godot's default gravity.
 const USUAL_PULL: f32 = 9.8;
 /// How far from 1 the squared length of something typed to two decimals can be.
@@ -48,6 +48,7 @@ struct Document {
     placed: bool,
     script_shift: Vec3,
     shift_deferred: bool,
+    sightings: Vec<Object<Sighting>>,
     /// Only version 1 has it.
     #[serde(skip_serializing)]
     boarding: bool,
@@ -136,6 +137,26 @@ struct AbilityKeys {
     crouched: bool,
     grip: Option<Object<Grip>>,
     memories: BTreeMap<String, Value>,
+    anchors: BTreeMap<String, Object<AnchorKeys>>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct AnchorKeys {
+    node: Option<NodeId>,
+    position: Vec3,
+    rotation: Quat,
+}
+
+impl AnchorKeys {
+    fn of(Anchor { node, pose }: Anchor) -> Object<Self> {
+        Object(Self { node, position: pose.origin, rotation: pose.rotation })
+    }
+
+    fn anchor(Object(keys): Object<Self>) -> Anchor {
+        let pose = Pose { origin: keys.position, rotation: rotation(keys.rotation) };
+        Anchor { node: keys.node, pose }
+    }
 }
 
 /// A key that may be left out, but is not `null`, which is how JavaScript writes a NaN.
@@ -195,6 +216,7 @@ impl Document {
             placed: frames.placed,
             script_shift: frames.script_shift,
             shift_deferred: frames.shift_deferred,
+            sightings: frames.sightings.as_slice().iter().copied().map(Object).collect(),
             boarding: false,
             wall_normal: motion.wall,
             on_ceiling: motion.on_ceiling,
@@ -220,7 +242,11 @@ impl Document {
             script_shift: self.script_shift,
             shift_deferred: self.shift_deferred,
             platform_drift: Vec3::ZERO,
+            sightings: self.sightings.iter().map(|Object(sighting)| *sighting).collect(),
         };
+        if self.sightings.len() > Sightings::CAPACITY {
+            return Err(format!("sightings: there are more than {}", Sightings::CAPACITY));
+        }
         let mut motion = Motion {
             pose,
             velocity: self.velocity,
@@ -274,6 +300,7 @@ impl AbilityKeys {
         let Memory { launched, full_jump, jump_cuttable, crouched, grip } = saved.standard;
         let timers = saved.timers_usec.into_iter();
         let memories = saved.memories.into_iter();
+        let anchors = saved.anchors.into_iter();
         Self {
             reported: Some(saved.reported),
             active: saved.active,
@@ -293,6 +320,7 @@ impl AbilityKeys {
             memories: memories
                 .map(|(name, data)| (name.0.into(), Value::from_bytes(&data)))
                 .collect(),
+            anchors: anchors.map(|(name, it)| (name.0.into(), AnchorKeys::of(it))).collect(),
         }
     }
 
@@ -301,6 +329,7 @@ impl AbilityKeys {
         let grip = self.grip.map(|Object(grip)| grip);
         let timers = self.timers_usec.into_iter();
         let memories = self.memories.into_iter();
+        let anchors = self.anchors.into_iter();
         Saved {
             active: self.active,
             suspended: self.suspended,
@@ -314,6 +343,9 @@ impl AbilityKeys {
             standard: Memory { launched, full_jump, jump_cuttable, crouched, grip },
             reported: self.reported.unwrap_or(Name("idle".into())),
             memories: memories.map(|(name, value)| (Name(name.into()), value.to_bytes())).collect(),
+            anchors: anchors
+                .map(|(name, it)| (Name(name.into()), AnchorKeys::anchor(it)))
+                .collect(),
         }
     }
 }

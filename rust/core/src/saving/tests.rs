@@ -8,8 +8,10 @@ use glam::{Quat, Vec3};
 use super::bytes::seal;
 use super::memory::{self, Value};
 use super::{MAX_BYTES, Preset, State};
-use crate::abilities::{Abilities, Change, FaceMode, Grip, Memory, Micros, Name, Saved, Side};
-use crate::frames::{Frames, Jitter, Status, TrackedFrame};
+use crate::abilities::{
+    Abilities, Anchor, Change, FaceMode, Grip, Memory, Micros, Name, Saved, Side,
+};
+use crate::frames::{Frames, Jitter, Sighting, Sightings, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 use crate::settings::{FlipAxis, OnLeave};
@@ -19,6 +21,8 @@ const BYTES_V1: &[u8] = include_bytes!("../../fixtures/snapshot_v1.bin");
 const JSON_V1: &str = include_str!("../../fixtures/snapshot_v1.json");
 const BYTES_V2: &[u8] = include_bytes!("../../fixtures/snapshot_v2.bin");
 const JSON_V2: &str = include_str!("../../fixtures/snapshot_v2.json");
+const BYTES_V3: &[u8] = include_bytes!("../../fixtures/snapshot_v3.bin");
+const JSON_V3: &str = include_str!("../../fixtures/snapshot_v3.json");
 const SETTINGS_V1: &str = include_str!("../../fixtures/settings_v1.json");
 /// The states of `series`, each after its length, which between them use every flag and name.
 const SERIES_V1: &[u8] = include_bytes!("../../fixtures/snapshot_series_v1.bin");
@@ -95,6 +99,7 @@ fn fullest() -> State {
         },
         reported: name("crouching"),
         memories: Vec::new(),
+        anchors: Vec::new(),
     };
     State { motion, abilities }
 }
@@ -190,7 +195,7 @@ fn framed(mut state: State) -> State {
         placed: false,
         script_shift: Vec3::NEG_X * 1000.0,
         shift_deferred: true,
-        platform_drift: Vec3::ZERO,
+        ..Frames::default()
     };
     state
 }
@@ -208,9 +213,15 @@ fn framed_series(number: usize) -> State {
     state
 }
 
-fn series_bytes() -> Vec<u8> {
-    let entry = |bytes: Vec<u8>| [(bytes.len() as u16).to_le_bytes().to_vec(), bytes].concat();
-    (0..64).flat_map(|number| entry(framed_series(number).to_bytes())).collect()
+/// `state`, with all that version 3 added.
+fn anchored(mut state: State) -> State {
+    let (frames, pose) = (&mut state.motion.frames, fullest().motion.pose);
+    let sighting = |number| Sighting { node: NodeId(number), place: !number };
+    frames.sightings = (0..Sightings::CAPACITY as u32).map(sighting).collect();
+    frames.platform = frames.platform.map(|it| TrackedFrame { status: Status::Emerged, ..it });
+    let anchor = |ability, node| (name(ability), Anchor { node, pose });
+    state.abilities.anchors = vec![anchor("dash", None), anchor("ledge_grab", Some(NodeId(9)))];
+    state
 }
 
 fn tuned() -> Preset {
@@ -229,12 +240,25 @@ fn fault<T: std::fmt::Debug>(outcome: Result<T, String>) -> String {
 }
 
 #[test]
-fn version_2_is_read_and_written_as_it_was_released() {
+fn version_3_is_read_and_written_as_it_was_released() {
+    let state = anchored(framed(sample()));
+    assert_eq!(state.to_bytes(), BYTES_V3);
+    assert_eq!(state.to_json().unwrap(), JSON_V3.replace('\r', ""));
+    assert_eq!(State::from_bytes(BYTES_V3).as_ref(), Ok(&state));
+    assert_eq!(State::from_json(JSON_V3.as_bytes()), Ok(state));
+}
+
+#[test]
+fn version_2_is_read_whole() {
     assert_eq!(State::from_bytes(BYTES_V2), Ok(framed(sample())));
-    assert_eq!(framed(sample()).to_bytes(), BYTES_V2);
-    assert_eq!(series_bytes(), SERIES_V2);
+    let mut rest = SERIES_V2;
+    for number in 0..64 {
+        let bytes;
+        (bytes, rest) = rest[2..].split_at(u16::from_le_bytes([rest[0], rest[1]]).into());
+        assert_eq!(State::from_bytes(bytes), Ok(framed_series(number)));
+    }
+    assert!(rest.is_empty());
     assert_eq!(State::from_json(JSON_V2.as_bytes()), Ok(framed(sample())));
-    assert_eq!(framed(sample()).to_json().unwrap(), JSON_V2.replace('\r', ""));
 }
 
 #[test]
@@ -273,7 +297,8 @@ fn both_forms_keep_every_bit() {
         }
     };
     for round in 0..2000 {
-        let mut state = framed_series(round);
+        let state = framed_series(round);
+        let mut state = if round % 3 == 0 { anchored(state) } else { state };
         state.motion.pose.origin = Vec3::new(number(), number(), number());
         state.motion.velocity = Vec3::new(number(), number(), number());
         state.motion.pull = number();
@@ -289,7 +314,7 @@ fn both_forms_keep_every_bit() {
 
 #[test]
 fn every_cut_and_every_flipped_bit_is_refused() {
-    for good in [BYTES_V1, BYTES_V2] {
+    for good in [BYTES_V1, BYTES_V2, BYTES_V3] {
         for length in 0..good.len() {
             assert!(State::from_bytes(&good[..length]).is_err());
         }
@@ -321,7 +346,8 @@ fn mutate(rng: &mut Rng, original: &[u8]) -> Vec<u8> {
 fn fuzzed_input_is_refused_or_is_a_state_that_survives_saving() {
     let (mut rng, mut passed) = (Rng::with_seed(2), 0);
     for round in 0..60_000 {
-        let (json, bytes) = [(JSON_V1, BYTES_V1), (JSON_V2, BYTES_V2)][round / 10 % 2];
+        let (json, bytes) =
+            [(JSON_V1, BYTES_V1), (JSON_V2, BYTES_V2), (JSON_V3, BYTES_V3)][round / 10 % 3];
         let outcome = match round % 10 {
             0 => State::from_json(&mutate(&mut rng, json.as_bytes())),
             _ => State::from_bytes(&seal(mutate(&mut rng, &bytes[..bytes.len() - 4]))),
@@ -363,8 +389,8 @@ fn values_that_no_tick_leaves_are_refused_by_name() {
 
 #[test]
 fn later_versions_and_great_sizes_are_refused() {
-    assert!(fault(State::from_bytes(&seal(vec![3, 0, 0]))).contains("update the addon"));
-    assert!(fault(State::from_json(br#"{"new": 1, "version": 3}"#)).contains("update the addon"));
+    assert!(fault(State::from_bytes(&seal(vec![4, 0, 0]))).contains("update the addon"));
+    assert!(fault(State::from_json(br#"{"new": 1, "version": 4}"#)).contains("update the addon"));
     assert!(fault(State::from_bytes(&vec![0; MAX_BYTES + 1])).contains("1 MiB"));
     assert!(fault(Preset::from_json(&vec![b' '; MAX_BYTES + 1])).contains("1 MiB"));
     assert!(fault(State::from_json(&vec![b' '; 32 * MAX_BYTES + 1])).contains("32 MiB"));

@@ -2,8 +2,11 @@
 
 use godot::prelude::*;
 
+use super::anchor::SharedAnchor;
+use crate::argument;
 use crate::body::GravityCharacterBody3D;
 use crate::coerced::Coerced;
+use crate::convert::{ToCore, ToEngine};
 
 /// What a GravityAbility's callbacks are given: one body, and that body's data for the ability.
 #[derive(GodotClass)]
@@ -29,7 +32,21 @@ pub struct GravityAbilityContext {
     /// As `memory`, for what a rollback leaves alone: nodes, effects and caches.
     #[var]
     local: Coerced<VarDictionary>,
+    /// A place and a direction in the world that last until the ability stops. They move with
+    /// `anchor_node`. With no such node they go wherever the body is taken: by a ship, by a shift of
+    /// the origin or through a portal. The anchor has no scale, and is part of `movement_snapshot`.
+    /// Until it is set, and once its node has gone, it is the body's own transform.
+    #[var(get, set)]
+    anchor: PhantomVar<Transform3D>,
+    /// The node that `anchor` is fixed to. It is null once that node has left the tree.
+    #[var(get, no_set)]
+    anchor_node: PhantomVar<Option<Gd<Node3D>>>,
+    /// Takes a place in the body's ship to where Godot's own queries see it in this tick. They see a
+    /// ship that a script moves where it was a tick ago.
+    #[var(get, no_set)]
+    query_transform: PhantomVar<Transform3D>,
 
+    pub(super) shared_anchor: SharedAnchor,
     pub(super) owner: Option<InstanceId>,
 }
 
@@ -50,6 +67,56 @@ impl GravityAbilityContext {
         body.and_then(|body| body.bind().velocity_to(position, self.delta)).unwrap_or_default()
     }
 
+    /// The first face between two global points that the body would collide with: its `position`,
+    /// `normal` and `collider`, or an empty dictionary. It sees the world as the body's move does, so
+    /// it allows for a moving ship, collision exceptions and portals.
+    #[func(gd_self)]
+    fn intersect_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
+        // The body's `_can_collide_with` may use the context.
+        let body = this.bind().get_body();
+        let hit = body.and_then(|mut body| GravityCharacterBody3D::cast_ray(&mut body, from, to));
+        hit.unwrap_or_default()
+    }
+
+    #[func]
+    fn get_anchor(&self) -> Transform3D {
+        let Some(body) = self.body_in_tree() else { return Transform3D::IDENTITY };
+        self.shared_anchor.pose(&body).map_or_else(|| body.get_global_transform(), ToEngine::engine)
+    }
+
+    #[func]
+    fn set_anchor(&self, anchor: Transform3D) {
+        let Some(body) = self.body_in_tree() else { return };
+        if body.bind().is_pose("An ability's anchor", &anchor) {
+            self.shared_anchor.put(Some(anchor.core()), self.shared_anchor.node(&body).as_ref());
+        }
+    }
+
+    #[func]
+    fn get_anchor_node(&self) -> Option<Gd<Node3D>> {
+        self.shared_anchor.node(&*self.body_in_tree()?)
+    }
+
+    /// Fixes `anchor` to a Node3D, or with null sets it free. The anchor stays where it is, and one
+    /// that was not set starts at the node's origin.
+    #[func]
+    fn attach_anchor(&self, node: Variant) {
+        const OUTSIDE: &str = "attach_anchor() was given a node that is outside the scene tree, which \
+            is ignored. Add the node to the tree first.";
+        let Some(body) = self.body_in_tree() else { return };
+        match argument::optional_node::<Node3D>("attach_anchor()", &node) {
+            Ok(Some(node)) if !node.is_inside_tree() => body.bind().log().error(OUTSIDE, OUTSIDE),
+            Ok(node) => self.shared_anchor.put(self.shared_anchor.pose(&body), node.as_ref()),
+            Err(message) => body.bind().log().error(&message, &message),
+        }
+    }
+
+    #[func]
+    fn get_query_transform(&self) -> Transform3D {
+        let lag = self.get_body().and_then(|body| body.bind().query_lag());
+        lag.map_or(Transform3D::IDENTITY, |lag| lag.inverse().pose(Default::default()).engine())
+    }
+
     #[func]
     fn get_inherited_velocity(&self) -> Vector3 {
         self.get_body().map_or(Vector3::ZERO, |body| body.bind().inherited_velocity())
@@ -58,5 +125,11 @@ impl GravityAbilityContext {
     #[func]
     fn get_body(&self) -> Option<Gd<GravityCharacterBody3D>> {
         Gd::try_from_instance_id(self.owner?).ok()
+    }
+}
+
+impl GravityAbilityContext {
+    fn body_in_tree(&self) -> Option<Gd<GravityCharacterBody3D>> {
+        self.get_body().filter(|body| body.is_inside_tree())
     }
 }

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use gravity_core::abilities::{Change, Guard, Label};
 
 use super::ability::GravityAbility;
+use super::anchor::SharedAnchor;
 use super::context::GravityAbilityContext;
 use crate::log_once::LogOnce;
 
@@ -104,6 +105,7 @@ pub struct AbilityInstance {
     pub label: Cell<Option<Label>>,
     /// `_setup` has been called or queued, and `_teardown` has not.
     pub attached: Cell<bool>,
+    pub anchor: SharedAnchor,
     methods: [Option<StringName>; 7],
     context: Gd<GravityAbilityContext>,
     /// The memory as `_setup` left it, once it has run.
@@ -115,13 +117,16 @@ pub struct AbilityInstance {
 
 impl AbilityInstance {
     pub fn new(ability: Gd<GravityAbility>, name: String) -> Self {
+        let context = GravityAbilityContext::new_gd();
+        let anchor = context.bind().shared_anchor.clone();
         Self {
+            anchor,
             methods: METHODS.map(|method| ability.has_method(method).then(|| method.into())),
             ability,
             name,
             label: Cell::new(None),
             attached: Cell::new(false),
-            context: GravityAbilityContext::new_gd(),
+            context,
             initial: RefCell::new(None),
             restored: RefCell::new(None),
             log_once: LogOnce::default(),

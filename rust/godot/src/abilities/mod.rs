@@ -3,6 +3,7 @@
 //! Only `context`, which hands the body to a script, names the body's class.
 
 mod ability;
+mod anchor;
 mod commands;
 mod context;
 mod edits;

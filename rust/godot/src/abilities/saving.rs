@@ -20,6 +20,11 @@ impl AbilitySet {
         };
         saved.memories = self.roster.instances.iter().filter_map(memory).collect();
         saved.memories.sort_unstable();
+        let anchor = |instance: &Rc<AbilityInstance>| {
+            instance.anchor.get().map(|anchor| (Name(instance.name.clone().into()), anchor))
+        };
+        saved.anchors = self.roster.instances.iter().filter_map(anchor).collect();
+        saved.anchors.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         saved
     }
 
@@ -44,6 +49,8 @@ impl AbilitySet {
         self.roster.revision += 1;
         for (instance, memory) in self.roster.instances.iter().zip(memories) {
             instance.set_memory(memory);
+            let anchor = saved.anchors.iter().find(|(name, _)| instance.name == name.0);
+            instance.anchor.set(anchor.map(|(_, anchor)| *anchor));
         }
         Ok(lacking)
     }

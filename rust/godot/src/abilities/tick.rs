@@ -179,6 +179,7 @@ impl AbilitySet {
     /// Follows the move of a tick whose abilities ran.
     pub fn after_move(&mut self, motion: &Motion, outcome: &MoveOutcome, delta: f32) {
         self.core.finish(motion, outcome, delta);
+        self.drop_unused_anchors();
         self.update_claim();
     }
 

@@ -5,9 +5,10 @@ use godot::prelude::*;
 use gravity_core::frames::{self, Ride};
 use gravity_core::mover::{MoveReport, MoveRequest};
 use gravity_core::up;
+use gravity_core::world::{Colliders, RayHit, SpaceQueries};
 
 use super::physics::{query_with_filter, update_with_filter};
-use super::{Aborted, Body};
+use super::{Aborted, Body, tick};
 
 /// Returns where the body's origin would end up.
 pub fn preview_move(this: &mut Gd<Body>, by: Vec3) -> Result<Vec3, Aborted> {
@@ -30,6 +31,16 @@ pub fn sweep_surface(this: &mut Gd<Body>) -> Result<Option<Vec3>, Aborted> {
     })
 }
 
+/// Returns the first face that the body would collide with, where that face is drawn.
+pub fn cast_ray(this: &mut Gd<Body>, from: Vec3, to: Vec3) -> Result<Option<RayHit>, Aborted> {
+    let ride = prepare(this)?;
+    query_with_filter(this, &ride, |mover, _| {
+        let hit = mover.world.ray(from, to - from)?;
+        let point = hit.point + mover.world.server_lag_offset(hit.collider, hit.point);
+        Some(RayHit { point, ..hit })
+    })
+}
+
 pub fn snap_to_floor(this: &mut Gd<Body>) -> Result<(), Aborted> {
     let ride = prepare(this)?;
     if this.bind().motion.floor().is_some() {
@@ -46,5 +57,9 @@ pub fn snap_to_floor(this: &mut Gd<Body>) -> Result<(), Aborted> {
 fn prepare(this: &mut Gd<Body>) -> Result<Ride, Aborted> {
     let mut body = this.bind_mut();
     body.prepare_query()?;
-    Ok(if body.life.is_ticking() { *body.last_move.ride() } else { Ride::NONE })
+    if body.life.is_ticking() {
+        return Ok(*body.last_move.ride());
+    }
+    tick::open_portals(&mut body, &Ride::NONE, 0.0);
+    Ok(Ride::NONE)
 }

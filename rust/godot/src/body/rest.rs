@@ -138,6 +138,7 @@ fn is_undisturbed(body: &mut Body, tick: Tick) -> bool {
         }
     }
     body.refresh_for_standing();
+    tick::open_portals(body, &Ride::NONE, 0.0);
     body.rest.is_some()
         && !must_always_tick(body)
         && body.abilities.is_undisturbed()

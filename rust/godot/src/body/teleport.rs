@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::frames::{Frames, Status, TrackedFrame};
+use gravity_core::frames::{Frames, Ride, Status, TrackedFrame};
 use gravity_core::math::Displacement;
-use gravity_core::motion::{Motion, UpSource};
+use gravity_core::motion::Motion;
 use gravity_core::up;
+use gravity_core::zones::ZoneReading;
 
 use super::sync::{SCALED, is_unscaled};
 use super::{Aborted, Body, alive, tick};
@@ -15,7 +16,7 @@ use crate::zones::{ZoneQuery, ZoneTracker};
 
 pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
     let mut body = this.bind_mut();
-    if body.check_thread().is_err() || !is_pose(&body, "teleport_to()", &to) {
+    if body.check_thread().is_err() || !body.is_pose("teleport_to()", &to) {
         return;
     }
     if !is_unscaled(&to.basis) {
@@ -29,6 +30,7 @@ pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
         dominant_zone: old.dominant_zone.filter(|_| !old.in_zone),
         ..Motion::new(to.core(), old.pull)
     };
+    body.abilities.carry_anchors(&Ride::NONE.displacement(&old, &body.motion));
     drop(body);
     let _ = arrive(this, false);
 }
@@ -36,7 +38,7 @@ pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
 pub fn teleport_through(this: &mut Gd<Body>, from: Transform3D, to: Transform3D) {
     let mut body = this.bind_mut();
     if body.check_thread().is_err()
-        || ![from, to].iter().all(|it| is_pose(&body, "teleport_through()", it))
+        || ![from, to].iter().all(|it| body.is_pose("teleport_through()", it))
     {
         return;
     }
@@ -47,34 +49,35 @@ pub fn teleport_through(this: &mut Gd<Body>, from: Transform3D, to: Transform3D)
         return;
     }
     let turn = (to.basis.core() * from.basis.core().conjugate()).normalize();
-    let motion = &mut *body.motion;
-    let pivot = motion.pose.origin;
-    motion.displace(&Displacement { pivot, shift: arrival - pivot, turn });
-    // The turn is no part of following a field, so whatever gives the up next is eased into.
-    (motion.up_source, motion.fall_height) = (UpSource::Kept, 0.0);
-    if let Some(floor) = &mut motion.floor {
-        floor.footing = floor.footing.with_seams_unknown();
-    }
+    let old = *body.motion;
+    let pivot = old.pose.origin;
+    body.motion.pass_through(&Displacement { pivot, shift: arrival - pivot, turn });
+    let carried = Displacement { turn, ..Ride::NONE.displacement(&old, &body.motion) };
+    body.abilities.carry_anchors(&carried);
     body.last_move.note_cut(turn, Vec3::ZERO);
     drop(body);
     let _ = arrive(this, true);
 }
 
-fn is_pose(body: &Body, method: &str, transform: &Transform3D) -> bool {
-    let good =
-        transform.origin.length_squared().is_finite() && transform.basis.determinant().is_normal();
-    if !good {
-        let fix = "Give it a position and a rotation.";
-        let message = format!(
-            "{method} was given a transform with NAN, INF or a zero axis, which is ignored. {fix}"
-        );
-        body.log.error(method, &message);
+/// Leaves the old frames behind, and takes the carrier that is at the body's new place.
+fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
+    let old = this.bind().motion.frames;
+    let zones = show_arrival(this, is_portal)?;
+    let mut body = this.bind_mut();
+    body.motion.frames.carrier = zones.carrier.map(|frame| match is_portal {
+        true => old.carrier_after_portal(frame),
+        false => TrackedFrame::new(frame, Vec3::ZERO, Status::Placed),
+    });
+    let in_tick = body.life.is_ticking();
+    drop(body);
+    if !in_tick {
+        this.signals().teleported().emit();
     }
-    good
+    Ok(())
 }
 
-/// Leaves the old frames behind, and shows the body at its new place.
-fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
+/// Shows the body at its new place, with no frames, and returns what the zones say there.
+pub fn show_arrival(this: &mut Gd<Body>, is_portal: bool) -> Result<ZoneReading, Aborted> {
     let mut body = this.bind_mut();
     body.motion.frames = Frames { placed: true, ..Frames::default() };
     body.node_sync.take_parent_move();
@@ -87,29 +90,32 @@ fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
     if this.is_inside_tree() {
         this.reset_physics_interpolation();
     }
-    find_carrier(alive(this)?)?;
-    if !in_tick {
-        this.signals().teleported().emit();
-    }
-    Ok(())
+    read_zones(alive(this)?)
 }
 
 /// Takes note of the carrying zone that a body has been put in, as it stands now: it may move on
-/// before the body's next tick. A zone's script may be called.
+/// before the body's next tick.
 pub fn find_carrier(this: &mut Gd<Body>) -> Result<(), Aborted> {
-    let Some(query) = arrival_query(&this.bind()) else { return Ok(()) };
+    let Some(carrier) = read_zones(this)?.carrier else { return Ok(()) };
+    let mut body = this.bind_mut();
+    body.adopt();
+    let carrier = Some(TrackedFrame::new(carrier, Vec3::ZERO, Status::Placed));
+    body.motion.frames = Frames { carrier, placed: true, ..Frames::default() };
+    Ok(())
+}
+
+/// Reads the zones at a body that has been put somewhere. A zone's script may be called.
+fn read_zones(this: &mut Gd<Body>) -> Result<ZoneReading, Aborted> {
+    let Some(query) = arrival_query(&this.bind()) else { return Ok(ZoneReading::default()) };
     let _pass = Pass::begin();
     // The body's own tracker is left for the tick, which sends its signals.
     let tracker = ZoneTracker::default();
     let reading = tracker.read(this.instance_id_unchecked(), &query);
     alive(this)?;
-    let Some(carrier) = reading.carrier else { return Ok(()) };
-    tick::remember_zones(&tracker);
-    let mut body = this.bind_mut();
-    body.adopt();
-    let carrier_reference = Some(TrackedFrame::new(carrier, Vec3::ZERO, Status::Placed));
-    body.motion.frames = Frames { carrier: carrier_reference, placed: true, ..Frames::default() };
-    Ok(())
+    if reading.carrier.is_some() {
+        tick::remember_zones(&tracker);
+    }
+    Ok(reading)
 }
 
 fn arrival_query(body: &Body) -> Option<ZoneQuery> {
@@ -127,6 +133,20 @@ fn arrival_query(body: &Body) -> Option<ZoneQuery> {
 }
 
 impl Body {
+    /// Says once why not, if a script has given `method` a transform that is no position and rotation.
+    pub fn is_pose(&self, method: &str, transform: &Transform3D) -> bool {
+        let good = transform.origin.length_squared().is_finite()
+            && transform.basis.determinant().is_normal();
+        if !good {
+            let fix = "Give it a position and a rotation.";
+            let message = format!(
+                "{method} was given a transform with NAN, INF or a zero axis, which is ignored. {fix}"
+            );
+            self.log.error(method, &message);
+        }
+        good
+    }
+
     /// Makes `to` the body's up and gravity's, turning about the centre of its shape.
     pub(super) fn reset_up(&mut self, to: Vec3) {
         let Ok(()) = self.check_thread() else { return };

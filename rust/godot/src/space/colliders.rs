@@ -158,11 +158,15 @@ impl ColliderInfo {
                 node.force_update_transform();
             }
         }
-        let node = *self.id.get_or_insert_with(|| match &self.node {
+        Some(Frame { node: self.identify(), pose: self.frame_pose(self.placed.1) })
+    }
+
+    /// Its id. A node has to be in the tree.
+    pub fn identify(&mut self) -> NodeId {
+        *self.id.get_or_insert_with(|| match &self.node {
             Some(node) => identity::remember(node),
             None => NodeId::of_path(&self.rid.to_string()),
-        });
-        Some(Frame { node, pose: self.frame_pose(self.placed.1) })
+        })
     }
 
     /// A character turns on the spot all the time, and must not swing one that is on it.

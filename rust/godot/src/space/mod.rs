@@ -36,7 +36,6 @@ use collider_cache::ColliderCache;
 pub use colliders::ColliderInfo;
 pub use exceptions::Exceptions;
 use grown::GrownPart;
-use obstacles::Obstacles;
 pub use queries::query_count;
 use queries::{Queries, QueryFilter};
 pub use shape_set::ShapeSet;
@@ -69,7 +68,6 @@ pub struct Space {
     hosts_ray: bool,
     colliders: ColliderCache,
     exceptions: Rc<Exceptions>,
-    obstacles: Obstacles,
     /// How many of the filter's exclusions are its own, while obstacles are isolated.
     isolated_from: usize,
     /// The colliders that queries have named since `take_met`.
@@ -94,7 +92,6 @@ impl Space {
             grown: SmallVec::new(),
             hosts_ray: false,
             colliders: ColliderCache::default(),
-            obstacles: Obstacles::default(),
             isolated_from: 0,
             met: SmallVec::new(),
             recording: None,

@@ -12,8 +12,10 @@ use godot::meta::ref_to_arg;
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
 use gravity_core::world::ContactPair;
+use smallvec::SmallVec;
 
 use super::broad_phase::{BroadPhase, Found, Path};
+use super::exact;
 use super::mesh_cache::MeshCache;
 use crate::convert::{ToCore, ToEngine};
 
@@ -211,14 +213,20 @@ impl Queries {
         };
         let room = if count < room as usize / 8 { room / 2 } else { room };
         filter.extra_room = (room - MIN_PAIRS).max(0);
-        let mut pair =
-            |a: Vector3, b: Vector3| each(ContactPair { on_body: a.core(), on_collider: b.core() });
-        if count >= BULK_POINTS {
-            let packed = points.to_packed_array();
-            packed.as_slice().chunks_exact(2).for_each(|two| pair(two[0], two[1]));
-        } else {
-            (0..count / 2).for_each(|i| pair(points.at(2 * i), points.at(2 * i + 1)));
+        let pair =
+            |a: Vector3, b: Vector3| ContactPair { on_body: a.core(), on_collider: b.core() };
+        if count == 2 {
+            return each(pair(points.at(0), points.at(1)));
         }
+        let mut pairs: SmallVec<[ContactPair; 16]> = if count >= BULK_POINTS {
+            let packed = points.to_packed_array();
+            packed.as_slice().chunks_exact(2).map(|two| pair(two[0], two[1])).collect()
+        } else {
+            (0..count / 2).map(|i| pair(points.at(2 * i), points.at(2 * i + 1))).collect()
+        };
+        // The engine's order follows its broad phase, which no snapshot holds.
+        exact::sort(&mut pairs);
+        pairs.into_iter().for_each(each);
     }
 
     /// Calls `each` with the body, the shape index and the node of up to `room` overlaps of a shape.

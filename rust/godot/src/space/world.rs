@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::frames::{FrameState, FrameWorld};
+use gravity_core::frames::{FrameState, FrameWorld, Sightings};
 use gravity_core::geometry::ConvexShape;
 use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::{Frame, NodeId};
@@ -12,7 +12,7 @@ use super::broad_phase::Path;
 use super::exact::ExactQuery;
 use super::queries::{Queries, RawHit};
 use super::surroundings::Question;
-use super::{ColliderInfo, GrownPart, Space, corners};
+use super::{ColliderInfo, GrownPart, Space, corners, obstacles};
 use crate::convert::ToCore;
 
 impl SpaceQueries for Space {
@@ -117,26 +117,29 @@ impl FrameWorld for Space {
         self.frame_info(node).is_some_and(|info| info.defers_moves())
     }
 
-    fn isolate_obstacles(&mut self, node: NodeId, from: Vec3, along: Vec3, radius: f32) -> bool {
+    fn isolate_obstacles(
+        &mut self,
+        node: NodeId,
+        from: Vec3,
+        along: Vec3,
+        radius: f32,
+        sightings: &mut Sightings,
+    ) -> bool {
         /// Seeing a collider a tick before the body can reach it shows whether it moves.
         const LOOK_AHEAD: f32 = 2.0;
         self.cancel_recording();
         let Some(frame) = self.frame_info(node) else { return false };
         let (frame_rid, frame_node) = (frame.rid(), frame.node().cloned());
-        let Some(frame_transform) = frame.transform() else { return false };
         let path = Path { from, along: along * LOOK_AHEAD, radius };
         let mut found = self.queries.borrow_mut().colliders_along(&self.filter, frame_rid, &path);
-        let count = found.len();
+        let (count, mut suspects) = (found.len(), Vec::new());
         found.retain(|(rid, node)| {
             let collider = ColliderInfo::new(*rid, node.clone());
-            (node.is_some() && *node == frame_node)
-                || !self.obstacles.is_obstacle(
-                    &collider,
-                    frame_node.as_ref(),
-                    frame_transform,
-                    from,
-                )
+            let suspect = obstacles::suspect(collider, frame_node.as_ref(), from);
+            suspects.extend(suspect);
+            !suspect.is_some_and(|suspect| sightings.is_obstacle(&suspect))
         });
+        sightings.update(suspects);
         if found.len() == count {
             return false;
         }

@@ -4,6 +4,7 @@
 //! level without any costs. Every node's transform and shapes are read once a pass.
 
 mod claim;
+pub mod portals;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -62,6 +63,7 @@ thread_local! {
 /// Lets go of every engine object before the library is unloaded.
 pub fn shut_down() {
     REGISTRY.take();
+    portals::shut_down();
 }
 
 #[inline]
@@ -78,6 +80,14 @@ pub fn find(body: &VolumeQuery) -> NearbyVolumes {
         if registry.nodes.is_empty() { None } else { registry.locate(body) }
     };
     REGISTRY.with_borrow_mut(search).unwrap_or_default()
+}
+
+/// Whether a node acts on a body in `space` with these layers. An area has to be monitoring.
+fn acts_on(node: &Gd<CollisionObject3D>, space: Rid, layers: u32) -> bool {
+    let area = node.clone().try_cast::<Area3D>().ok();
+    area.is_none_or(|area| area.is_monitoring())
+        && node.get_collision_mask() & layers != 0
+        && node.get_world_3d().is_some_and(|world| world.get_space() == space)
 }
 
 impl Registry {
@@ -155,7 +165,7 @@ impl Registry {
                 entry.read_transform();
                 let Volume { kind, frame, .. } = entry.volume;
                 let taken = kind == VolumeKind::Seat && body.claim.is_held_by_another(frame.node);
-                entry.acts_on(space, layers)
+                acts_on(&entry.node, space, layers)
                     && !taken
                     && !mounts::is_carried_by(
                         &entry.node.clone().upcast(),
@@ -182,14 +192,6 @@ impl VolumeNode {
         if std::mem::replace(&mut self.transform, transform) != transform {
             self.rebuild();
         }
-    }
-
-    /// Whether it acts on a body in `space` with these layers. An area has to be monitoring.
-    fn acts_on(&self, space: Rid, layers: u32) -> bool {
-        let area = self.node.clone().try_cast::<Area3D>().ok();
-        area.is_none_or(|area| area.is_monitoring())
-            && self.node.get_collision_mask() & layers != 0
-            && self.node.get_world_3d().is_some_and(|world| world.get_space() == space)
     }
 
     fn read_shapes(&mut self, on_change: &OnChange) {

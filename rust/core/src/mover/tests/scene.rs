@@ -13,6 +13,7 @@ use crate::motion::{Frame, Motion, NodeId};
 use crate::mover::contacts::PlacedPart;
 use crate::mover::tolerances::MIN_TAKEOFF_SPEED;
 use crate::mover::{Contacts, MoveReport, MoveRequest, Mover};
+use crate::portal::{Holes, Passage, Surface};
 use crate::settings::Settings;
 use crate::shape::{CompoundShape, SubShape};
 use crate::up::{self, Sources};
@@ -72,6 +73,7 @@ pub struct TestScene {
     /// How many ticks have ended off the floor since `stand`.
     pub airborne_ticks: u32,
     contacts: Contacts,
+    passages: Vec<Passage>,
 }
 
 /// Building the level. Each builder returns the solid, to be given a velocity or a mass.
@@ -92,6 +94,7 @@ impl TestScene {
             report: MoveReport::default(),
             airborne_ticks: 0,
             contacts: Contacts::default(),
+            passages: Vec::new(),
         }
     }
 
@@ -136,6 +139,12 @@ impl TestScene {
         for step in (0..count).map(f32::from) {
             self.block([step * run, step * rise, -10.0], [20.0, (step + 1.0) * rise, 10.0]);
         }
+    }
+
+    /// Cuts a portal's hole in what has been built. The character is not taken through it.
+    pub fn add_passage(&mut self, passage: Passage) {
+        let surface = Surface::behind(&passage.entry, &mut self.world);
+        self.passages.push(Passage { surface, ..passage });
     }
 
     /// Six walls around an empty cube that reaches `half_size` from the origin.
@@ -198,7 +207,7 @@ impl TestScene {
 
     /// Moves the level, and then runs the body's phases: ride, align, move and push.
     pub fn tick(&mut self) {
-        let Self { world, shape, settings, motion, contacts, report, .. } = self;
+        let Self { world, shape, settings, motion, contacts, report, passages, .. } = self;
         let delta = self.delta;
         world.step(delta);
         let in_place = frames::ride_in_place(motion, world).map(|ride| (ride, *motion));
@@ -216,7 +225,8 @@ impl TestScene {
         let sources = Sources { speed: ride.own_speed, ..self.sources };
         up::align(motion, settings, shape, world, &sources, delta);
         let request = MoveRequest { gravity: settings.gravity(motion.pull), ..Default::default() };
-        let mover = &mut Mover { world: FrameView::new(world, &ride), shape, settings, contacts };
+        let view = FrameView::new(world, &ride).with_holes(Holes::of(passages, shape));
+        let mover = &mut Mover { world: view, shape, settings, contacts };
         frames::move_in_frame(mover, motion, &request, rotation, carrier, delta, report);
         for push in &report.pushes {
             let solid = &mut world.solids[push.collider.handle as usize];

@@ -5,7 +5,7 @@ use parry3d::math::Pose as ParryPose;
 use parry3d::query::{self, Ray, ShapeCastOptions};
 use parry3d::shape::SharedShape;
 
-use crate::frames::{FrameState, FrameWorld};
+use crate::frames::{FrameState, FrameWorld, Sightings};
 use crate::geometry::{ConvexShape, Shape};
 use crate::math::{Displacement, Pose};
 use crate::motion::{Frame, NodeId};
@@ -220,7 +220,14 @@ impl FrameWorld for TestWorld {
         false
     }
 
-    fn isolate_obstacles(&mut self, _: NodeId, _: Vec3, _: Vec3, _: f32) -> bool {
+    fn isolate_obstacles(
+        &mut self,
+        _: NodeId,
+        _: Vec3,
+        _: Vec3,
+        _: f32,
+        _: &mut Sightings,
+    ) -> bool {
         self.isolating = self.solids.iter().any(Solid::is_still);
         self.isolating
     }

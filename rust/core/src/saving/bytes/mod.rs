@@ -12,7 +12,7 @@ use self::writer::Writer;
 use super::{MAX_BYTES, State, check_size, check_version, check_written_size};
 use crate::motion::Motion;
 
-const VERSION: u8 = 2;
+const VERSION: u8 = 3;
 const CHECKSUM_BYTES: usize = 4;
 
 /// The usual names. Each is saved as one bit in a set, or as one byte by itself. Any other name is
@@ -59,7 +59,7 @@ impl State {
         let version: u8 = from.take().ok_or("version: it is missing")?;
         check_version(version.into(), VERSION.into())?;
         let motion = from.motion(version).ok_or("motion: its bytes are malformed")?;
-        let abilities = from.abilities().filter(|_| from.bytes.is_empty());
+        let abilities = from.abilities(version).filter(|_| from.bytes.is_empty());
         Self { motion, abilities: abilities.ok_or("abilities: their bytes are malformed")? }
             .checked()
     }

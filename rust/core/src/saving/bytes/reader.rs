@@ -6,8 +6,8 @@ use glam::{Quat, Vec3};
 use serde::Deserialize;
 
 use super::{ACTIONS, Flags, LABELS, SPELLED};
-use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved, Side};
-use crate::frames::{Frames, Jitter, Status, TrackedFrame};
+use crate::abilities::{Anchor, Change, Grip, Memory, Micros, Name, Saved, Side};
+use crate::frames::{Frames, Jitter, Sighting, Sightings, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 use crate::saving::version_1;
@@ -16,7 +16,8 @@ use crate::saving::version_1;
 const LONGEST_LIST: usize = 2048;
 const FOOTINGS: [Footing; 4] =
     [Footing::Face, Footing::SeamlessFace, Footing::Edge, Footing::Wedge];
-const STATUSES: [Status; 4] = [Status::Measured, Status::Guessed, Status::Boarded, Status::Placed];
+const STATUSES: [Status; 5] =
+    [Status::Measured, Status::Guessed, Status::Boarded, Status::Placed, Status::Emerged];
 const SIDES: [Side; 4] = [Side::Forward, Side::Back, Side::Left, Side::Right];
 const CHANGES: [Change; 4] = [Change::Started, Change::Stopped, Change::Suspended, Change::Resumed];
 
@@ -75,11 +76,11 @@ impl<'a> Reader<'a> {
         self.option(Self::vector).map(Option::unwrap_or_default)
     }
 
-    fn reference(&mut self) -> Option<TrackedFrame> {
+    fn reference(&mut self, version: u8) -> Option<TrackedFrame> {
         Some(TrackedFrame {
             frame: self.frame()?,
             world_velocity: self.sparse()?,
-            status: STATUSES[self.choice(2)?],
+            status: *STATUSES.get(self.choice(if version < 3 { 2 } else { 3 })?)?,
             jitter: self.option(|from| {
                 Some(Jitter { deviation: from.vector()?, variation: from.take()? })
             })?,
@@ -111,7 +112,7 @@ impl<'a> Reader<'a> {
         if version == 1 {
             self.support_of_version_1(&mut motion)?
         } else {
-            self.support(&mut motion)?
+            self.support(&mut motion, version)?
         }
         Some(Motion {
             wall: self.option(Self::vector)?,
@@ -121,7 +122,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn support(&mut self, motion: &mut Motion) -> Option<()> {
+    fn support(&mut self, motion: &mut Motion, version: u8) -> Option<()> {
         motion.floor = self.option(|from| {
             let footing = FOOTINGS[from.choice(2)?];
             Some(Floor {
@@ -132,14 +133,26 @@ impl<'a> Reader<'a> {
             })
         })?;
         motion.frames = Frames {
-            platform: self.option(Self::reference)?,
-            carrier: self.option(Self::reference)?,
+            platform: self.option(|from| from.reference(version))?,
+            carrier: self.option(|from| from.reference(version))?,
             placed: self.flag()?,
             script_shift: self.sparse()?,
             shift_deferred: self.flag()?,
             platform_drift: Vec3::ZERO,
+            sightings: if version < 3 { Sightings::default() } else { self.sightings()? },
         };
         Some(())
+    }
+
+    fn sightings(&mut self) -> Option<Sightings> {
+        let list = self.list(|from| {
+            Some(Sighting { node: from.node()?, place: u32::from_le_bytes(from.take()?) })
+        })?;
+        (list.len() <= Sightings::CAPACITY).then(|| list.into_iter().collect())
+    }
+
+    fn anchor(&mut self) -> Option<(Name, Anchor)> {
+        Some((self.spelled()?, Anchor { node: self.option(Self::node)?, pose: self.pose()? }))
     }
 
     fn support_of_version_1(&mut self, motion: &mut Motion) -> Option<()> {
@@ -179,7 +192,7 @@ impl<'a> Reader<'a> {
         Some(names)
     }
 
-    pub fn abilities(&mut self) -> Option<Saved> {
+    pub fn abilities(&mut self, version: u8) -> Option<Saved> {
         Some(Saved {
             active: self.set(LABELS)?,
             suspended: self.set(LABELS)?,
@@ -202,6 +215,7 @@ impl<'a> Reader<'a> {
             },
             reported: self.name()?.0,
             memories: self.list(|from| Some((from.spelled()?, from.take::<&[u8]>()?.to_vec())))?,
+            anchors: if version < 3 { Vec::new() } else { self.list(Self::anchor)? },
         })
     }
 }

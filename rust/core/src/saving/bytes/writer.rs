@@ -4,8 +4,8 @@ use glam::Vec3;
 use serde::Serialize;
 
 use super::{ACTIONS, Flags, LABELS, SPELLED};
-use crate::abilities::{Change, Grip, Memory, Micros, Name, Saved, Side};
-use crate::frames::{Frames, Jitter, Status, TrackedFrame};
+use crate::abilities::{Anchor, Change, Grip, Memory, Micros, Name, Saved, Side};
+use crate::frames::{Frames, Jitter, Sighting, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
 
@@ -94,8 +94,9 @@ impl Writer {
             Status::Guessed => 1,
             Status::Boarded => 2,
             Status::Placed => 3,
+            Status::Emerged => 4,
         };
-        self.choice(place, 2);
+        self.choice(place, 3);
         self.option(jitter, |to, Jitter { deviation, variation }| {
             to.vector(deviation);
             to.put(variation);
@@ -151,13 +152,24 @@ impl Writer {
             to.vector(point);
             to.numbers([slip]);
         });
-        let Frames { platform, carrier, placed, script_shift, shift_deferred, platform_drift: _ } =
-            frames;
+        let Frames {
+            platform,
+            carrier,
+            placed,
+            script_shift,
+            shift_deferred,
+            platform_drift: _,
+            sightings,
+        } = frames;
         self.option(platform, Self::reference);
         self.option(carrier, Self::reference);
         self.flag(placed);
         self.sparse(script_shift);
         self.flag(shift_deferred);
+        self.list(sightings.as_slice(), |to, &Sighting { node, place }| {
+            to.node(node);
+            to.put(place.to_le_bytes());
+        });
         self.option(wall, Self::vector);
         self.flag(on_ceiling);
         self.numbers([fall_height]);
@@ -207,6 +219,7 @@ impl Writer {
             standard: Memory { launched, full_jump, jump_cuttable, crouched, grip },
             reported,
             memories,
+            anchors,
         } = saved;
         for names in [active, suspended, forced, latched, labels] {
             self.set(names, LABELS);
@@ -242,5 +255,10 @@ impl Writer {
         });
         self.name(reported, 0);
         self.list(memories, |to, (Name(name), bytes)| to.put((name, bytes)));
+        self.list(anchors, |to, (Name(name), Anchor { node, pose })| {
+            to.put(name);
+            to.option(*node, Self::node);
+            to.pose(*pose);
+        });
     }
 }

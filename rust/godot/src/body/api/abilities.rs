@@ -3,10 +3,13 @@
 use glam::Vec2;
 use godot::prelude::*;
 use gravity_core::abilities::{from_view, inherited_velocity, steering_up};
+use gravity_core::math::Displacement;
 
 use crate::abilities::{Action, GravityAbility};
+use crate::body::queries;
 use crate::body::{GravityCharacterBody3D, tick};
 use crate::convert::{ToCore, ToEngine};
+use crate::log_once::ObjectLog;
 
 #[godot_api(secondary)]
 impl GravityCharacterBody3D {
@@ -156,6 +159,30 @@ impl GravityCharacterBody3D {
         let way = self.log.finite("get_velocity_to()", position)? - self.node().pose().origin;
         let velocity = way / delta + self.motion.frames.platform_drift;
         velocity.is_finite().then(|| velocity.engine())
+    }
+
+    /// How far the body's frame is ahead of where the engine's queries see it, in this tick.
+    pub fn query_lag(&self) -> Option<Displacement> {
+        self.last_move.ride().lag
+    }
+
+    pub fn cast_ray(this: &mut Gd<Self>, from: Vector3, to: Vector3) -> Option<VarDictionary> {
+        let finite = |point| this.bind().log.finite("intersect_ray()", point);
+        let (from, to) = (finite(from)?, finite(to)?);
+        if from == to {
+            return None;
+        }
+        let hit = queries::cast_ray(this, from, to).ok()??;
+        let node = this.bind_mut().physics.node_of(hit.collider);
+        let mut found = VarDictionary::new();
+        found.set("position", hit.point.engine());
+        found.set("normal", hit.normal.engine());
+        found.set("collider", &node.to_variant());
+        Some(found)
+    }
+
+    pub fn log(&self) -> &ObjectLog {
+        &self.log
     }
 
     pub fn is_action_held(&self, action: &StringName) -> bool {

@@ -89,7 +89,8 @@ impl GravityCharacterBody3D {
     fn get_floor_collider(&mut self) -> Option<Gd<Object>> {
         self.motion.floor?;
         let node = match self.motion.floor_frame() {
-            Some(frame) => self.physics.frame_node(frame.node),
+            // In the tick that the body comes out of a portal, that portal is its frame.
+            Some(frame) => self.physics.frame_node(frame.node).filter(|it| !it.is_class("Area3D")),
             None => self.physics.node_of(self.last_move.floor_collider()?),
         };
         node.map(Gd::upcast)

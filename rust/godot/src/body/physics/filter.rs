@@ -10,6 +10,7 @@ use godot::prelude::*;
 use gravity_core::frames::{FrameMover, FrameView, Ride};
 use gravity_core::motion::Motion;
 use gravity_core::mover::{Contacts, Mover};
+use gravity_core::portal::Holes;
 use gravity_core::world::Collider;
 
 use super::Physics;
@@ -55,9 +56,9 @@ fn with_filter<T>(
         rounds += 1;
         let mut body = this.bind_mut();
         let mut motion = *body.motion;
-        let Body { physics: Physics { space, shapes, .. }, settings, .. } = &mut *body;
+        let Body { physics: Physics { space, shapes, passages, .. }, settings, .. } = &mut *body;
         let (space, shape) = space.as_mut().zip(shapes.shape()).ok_or(Aborted)?;
-        let world = FrameView::new(space, ride);
+        let world = FrameView::new(space, ride).with_holes(Holes::of(passages, shape));
         let result = CONTACTS.with_borrow_mut(|contacts| {
             work(&mut Mover { world, shape, settings, contacts }, &mut motion)
         });

@@ -3,6 +3,7 @@
 //! The space is private to this module, so every query goes through the collision `filter`.
 
 mod filter;
+mod portals;
 
 use std::rc::Rc;
 
@@ -13,6 +14,7 @@ use godot::prelude::*;
 use gravity_core::frames::{self, Ride};
 use gravity_core::motion::{Frame, Motion, NodeId};
 use gravity_core::mover::{Collision, Push};
+use gravity_core::portal::Passage;
 use gravity_core::shape::CompoundShape;
 use gravity_core::world::Collider;
 
@@ -35,6 +37,7 @@ pub struct Physics {
     ray: Option<Gd<RayCast3D>>,
     /// The server has the body ahead of its node.
     leads: bool,
+    passages: Vec<Passage>,
 }
 
 impl Physics {
@@ -189,7 +192,7 @@ impl Physics {
 
     /// Whether what the body collides with depends on more than layers.
     pub fn has_filter(&self) -> bool {
-        self.space.as_ref().is_none_or(|space| space.has_filter)
+        self.space.as_ref().is_none_or(|space| space.has_filter) || !self.passages.is_empty()
     }
 
     /// Begins, or gives up, a record of what the body's queries ask.

@@ -72,6 +72,7 @@ pub fn run(body: &mut Body, mut tick: Tick) -> Adopted {
     if is_driven && body.control.check_collide_move(&body.motion, tick.delta) {
         tick.caller = Caller::MoveAndCollide;
     }
+    body.physics.shut_portals();
     let watch = rest::Watch::begin(body, tick);
     body.life.begin_tick();
     let parent_move = body.node_sync.take_parent_move();

@@ -7,6 +7,7 @@ mod abilities;
 mod adopt;
 mod align;
 mod movement;
+mod portals;
 mod publish;
 mod ride;
 
@@ -19,6 +20,7 @@ use self::adopt::Adopted;
 pub use self::align::{
     read_engine_gravity, read_scripted_zones, read_unscripted_zones, remember_zones,
 };
+pub use self::portals::open_portals;
 use super::{Aborted, Body, observe, rest};
 use crate::pass::Pass;
 
@@ -48,12 +50,15 @@ fn phases(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
         Adopted::Begins(tick, start) => (tick, start),
         Adopted::Skipped { was_moved } => return skip(this, tick, was_moved),
     };
-    let mut carried = ride::run(this, tick, start.parent_move)?;
+    let mut carried = ride::run(this, tick, &start)?;
     let sources = align::run(this, tick, &mut carried)?;
     let request = abilities::run(this, tick, &carried.ride, sources.engine.up())?;
     carried.allow_for_teleport(&this.bind());
     let mut report = MoveReport::default();
     movement::run(this, tick, &carried, &request, &mut report)?;
+    if let Some(centre) = carried.centre_by_portal {
+        portals::cross(this, tick, centre)?;
+    }
     publish::run(this, tick, &start, &carried.ride, &sources, &report)
 }
 

@@ -12,7 +12,7 @@ use crate::body::{Aborted, Body};
 pub fn run(
     this: &mut Gd<Body>,
     tick: Tick,
-    &Carried { ref ride, rotation, carrier }: &Carried,
+    &Carried { ref ride, rotation, carrier, .. }: &Carried,
     request: &MoveRequest,
     report: &mut MoveReport,
 ) -> Result<(), Aborted> {

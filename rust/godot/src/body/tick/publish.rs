@@ -64,8 +64,8 @@ fn publish_to_engine(body: &mut Body, tick: Tick, ride: &Ride, report: &MoveRepo
     body.write_node();
     body.physics.apply_pushes(&report.pushes, ride, || body.zones.pulling_body());
     body.write_floor_flag();
-    if body.seating.take_change_of_seat() {
-        // The engine would sweep the body into its seat, or out of it, in one step, and hurl aside
+    if body.seating.take_change_of_seat() || body.sent.has_teleport_in_tick() {
+        // The engine would sweep the body into its seat, out of it or to a portal's exit in one step, and hurl aside
         // whatever it touches. So the body is put there at once.
         let mut node = body.base_mut();
         node.force_update_transform();

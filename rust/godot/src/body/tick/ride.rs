@@ -1,12 +1,12 @@
 //! Phase 2: carries the body as far as its floor, or the zone that holds it, has moved.
 
-use glam::Quat;
+use glam::{Quat, Vec3};
 use godot::prelude::*;
 use gravity_core::frames::{self, Ride};
-use gravity_core::math::Displacement;
 use gravity_core::motion::Frame;
 
-use super::Tick;
+use super::adopt::Start;
+use super::{Tick, portals};
 use crate::body::physics::update_with_filter;
 use crate::body::{Aborted, Body};
 
@@ -17,6 +17,8 @@ pub struct Carried {
     pub rotation: Quat,
     /// The zone that holds the body now, and so carries it from the next tick on. Aligning finds it.
     pub carrier: Option<Frame>,
+    /// The body's centre after the ride, if a portal is within its reach.
+    pub centre_by_portal: Option<Vec3>,
 }
 
 impl Carried {
@@ -30,15 +32,15 @@ impl Carried {
     }
 }
 
-pub fn run(
-    this: &mut Gd<Body>,
-    tick: Tick,
-    parent_move: Option<Displacement>,
-) -> Result<Carried, Aborted> {
+pub fn run(this: &mut Gd<Body>, tick: Tick, start: &Start) -> Result<Carried, Aborted> {
     let ride = update_with_filter(this, &Ride::NONE, |mover, motion| {
-        frames::ride(mover, motion, parent_move, tick.delta)
+        frames::ride(mover, motion, start.parent_move, tick.delta)
     })?;
     let mut body = this.bind_mut();
     body.last_move.set_ride(ride);
-    Ok(Carried { ride, rotation: body.motion.pose.rotation, carrier: None })
+    if body.abilities.has_anchors() {
+        body.abilities.carry_anchors(&ride.displacement(&start.motion, &body.motion));
+    }
+    let centre_by_portal = portals::open_portals(&mut body, &ride, tick.delta);
+    Ok(Carried { ride, rotation: body.motion.pose.rotation, carrier: None, centre_by_portal })
 }
