@@ -14,7 +14,7 @@ const MAX_CANDIDATES := 16
 ## How quickly the item's error of rotation is taken out, in shares of it a second.
 const TURN_RATE := 18.0
 ## The item is lowered this many seconds before it would hit a lintel.
-const FORESIGHT := 0.25
+const FORESIGHT := 0.35
 
 ## How far in front of the body an item can be.
 @export_range(0.0, 5.0, 0.01, "or_greater", "suffix:m") var reach := 1.0
@@ -95,22 +95,19 @@ func _place(context: GravityAbilityContext, item: RigidBody3D) -> Vector3:
 	var body := context.body
 	var centre := Geometry.centre(body)
 	var overhead := _overhead(body)
-	var is_blocked := func(from: Vector3, way: Vector3) -> bool:
-		var seen := context.query_transform
-		return item.test_move(Transform3D(item.global_basis, seen * from), seen.basis * way)
-	var in_body := Transform3D(body.global_basis.inverse() * item.global_basis)
-	var out := Geometry.bounds(body).size.z / 2.0 + Geometry.bounds(item, in_body).end.z
-	var chest := centre - body.global_basis.z * out
-	if is_blocked.call(centre, overhead - centre):
+	var box := Geometry.bounds(item, Transform3D(body.global_basis.inverse() * item.global_basis))
+	var chest := centre - body.global_basis.z * (Geometry.bounds(body).size.z / 2.0 + box.end.z)
+	if context.intersect_ray(centre, overhead + body.global_basis.y * box.end.y):
 		return chest
-	var way := body.velocity.slide(body.gravity_up) * FORESIGHT
-	way += way.normalized() * out
+	var run := body.velocity.slide(body.gravity_up)
+	if run.is_zero_approx():
+		return overhead
+	var is_blocked := func(from: Vector3) -> bool:
+		var seen := context.query_transform
+		var place := Transform3D(item.global_basis, seen * from)
+		return item.test_move(place, seen.basis * run * FORESIGHT, null, 0.001, true)
 	# A wall stops the body too, and is no reason to lower the item.
-	return (
-		chest
-		if way and is_blocked.call(overhead, way) and not is_blocked.call(centre, way)
-		else overhead
-	)
+	return chest if is_blocked.call(overhead) and not is_blocked.call(centre) else overhead
 
 
 ## Where the item is in the body's ship. Cargo is a tick behind a ship that a script moves.
@@ -146,6 +143,8 @@ func _find_item(context: GravityAbilityContext) -> RigidBody3D:
 	var centre := Geometry.centre(body)
 	var box := BoxShape3D.new()
 	box.size = Vector3(size.x, size.y, maxf(reach, 0.0) + size.z / 2.0)
+	# With physics on its own thread, this waits until the shape has reached the engine.
+	PhysicsServer3D.shape_get_data(box.get_rid())
 	var query := PhysicsShapeQueryParameters3D.new()
 	query.shape = box
 	var ahead := Transform3D(body.global_basis, centre - body.global_basis.z * box.size.z / 2.0)

@@ -47,16 +47,14 @@ func _update(context: GravityAbilityContext) -> void:
 	var up := body.global_basis.y if is_floating else body.gravity_up
 	var push := body.move_intent.limit_length() + up * _axis(context, &"crouch", &"jump")
 	var step := thrust * context.delta
+	var target := _target_velocity(context)
 	if context.is_action_held(&"match_velocity"):
 		# The stick then nudges the body, at the speed that a quarter second's thrust gives.
 		var fall := (
 			Vector3.ZERO if is_floating else body.gravity_mover.get_gravity() * context.delta
 		)
-		body.velocity = body.velocity.move_toward(
-			_target_velocity(context) + push * thrust / 4.0 - fall, step
-		)
+		body.velocity = body.velocity.move_toward(target + push * thrust / 4.0 - fall, step)
 	else:
-		context.attach_anchor(null)
 		body.velocity += push * step
 
 

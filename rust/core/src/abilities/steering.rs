@@ -88,8 +88,14 @@ pub fn with_rise(flat: Vec3, rise: f32, up: Vec3) -> Vec3 {
 pub fn face(rotation: Quat, way: Vec3, limit: f32) -> Quat {
     /// Nearer than this, in radians, it faces there already, and an idle body is left untouched.
     const FACING: f32 = 1e-4;
-    let local = project_intent(rotation.conjugate() * way, Vec3::Y);
-    if local == Vec3::ZERO || local.x.abs() <= -local.z * FACING {
+    /// A way within 3° of the body's own up, as after a portal, gives it nothing to face.
+    const ALONG_UP_COS: f32 = 0.9986;
+    let way = rotation.conjugate() * way;
+    let local = project_intent(way, Vec3::Y);
+    if square(way.y) > square(ALONG_UP_COS) * way.length_squared()
+        || local == Vec3::ZERO
+        || local.x.abs() <= -local.z * FACING
+    {
         return rotation;
     }
     let angle = libm::atan2f(-local.x, -local.z).clamp(-limit, limit);

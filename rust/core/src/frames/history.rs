@@ -49,10 +49,11 @@ pub struct Frames {
 }
 
 impl Frames {
-    /// The carrier that a body finds beyond a portal. The body keeps its velocity relative to it.
-    pub fn carrier_after_portal(&self, frame: Frame) -> TrackedFrame {
+    /// The carrier that a body finds beyond a portal. The body keeps its velocity relative to it. If it
+    /// is the same one, its spin makes it faster by `gain` at the exit.
+    pub fn carrier_after_portal(&self, frame: Frame, gain: Vec3) -> TrackedFrame {
         let same = self.carrier.filter(|old| old.frame.node == frame.node);
-        let velocity = same.map_or(Vec3::ZERO, |old| old.world_velocity);
+        let velocity = same.map_or(Vec3::ZERO, |old| old.world_velocity + gain);
         TrackedFrame::new(frame, velocity, Status::Guessed)
     }
 

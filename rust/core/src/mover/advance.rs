@@ -89,7 +89,8 @@ impl<W: World> Mover<'_, W> {
         let mut query =
             ContactQuery::new(&mut self.world, self.contacts, character, StartFloor::NONE);
         let (centre, overlap) = depenetrate(&mut query, start);
-        overlap <= query.character().margin() && centre.distance(start) < MAX_FIT_SHIFT
+        overlap <= query.character().margin()
+            && centre.distance(start) < MAX_FIT_SHIFT * self.shape.radius
     }
 
     /// Returns a floor within the snap length of an airborne body, and the shift that puts it there.
@@ -205,7 +206,8 @@ fn runs_onto_wall(cx: &mut MoveContext<impl World>, motion: &Motion, end: &MoveE
     let collider = cx.report.collisions.iter().find(is_wall).and_then(|it| it.collider);
     keeps_speed_at_wall(settings, ground.floor.normal, wall, motion.velocity)
         && collider.is_some_and(|collider| {
-            collider.kind == ColliderKind::Solid
+            // The walls of a rigid ship are as much the level as its deck is.
+            (collider.kind == ColliderKind::Solid || Some(collider) == ground.collider)
                 && cx.query.world().layers(collider) & settings.surface_mask != 0
         })
 }

@@ -37,12 +37,15 @@ pub const MAX_QUERIES: usize = 8;
 /// After a longer correction the contacts are gathered again: the planes of curved surfaces are
 /// then out by more than the margin, and colliders that the query did not see come near.
 pub const MAX_TRUSTED_SHIFT: f32 = 0.5 * CONTACT_RANGE;
-/// A shape fits if it comes clear by moving less than this, which a player does not notice.
-pub const MAX_FIT_SHIFT: f32 = 0.02;
+/// A shape fits if it comes clear by moving less than this share of its radius, which a player does not
+/// notice: 2 cm for the usual capsule.
+pub const MAX_FIT_SHIFT: f32 = 0.05;
 /// A crushed body's centre keeps this far from a face, so that rounding cannot put it behind.
 pub const MIN_CRUSHED_GAP: f32 = 0.02;
 /// Rigid bodies come to rest up to 2 cm inside a character, and must not push it backwards.
 pub const RIGID_SLOP: f32 = 0.03;
+/// A rigid body with a thousand times the character's mass, such as a ship, gets no such slop.
+pub const IMMOVABLE_GIVE: f32 = 0.999;
 
 // Contacts
 

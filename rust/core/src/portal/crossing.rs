@@ -24,28 +24,33 @@ pub struct Crossing {
     pub passage: Passage,
     /// Where the body's centre comes out of the exit.
     mouth: Vec3,
+    /// The share of the move that lies before the opening.
+    share: f32,
     /// It takes the body's centre from the end of its move to the same place beyond the exit.
     pub displacement: Displacement,
 }
 
-/// What the zones say beyond the exit.
+/// What acts on the body beyond the exit.
 #[derive(Clone, Copy, Default)]
 pub struct FarSide {
     pub carrier: Option<Frame>,
     /// The up and the pull of gravity, if a zone gives them.
     pub up: Option<Vec3>,
     pub pull: Option<f32>,
+    /// How fast the body's frame has turned in this tick.
+    pub spin: Vec3,
+    /// The length of the tick if the body fell freely in it, and otherwise zero.
+    pub fall_time: f32,
 }
 
 impl Crossing {
     /// The first opening that a body's centre has crossed on its way from `from` to `to`.
     pub fn find(passages: &[Passage], from: Vec3, to: Vec3) -> Option<Self> {
         let crossings = passages.iter().filter_map(|passage| Self::of(passage, from, to));
-        crossings.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, crossing)| crossing)
+        crossings.min_by(|a, b| a.share.total_cmp(&b.share))
     }
 
-    /// Returns it with the share of the way at which it happens.
-    fn of(passage: &Passage, from: Vec3, to: Vec3) -> Option<(f32, Self)> {
+    fn of(passage: &Passage, from: Vec3, to: Vec3) -> Option<Self> {
         let Passage { entry, exit, surface } = passage;
         let [start, end] = [from, to].map(|point| entry.frame.pose.local_point(point));
         if end.z >= 0.0 {
@@ -61,7 +66,7 @@ impl Crossing {
         let turn = (out * entry.frame.pose.rotation.conjugate()).normalize();
         let shift = mouth + out * (end - inside) - to;
         let displacement = Displacement { pivot: to, shift, turn };
-        Some((share, Self { passage: *passage, mouth, displacement }))
+        Some(Self { passage: *passage, mouth, share, displacement })
     }
 
     /// Shortens the part of the move that lies beyond the exit, if something there is in its way.
@@ -111,7 +116,9 @@ impl Crossing {
         shape: &CompoundShape,
     ) {
         let exit = self.passage.exit;
-        let carrier = far_side.carrier.map(|frame| before.frames.carrier_after_portal(frame));
+        let carrier = far_side.carrier.map(|frame| {
+            before.frames.carrier_after_portal(frame, far_side.spin.cross(self.displacement.shift))
+        });
         let frame_velocity = carrier.map_or(Vec3::ZERO, |carrier| carrier.world_velocity);
         // The exit stands in for whatever it is on, until the body next finds a floor.
         let platform = Some(TrackedFrame::new(exit.frame, frame_velocity, Status::Emerged));
@@ -127,11 +134,19 @@ impl Crossing {
         if up.dot(self.displacement.turn * before.gravity_up()) < UPRIGHT_COS {
             motion.floor = None;
         }
+        let gravity = settings.gravity(far_side.pull.unwrap_or(motion.pull));
+        if before.floor.is_none() && far_side.fall_time > 0.0 {
+            // The whole tick's fall was by the entry's gravity. Left so, it would add speed at each
+            // pass between two floor portals.
+            let entry_pull =
+                self.displacement.turn * before.gravity_up() * settings.gravity(before.pull);
+            motion.velocity +=
+                (entry_pull - up * gravity) * ((1.0 - self.share) * far_side.fall_time);
+        }
         let normal = exit.normal();
         if normal.dot(up) > FACES_UP_COS {
             let height =
                 THROW_HEIGHT * shape.height - (motion.centre(shape) - self.mouth).dot(normal);
-            let gravity = settings.gravity(far_side.pull.unwrap_or(motion.pull));
             let least = (2.0 * gravity * height).max(0.0).sqrt();
             motion.velocity += normal * (least - motion.velocity.dot(normal)).max(0.0);
         }

@@ -35,6 +35,12 @@ impl Opening {
         -self.frame.pose.forward()
     }
 
+    /// Whether a point is straight in front of it, and no further off than `distance`.
+    pub fn is_within(&self, point: Vec3, distance: f32) -> bool {
+        let point = self.frame.pose.local_point(point);
+        self.covers(point, 0.0) && point.z < distance
+    }
+
     /// Whether a point in the opening's axes is straight in front of it, or behind it.
     fn covers(&self, point: Vec3, inset: f32) -> bool {
         point.truncate().abs().cmplt(self.half_size() - inset).all()

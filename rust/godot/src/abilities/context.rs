@@ -100,7 +100,7 @@ impl GravityAbilityContext {
     /// Fixes `anchor` to a Node3D, or with null sets it free. The anchor stays where it is, and one
     /// that was not set starts at the node's origin.
     #[func]
-    fn attach_anchor(&self, node: Variant) {
+    fn attach_anchor(&mut self, node: Variant) {
         const OUTSIDE: &str = "attach_anchor() was given a node that is outside the scene tree, which \
             is ignored. Add the node to the tree first.";
         let Some(body) = self.body_in_tree() else { return };

@@ -36,8 +36,14 @@ pub fn cast_ray(this: &mut Gd<Body>, from: Vec3, to: Vec3) -> Result<Option<RayH
     let ride = prepare(this)?;
     query_with_filter(this, &ride, |mover, _| {
         let hit = mover.world.ray(from, to - from)?;
-        let point = hit.point + mover.world.server_lag_offset(hit.collider, hit.point);
-        Some(RayHit { point, ..hit })
+        let lag = mover.world.server_lag_offset(hit.collider, hit.point);
+        if lag == Vec3::ZERO {
+            return Some(hit);
+        }
+        // The collider moves in the body's frame, and queries see it behind. So the ray is too.
+        let again = mover.world.ray(from - lag, to - from).filter(|it| it.collider == hit.collider);
+        let hit = again.unwrap_or(hit);
+        Some(RayHit { point: hit.point + lag, ..hit })
     })
 }
 

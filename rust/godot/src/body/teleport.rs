@@ -65,7 +65,7 @@ fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
     let zones = show_arrival(this, is_portal)?;
     let mut body = this.bind_mut();
     body.motion.frames.carrier = zones.carrier.map(|frame| match is_portal {
-        true => old.carrier_after_portal(frame),
+        true => old.carrier_after_portal(frame, Vec3::ZERO),
         false => TrackedFrame::new(frame, Vec3::ZERO, Status::Placed),
     });
     let in_tick = body.life.is_ticking();

@@ -20,7 +20,7 @@ use super::exceptions::Exceptions;
 use super::peers::Peer;
 use super::ship;
 use crate::convert::{ToCore, ToEngine, is_same, pose_like};
-use crate::{identity, mounts};
+use crate::{identity, mounts, zones};
 
 /// The engine's copy of a transform differs from the node's by rounding, relative to its size.
 const ROUNDING: f32 = 1e-6;
@@ -119,6 +119,11 @@ impl ColliderInfo {
         *self.mount.get_or_init(|| mounts::character_of(self.node.as_ref()?))
     }
 
+    /// The rigid body that a zone or a portal is on.
+    pub fn rigid_ship(&self) -> Option<Gd<PhysicsBody3D>> {
+        mounts::lineage::<RigidBody3D>(self.node.as_ref()?).next().map(Gd::upcast)
+    }
+
     pub fn kind(&self) -> ColliderKind {
         match self.class {
             Class::Rigid => ColliderKind::Rigid,
@@ -171,11 +176,24 @@ impl ColliderInfo {
 
     /// A character turns on the spot all the time, and must not swing one that is on it.
     fn frame_pose(&self, pose: Pose) -> Pose {
-        if self.class == Class::Character {
-            Pose { rotation: Quat::IDENTITY, ..pose }
-        } else {
-            pose
+        match self.class {
+            Class::Character => Pose { rotation: Quat::IDENTITY, ..pose },
+            Class::Rigid
+                if let Some(lag) = self.cargo_lag(pose.origin)
+                    && self.node_lag(pose.origin).is_none() =>
+            {
+                lag.pose(pose)
+            }
+            _ => pose,
         }
+    }
+
+    /// Cargo follows a ship that a script moves only at the end of the physics frame. Until then its
+    /// node lags as much as queries do. As a frame, it is where it is about to be put.
+    fn cargo_lag(&self, pivot: Vec3) -> Option<Displacement> {
+        let node = self.node.as_ref().filter(|_| self.class == Class::Rigid)?;
+        let zone = zones::carrier_of(node.instance_id_unchecked())?;
+        Self::new(Rid::Invalid, Some(zone)).node_lag(pivot)
     }
 
     /// Whether its node is no longer where it was as `frame`.
@@ -228,8 +246,12 @@ impl ColliderInfo {
         !is_moved && self.server_lag(near).is_none()
     }
 
-    /// How far the node is ahead of where queries see it. A zone answers for its ship's hull.
+    /// How far it is ahead of where queries see it. A zone answers for its ship's hull.
     pub fn server_lag(&self, pivot: Vec3) -> Option<Displacement> {
+        self.node_lag(pivot).or_else(|| self.cargo_lag(pivot))
+    }
+
+    fn node_lag(&self, pivot: Vec3) -> Option<Displacement> {
         let node = self.node.as_ref().filter(|node| node.is_inside_tree())?;
         if let Some(peer) = &self.peer {
             // As a frame, a character does not turn.

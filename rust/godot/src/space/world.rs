@@ -12,7 +12,7 @@ use super::broad_phase::Path;
 use super::exact::ExactQuery;
 use super::queries::{Queries, RawHit};
 use super::surroundings::Question;
-use super::{ColliderInfo, GrownPart, Space, corners, obstacles};
+use super::{ColliderInfo, GrownPart, Space, corners, obstacles, ship_parts};
 use crate::convert::ToCore;
 
 impl SpaceQueries for Space {
@@ -132,6 +132,8 @@ impl FrameWorld for Space {
         let (frame_rid, frame_node) = (frame.rid(), frame.node().cloned());
         let path = Path { from, along: along * LOOK_AHEAD, radius };
         let mut found = self.queries.borrow_mut().colliders_along(&self.filter, frame_rid, &path);
+        let nodes = found.iter().filter_map(|(_, node)| node.as_ref());
+        nodes.chain(&frame_node).for_each(ship_parts::lead_with_hull);
         let (count, mut suspects) = (found.len(), Vec::new());
         found.retain(|(rid, node)| {
             let collider = ColliderInfo::new(*rid, node.clone());

@@ -175,6 +175,11 @@ impl Carrier {
         self.hull == HullMotion::Synced
     }
 
+    /// Whether the hull is a static body.
+    pub fn is_teleported(&self) -> bool {
+        self.hull == HullMotion::Teleported
+    }
+
     /// Returns where a body at `pose` in the physics engine belongs among the nodes.
     pub fn to_node_space(&self, pose: &Pose) -> Pose {
         transfer(pose, &self.start, &self.node)

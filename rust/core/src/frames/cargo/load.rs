@@ -116,7 +116,14 @@ impl Load {
         }
         if teleported {
             let pose = carrier.to_engine_space(&now.pose);
-            let velocity = now.velocity - self.carried + carrier.velocity_at(pose.origin);
+            // A velocity that the script has set is through the world. Any other was relative to the
+            // carrier at the old place, and stays so at the new one.
+            let explained = RESTING_SPEED + 2.0 * self.acceleration.length() * self.delta;
+            let velocity = match now.velocity.linear.distance(self.body.velocity.linear) > explained
+            {
+                true => now.velocity,
+                false => now.velocity - self.carried + carrier.velocity_at(pose.origin),
+            };
             return Followed { state: CargoState { pose, velocity }, teleported };
         }
         let carried = self.carried + self.received_by_contact(now.velocity, carrier);

@@ -63,7 +63,7 @@ pub fn regather_capsule_as_spheres(
             let Some(normal) = direction(pair.on_collider - pair.on_body) else { return };
             let point = pair.on_collider;
             // Unless the spine is inside the collider, its nearest point sets the normal.
-            let is_inside = point.distance(pair.on_body) > radius;
+            let is_inside = pair.is_deep(radius);
             let to_spine = part.to_spine(point).and_then(|(to_spine, _)| direction(to_spine));
             let normal = to_spine.filter(|_| !is_inside).unwrap_or(normal);
             contacts.push(part.contact(index, point, normal));

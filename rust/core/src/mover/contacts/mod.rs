@@ -26,8 +26,8 @@ pub use internal_edges::Contacts;
 
 use super::character::Character;
 use super::tolerances::{
-    CONTACT_TOLERANCE, RIGID_SLOP, SAME_FACE_COS, SAME_MANIFOLD_COS, SAME_MANIFOLD_DISTANCE,
-    SAME_PLANE_COS,
+    CONTACT_TOLERANCE, IMMOVABLE_GIVE, RIGID_SLOP, SAME_FACE_COS, SAME_MANIFOLD_COS,
+    SAME_MANIFOLD_DISTANCE, SAME_PLANE_COS,
 };
 use crate::world::{Collider, ColliderKind, RayHit, World};
 
@@ -163,7 +163,9 @@ impl<'a, W: World> ContactQuery<'a, W> {
     /// or a step went in by, and only its `give` of what the rigid body came in by.
     pub fn penetration(&self, contact: &Contact) -> f32 {
         let penetration = self.character.margin() - contact.distance;
-        if contact.collider.is_some_and(|collider| collider.kind == ColliderKind::Rigid) {
+        let is_rigid =
+            contact.collider.is_some_and(|collider| collider.kind == ColliderKind::Rigid);
+        if is_rigid && contact.give < IMMOVABLE_GIVE {
             let into = |motion: Vec3| (-motion.dot(contact.normal)).max(0.0);
             let by_substep = penetration.min(into(self.displacement));
             let by_search = self.target.map_or(0.0, |target| into(self.centre - target));

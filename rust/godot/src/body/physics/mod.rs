@@ -4,6 +4,7 @@
 
 mod filter;
 mod portals;
+mod rigid_ships;
 
 use std::rc::Rc;
 

@@ -57,7 +57,7 @@ fn phases(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
     let mut report = MoveReport::default();
     movement::run(this, tick, &carried, &request, &mut report)?;
     if let Some(centre) = carried.centre_by_portal {
-        portals::cross(this, tick, centre)?;
+        portals::cross(this, tick, centre, &request)?;
     }
     publish::run(this, tick, &start, &carried.ride, &sources, &report)
 }

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::frames::Ride;
+use gravity_core::mover::MoveRequest;
 use gravity_core::portal::{Crossing, FarSide};
 
 use super::Tick;
@@ -16,7 +17,12 @@ pub fn open_portals(body: &mut Body, ride: &Ride, delta: f32) -> Option<Vec3> {
 }
 
 /// Takes the body to an exit, if its centre has crossed an opening since it was at `start`.
-pub fn cross(this: &mut Gd<Body>, tick: Tick, start: Vec3) -> Result<(), Aborted> {
+pub fn cross(
+    this: &mut Gd<Body>,
+    tick: Tick,
+    start: Vec3,
+    request: &MoveRequest,
+) -> Result<(), Aborted> {
     let mut body = this.bind_mut();
     // A seat or a teleport puts the body somewhere without passing what lies between.
     if body.abilities.core().is_sitting() || body.sent.has_teleport_in_tick() {
@@ -34,10 +40,13 @@ pub fn cross(this: &mut Gd<Body>, tick: Tick, start: Vec3) -> Result<(), Aborted
     if tick.fresh {
         body.last_move.note_cut(crossing.displacement.turn, Vec3::ZERO);
     }
+    let spin = body.last_move.ride().turn.to_scaled_axis() / tick.delta;
     drop(body);
 
     let zones = teleport::show_arrival(this, true)?;
-    let far_side = FarSide { carrier: zones.carrier, up: zones.up, pull: zones.pull };
+    let fall_time = if request.gravity > 0.0 { tick.delta } else { 0.0 };
+    let far_side =
+        FarSide { carrier: zones.carrier, up: zones.up, pull: zones.pull, spin, fall_time };
     let body = &mut *this.bind_mut();
     let shape = body.physics.shape().ok_or(Aborted)?;
     crossing.arrive(&mut body.motion, &before, &far_side, &body.settings, shape);

@@ -12,7 +12,7 @@ use super::{Caller, Tick};
 use crate::body::signals::PendingSignals;
 use crate::body::{Aborted, Body};
 use crate::convert::ToEngine;
-use crate::rollback;
+use crate::{rollback, zones};
 
 const OVERFLOW: &str = "Its speed or gravity is too great to move by, so it is stopped. Check \
     velocity, gravity_scale and the zones' pull.";
@@ -64,6 +64,7 @@ fn publish_to_engine(body: &mut Body, tick: Tick, ride: &Ride, report: &MoveRepo
     body.write_node();
     body.physics.apply_pushes(&report.pushes, ride, || body.zones.pulling_body());
     body.write_floor_flag();
+    body.physics.spare_rigid_ships(&body.motion);
     if body.seating.take_change_of_seat() || body.sent.has_teleport_in_tick() {
         // The engine would sweep the body into its seat, out of it or to a portal's exit in one step, and hurl aside
         // whatever it touches. So the body is put there at once.
@@ -103,6 +104,18 @@ fn place_in_server(body: &mut Body, ride: &Ride, report: &MoveReport) {
     if ride.lag.is_none() && ride.shift.length() > MIN_LEAD {
         lead += ride.shift;
     }
+    if ride.shift.length() > MIN_LEAD && is_among_teleported_cargo(body) {
+        // A static ship and its cargo are put in place before the step. The body would follow them
+        // during it, at the ship's speed, and kick the cargo. So it is put in place as well.
+        let mut node = body.node().clone();
+        let place = move |_: &[&Variant]| {
+            if node.is_instance_valid() && node.is_inside_tree() {
+                node.force_update_transform();
+                rollback::place(node.clone().upcast());
+            }
+        };
+        Callable::from_fn("put a character in its ship", place).call_deferred(&[]);
+    }
     // To the engine the body has endless mass. It would stamp a light floor down each time that the
     // floor rebounded, and then follow it down. Its weight is on the floor already, as an impulse.
     if report.has_light_floor
@@ -115,4 +128,9 @@ fn place_in_server(body: &mut Body, ride: &Ride, report: &MoveReport) {
         body.base_mut().force_update_transform();
         body.physics.lead_in_server(body.motion.pose.engine(), lead);
     }
+}
+
+fn is_among_teleported_cargo(body: &mut Body) -> bool {
+    let zone = body.motion.frames.carrier.and_then(|it| body.physics.frame_node(it.frame.node));
+    zone.is_some_and(|zone| zones::teleports_cargo(zone.instance_id_unchecked()))
 }

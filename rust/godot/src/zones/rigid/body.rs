@@ -63,6 +63,10 @@ impl PropBody {
         Some(Simulated { space, state: CargoState { pose, velocity }, transform, direct })
     }
 
+    pub fn is_in_space(&self) -> bool {
+        PhysicsServer3D::singleton().body_get_space(self.rid).is_valid()
+    }
+
     pub fn has_custom_integrator(&self) -> bool {
         PhysicsServer3D::singleton().body_is_omitting_force_integration(self.rid)
     }

@@ -28,6 +28,8 @@ struct Entry {
     hull: Option<Gd<Node3D>>,
     /// `carrier` describes the coming step.
     is_current: bool,
+    /// A disabled prop is waiting to go on with it.
+    is_kept: bool,
 }
 
 impl Carriers {
@@ -50,12 +52,21 @@ impl Carriers {
             old.map_or_else(|| Carrier::new(sample.pose, twist(), pivot, delta), |old| old.carrier);
         carrier.advance(sample.pose, pivot, motion, delta);
         let volume = sample.volume;
-        self.entries.insert(id, Entry { carrier, volume, hull, is_current: true });
+        self.entries.insert(id, Entry { carrier, volume, hull, is_current: true, is_kept: false });
         Some(carrier)
+    }
+
+    /// Keeps the zone's last motion through this step, though no prop asks for it.
+    pub fn keep(&mut self, zone: &ZoneCache) {
+        self.entries.entry(zone.instance_id()).and_modify(|entry| entry.is_kept = true);
     }
 
     pub fn is_synced(&self, zone: &ZoneCache) -> bool {
         self.entries.get(&zone.instance_id()).is_some_and(|entry| entry.carrier.is_synced())
+    }
+
+    pub fn is_teleported(&self, zone: InstanceId) -> bool {
+        self.entries.get(&zone).is_some_and(|entry| entry.carrier.is_teleported())
     }
 
     /// Whether any hull's move in the step is a prediction, whose outcome has to be read.
@@ -101,6 +112,8 @@ impl Carriers {
     /// Forgets the zones that no prop has asked for in this step.
     pub fn end_step(&mut self) {
         self.rigid_hulls.clear();
-        self.entries.retain(|_, entry| std::mem::take(&mut entry.is_current));
+        self.entries.retain(|_, entry| {
+            std::mem::take(&mut entry.is_current) | std::mem::take(&mut entry.is_kept)
+        });
     }
 }

@@ -117,6 +117,16 @@ pub fn before_step(root: &Gd<Window>, delta: f32) -> bool {
     is_last && registry::is_empty()
 }
 
+/// The zone that carries a rigid body.
+pub fn carrier_of(body: InstanceId) -> Option<Gd<Node3D>> {
+    PROPS.with(|props| props.try_borrow().ok()?.all.get(&body)?.carrier())
+}
+
+/// Whether the zone has cargo, and puts it in place before each step because its hull is static.
+pub fn teleports_cargo(zone: InstanceId) -> bool {
+    PROPS.with(|props| props.try_borrow().is_ok_and(|props| props.carriers.is_teleported(zone)))
+}
+
 /// Takes the place of `before_step` while the time scale is zero.
 pub fn stop_time() {
     PROPS.with_borrow_mut(|props| {

@@ -124,6 +124,11 @@ impl Prop {
         self.is_driven
     }
 
+    /// The zone that carried it in the last step.
+    pub fn carrier(&self) -> Option<Gd<Node3D>> {
+        self.ride.as_ref()?.0.node().map(Gd::upcast)
+    }
+
     pub fn by_teleport(&self) -> Velocity {
         self.by_teleport
     }
@@ -184,8 +189,15 @@ impl Prop {
         if !was_driven {
             self.force = None;
         }
-        let asleep = self.body.is_asleep(self.is_new)
-            && !(was_driven && step.sleep.is_premature(&self.body, &self.stillness));
+        let asleep = self.body.is_asleep(self.is_new);
+        if (asleep && was_driven || self.ride.is_some()) && !self.body.is_in_space() {
+            // Its `process_mode` has disabled it, most likely with its whole level. The ride goes on
+            // from here when it is enabled.
+            self.ride.as_ref().inspect(|(zone, _)| step.carriers.keep(zone));
+            return true;
+        }
+        let asleep =
+            asleep && !(was_driven && step.sleep.is_premature(&self.body, &self.stillness));
         self.bed = self.bed.filter(|&bed| asleep && self.is_left_alone(bed, step));
         if self.bed.is_some() || !self.body.node.is_instance_valid() {
             return self.body.node.is_instance_valid();
