@@ -1,0 +1,56 @@
+extends RefCounted
+## The conditions that every play runs under, and the pairs of them that make no sense.
+
+## Each condition has an `aspect`, and two of one aspect exclude each other. A run has to stay
+## within `reach` metres of where the plain run was within `slack` seconds of the same moment.
+const ALL := {
+	turned = {aspect = "axes", reach = 0.03, slack = 0.034},
+	synced_ship = {aspect = "ship", reach = 0.03, slack = 0.034},
+	unsynced_ship = {aspect = "ship", reach = 0.03, slack = 0.034},
+	static_ship = {aspect = "ship", reach = 0.03, slack = 0.034},
+	rigid_ship = {aspect = "ship", reach = 0.03, slack = 0.034},
+	ship_of_parts = {aspect = "ship", reach = 0.03, slack = 0.034},
+	origin_shift = {aspect = "origin", reach = 0.03, slack = 0.034},
+	at_30_hz = {aspect = "rate", reach = 0.2, slack = 0.1},
+	at_120_hz = {aspect = "rate", reach = 0.2, slack = 0.1},
+	by_hand = {aspect = "ticker", reach = 0.001, slack = 0.0},
+	# A lift that is synced for a rollback is seen a tick sooner, so a landing on it is not quite
+	# the same.
+	rolled_back = {aspect = "ticker", reach = 0.005, slack = 0.0},
+	slow_frame = {aspect = "frames", reach = 0.001, slack = 0.0},
+	physics_thread = {aspect = "thread", reach = 0.001, slack = 0.0},
+	saved = {aspect = "saving", reach = 0.001, slack = 0.0},
+	tree_paused = {aspect = "pause", reach = 0.001, slack = 0.0},
+	level_disabled = {aspect = "pause", reach = 0.001, slack = 0.0},
+	csg = {aspect = "solids", reach = 0.03, slack = 0.034},
+	grid_map = {aspect = "solids", reach = 0.03, slack = 0.034},
+	one_mesh = {aspect = "solids", reach = 0.03, slack = 0.034},
+	scaled_node = {aspect = "units", reach = 0.03, slack = 0.034},
+	fifth_size = {aspect = "size", reach = 0.1, slack = 0.05},
+}
+## These change the whole engine, so a run under one of them has the process to itself.
+const ENGINE_WIDE := ["at_30_hz", "at_120_hz", "slow_frame", "tree_paused"]
+## Pairs of different aspects that make no sense, each with the reason.
+const SENSELESS := [
+	["rolled_back", "synced_ship", "A rollback has to turn sync_to_physics off."],
+	["rolled_back", "rigid_ship", "Godot cannot rewind a rigid body."],
+]
+## Conditions that make no sense for a play with rigid bodies in it, each with the reason.
+const SENSELESS_WITH_PROPS := {rolled_back = "Godot cannot rewind a rigid body."}
+
+
+## Every pair that makes sense.
+static func pairs() -> Array:
+	var names := ALL.keys().map(func(name: StringName) -> String: return name)
+	var all := []
+	for i in names.size():
+		for second: String in names.slice(i + 1):
+			var is_listed := func(it: Array) -> bool: return names[i] in it and second in it
+			if ALL[names[i]].aspect != ALL[second].aspect and not SENSELESS.any(is_listed):
+				all.append([names[i], second])
+	return all
+
+
+## The sum of the conditions' `reach` or `slack`.
+static func allowance(names: Array, key: String) -> float:
+	return names.reduce(func(sum: float, name: String) -> float: return sum + ALL[name][key], 0.0)
