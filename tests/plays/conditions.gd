@@ -30,13 +30,20 @@ const ALL := {
 }
 ## These change the whole engine, so a run under one of them has the process to itself.
 const ENGINE_WIDE := ["at_30_hz", "at_120_hz", "slow_frame", "tree_paused"]
+const STATIC_DECK := "Such a deck is a static body, so it is no part of a rigid ship to the solver."
 ## Pairs of different aspects that make no sense, each with the reason.
 const SENSELESS := [
 	["rolled_back", "synced_ship", "A rollback has to turn sync_to_physics off."],
 	["rolled_back", "rigid_ship", "Godot cannot rewind a rigid body."],
 ]
-## Conditions that make no sense for a play with rigid bodies in it, each with the reason.
-const SENSELESS_WITH_PROPS := {rolled_back = "Godot cannot rewind a rigid body."}
+## What makes no sense for a play with rigid bodies in it, each with the reason.
+const SENSELESS_WITH_PROPS := [
+	["rolled_back", "Godot cannot rewind a rigid body."],
+	["rigid_ship", "csg", STATIC_DECK],
+	["rigid_ship", "grid_map", STATIC_DECK],
+	["rigid_ship", "one_mesh", STATIC_DECK],
+	["rigid_ship", "scaled_node", STATIC_DECK],
+]
 
 
 ## Every pair that makes sense.
@@ -45,10 +52,19 @@ static func pairs() -> Array:
 	var all := []
 	for i in names.size():
 		for second: String in names.slice(i + 1):
-			var is_listed := func(it: Array) -> bool: return names[i] in it and second in it
-			if ALL[names[i]].aspect != ALL[second].aspect and not SENSELESS.any(is_listed):
+			if (
+				ALL[names[i]].aspect != ALL[second].aspect
+				and not is_in(SENSELESS, [names[i], second])
+			):
 				all.append([names[i], second])
 	return all
+
+
+## Whether `names` has all the conditions of one of the list's entries.
+static func is_in(list: Array, names: Array) -> bool:
+	var has_all := func(entry: Array) -> bool:
+		return entry.slice(0, -1).all(func(name: String) -> bool: return name in names)
+	return list.any(has_all)
 
 
 ## The sum of the conditions' `reach` or `slack`.

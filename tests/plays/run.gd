@@ -164,9 +164,6 @@ func _shift(index: int) -> Vector3:
 
 ## Rigid bodies are measured here, where they are in step with every kind of ship.
 func _begin_tick() -> void:
-	if _loading == 1:
-		_loading = 0
-		_load_game()
 	if _loading or trace.is_empty():
 		return
 	if trace[-1].places.size() == play.characters.size():
@@ -181,9 +178,11 @@ func _begin_tick() -> void:
 func _tick() -> void:
 	_ticks += 1
 	if _loading:
-		_place_level(_ticks, _played)
 		_loading -= 1
-		return
+		_place_level(_ticks, _played)
+		if _loading:
+			return
+		_load_game()
 	if "origin_shift" in _conditions and _is_moment():
 		_shifts.append(_ticks)
 	_played += 1
@@ -251,8 +250,11 @@ func _end_tick() -> void:
 	_interruption_is_due = _interruption_is_due or _is_moment()
 
 
+## With `sync_to_physics`, a ship shows its shift only in the next tick.
 func _place_of(node: Node3D) -> Vector3:
-	return play.level.root.to_local(node.global_position) / play.level.size
+	var is_pending := "synced_ship" in _conditions and _ticks in _shifts and node is CharacterBody3D
+	var pending := _shift(_shifts.find(_ticks)) if is_pending else Vector3.ZERO
+	return play.level.root.to_local(node.global_position - pending) / play.level.size
 
 
 ## The characters are saved by the addon. The props are the game's to save, in the level's own

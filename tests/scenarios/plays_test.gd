@@ -115,9 +115,7 @@ func _runs() -> Array:
 			chosen.append(pairs.pop_at(random.randi() % pairs.size()))
 		var has_props := Run.has_props(plays[title], "play_" + title)
 		for names: Array in chosen:
-			if not (
-				has_props and names.any(func(it): return it in Conditions.SENSELESS_WITH_PROPS)
-			):
+			if not (has_props and Conditions.is_in(Conditions.SENSELESS_WITH_PROPS, names)):
 				runs.append([title, "+".join(names)])
 	return runs
 

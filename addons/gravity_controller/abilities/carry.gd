@@ -114,8 +114,16 @@ func _place(context: GravityAbilityContext, item: RigidBody3D) -> Vector3:
 func _position_of(context: GravityAbilityContext, item: RigidBody3D) -> Vector3:
 	for zone: GravityZone3D in context.body.get_zones():
 		if zone.carry_bodies and zone.affects_rigid_bodies:
-			return item.global_position * context.query_transform
+			return _seen_at(context, item)
 	return item.global_position
+
+
+## Where queries see the item, in the body's ship.
+func _seen_at(context: GravityAbilityContext, item: RigidBody3D) -> Vector3:
+	var seen: Transform3D = PhysicsServer3D.body_get_state(
+		item.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM
+	)
+	return seen.origin * context.query_transform
 
 
 func _holds(context: GravityAbilityContext, item: RigidBody3D) -> bool:
@@ -157,7 +165,7 @@ func _find_item(context: GravityAbilityContext) -> RigidBody3D:
 		var item := hit.collider as RigidBody3D
 		if not item or item.freeze or item.mass > max_mass or item == body.get_floor_collider():
 			continue
-		var place := item.global_position * context.query_transform
+		var place := _seen_at(context, item)
 		if centre.distance_to(place) >= least or _has_other_carrier(context, item):
 			continue
 		if context.intersect_ray(centre, place).get("collider", item) == item:

@@ -122,7 +122,8 @@ impl Crossing {
         let frame_velocity = carrier.map_or(Vec3::ZERO, |carrier| carrier.world_velocity);
         // The exit stands in for whatever it is on, until the body next finds a floor.
         let platform = Some(TrackedFrame::new(exit.frame, frame_velocity, Status::Emerged));
-        motion.frames = Frames { platform, carrier, ..Frames::default() };
+        motion.frames =
+            Frames { platform, carrier, sightings: before.frames.sightings, ..Frames::default() };
 
         let is_outside_zones = far_side.up.is_none() && !before.in_zone;
         let stands_upright = settings.alignment_enabled && !settings.align_to_surface;

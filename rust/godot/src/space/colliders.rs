@@ -158,8 +158,12 @@ impl ColliderInfo {
             if let Some(desync) = &mut self.desync {
                 desync.moved();
             }
-            if let (Class::Owner, Some(node)) = (self.class, &mut self.node) {
-                // Such a node moves its bodies when it hears of its transform, and that is late.
+            // Such a node moves its bodies when it hears of its transform, and that is late. A part of
+            // a ship is left to lag with the rest of that ship.
+            if self.class == Class::Owner
+                && self.ship_lag(self.placed.1.origin).is_none()
+                && let Some(node) = &mut self.node
+            {
                 node.force_update_transform();
             }
         }
@@ -178,21 +182,26 @@ impl ColliderInfo {
     fn frame_pose(&self, pose: Pose) -> Pose {
         match self.class {
             Class::Character => Pose { rotation: Quat::IDENTITY, ..pose },
-            Class::Rigid
-                if let Some(lag) = self.cargo_lag(pose.origin)
-                    && self.node_lag(pose.origin).is_none() =>
-            {
-                lag.pose(pose)
-            }
+            Class::Rigid => self.pose_as_cargo().unwrap_or(pose),
             _ => pose,
         }
     }
 
-    /// Cargo follows a ship that a script moves only at the end of the physics frame. Until then its
-    /// node lags as much as queries do. As a frame, it is where it is about to be put.
-    fn cargo_lag(&self, pivot: Vec3) -> Option<Displacement> {
-        let node = self.node.as_ref().filter(|_| self.class == Class::Rigid)?;
-        let zone = zones::carrier_of(node.instance_id_unchecked())?;
+    /// Cargo follows a ship that a script moves only at the end of the physics frame. As a frame, it is
+    /// where it is about to be put.
+    fn pose_as_cargo(&self) -> Option<Pose> {
+        let lag = self.ship_lag(self.placed.1.origin)?;
+        Some(lag.pose(body_state::<Transform3D>(self.rid, BodyState::TRANSFORM)?.core()))
+    }
+
+    /// The lag of the ship that it is aboard, for the kinds of collider whose own node does not show it.
+    fn ship_lag(&self, pivot: Vec3) -> Option<Displacement> {
+        let node = self.node.as_ref()?;
+        let zone = match self.class {
+            Class::Rigid => zones::carrier_of(node.instance_id_unchecked())?,
+            Class::Owner => zones::carrier_around(node)?,
+            _ => return None,
+        };
         Self::new(Rid::Invalid, Some(zone)).node_lag(pivot)
     }
 
@@ -248,7 +257,7 @@ impl ColliderInfo {
 
     /// How far it is ahead of where queries see it. A zone answers for its ship's hull.
     pub fn server_lag(&self, pivot: Vec3) -> Option<Displacement> {
-        self.node_lag(pivot).or_else(|| self.cargo_lag(pivot))
+        self.ship_lag(pivot).or_else(|| self.node_lag(pivot))
     }
 
     fn node_lag(&self, pivot: Vec3) -> Option<Displacement> {

@@ -14,7 +14,9 @@ use smallvec::SmallVec;
 
 use super::cache::ZoneCache;
 use super::{GravityZone3D, ZoneQuery, threads};
+use crate::mounts::lineage;
 use crate::pass;
+use crate::space::ship;
 
 pub type ZoneList = SmallVec<[Rc<ZoneCache>; 2]>;
 
@@ -35,6 +37,8 @@ struct Registry {
     /// By physics space.
     worlds: Vec<(Rid, SpatialIndex<Rc<ZoneCache>>)>,
     pass: u64,
+    /// The carrying zones as of the last sweep, each after the node at the top of its ship.
+    ships: Vec<(InstanceId, Rc<ZoneCache>)>,
 }
 
 thread_local! {
@@ -114,6 +118,23 @@ pub fn find_near(query: &ZoneQuery, registered: &[Rc<ZoneCache>], zones: &mut Zo
     });
 }
 
+/// The carrying zone of the innermost ship that `node` is a part of.
+pub fn carrier_around(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
+    REGISTRY.with_borrow_mut(|registry| {
+        registry.catch_up();
+        if registry.ships.is_empty() {
+            return None;
+        }
+        lineage::<Node3D>(node)
+            .find_map(|above| {
+                let zones =
+                    registry.ships.iter().filter(|(top, _)| *top == above.instance_id_unchecked());
+                zones.filter(|(_, zone)| !zone.has_moved_itself()).find_map(|(_, zone)| zone.node())
+            })
+            .map(Gd::upcast)
+    })
+}
+
 pub fn shut_down() {
     QUEUE.take();
     REGISTRY.take().all.iter().for_each(|cache| cache.entry.position.set(None));
@@ -146,11 +167,16 @@ impl Registry {
     /// Finds the changes to zones' bounds that Godot has not announced.
     fn sweep(&mut self) {
         let all = std::mem::take(&mut self.all);
+        self.ships.clear();
         for cache in &all {
             if cache.may_be_reshaped() {
                 self.refresh(cache);
             } else if cache.has_moved() {
                 self.follow(cache);
+            }
+            if cache.data().carrier.is_some() {
+                let top = cache.node().and_then(|zone| ship::top_of(&zone.upcast()));
+                self.ships.extend(top.map(|top| (top.instance_id_unchecked(), cache.clone())));
             }
         }
         self.all = all;

@@ -14,6 +14,8 @@ use crate::body::{Aborted, Body};
 use crate::convert::ToEngine;
 use crate::{rollback, zones};
 
+/// In metres. A frame that moves less in a tick disturbs nothing in the physics server.
+const MIN_LEAD: f32 = 0.01;
 const OVERFLOW: &str = "Its speed or gravity is too great to move by, so it is stopped. Check \
     velocity, gravity_scale and the zones' pull.";
 
@@ -72,6 +74,9 @@ fn publish_to_engine(body: &mut Body, tick: Tick, ride: &Ride, report: &MoveRepo
         node.force_update_transform();
         rollback::place(node.clone().upcast());
     }
+    if ride.shift.length() > MIN_LEAD {
+        jump_with_teleported_cargo(body);
+    }
     // A rollback places bodies in the server itself.
     if tick.caller != Caller::SimulateTick {
         place_in_server(body, ride, report);
@@ -93,8 +98,6 @@ fn cut_interpolation(body: &mut Body, turn: Quat) {
 
 /// Gives the physics server another place for the body than its node has, where that one would do harm.
 fn place_in_server(body: &mut Body, ride: &Ride, report: &MoveReport) {
-    /// In metres. Less disturbs nothing.
-    const MIN_LEAD: f32 = 0.01;
     /// As a share of the body's radius. It is more than a light floor rebounds by in one step.
     const LIFT: f32 = 0.25;
     let mut lead = Vec3::ZERO;
@@ -103,18 +106,6 @@ fn place_in_server(body: &mut Body, ride: &Ride, report: &MoveReport) {
     // a tick's travel astern.
     if ride.lag.is_none() && ride.shift.length() > MIN_LEAD {
         lead += ride.shift;
-    }
-    if ride.shift.length() > MIN_LEAD && is_among_teleported_cargo(body) {
-        // A static ship and its cargo are put in place before the step. The body would follow them
-        // during it, at the ship's speed, and kick the cargo. So it is put in place as well.
-        let mut node = body.node().clone();
-        let place = move |_: &[&Variant]| {
-            if node.is_instance_valid() && node.is_inside_tree() {
-                node.force_update_transform();
-                rollback::place(node.clone().upcast());
-            }
-        };
-        Callable::from_fn("put a character in its ship", place).call_deferred(&[]);
     }
     // To the engine the body has endless mass. It would stamp a light floor down each time that the
     // floor rebounded, and then follow it down. Its weight is on the floor already, as an impulse.
@@ -130,7 +121,18 @@ fn place_in_server(body: &mut Body, ride: &Ride, report: &MoveReport) {
     }
 }
 
-fn is_among_teleported_cargo(body: &mut Body) -> bool {
+/// A static ship and its cargo are put in place before the step. The body would follow them during it,
+/// at the ship's speed, and kick the cargo. So it is put in place as well, once all bodies have moved.
+fn jump_with_teleported_cargo(body: &mut Body) {
     let zone = body.motion.frames.carrier.and_then(|it| body.physics.frame_node(it.frame.node));
-    zone.is_some_and(|zone| zones::teleports_cargo(zone.instance_id_unchecked()))
+    if zone.is_some_and(|zone| zones::teleports_cargo(zone.instance_id_unchecked())) {
+        let mut node = body.node().clone();
+        let place = move |_: &[&Variant]| {
+            if node.is_instance_valid() && node.is_inside_tree() {
+                node.force_update_transform();
+                rollback::place(node.clone().upcast());
+            }
+        };
+        Callable::from_fn("put a character in its ship", place).call_deferred(&[]);
+    }
 }
