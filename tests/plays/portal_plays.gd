@@ -57,7 +57,7 @@ func play_portal_slowly_into_a_floor_exit() -> void:
 	block(Vector3(-5, 0, -4), Vector3(5, 5, -3.02))
 	portals(DOOR, Transform3D(FACING_UP, Vector3(10, 0, 10)))
 	stand(Vector3(0, 0, -2.1))
-	steer(Vector3.FORWARD * 0.4, 0.0, 0.5)
+	steer_ahead(0.4, 0.0, 0.5)
 	steer(Vector3.RIGHT, 0.7, 1.3)
 	duration = 2.4
 	states = [&"freefall", &"idle"]

@@ -209,8 +209,14 @@ func _place_level(ticks: int, played: int) -> void:
 	var root := play.level.root
 	var to := _level_transform(ticks)
 	if root is RigidBody3D:
-		var turn := Quaternion(to.basis * root.global_basis.inverse())
-		root.linear_velocity = (to.origin - root.global_position) / _dt
+		# The node of a body that was disabled has missed its last step.
+		var now := root.global_transform
+		if ticks not in _shifts:
+			now = PhysicsServer3D.body_get_state(
+				root.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM
+			)
+		var turn := Quaternion(to.basis * now.basis.inverse())
+		root.linear_velocity = (to.origin - now.origin) / _dt
 		root.angular_velocity = Vector3(turn.x, turn.y, turn.z) * 2.0 * signf(turn.w) / _dt
 	elif to != root.transform:
 		root.transform = to

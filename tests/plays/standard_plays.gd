@@ -93,10 +93,10 @@ func play_sitting() -> void:
 	stand()
 	steer(Vector3.FORWARD, 0.0, 0.4)
 	hold(&"jump", 1.3, 2.0)
-	steer(Vector3.RIGHT, 1.3, 2.0)
+	steer(Vector3.BACK, 1.3, 2.0)
 	duration = 3.0
 	states = [&"sitting", &"jumping", &"idle"]
-	ends = [Vector3(5.0, 0, -2)]
+	ends = [Vector3(0, 0, 3)]
 	end_tolerance = 0.5
 
 

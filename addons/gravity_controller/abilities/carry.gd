@@ -58,12 +58,13 @@ func _can_continue(context: GravityAbilityContext) -> bool:
 func _update(context: GravityAbilityContext) -> void:
 	var body := context.body
 	var item := context.anchor_node as RigidBody3D
+	var now := _position_of(context, item) if item else Vector3.ZERO
 	_grip(context, item)
 	if not item or not context.fresh:
 		return
 	# The body has yet to move in this tick, and the item is drawn a physics step later.
 	var along := body.gravity_mover.get_real_velocity()
-	var error := _place(context, item) + body.velocity * context.delta - _position_of(context, item)
+	var error := _place(context, item) + body.velocity * context.delta - now
 	item.linear_velocity = (
 		along + (error / context.delta).limit_length(lift_speed + body.velocity.length())
 	)
@@ -110,12 +111,16 @@ func _place(context: GravityAbilityContext, item: RigidBody3D) -> Vector3:
 	return chest if is_blocked.call(overhead) and not is_blocked.call(centre) else overhead
 
 
-## Where the item is in the body's ship. Cargo is a tick behind a ship that a script moves.
+## Cargo is a tick behind a ship that a script moves. In the first tick, the item may have been
+## put there by a loaded game, and is not cargo yet.
 func _position_of(context: GravityAbilityContext, item: RigidBody3D) -> Vector3:
-	for zone: GravityZone3D in context.body.get_zones():
-		if zone.carry_bodies and zone.affects_rigid_bodies:
-			return _seen_at(context, item)
+	if context.local.get(&"grip") and context.body.get_zones().any(_carries_cargo):
+		return _seen_at(context, item)
 	return item.global_position
+
+
+func _carries_cargo(zone: GravityZone3D) -> bool:
+	return zone.carry_bodies and zone.affects_rigid_bodies
 
 
 ## Where queries see the item, in the body's ship.

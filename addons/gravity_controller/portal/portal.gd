@@ -34,6 +34,10 @@ const TOUCH := 0.03
 
 ## This end's transform and the exit's in the last three ticks, the latest first.
 var _past: Array[Array] = []
+## It leaves out all that it has found that is no loose rigid body.
+var _query := PhysicsShapeQueryParameters3D.new()
+
+@onready var _near: CollisionShape3D = $Near
 
 
 func _enter_tree() -> void:
@@ -43,6 +47,7 @@ func _enter_tree() -> void:
 
 
 func _ready() -> void:
+	_query.shape = _near.shape
 	set_physics_process(not Engine.is_editor_hint())
 	if not Engine.is_editor_hint():
 		var material := StandardMaterial3D.new()
@@ -58,8 +63,19 @@ func _physics_process(_delta: float) -> void:
 		return
 	_past.push_front([global_transform.orthonormalized(), get_exit_transform().orthonormalized()])
 	_past = _past.slice(0, 3)
-	for near: Node3D in get_overlapping_bodies():
-		update_body(near)
+	# The area's own list of overlaps is a tick old, and on a fast ship it misses what is in front.
+	_query.transform = _near.global_transform
+	_query.collision_mask = collision_mask
+	var found: Dictionary[Node3D, bool] = {}
+	for hit: Dictionary in get_world_3d().direct_space_state.intersect_shape(_query):
+		if hit.collider is RigidBody3D and not hit.collider.is_ancestor_of(self):
+			found[hit.collider] = true
+		elif not hit.rid in _query.exclude:
+			var known := _query.exclude
+			known.append(hit.rid)
+			_query.exclude = known
+	for body: Node3D in found:
+		update_body(body)
 
 
 func _get_configuration_warnings() -> PackedStringArray:
@@ -89,7 +105,7 @@ func update_body(body: Node3D) -> void:
 	var rigid := body as RigidBody3D
 	if not rigid or rigid.freeze or _past.size() < 3:
 		return
-	if rigid.is_in_group(CARRIED_GROUP) or rigid.is_ancestor_of(self) or rigid == surface:
+	if rigid.is_in_group(CARRIED_GROUP) or rigid == surface:
 		return
 	var here: Transform3D = _past[0][0]
 	var local := here.inverse() * rigid.global_transform

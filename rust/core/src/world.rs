@@ -52,8 +52,8 @@ impl RigidState {
 /// The physics space as one body sees it: never itself, and only what it collides with.
 pub trait SpaceQueries {
     /// Calls `each` for every overlap of `CompoundShape::parts[part]`, grown and placed at `pose`.
-    /// The pairs are those of `Shape::collide` if the part is flat, or if any `is_deep` or
-    /// `is_at_spine`.
+    /// The pairs are those of `Shape::collide` if the part is flat, or if any `is_deep`,
+    /// `is_at_spine` or `is_empty_at_side`.
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair));
 
     /// As `overlaps`, for a sphere with the part's `ball_radius`.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::teleport_rule::SUDDEN_SHIFT;
-use super::{FrameMover, FrameWorld, Ride, Status, TrackedFrame, teleports};
+use super::{FrameMover, FrameWorld, Ride, Status, TrackedFrame};
 use crate::math::planar;
 use crate::motion::{Frame, Motion};
 use crate::mover::{Ground, MoveMode, Moved};
@@ -42,7 +42,6 @@ pub fn hand_over(
     }
     change_carrier(motion, carrier);
     motion.frames.placed = false;
-    teleports::finish(motion, ride);
 }
 
 /// Takes a `velocity` that a script has written. On a floor it is relative to the floor.

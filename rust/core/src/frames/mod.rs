@@ -11,6 +11,8 @@
 //!    mover sees the world through a [`FrameView`].
 //! 3. `hand_over` passes the body between floor and air, and from one frame to the next.
 //!
+//! [`end_tick`] comes last.
+//!
 //! # The velocities
 //!
 //! | Name | Of what | Relative to |
@@ -66,5 +68,6 @@ pub use self::history::{Frames, Jitter, Status, TrackedFrame};
 pub use self::obstacles::{Sighting, Sightings, Suspect};
 pub use self::own_move::{find_floor_underfoot, move_in_frame, snap_to_floor};
 pub use self::ride::{Ride, ride, ride_in_place};
+pub use self::teleports::end_tick;
 pub use self::view::{FrameMover, FrameView};
 pub use self::world::{FrameState, FrameWorld};

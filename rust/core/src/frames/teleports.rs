@@ -169,8 +169,9 @@ fn resolve_script_shift(
     }
 }
 
-/// Ends the tick's dealings with scripts' moves.
-pub fn finish(motion: &mut Motion, ride: &Ride) {
+/// Ends the tick's dealings with scripts' moves. It may take the body out of its frames until the next
+/// tick, so it comes after all that measures the body against them.
+pub fn end_tick(motion: &mut Motion, ride: &Ride) {
     motion.frames.script_shift = Vec3::ZERO;
     motion.frames.shift_deferred = ride.deferred_shift != Vec3::ZERO;
     if motion.frames.shift_deferred {

@@ -24,6 +24,13 @@ impl ContactPair {
         self.on_body.distance_squared(self.on_collider) > square(CONTACT_RANGE + 0.75 * radius)
     }
 
+    /// Returns whether it has no length, and lies beside a capsule's spine. Where the spine is through
+    /// a mesh near one of its edges, Jolt gives a few such pairs and no others.
+    pub fn is_empty_at_side(&self, pose: &Pose, half_spine: f32) -> bool {
+        self.on_body.distance_squared(self.on_collider) < square(0.5 * CONTACT_TOLERANCE)
+            && (self.on_collider - pose.origin).dot(pose.up()).abs() < half_spine
+    }
+
     /// Returns whether the collider's point is nearer to a capsule's spine than a substep can bring
     /// it. Where the spine is through a two-sided mesh, Jolt may give a pair that is too short to
     /// count as deep, and that points out of the far side.

@@ -17,7 +17,6 @@ mod shape_set;
 mod shapes;
 mod shared_shape;
 pub mod ship;
-mod ship_parts;
 mod surroundings;
 pub mod watch;
 mod world;

@@ -12,7 +12,7 @@
 
 use std::collections::VecDeque;
 
-use godot::classes::{PhysicsBody3D, PhysicsServer3D};
+use godot::classes::{AnimatableBody3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use crate::mounts::lineage;
@@ -42,6 +42,15 @@ pub fn hull_of(zone: &Gd<Node3D>, moves_itself: bool) -> Option<Gd<Node3D>> {
 /// The node that a zone's whole ship is under.
 pub fn top_of(zone: &Gd<Node3D>) -> Option<Gd<Node3D>> {
     body_above(zone).map(Gd::upcast).or_else(|| zone.get_parent_node_3d())
+}
+
+/// Whether the node shows where the last physics step left it, as a rigid or a synced body does.
+pub fn follows_the_step(node: &Gd<Node3D>) -> bool {
+    node.clone().try_cast::<RigidBody3D>().is_ok_and(|it| !it.is_freeze_enabled())
+        || node
+            .clone()
+            .try_cast::<AnimatableBody3D>()
+            .is_ok_and(|it| it.is_sync_to_physics_enabled())
 }
 
 /// CSG and a `GridMap` are taken to have one.

@@ -12,7 +12,7 @@ use super::broad_phase::Path;
 use super::exact::ExactQuery;
 use super::queries::{Queries, RawHit};
 use super::surroundings::Question;
-use super::{ColliderInfo, GrownPart, Space, corners, obstacles, ship_parts};
+use super::{ColliderInfo, GrownPart, Space, corners, obstacles};
 use crate::convert::ToCore;
 
 impl SpaceQueries for Space {
@@ -132,8 +132,6 @@ impl FrameWorld for Space {
         let (frame_rid, frame_node) = (frame.rid(), frame.node().cloned());
         let path = Path { from, along: along * LOOK_AHEAD, radius };
         let mut found = self.queries.borrow_mut().colliders_along(&self.filter, frame_rid, &path);
-        let nodes = found.iter().filter_map(|(_, node)| node.as_ref());
-        nodes.chain(&frame_node).for_each(ship_parts::lead_with_hull);
         let (count, mut suspects) = (found.len(), Vec::new());
         found.retain(|(rid, node)| {
             let collider = ColliderInfo::new(*rid, node.clone());
@@ -172,7 +170,7 @@ impl Space {
             queries.overlaps(&mut self.filter, part.shape, pose, |pair| pairs.push(pair));
         }
         let is_trusted = matches!(part.original, ConvexShape::Capsule { radius, half_spine }
-            if !pairs.iter().any(|it| it.is_deep(radius) || it.is_at_spine(&pose, radius, half_spine)));
+            if !pairs.iter().any(|it| it.is_deep(radius) || it.is_at_spine(&pose, radius, half_spine) || it.is_empty_at_side(&pose, half_spine)));
         let may_miss = queries.misses_corners
             && matches!(part.original, ConvexShape::Capsule { half_spine, .. } if half_spine > 0.0);
         let (server, filter, body) = (&self.server, &mut self.filter, &self.body);

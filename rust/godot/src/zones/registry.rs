@@ -69,6 +69,11 @@ pub fn remove(cache: &Rc<ZoneCache>) {
     });
 }
 
+/// Whether any zone carried in the last pass.
+pub fn has_ships() -> bool {
+    REGISTRY.with_borrow(|registry| !registry.ships.is_empty())
+}
+
 pub fn is_empty() -> bool {
     REGISTRY.with_borrow(|registry| registry.all.is_empty())
 }
@@ -120,18 +125,21 @@ pub fn find_near(query: &ZoneQuery, registered: &[Rc<ZoneCache>], zones: &mut Zo
 
 /// The carrying zone of the innermost ship that `node` is a part of.
 pub fn carrier_around(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
+    ship_around(node)?.node().map(Gd::upcast)
+}
+
+/// As `carrier_around`, for the zone's cache.
+pub fn ship_around(node: &Gd<Node3D>) -> Option<Rc<ZoneCache>> {
     REGISTRY.with_borrow_mut(|registry| {
         registry.catch_up();
         if registry.ships.is_empty() {
             return None;
         }
-        lineage::<Node3D>(node)
-            .find_map(|above| {
-                let zones =
-                    registry.ships.iter().filter(|(top, _)| *top == above.instance_id_unchecked());
-                zones.filter(|(_, zone)| !zone.has_moved_itself()).find_map(|(_, zone)| zone.node())
-            })
-            .map(Gd::upcast)
+        lineage::<Node3D>(node).find_map(|above| {
+            let zones =
+                registry.ships.iter().filter(|(top, _)| *top == above.instance_id_unchecked());
+            zones.map(|(_, zone)| zone).find(|zone| !zone.has_moved_itself()).cloned()
+        })
     })
 }
 

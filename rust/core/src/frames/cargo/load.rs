@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::carrier::{Carrier, HullMotion, clamp_to_ball, transfer};
 use super::twist::{Velocity, turn_between};
-use crate::math::Pose;
+use crate::math::{Displacement, Pose};
 
 /// A body this far from where its velocity took it, in metres, was put there by a script. The
 /// engines correct a penetration by at most 0.2 m in a step.
@@ -50,6 +50,8 @@ pub struct Load {
     acceleration: Vec3,
     /// Its velocity right after the step, before any script could change it.
     stepped: Option<Velocity>,
+    /// The pose of the zone's node that the body has been taken along to since the step.
+    dragged_to: Option<Pose>,
     delta: f32,
 }
 
@@ -59,13 +61,34 @@ impl Load {
         let centre = body.pose.origin;
         let (carried, by_teleport) =
             (carrier.velocity_at(centre), carrier.velocity_by_teleport_at(centre));
-        Self { body, start, node, carried, by_teleport, acceleration, stepped: None, delta }
+        Self {
+            body,
+            start,
+            node,
+            carried,
+            by_teleport,
+            acceleration,
+            stepped: None,
+            dragged_to: None,
+            delta,
+        }
     }
 
     /// Records the velocity that the step has left the body with, so that a script's change to it
     /// lasts even if the step is taken back.
     pub fn set_stepped(&mut self, velocity: Velocity) {
         self.stepped = Some(velocity);
+    }
+
+    /// Returns the move that takes the body along with a zone whose node is now at `node`, unless that
+    /// is where it was. The caller makes the move, and `follow` allows for it.
+    pub fn drag_to(&mut self, node: Pose) -> Option<Displacement> {
+        let from = self.dragged_to.unwrap_or(self.node);
+        if from == node {
+            return None;
+        }
+        self.dragged_to = Some(node);
+        Some(Displacement::between(&from, &node, self.body.pose.origin))
     }
 
     /// Whether the carrier is just as it was, so that a sleeping body needs no attention.
@@ -78,6 +101,7 @@ impl Load {
     /// acceleration adds up until it wakes the body.
     pub fn skip(&mut self, body: CargoState, carrier: &Carrier) {
         (self.body, self.start, self.node) = (body, carrier.start, carrier.node);
+        self.dragged_to = None;
     }
 
     /// Takes the body as the last step and scripts have left it, and `carrier` one step on.
@@ -94,7 +118,10 @@ impl Load {
         // A body that is a child of the hull has been dragged along by its parent's move.
         let undragged = transfer(&now.pose, &carrier.node, &self.node);
         let error = |pose: &Pose| self.unexplained_distance(pose.origin, now.velocity.linear);
-        if !carrier.has_teleported && error(&undragged) < 0.25 * error(&now.pose) {
+        let before_drag = self.dragged_to.map(|node| transfer(&now.pose, &node, &self.node));
+        if let Some(pose) = before_drag.filter(|pose| error(pose) <= MAX_SOLVER_SHIFT) {
+            now.pose = pose;
+        } else if !carrier.has_teleported && error(&undragged) < 0.25 * error(&now.pose) {
             now.pose = undragged;
         }
         let teleported = error(&now.pose) > MAX_SOLVER_SHIFT;

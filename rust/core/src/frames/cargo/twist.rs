@@ -35,7 +35,7 @@ impl Velocity {
     }
 
     /// Returns `pose` after `delta` seconds at this velocity, about the point `pivot` of its space.
-    pub(super) fn advance(self, pose: &Pose, pivot: Vec3, delta: f32) -> Pose {
+    pub fn advance(self, pose: &Pose, pivot: Vec3, delta: f32) -> Pose {
         if self.angular == Vec3::ZERO {
             return Pose { origin: pose.origin + self.linear * delta, ..*pose };
         }

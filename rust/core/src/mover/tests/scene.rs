@@ -228,6 +228,7 @@ impl TestScene {
         let view = FrameView::new(world, &ride).with_holes(Holes::of(passages, shape));
         let mover = &mut Mover { world: view, shape, settings, contacts };
         frames::move_in_frame(mover, motion, &request, rotation, carrier, delta, report);
+        frames::end_tick(motion, &ride);
         for push in &report.pushes {
             let solid = &mut world.solids[push.collider.handle as usize];
             solid.velocity += push.impulse / solid.mass.unwrap();

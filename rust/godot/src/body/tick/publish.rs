@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use godot::prelude::*;
-use gravity_core::frames::Ride;
+use gravity_core::frames::{self, Ride};
 use gravity_core::motion::Motion;
 use gravity_core::mover::MoveReport;
 use gravity_core::up::Sources;
@@ -44,6 +44,7 @@ pub fn run(
         }
         _ => body.abilities.after_move(&body.motion, &report.outcome, tick.delta),
     }
+    frames::end_tick(&mut body.motion, ride);
     body.seating.follow_mount(&body.node(), &body.motion, &mut body.physics);
     body.last_move.record(report, tick.delta, tick.fresh);
     if tick.fresh {
@@ -104,8 +105,10 @@ fn place_in_server(body: &mut Body, ride: &Ride, report: &MoveReport) {
     // The coming physics step takes a synced or rigid ship on by another tick, and the body only to
     // where it is now. To its fellow passengers, and to the ship's areas and crates, it would then be
     // a tick's travel astern.
-    if ride.lag.is_none() && ride.shift.length() > MIN_LEAD {
-        lead += ride.shift;
+    // A floor on such a ship may lag a little, by its own motion or by rounding.
+    let lag = ride.lag.map_or(Vec3::ZERO, |lag| lag.shift);
+    if ride.shift.length() > MIN_LEAD.max(2.0 * lag.length()) {
+        lead += ride.shift - lag;
     }
     // To the engine the body has endless mass. It would stamp a light floor down each time that the
     // floor rebounded, and then follow it down. Its weight is on the floor already, as an impulse.

@@ -9,7 +9,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use gravity_core::frames::cargo::{CargoState, Velocity};
-use gravity_core::math::Pose;
+use gravity_core::math::{Displacement, Pose};
 
 use crate::convert::{ToCore, ToEngine};
 
@@ -144,15 +144,29 @@ impl PropBody {
         }
     }
 
+    /// Moves it in the server and as a node, with its velocity as it is.
+    pub fn displace(&mut self, by: &Displacement) {
+        let from: Transform3D = get(self.rid, BodyState::TRANSFORM);
+        let to =
+            Transform3D::new(by.turn.engine() * from.basis, by.point(from.origin.core()).engine());
+        set(self.rid, BodyState::TRANSFORM, to);
+        self.show_at(to);
+    }
+
+    /// Moves the node alone.
+    fn show_at(&mut self, transform: Transform3D) {
+        self.node.set_ignore_transform_notification(true);
+        self.node.set_global_transform(transform);
+        self.node.set_ignore_transform_notification(false);
+    }
+
     /// Puts the centre of mass at `in_engine` in the server, and at `in_tree` for the node.
     pub fn set_pose(&mut self, from: &Simulated, in_engine: &Pose, in_tree: &Pose) {
         if *in_engine != from.state.pose {
             set(self.rid, BodyState::TRANSFORM, from.transform_at(in_engine));
         }
         if *in_tree != from.state.pose {
-            self.node.set_ignore_transform_notification(true);
-            self.node.set_global_transform(from.transform_at(in_tree));
-            self.node.set_ignore_transform_notification(false);
+            self.show_at(from.transform_at(in_tree));
         }
     }
 }

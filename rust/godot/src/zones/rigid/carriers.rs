@@ -7,9 +7,10 @@ use glam::Vec3;
 use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
 use gravity_core::frames::cargo::{Carrier, HullMotion, Velocity};
+use gravity_core::math::Displacement;
 
 use super::body;
-use super::hull::{RigidHull, read_hull};
+use super::hull::{RigidHull, read_hull, step_that_node_missed};
 use crate::space::ship;
 use crate::zones::cache::ZoneCache;
 use crate::zones::{clock, registry};
@@ -30,6 +31,10 @@ struct Entry {
     is_current: bool,
     /// A disabled prop is waiting to go on with it.
     is_kept: bool,
+    /// It was kept through the last step.
+    was_kept: bool,
+    /// How far the hull is ahead of its node, in the tick after its level was disabled.
+    stale_by: Option<Displacement>,
 }
 
 impl Carriers {
@@ -47,18 +52,41 @@ impl Carriers {
         let (motion, pivot) = hull.as_ref().map_or((HullMotion::Driven, Vec3::ZERO), |hull| {
             read_hull(hull, &sample.pose, &self.rigid_hulls)
         });
+        // A node learns of a step only in the next tick. One that was disabled then has missed it.
+        let resumed = hull.as_ref().filter(|_| old.as_ref().is_some_and(|old| old.was_kept));
+        let stale_by = resumed.and_then(step_that_node_missed);
+        let pose = stale_by.map_or(sample.pose, |by| by.pose(sample.pose));
         let twist = || zone.data().history.twist(clock::tick(), delta);
         let mut carrier =
-            old.map_or_else(|| Carrier::new(sample.pose, twist(), pivot, delta), |old| old.carrier);
-        carrier.advance(sample.pose, pivot, motion, delta);
+            old.map_or_else(|| Carrier::new(pose, twist(), pivot, delta), |old| old.carrier);
+        carrier.advance(pose, pivot, motion, delta);
         let volume = sample.volume;
-        self.entries.insert(id, Entry { carrier, volume, hull, is_current: true, is_kept: false });
+        self.entries.insert(
+            id,
+            Entry {
+                carrier,
+                volume,
+                hull,
+                is_current: true,
+                is_kept: false,
+                was_kept: false,
+                stale_by,
+            },
+        );
         Some(carrier)
     }
 
     /// Keeps the zone's last motion through this step, though no prop asks for it.
     pub fn keep(&mut self, zone: &ZoneCache) {
         self.entries.entry(zone.instance_id()).and_modify(|entry| entry.is_kept = true);
+    }
+
+    pub fn stale_by(&self, zone: &ZoneCache) -> Option<Displacement> {
+        self.entries.get(&zone.instance_id())?.stale_by
+    }
+
+    pub fn has_teleported_hulls(&self) -> bool {
+        self.entries.values().any(|entry| entry.carrier.is_teleported())
     }
 
     pub fn is_synced(&self, zone: &ZoneCache) -> bool {
@@ -113,7 +141,9 @@ impl Carriers {
     pub fn end_step(&mut self) {
         self.rigid_hulls.clear();
         self.entries.retain(|_, entry| {
-            std::mem::take(&mut entry.is_current) | std::mem::take(&mut entry.is_kept)
+            let is_current = std::mem::take(&mut entry.is_current);
+            entry.was_kept = std::mem::take(&mut entry.is_kept) && !is_current;
+            is_current || entry.was_kept
         });
     }
 }

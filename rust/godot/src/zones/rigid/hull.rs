@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use godot::classes::physics_server_3d::BodyMode;
+use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{AnimatableBody3D, PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D};
 use godot::prelude::*;
 use gravity_core::frames::cargo::{HullMotion, Velocity};
-use gravity_core::math::Pose;
+use gravity_core::math::{Displacement, Pose};
 
 use super::body;
 use crate::convert::{ToCore, ToEngine};
+use crate::space::ship;
 
 /// A change of velocity between two steps, in m/s, that is more than rounding.
 const MIN_STEERING: f32 = 1e-4;
@@ -70,4 +71,13 @@ pub fn read_hull(
         rigid_hulls.get(&hull.instance_id()).unwrap_or(&unknown).motion(rid, &direct, centre)
     };
     (motion, zone.rotation.conjugate() * (centre - zone.origin))
+}
+
+/// How far the physics server has a rigid or synced hull ahead of its node.
+pub fn step_that_node_missed(hull: &Gd<Node3D>) -> Option<Displacement> {
+    let rid = hull.clone().try_cast::<PhysicsBody3D>().ok()?.get_rid();
+    let (shown, seen) =
+        (hull.get_global_transform(), body::get::<Transform3D>(rid, BodyState::TRANSFORM));
+    ship::follows_the_step(hull)
+        .then(|| Displacement::between(&shown.core(), &seen.core(), shown.origin.core()))
 }

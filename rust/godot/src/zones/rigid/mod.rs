@@ -10,13 +10,14 @@ mod carriers;
 mod hull;
 mod islands;
 mod prop;
+mod ship_parts;
 mod sleep;
 mod step_probe;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use godot::classes::{Joint3D, Window};
+use godot::classes::{AnimatableBody3D, Engine, Joint3D, Window};
 use godot::prelude::*;
 use gravity_core::frames::cargo::Velocity;
 
@@ -33,6 +34,8 @@ use crate::pass::Pass;
 #[derive(Default)]
 struct Props {
     all: BTreeMap<InstanceId, Prop>,
+    /// Every animatable body in the tree, since any may be a moving part of a ship.
+    animatables: BTreeMap<InstanceId, Gd<AnimatableBody3D>>,
     carriers: Carriers,
     sleep: Sleep,
     probe: StepProbe,
@@ -50,6 +53,7 @@ thread_local! {
     static PROPS: RefCell<Props> = RefCell::default();
     /// Nodes found since the last step. Separate, because a zone's script may add one at any time.
     static NEW_PROPS: RefCell<Vec<Prop>> = const { RefCell::new(Vec::new()) };
+    static NEW_ANIMATABLES: RefCell<Vec<Gd<AnimatableBody3D>>> = const { RefCell::new(Vec::new()) };
     static NEW_JOINTS: RefCell<Vec<Gd<Joint3D>>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -76,11 +80,14 @@ pub fn find_all(tree: &Gd<SceneTree>) {
     }
 }
 
-/// Adds `node` if it is a prop or a joint. `is_new` means that it has just entered the tree.
+/// Adds `node` if it is a prop, an animatable body or a joint. `is_new` means that it has just entered the tree.
 pub fn add(node: Gd<Node>, is_new: bool) {
     match PropBody::of(node) {
         Ok(body) => NEW_PROPS.with_borrow_mut(|props| props.push(Prop::new(body, is_new))),
-        Err(node) => NEW_JOINTS.with_borrow_mut(|joints| joints.extend(node.try_cast().ok())),
+        Err(node) => match node.try_cast() {
+            Ok(part) => NEW_ANIMATABLES.with_borrow_mut(|parts| parts.push(part)),
+            Err(node) => NEW_JOINTS.with_borrow_mut(|joints| joints.extend(node.try_cast().ok())),
+        },
     }
 }
 
@@ -109,7 +116,11 @@ pub fn before_step(root: &Gd<Window>, delta: f32) -> bool {
         props.all.entry(prop.id()).and_modify(Prop::reenter).or_insert(prop);
     }
     props.sleep.add_joints(NEW_JOINTS.take());
-    if !props.all.is_empty() {
+    props
+        .animatables
+        .extend(NEW_ANIMATABLES.take().into_iter().map(|it| (it.instance_id_unchecked(), it)));
+    props.animatables.retain(|_, it| it.is_instance_valid() && it.is_inside_tree());
+    if !props.all.is_empty() || !props.animatables.is_empty() && registry::has_ships() {
         let _pass = Pass::begin();
         props.prepare(root, delta, is_last);
     }
@@ -145,6 +156,9 @@ pub fn after_step() {
                 prop.add_velocity(velocity);
             }
         }
+        if Engine::singleton().is_in_physics_frame() && props.carriers.has_teleported_hulls() {
+            props.all.values_mut().for_each(|prop| prop.catch_up_with_ship(&props.carriers));
+        }
         if std::mem::take(&mut props.has_predictions) && !props.probe.is_pending() {
             props.carriers.read_stepped();
             for prop in props.all.values_mut() {
@@ -163,6 +177,7 @@ pub fn put_to_sleep() {
 pub fn shut_down() {
     NEW_PROPS.take();
     NEW_JOINTS.take();
+    NEW_ANIMATABLES.take();
     PROPS.take();
     areas::shut_down();
 }
@@ -173,7 +188,7 @@ impl Props {
         let is_repeat = !has_stepped && !was_skipped && !is_last;
         let has_missed_one = has_stepped && was_skipped;
         let areas = &Areas::default();
-        let Self { all, carriers, sleep, by_teleport, probe, .. } = self;
+        let Self { all, animatables, carriers, sleep, by_teleport, probe, .. } = self;
         // A rigid ship goes before its cargo, which has to know how the ship is carried.
         let hulls = carriers.hulls_outermost_first();
         let mut step =
@@ -187,6 +202,11 @@ impl Props {
             }
         }
         all.retain(|id, prop| hulls.contains(id) || prop.prepare(&mut step));
+        // A zone's script may have freed one.
+        for part in animatables.values().filter(|it| it.is_instance_valid() && it.is_inside_tree())
+        {
+            ship_parts::lead(part, carriers, delta);
+        }
         if self.was_paused || all.values().any(Prop::is_driven) {
             probe.arm(root);
         }

@@ -133,6 +133,19 @@ impl Prop {
         self.by_teleport
     }
 
+    /// Runs as a physics frame begins. A static deck may have moved since the last step, with a synced
+    /// hull or in a drawn frame. The prop goes along now, so that scripts and characters find it there.
+    pub(super) fn catch_up_with_ship(&mut self, carriers: &Carriers) {
+        let is_ready = self.body.node.is_instance_valid() && self.body.node.is_inside_tree();
+        if let Some((zone, ride)) = self.ride.as_mut().filter(|_| is_ready)
+            && carriers.is_teleported(zone.instance_id())
+            && let Some(zone) = zone.node().filter(|zone| zone.is_inside_tree())
+            && let Some(moved) = ride.drag_to(zone.get_global_transform().core())
+        {
+            self.body.displace(&moved);
+        }
+    }
+
     /// Runs right after a step.
     pub(super) fn read_stepped(&mut self, carriers: &Carriers) {
         if let Some((zone, ride)) = &mut self.ride
