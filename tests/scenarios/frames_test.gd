@@ -177,6 +177,20 @@ func test_a_fixed_beam_stops_the_whole_body(make: String, speed: float, height: 
 	near("x", pos().x, beam - RADIUS - GAP, 0.01)
 
 
+## Otherwise it is a tick's travel astern to the ship's areas, its cargo and its other passengers.
+func test_a_passenger_keeps_up_in_the_server_with_a_ship_that_rolls() -> void:
+	var root := ship("synced")
+	crew(root)
+	var flight := cruise(Vector3.RIGHT * 60.0)
+	fly(root, func(time: float): return flight.call(time).rotated_local(Vector3.BACK, 0.3 * time))
+	await tick(70)
+	await get_tree().physics_frame
+	var seen: Transform3D = PhysicsServer3D.body_get_state(
+		body.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM
+	)
+	near("in the ship", root.to_local(seen.origin), Vector3.UP * HEIGHT / 2.0, 0.02)
+
+
 func sweep_passengers_keep_their_places() -> Array:
 	return combine(SHIPS, [8.0, 300.0])
 

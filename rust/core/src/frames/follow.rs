@@ -136,6 +136,7 @@ fn ride_floor(
         moved.shift += within_grip(level, believed.map(|it| planar(it * delta, up)), slack) - level;
     }
 
+    let has_emerged = platform.status == Status::Emerged;
     let velocity = moved.shift / delta;
     let measured = match platform.status {
         Status::Boarded => relative_velocity(velocity, ride.carrier_world_velocity, centre, delta),
@@ -165,6 +166,8 @@ fn ride_floor(
     let tilt = match motion.up_source {
         UpSource::Surface => Some(moved.turn),
         UpSource::Zones(_) => carrier.map(|carrier| carrier.turn),
+        // A portal has made it forget where its up came from.
+        _ if has_emerged => carrier.map(|carrier| carrier.turn),
         _ => None,
     };
     let rest = tilt.map_or(moved.turn, |tilt| moved.turn * tilt.conjugate());

@@ -61,7 +61,12 @@ impl Mirror {
             self.note_detached();
         }
         if area.is_monitoring() {
-            area.get_overlapping_bodies().iter_shared().for_each(rouse);
+            // A passenger that is under way has its transform for this step, which may be ahead of its node.
+            let is_left_alone = |body: &Gd<Node3D>| data.carrier.is_some() && is_under_way(body);
+            area.get_overlapping_bodies()
+                .iter_shared()
+                .filter(|it| !is_left_alone(it))
+                .for_each(rouse);
         }
         let (is_point, vector, strength, unit_distance) = match gravity {
             None => return,
@@ -86,6 +91,14 @@ pub fn rouse(body: Gd<Node3D>) {
         let place = body.get_global_transform().to_variant();
         PhysicsServer3D::singleton().body_set_state(body.get_rid(), BodyState::TRANSFORM, &place);
     }
+}
+
+/// Whether it is a character that the last step has moved.
+fn is_under_way(body: &Gd<Node3D>) -> bool {
+    body.clone().try_cast::<CharacterBody3D>().is_ok_and(|body| {
+        let server = PhysicsServer3D::singleton();
+        server.body_get_state(body.get_rid(), BodyState::LINEAR_VELOCITY).booleanize()
+    })
 }
 
 /// An area's gravity acts on every body that it overlaps, so a zone that has to spare some of them
