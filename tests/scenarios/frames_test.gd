@@ -177,6 +177,26 @@ func test_a_fixed_beam_stops_the_whole_body(make: String, speed: float, height: 
 	near("x", pos().x, beam - RADIUS - GAP, 0.01)
 
 
+## Under a level that is not at the origin, only the beam's standing still shows that it is no part
+## of the train. A body that is given the snapshot has not watched it do so.
+func test_a_beam_stops_a_body_that_has_just_been_loaded() -> void:
+	stage.position.z = 1.0
+	var root := ship("unsynced", false, Vector3(100, 1, 8))
+	made_block("mesh", Vector3(210, 1.35, -2), Vector3(210.05, 1.65, 2))
+	crew(root)
+	await settle()
+	fly(
+		root,
+		func(time: float): return cruise(Vector3.RIGHT * 300.0).call(time).translated(Vector3.BACK)
+	)
+	await until("the beam is within a tick's travel", func(): return pos().x > 204.7)
+	var snapshot: PackedByteArray = body.movement_snapshot
+	body.free()
+	crew(root).movement_snapshot = snapshot
+	await tick(3)
+	near("x", pos().x, 210.0 - RADIUS - GAP, 0.01)
+
+
 ## Otherwise it is a tick's travel astern to the ship's areas, its cargo and its other passengers.
 func test_a_passenger_keeps_up_in_the_server_with_a_ship_that_rolls() -> void:
 	var root := ship("synced")

@@ -89,6 +89,17 @@ func test_flight_replays() -> void:
 	equal("states", await check_replay(120, act), [&"flying", &"running", &"idle"])
 
 
+func test_matching_a_moon_that_swings_replays() -> void:
+	await _begin(ASKEW)
+	var field: GravityZone3D = point_zone(Vector3.DOWN * 20.0, 100.0, {pull = 1.0})
+	var act := func(i: int) -> void:
+		field.global_position = frame * Vector3(5.0 * sin(i * dt), -20, 0)
+		GravityCharacterBody3D.rollback_sync_node(field)
+		body.set_ability_action(&"match_velocity", true)
+	await check_replay(90, act)
+	near("velocity", vel(), Vector3.RIGHT * 5.0 * cos(88 * dt), 0.2)
+
+
 func sweep_level_with_a_moving_moon() -> Array:
 	return [UPRIGHT, ASKEW]
 

@@ -55,6 +55,20 @@ func test_ledge_that_is_freed_drops_the_body() -> void:
 	equal("state", body.movement_state, &"freefall")
 
 
+func sweep_rigid_body_is_a_ledge_only_if_it_is_heavy() -> Array:
+	return [[50.0, false], [5000.0, true]]
+
+
+func test_rigid_body_is_a_ledge_only_if_it_is_heavy(mass: float, is_caught: bool) -> void:
+	await _begin(UPRIGHT)
+	block(Vector3(1, 0, -2), Vector3(4, LEDGE, 2), configure(RigidBody3D.new(), {mass = mass}))
+	var heard := record(body, ["ability_started"])
+	drive(Vector3.RIGHT)
+	body.request_jump()
+	await ride(80)
+	equal("is caught", [&"ledge_grab"] in heard.all("ability_started"), is_caught)
+
+
 func test_wall_with_no_ledge_starts_nothing() -> void:
 	await _begin(ASKEW)
 	block(Vector3(1, 0, -5), Vector3(6, 9, 5))
@@ -138,6 +152,27 @@ func test_heavy_item_is_left_and_a_freed_one_is_forgotten() -> void:
 	await ride(2)
 	expect("has stopped", not body.is_ability_active(&"carry"))
 	equal("exceptions", body.get_collision_exceptions(), [])
+
+
+func test_item_has_one_carrier() -> void:
+	await _begin(ASKEW)
+	var rival: Variant = stand(
+		Vector3(0, 0, -2), Vector3.UP, {profile = {abilities = [ability("carry")]}}
+	)
+	rival.look_at(body.global_position, to_world(Vector3.UP))
+	var item: RigidBody3D = box(Vector3(0, 0.31, -1), Vector3.ONE * 0.6, RigidBody3D.new())
+	await ride(20)
+	for who: Variant in [body, rival]:
+		who.set_ability_action(&"carry", true)
+	await ride(30)
+	equal(
+		"carriers",
+		[body, rival].map(func(it): return it.is_ability_active(&"carry")),
+		[true, false]
+	)
+	near("overhead", pos(item) - feet(), Vector3.UP * (HEIGHT + 0.55), 0.03)
+	body.free()
+	expect("is free again", item.get_groups().is_empty())
 
 
 func test_carry_replays_and_a_rollback_lets_go() -> void:
