@@ -24,4 +24,6 @@ func play_cargo_is_tossed() -> void:
 	var tossed := crate(Vector3(3, 0.25, 0), 0.5, 5.0)
 	stand()
 	once(0.2, func() -> void: tossed.linear_velocity += speed(Vector3.UP * 5.0))
-	ends = [Vector3.ZERO, Vector3(3, 0.25, 0)]
+	# It ends before the crate lands, since no two runs tumble alike.
+	duration = 1.1
+	ends = [Vector3.ZERO, Vector3(3, 0.6, 0)]

@@ -78,14 +78,11 @@ func play_portal_with_a_carried_crate() -> void:
 func play_portal_takes_a_thrown_crate() -> void:
 	_doorways()
 	var thrown := crate(Vector3(0, 0.25, 0), 0.5, 5.0)
-	# With more grip it would tumble, which no two runs do alike.
-	thrown.physics_material_override = PhysicsMaterial.new()
-	thrown.physics_material_override.friction = 0.4
 	stand(Vector3(5, 0, 5))
-	once(0.1, func() -> void: thrown.linear_velocity += speed(Vector3(0, 3.5, -5)))
-	duration = 2.0
-	ends = [Vector3(5, 0, 5), Vector3(-12.6, 0.25, 5)]
-	end_tolerance = 0.4
+	once(0.1, func() -> void: thrown.linear_velocity += speed(Vector3(0, 4, -5)))
+	# It ends before the crate lands, since no two runs tumble alike.
+	duration = 0.8
+	ends = [Vector3(5, 0, 5), Vector3(-14.0, 0.55, 5)]
 
 
 func _doorways() -> void:

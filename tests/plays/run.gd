@@ -209,12 +209,7 @@ func _place_level(ticks: int, played: int) -> void:
 	var root := play.level.root
 	var to := _level_transform(ticks)
 	if root is RigidBody3D:
-		# The node of a body that was disabled has missed its last step.
-		var now := root.global_transform
-		if ticks not in _shifts:
-			now = PhysicsServer3D.body_get_state(
-				root.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM
-			)
+		var now := root.global_transform if ticks in _shifts else _stepped(root)
 		var turn := Quaternion(to.basis * now.basis.inverse())
 		root.linear_velocity = (to.origin - now.origin) / _dt
 		root.angular_velocity = Vector3(turn.x, turn.y, turn.z) * 2.0 * signf(turn.w) / _dt
@@ -266,11 +261,14 @@ func _place_of(node: Node3D) -> Vector3:
 ## The characters are saved by the addon. The props are the game's to save, in the level's own
 ## space.
 func _save_game() -> void:
-	var to_level := play.level.root.global_transform.affine_inverse()
+	var to_level := _stepped(play.level.root).affine_inverse()
 	var save_prop := func(prop: RigidBody3D) -> Array:
-		var velocity := prop.linear_velocity - play.level.zone.get_velocity_at(prop.global_position)
+		var state := PhysicsServer3D.body_get_direct_state(prop.get_rid())
+		var velocity := (
+			state.linear_velocity - play.level.zone.get_velocity_at(prop.global_position)
+		)
 		var spin := prop.angular_velocity - _level_spin()
-		return [to_level * prop.global_transform, to_level.basis * velocity, to_level.basis * spin]
+		return [to_level * _stepped(prop), to_level.basis * velocity, to_level.basis * spin]
 	_save = {
 		played = _played,
 		axes = play.level.last_axes,
@@ -301,6 +299,14 @@ func _load_game() -> void:
 		var carried := play.level.zone.get_velocity_at(play.props[i].global_position)
 		play.props[i].linear_velocity = axes * _save.props[i][1] + carried
 		play.props[i].angular_velocity = axes * _save.props[i][2] + _level_spin()
+
+
+## Where the last physics step left a node. One that was disabled after that step has not heard of
+## it.
+static func _stepped(node: Node3D) -> Transform3D:
+	if not node is PhysicsBody3D:
+		return node.global_transform
+	return PhysicsServer3D.body_get_state(node.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM)
 
 
 func _level_spin() -> Vector3:
