@@ -23,6 +23,9 @@ var states: Array = []
 ## what.
 var ends: Array = []
 var end_tolerance := 0.1
+## How much further than a character a prop may stray from the plain run. The engine's solver moves
+## it, and does not do so alike twice.
+var prop_reach := 0.1
 
 ## Each has the seconds `from` and `to`, and `act`, which is called in each tick between them.
 var _cues: Array[Dictionary] = []

@@ -136,6 +136,8 @@ func play_carry_through_a_door() -> void:
 	tap(&"carry", 0.0)
 	steer(Vector3.FORWARD, 0.4, 1.8)
 	duration = 2.4
+	# On Godot Physics, the crate may rise two ticks later once it is past the door.
+	prop_reach = 0.2
 	ends = [Vector3(0, 0, -7), Vector3(0, 2.35, -7)]
 
 

@@ -197,6 +197,17 @@ func test_a_beam_stops_a_body_that_has_just_been_loaded() -> void:
 	near("x", pos().x, 210.0 - RADIUS - GAP, 0.01)
 
 
+func test_a_body_that_has_never_stood_lands_in_the_tick_of_an_origin_shift() -> void:
+	var slab: Node3D = block(Vector3(-5, -0.1, -5), Vector3(5, 0, 5))
+	spawn(Vector3.UP * 9.0).velocity = Vector3.DOWN * 50.0
+	await until("the floor is within a tick's fall", func(): return feet().y < 0.7)
+	await get_tree().physics_frame
+	for node: Node3D in [slab, body]:
+		node.position.x += 500.0
+	await tick()
+	near("feet", feet(), Vector3(500, GAP, 0), 0.01)
+
+
 ## Otherwise it is a tick's travel astern to the ship's areas, its cargo and its other passengers.
 func test_a_passenger_keeps_up_in_the_server_with_a_ship_that_rolls() -> void:
 	var root := ship("synced")

@@ -7,8 +7,6 @@ const Run := preload("../plays/run.gd")
 const FOLDER := "res://tests/plays/"
 ## How many pairs each play gets, unless the variable GRAVITY_PLAY_PAIRS says otherwise.
 const PAIRS := 8
-## The engine's solver moves a prop, and does not do it alike twice. This is in metres.
-const PROP_REACH := 0.1
 ## In degrees for each metre of a condition's `reach`.
 const ANGLE_PER_REACH := 100.0
 ## netfox's limit.
@@ -141,6 +139,7 @@ func _record(title: String, conditions: String) -> Dictionary:
 	var record := {
 		trace = run.trace,
 		characters = run.play.characters.size(),
+		prop_reach = run.play.prop_reach,
 		replays_that_differ = run.replays_that_differ,
 		largest_snapshot = run.largest_snapshot,
 	}
@@ -170,12 +169,13 @@ func _compare(label: String, record: Dictionary, plain: Dictionary, conditions: 
 	near(label + "length", record.trace[-1].time, plain.trace[-1].time, 0.001)
 	var limits := {
 		character_distance = reach,
-		prop_distance = reach + PROP_REACH,
+		prop_distance = reach + record.prop_reach,
 		angle = reach * ANGLE_PER_REACH,
 	}
 	for figure: String in limits:
-		var title := "%s%s at %.2f s" % [label, figure, found.times[figure]]
-		at_most(title, found.get(figure), limits[figure])
-	equal(label + "states that the plain run lacks", found.odd_states, [])
+		if not at_most(label + figure, found.get(figure), limits[figure]):
+			note(label + figure + " is worst at", found.times[figure])
+	if not at_most(label + "odd_states", found.odd_states.size(), 0):
+		note(label + "states that the plain run lacks", found.odd_states)
 	equal(label + "replays that differ", record.replays_that_differ, 0)
 	at_most(label + "snapshot's bytes", record.largest_snapshot, PACKET_BYTES)

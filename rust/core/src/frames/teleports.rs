@@ -14,6 +14,7 @@ use glam::{Quat, Vec3};
 use super::ride::FramesNow;
 use super::teleport_rule::{self, FrameMove, SUDDEN_SHIFT};
 use super::{FrameMover, FrameState, FrameWorld, Frames, Ride, Status, TrackedFrame};
+use crate::geometry::CONTACT_TOLERANCE;
 use crate::math::{Displacement, Pose};
 use crate::motion::Motion;
 use crate::up::adopt_pose;
@@ -143,8 +144,23 @@ fn resolve_script_shift(
         let unexpected = then.frame.pose.shift_to(&now.pose, was_at) - then.world_velocity * delta;
         if unexpected.distance(shift) < SHIFT_AGREEMENT * distance {
             then.frame.pose.origin += shift;
+            // The sum has been rounded twice over, which must not pass for a still frame's motion.
+            if then.is_settled()
+                && then.frame.pose.origin.abs_diff_eq(now.pose.origin, CONTACT_TOLERANCE)
+            {
+                then.frame.pose.origin = now.pose.origin;
+            }
             is_origin_shift = true;
         }
+    }
+    // A body with no frame needs one for this tick, to learn where queries see the level.
+    if distance > SUDDEN_SHIFT
+        && motion.frames.platform_then_carrier().next().is_none()
+        && let Some(frame) = mover.world.frames().frame_shifted_by(shift, was_at)
+    {
+        motion.frames.platform = Some(TrackedFrame::new(frame, Vec3::ZERO, Status::Measured));
+        now.platform = mover.world.frames().frame_state(frame.node);
+        is_origin_shift = true;
     }
     if distance > SUDDEN_SHIFT {
         ride.teleport_turn = Some(Quat::IDENTITY);

@@ -58,4 +58,9 @@ pub trait FrameWorld: World {
     ) -> bool;
 
     fn end_isolation(&mut self);
+
+    /// A collider that queries still see near `was_at`, though a script has moved it by `shift`.
+    fn frame_shifted_by(&mut self, _shift: Vec3, _was_at: Vec3) -> Option<Frame> {
+        None
+    }
 }

@@ -18,6 +18,7 @@ mod shapes;
 mod shared_shape;
 pub mod ship;
 mod surroundings;
+mod ties;
 pub mod watch;
 mod world;
 
@@ -42,6 +43,7 @@ pub use shape_set::ShapeSet;
 pub use shapes::Shapes;
 use surroundings::Recording;
 pub use surroundings::Surroundings;
+use ties::SharedPoints;
 
 /// Whether physics runs on a thread of its own, so that the space is locked outside physics frames.
 pub fn has_physics_thread() -> bool {
@@ -72,6 +74,7 @@ pub struct Space {
     isolated_from: usize,
     /// The colliders that queries have named since `take_met`.
     met: SmallVec<[Collider; 1]>,
+    shared_points: SharedPoints,
     /// There is one during a tick that may let the body rest.
     recording: Option<Recording>,
     /// The body has exceptions or a script that chooses its colliders.
@@ -94,6 +97,7 @@ impl Space {
             colliders: ColliderCache::default(),
             isolated_from: 0,
             met: SmallVec::new(),
+            shared_points: SharedPoints::default(),
             recording: None,
             has_filter: false,
         })

@@ -6,7 +6,9 @@ use gravity_core::frames::{FrameState, FrameWorld, Sightings};
 use gravity_core::geometry::ConvexShape;
 use gravity_core::math::{Displacement, Pose};
 use gravity_core::motion::{Frame, NodeId};
-use gravity_core::world::{Collider, Colliders, ContactPair, RayHit, RigidState, SpaceQueries};
+use gravity_core::world::{
+    CONTACT_RANGE, Collider, ColliderKind, Colliders, ContactPair, RayHit, RigidState, SpaceQueries,
+};
 
 use super::broad_phase::Path;
 use super::exact::ExactQuery;
@@ -14,6 +16,10 @@ use super::queries::{Queries, RawHit};
 use super::surroundings::Question;
 use super::{ColliderInfo, GrownPart, Space, corners, obstacles};
 use crate::convert::ToCore;
+
+/// How far round the body a collider is searched for, in metres. The second is a tick's travel at over
+/// 500 m/s.
+const REACHES: [f32; 2] = [2.0, 9.0];
 
 impl SpaceQueries for Space {
     fn overlaps(&mut self, part: usize, pose: Pose, each: &mut dyn FnMut(ContactPair)) {
@@ -39,13 +45,14 @@ impl SpaceQueries for Space {
 
     fn ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
         self.record(Question::Ray { from, along });
-        self.probe(from, along)
+        self.cast_ray(from, along)
     }
 
     fn probe(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
-        let RawHit { point, normal, rid } =
-            self.queries.borrow_mut().ray(&mut self.filter, from, along)?;
-        Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
+        let hit = self.cast_ray(from, along)?;
+        // A probe's middle is the contact that it is aimed at.
+        let may_be_tied = self.shared_points.has(from + 0.5 * along);
+        Some(if may_be_tied { self.break_tie(from, along, hit) } else { hit })
     }
 
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
@@ -150,6 +157,21 @@ impl FrameWorld for Space {
         true
     }
 
+    fn frame_shifted_by(&mut self, shift: Vec3, was_at: Vec3) -> Option<Frame> {
+        self.cancel_recording();
+        REACHES.into_iter().find_map(|radius| {
+            let path = Path { from: was_at, along: Vec3::ZERO, radius };
+            let found =
+                self.queries.borrow_mut().colliders_along(&self.filter, Rid::Invalid, &path);
+            let shifted = found.into_iter().filter_map(|(rid, node)| {
+                let mut info = ColliderInfo::new(rid, node);
+                let lag = info.server_lag(was_at).filter(|_| info.kind() == ColliderKind::Solid)?;
+                (lag.shift.distance(shift) < CONTACT_RANGE).then(|| info.frame())?
+            });
+            shifted.min_by_key(|frame| frame.node)
+        })
+    }
+
     fn end_isolation(&mut self) {
         let own = self.filter.excluded()[..self.isolated_from].to_vec();
         self.filter.set(self.filter.mask(), own.into_iter());
@@ -181,8 +203,15 @@ impl Space {
         } else if may_miss {
             corners::add_missed(exact, &mut pairs);
         }
+        self.shared_points.find(&pairs);
         pairs.drain(..).for_each(each);
         queries.pairs = pairs;
+    }
+
+    pub(super) fn cast_ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
+        let RawHit { point, normal, rid } =
+            self.queries.borrow_mut().ray(&mut self.filter, from, along)?;
+        Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })
     }
 
     /// Takes note of a collider that a query has named.
@@ -210,8 +239,6 @@ impl Space {
     /// Whether a body with no node is still there. The server logs an error if it is asked about one
     /// that has been freed, so only a query can tell.
     fn is_near(&mut self, rid: Rid) -> bool {
-        /// In metres. The second is a tick's travel at over 500 m/s.
-        const REACHES: [f32; 2] = [2.0, 9.0];
         let from = self.body.get_global_position().core();
         REACHES.into_iter().any(|radius| {
             let path = Path { from, along: Vec3::ZERO, radius };
