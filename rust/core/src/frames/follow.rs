@@ -47,8 +47,13 @@ pub fn follow_frames(
         Some(platform) => ride_floor(mover, motion, &platform, carrier, delta, ride),
         None => ride_in_air(mover, motion, now, carrier, delta, ride),
     }
+    ride.travel = ride.shift;
     if ride.teleport_turn.is_some() {
         keep_guesses(&mut motion.frames, &guesses);
+        let frame = motion.floor.and(motion.frames.platform).or(motion.frames.carrier);
+        if let Some(frame) = frame.filter(|it| it.status == Status::Guessed) {
+            ride.travel = frame.world_velocity * delta;
+        }
     }
     let centre = motion.centre(mover.shape);
     if motion.frames.placed

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::hand_over::{hand_over, stand_on};
-use super::{FrameMover, FrameWorld, Status};
+use super::{FrameMover, FrameWorld};
 use crate::motion::{Frame, Motion};
 use crate::mover::{self, MoveFrame, MoveReport, MoveRequest};
 
@@ -27,11 +27,6 @@ pub fn move_in_frame(
         None => ride.carrier_world_velocity + drift,
     };
     let frame = MoveFrame { platform: ride.platform_collider, world_velocity };
-    // A frame that has teleported, as in a loaded game, is taken to go on as it did.
-    let unmeasured = ride.teleport_turn.and_then(|_| {
-        let nearest = motion.floor.and(motion.frames.platform).or(motion.frames.carrier)?;
-        (nearest.status == Status::Guessed).then_some(nearest.world_velocity)
-    });
 
     // The ride has already moved the body by the drift, so its own move is by the rest.
     motion.velocity -= drift;
@@ -52,10 +47,7 @@ pub fn move_in_frame(
         );
     }
     motion.velocity = mover.settings.unlocked(motion.velocity);
-    motion.world_velocity = (moved.shift + ride.shift) / delta;
-    if let Some(velocity) = unmeasured {
-        motion.world_velocity = moved.shift / delta + velocity;
-    }
+    motion.world_velocity = (moved.shift + ride.travel) / delta;
 }
 
 /// Puts an airborne body on a floor within its snap length, if there is one.

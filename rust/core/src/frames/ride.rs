@@ -14,6 +14,9 @@ use crate::world::Collider;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ride {
     pub shift: Vec3,
+    /// It is `shift`, unless the frame has teleported, as in a loaded game. Then it is how far that
+    /// frame is taken to have gone, at its last velocity.
+    pub travel: Vec3,
     pub turn: Quat,
     /// The platform's collider, if that is known.
     pub platform_collider: Option<Collider>,
@@ -33,6 +36,7 @@ pub struct Ride {
 impl Ride {
     pub const NONE: Self = Self {
         shift: Vec3::ZERO,
+        travel: Vec3::ZERO,
         turn: Quat::IDENTITY,
         platform_collider: None,
         lag: None,

@@ -131,6 +131,9 @@ impl Load {
         let relative = self.body.velocity - self.carried;
         let jolt = carrier.jolt.filter(|_| relative.linear.length() < RESTING_SPEED);
         if jolt.is_some() || carrier.has_teleported && (teleported || carrier.is_synced()) {
+            let is_resting = relative.linear.length() < RESTING_SPEED;
+            let fall = if is_resting { Vec3::ZERO } else { self.acceleration * self.delta };
+            let relative = Velocity { linear: relative.linear + fall, ..relative };
             let pose = relative.advance(&self.body.pose, Vec3::ZERO, self.delta);
             let kick = self.stepped.map_or(Velocity::ZERO, |stepped| now.velocity - stepped);
             let state = self.rebase(&pose, relative + kick, carrier);

@@ -117,7 +117,7 @@ stock_methods! {
 
         /// How far the body moved on its last tick, without what its platform carried it.
         fn get_last_motion(this) -> Vector3 {
-            (this.last_move.travel(&this.motion) - this.last_move.ride().shift).engine()
+            (this.last_move.travel(&this.motion) - this.last_move.ride().travel).engine()
         }
 
         /// The velocity of the floor under the body, or zero in the air.

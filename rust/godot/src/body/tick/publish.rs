@@ -75,7 +75,7 @@ fn publish_to_engine(body: &mut Body, tick: Tick, ride: &Ride, report: &MoveRepo
         node.force_update_transform();
         rollback::place(node.clone().upcast());
     }
-    if ride.shift.length() > MIN_LEAD {
+    if ride.travel.length() > MIN_LEAD {
         jump_with_teleported_cargo(body);
     }
     // A rollback places bodies in the server itself.
@@ -107,8 +107,8 @@ fn place_in_server(body: &mut Body, ride: &Ride, report: &MoveReport) {
     // a tick's travel astern.
     // A floor on such a ship may lag a little, by its own motion or by rounding.
     let lag = ride.lag.map_or(Vec3::ZERO, |lag| lag.shift);
-    if ride.shift.length() > MIN_LEAD.max(2.0 * lag.length()) {
-        lead += ride.shift - lag;
+    if ride.travel.length() > MIN_LEAD.max(2.0 * lag.length()) {
+        lead += ride.travel - lag;
     }
     // To the engine the body has endless mass. It would stamp a light floor down each time that the
     // floor rebounded, and then follow it down. Its weight is on the floor already, as an impulse.
