@@ -44,6 +44,26 @@ const SENSELESS_WITH_PROPS := [
 	["rigid_ship", "one_mesh", STATIC_DECK],
 	["rigid_ship", "scaled_node", STATIC_DECK],
 ]
+## The runs that are known to miss, with their figures. They are always run.
+const MISSES := {
+	# A node that is disabled misses its last step, so Godot shows the ship standing still for a
+	# tick.
+	"test_under(portal_in_a_dash, synced_ship+level_disabled)": {"character_distance": 0.04},
+	"test_under(jumping_on_a_lift, synced_ship+level_disabled)": {"odd_states": 1},
+	"test_under(carry_through_a_door, synced_ship+level_disabled)": {"prop_distance": 1.54},
+	"test_under(portal_with_a_carried_crate, synced_ship+level_disabled)": {"prop_distance": 1.7},
+	"test_under(portal_in_a_dash, rigid_ship+level_disabled)": {"character_distance": 0.04},
+	"test_under(jumping_on_a_lift, rigid_ship+level_disabled)": {"odd_states": 1},
+	"test_under(carry_through_a_door, rigid_ship+level_disabled)": {"prop_distance": 1.54},
+	"test_under(portal_with_a_carried_crate, rigid_ship+level_disabled)": {"prop_distance": 1.7},
+	# For the same reason, the game shifts the crate from where it was a step ago.
+	"test_under(portal_takes_a_thrown_crate, origin_shift+level_disabled)": {"prop_distance": 0.17},
+	# A synced ship shows its shift a tick late, and cargo in flight loses a step to that.
+	"test_under(portal_takes_a_thrown_crate, synced_ship+origin_shift)": {"prop_distance": 0.19},
+	"test_under(cargo_is_tossed, synced_ship+origin_shift)": {"prop_distance": 0.34},
+	# A body is idle below 0.1 m/s at any size, so this one is for a tick as it turns back.
+	"test_alone_under(slipping, at_120_hz+fifth_size)": {"odd_states": 1},
+}
 
 
 ## Every pair that makes sense.

@@ -11,6 +11,7 @@ const PAIRS := 8
 const ANGLE_PER_REACH := 100.0
 ## netfox's limit.
 const PACKET_BYTES := 508
+const KNOWN_FAILURES := {"Jolt Physics": Conditions.MISSES, "GodotPhysics3D": Conditions.MISSES}
 const RATES := {at_30_hz = 30, at_120_hz = 120}
 
 
@@ -111,6 +112,10 @@ func _runs() -> Array:
 		var pairs := Conditions.pairs()
 		for i in mini(int(wanted) if wanted else PAIRS, pairs.size()):
 			chosen.append(pairs.pop_at(random.randi() % pairs.size()))
+		var is_missed := func(names: Array) -> bool:
+			var end := "(%s, %s)" % [title, "+".join(names)]
+			return Conditions.MISSES.keys().any(func(case: String): return case.ends_with(end))
+		chosen.append_array(pairs.filter(is_missed))
 		var has_props := Run.has_props(plays[title], "play_" + title)
 		for names: Array in chosen:
 			if not (has_props and Conditions.is_in(Conditions.SENSELESS_WITH_PROPS, names)):
