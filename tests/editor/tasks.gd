@@ -85,6 +85,18 @@ func test_another_preset_leads_back_from_first_person() -> void:
 	equal("undone", _zoom("FirstPersonPlayer"), [0.0, 0.0])
 
 
+func test_the_platformer_preset_has_the_camera_follow() -> void:
+	await open_level([PLAYER])
+	var player := root.get_node("Player")
+	await choose(player, "Preset", "Platformer")
+	equal("trails", saved("Player/Camera", "follow_smoothing") > 0.0, true)
+	equal("swings behind", saved("Player/Camera", "follow_heading") > 0.0, true)
+	player.get_node("Camera").follow_heading = 2.0
+	await choose(player, "Preset", "Runner")
+	equal("the preset's trailing", saved("Player/Camera", "follow_smoothing"), 0.0)
+	equal("the designer's swing", saved("Player/Camera", "follow_heading"), 2.0)
+
+
 func test_a_level_follows_the_player_again_once_an_edit_is_undone() -> void:
 	await open_level([PLAYER])
 	var player := root.get_node("Player")

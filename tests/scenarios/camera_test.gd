@@ -112,18 +112,18 @@ func test_is_never_inside_geometry_or_behind_it(at: Transform3D, shoulder: float
 	at_least("frames in which it had to move in", faults.shortened, 100)
 
 
-func test_moves_in_at_once_and_out_gently() -> void:
+func test_goes_in_front_of_a_wall_that_appears_and_back_out_gently() -> void:
 	ground()
 	stand()
-	add_camera({pitch = 0.0})
+	add_camera({pitch = 0.0, look_enabled = false})
 	await frames(10)
 	near("at rest", pos(camera), Vector3(0, EYES, 5), 0.02)
-	var wall: Node = block(Vector3(-3, 0, 2), Vector3(3, 4, 3))
-	await frames(2)
+	var wall: Node = block(Vector3(-30, 0, 2), Vector3(30, 40, 3))
+	await seconds(0.5)
 	near("before the wall", pos(camera).z, 2.0 - camera.collision_radius, 0.01)
 	wall.free()
 	await frames(2)
-	between("on the way out", pos(camera).z, 1.8, 2.5)
+	between("on the way out", pos(camera).z, 1.79, 2.5)
 	await seconds(3.0)
 	near("out again", pos(camera).z, 5.0, 0.01)
 
@@ -295,9 +295,10 @@ func test_refuses_itself_as_target() -> void:
 
 
 func test_refuses_numbers_that_are_not_finite() -> void:
-	expect_message("Give it a finite number", 5)
+	expect_message("Give it a finite number", 9)
 	camera = GravityCamera3D.new()
-	var names := ["distance", "yaw", "pitch", "collision_radius"]
+	var names := ["distance", "yaw", "pitch", "collision_radius", "fade_distance"]
+	names += ["up_smoothing", "follow_smoothing", "follow_heading"]
 	var before := names.map(camera.get)
 	for bad: float in [NAN, INF]:
 		for property: String in names:

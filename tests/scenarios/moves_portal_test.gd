@@ -16,7 +16,7 @@ func sweep_level_with_a_fling() -> Array:
 ## A drop of 10 m into the floor comes out of a wall, 6 m up.
 func test_level_with_a_fling(at: Transform3D, distance: float) -> void:
 	_fling_level(at)
-	add_camera({distance = distance, pitch = -1.0})
+	add_camera({distance = distance, pitch = -1.0, look_enabled = false})
 	var heard := record(body, ["teleported"])
 	var view := {basis = Basis()}
 	var watch := func() -> bool:
@@ -29,8 +29,10 @@ func test_level_with_a_fling(at: Transform3D, distance: float) -> void:
 	near("feet first", up_of(), Vector3.LEFT, 0.001)
 	await frames()
 	var turn: Basis = portals[0].get_exit_transform().basis * portals[0].global_basis.inverse()
-	at_most("the view goes through", degrees_between(camera.global_basis, turn * view.basis), 0.1)
-	at_most("with no streak", pos(camera).distance_to(pos()), distance + 1.0)
+	# The camera itself is still on the near side, and comes through after the body.
+	var seen := camera.get_unfolded_transform()
+	at_most("the view goes through", degrees_between(seen.basis, turn * view.basis), 0.1)
+	at_most("with no streak", seen.origin.distance_to(body.global_position), distance + 1.0)
 	await until("lands", body.gravity_mover.is_on_floor)
 	near("range", pos().x + 20.0, speed * sqrt(2.0 * (6.0 - 0.9) / GRAVITY), 0.5)
 	await tick(30)

@@ -37,6 +37,17 @@ impl Pose {
         if point == Vec3::ZERO { self.origin } else { self.origin + self.rotation * point }
     }
 
+    /// The pose at `fraction` of the way to `to`.
+    pub fn lerp(self, to: Pose, fraction: f32) -> Pose {
+        if self == to {
+            return to;
+        }
+        Pose {
+            origin: self.origin + (to.origin - self.origin) * fraction,
+            rotation: self.rotation.slerp(to.rotation, fraction).normalize(),
+        }
+    }
+
     /// The inverse of `place`.
     pub fn local_point(&self, point: Vec3) -> Vec3 {
         self.rotation.conjugate() * (point - self.origin)
@@ -161,6 +172,16 @@ pub fn twist(turn: Quat, axis: Vec3) -> Quat {
     let along = axis * turn.xyz().dot(axis);
     let twist = Quat::from_xyzw(along.x, along.y, along.z, turn.w);
     if twist.length_squared() > NOISE_SQUARED { twist.normalize() } else { Quat::IDENTITY }
+}
+
+/// The angle of a rotation, from zero to a half turn.
+pub fn turn_angle(turn: Quat) -> f32 {
+    2.0 * libm::atan2f(turn.xyz().length(), turn.w.abs())
+}
+
+/// The rotation about `v` by its length. A tiny one is none, since its axis would be rounding noise.
+pub fn turn_by(v: Vec3) -> Quat {
+    direction(v).map_or(Quat::IDENTITY, |axis| Quat::from_axis_angle(axis, v.length()))
 }
 
 /// The lerp weight for `delta` seconds of exponential smoothing with the time constant `smoothing`.

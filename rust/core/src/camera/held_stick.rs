@@ -2,7 +2,8 @@
 //!
 //! Read from the screen alone, "right" leads to a planet's rim and no further. So the stick's axes
 //! are read from the screen when it is pushed, and then parallel-transported with up. That is done
-//! in view space, so that turning the camera still steers.
+//! in view space, so that turning the camera still steers. A turn of the view that is the game's doing,
+//! such as a cut, does not steer: then the axes stay as they are in the world.
 
 use glam::{Quat, Vec2, Vec3};
 
@@ -31,9 +32,27 @@ struct Push {
     up: Vec3,
     /// Where the stick's +X and +Y lead. `None` from a flip until the character is upright.
     axes: Option<[Vec3; 2]>,
+    /// The view has turned under the stick, and the axes have not.
+    has_kept_course: bool,
 }
 
 impl HeldStick {
+    /// Has the stick go on leading the same way, though the view is now `view`. Call it before `steer`.
+    /// The body's frame has turned by `frame_turn` since the last tick.
+    pub fn keep_course(&mut self, view: Quat, frame_turn: Quat) {
+        if let Some(push) = &mut self.0 {
+            let turn = (view.conjugate() * frame_turn * push.view).normalize();
+            let axes = push.axes.map(|axes| axes.map(|axis| turn * axis));
+            *push = Push { view, up: turn * push.up, axes, has_kept_course: true, ..*push };
+        }
+    }
+
+    /// Has the stick read from the screen again, unless it is keeping its course through a cut. A view
+    /// that tilts with the body needs nothing more.
+    pub fn follow_screen(&mut self) {
+        self.0 = self.0.filter(|push| push.has_kept_course);
+    }
+
     /// Returns the direction to move in, in world space, or `None` if the screen's reading holds.
     pub fn steer(&mut self, stick: Vec2, view: Quat, up: Vec3) -> Option<Vec3> {
         let last = self.0.take();
@@ -42,12 +61,16 @@ impl HeldStick {
         let screen = [Vec2::X, Vec2::Y].map(|axis| from_view(axis, Quat::IDENTITY, up));
         let push = match last.filter(|last| last.first_direction.dot(direction) > SAME_PUSH_COS) {
             Some(last) => Push { view, up, axes: last.transport_axes(view, up, screen), ..last },
-            None => Push { first_direction: direction, view, up, axes: Some(screen) },
+            None => {
+                let axes = Some(screen);
+                Push { first_direction: direction, view, up, axes, has_kept_course: false }
+            }
         };
-        self.0 = Some(push);
-        let [x, y] = push.axes?;
-        let differs = x.distance(screen[0]).max(y.distance(screen[1])) > SAME_AXES;
-        differs.then(|| view * (x * stick.x + y * stick.y).clamp_length_max(1.0))
+        let differs =
+            |[x, y]: &[Vec3; 2]| x.distance(screen[0]).max(y.distance(screen[1])) > SAME_AXES;
+        let axes = push.axes.filter(differs);
+        self.0 = Some(Push { has_kept_course: push.has_kept_course && axes.is_some(), ..push });
+        axes.map(|[x, y]| view * (x * stick.x + y * stick.y).clamp_length_max(1.0))
     }
 }
 
@@ -61,7 +84,7 @@ impl Push {
         };
         let tilt = arc(self.up, up, Vec3::X);
         let axes = axes.map(|axis| (tilt * axis).normalize());
-        if !is_upright || is_mirrored(axes) {
+        if !is_upright || is_mirrored(axes) || self.has_kept_course {
             return Some(axes);
         }
         // The axes ease back to the screen's as the view turns. Otherwise a camera that lags and
@@ -109,6 +132,28 @@ mod tests {
             let heading = Quat::from_rotation_z(t) * Quat::from_rotation_y(2.0 * t);
             let view = heading * Quat::from_rotation_x(libm::sinf(t));
             assert_eq!(held.steer(Vec2::X, view, heading * Vec3::Y), None);
+        }
+    }
+
+    #[test]
+    fn a_held_push_keeps_its_course_through_any_cut_and_a_new_one_does_not() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..200 {
+            let stick = Vec2::from_angle(random.f32() * TAU);
+            let [first, second] = [(); 2].map(|()| {
+                Quat::from_rotation_y(random.f32() * TAU) * Quat::from_rotation_x(-random.f32())
+            });
+            let (mut held, frame_turn) = (HeldStick::default(), Quat::from_rotation_y(0.1));
+            let way = frame_turn * read(&mut held, stick, first, Vec3::Y);
+            held.keep_course(second, frame_turn);
+            for _ in 0..3 {
+                held.follow_screen();
+                assert!(read(&mut held, stick, second, Vec3::Y).abs_diff_eq(way, 2e-3));
+            }
+            let look = Quat::from_rotation_y(0.3);
+            assert!(read(&mut held, stick, look * second, Vec3::Y).abs_diff_eq(look * way, 2e-3));
+            held.steer(Vec2::ZERO, second, Vec3::Y);
+            assert_eq!(held.steer(stick, second, Vec3::Y), None);
         }
     }
 

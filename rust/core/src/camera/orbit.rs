@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 /// Yaw and pitch, measured from a heading whose +Y is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,8 +17,7 @@ impl Orbit {
 
     /// Wraps yaw to a half turn each way, and stops pitch at its limit.
     pub fn new(yaw: f32, pitch: f32) -> Self {
-        let yaw = if yaw.abs() > PI { (yaw + PI).rem_euclid(TAU) - PI } else { yaw };
-        Self { yaw, pitch: pitch.clamp(-Self::PITCH_LIMIT, Self::PITCH_LIMIT) }
+        Self { yaw: wrapped(yaw), pitch: pitch.clamp(-Self::PITCH_LIMIT, Self::PITCH_LIMIT) }
     }
 
     /// The angles from the heading `to` that look where these do from the heading `from`.
@@ -26,9 +25,24 @@ impl Orbit {
         if from == to {
             return self;
         }
-        let ahead = to.conjugate() * (self.view(from) * Vec3::NEG_Z);
+        Self::toward(self.view(from) * Vec3::NEG_Z, to)
+    }
+
+    /// The angles from `heading` that look along `way`.
+    pub fn toward(way: Vec3, heading: Quat) -> Self {
+        let ahead = heading.conjugate() * way;
         let level = libm::hypotf(ahead.x, ahead.z);
         Self::new(libm::atan2f(-ahead.x, -ahead.z), libm::atan2f(ahead.y, level))
+    }
+
+    /// Adds `by.x` to the yaw and `by.y` to the pitch.
+    pub fn turned(self, by: Vec2) -> Self {
+        Self::new(self.yaw + by.x, self.pitch + by.y)
+    }
+
+    /// The shortest turn from `other` to these angles.
+    pub fn since(self, other: Self) -> Vec2 {
+        Vec2::new(wrapped(self.yaw - other.yaw), self.pitch - other.pitch)
     }
 
     pub fn yaw(self) -> f32 {
@@ -43,6 +57,10 @@ impl Orbit {
     pub fn view(self, heading: Quat) -> Quat {
         heading * Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(self.pitch)
     }
+}
+
+fn wrapped(angle: f32) -> f32 {
+    if angle.abs() > PI { (angle + PI).rem_euclid(TAU) - PI } else { angle }
 }
 
 #[cfg(test)]

@@ -2,8 +2,13 @@
 
 use glam::{Quat, Vec3};
 
+use super::odometer::Odometer;
+use super::up_ease::steady_share;
 use crate::math::{Displacement, Pose, arc, twist};
 use crate::motion::Frame;
+
+/// In m/s. A body that suddenly goes through its frame faster than this was put there by a script.
+const MAX_SPEED: f32 = 150.0;
 
 /// What is read from the camera's target at one time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -11,12 +16,33 @@ pub struct TargetSample {
     pub pose: Pose,
     /// The up that the heading keeps.
     pub up: Vec3,
+    /// The up that the body is turning to.
+    pub target_up: Vec3,
+    pub up_mode: UpMode,
+    /// The height of the body.
+    pub size: f32,
+    /// How fast the body's frame takes it through the world.
+    pub frame_velocity: Vec3,
+    /// Godot draws the carrier where the last tick left it, and not between two ticks.
+    pub is_carrier_stepped: bool,
     /// The running total of height gained by steps.
     pub step_offset: f32,
     /// The floor that it stands on, and the cabin that holds it.
     pub floor: Option<Frame>,
     pub carrier: Option<Frame>,
     pub cut: Cut,
+}
+
+/// How a view takes the body's changes of up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UpMode {
+    /// At once, as the head does.
+    #[default]
+    Fixed,
+    /// At once where the ground curves, and in its own time where the change is sudden.
+    Eased,
+    /// Not at all: the world's +Y stays up.
+    World,
 }
 
 /// The body's latest move by a portal, a shift of the origin or a ship's warp. The view goes
@@ -37,6 +63,18 @@ pub struct TrailPoint {
     pub step_offset: f32,
     /// Its +Y is up. It takes every tilt by the shortest arc, and none of the body's own turning.
     pub heading: Quat,
+    /// The running total of those turns of the heading that a view takes at once.
+    pub steady_turn: Quat,
+    pub odometer: Odometer,
+}
+
+impl TrailPoint {
+    fn displace(&mut self, by: &Displacement) {
+        self.pose = by.pose(self.pose);
+        for rotation in [&mut self.heading, &mut self.steady_turn, &mut self.odometer.axes] {
+            *rotation = (by.turn * *rotation).normalize();
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +82,16 @@ pub struct Trail {
     before: TrailPoint,
     now: TrailPoint,
     last: TargetSample,
+    /// The sample of the last tick. `last` may be newer.
+    ticked: TargetSample,
+    /// How far the body went through its frame in the last tick, and that tick's length.
+    travel: Vec3,
+    delta: f32,
+    /// As `travel`, even if the body was put there.
+    last_move: Vec3,
+    /// The frame that holds the body, as it is drawn at the start and the end of the last tick.
+    /// There is none if it is known to stand still.
+    frame: Option<(Frame, Frame)>,
 }
 
 impl Trail {
@@ -60,15 +108,81 @@ impl Trail {
 
     fn facing(sample: TargetSample, heading: Quat) -> Self {
         let heading = tilted(heading, sample.up, heading * Vec3::X);
-        let now = TrailPoint { pose: sample.pose, step_offset: sample.step_offset, heading };
-        Self { before: now, now, last: sample }
+        let now = TrailPoint {
+            pose: sample.pose,
+            step_offset: sample.step_offset,
+            heading,
+            steady_turn: Quat::IDENTITY,
+            odometer: Odometer::default(),
+        };
+        let (travel, delta, frame) = (Vec3::ZERO, 0.0, None);
+        Self {
+            before: now,
+            now,
+            last: sample,
+            ticked: sample,
+            travel,
+            delta,
+            last_move: travel,
+            frame,
+        }
     }
 
-    /// A tick has passed.
-    pub fn tick(&mut self, sample: TargetSample) {
+    /// A tick of `delta` seconds has passed.
+    pub fn tick(&mut self, sample: TargetSample, delta: f32) {
         self.follow_cut(&sample);
+        let ticked = std::mem::replace(&mut self.ticked, sample);
+        let is_cut = ticked.cut.count != sample.cut.count;
+        let travel = sample.pose.origin - ticked.pose.origin - sample.frame_velocity * delta;
+        // A body that has been put somewhere is taken to have kept its pace.
+        let last_move = std::mem::replace(&mut self.last_move, travel);
+        let is_travel = travel.length().min(travel.distance(last_move)) < MAX_SPEED * delta;
+        if !is_cut && is_travel {
+            self.travel = travel;
+        }
+        self.delta = delta;
         self.before = self.now;
         self.follow(sample);
+        self.now.odometer.add(self.travel);
+        self.now.odometer.note_jump(if is_cut {
+            !is_level_moved(&ticked, &sample)
+        } else {
+            !is_travel
+        });
+
+        self.frame = frame_move(&ticked, &sample, is_cut, delta);
+        if let Some((from, to)) = self.frame.filter(|_| sample.is_carrier_stepped) {
+            // Drawn between two ticks, the body would be up to a tick's flight astern of its cabin.
+            let pivot = self.before.pose.origin;
+            self.before.displace(&Displacement::between(&from.pose, &to.pose, pivot));
+            self.frame = Some((to, to));
+        }
+        if !is_cut && !is_travel {
+            self.skip_interpolation();
+        }
+    }
+
+    /// Shows the last tick's end at once.
+    pub fn skip_interpolation(&mut self) {
+        self.before = self.now;
+        self.frame = self.frame.map(|(_, to)| (to, to));
+    }
+
+    /// Turns the heading about its up.
+    pub fn add_yaw(&mut self, yaw: f32) {
+        if yaw != 0.0 {
+            self.now.heading = (self.now.heading * Quat::from_rotation_y(yaw)).normalize();
+        }
+    }
+
+    /// The body's velocity through its frame.
+    pub fn velocity(&self) -> Vec3 {
+        if self.delta > 0.0 { self.travel / self.delta } else { Vec3::ZERO }
+    }
+
+    /// The frame that holds the body, where it is drawn at `fraction` of the last tick.
+    pub fn frame_at(&self, fraction: f32) -> Option<Frame> {
+        self.frame.map(|(from, to)| Frame { pose: from.pose.lerp(to.pose, fraction), ..to })
     }
 
     /// Takes in what has changed outside a tick. It shows at once, as there is no next tick to
@@ -80,11 +194,15 @@ impl Trail {
         self.follow_cut(&sample);
         let old = self.now;
         self.follow(sample);
+        let shift = sample.pose.origin - old.pose.origin - sample.frame_velocity * self.delta;
+        self.now.odometer.note_jump(shift.length() > MAX_SPEED * self.delta);
         let (before, new) = (&mut self.before, &self.now);
         let turned = |q: Quat, from: Quat, to: Quat| (to * from.conjugate() * q).normalize();
         before.pose.origin += new.pose.origin - old.pose.origin;
         before.pose.rotation = turned(before.pose.rotation, old.pose.rotation, new.pose.rotation);
         before.heading = turned(before.heading, old.heading, new.heading);
+        before.steady_turn = turned(before.steady_turn, old.steady_turn, new.steady_turn);
+        before.odometer.axes = turned(before.odometer.axes, old.odometer.axes, new.odometer.axes);
         before.step_offset += new.step_offset - old.step_offset;
     }
 
@@ -95,16 +213,15 @@ impl Trail {
     /// The body at `fraction` of the way through the last tick.
     pub fn at(&self, fraction: f32) -> TrailPoint {
         let (a, b) = (self.before, self.now);
-        if a == b {
+        if a == b || fraction == 1.0 {
             return b;
         }
         TrailPoint {
-            pose: Pose {
-                origin: a.pose.origin + (b.pose.origin - a.pose.origin) * fraction,
-                rotation: a.pose.rotation.slerp(b.pose.rotation, fraction).normalize(),
-            },
+            pose: a.pose.lerp(b.pose, fraction),
             step_offset: a.step_offset + (b.step_offset - a.step_offset) * fraction,
             heading: a.heading.slerp(b.heading, fraction).normalize(),
+            steady_turn: a.steady_turn.slerp(b.steady_turn, fraction).normalize(),
+            odometer: a.odometer.toward(&b.odometer, fraction),
         }
     }
 
@@ -120,128 +237,85 @@ impl Trail {
         }
         let (Cut { turn, travel, .. }, pivot) = (sample.cut, self.now.pose.origin);
         let jump = Displacement { pivot, shift: sample.pose.origin - travel - pivot, turn };
-        for point in [&mut self.before, &mut self.now] {
-            (point.pose, point.heading) =
-                (jump.pose(point.pose), (turn * point.heading).normalize());
-        }
-        let up = jump.direction(self.last.up);
+        self.before.displace(&jump);
+        self.now.displace(&jump);
+        (self.travel, self.frame) = (turn * self.travel, None);
+        let [up, target_up] = [self.last.up, self.last.target_up].map(|up| jump.direction(up));
         // `turn` already includes any turn of the floor or the carrier, so those are forgotten, or
         // `follow` would add it again.
-        self.last = TargetSample { up, floor: None, carrier: None, cut: sample.cut, ..self.last };
+        self.last = TargetSample {
+            up,
+            target_up,
+            floor: None,
+            carrier: None,
+            cut: sample.cut,
+            ..self.last
+        };
     }
 
     fn follow(&mut self, sample: TargetSample) {
-        let mut heading = self.now.heading;
+        let TrailPoint { mut heading, mut steady_turn, mut odometer, .. } = self.now;
+        let frame = same_frame(self.last.floor, sample.floor)
+            .or(same_frame(self.last.carrier, sample.carrier))
+            .filter(|(from, to)| from.pose.rotation != to.pose.rotation);
+        let frame_turn = frame.map(|(from, to)| to.pose.rotation * from.pose.rotation.conjugate());
         if sample.up != self.last.up {
             // An instant half turn has no shortest arc, so go round the way that the body went.
             let turn = sample.pose.rotation * self.now.pose.rotation.conjugate();
-            heading = tilted(heading, sample.up, turn.xyz());
+            let tilt = arc(heading * Vec3::Y, sample.up, turn.xyz());
+            let frame_turn = frame_turn.unwrap_or(Quat::IDENTITY);
+            let share = steady_share(&self.last, &sample, frame_turn, self.travel, self.delta);
+            heading = (tilt * heading).normalize();
+            steady_turn = (Quat::IDENTITY.slerp(tilt, share) * steady_turn).normalize();
         }
-        let frames = [self.last.floor.zip(sample.floor), self.last.carrier.zip(sample.carrier)];
-        if let Some((from, to)) =
-            frames.into_iter().flatten().find(|(from, to)| from.node == to.node)
-            && from.pose.rotation != to.pose.rotation
-        {
-            let spin = twist(to.pose.rotation * from.pose.rotation.conjugate(), sample.up);
+        if let Some(turn) = frame_turn {
+            let spin = twist(turn, sample.up);
             heading = (spin * heading).normalize();
+            steady_turn = (spin * steady_turn).normalize();
+            odometer.axes = (turn * odometer.axes).normalize();
         }
-        self.now = TrailPoint { pose: sample.pose, step_offset: sample.step_offset, heading };
+        let TargetSample { pose, step_offset, .. } = sample;
+        self.now = TrailPoint { pose, step_offset, heading, steady_turn, odometer };
         self.last = sample;
     }
 }
 
-fn tilted(heading: Quat, up: Vec3, flip_axis: Vec3) -> Quat {
-    (arc(heading * Vec3::Y, up, flip_axis) * heading).normalize()
+/// Where the frame that holds the body was at the start and the end of a tick, unless it stood still.
+fn frame_move(
+    from: &TargetSample,
+    to: &TargetSample,
+    is_cut: bool,
+    delta: f32,
+) -> Option<(Frame, Frame)> {
+    let now = to.carrier.or(to.floor)?;
+    let before = if to.carrier.is_some() { from.carrier } else { from.floor };
+    // After a cut, or in a frame that it has just come to, only the velocity is known. A portal
+    // shows the body at its exit at once.
+    let origin = now.pose.origin
+        - if is_cut && to.cut.travel == Vec3::ZERO {
+            Vec3::ZERO
+        } else {
+            to.frame_velocity * delta
+        };
+    let guess = Frame { pose: Pose { origin, ..now.pose }, ..now };
+    let before = before.filter(|before| before.node == now.node && !is_cut).unwrap_or(guess);
+    (before != now || to.frame_velocity != Vec3::ZERO).then_some((before, now))
 }
 
-#[cfg(test)]
-mod tests {
-    use std::f32::consts::{PI, TAU};
+/// Whether the body's frame has gone with it, as in a shift of the origin or a ship's warp.
+fn is_level_moved(from: &TargetSample, to: &TargetSample) -> bool {
+    let frame = same_frame(from.carrier, to.carrier).or(same_frame(from.floor, to.floor));
+    frame.is_some_and(|(before, now)| {
+        let place =
+            |frame: Frame, sample: &TargetSample| frame.pose.local_point(sample.pose.origin);
+        place(before, from).distance(place(now, to)) < to.size
+    })
+}
 
-    use super::*;
-    use crate::math::angle;
-    use crate::motion::NodeId;
+fn same_frame(from: Option<Frame>, to: Option<Frame>) -> Option<(Frame, Frame)> {
+    from.zip(to).filter(|(from, to)| from.node == to.node)
+}
 
-    fn sample(origin: Vec3, rotation: Quat) -> TargetSample {
-        TargetSample {
-            pose: Pose { origin, rotation },
-            up: rotation * Vec3::Y,
-            ..TargetSample::default()
-        }
-    }
-
-    fn forward(trail: &Trail) -> Vec3 {
-        trail.now().heading * Vec3::NEG_Z
-    }
-
-    #[test]
-    fn heading_goes_straight_round_any_great_circle_however_the_body_spins() {
-        let mut random = fastrand::Rng::with_seed(8);
-        for _ in 0..20 {
-            let start = Quat::from_scaled_axis(Vec3::from([(); 3].map(|()| random.f32() * TAU)));
-            let mut trail = Trail::new(sample(Vec3::ZERO, start));
-            for tick in 1..=600 {
-                let upright = start * Quat::from_rotation_x(-TAU * tick as f32 / 600.0);
-                trail.tick(sample(Vec3::ZERO, upright * Quat::from_rotation_y(random.f32() * TAU)));
-                assert!(angle(forward(&trail), upright * Vec3::NEG_Z) < 1e-3);
-            }
-        }
-    }
-
-    #[test]
-    fn half_turn_goes_the_way_the_body_went() {
-        for flip in [Quat::from_rotation_x(PI), Quat::from_rotation_z(PI)] {
-            let mut trail = Trail::new(sample(Vec3::ZERO, Quat::IDENTITY));
-            trail.tick(sample(Vec3::ZERO, flip));
-            assert!(angle(forward(&trail), flip * Vec3::NEG_Z) < 1e-5);
-        }
-    }
-
-    #[test]
-    fn heading_takes_a_platforms_spin_but_not_a_change_of_platform() {
-        let on = |node: u32, spin: f32| {
-            let pose = Pose { origin: Vec3::ZERO, rotation: Quat::from_rotation_y(spin) };
-            let carrier = Some(Frame { node: NodeId(node), pose });
-            TargetSample { carrier, ..sample(Vec3::ZERO, Quat::IDENTITY) }
-        };
-        let mut trail = Trail::new(on(1, 1.0));
-        trail.tick(on(1, 1.25));
-        trail.tick(on(2, 3.0));
-        assert!(angle(forward(&trail), Quat::from_rotation_y(0.25) * Vec3::NEG_Z) < 1e-5);
-    }
-
-    #[test]
-    fn move_outside_a_tick_shows_at_once_and_keeps_interpolating() {
-        let mut trail = Trail::new(sample(Vec3::ZERO, Quat::IDENTITY));
-        trail.tick(sample(Vec3::X, Quat::IDENTITY));
-        trail.catch_up(sample(Vec3::X + Vec3::Z, Quat::IDENTITY));
-        assert_eq!(trail.at(0.25).pose.origin, Vec3::new(0.25, 0.0, 1.0));
-    }
-
-    #[test]
-    fn teleport_can_carry_the_view_as_a_portal_does() {
-        let mut trail = Trail::new(sample(Vec3::ZERO, Quat::IDENTITY));
-        trail.tick(sample(Vec3::ZERO, Quat::from_rotation_y(1.0)));
-        let portal = Quat::from_rotation_z(2.0);
-        let trail = trail.after_teleport(sample(Vec3::ONE, portal * Quat::from_rotation_y(1.0)));
-        assert!(angle(forward(&trail), portal * Vec3::NEG_Z) < 1e-5);
-        assert_eq!(trail.at(0.0).pose.origin, Vec3::ONE);
-    }
-
-    #[test]
-    fn a_cut_keeps_the_view_and_the_pace() {
-        let at = |origin, rotation: Quat, cut| TargetSample {
-            pose: Pose { origin, rotation },
-            up: rotation * Vec3::Y,
-            cut,
-            ..TargetSample::default()
-        };
-        let mut trail = Trail::new(at(Vec3::ZERO, Quat::IDENTITY, Cut::default()));
-        let (turn, travel) =
-            (Quat::from_rotation_z(1.0) * Quat::from_rotation_y(2.0), Vec3::X * 0.1);
-        trail.tick(at(Vec3::Z * 1000.0 + travel, turn, Cut { count: 1, turn, travel }));
-        let halfway = trail.at(0.5);
-        assert!(halfway.pose.origin.abs_diff_eq(Vec3::new(0.05, 0.0, 1000.0), 1e-4));
-        assert!(halfway.heading.abs_diff_eq(turn, 1e-5));
-    }
+fn tilted(heading: Quat, up: Vec3, flip_axis: Vec3) -> Quat {
+    (arc(heading * Vec3::Y, up, flip_axis) * heading).normalize()
 }

@@ -11,7 +11,7 @@ use crate::shape::CompoundShape;
 use crate::world::SpaceQueries;
 
 /// Going in by the front is coming out of the front: half a turn about Y.
-const HALF_TURN: Quat = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+pub const HALF_TURN: Quat = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
 /// An exit that faces within 45° of up throws the body out.
 const FACES_UP_COS: f32 = std::f32::consts::FRAC_1_SQRT_2;
 /// It throws the body's centre this high at least, as a share of the body's height. The feet are then

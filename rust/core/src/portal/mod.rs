@@ -11,7 +11,7 @@ mod tests;
 
 use glam::{Vec2, Vec3};
 
-pub use self::crossing::{Crossing, FarSide};
+pub use self::crossing::{Crossing, FarSide, HALF_TURN};
 pub use self::hole::{Holes, Surface};
 use crate::motion::Frame;
 
@@ -42,7 +42,7 @@ impl Opening {
     }
 
     /// Whether a point in the opening's axes is straight in front of it, or behind it.
-    fn covers(&self, point: Vec3, inset: f32) -> bool {
+    pub fn covers(&self, point: Vec3, inset: f32) -> bool {
         point.truncate().abs().cmplt(self.half_size() - inset).all()
     }
 }

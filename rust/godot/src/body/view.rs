@@ -1,10 +1,10 @@
 //! The little that a camera, an animator or an input node may know of a body, and tell it.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use godot::prelude::*;
 use gravity_core::abilities::{Profile, steering_up};
 use gravity_core::camera::Cut;
-use gravity_core::motion::Motion;
+use gravity_core::motion::{Motion, NodeId};
 use gravity_core::settings::FlipAxis;
 use gravity_core::shape::CompoundShape;
 
@@ -16,6 +16,10 @@ pub struct BodyView<'a> {
     pub motion: &'a Motion,
     /// Crouched or not. There is none before the first tick.
     pub shape: Option<&'a CompoundShape>,
+    /// Its height, as a share of that when it stands.
+    pub crouch_share: f32,
+    /// How its frames turned it in its last tick.
+    pub frame_turn: Quat,
     pub alignment_enabled: bool,
     /// The running total of height that steps and snaps have added beyond what slopes explain.
     pub step_offset: f32,
@@ -24,16 +28,36 @@ pub struct BodyView<'a> {
     pub went_through_portal: bool,
 }
 
+impl BodyView<'_> {
+    /// How fast its floor or its ship takes it through the world. In the air, that includes the speed
+    /// of the platform that it jumped from.
+    pub fn frame_velocity(&self) -> Vec3 {
+        let Motion { frames, inherited_velocity, .. } = self.motion;
+        if self.motion.floor_frame().is_some() {
+            return frames.platform_world_velocity();
+        }
+        *inherited_velocity + frames.carrier.map_or(Vec3::ZERO, |it| it.world_velocity)
+    }
+}
+
 impl Body {
     pub fn view(&self) -> BodyView<'_> {
         BodyView {
             motion: &self.motion,
             shape: self.physics.shape(),
+            crouch_share: self.abilities.core().crouch_share(),
+            frame_turn: self.last_move.ride().turn,
             alignment_enabled: self.settings.alignment_enabled,
             cut: self.last_move.cut(),
             went_through_portal: self.sent.was_portal(),
             step_offset: self.last_move.step_offset(),
         }
+    }
+
+    /// The floor, the carrying zone, and the seat or the ladder that it has.
+    pub fn ridden(&self) -> impl Iterator<Item = NodeId> + use<> {
+        let frames = [self.motion.frames.platform, self.motion.frames.carrier];
+        frames.into_iter().flatten().map(|it| it.frame.node).chain(self.abilities.core().gripped())
     }
 
     /// The profile's values as they apply to this body.
@@ -71,6 +95,17 @@ impl Body {
     /// Root motion, which replaces the velocity along the floor until it is taken away.
     pub fn set_root_velocity(&mut self, velocity: Option<Vec3>) {
         self.abilities.intent.root_velocity = velocity;
+    }
+
+    /// While its camera is beyond a portal: the camera's basis, and the same on the body's side.
+    pub fn set_far_view(&mut self, views: Option<[Basis; 2]>) {
+        self.far_view = views;
+    }
+
+    /// The view to steer by, when a script has passed `view`. It may be that of a camera beyond a
+    /// portal.
+    pub(super) fn near_view(&self, view: Basis) -> Basis {
+        self.far_view.filter(|[far, _]| *far == view).map_or(view, |[_, near]| near)
     }
 
     /// Has the body face `look_intent` at once, as a first-person view needs.

@@ -14,33 +14,31 @@ use crate::stored::stored_properties;
 
 /// The one preset that puts the camera in the head.
 const FIRST_PERSON: &str = "first_person.json";
+/// The one preset whose camera trails the body and swings behind it, and the values that make it do so.
+const PLATFORMER: &str = "platformer.json";
+const FOLLOWING: [(&str, f32); 2] = [("follow_smoothing", 0.12), ("follow_heading", 0.8)];
 /// The camera's properties that are 0 in first person.
 const ZOOM: [&str; 2] = ["distance", "zoom_max"];
 /// The camera's metadata for the values that those had before. The inspector hides such a name.
 const ZOOM_BEFORE: &str = "_zoom_before_first_person";
 
 pub fn items(_body: &Gd<GravityCharacterBody3D>) -> Vec<Item> {
-    let item = |text: GString, json: Variant, is_first_person: bool| Item {
+    let item = |text: GString, json: Variant, file: GString| Item {
         text: text.clone(),
         tooltip: "Replaces the settings of the body and of its profile. Added abilities stay."
             .into(),
         checked: None,
-        choose: Rc::new(move |body| apply(body, &text, &json, is_first_person)),
+        choose: Rc::new(move |body| apply(body, &text, &json, &file)),
     };
     let shipped = shipped_files("presets", "json").into_iter().map(|path| {
         let json = FileAccess::get_file_as_bytes(&path).to_variant();
-        item(title_of(&path), json, path.get_file() == FIRST_PERSON)
+        item(title_of(&path), json, path.get_file())
     });
     // A key that is left out takes its default.
-    [item("Default".into(), "{}".to_variant(), false)].into_iter().chain(shipped).collect()
+    [item("Default".into(), "{}".to_variant(), GString::new())].into_iter().chain(shipped).collect()
 }
 
-fn apply(
-    mut body: Gd<GravityCharacterBody3D>,
-    title: &GString,
-    json: &Variant,
-    is_first_person: bool,
-) {
+fn apply(mut body: Gd<GravityCharacterBody3D>, title: &GString, json: &Variant, file: &GString) {
     // The preset is loaded and then undone, to learn which properties it changes. Only those go
     // into the undo history.
     let mut before = stored_properties(&body);
@@ -59,13 +57,24 @@ fn apply(
     }
     for camera in descendants::<GravityCamera3D>(&body).into_iter().map(Gd::upcast::<Node>) {
         let is_in_head = ZOOM.iter().all(|property| camera.get(*property) == 0.0.to_variant());
-        match (is_in_head, is_first_person) {
+        set_following(&mut action, &camera, *file == PLATFORMER);
+        match (is_in_head, *file == FIRST_PERSON) {
             (false, true) => enter_first_person(&mut action, &camera),
             (true, false) => leave_first_person(&mut action, &camera),
             _ => {}
         }
     }
     action.commit();
+}
+
+/// Another preset takes the Platformer's values away again, and leaves any that a designer has chosen.
+fn set_following(action: &mut Action, camera: &Gd<Node>, follows: bool) {
+    for (property, value) in FOLLOWING {
+        let has_value = camera.get(property).try_to::<f32>().is_ok_and(|own| own == value);
+        if has_value != follows {
+            action.set(camera, property, if follows { value } else { 0.0 }.to_variant());
+        }
+    }
 }
 
 fn enter_first_person(action: &mut Action, camera: &Gd<Node>) {

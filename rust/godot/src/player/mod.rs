@@ -45,6 +45,16 @@ fn in_editor() -> bool {
     Engine::singleton().is_editor_hint()
 }
 
+fn time_scale() -> f32 {
+    (Engine::singleton().get_time_scale() as f32).max(0.0)
+}
+
+/// `delta` with the time scale divided out, so that the view is as quick in slow motion as at full
+/// speed.
+fn real_time(delta: f32) -> f32 {
+    Some(delta / time_scale()).filter(|delta| delta.is_finite()).unwrap_or(0.0)
+}
+
 /// Whether this is the main thread, which alone may bind the body or query the physics space. If
 /// not, says so once.
 fn check_main_thread(log: &ObjectLog) -> bool {

@@ -3,6 +3,7 @@
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use gravity_core::camera::UpMode;
 use gravity_core::math::Pose;
 
 use super::tracked_target::{TrackedTarget, has_valid_transform};
@@ -97,7 +98,7 @@ impl GravityPivot3D {
         if let (Some(body), Some(following)) = (self.body(), &mut self.following)
             && following.tracked.is(&body)
         {
-            following.tracked.tick(&body, true);
+            following.tracked.tick(&body, UpMode::Fixed);
         }
         self.place(0.0);
     }
@@ -108,7 +109,7 @@ impl GravityPivot3D {
             self.take_hold(&body);
         }
         let Some(Following { tracked, on_body, .. }) = &mut self.following else { return };
-        let point = tracked.interpolated(&body, true);
+        let point = tracked.interpolated(&body, UpMode::Fixed);
         let origin = point.pose.origin + tracked.step_shift(&point, delta, self.step_smoothing);
         let transform = Pose { origin, rotation: point.heading }.engine() * *on_body;
         if transform.is_finite() {
@@ -124,7 +125,7 @@ impl GravityPivot3D {
         let on_body = line
             .take_while(|node| node != body)
             .fold(Transform3D::IDENTITY, |inner, node| node.get_transform() * inner);
-        let tracked = TrackedTarget::new(body, true, &self.to_gd(), Self::cut);
+        let tracked = TrackedTarget::new(body, UpMode::Fixed, &self.to_gd(), Self::cut);
         self.following = Some(Following { tracked, local: self.base().get_transform(), on_body });
         self.base_mut().set_as_top_level(true);
     }
@@ -139,7 +140,7 @@ impl GravityPivot3D {
 
     fn cut(&mut self) {
         if let (Some(body), Some(following)) = (self.body(), &mut self.following) {
-            following.tracked.cut(&body, true, true);
+            following.tracked.cut(&body, UpMode::Fixed, true);
             self.place(0.0);
         }
     }

@@ -3,16 +3,20 @@
 use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
-use gravity_core::camera::{StepEase, TargetSample, Trail, TrailPoint};
+use gravity_core::camera::{StepEase, TargetSample, Trail, TrailPoint, UpMode};
 use gravity_core::math::{Pose, direction};
+use gravity_core::motion::Frame;
 
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToCore;
 use crate::weak::Connection;
 
+/// In metres: the height that is assumed of a target with no shape.
+pub const DEFAULT_SIZE: f32 = 1.8;
+
 pub struct TrackedTarget {
     id: InstanceId,
-    trail: Trail,
+    pub trail: Trail,
     step_ease: StepEase,
     /// A script has said that the node's last move is not to be interpolated.
     skip_interpolation: bool,
@@ -24,7 +28,7 @@ impl TrackedTarget {
     /// a portal, which the trail follows by itself.
     pub fn new<W>(
         node: &Gd<Node3D>,
-        follow_up: bool,
+        up_mode: UpMode,
         watcher: &Gd<W>,
         teleported: fn(&mut W),
     ) -> Self
@@ -42,7 +46,7 @@ impl TrackedTarget {
                 }
             })
         });
-        let sample = sample_of(node, follow_up);
+        let sample = sample_of(node, up_mode);
         Self {
             id: node.instance_id(),
             trail: Trail::new(sample),
@@ -57,8 +61,8 @@ impl TrackedTarget {
     }
 
     /// Forgets where the node was. The heading is then the node's own if `recenter`.
-    pub fn cut(&mut self, node: &Gd<Node3D>, follow_up: bool, recenter: bool) {
-        let sample = sample_of(node, follow_up);
+    pub fn cut(&mut self, node: &Gd<Node3D>, up_mode: UpMode, recenter: bool) {
+        let sample = sample_of(node, up_mode);
         self.trail = if recenter { Trail::new(sample) } else { self.trail.after_teleport(sample) };
         self.step_ease = StepEase::new(sample.step_offset);
     }
@@ -67,14 +71,14 @@ impl TrackedTarget {
         self.skip_interpolation = true;
     }
 
-    pub fn tick(&mut self, node: &Gd<Node3D>, follow_up: bool) {
-        let sample = sample_of(node, follow_up);
+    pub fn tick(&mut self, node: &Gd<Node3D>, up_mode: UpMode) {
+        let sample = sample_of(node, up_mode);
         // A body also resets Godot's interpolation when it goes through a portal. The trail follows
         // that jump by itself, so such a reset is ignored.
         let skip = std::mem::take(&mut self.skip_interpolation) && !self.trail.has_cut(&sample);
-        self.trail.tick(sample);
+        self.trail.tick(sample, node.get_physics_process_delta_time() as f32);
         if skip {
-            self.trail.tick(sample);
+            self.trail.skip_interpolation();
         }
     }
 
@@ -83,24 +87,39 @@ impl TrackedTarget {
     }
 
     /// Where the node is to be drawn now: between its last two ticks, as Godot would put it.
-    pub fn interpolated(&mut self, node: &Gd<Node3D>, follow_up: bool) -> TrailPoint {
-        self.trail.catch_up(sample_of(node, follow_up));
-        let engine = Engine::singleton();
-        if engine.is_in_physics_frame() {
-            return self.trail.now();
-        }
-        self.trail.at((engine.get_physics_interpolation_fraction() as f32).clamp(0.0, 1.0))
+    pub fn interpolated(&mut self, node: &Gd<Node3D>, up_mode: UpMode) -> TrailPoint {
+        self.trail.catch_up(sample_of(node, up_mode));
+        self.trail.at(fraction())
     }
 
-    /// How far from `point` to draw things, so that the steps that the body has taken look gradual.
+    /// The ship or the floor that holds the node, where it is drawn now, if it is moving.
+    pub fn drawn_frame(&self) -> Option<Frame> {
+        self.trail.frame_at(fraction())
+    }
+
+    /// How far below `point` to draw things, so that the steps that the body has taken look gradual.
+    pub fn step_lag(&mut self, point: &TrailPoint, delta: f32, smoothing: f32) -> f32 {
+        self.step_ease.lag(point.step_offset, delta, smoothing)
+    }
+
+    /// The same as a vector.
     pub fn step_shift(&mut self, point: &TrailPoint, delta: f32, smoothing: f32) -> Vec3 {
-        point.pose.up() * -self.step_ease.lag(point.step_offset, delta, smoothing)
+        point.pose.up() * -self.step_lag(point, delta, smoothing)
     }
 }
 
+/// How far through the last tick things are drawn now.
+pub fn fraction() -> f32 {
+    let engine = Engine::singleton();
+    if engine.is_in_physics_frame() {
+        return 1.0;
+    }
+    (engine.get_physics_interpolation_fraction() as f32).clamp(0.0, 1.0)
+}
+
 /// Where the node is, with the heading that a camera would start from.
-pub fn point_at_rest(node: &Gd<Node3D>, follow_up: bool) -> TrailPoint {
-    Trail::new(sample_of(node, follow_up)).now()
+pub fn point_at_rest(node: &Gd<Node3D>, up_mode: UpMode) -> TrailPoint {
+    Trail::new(sample_of(node, up_mode)).now()
 }
 
 pub fn as_body(node: &Gd<Node3D>) -> Option<Gd<GravityCharacterBody3D>> {
@@ -112,9 +131,16 @@ pub fn has_valid_transform(node: &Gd<Node3D>) -> bool {
     node.is_inside_tree() && node.get_global_transform().is_finite()
 }
 
-fn sample_of(node: &Gd<Node3D>, follow_up: bool) -> TargetSample {
+fn sample_of(node: &Gd<Node3D>, up_mode: UpMode) -> TargetSample {
     let pose: Pose = node.get_global_transform().core();
-    let mut sample = TargetSample { pose, up: pose.up(), ..TargetSample::default() };
+    let mut sample = TargetSample {
+        pose,
+        up: pose.up(),
+        up_mode,
+        size: DEFAULT_SIZE,
+        ..TargetSample::default()
+    };
+    let mut target_up = None;
     if let Some(body) = as_body(node) {
         let own_up = direction(body.get_up_direction().core());
         let body = body.bind();
@@ -123,13 +149,20 @@ fn sample_of(node: &Gd<Node3D>, follow_up: bool) -> TargetSample {
         sample.floor = body.motion.floor_frame();
         sample.carrier = body.motion.frames.carrier.map(|carrier| carrier.frame);
         sample.cut = body.cut;
+        sample.size = body.shape.map_or(DEFAULT_SIZE, |shape| shape.height / body.crouch_share);
+        sample.frame_velocity = body.frame_velocity();
+        sample.is_carrier_stepped =
+            sample.carrier.is_some() && !node.get_tree().is_physics_interpolation_enabled();
         // Without alignment a tilt is only the script's lean, which should not roll the view.
-        if !body.alignment_enabled {
+        if body.alignment_enabled {
+            target_up = Some(body.motion.target_up);
+        } else {
             sample.up = own_up.unwrap_or(Vec3::Y);
         }
     }
-    if !follow_up {
+    if up_mode == UpMode::World {
         sample.up = Vec3::Y;
     }
+    sample.target_up = target_up.unwrap_or(sample.up);
     sample
 }

@@ -83,7 +83,7 @@ pub fn find(body: &VolumeQuery) -> NearbyVolumes {
 }
 
 /// Whether a node acts on a body in `space` with these layers. An area has to be monitoring.
-fn acts_on(node: &Gd<CollisionObject3D>, space: Rid, layers: u32) -> bool {
+pub fn acts_on(node: &Gd<CollisionObject3D>, space: Rid, layers: u32) -> bool {
     let area = node.clone().try_cast::<Area3D>().ok();
     area.is_none_or(|area| area.is_monitoring())
         && node.get_collision_mask() & layers != 0

@@ -49,6 +49,8 @@ pub fn near(body: &Node, space: Rid, layers: u32, point: Vec3, reach: f32) -> Ve
             .portals
             .iter()
             .filter(|(_, centre, radius)| point.distance(*centre) < reach + radius);
+        // A script may have freed one since the pass began.
+        let near = near.filter(|(node, ..)| node.is_instance_valid());
         let nodes: Vec<_> = near.map(|(node, ..)| node.clone()).collect();
         let names =
             (!nodes.is_empty()).then(|| (registry.group.clone(), registry.exit_property.clone()));
@@ -56,9 +58,7 @@ pub fn near(body: &Node, space: Rid, layers: u32, point: Vec3, reach: f32) -> Ve
     });
     let Some((group, exit_property)) = names else { return Vec::new() };
     let open = |node: Gd<Area3D>| {
-        // A script may have freed it since the pass began.
-        let is_on = node.is_instance_valid()
-            && node.is_inside_tree()
+        let is_on = node.is_inside_tree()
             && node.can_process()
             && acts_on(&node.clone().upcast(), space, layers);
         let exit: Gd<Area3D> = is_on.then(|| node.get(&exit_property))?.try_to().ok()?;

@@ -25,7 +25,8 @@ impl GravityCharacterBody3D {
         }
         self.adopt();
         self.control.note_steered();
-        let (stick, view) = (Vec2::new(input.x, input.y).clamp_length_max(1.0), view.core());
+        let (stick, view) =
+            (Vec2::new(input.x, input.y).clamp_length_max(1.0), self.near_view(view).core());
         self.abilities.intent.movement = if self.settings.floats(self.motion.pull) {
             view * glam::Vec3::new(stick.x, 0.0, stick.y)
         } else {

@@ -10,6 +10,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{AnimationMixer, AnimationPlayer, AnimationTree};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyInfo};
+use gravity_core::camera::UpMode;
 
 use self::model::ModelOffset;
 use self::playback::Playback;
@@ -253,13 +254,13 @@ impl GravityAnimator {
         let model = self.find_model(&body, mixer).filter(|_| has_valid_transform(&body));
         match (&mut self.smoothing, model) {
             (Some((tracked, offset)), Some(model)) if offset.is(&model) => {
-                tracked.tick(&body, true)
+                tracked.tick(&body, UpMode::Fixed)
             }
             (_, model) => {
                 self.smoothing = None;
                 self.smoothing = model.map(|model| {
                     (
-                        TrackedTarget::new(&body, true, &self.to_gd(), Self::cut),
+                        TrackedTarget::new(&body, UpMode::Fixed, &self.to_gd(), Self::cut),
                         ModelOffset::new(&model),
                     )
                 });
@@ -271,7 +272,7 @@ impl GravityAnimator {
         if let Some(body) = self.valid_body()
             && let Some((tracked, offset)) = &mut self.smoothing
         {
-            tracked.cut(&body, true, true);
+            tracked.cut(&body, UpMode::Fixed, true);
             offset.draw(&body, tracked.now().pose, glam::Vec3::ZERO);
         }
     }
@@ -288,7 +289,7 @@ impl GravityAnimator {
             body.get_process_delta_time()
         };
         if let Some((tracked, offset)) = &mut self.smoothing {
-            let point = tracked.interpolated(&body, true);
+            let point = tracked.interpolated(&body, UpMode::Fixed);
             let shift = tracked.step_shift(&point, delta as f32, self.step_smoothing);
             offset.draw(&body, point.pose, shift);
         }

@@ -1,4 +1,4 @@
-//! Hides a character from the camera that is inside it, and from no other.
+//! Hides a character's meshes from the camera that is inside it, and from no other.
 
 use godot::classes::{Camera3D, GeometryInstance3D};
 use godot::prelude::*;
@@ -18,17 +18,22 @@ pub fn meshes_to_hide(camera: &Camera3D, target: &Node) -> Vec<Gd<GeometryInstan
 }
 
 #[derive(Default)]
-pub struct FirstPersonCulling {
+pub struct Culling {
     /// The layer in use, and whether the camera drew it before.
     layer: Option<(i32, bool)>,
     /// Each mesh, with the layers that it was on.
     hidden: Vec<(WeakGd<GeometryInstance3D>, u32)>,
 }
 
-impl FirstPersonCulling {
-    /// Hides the meshes under `target` by moving them to `layer`. If `layer` is not one of
-    /// `LAYERS`, it shows them again.
-    pub fn set_layer(&mut self, camera: &mut Camera3D, target: &Gd<Node3D>, layer: i32) {
+impl Culling {
+    /// Hides `meshes` by moving them to `layer`, unless some are hidden there already. If `layer` is
+    /// not one of `LAYERS`, it shows them again.
+    pub fn hide(
+        &mut self,
+        camera: &mut Camera3D,
+        layer: i32,
+        meshes: impl FnOnce(&Camera3D) -> Vec<Gd<GeometryInstance3D>>,
+    ) {
         if self.layer.is_some_and(|(old, _)| old == layer) {
             return;
         }
@@ -38,7 +43,7 @@ impl FirstPersonCulling {
         }
         self.layer = Some((layer, camera.get_cull_mask_value(layer)));
         camera.set_cull_mask_value(layer, false);
-        for mut mesh in meshes_to_hide(camera, target) {
+        for mut mesh in meshes(camera) {
             self.hidden.push((WeakGd::to(Some(&mesh)), mesh.get_layer_mask()));
             mesh.set_layer_mask(1 << (layer - 1));
         }

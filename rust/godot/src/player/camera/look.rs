@@ -1,7 +1,7 @@
 //! Turns the mouse, the right stick and fingers into orbit and zoom.
 
 use godot::classes::{
-    Engine, InputEvent, InputEventMagnifyGesture, InputEventMouseButton, InputEventMouseMotion,
+    InputEvent, InputEventMagnifyGesture, InputEventMouseButton, InputEventMouseMotion,
     InputEventScreenDrag, InputEventScreenTouch,
 };
 use godot::global::{MouseButton, MouseButtonMask};
@@ -16,6 +16,7 @@ use crate::player::input::reader::{
     ActionReader, in_screen_pixels, is_emulated, is_mouse_captured,
 };
 use crate::player::input::typing::is_typing;
+use crate::player::real_time;
 
 /// Zoom multiplies the distance plus this many metres, so that it can reach 0 and leave it.
 const ZOOM_BASE: f32 = 2.0;
@@ -35,6 +36,10 @@ pub struct Look {
     fingers: Vec<(i32, Vector2)>,
     /// How far the drawn distance is behind the player's zoom.
     pub zoom_lag: f32,
+    /// How far the yaw and the pitch have been changed since the last frame: by a look, and by
+    /// their setters.
+    pub looked: glam::Vec2,
+    pub set: glam::Vec2,
 }
 
 impl Look {
@@ -51,10 +56,7 @@ impl Look {
 
 impl GravityCamera3D {
     pub(super) fn read_look(&mut self, delta: f32) {
-        // The time scale is divided out, so that aiming is as quick in slow motion as at full
-        // speed.
-        let time_scale = Engine::singleton().get_time_scale() as f32;
-        let delta = if time_scale > 0.0 { delta / time_scale } else { 0.0 };
+        let delta = real_time(delta);
         if let (Some(device), Some(reader)) = (self.device(), &self.look.reader) {
             let actions =
                 [&self.action_left, &self.action_right, &self.action_up, &self.action_down];
@@ -62,10 +64,15 @@ impl GravityCamera3D {
             let mouse = if device.has_keyboard() { reader.mouse() } else { Vector2::ZERO };
             let zoom = f32::from(reader.is_held(device, &self.action_zoom_out, binding::ZOOM_OUT))
                 - f32::from(reader.is_held(device, &self.action_zoom_in, binding::ZOOM_IN));
+            let recenters = reader.was_pressed(device, &self.action_recenter, binding::RECENTER);
             // The stick is squared, for fine aim near its centre.
             let by_stick = stick * stick.length() * self.look_stick_speed * delta;
             self.drag(by_stick + mouse * self.look_mouse_sensitivity);
             self.zoom(libm::powf(HELD_ZOOM, zoom * delta));
+            if recenters {
+                self.look.looked = glam::Vec2::ZERO;
+                self.swing_behind();
+            }
         }
         self.look.reader.iter().for_each(ActionReader::clear);
         self.look.zoom_lag *= 1.0 - ease(delta, ZOOM_SMOOTHING);

@@ -1,18 +1,24 @@
-//! `GravityCamera3D`: its properties. It is placed in `follow.rs` and steered in `look.rs`.
+//! `GravityCamera3D`: its properties. It follows its target in `follow.rs`, is placed in
+//! `place.rs`, and is steered in `look.rs`.
 
-mod clearance;
+mod close_up;
 mod culling;
+mod fade;
 mod follow;
+mod level;
 mod look;
+mod place;
+mod portals;
 mod preview;
 mod state;
+mod target_shape;
+mod zone;
 
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, ICamera3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use gravity_core::camera::Orbit;
 
 use self::look::Look;
 use self::preview::Preview;
@@ -20,12 +26,15 @@ use self::state::FollowState;
 use super::input::relay;
 use super::{AFTER_BODIES, body_above, check_main_thread, in_editor, process_at};
 use crate::log_once::ObjectLog;
+use crate::space::has_physics_thread;
 use crate::weak::WeakGd;
 
 /// In metres: past the far plane of any view, and small enough that no product of lengths overflows.
 const MAX_LENGTH: f32 = 1e6;
 /// In radians. A greater angle has no precision left.
 const ANY_ANGLE: std::ops::RangeInclusive<f32> = -1e6..=1e6;
+
+const DEFAULT_PITCH: f32 = -20f32.to_radians();
 
 const NO_TARGET: &str =
     "It has nothing to follow. Set its Target, or make it a child of a GravityCharacterBody3D.";
@@ -34,10 +43,10 @@ const OWN_TARGET: &str =
 
 /// A third-person or first-person camera that orbits a character about the character's own up.
 ///
-/// The view never rolls or flips, moves in before anything hides the character, and is smooth at
-/// any frame rate. While it is current it reads the mouse, the right stick and the touch screen.
-/// It sets its own transform, so use `distance`, `yaw` and `pitch` to place it. The editor's
-/// preview follows those.
+/// It sees a wall coming, and ducks, slides or eases in. It turns to a new up in its own time,
+/// follows through portals, and is smooth at any frame rate. While it is current it reads the
+/// mouse, the right stick and the touch screen. It sets its own transform, so use `distance`, `yaw`
+/// and `pitch` to place it. The editor's preview follows those.
 #[derive(GodotClass)]
 #[class(tool, init, base = Camera3D)]
 pub struct GravityCamera3D {
@@ -59,12 +68,36 @@ pub struct GravityCamera3D {
     /// How far the view looks up. A negative angle looks down on the character. It stops at 80°.
     #[export(range = (-80.0, 80.0, 0.1, radians_as_degrees))]
     #[var(set)]
-    #[init(val = -20f32.to_radians())]
+    #[init(val = DEFAULT_PITCH)]
     pitch: f32,
-    /// Keeps the character upright on the screen. When off, the world's +Y stays up.
+    /// Keeps the character upright on the screen. When off, the world's +Y stays up. The view
+    /// turns smoothly when this is switched.
     #[export]
     #[init(val = true)]
     follow_up: bool,
+    /// The time by which the view follows a sudden change of up, so that the character's flip is
+    /// seen. It turns at under 270° a second. A walk round a planet has no lag, and nor has first
+    /// person. At 0 the view turns with the character, however fast.
+    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 0.3)]
+    up_smoothing: f32,
+    /// The time by which the camera trails the character. A ship or a platform that carries the
+    /// character does not leave it behind.
+    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    follow_smoothing: f32,
+    /// How quickly the view swings behind a running character, while the player is not looking
+    /// about. At 1, a run across the screen turns it by 57° a second. A run toward the camera does
+    /// not turn it.
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "/s"))]
+    #[var(set)]
+    follow_heading: f32,
+    /// The view turns to keep this node on the screen together with the character. Set it to null to
+    /// end the lock.
+    #[export]
+    #[var(set)]
+    lock_target: WeakGd<Node3D>,
 
     /// The height of the point that the camera orbits, and of the eyes in first person, as a share
     /// of the body's height. It comes down when the body crouches.
@@ -87,14 +120,21 @@ pub struct GravityCamera3D {
     #[export]
     #[init(val = true)]
     recenter_on_teleport: bool,
-    /// While the camera is inside the character, the character's meshes are moved to this render
+    /// The parts of the character that are nearer to the camera than this fade, so that the player can
+    /// see past them. At 0 the character is hidden instead, once the camera is inside it.
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 1.2)]
+    fade_distance: f32,
+    /// In first person, the character's meshes are moved to this render
     /// layer, which this camera then skips. Give each split-screen camera its own. 0 never
     /// hides them.
     #[export(range = (0.0, 20.0, 1.0))]
     #[init(val = 20)]
     first_person_layer: i32,
 
-    /// The layers that the camera stays in front of. Leave out those of characters and small props.
+    /// The layers that the camera stays out of. It passes through characters and carried things on any
+    /// layer, and lets posts and crates pass in front of the character.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export(flags_3d_physics)]
     #[init(val = 1)]
@@ -105,8 +145,9 @@ pub struct GravityCamera3D {
     #[init(val = 0.2)]
     collision_radius: f32,
 
-    /// Lets the player orbit and zoom. The mouse orbits while it is captured or its right button is
-    /// held. With a GravityPlayerInput on the target, only that player's device is read.
+    /// Lets the player orbit and zoom. When off, the camera never ducks, so its angle is fixed. The
+    /// mouse orbits while it is captured or its right button is held. With a GravityPlayerInput on
+    /// the target, only that player's device is read.
     #[export_group(name = "Look", prefix = "look_")]
     #[export]
     #[init(val = true)]
@@ -169,130 +210,26 @@ pub struct GravityCamera3D {
     #[export]
     #[init(val = "zoom_out".into())]
     action_zoom_out: StringName,
+    /// Swings the view behind the character. If the Input Map lacks it: V, the middle mouse button,
+    /// or a click of the right stick.
+    #[export]
+    #[init(val = "look_recenter".into())]
+    action_recenter: StringName,
 
     /// `None` while it has no target.
     follow: Option<FollowState>,
     look: Look,
+    /// The last value that `pitch` was set to. The key that recentres goes back to it.
+    #[init(val = DEFAULT_PITCH)]
+    rest_pitch: f32,
     preview: Preview,
     #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
     log: ObjectLog,
     base: Base<Camera3D>,
 }
 
-#[godot_api]
-impl GravityCamera3D {
-    /// Adds `by.x` to `yaw` and `by.y` to `pitch`, in radians: left and up are positive.
-    #[func]
-    fn orbit(&mut self, by: Vector2) {
-        if by.to_array().iter().all(|&it| self.log.within("orbit()", it, ANY_ANGLE).is_some()) {
-            let orbit = Orbit::new(self.yaw + by.x, self.pitch + by.y);
-            (self.yaw, self.pitch) = (orbit.yaw(), orbit.pitch());
-        }
-    }
-
-    /// Puts the camera behind the character at once, with a `yaw` of 0.
-    #[func]
-    fn recenter(&mut self) {
-        if check_main_thread(&self.log) {
-            self.cut(true);
-        }
-    }
-
-    #[func]
-    fn set_target(&mut self, target: Variant) {
-        self.target.assign("target", &target, &self.log);
-        self.base_mut().update_configuration_warnings();
-    }
-
-    #[func]
-    fn set_distance(&mut self, distance: f32) {
-        if let Some(distance) = self.log.within("distance", distance, 0.0..=MAX_LENGTH) {
-            self.distance = distance;
-            self.look.zoom_lag = 0.0;
-        }
-    }
-
-    #[func]
-    fn set_yaw(&mut self, yaw: f32) {
-        if let Some(yaw) = self.log.within("yaw", yaw, ANY_ANGLE) {
-            self.yaw = yaw;
-        }
-    }
-
-    #[func]
-    fn set_pitch(&mut self, pitch: f32) {
-        if let Some(pitch) = self.log.within("pitch", pitch, ANY_ANGLE) {
-            self.pitch = Orbit::new(0.0, pitch).pitch();
-        }
-    }
-
-    #[func]
-    fn set_shoulder_offset(&mut self, offset: Vector2) {
-        if offset
-            .to_array()
-            .iter()
-            .all(|&it| self.log.within("shoulder_offset", it, -MAX_LENGTH..=MAX_LENGTH).is_some())
-        {
-            self.shoulder_offset = offset;
-        }
-    }
-
-    #[func]
-    fn set_pivot_height(&mut self, share: f32) {
-        if let Some(share) = self.log.within("pivot_height", share, 0.0..=MAX_LENGTH) {
-            self.pivot_height = share;
-        }
-    }
-
-    #[func]
-    fn set_step_smoothing(&mut self, seconds: f32) {
-        if let Some(seconds) = self.log.non_negative("step_smoothing", seconds) {
-            self.step_smoothing = seconds;
-        }
-    }
-
-    #[func]
-    fn set_collision_radius(&mut self, radius: f32) {
-        if let Some(radius) = self.log.within("collision_radius", radius, clearance::RADII) {
-            self.collision_radius = radius;
-        }
-    }
-
-    #[func]
-    fn set_look_mouse_sensitivity(&mut self, angle: f32) {
-        if let Some(angle) = self.log.non_negative("look_mouse_sensitivity", angle) {
-            self.look_mouse_sensitivity = angle;
-        }
-    }
-
-    #[func]
-    fn set_look_stick_speed(&mut self, angle: f32) {
-        if let Some(angle) = self.log.non_negative("look_stick_speed", angle) {
-            self.look_stick_speed = angle;
-        }
-    }
-
-    #[func]
-    fn set_look_touch_sensitivity(&mut self, angle: f32) {
-        if let Some(angle) = self.log.non_negative("look_touch_sensitivity", angle) {
-            self.look_touch_sensitivity = angle;
-        }
-    }
-
-    #[func]
-    fn set_zoom_min(&mut self, distance: f32) {
-        if let Some(distance) = self.log.within("zoom_min", distance, 0.0..=MAX_LENGTH) {
-            self.zoom_min = distance;
-        }
-    }
-
-    #[func]
-    fn set_zoom_max(&mut self, distance: f32) {
-        if let Some(distance) = self.log.within("zoom_max", distance, 0.0..=MAX_LENGTH) {
-            self.zoom_max = distance;
-        }
-    }
-}
+// It needs a macro that the class above defines.
+mod methods;
 
 #[godot_api]
 impl ICamera3D for GravityCamera3D {
@@ -318,7 +255,8 @@ impl ICamera3D for GravityCamera3D {
             Node3DNotification::PROCESS if check_main_thread(&self.log) => {
                 let delta = self.base().get_process_delta_time() as f32;
                 self.read_look(delta);
-                self.update_transform(delta);
+                // Physics on its own thread answers only in ticks, so the camera's time passes in those.
+                self.update_transform(if has_physics_thread() { 0.0 } else { delta });
             }
             Node3DNotification::RESET_PHYSICS_INTERPOLATION => self.reset_interpolation(),
             Node3DNotification::UNPAUSED => self.look.clear(),

@@ -1,4 +1,5 @@
-//! In the editor, puts the camera where the game will start it, and leaves no trace of that in the scene.
+//! In the editor, puts the camera where the game will start it, and leaves no trace of that in the
+//! scene.
 
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -8,10 +9,9 @@ use gravity_core::math::Pose;
 
 use super::GravityCamera3D;
 use super::culling::{LAYERS, meshes_to_hide};
-use super::follow::TargetShape;
+use super::target_shape::TargetShape;
 use crate::convert::ToEngine;
-use crate::player::tracked_target::{as_body, has_valid_transform, point_at_rest};
-use crate::space::Shapes;
+use crate::player::tracked_target::{has_valid_transform, point_at_rest};
 
 /// Inherited properties that the preview overwrites, and that the game ignores.
 pub const PLACING: [&str; 4] = ["position", "rotation", "quaternion", "basis"];
@@ -46,14 +46,13 @@ impl GravityCamera3D {
     }
 
     fn show_preview(&mut self, target: &Gd<Node3D>) {
-        let shapes = as_body(target).map(|body| Shapes::read(&body));
-        let shape = TargetShape::of(shapes.as_ref().and_then(Shapes::shape), self.pivot_height);
-        let point = point_at_rest(target, self.follow_up);
+        let shape = TargetShape::of(target, self.pivot_height);
+        let point = point_at_rest(target, self.up_mode());
         let head = point.pose.place(shape.centre)
             + point.pose.up() * (shape.pivot_height.unwrap_or(0.0) - shape.centre.y);
-        let view = self.view(point.heading);
+        let view = self.angles().view(point.heading);
         let origin = head
-            + self.shoulder_shift(point.heading, self.distance)
+            + self.framing(&shape).shoulder(point.heading, self.angles(), self.distance)
             + view * Vec3::Z * self.distance;
 
         let wanted = Pose { origin, rotation: view }.engine();
@@ -65,7 +64,7 @@ impl GravityCamera3D {
             self.preview.placed = Some((wanted, self.base().get_global_transform()));
         }
         let hides =
-            shape.hides_at(origin.distance(head)) && LAYERS.contains(&self.first_person_layer);
+            shape.is_inside_at(origin.distance(head)) && LAYERS.contains(&self.first_person_layer);
         if hides {
             let meshes = meshes_to_hide(&self.base(), target);
             let ids = meshes.iter().map(Gd::instance_id).collect();

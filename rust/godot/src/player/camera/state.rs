@@ -2,11 +2,13 @@
 
 use glam::Quat;
 use godot::prelude::*;
-use gravity_core::camera::{Boom, Cartwheel};
+use gravity_core::camera::{Cartwheel, Cut, Orbit, Rig, UpMode, ZoneView};
 
-use super::clearance::Clearance;
-use super::culling::FirstPersonCulling;
-use crate::body::GravityCharacterBody3D;
+use super::close_up::CloseUp;
+use super::level::Queries;
+use super::target_shape::TargetShape;
+use super::zone::{self, ZoneQuery};
+use crate::body::{BodyView, GravityCharacterBody3D};
 use crate::player::input::GravityPlayerInput;
 use crate::player::tracked_target::{TrackedTarget, as_body};
 use crate::weak::WeakGd;
@@ -15,16 +17,21 @@ pub struct FollowState {
     pub tracked: TrackedTarget,
     pub body: WeakGd<GravityCharacterBody3D>,
     pub input: WeakGd<GravityPlayerInput>,
-    pub clearance: Clearance,
-    /// From the body's centre to the pivot, and from there to the camera.
-    pub booms: [Boom; 2],
+    pub queries: Queries,
+    pub rig: Rig,
+    /// The camera zone that the target was in at its last tick.
+    pub zone: Option<ZoneView>,
     /// Above the target's origin, once it has a shape.
     pub pivot_height: Option<f32>,
-    pub culling: FirstPersonCulling,
+    pub close_up: CloseUp,
     /// The body is being turned to face the view.
     pub turning_body: bool,
-    /// While the body has the label `free_look`: the heading that `yaw` and `pitch` are from.
-    pub free_heading: Option<Quat>,
+    /// The body has the label `free_look`.
+    pub has_free_look: bool,
+    /// The body has gone through a portal since the last frame.
+    pub has_crossed: bool,
+    /// While the camera is beyond a portal: where it would be if that were a door.
+    pub unfolded: Option<Transform3D>,
     cartwheel: Cartwheel,
     /// The body's count of cuts, as last seen.
     cut_count: u32,
@@ -32,49 +39,81 @@ pub struct FollowState {
 
 impl FollowState {
     pub fn new(target: &Gd<Node3D>, tracked: TrackedTarget) -> Self {
-        Self {
+        let mut state = Self {
             tracked,
             body: WeakGd::to(as_body(target).as_ref()),
             input: WeakGd::default(),
-            clearance: Clearance::new(),
-            booms: Default::default(),
+            queries: Queries::new(),
+            rig: Rig::default(),
+            zone: None,
             pivot_height: None,
-            culling: FirstPersonCulling::default(),
+            close_up: CloseUp::default(),
             turning_body: false,
-            free_heading: None,
+            has_free_look: false,
+            has_crossed: false,
+            unfolded: None,
             cartwheel: Cartwheel::default(),
             cut_count: 0,
-        }
+        };
+        state.find_zone(target);
+        state
     }
 
     /// Shows the target where it is now.
-    pub fn cut(&mut self, target: &Gd<Node3D>, follow_up: bool, recenter: bool) {
-        self.tracked.cut(target, follow_up, recenter);
-        (self.booms, self.free_heading, self.cartwheel) = Default::default();
+    pub fn cut(&mut self, target: &Gd<Node3D>, up_mode: UpMode, recenter: bool) {
+        self.tracked.cut(target, up_mode, recenter);
+        (self.rig, self.zone, self.cartwheel) = Default::default();
+        self.find_zone(target);
     }
 
-    /// The heading to steer by.
-    pub fn heading(&self) -> Quat {
-        self.free_heading.unwrap_or_else(|| self.tracked.now().heading)
+    /// While the camera is beyond a portal, `far` is its own basis, and where it would be if that
+    /// were a door.
+    pub fn set_unfolded(&mut self, far: Option<(Basis, Transform3D)>) {
+        let was_far = std::mem::replace(&mut self.unfolded, far.map(|(_, near)| near)).is_some();
+        if let Some(mut body) = self.body.get().filter(|_| was_far || far.is_some()) {
+            body.bind_mut().set_far_view(far.map(|(far, near)| [far, near.basis]));
+        }
+    }
+
+    /// The view to steer by, when the player's own angles are `orbit`.
+    pub fn steering(&self, orbit: Orbit) -> Quat {
+        self.rig.steering(orbit, &self.tracked.now())
     }
 
     /// Returns whether the body has gone through a portal, which turns the view with it.
     pub fn take_cut(&mut self) -> bool {
-        let count = self.body.get().map_or(0, |body| body.bind().view().cut.count);
+        let Some(body) = self.body.get() else { return false };
+        let body = body.bind();
+        let BodyView { cut: Cut { count, .. }, went_through_portal, .. } = body.view();
         let is_cut = std::mem::replace(&mut self.cut_count, count) != count;
         if is_cut {
-            (self.free_heading, self.cartwheel) = (None, Cartwheel::default());
+            self.has_crossed |= went_through_portal;
+            self.cartwheel = Cartwheel::default();
         }
         is_cut
     }
 
-    /// Follows the target through a tick, and returns the yaw to add.
-    pub fn tick(&mut self, target: &Gd<Node3D>, follow_up: bool) -> f32 {
+    /// Follows the target through a tick.
+    pub fn tick(&mut self, target: &Gd<Node3D>, up_mode: UpMode) {
         let before = self.tracked.now();
-        self.tracked.tick(target, follow_up);
-        let tilts_with_body = !self.take_cut() && follow_up && self.free_heading.is_none();
+        self.tracked.tick(target, up_mode);
+        let tilts_with_body = !self.take_cut() && up_mode != UpMode::World && !self.has_free_look;
         let target_up = self.body.get().and_then(|body| body.bind().cartwheel_target());
-        let target_up = target_up.filter(|_| tilts_with_body);
-        target_up.map_or(0.0, |up| self.cartwheel.correction(&before, &self.tracked.now(), up))
+        if let Some(up) = target_up.filter(|_| tilts_with_body) {
+            let yaw = self.cartwheel.correction(&before, &self.tracked.now(), up);
+            self.tracked.trail.add_yaw(yaw);
+        }
+        self.find_zone(target);
+    }
+
+    fn find_zone(&mut self, target: &Gd<Node3D>) {
+        let (now, shape) = (self.tracked.now(), TargetShape::of(target, 0.0));
+        self.zone = zone::find(&ZoneQuery {
+            target,
+            centre: now.pose.place(shape.centre),
+            heading: now.heading,
+            last: self.zone.map(|zone| zone.id),
+            margin: 0.5 * shape.width,
+        });
     }
 }

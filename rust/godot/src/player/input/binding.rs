@@ -43,6 +43,8 @@ pub const LOOK: [DefaultBindings; 4] = [
 ];
 pub const ZOOM_IN: DefaultBindings = &[PhysicalKey(Key::EQUAL), Button(JoyButton::DPAD_UP)];
 pub const ZOOM_OUT: DefaultBindings = &[PhysicalKey(Key::MINUS), Button(JoyButton::DPAD_DOWN)];
+pub const RECENTER: DefaultBindings =
+    &[PhysicalKey(Key::V), Binding::Mouse(MouseButton::MIDDLE), Button(JoyButton::RIGHT_STICK)];
 pub const JUMP: DefaultBindings = &[PhysicalKey(Key::SPACE), Button(JoyButton::A)];
 pub const SPRINT: DefaultBindings =
     &[PhysicalKey(Key::SHIFT), Button(JoyButton::LEFT_STICK), Axis(JoyAxis::TRIGGER_RIGHT, 1.0)];

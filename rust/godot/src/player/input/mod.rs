@@ -5,6 +5,7 @@ pub mod device;
 mod mouse;
 pub mod reader;
 pub mod relay;
+mod steering;
 pub mod typing;
 mod warnings;
 
@@ -12,16 +13,15 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{Camera3D, InputEvent};
 use godot::global::{Key, MouseButton};
 use godot::prelude::*;
-use gravity_core::camera::HeldStick;
 
 use self::binding::{Binding, DefaultBindings};
 use self::device::Device;
 use self::mouse::Capture;
 use self::reader::ActionReader;
+use self::steering::Steering;
 use super::camera::GravityCamera3D;
 use super::{BEFORE_SCRIPTS, body_above, check_main_thread, in_editor, process_at};
 use crate::body::GravityCharacterBody3D;
-use crate::convert::{ToCore, ToEngine};
 use crate::log_once::ObjectLog;
 use crate::weak::WeakGd;
 
@@ -93,7 +93,7 @@ pub struct GravityPlayerInput {
     pub(super) follower: WeakGd<GravityCamera3D>,
     reader: Option<ActionReader>,
     capture: Capture,
-    held_stick: HeldStick,
+    steering: Steering,
     /// The body has intent from us, which has to be taken back when we fall silent.
     driving: bool,
     /// The ability actions that were last sent to the body as held.
@@ -235,25 +235,6 @@ impl GravityPlayerInput {
         self.reader.iter().for_each(ActionReader::clear);
     }
 
-    fn steer(&mut self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
-        let Some(reader) = &self.reader else { return };
-        let actions =
-            [&self.action_left, &self.action_right, &self.action_forward, &self.action_back];
-        let stick = reader.vector(device, actions, binding::MOVE);
-        let (view, follows_up) = self.view(body).unwrap_or_else(|| (body.get_global_basis(), true));
-        let mut body = body.bind_mut();
-        body.set_move_input(stick, view);
-        body.set_look_intent(-view.col_c());
-        let Some(up) = body.steering_up().filter(|_| !follows_up) else {
-            self.held_stick = HeldStick::default();
-            return;
-        };
-        let stick = glam::Vec2::new(stick.x, stick.y);
-        if let Some(direction) = self.held_stick.steer(stick, view.core(), up) {
-            body.set_move_intent(direction.engine());
-        }
-    }
-
     /// Tells the body of changes only, so that a script may drive an action that nobody touches.
     fn press(&mut self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
         let Some(reader) = &self.reader else { return };
@@ -292,7 +273,7 @@ impl GravityPlayerInput {
     }
 
     fn release_body(&mut self) {
-        self.held_stick = HeldStick::default();
+        self.steering = Steering::default();
         if std::mem::take(&mut self.driving)
             && let Some(mut body) = body_above(&self.to_gd())
         {
@@ -340,17 +321,5 @@ impl GravityPlayerInput {
 
     fn own_camera(&self) -> Option<Gd<GravityCamera3D>> {
         self.follower.get().filter(|camera| camera.is_inside_tree() && camera.is_current())
-    }
-
-    /// The view to steer by, and whether it is known to tilt with `body`.
-    fn view(&self, body: &Gd<GravityCharacterBody3D>) -> Option<(Basis, bool)> {
-        let camera = (self.camera.get().filter(|camera| camera.is_inside_tree()))
-            .or_else(|| self.own_camera().map(Gd::upcast))
-            .or_else(|| self.base().get_viewport()?.get_camera_3d())?;
-        // A GravityCamera3D is drawn up to a tick behind the body, so it is asked for the view as
-        // of the last tick.
-        let ours = camera.clone().try_cast::<GravityCamera3D>().ok();
-        let view = ours.and_then(|mut camera| camera.bind_mut().tick_view(body));
-        Some(view.unwrap_or_else(|| (camera.get_global_basis(), false)))
     }
 }

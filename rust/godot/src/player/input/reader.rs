@@ -29,6 +29,8 @@ struct EventLog {
     modified: Vec<Gd<InputEvent>>,
     /// How far a captured mouse has moved, in screen pixels.
     mouse: Vector2,
+    /// The mouse has moved, captured or not, or a finger has been dragged.
+    has_pointer_moved: bool,
 }
 
 pub struct ActionReader {
@@ -55,11 +57,15 @@ impl ActionReader {
     pub fn clear(&self) {
         let mut events = self.events.borrow_mut();
         events.presses.clear();
-        events.mouse = Vector2::ZERO;
+        (events.mouse, events.has_pointer_moved) = (Vector2::ZERO, false);
     }
 
     pub fn mouse(&self) -> Vector2 {
         self.events.borrow().mouse
+    }
+
+    pub fn has_pointer_moved(&self) -> bool {
+        self.events.borrow().has_pointer_moved
     }
 
     /// As `Input.get_vector`: the actions are for -X, +X, -Y and +Y.
@@ -122,7 +128,9 @@ impl ActionReader {
 
 impl EventLog {
     fn record(&mut self, event: Gd<InputEvent>) {
+        self.has_pointer_moved |= event.is_class("InputEventScreenDrag");
         if let Ok(motion) = event.clone().try_cast::<InputEventMouseMotion>() {
+            self.has_pointer_moved = true;
             if is_mouse_captured() && !is_emulated(&event) {
                 self.mouse += in_screen_pixels(motion.get_screen_relative(), motion.get_relative());
             }
