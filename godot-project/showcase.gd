@@ -35,6 +35,8 @@ func _ready() -> void:
 	start_again()
 	if "--tour" in OS.get_cmdline_user_args():
 		add_child(Tour.new())
+	elif CameraWalks.is_wanted():
+		add_child(CameraWalks.new())
 
 
 func _physics_process(delta: float) -> void:

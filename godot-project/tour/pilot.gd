@@ -70,7 +70,7 @@ func aim(direction: Vector3) -> void:
 	if _aimed_in_frame != Engine.get_process_frames():
 		_aimed_in_frame = Engine.get_process_frames()
 		var up := player.up_direction
-		var ahead := up.cross(camera.global_basis.x)
+		var ahead := up.cross(camera.get_unfolded_transform().basis.x)
 		camera.orbit(Vector2(ahead.signed_angle_to(direction.slide(up), up), 0.0))
 
 

@@ -147,6 +147,11 @@ func give_input(time: float) -> void:
 			cue.act.call()
 
 
+## What has gone wrong, for a play that judges something by itself.
+func faults() -> Array[String]:
+	return []
+
+
 ## The cues and the play refer to each other, so neither would be freed.
 func release() -> void:
 	_cues.clear()

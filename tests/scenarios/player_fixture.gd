@@ -1,6 +1,7 @@
 extends "res://tests/harness/scenario.gd"
 ## What the scenarios of the camera, input, animator and sounds share: a rig, and real input events.
 
+const Film := preload("res://film/film.gd")
 const PLAYER := "res://addons/gravity_controller/player.tscn"
 const FIGURE := "res://addons/gravity_controller/player/figure.tscn"
 
@@ -37,6 +38,17 @@ func add_player() -> void:
 	body = place(player, Vector3.UP * STAND_GAP)
 	camera = body.get_node("Camera")
 	input = body.get_node("Input")
+
+
+## Starts to measure what `camera` shows.
+func film() -> Film:
+	return place(Film.new(body, camera))
+
+
+## Checks that a film has kept to the limits of a comfortable view.
+func judge(made: Film) -> void:
+	note("film", made.figures())
+	equal("the film's faults", Array(made.faults()), [])
 
 
 func send(event: InputEvent, properties: Dictionary) -> void:

@@ -29,6 +29,7 @@ func test_plain(title: String) -> void:
 	for state: StringName in run.play.states:
 		from = states.find(state, from) + 1
 		expect("%s comes in its turn in %s" % [state, states], from > 0)
+	equal("faults", Array(run.play.faults()), [])
 	equal("ends that are given", run.play.ends.size(), run.trace[-1].places.size())
 	for i in run.play.ends.size():
 		near("end %d" % i, run.trace[-1].places[i], run.play.ends[i], run.play.end_tolerance)
@@ -147,6 +148,7 @@ func _record(title: String, conditions: String) -> Dictionary:
 		prop_reach = run.play.prop_reach,
 		replays_that_differ = run.replays_that_differ,
 		largest_snapshot = run.largest_snapshot,
+		faults = Array(run.play.faults()),
 	}
 	run.free()
 	return record
@@ -182,5 +184,6 @@ func _compare(label: String, record: Dictionary, plain: Dictionary, conditions: 
 			note(label + figure + " is worst at", found.times[figure])
 	if not at_most(label + "odd_states", found.odd_states.size(), 0):
 		note(label + "states that the plain run lacks", found.odd_states)
+	equal(label + "faults", record.faults, [])
 	equal(label + "replays that differ", record.replays_that_differ, 0)
 	at_most(label + "snapshot's bytes", record.largest_snapshot, PACKET_BYTES)

@@ -53,12 +53,13 @@ impl FromStr for Engine {
 }
 
 /// The checkout's folders that a test project holds, and their places in it. The network scenario
-/// plays the showcase's own multiplayer scene.
-const CONTENTS: [(&str, &str); 4] = [
+/// plays the showcase's own multiplayer scene, and the camera's scenarios measure with its film.
+const CONTENTS: [(&str, &str); 5] = [
     ("addons", "addons"),
     ("tests", "tests"),
     ("godot-project/multiplayer", "multiplayer"),
     ("godot-project/look", "look"),
+    ("godot-project/film", "film"),
 ];
 
 /// An imported copy of `CONTENTS` for each physics engine.
