@@ -6,7 +6,7 @@ extends Node
 
 ## A greater change of the camera's distance in a sixtieth of a second reads as a cut. In metres.
 const MAX_POP := 0.4
-## In degrees a second, beyond the player's own turn.
+## In degrees a second, beyond the player's own turn. First person is fixed to the head instead.
 const MAX_TURN := 270.0
 ## In seconds: a post may flick past, but half a second is 2.5 m run blind.
 const MAX_HIDDEN := 0.5
@@ -107,7 +107,7 @@ func _measure_motion(view: Transform3D, centre: Vector3, delta: float) -> void:
 	if _last and delta > 0.0:
 		pop = maxf(pop, absf(distance - _last.distance) / maxf(1.0, 60.0 * delta))
 		var step := minf(_degrees(views[0], _last.views[0]), _degrees(views[1], _last.views[1]))
-		if not (_has_crossed and camera.global_transform == view):
+		if camera.distance > 0.0 and not (_has_crossed and camera.global_transform == view):
 			turn = maxf(turn, step / delta - look_rate)
 	_last = {distance = distance, views = views}
 	_has_crossed = false

@@ -51,11 +51,14 @@ func _process(delta: float) -> void:
 		_film.look_rate = absf(rad_to_deg(_look))
 
 
-## Every other walk also turns the view now and then.
+## Every other walk also turns the view now and then. Half of those in a first-person place are
+## made in third person.
 func _walk(place: Place, from_seed: int) -> void:
 	var random := RandomNumberGenerator.new()
 	random.seed = from_seed
 	showcase.visit(place)
+	if camera.distance == 0.0 and random.randf() < 0.5:
+		camera.distance = 5.0
 	var left := SECONDS
 	while left > 0.0:
 		release_all()

@@ -97,6 +97,20 @@ func test_is_not_left_in_a_solid_when_the_character_is_put_beside_one(way: Strin
 		)
 
 
+func test_it_can_be_turned_into_a_wall_while_time_stands_still() -> void:
+	await alone()
+	ground()
+	block(Vector3(1, 0, -9), Vector3(2, 9, 1))
+	stand()
+	add_camera()
+	await frames(5)
+	Engine.time_scale = 0.0
+	for i in 40:
+		camera.orbit(Vector2(PI / 80.0, 0.0))
+		await frames()
+	near("place", pos(camera) * Vector3(1, 0, 1), Vector3.RIGHT * 0.8, 0.02)
+
+
 func test_a_moving_wall_pushes_it_out_of_the_way() -> void:
 	ground()
 	stand()

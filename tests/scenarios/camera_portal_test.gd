@@ -129,3 +129,34 @@ func test_it_comes_back_when_the_portal_is_freed_between_them() -> void:
 	for i in 3:
 		await frames()
 		between("in front of the wall", pos(camera).x, FAR_DOOR.origin.x + 0.1, pos().x)
+
+
+func sweep_it_follows_a_fall_through_the_floor() -> Array:
+	return combine([2.0, 12.0], [-0.35, -1.0], ["wall", "ceiling", "floor"])
+
+
+func test_it_follows_a_fall_through_the_floor(height: float, pitch: float, out_of: String) -> void:
+	frame = ASKEW
+	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 200.0)
+	var facing_up := Basis(Vector3.RIGHT, Vector3.FORWARD, Vector3.UP)
+	var slab: Node = ground(200.0)
+	var exits := {
+		wall = FAR_DOOR.translated(Vector3.UP * 3.0),
+		ceiling = Transform3D(facing_up.rotated(Vector3.RIGHT, PI), Vector3(-30, 6, 0)),
+		floor = Transform3D(facing_up, Vector3(-30, 0, 0)),
+	}
+	for at: Transform3D in [Transform3D(facing_up), exits[out_of]]:
+		var behind := at.translated_local(Vector3.FORWARD * 0.5)
+		var surface: Node = box(behind, Vector3(12, 12, 1)) if at.origin.y > 0.0 else slab
+		portals.append(configure(place(load(PORTAL).instantiate(), at), {surface = surface}))
+	portals[0].exit = portals[1]
+	portals[1].exit = portals[0]
+	spawn(Vector3.UP * height)
+	add_camera({fov = 65.0, pitch = pitch})
+	await frames(2)
+	var made := film()
+	await until("it is through", func() -> bool: return pos().x < -20.0)
+	drive(Vector3.RIGHT)
+	await seconds(2.5)
+	expect("the camera is with it", not _is_beyond())
+	judge(made)

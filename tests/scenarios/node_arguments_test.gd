@@ -5,6 +5,7 @@ extends "res://tests/harness/scenario.gd"
 const PROPERTIES := [
 	["GravityPlayerInput", "camera", "Camera3D", "Camera3D"],
 	["GravityCamera3D", "target", "Node3D", "Node3D"],
+	["GravityCamera3D", "lock_target", "Node3D", "Node3D"],
 	["GravityAnimator", "mixer", "AnimationMixer", "AnimationPlayer"],
 	["GravityAnimator", "model", "Node3D", "Node3D"],
 	["GravityNavigationAgent3D", "target", "Node3D", "Node3D"],

@@ -68,7 +68,9 @@ pub struct Interval {
 
 impl Interval {
     pub fn is_flick(&self) -> bool {
-        self.looked.length() > FLICK_RATE * self.delta.max(LOOK_INTERVAL)
+        // While time stands still, nothing can ease.
+        let time = if self.delta > 0.0 { self.delta.max(LOOK_INTERVAL) } else { 0.0 };
+        self.looked.length() > FLICK_RATE * time
     }
 }
 

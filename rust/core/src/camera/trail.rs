@@ -133,10 +133,13 @@ impl Trail {
         self.follow_cut(&sample);
         let ticked = std::mem::replace(&mut self.ticked, sample);
         let is_cut = ticked.cut.count != sample.cut.count;
-        let travel = sample.pose.origin - ticked.pose.origin - sample.frame_velocity * delta;
-        // A body that has been put somewhere is taken to have kept its pace.
+        // A body that is paused still has its frame's last velocity.
+        let shift = sample.pose.origin - ticked.pose.origin;
+        let travel =
+            if shift == Vec3::ZERO { shift } else { shift - sample.frame_velocity * delta };
         let last_move = std::mem::replace(&mut self.last_move, travel);
         let is_travel = travel.length().min(travel.distance(last_move)) < MAX_SPEED * delta;
+        // A body that has been put somewhere is taken to have kept its pace.
         if !is_cut && is_travel {
             self.travel = travel;
         }
@@ -291,12 +294,8 @@ fn frame_move(
     let before = if to.carrier.is_some() { from.carrier } else { from.floor };
     // After a cut, or in a frame that it has just come to, only the velocity is known. A portal
     // shows the body at its exit at once.
-    let origin = now.pose.origin
-        - if is_cut && to.cut.travel == Vec3::ZERO {
-            Vec3::ZERO
-        } else {
-            to.frame_velocity * delta
-        };
+    let time = if is_cut && to.cut.travel == Vec3::ZERO { 0.0 } else { delta };
+    let origin = now.pose.origin - to.frame_velocity * time;
     let guess = Frame { pose: Pose { origin, ..now.pose }, ..now };
     let before = before.filter(|before| before.node == now.node && !is_cut).unwrap_or(guess);
     (before != now || to.frame_velocity != Vec3::ZERO).then_some((before, now))

@@ -129,14 +129,12 @@ macro_rules! declare_body {(
         /// What the body is doing, for animation: `idle`, `running`, `jumping`, `freefall` and so on.
         #[var(get, no_set)]
         movement_state: PhantomVar<StringName>,
-        /// All that one tick leaves for the next, for rollback and saved games. Setting it puts the
-        /// body back exactly, and sends no signal. `move_intent`, `look_intent` and settings are
-        /// not in it.
+        /// All that one tick leaves for the next, for rollback and saved games. Setting it puts the body
+        /// back exactly, and sends no signal. `move_intent`, `look_intent` and settings are not in it.
         #[var(get, set)]
         movement_snapshot: PhantomVar<PackedByteArray>,
-        /// The body's own `move_and_slide()`, `is_on_floor()`, `get_gravity()` and the like. Call
-        /// them here: on the body itself, Godot may run CharacterBody3D's, which know nothing of
-        /// zones or steps.
+        /// The body's own `move_and_slide()`, `is_on_floor()`, `get_gravity()` and the like. Call them
+        /// here: on the body itself, Godot may run CharacterBody3D's, which know nothing of zones or steps.
         #[var(get, no_set)]
         gravity_mover: PhantomVar<Option<Gd<GravityMover3D>>>,
 

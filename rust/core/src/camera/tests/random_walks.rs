@@ -40,9 +40,17 @@ fn walk(seed: u64) -> Film {
 }
 
 #[test]
-fn every_walk_is_comfortable() {
+fn every_walk_is_comfortable_and_the_camera_comes_to_rest_after_it() {
     for seed in 0..120 {
         println!("seed {seed}");
-        walk(seed).assert_comfortable();
+        let mut film = walk(seed);
+        film.look = Vec2::ZERO;
+        film.wait(5.0);
+        film.assert_comfortable();
+        let start = film.camera.origin;
+        for _ in 0..10 {
+            film.wait(0.1);
+            assert!(film.camera.origin.distance(start) < 0.01);
+        }
     }
 }

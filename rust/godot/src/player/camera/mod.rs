@@ -126,9 +126,8 @@ pub struct GravityCamera3D {
     #[var(set)]
     #[init(val = 1.2)]
     fade_distance: f32,
-    /// In first person, the character's meshes are moved to this render
-    /// layer, which this camera then skips. Give each split-screen camera its own. 0 never
-    /// hides them.
+    /// In first person, the character's meshes are moved to this render layer, which this camera then
+    /// skips. Give each split-screen camera its own. 0 never hides them.
     #[export(range = (0.0, 20.0, 1.0))]
     #[init(val = 20)]
     first_person_layer: i32,
