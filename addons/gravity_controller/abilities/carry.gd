@@ -15,12 +15,16 @@ const MAX_CANDIDATES := 16
 const TURN_RATE := 18.0
 ## The item is lowered this many seconds before it would hit a lintel.
 const FORESIGHT := 0.35
+## A crouched model's head is above its crouched shape. It goes down by this share of what that does.
+const HEAD_DROP := 0.6
+## In seconds: how long the label is on that has the animator act a throw.
+const THROW_TIME := 0.1
 
 ## How far in front of the body an item can be.
 @export_range(0.0, 5.0, 0.01, "or_greater", "suffix:m") var reach := 1.0
 @export_range(0.0, 100.0, 0.1, "or_greater", "suffix:kg") var max_mass := 20.0
-## How far above the head the item's origin is held.
-@export_range(0.0, 2.0, 0.01, "or_greater", "suffix:m") var hold_height := 0.55
+## The item rests on the head, but its origin is held at least this far above it.
+@export_range(0.0, 2.0, 0.01, "or_greater", "suffix:m") var hold_height := 0.0
 @export_range(0.1, 50.0, 0.1, "or_greater", "suffix:m/s") var lift_speed := 10.0
 ## An item that is kept further than this from its place is dropped.
 @export_range(0.0, 10.0, 0.1, "or_greater", "suffix:m") var drop_distance := 3.5
@@ -51,7 +55,8 @@ func _can_continue(context: GravityAbilityContext) -> bool:
 	var item := context.anchor_node as RigidBody3D
 	if not item or item.freeze or _has_other_carrier(context, item):
 		return false
-	var distance := _position_of(context, item).distance_to(_overhead(context.body))
+	var head := Geometry.centre(context.body) + context.body.global_basis.y * _head(context.body)
+	var distance := _position_of(context, item).distance_to(head)
 	return not context.fresh or distance < drop_distance
 
 
@@ -64,7 +69,7 @@ func _update(context: GravityAbilityContext) -> void:
 		return
 	# The body has yet to move in this tick, and the item is drawn a physics step later.
 	var along := body.gravity_mover.get_real_velocity()
-	var error := _place(context, item) + body.velocity * context.delta - now
+	var error := _place(context, item, now) + body.velocity * context.delta - now
 	item.linear_velocity = (
 		along + (error / context.delta).limit_length(lift_speed + body.velocity.length())
 	)
@@ -78,6 +83,8 @@ func _stop(context: GravityAbilityContext) -> void:
 	OldSaves.upgrade_carry(context)
 	var body := context.body
 	var item := context.anchor_node as RigidBody3D
+	if item and context.is_action_held(action):
+		body.set_ability_label(&"carry_throw", true, THROW_TIME)
 	if item and context.fresh and not _has_other_carrier(context, item):
 		item.linear_velocity = body.gravity_mover.get_real_velocity()
 		if context.is_action_held(action):
@@ -86,29 +93,53 @@ func _stop(context: GravityAbilityContext) -> void:
 	_grip(context, null)
 
 
-func _overhead(body: GravityCharacterBody3D) -> Vector3:
-	var bounds := Geometry.bounds(body)
-	return body.to_global(bounds.get_center() + Vector3.UP * (bounds.size.y / 2.0 + hold_height))
+## How far the top of the head is above the centre of the standing body.
+func _head(body: GravityCharacterBody3D) -> float:
+	var drop := 0.0
+	if body.has_ability_label(&"crouching"):
+		var profile := body.movement_profile
+		drop = 1.0 - (profile if profile else GravityMovementProfile.new()).crouch_height
+	return Geometry.bounds(body).size.y * (0.5 - HEAD_DROP * drop)
 
 
-## The item is held overhead, or in front of the chest where there is no room for that.
-func _place(context: GravityAbilityContext, item: RigidBody3D) -> Vector3:
+## Where the item is to go from `now`. It is held overhead, or in front of the chest where there is
+## no room for that. Between the two it goes round the head.
+func _place(context: GravityAbilityContext, item: RigidBody3D, now: Vector3) -> Vector3:
+	var body := context.body
+	var size := Geometry.bounds(body).size
+	var axes := Transform3D(body.global_basis, Geometry.centre(body))
+	var box := Geometry.bounds(item, Transform3D(body.global_basis.inverse() * item.global_basis))
+	var overhead := Vector3.UP * (_head(body) + maxf(hold_height, -box.position.y))
+	var chest := Vector3.FORWARD * (size.z / 2.0 + box.end.z)
+	var at := now * axes
+	var aside := at.slide(Vector3.UP)
+	var is_outside := aside.length() > 0.8 * chest.length()
+	var is_above := at.y + box.position.y > _head(body) - 0.05 * size.y
+	if _has_room(context, item, axes * overhead, box.end.y):
+		var is_rising := is_outside and not is_above
+		return (
+			axes * (overhead + (aside.limit_length(chest.length()) if is_rising else Vector3.ZERO))
+		)
+	return axes * (chest + overhead if is_above and not is_outside else chest)
+
+
+## Whether the item fits at `overhead`, now and a little further on. Its `top` is above its origin.
+func _has_room(
+	context: GravityAbilityContext, item: RigidBody3D, overhead: Vector3, top: float
+) -> bool:
 	var body := context.body
 	var centre := Geometry.centre(body)
-	var overhead := _overhead(body)
-	var box := Geometry.bounds(item, Transform3D(body.global_basis.inverse() * item.global_basis))
-	var chest := centre - body.global_basis.z * (Geometry.bounds(body).size.z / 2.0 + box.end.z)
-	if context.intersect_ray(centre, overhead + body.global_basis.y * box.end.y):
-		return chest
+	if context.intersect_ray(centre, overhead + body.global_basis.y * top):
+		return false
 	var run := body.velocity.slide(body.gravity_up)
 	if run.is_zero_approx():
-		return overhead
+		return true
 	var is_blocked := func(from: Vector3) -> bool:
 		var seen := context.query_transform
 		var place := Transform3D(item.global_basis, seen * from)
 		return item.test_move(place, seen.basis * run * FORESIGHT, null, 0.001, true)
 	# A wall stops the body too, and is no reason to lower the item.
-	return chest if is_blocked.call(overhead) and not is_blocked.call(centre) else overhead
+	return not is_blocked.call(overhead) or is_blocked.call(centre)
 
 
 ## Cargo is a tick behind a ship that a script moves. In the first tick, the item may have been

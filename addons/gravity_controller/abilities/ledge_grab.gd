@@ -1,7 +1,7 @@
 @tool
 extends GravityAbility
-## Catches a ledge that the body is steered at as it falls. Jump, or steering on, climbs up, and
-## steering away lets go.
+## Catches a ledge that the body is steered at as it falls. Jump, or steering on, climbs up.
+## Steering along the ledge shimmies, and steering away lets go.
 ##
 ## The anchor is on the ledge's lip, with +Y up and +Z out from the wall. `memory` has the places of
 ## the body's centre in the anchor's axes: `at` is where it is held, and `end` is where it will
@@ -27,6 +27,12 @@ const DEPTHS: Array[float] = [1.0, 0.5, 0.25, 0.1]
 const HEAVY := 5.0
 ## Steering counts as at the wall, or away from it, within 60°.
 const AIMED := 0.5
+## Steering within 30° of along the ledge shimmies, if the stick is at least this far over.
+const ALONG := sqrt(0.75)
+const DEAD_ZONE := 0.3
+## The ledge has to go on for this share of the body's radius, so that the leading hand has a hold.
+const HAND_SPAN := 0.75
+const STATES: Array[StringName] = [&"pulling_up", &"shimmying_left", &"shimmying_right"]
 ## How quickly the body turns to the wall, in shares of the turn a second.
 const TURN_RATE := 20.0
 
@@ -35,6 +41,8 @@ const TURN_RATE := 20.0
 ## How long it hangs before steering at the wall climbs up.
 @export_range(0.0, 2.0, 0.01, "or_greater", "suffix:s") var hang_time := 0.35
 @export_range(0.1, 20.0, 0.1, "or_greater", "suffix:m/s") var climb_speed := 5.0
+## The speed along the ledge. At 0 the body stays where it has caught hold.
+@export_range(0.0, 5.0, 0.1, "or_greater", "suffix:m/s") var shimmy_speed := 1.5
 
 
 func _init() -> void:
@@ -50,6 +58,7 @@ func _init() -> void:
 	consumes = ["coyote"]
 	timed_on_stop = {&"ledge_cooldown": 0.3}
 	reported_state = &"hanging"
+	state_labels = STATES
 
 
 func _can_start(context: GravityAbilityContext) -> bool:
@@ -61,7 +70,9 @@ func _can_start(context: GravityAbilityContext) -> bool:
 	var hands := centre + body.gravity_up * size.y * (0.5 + ABOVE_HEAD)
 	var heading := Geometry.heading(body)
 	for share: float in PROBES:
-		if _catch(context, hands, heading * (size.x / 2.0 + reach * share), size.y):
+		var hold := _find_hold(context, hands, heading * (size.x / 2.0 + reach * share), size.y)
+		if hold:
+			_take(context, hold)
 			context.memory = {at = centre * context.anchor, leg = Leg.HANGING, time = 0.0}
 			return true
 	return false
@@ -87,31 +98,74 @@ func _update(context: GravityAbilityContext) -> void:
 	var memory := context.memory
 	var lip := context.anchor
 	var size := Geometry.bounds(body).size
+	var state := &"pulling_up"
 	if memory.leg == Leg.HANGING:
 		memory.time += context.delta
 		if _wants_to_climb(context, -lip.basis.z) and _find_room(context, size):
 			body.set_ability_label(&"jump_buffer", false)
 			memory.erase(&"time")
 			memory.leg = Leg.RISING
+		else:
+			state = _shimmy(context, size)
+			lip = context.anchor
 	elif memory.at == _end_of_leg(memory, size):
 		memory.leg += 1
 	memory.at = memory.at.move_toward(_end_of_leg(memory, size), climb_speed * context.delta)
 	Geometry.face(body, -lip.basis.z, TURN_RATE * context.delta)
 	Geometry.move_to(context, lip * memory.at)
+	_report(body, state)
 
 
 func _stop(context: GravityAbilityContext) -> void:
 	context.memory.clear()
+	_report(context.body, &"hanging")
 
 
-## Looks for a top under `hands + ahead`, and then for its lip. If there is one, the anchor is put
-## there.
-func _catch(context: GravityAbilityContext, hands: Vector3, ahead: Vector3, height: float) -> bool:
+func _report(body: GravityCharacterBody3D, state: StringName) -> void:
+	for label in STATES:
+		body.set_ability_label(label, label == state)
+
+
+## Moves the anchor along the ledge if the body is steered that way, and returns the state.
+func _shimmy(context: GravityAbilityContext, size: Vector3) -> StringName:
+	var body := context.body
+	var lip := context.anchor
+	var aside := body.move_intent.dot(lip.basis.x)
+	var is_steered := absf(aside) > maxf(DEAD_ZONE, ALONG * body.move_intent.length())
+	if not is_steered or shimmy_speed <= 0.0 or body.has_ability_label(&"rooted"):
+		return &"hanging"
+	var way := signf(aside)
+	var step := shimmy_speed * context.delta
+	var gap := size.y * CLEARANCE
+	# A body that has fallen behind its hands has met a wall.
+	var behind: float = way * (context.memory.at - Geometry.centre(body) * lip).x
+	if behind > gap + body.velocity.length() * context.delta:
+		return &"hanging"
+	var hold := {}
+	for distance: float in [step + HAND_SPAN * size.x / 2.0, step]:
+		var hands := lip * Vector3(way * distance, size.y * BELOW_HEAD / 2.0, size.x / 2.0)
+		hold = _find_hold(context, hands, -lip.basis.z * (size.x / 2.0 + gap), size.y)
+		# A lip may slope or curve by 45°, but a step in it is the end of the ledge.
+		if not hold or (hold.lip.origin * lip).slide(Vector3.RIGHT).length() > distance + gap:
+			return &"hanging"
+	_take(context, hold)
+	return &"shimmying_right" if way > 0.0 else &"shimmying_left"
+
+
+func _take(context: GravityAbilityContext, hold: Dictionary) -> void:
+	context.attach_anchor(hold.collider)
+	context.anchor = hold.lip
+
+
+## Looks for a top under `hands + ahead`, and returns its `collider` and its `lip`, or nothing.
+func _find_hold(
+	context: GravityAbilityContext, hands: Vector3, ahead: Vector3, height: float
+) -> Dictionary:
 	var up := context.body.gravity_up
 	var over := hands + ahead
 	var top := context.intersect_ray(over, over - up * height * (ABOVE_HEAD + BELOW_HEAD))
 	if not (top and _is_ledge(context.body, top)) or context.intersect_ray(hands, over):
-		return false
+		return {}
 	# The ray goes just under the top and along it, so that it meets the wall even if the top
 	# slopes.
 	var normal: Vector3 = top.normal
@@ -119,11 +173,10 @@ func _catch(context: GravityAbilityContext, hands: Vector3, ahead: Vector3, heig
 	var inset := up * height * CLEARANCE
 	var wall := context.intersect_ray(top.position - inset - along, top.position - inset)
 	if wall.is_empty() or wall.normal.dot(ahead.normalized()) > -AIMED:
-		return false
+		return {}
 	var out: Vector3 = wall.normal.slide(up).normalized()
-	context.attach_anchor(top.collider)
-	context.anchor = Transform3D(Basis(up.cross(out), up, out), wall.position + inset)
-	return true
+	var lip := Transform3D(Basis(up.cross(out), up, out), wall.position + inset)
+	return {collider = top.collider, lip = lip}
 
 
 func _is_ledge(body: GravityCharacterBody3D, hit: Dictionary) -> bool:

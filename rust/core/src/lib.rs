@@ -1,6 +1,7 @@
 //! The character, with no engine in it. `docs/ARCHITECTURE.md` has the map.
 
 pub mod abilities;
+pub mod animation;
 pub mod camera;
 pub mod fault;
 pub mod frames;

@@ -49,6 +49,17 @@ impl ToEngine for Quat {
     }
 }
 
+impl ToCore for Quaternion {
+    type Core = Quat;
+    fn core(self) -> Quat {
+        Quat::from_xyzw(self.x, self.y, self.z, self.w)
+    }
+}
+
+pub fn quaternion(turn: Quat) -> Quaternion {
+    Quaternion::new(turn.x, turn.y, turn.z, turn.w)
+}
+
 impl ToCore for Transform3D {
     type Core = Pose;
     fn core(self) -> Pose {

@@ -20,11 +20,19 @@ pub(super) struct Controls {
     lift: f32,
 }
 
+impl Abilities {
+    /// Whether the stick has any say.
+    #[inline]
+    pub fn is_steerable(&self) -> bool {
+        let labels = self.labels_that_are_set();
+        !(labels.has(Label::CONTROL_LOCK) || labels.has(Label::ROOTED) || self.is_helpless())
+    }
+}
+
 impl Controls {
     pub fn read(abilities: &Abilities, actor: &Actor) -> Self {
-        let labels = abilities.labels_that_are_set();
-        let is_locked = labels.has(Label::CONTROL_LOCK);
-        let is_steerable = !(is_locked || labels.has(Label::ROOTED) || abilities.is_helpless());
+        let is_locked = abilities.labels_that_are_set().has(Label::CONTROL_LOCK);
+        let is_steerable = abilities.is_steerable();
         let (intent, held) = if is_steerable {
             (actor.intent.movement, abilities.state.held)
         } else {

@@ -6,6 +6,7 @@
 
 mod actor;
 mod anchor;
+mod clip_motion;
 mod condition;
 mod controls;
 mod explain;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 pub use crate::settings::{FaceMode, Profile};
 pub use actor::Actor;
 pub use anchor::Anchor;
+pub use clip_motion::{ClipClock, ClipReader, ClipStep};
 pub use condition::{Condition, SyntaxError};
 use glam::Vec3;
 pub use guards::{Guard, Unanswered};
@@ -114,6 +116,11 @@ impl Abilities {
         self.state.all_labels(&self.rules, sensors)
     }
 
+    /// Whether an ability, a script or a timer has turned the label on.
+    pub fn is_set(&self, name: &str) -> bool {
+        self.labels_that_are_set().iter().any(|label| self.name(label) == name)
+    }
+
     /// For `seconds`, or until it is cleared if that is zero.
     pub fn set_label(&mut self, name: &str, on: bool, seconds: f32) -> Result<(), String> {
         if !labels::is_valid_name(name) {
@@ -169,6 +176,7 @@ impl Abilities {
     /// The body's velocity has been changed by `change`, from outside.
     pub fn launch(&mut self, change: Vec3, control_lock_time: f32) {
         self.release_holds();
+        self.rules.with_clips.iter().for_each(|name| self.stop(name));
         self.state.memory.launched = true;
         if control_lock_time > 0.0 {
             self.state.timers.set(Label::CONTROL_LOCK, Micros::of(control_lock_time));

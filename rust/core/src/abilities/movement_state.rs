@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::labels::{Label, Mask};
-use super::{Abilities, sensors};
+use super::{Abilities, Rule, sensors};
 use crate::motion::Motion;
 
 impl Abilities {
@@ -20,6 +20,13 @@ impl Abilities {
         }
     }
 
+    /// Whether the start of this ability begins again the state that the body is in already.
+    pub fn repeats_state(&self, started: Label) -> bool {
+        let reports_it = |rule: &Rule| rule.definition.reported_state == self.movement_state();
+        started == Label::JUMPING && self.state.reported == started
+            || self.rules.reporters.has(started) && self.rules.get(started).is_some_and(reports_it)
+    }
+
     /// The first running ability that has a `reported_state` decides. Otherwise the state goes by
     /// where the move ended, so that a landing and its state come in the same tick.
     pub(super) fn state_after_move(&self, motion: &Motion) -> Label {
@@ -27,7 +34,9 @@ impl Abilities {
         if reporters != Mask::EMPTY
             && let Some(rule) = self.rules.list.iter().find(|rule| reporters.has(rule.name))
         {
-            return rule.name;
+            let labels = self.labels_that_are_set();
+            let phase = rule.state_labels.iter().copied().find(|label| labels.has(*label));
+            return phase.unwrap_or(rule.name);
         }
         let standard = self.running_standard();
         let slipping = standard.has(Label::SLIPPING);

@@ -118,7 +118,9 @@ impl State {
         labels.put(Label::INPUT, input);
         match &rule.runs_while {
             Some(condition) => condition.holds(&labels),
-            None => rule.action == 0 || input && rule.definition.input_mode != InputMode::Press,
+            None if rule.action == 0 => true,
+            None if rule.definition.input_mode == InputMode::Press => rule.has_clip(),
+            None => input,
         }
     }
 
@@ -207,6 +209,7 @@ impl State {
         if rule.definition.input_mode == InputMode::Toggle {
             self.latched.put(rule.name, false);
         }
+        self.clocks.retain(|(name, _)| *name != rule.name);
         rule.timed_on_stop.iter().for_each(|&(label, span)| self.timers.set(label, span));
         self.pending.push((Change::Stopped, rule.name));
     }
@@ -220,6 +223,10 @@ impl State {
 }
 
 impl Rule {
+    pub(super) fn has_clip(&self) -> bool {
+        !self.definition.motion_clip.is_empty()
+    }
+
     /// With its property's name and its text. An ability with nothing else to say when it starts
     /// goes by `runs_while`, or it would start only to stop.
     pub(super) fn start_condition(&self) -> Option<(&str, &str, &super::Condition)> {

@@ -38,6 +38,8 @@ pub struct Definition {
     pub timed_on_stop: Vec<(String, f32)>,
     pub consumes: Vec<String>,
     pub reported_state: String,
+    pub state_labels: Vec<String>,
+    pub motion_clip: String,
     /// Those that its script defines.
     pub guards: Vec<Guard>,
 }
@@ -73,6 +75,7 @@ pub struct Rule {
     pub(super) timed_on_start: Vec<(Label, Micros)>,
     pub(super) timed_on_stop: Vec<(Label, Micros)>,
     pub(super) consumes: Mask,
+    pub(super) state_labels: Vec<Label>,
 }
 
 /// A user's definition that was left out.
@@ -92,6 +95,8 @@ pub struct Rules {
     pub(super) standard: Mask,
     /// The abilities that have a `reported_state`.
     pub(super) reporters: Mask,
+    /// The abilities that have a `motion_clip`.
+    pub(super) with_clips: Mask,
     /// Some ability has a guard.
     pub(super) guarded: bool,
     /// What the conditions ask about.
@@ -117,6 +122,7 @@ impl Rules {
             actions: STANDARD_ACTIONS.map(String::from).into(),
             standard: Mask::EMPTY,
             reporters: Mask::EMPTY,
+            with_clips: Mask::EMPTY,
             guarded: false,
             named: Mask::EMPTY,
             errors: Vec::new(),
@@ -168,13 +174,14 @@ impl Rules {
             labels,
             starts_when: self.condition("starts_when", &d.starts_when)?,
             runs_while: self.condition("runs_while", &d.runs_while)?,
-            blocks: self.mask("blocks", &d.blocks)?,
-            stops: self.mask("stops", &d.stops)?,
-            suspends: self.mask("suspends", &d.suspends)?,
+            blocks: self.list_of("blocks", &d.blocks)?,
+            stops: self.list_of("stops", &d.stops)?,
+            suspends: self.list_of("suspends", &d.suspends)?,
             rivals: Mask::EMPTY,
             timed_on_start: self.timed("timed_on_start", &d.timed_on_start)?,
             timed_on_stop: self.timed("timed_on_stop", &d.timed_on_stop)?,
-            consumes: self.mask("consumes", &d.consumes)?,
+            consumes: self.list_of("consumes", &d.consumes)?,
+            state_labels: self.list_of("state_labels", &d.state_labels)?,
             action: self.add_action(&d.action)?,
             definition,
         })
@@ -193,6 +200,11 @@ impl Rules {
         let rule = &mut self.list[index];
         [rule.blocks, rule.stops, rule.suspends] = reached;
         rule.rivals = rivals;
+        if rule.has_clip() && rule.name != Label::JUMPING {
+            // The clip would take the jump's speed away again.
+            rule.blocks.put(Label::JUMPING, true);
+        }
+        self.with_clips.put(rule.name, rule.has_clip());
         self.standard.put(rule.name, rule.custom.is_none());
         self.reporters.put(rule.name, !rule.definition.reported_state.is_empty());
         self.guarded |= !rule.definition.guards.is_empty();
@@ -222,7 +234,11 @@ impl Rules {
         }
     }
 
-    fn mask(&mut self, property: &str, names: &[String]) -> Result<Mask, String> {
+    fn list_of<T: FromIterator<Label>>(
+        &mut self,
+        property: &str,
+        names: &[String],
+    ) -> Result<T, String> {
         let filled = names.iter().filter(|name| !name.is_empty());
         filled.map(|name| self.settable(property, name)).collect()
     }
@@ -288,7 +304,8 @@ impl Rules {
         known.extend(declared.iter().map(String::as_str));
         for rule in &self.list {
             let timed = rule.timed_on_start.iter().chain(&rule.timed_on_stop).map(|timed| timed.0);
-            known.extend(rule.labels.iter().chain(timed).map(|label| &*self.names[label.index()]));
+            let set = rule.labels.iter().chain(timed).chain(rule.state_labels.iter().copied());
+            known.extend(set.map(|label| &*self.names[label.index()]));
         }
         for rule in &self.list {
             let d = &rule.definition;

@@ -10,7 +10,7 @@ use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name};
 use super::rules::{Actions, Rules, STANDARD_ACTIONS};
 use super::state::{Change, Memory, State};
 use super::timers::Micros;
-use super::{Abilities, Anchor, standard};
+use super::{Abilities, Anchor, ClipClock, standard};
 
 /// The name of a label, an ability or an action.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub struct Saved {
     pub memories: Vec<(Name, Vec<u8>)>,
     /// The anchor of each of the user's abilities that has one.
     pub anchors: Vec<(Name, Anchor)>,
+    /// The clock of each ability that is in the middle of its motion clip.
+    pub clocks: Vec<(Name, ClipClock)>,
 }
 
 /// The name at `index` in a list that begins with `standard`, whose names need no copy.
@@ -70,6 +72,7 @@ impl Abilities {
             reported: name(state.reported),
             memories: Vec::new(),
             anchors: Vec::new(),
+            clocks: sorted(state.clocks.iter().map(|&(label, clock)| (name(label), clock))),
         }
     }
 
@@ -174,12 +177,19 @@ impl<'a> StateLoader<'a> {
             self.refuse("anchor", "it is not a finite position".into());
         }
         state.memory.grip = state.grip();
+        for (name, clock) in &saved.clocks {
+            let has_clip = state.active & self.rules.with_clips;
+            if let Some(label) = self.ability(name).filter(|label| has_clip.has(*label)) {
+                state.set_clock(label, *clock);
+            }
+        }
         self.stop_rivals(&mut state);
         // The ability that reported it may have gone, and the next tick works the state out anyway.
         let is_state = |label: &Label| {
             standard::get(*label).is_some()
                 || [Label::IDLE, Label::FLOATING].contains(label)
                 || self.rules.reporters.has(*label)
+                || self.rules.list.iter().any(|rule| rule.state_labels.contains(label))
         };
         state.reported = self.rules.find(&saved.reported.0).filter(is_state).unwrap_or(Label::IDLE);
         state

@@ -4,6 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::clip_motion::ClipClock;
 use super::labels::{Label, Mask};
 use super::rules::Actions;
 use super::standard;
@@ -88,7 +89,9 @@ pub(super) struct State {
     /// With room for all that the standard abilities make in a tick, so that it never allocates.
     pub pending: SmallVec<[(Change, Label); 16]>,
     pub memory: Memory,
-    /// A standard state, or the ability whose `reported_state` it is.
+    /// Those of the abilities that are in the middle of a motion clip.
+    pub clocks: Vec<(Label, ClipClock)>,
+    /// A standard state, the ability whose `reported_state` it is, or one of its `state_labels`.
     pub reported: Label,
 }
 
@@ -105,6 +108,7 @@ impl State {
             pressed: 0,
             pending: SmallVec::new(),
             memory: Memory::default(),
+            clocks: Vec::new(),
             reported: Label::IDLE,
         }
     }
@@ -112,6 +116,15 @@ impl State {
     /// The grip, unless the ability that took it has stopped.
     pub fn grip(&self) -> Option<Grip> {
         self.memory.grip.filter(|_| standard::among(self.active).any(|ability| ability.grips))
+    }
+
+    pub fn clock(&self, name: Label) -> Option<ClipClock> {
+        self.clocks.iter().find(|(own, _)| *own == name).map(|(_, clock)| *clock)
+    }
+
+    pub fn set_clock(&mut self, name: Label, clock: ClipClock) {
+        self.clocks.retain(|(own, _)| *own != name);
+        self.clocks.push((name, clock));
     }
 
     pub fn running(&self) -> Mask {

@@ -12,7 +12,7 @@ pub struct Intent {
     pub look: Vec3,
     /// Face `look` at once, whatever the profile says, as a first-person view needs.
     pub face_look: bool,
-    /// From root motion: replaces the velocity along the floor.
+    /// From root motion, in the body's own axes. It replaces the velocity along the floor.
     pub root_velocity: Option<Vec3>,
 }
 

@@ -4,13 +4,12 @@
 
 use glam::Vec3;
 
+use super::clip_motion::{ClipReader, ClipScratch};
 use super::controls::Controls;
 use super::guards::{Guard, Unanswered};
 use super::labels::{Label, Mask};
 use super::state::{Change, State};
-use super::steering::with_rise;
 use super::{Abilities, Actor, sensors, standard};
-use crate::math::planar;
 use crate::motion::{Frame, Motion};
 use crate::mover::{MoveMode, MoveOutcome, MoveRequest};
 use crate::settings::Slope;
@@ -27,6 +26,9 @@ pub(super) struct Scratch {
     pub landing_slide_angle: Option<Slope>,
     /// The ladder being climbed, and how far along it the body is asked to go.
     pub climb: Option<(Frame, Vec3)>,
+    pub clip: ClipScratch,
+    /// The abilities whose motion clips end in this tick.
+    pub ending: Mask,
 }
 
 impl Abilities {
@@ -99,12 +101,20 @@ impl Abilities {
         }
     }
 
-    /// Step 4: the standard abilities set the velocity, and then the facing.
-    pub fn update(&mut self, actor: &mut Actor) {
+    /// Step 4: the standard abilities set the velocity, and then the facing. Clips may override both.
+    pub fn update(&mut self, actor: &mut Actor, read_clip: ClipReader) {
         self.scratch.controls = Controls::read(self, actor);
         let running = self.running_standard();
         standard::among(running).for_each(|ability| (ability.update)(self, actor));
-        standard::among(running).for_each(|ability| (ability.turn)(self, actor));
+        let has_clip = self.has_motion_clip();
+        if !has_clip || actor.intent.face_look {
+            standard::among(running).for_each(|ability| (ability.turn)(self, actor));
+        }
+        if has_clip {
+            self.follow_clips(actor, read_clip);
+        } else if let Some(velocity) = actor.intent.root_velocity {
+            self.follow_root_motion(actor.motion, velocity);
+        }
     }
 
     /// Step 5: what the mover is to do.
@@ -125,17 +135,9 @@ impl Abilities {
         for ability in standard::among(self.running_standard()) {
             (ability.shape_move)(self, actor, &mut request);
         }
-        let labels = self.labels_that_are_set();
-        if let Some(root) = actor.intent.root_velocity
-            && request.mode == MoveMode::Walk
-            && actor.motion.floor().is_some()
-            && !labels.has(Label::CONTROL_LOCK)
-        {
-            let up = actor.motion.gravity_up();
-            let rise = actor.motion.velocity.dot(up);
-            actor.motion.velocity = with_rise(planar(root, up), rise, up);
-        }
-        if matches!(request.mode, MoveMode::Free | MoveMode::Held) || labels.has(Label::WEIGHTLESS)
+        if matches!(request.mode, MoveMode::Free | MoveMode::Held)
+            || self.labels_that_are_set().has(Label::WEIGHTLESS)
+            || self.scratch.clip.is_weightless
         {
             (request.gravity, request.max_fall_speed) = (0.0, f32::INFINITY);
         }
@@ -143,13 +145,16 @@ impl Abilities {
     }
 
     /// Step 6: follows the move.
-    pub fn finish(&mut self, motion: &Motion, outcome: &MoveOutcome, delta: f32) {
+    pub fn finish(&mut self, motion: &mut Motion, outcome: &MoveOutcome, delta: f32) {
         self.state.timers.advance(delta);
         self.state.pressed = 0;
         self.state.memory.launched = false;
         self.state.reported = self.state_after_move(motion);
         for (_, ability) in standard::all() {
             (ability.after_move)(self, motion, outcome);
+        }
+        if self.scratch.ending != Mask::EMPTY {
+            self.end_clips(motion);
         }
     }
 

@@ -20,6 +20,10 @@ impl Micros {
         Self(((f64::from(delta) * 1e6) as u64).saturating_add(1))
     }
 
+    pub fn seconds(self) -> f32 {
+        (self.0 as f64 * 1e-6) as f32
+    }
+
     /// This tick, and `seconds` after it.
     pub fn beyond_tick(seconds: f32, delta: f32) -> Self {
         Self(Self::of(seconds).0.saturating_add(Self::of_tick(delta).0))

@@ -52,6 +52,8 @@ impl State {
         saved.memories.sort_unstable();
         saved.anchors.sort_by(|a, b| a.0.cmp(&b.0));
         saved.anchors.dedup_by(|a, b| a.0 == b.0);
+        saved.clocks.sort_unstable();
+        saved.clocks.dedup_by(|a, b| a.0 == b.0);
         Ok(self)
     }
 }

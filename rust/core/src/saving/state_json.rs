@@ -11,7 +11,7 @@ use super::json::{self, Object};
 use super::memory::Value;
 use super::state::UNIT_SLACK;
 use super::{MAX_SNAPSHOT_JSON_BYTES, State, check_size, check_written_size, version_1};
-use crate::abilities::{Anchor, Change, Grip, Memory, Micros, Name, Saved};
+use crate::abilities::{Anchor, Change, ClipClock, Grip, Memory, Micros, Name, Saved};
 use crate::frames::{Frames, Jitter, Sighting, Sightings, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
@@ -138,6 +138,7 @@ struct AbilityKeys {
     grip: Option<Object<Grip>>,
     memories: BTreeMap<String, Value>,
     anchors: BTreeMap<String, Object<AnchorKeys>>,
+    clocks: BTreeMap<String, Object<ClipClock>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -301,6 +302,7 @@ impl AbilityKeys {
         let timers = saved.timers_usec.into_iter();
         let memories = saved.memories.into_iter();
         let anchors = saved.anchors.into_iter();
+        let clocks = saved.clocks.into_iter();
         Self {
             reported: Some(saved.reported),
             active: saved.active,
@@ -321,6 +323,7 @@ impl AbilityKeys {
                 .map(|(name, data)| (name.0.into(), Value::from_bytes(&data)))
                 .collect(),
             anchors: anchors.map(|(name, it)| (name.0.into(), AnchorKeys::of(it))).collect(),
+            clocks: clocks.map(|(name, it)| (name.0.into(), Object(it))).collect(),
         }
     }
 
@@ -330,6 +333,7 @@ impl AbilityKeys {
         let timers = self.timers_usec.into_iter();
         let memories = self.memories.into_iter();
         let anchors = self.anchors.into_iter();
+        let clocks = self.clocks.into_iter();
         Saved {
             active: self.active,
             suspended: self.suspended,
@@ -346,6 +350,7 @@ impl AbilityKeys {
             anchors: anchors
                 .map(|(name, it)| (Name(name.into()), AnchorKeys::anchor(it)))
                 .collect(),
+            clocks: clocks.map(|(name, Object(it))| (Name(name.into()), it)).collect(),
         }
     }
 }

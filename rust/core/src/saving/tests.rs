@@ -9,7 +9,7 @@ use super::bytes::seal;
 use super::memory::{self, Value};
 use super::{MAX_BYTES, Preset, State};
 use crate::abilities::{
-    Abilities, Anchor, Change, FaceMode, Grip, Memory, Micros, Name, Saved, Side,
+    Abilities, Anchor, Change, ClipClock, FaceMode, Grip, Memory, Micros, Name, Saved, Side,
 };
 use crate::frames::{Frames, Jitter, Sighting, Sightings, Status, TrackedFrame};
 use crate::math::Pose;
@@ -100,6 +100,7 @@ fn fullest() -> State {
         reported: name("crouching"),
         memories: Vec::new(),
         anchors: Vec::new(),
+        clocks: Vec::new(),
     };
     State { motion, abilities }
 }
@@ -221,6 +222,8 @@ fn anchored(mut state: State) -> State {
     frames.platform = frames.platform.map(|it| TrackedFrame { status: Status::Emerged, ..it });
     let anchor = |ability, node| (name(ability), Anchor { node, pose });
     state.abilities.anchors = vec![anchor("dash", None), anchor("ledge_grab", Some(NodeId(9)))];
+    let clock = ClipClock { usec: Micros(250_005), began_on_floor: true };
+    state.abilities.clocks = vec![(name("vault"), clock)];
     state
 }
 

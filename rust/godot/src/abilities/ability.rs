@@ -27,6 +27,15 @@ pub struct GravityAbility {
     /// The body's `movement_state` while this runs. Leave it empty to report nothing.
     #[export]
     reported_state: RuleValue<StringName>,
+    /// For a move in several parts. While its script has set one of these labels, that label is the
+    /// `movement_state`, in place of `reported_state`.
+    #[export]
+    state_labels: RuleValue<PackedStringArray>,
+    /// A clip of the body's GravityAnimator, such as a lunge or a vault. While the ability runs, the
+    /// clip plays, and the body follows its Root Motion Track in all three axes and in its turn. The
+    /// ability ends with the clip. Unlike the animator's `root_motion`, this replays exactly.
+    #[export]
+    motion_clip: RuleValue<StringName>,
 
     /// The input that it needs in order to start, as given to `set_ability_action()`. With none, it
     /// starts by itself.
@@ -196,6 +205,8 @@ impl GravityAbility {
             timed_on_stop: timed(&self.timed_on_stop.0),
             consumes: names(&self.consumes),
             reported_state: self.reported_state.to_string(),
+            state_labels: names(&self.state_labels),
+            motion_clip: self.motion_clip.to_string(),
             guards: [Guard::CanStart, Guard::CanContinue]
                 .into_iter()
                 .filter(|&guard| self.base().has_method(Callback::from(guard).method()))
@@ -209,8 +220,10 @@ impl GravityAbility {
         [self.action.0.clone()].into_iter().chain(extras).filter(|it| !it.is_empty()).collect()
     }
 
-    pub fn state(&self) -> StringName {
-        self.reported_state.0.clone()
+    /// Every `movement_state` that it can report.
+    pub fn states(&self) -> Vec<String> {
+        let labels = self.state_labels.as_slice().iter().map(GString::to_string);
+        [self.reported_state.to_string()].into_iter().chain(labels).collect()
     }
 
     /// Changes when a script edits one of the dictionaries in place.

@@ -57,6 +57,12 @@ impl AbilitySet {
         self.roster.instances.iter().any(|instance| instance.anchor.get().is_some())
     }
 
+    /// The anchor of the ability of this name, while that runs.
+    pub fn anchor_of(&self, name: &str) -> Option<SharedAnchor> {
+        let instance = self.roster.instances.iter().find(|instance| instance.name == name)?;
+        self.core.is_running(instance.label.get()?).then(|| instance.anchor.clone())
+    }
+
     /// Follows a move of the body that was not the body's own.
     pub fn carry_anchors(&self, by: &Displacement) {
         for instance in &self.roster.instances {

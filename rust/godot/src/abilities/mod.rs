@@ -15,11 +15,13 @@ mod tick;
 mod turns;
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use godot::prelude::*;
-use gravity_core::abilities::{Abilities, Change, Intent, Label, StateCopy};
+use gravity_core::abilities::{Abilities, Change, ClipStep, Definition, Intent, Label, StateCopy};
 
 pub use self::ability::GravityAbility;
+pub use self::anchor::SharedAnchor;
 pub use self::instance::ScriptCall;
 pub use self::profile::GravityMovementProfile;
 pub use self::roster::Action;
@@ -34,10 +36,17 @@ pub enum AbilityEvent {
     Changed(Change, StringName),
 }
 
+/// Reads an ability's `motion_clip` between two times. If it cannot, it logs why.
+pub type ClipSource = Rc<dyn Fn(&Definition, [f32; 2]) -> Option<ClipStep>>;
+
 /// One body's intent, abilities and their state.
 #[derive(Default)]
 pub struct AbilitySet {
     pub intent: Intent,
+    /// The body's animator sets it.
+    pub clip_source: Option<ClipSource>,
+    /// Counts the times that an ability has begun again the state that the body was in.
+    pub state_repeats: u8,
     profile: Option<Gd<GravityMovementProfile>>,
     core: Tracked<Abilities>,
     roster: roster::Roster,

@@ -29,12 +29,13 @@ pub struct BodyParts<'a> {
     pub volumes: &'a NearbyVolumes,
     pub ambient_up: Vec3,
     pub delta: f32,
+    pub log: &'a ObjectLog,
 }
 
 impl BodyParts<'_> {
     #[inline]
     fn actor<'a>(&'a mut self, intent: &'a Intent, height_share: f32) -> Actor<'a> {
-        let Self { ref mut motion, settings, shape, volumes, ambient_up, delta } = *self;
+        let Self { ref mut motion, settings, shape, volumes, ambient_up, delta, .. } = *self;
         let (height, feet) =
             (shape.height / height_share, shape.centre - Vec3::Y * 0.5 * shape.height);
         Actor { motion, settings, height, feet, intent, volumes, ambient_up, delta }
@@ -122,6 +123,8 @@ impl AbilitySet {
             self.queue_setups();
             for &(change, label) in &*changes {
                 if fresh {
+                    let repeats = change == Change::Started && self.core.repeats_state(label);
+                    self.state_repeats = self.state_repeats.wrapping_add(repeats.into());
                     self.events
                         .push_back(AbilityEvent::Changed(change, self.core.name(label).into()));
                 }
@@ -144,8 +147,19 @@ impl AbilitySet {
     /// The standard abilities set the velocity and the facing, and the user's `_update`s are queued.
     #[inline]
     pub fn update(&mut self, mut body: BodyParts) {
+        let (log, source) = (body.log, &self.clip_source);
         let mut actor = body.actor(&self.intent, self.height_share());
-        self.core.update(&mut actor);
+        self.core.update(&mut actor, &mut |ability, times| {
+            if source.is_none() {
+                let message = format!(
+                    "Ability \"{}\" has a Motion Clip, but the body has no GravityAnimator to read it \
+                     from. Add one.",
+                    ability.name
+                );
+                log.error(&message, &message);
+            }
+            source.as_ref()?(ability, times)
+        });
         if !self.roster.instances.is_empty() {
             let mut calls = std::mem::take(&mut self.calls);
             calls.extend(self.updates());
@@ -177,7 +191,7 @@ impl AbilitySet {
     }
 
     /// Follows the move of a tick whose abilities ran.
-    pub fn after_move(&mut self, motion: &Motion, outcome: &MoveOutcome, delta: f32) {
+    pub fn after_move(&mut self, motion: &mut Motion, outcome: &MoveOutcome, delta: f32) {
         self.core.finish(motion, outcome, delta);
         self.drop_unused_anchors();
         self.update_claim();

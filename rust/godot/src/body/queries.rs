@@ -34,7 +34,17 @@ pub fn sweep_surface(this: &mut Gd<Body>) -> Result<Option<Vec3>, Aborted> {
 /// Returns the first face that the body would collide with, where that face is drawn.
 pub fn cast_ray(this: &mut Gd<Body>, from: Vec3, to: Vec3) -> Result<Option<RayHit>, Aborted> {
     let ride = prepare(this)?;
-    query_with_filter(this, &ride, |mover, _| {
+    cast_ray_in(this, &ride, from, to)
+}
+
+/// The same for a body that is ready for a query, and has made that ride.
+pub fn cast_ray_in(
+    this: &mut Gd<Body>,
+    ride: &Ride,
+    from: Vec3,
+    to: Vec3,
+) -> Result<Option<RayHit>, Aborted> {
+    query_with_filter(this, ride, |mover, _| {
         let hit = mover.world.ray(from, to - from)?;
         let lag = mover.world.server_lag_offset(hit.collider, hit.point);
         if lag == Vec3::ZERO {

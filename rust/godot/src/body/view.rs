@@ -1,19 +1,30 @@
 //! The little that a camera, an animator or an input node may know of a body, and tell it.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use glam::{Quat, Vec3};
 use godot::prelude::*;
-use gravity_core::abilities::{Profile, steering_up};
+use gravity_core::abilities::{Abilities, Profile, steering_up};
+use gravity_core::animation::Face;
 use gravity_core::camera::Cut;
 use gravity_core::motion::{Motion, NodeId};
+use gravity_core::mover::{Collision, SurfaceKind};
 use gravity_core::settings::FlipAxis;
 use gravity_core::shape::CompoundShape;
+use gravity_core::world::ColliderKind;
 
-use super::Body;
-use crate::abilities::{Action, GravityAbility, Shared};
+use super::{Body, queries};
+use crate::abilities::{Action, ClipSource, GravityAbility, Shared, SharedAnchor};
 
 /// A body as its last tick left it.
 pub struct BodyView<'a> {
     pub motion: &'a Motion,
+    pub abilities: &'a Abilities,
+    /// Where it is steered, if the stick has a say.
+    pub steering: Vec3,
+    /// Changes whenever an ability begins again the state that the body is in.
+    pub state_repeats: u8,
+    collisions: &'a [Collision],
     /// Crouched or not. There is none before the first tick.
     pub shape: Option<&'a CompoundShape>,
     /// Its height, as a share of that when it stands.
@@ -29,6 +40,15 @@ pub struct BodyView<'a> {
 }
 
 impl BodyView<'_> {
+    /// Whether it is steered against a rigid body, within 45° of squarely.
+    pub fn is_pushing(&self) -> bool {
+        self.collisions.iter().any(|Collision { collider, normal, side, .. }| {
+            *side == SurfaceKind::Wall
+                && collider.is_some_and(|it| it.kind == ColliderKind::Rigid)
+                && -normal.dot(self.steering) > FRAC_1_SQRT_2 * self.steering.length()
+        })
+    }
+
     /// How fast its floor or its ship takes it through the world. In the air, that includes the speed
     /// of the platform that it jumped from.
     pub fn frame_velocity(&self) -> Vec3 {
@@ -42,8 +62,17 @@ impl BodyView<'_> {
 
 impl Body {
     pub fn view(&self) -> BodyView<'_> {
+        let abilities = self.abilities.core();
         BodyView {
             motion: &self.motion,
+            abilities,
+            steering: if abilities.is_steerable() {
+                self.abilities.intent.movement
+            } else {
+                Vec3::ZERO
+            },
+            state_repeats: self.abilities.state_repeats,
+            collisions: self.last_move.collisions(),
             shape: self.physics.shape(),
             crouch_share: self.abilities.core().crouch_share(),
             frame_turn: self.last_move.ride().turn,
@@ -92,7 +121,31 @@ impl Body {
         self.abilities.has_label("free_look", &self.motion, &self.settings)
     }
 
-    /// Root motion, which replaces the velocity along the floor until it is taken away.
+    pub fn anchor_of(&self, ability: &str) -> Option<SharedAnchor> {
+        self.abilities.anchor_of(ability)
+    }
+
+    /// Casts a ray as the last tick would have, with the ray and its answer in the body's own axes.
+    /// Other characters are no ground, and hide what is behind them.
+    pub fn look_at_ground(this: &mut Gd<Self>, from: Vec3, to: Vec3) -> Option<Face> {
+        let (pose, ride) = {
+            let body = this.bind();
+            (body.motion.pose, *body.last_move.ride())
+        };
+        let hit = queries::cast_ray_in(this, &ride, pose.place(from), pose.place(to)).ok()??;
+        let face = Face {
+            point: pose.local_point(hit.point),
+            normal: pose.rotation.conjugate() * hit.normal,
+        };
+        (hit.collider.kind != ColliderKind::Character).then_some(face)
+    }
+
+    pub fn set_clip_source(&mut self, source: ClipSource) {
+        self.abilities.clip_source = Some(source);
+    }
+
+    /// Root motion, in the body's own axes. It replaces the velocity along the floor until it is
+    /// taken away.
     pub fn set_root_velocity(&mut self, velocity: Option<Vec3>) {
         self.abilities.intent.root_velocity = velocity;
     }

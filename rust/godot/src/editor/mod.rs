@@ -3,6 +3,7 @@
 
 mod abilities;
 mod action;
+mod capsule;
 mod inspector;
 mod model;
 mod presets;

@@ -11,12 +11,12 @@ use godot::prelude::*;
 
 use super::action::Action;
 use super::inspector::Item;
-use super::{GravityEditorPlugin, warn};
+use super::{GravityEditorPlugin, capsule, warn};
 use crate::body::GravityCharacterBody3D;
 use crate::player::{GravityAnimator, descendants};
 
 pub fn items(body: &Gd<GravityCharacterBody3D>) -> Vec<Item> {
-    let current = animator_of(body).and_then(|animator| animator.bind().shown_model());
+    let current = shown_model(body);
     let children = body.get_children();
     let models = children.iter_shared().filter_map(|child| child.try_cast().ok()).filter(is_model);
     let child_item = |model: Gd<Node3D>| {
@@ -38,7 +38,16 @@ pub fn items(body: &Gd<GravityCharacterBody3D>) -> Vec<Item> {
         checked: None,
         choose: Rc::new(ask_for_file),
     };
-    models.map(child_item).chain([file_item]).collect()
+    let fit_item = current.is_some().then(|| Item {
+        text: "Fit Capsule to Model".into(),
+        tooltip: "Gives the body a capsule that is as tall as the model, and stands where it does."
+            .into(),
+        checked: None,
+        choose: Rc::new(|body| {
+            shown_model(&body).inspect(|model| capsule::fit(&body, model));
+        }),
+    });
+    models.map(child_item).chain([file_item]).chain(fit_item).collect()
 }
 
 /// Whether the node can be the body's model. A camera cannot, since the meshes under it are things
@@ -47,6 +56,10 @@ fn is_model(node: &Gd<Node3D>) -> bool {
     !node.is_class("Camera3D")
         && (node.is_class("GeometryInstance3D")
             || !descendants::<GeometryInstance3D>(node).is_empty())
+}
+
+fn shown_model(body: &Node) -> Option<Gd<Node3D>> {
+    animator_of(body)?.bind().shown_model()
 }
 
 fn animator_of(body: &Node) -> Option<Gd<GravityAnimator>> {

@@ -1,9 +1,11 @@
-//! The nodes that make a body a finished player: input, camera, pivot and animation.
+//! The nodes that make a body a finished player: input, camera, pivot, animation and feet.
 
 mod animator;
 mod camera;
+mod feet;
 mod input;
 mod pivot;
+mod rig;
 mod tracked_target;
 
 use godot::classes::Engine;

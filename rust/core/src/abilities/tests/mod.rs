@@ -1,5 +1,6 @@
 //! A body on an endless level floor, which can be taken away.
 
+mod clips;
 mod conditions;
 mod conflicts;
 mod guards;
@@ -30,6 +31,8 @@ struct Fixture {
     allowed: bool,
     asked: Vec<Guard>,
     changes: Vec<(Change, Label)>,
+    /// What every motion clip does between two times.
+    clip: Option<fn([f32; 2]) -> ClipStep>,
 }
 
 fn floor() -> Option<Floor> {
@@ -54,6 +57,7 @@ impl Fixture {
             allowed: true,
             asked: Vec::new(),
             changes: Vec::with_capacity(48),
+            clip: None,
         }
     }
 
@@ -93,7 +97,7 @@ impl Fixture {
         if abilities.wants_to_crouch() {
             abilities.set_crouched(true);
         }
-        abilities.update(&mut actor);
+        abilities.update(&mut actor, &mut |_, times| self.clip.map(|read| read(times)));
         let order = abilities.move_request(&mut actor);
 
         let half = Vec3::Y * order.gravity * delta * 0.5;

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use serde::Deserialize;
 
 use super::{ACTIONS, Flags, LABELS, SPELLED};
-use crate::abilities::{Anchor, Change, Grip, Memory, Micros, Name, Saved, Side};
+use crate::abilities::{Anchor, Change, ClipClock, Grip, Memory, Micros, Name, Saved, Side};
 use crate::frames::{Frames, Jitter, Sighting, Sightings, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
@@ -155,6 +155,11 @@ impl<'a> Reader<'a> {
         Some((self.spelled()?, Anchor { node: self.option(Self::node)?, pose: self.pose()? }))
     }
 
+    fn clock(&mut self) -> Option<(Name, ClipClock)> {
+        let (name, (usec, began_on_floor)) = (self.spelled()?, self.take()?);
+        Some((name, ClipClock { usec: Micros(usec), began_on_floor }))
+    }
+
     fn support_of_version_1(&mut self, motion: &mut Motion) -> Option<()> {
         if self.flag()? {
             let (footing, normal, point) =
@@ -216,6 +221,7 @@ impl<'a> Reader<'a> {
             reported: self.name()?.0,
             memories: self.list(|from| Some((from.spelled()?, from.take::<&[u8]>()?.to_vec())))?,
             anchors: if version < 3 { Vec::new() } else { self.list(Self::anchor)? },
+            clocks: if version < 3 { Vec::new() } else { self.list(Self::clock)? },
         })
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::Serialize;
 
 use super::{ACTIONS, Flags, LABELS, SPELLED};
-use crate::abilities::{Anchor, Change, Grip, Memory, Micros, Name, Saved, Side};
+use crate::abilities::{Anchor, Change, ClipClock, Grip, Memory, Micros, Name, Saved, Side};
 use crate::frames::{Frames, Jitter, Sighting, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
@@ -220,6 +220,7 @@ impl Writer {
             reported,
             memories,
             anchors,
+            clocks,
         } = saved;
         for names in [active, suspended, forced, latched, labels] {
             self.set(names, LABELS);
@@ -259,6 +260,9 @@ impl Writer {
             to.put(name);
             to.option(*node, Self::node);
             to.pose(*pose);
+        });
+        self.list(clocks, |to, (Name(name), ClipClock { usec, began_on_floor })| {
+            to.put((name, usec.0, began_on_floor));
         });
     }
 }

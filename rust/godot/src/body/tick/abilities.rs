@@ -157,7 +157,7 @@ pub fn set_up_abilities(this: &mut Gd<Body>) {
 
 #[inline]
 fn with_abilities<T>(
-    Body { abilities, motion, settings, physics, .. }: &mut Body,
+    Body { abilities, motion, settings, physics, log, .. }: &mut Body,
     &Around { ref volumes, engine_up, delta }: &Around,
     step: impl FnOnce(&mut AbilitySet, BodyParts) -> T,
 ) -> Result<T, Aborted> {
@@ -165,7 +165,7 @@ fn with_abilities<T>(
     let is_on_surface = motion.up_source == UpSource::Surface && motion.own_gravity_up.is_none();
     let ambient_up = if is_on_surface { engine_up } else { motion.gravity_up() };
     let shape = physics.shape().ok_or(Aborted)?;
-    Ok(step(abilities, BodyParts { motion, settings, shape, volumes, ambient_up, delta }))
+    Ok(step(abilities, BodyParts { motion, settings, shape, volumes, ambient_up, delta, log }))
 }
 
 /// Resizes the shape to the height that the abilities ask for, which a restore or the profile may have

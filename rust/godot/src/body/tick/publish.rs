@@ -42,7 +42,7 @@ pub fn run(
         Caller::MoveAndSlide | Caller::MoveAndCollide => {
             body.abilities.after_own_move(&start.motion, &body.motion, tick.delta)
         }
-        _ => body.abilities.after_move(&body.motion, &report.outcome, tick.delta),
+        _ => body.abilities.after_move(&mut body.motion, &report.outcome, tick.delta),
     }
     frames::end_tick(&mut body.motion, ride);
     body.seating.follow_mount(&body.node(), &body.motion, &mut body.physics);

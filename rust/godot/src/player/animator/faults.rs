@@ -2,9 +2,11 @@
 
 use godot::classes::{AnimationMixer, AnimationPlayer, AnimationTree};
 use godot::prelude::*;
+use gravity_core::animation::clips;
 
+use super::GravityAnimator;
 use super::playback::Playback;
-use super::{GravityAnimator, clips};
+use super::stage::is_humanoid;
 use crate::player::descendants;
 
 /// Every other state falls back on these.
@@ -77,7 +79,9 @@ impl GravityAnimator {
                 ));
             }
         }
-        for state in NEEDED_STATES {
+        let is_lent_to =
+            self.use_built_in_clips && self.shown_model().is_some_and(|it| is_humanoid(&it));
+        for state in NEEDED_STATES.into_iter().filter(|_| !is_lent_to) {
             if !mapped.contains_key(state) && clips::find(state, &choices).is_none() {
                 faults.push(format!(
                     "\"{name}\" has nothing that is named like \"{state}\". Add it, or pick what to \

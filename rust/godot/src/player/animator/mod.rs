@@ -1,21 +1,33 @@
-//! `GravityAnimator`: its properties. It chooses clips in `selection.rs`.
+//! `GravityAnimator`: its properties, and the finding of its mixer and its model.
+//!
+//! In each tick, `selection.rs` has the model's own mixer play the clip for the state. What that mixer
+//! cannot play is drawn over its pose afterwards, by the layers in `stage.rs`.
 
-mod clips;
+mod choice;
 mod faults;
+mod hands;
+mod layer;
+mod lending;
 mod model;
+mod over;
 mod playback;
+mod root_motion;
+mod root_track;
 mod selection;
+mod stage;
+mod tracks;
 
 use godot::classes::notify::NodeNotification;
-use godot::classes::{AnimationMixer, AnimationPlayer, AnimationTree};
+use godot::classes::{AnimationMixer, AnimationPlayer, AnimationTree, Skeleton3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyInfo};
-use gravity_core::camera::UpMode;
+use gravity_core::animation::clips;
 
-use self::model::ModelOffset;
+use self::model::Smoothing;
+use self::over::Once;
 use self::playback::Playback;
-use self::selection::Selection;
-use super::tracked_target::{TrackedTarget, has_valid_transform};
+use self::stage::Stage;
+use super::tracked_target::has_valid_transform;
 use super::{AFTER_BODIES, body_above, check_main_thread, descendants, in_editor, process_at};
 use crate::abilities::Shared;
 use crate::body::GravityCharacterBody3D;
@@ -24,7 +36,7 @@ use crate::log_once::ObjectLog;
 use crate::weak::WeakGd;
 
 const NO_BODY: &str = "It has no body to follow. Make it a child of a GravityCharacterBody3D.";
-const NO_MIXER: &str = "It has nothing to animate. Add a model with an AnimationPlayer or an \
+const NO_MIXER: &str = "It has nothing to animate. Add a model with a Skeleton3D, an AnimationPlayer or an \
                         AnimationTree to the body, or set Mixer or Model.";
 const STRAY_MODEL: &str = "Its Model is not under the body. Set Model to a child of the body.";
 const NO_ROOT_TRACK: &str =
@@ -33,7 +45,7 @@ const NO_ROOT_TRACK: &str =
 /// Animates the GravityCharacterBody3D above it from its `movement_state` and speed.
 ///
 /// It travels an AnimationTree's state machine, or plays an AnimationPlayer's clips, and finds
-/// them by their names. It also eases the model over steps, and between ticks when physics
+/// them by their names. A humanoid gets the addon's own clips for the states that it has none for. It also eases the model over steps, and between ticks when physics
 /// interpolation is off.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
@@ -60,14 +72,20 @@ pub struct GravityAnimator {
     #[var(set)]
     #[init(val = 0.15)]
     blend_time: f32,
+    /// A humanoid is shown by the addon's own clips in each state that it has no clip for.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    use_built_in_clips: bool,
     /// On the floor, moves the body as far as the mixer's Root Motion Track moves, in place of the
-    /// profile's speeds. The mixer then runs in physics frames.
+    /// profile's speeds. A clip that stays in place leaves those speeds alone, and abilities and stuns
+    /// win over any clip. The mixer then runs in physics frames.
     #[export]
     #[var(set)]
     root_motion: bool,
 
     /// The node that holds the character's meshes. With none, it is the body's child that the mixer
-    /// is in.
+    /// or a skeleton is in.
     #[export_group(name = "Smoothing")]
     #[export]
     #[var(set)]
@@ -77,10 +95,15 @@ pub struct GravityAnimator {
     #[var(set)]
     #[init(val = 0.06)]
     step_smoothing: f32,
+    /// The share of the floor's slope by which the model leans: 1 for a quadruped or a sledge.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    tilt_to_slope: f32,
 
     found_mixer: WeakGd<AnimationMixer>,
-    selection: Selection,
-    smoothing: Option<(TrackedTarget, ModelOffset)>,
+    stage: Box<Stage>,
+    once: Option<Once>,
+    smoothing: Option<Smoothing>,
     #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
     log: ObjectLog,
     base: Base<Node>,
@@ -88,6 +111,34 @@ pub struct GravityAnimator {
 
 #[godot_api]
 impl GravityAnimator {
+    /// A clip of `play_once()` has played to its end. It is not sent for one that was cut short.
+    #[signal]
+    fn clip_finished(clip: StringName);
+
+    /// Plays one of the mixer's clips over the state's, such as an attack or a wave. A clip that is
+    /// playing starts again. With `upper_body`, the hips and the legs go on as they were. Another call
+    /// cuts the clip short, and so does falling down or dying.
+    #[func]
+    fn play_once(&mut self, clip: StringName, #[opt(default = false)] upper_body: bool) {
+        if check_main_thread(&self.log) {
+            self.ask_for_once(clip, upper_body);
+        }
+    }
+
+    #[func]
+    fn set_use_built_in_clips(&mut self, on: bool) {
+        self.use_built_in_clips = on;
+        self.stage.selection.choose_again();
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_tilt_to_slope(&mut self, share: f32) {
+        if let Some(share) = self.log.within("tilt_to_slope", share, 0.0..=1.0) {
+            self.tilt_to_slope = share;
+        }
+    }
+
     #[func]
     fn set_mixer(&mut self, mixer: Variant) {
         self.mixer.assign("mixer", &mixer, &self.log);
@@ -106,6 +157,7 @@ impl GravityAnimator {
     #[func]
     fn set_root_motion(&mut self, on: bool) {
         self.root_motion = on;
+        self.stage.selection.choose_again();
         self.base_mut().update_configuration_warnings();
     }
 
@@ -131,15 +183,18 @@ impl INode for GravityAnimator {
             return;
         }
         match what {
-            NodeNotification::POST_ENTER_TREE => process_at(&mut self.base_mut(), AFTER_BODIES),
+            NodeNotification::POST_ENTER_TREE => {
+                process_at(&mut self.base_mut(), AFTER_BODIES);
+                self.offer_clips();
+            }
             NodeNotification::PHYSICS_PROCESS if check_main_thread(&self.log) => self.tick(),
-            NodeNotification::PROCESS if check_main_thread(&self.log) => self.draw_model(false),
+            NodeNotification::PROCESS if check_main_thread(&self.log) => self.draw(false),
             NodeNotification::RESET_PHYSICS_INTERPOLATION => {
-                self.smoothing.iter_mut().for_each(|(tracked, _)| tracked.reset_interpolation());
+                self.smoothing.iter_mut().for_each(|it| it.tracked.reset_interpolation());
             }
             NodeNotification::DISABLED | NodeNotification::EXIT_TREE => {
                 self.smoothing = None;
-                self.stop_animating();
+                *self.stage = Stage::default();
             }
             _ => {}
         }
@@ -163,8 +218,7 @@ impl INode for GravityAnimator {
             return;
         }
         let Some(body) = body_above(&self.base()) else { return };
-        let own =
-            body.bind().listed_abilities().into_iter().map(|it| it.read().state().to_string());
+        let own = body.bind().listed_abilities().into_iter().flat_map(|it| it.read().states());
         let states = name_list(clips::states().map(String::from).chain(own));
         let values = if has_clips {
             let playback = self.find_mixer(&body).and_then(Playback::of);
@@ -199,12 +253,23 @@ impl GravityAnimator {
             self.log.warn(fault, fault);
         }
         let Some(body) = body else { return };
-        self.follow(body.clone().upcast(), mixer.as_ref());
-        self.draw_model(true);
-        match mixer {
-            Some(mixer) => self.animate(body, mixer),
-            None => self.stop_animating(),
+        self.follow(&body, mixer.as_ref());
+        self.set_stage(&body, mixer.as_ref());
+        if mixer.is_some() || self.smoothing.is_some() {
+            self.animate(&body, mixer.and_then(Playback::of));
         }
+        self.draw(true);
+    }
+
+    fn draw(&mut self, in_tick: bool) {
+        if let Some(body) = self.valid_body() {
+            self.draw_model(&body.clone().upcast(), in_tick);
+            self.draw_layers(&body, in_tick);
+        }
+    }
+
+    fn valid_body(&self) -> Option<Gd<GravityCharacterBody3D>> {
+        body_above(&self.base()).filter(|body| has_valid_transform(&body.clone().upcast()))
     }
 
     fn fault(
@@ -214,7 +279,9 @@ impl GravityAnimator {
     ) -> Option<&'static str> {
         let Some(body) = body else { return Some(NO_BODY) };
         match (mixer, self.model.get()) {
-            (None, None) => Some(NO_MIXER),
+            (None, None) if self.find_model(&body.clone().upcast(), None).is_none() => {
+                Some(NO_MIXER)
+            }
             (_, Some(model)) if !body.is_ancestor_of(&model) => Some(STRAY_MODEL),
             (Some(mixer), _) if self.root_motion && mixer.get_root_motion_track().is_empty() => {
                 Some(NO_ROOT_TRACK)
@@ -239,63 +306,24 @@ impl GravityAnimator {
     ) -> Option<Gd<Node3D>> {
         let body = body.clone().upcast::<Node>();
         let model = self.model.get().or_else(|| {
-            // A tree often sits beside the model, and its root node says where the model is.
-            let root = mixer?.get_node_or_null(&mixer?.get_root_node());
             let child_above = |node: Option<Gd<Node>>| {
                 let mut line = std::iter::successors(node, |node| node.get_parent());
                 line.find(|node| node.get_parent().as_ref() == Some(&body))?.try_cast().ok()
             };
-            child_above(root).or_else(|| child_above(Some(mixer?.clone().upcast())))
+            let Some(mixer) = mixer else {
+                let known = self
+                    .smoothing
+                    .as_ref()
+                    .and_then(|it| it.offset.model())
+                    .filter(|it| body.is_ancestor_of(it));
+                return known.or_else(|| {
+                    child_above(Some(descendants::<Skeleton3D>(&body).into_iter().next()?.upcast()))
+                });
+            };
+            // A tree often sits beside the model, and its root node says where the model is.
+            let root = mixer.get_node_or_null(&mixer.get_root_node());
+            child_above(root).or_else(|| child_above(Some(mixer.clone().upcast())))
         });
         model.filter(|model| body.is_ancestor_of(model))
-    }
-
-    fn follow(&mut self, body: Gd<Node3D>, mixer: Option<&Gd<AnimationMixer>>) {
-        let model = self.find_model(&body, mixer).filter(|_| has_valid_transform(&body));
-        match (&mut self.smoothing, model) {
-            (Some((tracked, offset)), Some(model)) if offset.is(&model) => {
-                tracked.tick(&body, UpMode::Fixed)
-            }
-            (_, model) => {
-                self.smoothing = None;
-                self.smoothing = model.map(|model| {
-                    (
-                        TrackedTarget::new(&body, UpMode::Fixed, &self.to_gd(), Self::cut),
-                        ModelOffset::new(&model),
-                    )
-                });
-            }
-        }
-    }
-
-    fn cut(&mut self) {
-        if let Some(body) = self.valid_body()
-            && let Some((tracked, offset)) = &mut self.smoothing
-        {
-            tracked.cut(&body, UpMode::Fixed, true);
-            offset.draw(&body, tracked.now().pose, glam::Vec3::ZERO);
-        }
-    }
-
-    /// Godot's interpolation wants the model moved in ticks. Without it, we move it in frames.
-    fn draw_model(&mut self, in_tick: bool) {
-        let Some(body) = self.valid_body() else { return };
-        if body.is_physics_interpolated_and_enabled() != in_tick {
-            return;
-        }
-        let delta = if in_tick {
-            body.get_physics_process_delta_time()
-        } else {
-            body.get_process_delta_time()
-        };
-        if let Some((tracked, offset)) = &mut self.smoothing {
-            let point = tracked.interpolated(&body, UpMode::Fixed);
-            let shift = tracked.step_shift(&point, delta as f32, self.step_smoothing);
-            offset.draw(&body, point.pose, shift);
-        }
-    }
-
-    fn valid_body(&self) -> Option<Gd<Node3D>> {
-        body_above(&self.base()).map(Gd::upcast).filter(has_valid_transform)
     }
 }

@@ -1,11 +1,87 @@
-//! Draws the model a little away from its body: eased over steps, and between ticks.
+//! Draws the model a little away from its body: eased over steps and between ticks, and leant to a slope.
 
 use glam::Vec3;
+use godot::classes::AnimationMixer;
 use godot::prelude::*;
+use gravity_core::animation::Lean;
+use gravity_core::camera::UpMode;
 use gravity_core::math::Pose;
 
+use super::GravityAnimator;
+use crate::body::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine};
+use crate::player::tracked_target::{TrackedTarget, has_valid_transform};
 use crate::weak::WeakGd;
+
+/// All that moves one model from its body.
+pub struct Smoothing {
+    pub tracked: TrackedTarget,
+    pub offset: ModelOffset,
+    lean: Lean,
+}
+
+impl GravityAnimator {
+    pub(super) fn follow(
+        &mut self,
+        body: &Gd<GravityCharacterBody3D>,
+        mixer: Option<&Gd<AnimationMixer>>,
+    ) {
+        let node = body.clone().upcast();
+        let model = self.find_model(&node, mixer).filter(|_| has_valid_transform(&node));
+        match (&mut self.smoothing, model) {
+            (Some(Smoothing { tracked, offset, lean }), Some(model)) if offset.is(&model) => {
+                tracked.tick(&node, UpMode::Fixed);
+                if self.tilt_to_slope > 0.0 || lean.offset().is_some() {
+                    let (body, delta) = (body.bind(), node.get_physics_process_delta_time() as f32);
+                    let view = body.view();
+                    view.shape.inspect(|shape| {
+                        lean.update(view.motion, shape, self.tilt_to_slope, delta)
+                    });
+                }
+            }
+            (_, model) => {
+                self.smoothing = None;
+                self.smoothing = model.map(|model| Smoothing {
+                    tracked: TrackedTarget::new(&node, UpMode::Fixed, &self.to_gd(), Self::cut),
+                    offset: ModelOffset::new(&model),
+                    lean: Lean::default(),
+                });
+            }
+        }
+    }
+
+    fn cut(&mut self) {
+        if let Some(body) = self.valid_body()
+            && let Some(Smoothing { tracked, offset, lean }) = &mut self.smoothing
+        {
+            let body = body.upcast();
+            tracked.cut(&body, UpMode::Fixed, true);
+            *lean = Lean::default();
+            offset.draw(&body, tracked.now().pose, Vec3::ZERO);
+        }
+    }
+
+    /// Godot's interpolation wants the model moved in ticks. Without it, we move it in frames.
+    pub(super) fn draw_model(&mut self, body: &Gd<Node3D>, in_tick: bool) {
+        if body.is_physics_interpolated_and_enabled() != in_tick {
+            return;
+        }
+        let delta = if in_tick {
+            body.get_physics_process_delta_time()
+        } else {
+            body.get_process_delta_time()
+        };
+        if let Some(Smoothing { tracked, offset, lean }) = &mut self.smoothing {
+            let point = tracked.interpolated(body, UpMode::Fixed);
+            let shift = tracked.step_shift(&point, delta as f32, self.step_smoothing);
+            offset.draw(
+                body,
+                lean.offset().map_or(point.pose, |it| point.pose.to_world(&it)),
+                shift,
+            );
+        }
+    }
+}
 
 /// A model that has been moved from where its scene puts it. Dropping this puts it back.
 pub struct ModelOffset {
@@ -22,6 +98,23 @@ impl ModelOffset {
 
     pub fn is(&self, model: &Gd<Node3D>) -> bool {
         self.model.get().as_ref() == Some(model)
+    }
+
+    pub fn model(&self) -> Option<Gd<Node3D>> {
+        self.model.get()
+    }
+
+    /// Where the scene has the model, which is now at `found`. If a script has written its position or
+    /// its rotation since the last draw, that counts.
+    pub fn rest_of(&self, found: Transform3D) -> Transform3D {
+        Transform3D {
+            origin: if found.origin == self.written.origin {
+                self.rest.origin
+            } else {
+                found.origin
+            },
+            basis: if found.basis == self.written.basis { self.rest.basis } else { found.basis },
+        }
     }
 
     /// Draws the model as if `body` were at `interpolated`, moved by `shift`.
@@ -45,17 +138,11 @@ impl ModelOffset {
         }
     }
 
-    /// Moves the model by `offset`. If a script has written its position or rotation since the last
-    /// call, the offset is applied to that.
+    /// Moves the model by `offset` from where the scene has it.
     fn write(&mut self, offset: Transform3D) {
         let Some(mut model) = self.model.get() else { return };
         let found = model.get_transform();
-        if found.origin != self.written.origin {
-            self.rest.origin = found.origin;
-        }
-        if found.basis != self.written.basis {
-            self.rest.basis = found.basis;
-        }
+        self.rest = self.rest_of(found);
         self.written = Some(offset * self.rest).filter(|it| it.is_finite()).unwrap_or(found);
         if self.written != found && self.written.is_finite() {
             model.set_transform(self.written);

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use godot::classes::{
-    AnimationMixer, AnimationNode, AnimationNodeBlendSpace1D, AnimationNodeBlendSpace2D,
-    AnimationNodeBlendTree, AnimationNodeStateMachine, AnimationNodeStateMachinePlayback,
-    AnimationPlayer, AnimationTree,
+    Animation, AnimationMixer, AnimationNode, AnimationNodeAnimation, AnimationNodeBlendSpace1D,
+    AnimationNodeBlendSpace2D, AnimationNodeBlendTree, AnimationNodeStateMachine,
+    AnimationNodeStateMachinePlayback, AnimationPlayer, AnimationTree,
 };
 use godot::prelude::*;
 
@@ -71,9 +71,7 @@ impl Playback {
     /// The clips or states to choose from. A tree with no state machine needs no choice.
     pub fn choices(&self) -> Option<Vec<String>> {
         match self {
-            Self::Player(player) => {
-                Some(player.get_animation_list().as_slice().iter().map(String::from).collect())
-            }
+            Self::Player(_) => Some(self.clip_names()),
             Self::Tree(tree) => {
                 let mut states = members(&machine(tree)?.1.upcast(), "states/");
                 states.retain(|state| state != "Start" && state != "End");
@@ -82,17 +80,77 @@ impl Playback {
         }
     }
 
-    pub fn play(&mut self, name: &str, blend_time: f32) {
+    pub fn mixer(&self) -> Gd<AnimationMixer> {
+        match self {
+            Self::Player(player) => player.clone().upcast(),
+            Self::Tree(tree) => tree.clone().upcast(),
+        }
+    }
+
+    pub fn clip_names(&self) -> Vec<String> {
+        self.mixer().get_animation_list().as_slice().iter().map(String::from).collect()
+    }
+
+    /// The clip of that name, or the one that a tree plays in the state of that name.
+    pub fn clip(&self, name: &str) -> Option<Gd<Animation>> {
+        let in_state = || <[_; 1]>::try_from(self.clips_in(Some(name))).ok().map(|[clip]| clip);
+        clip_named(&self.mixer(), &name.into()).or_else(in_state)
+    }
+
+    /// The end of a message about a name that `clip` did not find.
+    pub fn no_such_clip(&self) -> String {
+        format!("there is no such animation. Choose one of: {}.", self.clip_names().join(", "))
+    }
+
+    /// Every clip that one of `choices` plays. For a tree with no states, that is every clip in it.
+    pub fn clips_in(&self, choice: Option<&str>) -> Vec<Gd<Animation>> {
+        /// It ends the walk of a tree that contains itself.
+        const MAX_NODES: usize = 1024;
+        let Self::Tree(tree) = self else {
+            return choice
+                .and_then(|name| clip_named(&self.mixer(), &name.into()))
+                .into_iter()
+                .collect();
+        };
+        let mut pending = Vec::from_iter(start(tree, choice).map(|(_, node)| node));
+        let mut clips = Vec::new();
+        for _ in 0..MAX_NODES {
+            let Some(node) = pending.pop() else { break };
+            match node.try_cast::<AnimationNodeAnimation>() {
+                Ok(leaf) => clips.extend(clip_named(&self.mixer(), &leaf.get_animation())),
+                // Every kind of node stores those in it as properties.
+                Err(node) => {
+                    pending.extend(node.get_property_list().iter_shared().filter_map(|property| {
+                        let name = property.get("name")?.to_string();
+                        name.ends_with("/node")
+                            .then(|| node.get(&name).try_to::<Gd<AnimationNode>>().ok())?
+                    }))
+                }
+            }
+        }
+        clips
+    }
+
+    /// With `from_start`, a clip that is playing already begins again.
+    pub fn play(&mut self, name: &str, blend_time: f32, from_start: bool) {
         match self {
             Self::Player(player) => {
-                player.play_ex().name(name).custom_blend(blend_time.into()).done()
+                let is_playing = player.is_playing() && assigned(player) == name;
+                player.play_ex().name(name).custom_blend(blend_time.into()).done();
+                if from_start && is_playing && player.is_instance_valid() && player.is_playing() {
+                    player.seek(0.0);
+                }
             }
             Self::Tree(tree) => {
                 let playback = machine(tree).map(|(path, _)| tree.get(&format!("{path}playback")));
                 if let Some(Ok(mut playback)) =
                     playback.map(|it| it.try_to::<Gd<AnimationNodeStateMachinePlayback>>())
                 {
-                    playback.travel(name);
+                    if from_start && playback.get_current_node() == name {
+                        playback.start(name);
+                    } else {
+                        playback.travel(name);
+                    }
                 }
             }
         }
@@ -101,13 +159,6 @@ impl Playback {
     /// The blend spaces and time scales in the tree's `state`, or in all of a tree without states.
     pub fn speed_parameters(&self, state: Option<&str>) -> Vec<SpeedParameter> {
         let Self::Tree(tree) = self else { return Vec::new() };
-        let start = match (machine(tree), state) {
-            (Some((path, machine)), Some(state)) => {
-                machine.get_node(state).map(|node| (format!("{path}{state}/"), node))
-            }
-            (None, _) => tree.get_tree_root().map(|root| ("parameters/".into(), root.upcast())),
-            _ => None,
-        };
         let parameter = |(path, node): (String, Gd<AnimationNode>)| {
             let blend = |max: f32| {
                 Some(SpeedParameter::Blend {
@@ -122,7 +173,7 @@ impl Playback {
                     .then(|| SpeedParameter::Rate((&format!("{path}scale")).into())),
             }
         };
-        start.into_iter().flat_map(with_inner_nodes).filter_map(parameter).collect()
+        start(tree, state).into_iter().flat_map(with_inner_nodes).filter_map(parameter).collect()
     }
 
     pub fn set_speed(&mut self, speed_parameters: &[SpeedParameter], clip_speed: ClipSpeed) {
@@ -146,6 +197,26 @@ impl Playback {
                 }
             }
         }
+    }
+}
+
+/// The clip that was played last. Its getter's type differs between Godot's versions.
+pub fn assigned(player: &AnimationPlayer) -> String {
+    player.get("assigned_animation").to_string()
+}
+
+fn clip_named(mixer: &AnimationMixer, name: &StringName) -> Option<Gd<Animation>> {
+    mixer.has_animation(name).then(|| mixer.get_animation(name))?
+}
+
+/// The node of the tree's `state`, or the root of a tree without states, with its parameters' path.
+fn start(tree: &AnimationTree, state: Option<&str>) -> Option<(String, Gd<AnimationNode>)> {
+    match (machine(tree), state) {
+        (Some((path, machine)), Some(state)) if machine.has_node(state) => {
+            machine.get_node(state).map(|node| (format!("{path}{state}/"), node))
+        }
+        (None, None) => tree.get_tree_root().map(|root| ("parameters/".into(), root.upcast())),
+        _ => None,
     }
 }
 

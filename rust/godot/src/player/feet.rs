@@ -1,0 +1,155 @@
+//! `GravityFeet3D`. Ticks look for the ground, and drawn frames put the feet on it.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, ISkeletonModifier3D, SkeletonModifier3D};
+use godot::prelude::*;
+use gravity_core::animation::{Face, Foot, Ground, Stance};
+use gravity_core::math::planar;
+
+use super::rig::{Rig, RigFinder};
+use super::{AFTER_BODIES, body_above, check_main_thread, in_editor};
+use crate::body::GravityCharacterBody3D;
+use crate::convert::affine;
+use crate::log_once::ObjectLog;
+
+const NO_SKELETON: &str = "It has no skeleton. Make it a child of a Skeleton3D.";
+const NO_LEGS: &str = "It cannot find two legs in its skeleton. Name the feet as a humanoid's, such as \
+    LeftFoot or foot.L, or give the skeleton a Bone Map in the model's Advanced Import Settings.";
+/// How far above and below the model a foot may be put, as a share of the leg's length.
+const REACH: f32 = 0.7;
+/// A face that is steeper than 60° is no ground for a foot.
+const MIN_UP: f32 = 0.5;
+/// As a share of the leg's length. With the ground this near to the model's base, there is no step
+/// at the toes, since the body's own shape keeps further from one.
+const FLAT: f32 = 0.02;
+/// A body is on a floor in these states too, but not on its feet.
+const OFF_FEET: &[&str] = &["sitting", "falling_down", "getting_up", "dead"];
+
+/// Stands a humanoid's feet on slopes and stairs, and lowers its hips to suit, under any up.
+///
+/// Make it a child of the model's Skeleton3D. It finds the legs by itself. It acts while the
+/// GravityCharacterBody3D above it is on a floor, and changes only how the model is drawn.
+#[derive(GodotClass)]
+#[class(tool, init, base = SkeletonModifier3D)]
+pub struct GravityFeet3D {
+    finder: RigFinder,
+    /// As they were last drawn, before they were moved. Like the ground, they are in the body's axes.
+    feet: Option<[Foot; 2]>,
+    grounds: [Ground; 2],
+    stance: Stance,
+    /// A skeleton may be updated twice in one frame.
+    drawn_frame: u64,
+    #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
+    log: ObjectLog,
+    base: Base<SkeletonModifier3D>,
+}
+
+#[godot_api]
+impl ISkeletonModifier3D for GravityFeet3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            _ if in_editor() => {}
+            Node3DNotification::POST_ENTER_TREE => {
+                let mut node = self.base_mut();
+                if node.get_physics_process_priority() == 0 {
+                    node.set_physics_process_priority(AFTER_BODIES);
+                }
+                node.set_physics_process(true);
+            }
+            Node3DNotification::PHYSICS_PROCESS if check_main_thread(&self.log) => self.tick(),
+            _ => {}
+        }
+    }
+
+    fn process_modification(&mut self) {
+        if !in_editor() && godot::init::is_main_thread() {
+            self.draw();
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let skeleton = self.base().get_skeleton();
+        let has_legs = skeleton.as_ref().is_none_or(|skeleton| Rig::of(skeleton).is_some());
+        (!has_legs).then(|| GString::from(NO_LEGS)).into_iter().collect()
+    }
+}
+
+impl GravityFeet3D {
+    fn tick(&mut self) {
+        self.grounds = Default::default();
+        let Some(feet) = self.feet.filter(|_| self.base().is_active()) else {
+            if self.base().get_skeleton().is_none() {
+                self.log.warn(NO_SKELETON, NO_SKELETON);
+            }
+            return;
+        };
+        let Some(mut body) = body_above(&self.base()).filter(is_on_its_feet) else { return };
+        // The body's `_can_collide_with` may be called.
+        let unbound = self.base_mut();
+        let grounds = feet.map(|foot| ground_at(&mut body, &foot));
+        drop(unbound);
+        self.grounds = grounds;
+    }
+
+    fn draw(&mut self) {
+        let Some((skeleton, body)) = self.base().get_skeleton().zip(body_above(&self.base()))
+        else {
+            return;
+        };
+        let frame = Engine::singleton().get_process_frames();
+        let is_new_frame = std::mem::replace(&mut self.drawn_frame, frame) != frame;
+        let delta = if is_new_frame { body.get_process_delta_time() as f32 } else { 0.0 };
+        let Some(rig) = self.finder.rig_of(&skeleton) else {
+            return self.log.warn(NO_LEGS, NO_LEGS);
+        };
+        let to_body = affine(body.get_global_transform().orthonormalized()).inverse()
+            * affine(skeleton.get_global_transform());
+        let to_skeleton = to_body.inverse();
+        self.feet = to_skeleton.is_finite().then(|| feet_of(rig, &to_body));
+        let Some(feet) = &self.feet else { return };
+        if !self.stance.update(feet, &self.grounds, delta) {
+            return;
+        }
+        rig.move_hips(to_skeleton.transform_vector3(Vec3::NEG_Y * self.stance.hips_drop));
+        let axes = to_body.to_scale_rotation_translation().1;
+        for ((leg, foot), shift) in rig.humanoid.legs.into_iter().zip(feet).zip(self.stance.feet) {
+            let target = to_skeleton.transform_point3(foot.ankle + shift.offset);
+            rig.reach(&leg, target, Vec3::Z, axes.conjugate() * shift.tilt() * axes);
+        }
+    }
+}
+
+fn is_on_its_feet(body: &Gd<GravityCharacterBody3D>) -> bool {
+    let body = body.bind();
+    let view = body.view();
+    view.motion.floor().is_some() && !OFF_FEET.contains(&view.abilities.movement_state())
+}
+
+fn feet_of(rig: &Rig, to_body: &Affine3A) -> [Foot; 2] {
+    let humanoid = &rig.humanoid;
+    let (base_normal, scale) =
+        to_body.transform_vector3(humanoid.axes * Vec3::Y).normalize_and_length();
+    humanoid.legs.map(|leg| Foot {
+        ankle: to_body.transform_point3(rig.place(leg.end)),
+        toes: to_body.transform_vector3(humanoid.axes * Vec3::Z * humanoid.foot_length),
+        base: to_body.transform_point3(humanoid.sole),
+        base_normal,
+        ankle_height: humanoid.ankle_height * scale,
+        leg_length: (humanoid.hips_height - humanoid.ankle_height) * scale,
+    })
+}
+
+fn ground_at(body: &mut Gd<GravityCharacterBody3D>, foot: &Foot) -> Ground {
+    let mut ray = |from: Vec3, to: Vec3| {
+        body.is_instance_valid().then(|| GravityCharacterBody3D::look_at_ground(body, from, to))?
+    };
+    let (spot, reach) = (foot.ankle.with_y(foot.base.y), Vec3::Y * REACH * foot.leg_length);
+    let floor = ray(spot + reach, spot - reach).filter(|face| face.normal.y > MIN_UP);
+    let is_uneven = |face: &Face| (face.point.y - spot.y).abs() > FLAT * foot.leg_length;
+    let riser = floor.filter(is_uneven).and_then(|floor| {
+        let from = floor.point + Vec3::Y * 0.5 * foot.ankle_height;
+        ray(from, from + planar(foot.toes, floor.normal)).filter(|face| face.normal.y < MIN_UP)
+    });
+    Ground { floor, riser }
+}
