@@ -198,6 +198,23 @@ func test_use_my_own_model() -> void:
 	tree.free()
 
 
+func test_fit_the_capsule_to_my_model() -> void:
+	await open_level([PLAYER])
+	var player := root.get_node("Player")
+	var collider: CollisionShape3D = player.get_node("CollisionShape3D")
+	var shared := collider.shape
+	var knight := _add_model(player, ["Idle", "Run"])
+	knight.transform = Transform3D(Basis.from_scale(Vector3.ONE * 1.5), Vector3.UP * 1.5)
+	await choose(player, "Model", "Knight")
+	await choose(player, "Model", "Fit Capsule to Model")
+	equal("the capsule", [collider.shape.radius, collider.shape.height], [0.75, 3.0])
+	near("its centre", saved("Player/CollisionShape3D", "position"), Vector3.UP * 1.5)
+	undo()
+	equal(
+		"undone", [collider.shape, shared.height > 1.79, shared.height < 1.81], [shared, true, true]
+	)
+
+
 func test_use_an_imported_model_in_an_inherited_scene() -> void:
 	await open(write_scene("mine", [PLAYER], '[node name="Mine" instance=ExtResource("player")]'))
 	var model := _add_model(root, [])

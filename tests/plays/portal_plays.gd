@@ -72,7 +72,7 @@ func play_portal_with_a_carried_crate() -> void:
 	tap(&"carry", 0.0)
 	steer_ahead(1.0, 0.4, 1.6)
 	duration = 2.4
-	ends = [Vector3(-12, 0, 5), Vector3(-12, 2.35, 5)]
+	ends = [Vector3(-12, 0, 5), Vector3(-12, 1.95, 5)]
 
 
 func play_portal_takes_a_thrown_crate() -> void:

@@ -3,6 +3,7 @@ extends Node
 
 signal finished
 
+const Conditions := preload("conditions.gd")
 const Play := preload("play.gd")
 const Set := preload("set.gd")
 const Scenario := preload("../harness/scenario.gd")
@@ -64,14 +65,15 @@ func _init(script: GDScript, method: String, conditions: Array) -> void:
 	process_mode = PROCESS_MODE_ALWAYS
 
 
-static func has_props(script: GDScript, method: String) -> bool:
+## The conditions that make no sense for a play, each with the reason.
+static func senseless(script: GDScript, method: String) -> Array:
 	var built: Play = script.new()
 	built.level = Set.new([])
 	built.call(method)
 	built.release()
 	for node: Node in built.characters + built.props + [built.level.root]:
 		node.free()
-	return not built.props.is_empty()
+	return built.senseless + (Conditions.SENSELESS_WITH_PROPS if built.props else [])
 
 
 func _ready() -> void:

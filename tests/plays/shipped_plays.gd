@@ -138,7 +138,7 @@ func play_carry_through_a_door() -> void:
 	duration = 2.4
 	# On Godot Physics, the crate may rise two ticks later once it is past the door.
 	prop_reach = 0.2
-	ends = [Vector3(0, 0, -7), Vector3(0, 2.35, -7)]
+	ends = [Vector3(0, 0, -7), Vector3(0, 1.95, -7)]
 
 
 ## Hangs for half a second, and then climbs up by a jump.
@@ -148,4 +148,4 @@ func _vault() -> void:
 	steer(Vector3.RIGHT, 0.2, 0.8)
 	tap(&"jump", 1.1)
 	duration = 2.4
-	states = [&"jumping", &"hanging", &"idle"]
+	states = [&"jumping", &"hanging", &"pulling_up", &"idle"]

@@ -103,8 +103,8 @@ func sweep_finds_clips_as_people_name_them() -> Array:
 		[["mixamo/idle-loop", "mixamo/run-loop", "mixamo/jump", "mixamo/falling-idle"], []],
 		[["Idle/mixamo_com", "Jog/mixamo_com", "Jump/mixamo_com", "Air/mixamo_com"], []],
 		[
-			["Idle_A", "Running_A", "Jump_Start", "Jump_Idle"],
-			["Jump_Land", "Sit_Idle", "Fall_Down"]
+			["Idle_A", "Running_A", "Jump_Start", "Jump_Idle", "Jump_Land"],
+			["Sit_Idle", "Fall_Down"]
 		],
 		[["HeroIdle", "HeroRun01", "HeroJump", "HeroFall"], ["HeroSwimIdle", "HeroRunLeft"]],
 	]
@@ -263,7 +263,7 @@ func test_player_scene_has_a_clip_for_every_step_of_a_journey() -> void:
 	input.enabled = false
 	clips = body.get_node("Figure/AnimationPlayer")
 	var seen := await _journey(func(): return String(clips.assigned_animation))
-	equal("clips", seen, ["idle", "walk", "run", "jump", "fall", "idle"])
+	equal("clips", seen, ["idle", "walk", "run", "jump", "fall", "land", "idle"])
 
 
 func test_mappings_take_plain_dictionaries() -> void:

@@ -134,7 +134,7 @@ func test_item_is_carried_and_thrown(at: Transform3D, velocity: Vector3) -> void
 	near("the jump is a full one", top, 1.2, 0.02)
 	# Cargo is where it is drawn only once the physics frame is over.
 	await frames()
-	near("overhead", pos(item) - feet(), Vector3.UP * (HEIGHT + 0.55), 0.03)
+	near("overhead", pos(item) - feet(), Vector3.UP * (HEIGHT + 0.3), 0.03)
 	tap(&"carry")
 	await ride()
 	near("throw", to_level(item.linear_velocity), velocity + Vector3(5 + 8, 3, 0), 0.05)
@@ -170,7 +170,7 @@ func test_item_has_one_carrier() -> void:
 		[body, rival].map(func(it): return it.is_ability_active(&"carry")),
 		[true, false]
 	)
-	near("overhead", pos(item) - feet(), Vector3.UP * (HEIGHT + 0.55), 0.03)
+	near("overhead", pos(item) - feet(), Vector3.UP * (HEIGHT + 0.3), 0.03)
 	body.free()
 	expect("is free again", item.get_groups().is_empty())
 

@@ -117,9 +117,9 @@ func _runs() -> Array:
 			var end := "(%s, %s)" % [title, "+".join(names)]
 			return Conditions.MISSES.keys().any(func(case: String): return case.ends_with(end))
 		chosen.append_array(pairs.filter(is_missed))
-		var has_props := Run.has_props(plays[title], "play_" + title)
+		var senseless := Run.senseless(plays[title], "play_" + title)
 		for names: Array in chosen:
-			if not (has_props and Conditions.is_in(Conditions.SENSELESS_WITH_PROPS, names)):
+			if not Conditions.is_in(senseless, names):
 				runs.append([title, "+".join(names)])
 	return runs
 

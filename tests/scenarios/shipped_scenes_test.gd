@@ -85,7 +85,7 @@ func test_a_dash_has_a_key_and_a_clip() -> void:
 	key(KEY_X)
 	await tick(3)
 	near("velocity", vel(), Vector3.FORWARD * 18.0, 0.01)
-	equal("clip", body.get_node("Figure/AnimationPlayer").assigned_animation, "sprint")
+	equal("clip", body.get_node("Figure/AnimationPlayer").assigned_animation, "dashing")
 
 
 func sweep_a_script_that_takes_the_body_from_its_input_is_warned() -> Array:

@@ -15,7 +15,7 @@ const MAX_CANDIDATES := 16
 const TURN_RATE := 18.0
 ## The item is lowered this many seconds before it would hit a lintel.
 const FORESIGHT := 0.35
-## A crouched model's head is above its crouched shape. It goes down by this share of what that does.
+## In a crouch, a model's head goes down by this share of what the body's shape does.
 const HEAD_DROP := 0.6
 ## In seconds: how long the label is on that has the animator act a throw.
 const THROW_TIME := 0.1

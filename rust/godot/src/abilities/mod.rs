@@ -36,8 +36,9 @@ pub enum AbilityEvent {
     Changed(Change, StringName),
 }
 
-/// Reads an ability's `motion_clip` between two times. If it cannot, it logs why.
-pub type ClipSource = Rc<dyn Fn(&Definition, [f32; 2]) -> Option<ClipStep>>;
+/// Reads an ability's `motion_clip` between two times, or says why it cannot. It returns `None` once
+/// its animator has left the body.
+pub type ClipSource = Rc<dyn Fn(&Definition, [f32; 2]) -> Option<Result<ClipStep, String>>>;
 
 /// One body's intent, abilities and their state.
 #[derive(Default)]

@@ -150,15 +150,16 @@ impl AbilitySet {
         let (log, source) = (body.log, &self.clip_source);
         let mut actor = body.actor(&self.intent, self.height_share());
         self.core.update(&mut actor, &mut |ability, times| {
-            if source.is_none() {
-                let message = format!(
-                    "Ability \"{}\" has a Motion Clip, but the body has no GravityAnimator to read it \
-                     from. Add one.",
-                    ability.name
-                );
+            let step = source.as_ref().and_then(|source| source(ability, times));
+            let step =
+                step.unwrap_or_else(|| Err("the body has no GravityAnimator. Add one.".into()));
+            let report = |fault: &String| {
+                let (name, clip) = (&ability.name, &ability.motion_clip);
+                let message =
+                    format!("Ability \"{name}\" has the Motion Clip \"{clip}\", but {fault}");
                 log.error(&message, &message);
-            }
-            source.as_ref()?(ability, times)
+            };
+            step.inspect_err(report).ok()
         });
         if !self.roster.instances.is_empty() {
             let mut calls = std::mem::take(&mut self.calls);

@@ -14,6 +14,9 @@ use super::tracks::{Channel, Joint, Overdraw};
 use crate::convert::ToCore;
 use crate::weak::WeakGd;
 
+/// In seconds. What is drawn in frames is always a little off a clock that counts ticks. A clip that
+/// is further off than this is put right, as after a load or a rollback.
+pub const MAX_DRIFT: f32 = 0.1;
 const MAX_PLAYS: usize = 4;
 
 /// How much of the body a clip moves.
@@ -105,7 +108,9 @@ impl Play {
                     };
                     overdraw.blend(joint, *channel, value, self.weight);
                 }
-                if let Some(others) = others.as_ref().filter(|_| !self.is_released) {
+                // A clip that was cut short makes no more calls as it fades.
+                let is_cut_short = self.is_released && length - self.time > MAX_DRIFT;
+                if let Some(others) = others.as_ref().filter(|_| !is_cut_short) {
                     others.advance(step, has_looped);
                 }
             }

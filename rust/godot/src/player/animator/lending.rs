@@ -17,7 +17,7 @@ use crate::player::rig::{Rig, bones};
 use crate::stored::ADDON;
 
 /// In metres: the height of the hips of the figure that the clips were made on.
-const FIGURE_HIPS: f32 = 0.74;
+const FIGURE_HIPS: f32 = 0.8;
 
 /// A humanoid, and all that is needed to pose it by our clips.
 pub struct Borrower {

@@ -194,7 +194,11 @@ impl INode for GravityAnimator {
             }
             NodeNotification::DISABLED | NodeNotification::EXIT_TREE => {
                 self.smoothing = None;
-                *self.stage = Stage::default();
+                // A body that is paused together with this node keeps its pose.
+                let is_paused = || body_above(&self.base()).is_some_and(|body| !body.can_process());
+                if what == NodeNotification::EXIT_TREE || !is_paused() {
+                    *self.stage = Stage::default();
+                }
             }
             _ => {}
         }

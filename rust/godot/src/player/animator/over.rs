@@ -1,19 +1,16 @@
 //! The clips that play over the state's: `play_once()`, an ability's motion clip, carrying and throwing.
 
 use godot::classes::Animation;
+use godot::classes::animation::LoopMode;
 use godot::prelude::*;
 use gravity_core::animation::clips::{CARRYING, THROWING};
 
 use super::GravityAnimator;
-use super::layer::{Part, Play};
+use super::layer::{MAX_DRIFT, Part, Play};
 use super::playback::{Playback, assigned};
 use super::root_motion::Drive;
 use crate::body::GravityCharacterBody3D;
 use crate::player::body_above;
-
-/// In seconds. A motion clip that is further than this from its ability's clock is put right, as after
-/// a load or a rollback. A mixer that runs in drawn frames is always a little off.
-const MAX_DRIFT: f32 = 0.1;
 
 /// A call of `play_once()`.
 pub struct Once {
@@ -110,7 +107,17 @@ impl GravityAnimator {
         let (clip, delta) =
             (playback.clip(&name.to_string())?, body.get_physics_process_delta_time() as f32);
         let (is_new, time) = (time.is_none(), time.map_or(0.0, |time| time + delta));
-        if time > clip.get_length() - 0.5 * delta && !is_new {
+        // A mixer that runs in drawn frames may have yet to make the clip's last calls.
+        let is_behind = match playback {
+            Playback::Player(player) if part == Part::Whole => {
+                player.is_playing()
+                    && name == &*assigned(player)
+                    && clip.get_loop_mode() == LoopMode::NONE
+            }
+            _ => false,
+        };
+        let end = clip.get_length() + if is_behind { MAX_DRIFT } else { -0.5 * delta };
+        if time > end && !is_new {
             cover.finished = Some(name);
             return None;
         }

@@ -113,15 +113,7 @@ impl GravityAnimator {
             let this = this.get()?;
             let this = this.bind();
             let body = body_above(&this.base()).filter(|body| body.instance_id() == owner)?;
-            let step = this.motion_step(&body, ability, times);
-            step.inspect_err(|fault| {
-                let Definition { name, motion_clip, .. } = ability;
-                let message = format!(
-                    "Ability \"{name}\" has the Motion Clip \"{motion_clip}\", but {fault}"
-                );
-                this.log.error(&message, &message);
-            })
-            .ok()
+            Some(this.motion_step(&body, ability, times))
         }));
     }
 
