@@ -8,9 +8,9 @@ const Text := preload("text.gd")
 
 ## The poses that are tried as keys, in each second. A sprinter's foot is down for 0.09 s.
 const SAMPLE_RATE := 100.0
-## How far a track may stray from its curve, in radians. A leg's error shows as a sliding foot.
+## How far a track may stray from its curve, in radians. It is less in a limb that must not slide.
 const TOLERANCE := 0.02
-const LEG_TOLERANCE := 0.01
+const HOLD_TOLERANCE := 0.008
 ## The same for the hips' place, in shares of their height.
 const HIPS_TOLERANCE := 0.003
 ## A track that moves little keeps to this share of its range, so that a breath is still a curve.
@@ -47,8 +47,10 @@ func _tracks(clip: Clip) -> String:
 		var title := _rig.names[bone]
 		if title not in Rig.UNKEYED:
 			var is_leg := title == "Hips" or title.ends_with("Leg")
+			var is_arm := title in ["Spine", "Chest"] or title.ends_with("Arm")
+			var holds := is_leg or (is_arm and clip.base["grip_l"].x > 0.0)
 			# A quaternion changes by half of the angle that it turns.
-			var tolerance := (LEG_TOLERANCE if is_leg else TOLERANCE) / 2.0
+			var tolerance := (HOLD_TOLERANCE if holds else TOLERANCE) / 2.0
 			tracks.append(
 				["rotation_3d", title, _keys(clip, _rotations(poses, bone), tolerance, 4)]
 			)

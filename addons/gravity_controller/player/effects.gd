@@ -16,7 +16,7 @@ const Subject := preload("effects_subject.gd")
 ## After this many ticks without a move, the model has caught up with the body and all work stops.
 const SETTLING_TICKS := 3
 ## The distance between the puffs of a sprint and of a dash, in metres.
-const SPRINT_SPACING := 0.95
+const SPRINT_SPACING := 0.65
 const DASH_SPACING := 0.4
 ## A body that would need more puffs than this in one tick leaves gaps between them.
 const MAX_TRAIL := 3
@@ -121,7 +121,7 @@ func _raise_dust(delta: float) -> void:
 		var force := minf(_impact / minf(size, 1.0) / hard_impact, 1.0)
 		var ground := _probe.ground
 		_dust.start(ground.node, ground.point, ground.normal, size * lerpf(0.7, 1.3, force))
-		_dust.ring(roundi(lerpf(6.0, 12.0, force)), 0.25, 3.2, 0.5)
+		_dust.ring(roundi(lerpf(6.0, 12.0, force)), 0.25, 3.2, 1.0)
 	var state := _body.movement_state
 	if state != &"dashing" and not (state == &"sprinting" and is_afoot):
 		_trail = 0.0
@@ -134,7 +134,7 @@ func _raise_dust(delta: float) -> void:
 		var spot := _subject.feet - step.normalized() * _trail
 		var holder := _probe.ground.node if is_afoot else _subject.carrier()
 		_dust.start(holder, spot, _body.gravity_up, size * 0.8)
-		_dust.ring(2, 0.1, 0.7, 1.1)
+		_dust.ring(2, 0.1, 0.7, 1.2)
 
 
 func _watch_water(delta: float) -> void:

@@ -25,7 +25,7 @@ class Puff:
 @export var color := Color.WHITE
 @export_range(0.05, 5.0, 0.01, "or_greater", "suffix:s") var lifetime := 0.5
 ## A puff's width as it starts and as it ends.
-@export_custom(PROPERTY_HINT_NONE, "suffix:m") var widths := Vector2(0.1, 0.4)
+@export_custom(PROPERTY_HINT_NONE, "suffix:m") var widths := Vector2(0.2, 0.6)
 ## How quickly a puff loses its speed, in shares of it a second.
 @export_range(0.01, 20.0, 0.01, "or_greater", "suffix:/s") var drag := 5.0
 ## How hard a puff is pulled back to the surface that it left.
