@@ -67,6 +67,19 @@ static func humanoid(kind: String) -> Node3D:
 	return model
 
 
+## Binds a skin to a model's rest, and then makes a crouch its rest, as a careless export does.
+static func spoil_rest(model: Node3D) -> void:
+	var skeleton: Skeleton3D = model.get_node("Skeleton")
+	var mesh := MeshInstance3D.new()
+	mesh.skin = skeleton.create_skin_from_rest_transforms()
+	skeleton.add_child(mesh)
+	for bone: String in ["Hips", "LeftUpperLeg", "LeftLowerLeg"]:
+		var index := skeleton.find_bone(bone)
+		skeleton.set_bone_rest(
+			index, skeleton.get_bone_rest(index).rotated_local(Vector3.RIGHT, 0.8)
+		)
+
+
 ## A model of plain nodes with an AnimationPlayer, or with `by_tree` a state machine. `clips` has
 ## each clip's `length`, and the places or turns that its nodes go to from zero.
 static func puppet(clips: Dictionary, by_tree := false) -> Node3D:

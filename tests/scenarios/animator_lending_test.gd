@@ -9,10 +9,12 @@ var model: Node3D
 var animator: GravityAnimator
 
 
-func _dress(kind: String, moves := []) -> void:
+func _dress(kind: String, moves := [], change := Callable()) -> void:
 	stand(Vector3.ZERO, Vector3.UP, {profile = {abilities = moves.map(ability)}})
 	model = Models.humanoid(kind)
 	model.position.y = -HEIGHT / 2.0
+	if change:
+		change.call(model)
 	body.add_child(model)
 	animator = GravityAnimator.new()
 	body.add_child(animator)
@@ -171,6 +173,17 @@ func test_carries_on_its_hands_and_not_through_its_head(kind: String, width: flo
 	at_most("the hands are down again", bones.places.LeftHand.y, bones.places.Chest.y)
 
 
+func test_a_model_that_rests_in_a_pose_goes_by_its_skin() -> void:
+	ground()
+	await _dress("retargeted")
+	var sound := bones.places.duplicate()
+	body.free()
+	body = null
+	await _dress("retargeted", [], Models.spoil_rest)
+	for bone: String in ["Head", "LeftFoot", "LeftHand"]:
+		near(bone, bones.places[bone], sound[bone], 0.01)
+
+
 func test_acts_a_push_and_the_top_of_a_ladder() -> void:
 	ground()
 	var item: RigidBody3D = box(Vector3(0, 0.6, -1.5), Vector3.ONE * 1.2, RigidBody3D.new())
@@ -189,6 +202,9 @@ func test_acts_a_push_and_the_top_of_a_ladder() -> void:
 	box(Vector3(0, 1, pos().z - 0.95), Vector3(1, 2, 0.1), Area3D.new()).add_to_group(
 		&"gravity_ladder"
 	)
+	await until("pulls up", func() -> bool: return clips.assigned_animation == "pulling_up")
+	await tick(15)
+	near("a hand is on the top", _bone("LeftHand").y, 2.0, 0.1)
 	await until("climbs off", func() -> bool: return clips.assigned_animation == "climbing_off")
 	await until("runs on", func() -> bool: return clips.assigned_animation == "run")
 
@@ -223,11 +239,14 @@ func test_without_our_clips_the_warning_names_the_state() -> void:
 	near("its knee is at rest", bones.places.LeftLowerLeg.z, bones.places.LeftUpperLeg.z, 0.01)
 
 
-func test_a_model_may_be_freed_in_the_middle_of_a_lent_clip() -> void:
+func test_a_model_may_vanish_or_be_freed_in_the_middle_of_a_lent_clip() -> void:
 	expect_message("It has nothing to animate", 1)
 	ground()
 	await _dress("mixamo", ["ledge_grab"])
 	await _hang()
+	model.get_node("Skeleton").add_child(GravityFeet3D.new())
+	model.scale = Vector3.ZERO
+	await tick(5)
 	model.get_node("Skeleton").free()
 	await tick(5)
 	model.free()

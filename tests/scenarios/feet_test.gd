@@ -85,6 +85,31 @@ func test_toes_stay_out_of_the_next_stair() -> void:
 		at_least(foot, _height(body.to_global(bones.places[foot])), 0.0)
 
 
+func sweep_boots_stay_out_of_stairs_on_the_move() -> Array:
+	return combine([1.0, -1.0], [0.35, 1.0])
+
+
+func test_boots_stay_out_of_stairs_on_the_move(way: float, tilt: float) -> void:
+	stairs(Vector3(-9, -5.4, 0), 60, 0.18, 0.3)
+	stand(Vector3(-0.1, 0.1, 0))
+	await _dress("figure")
+	drive(Vector3.RIGHT * way * tilt)
+	await seconds(0.4)
+	var sunk := 0
+	var jerk := 0.0
+	var hips := []
+	for i in 72:
+		await frames()
+		for bone: String in ["LeftFoot", "RightFoot", "LeftToes", "RightToes"]:
+			sunk += int(_height(body.to_global(bones.places[bone])) < -0.02)
+		hips.append(body.to_global(bones.places.Hips).y)
+		if i >= 2:
+			jerk = maxf(jerk, absf(hips[i] - 2.0 * hips[i - 1] + hips[i - 2]))
+	at_most("the share of ankles and toes that are in a stair", sunk / 288.0, 0.03)
+	# With no feet node, a walk over these stairs has 0.04 m and a run 0.11 m.
+	at_most("the hips' change of step between frames", jerk, 0.13 if tilt == 1.0 else 0.06)
+
+
 func test_a_foot_over_a_cliff_is_left_alone() -> void:
 	block(Vector3(-5, -5, -5), Vector3(0, 0, 5))
 	stand(Vector3.LEFT * 0.01)

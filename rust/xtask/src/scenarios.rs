@@ -73,8 +73,11 @@ pub fn run_in(
     Ok(())
 }
 
+/// The plays are one file, which takes over two minutes on the dev library.
+const FILE_TIMEOUT: Duration = Duration::from_secs(900);
+
 fn run_file(godot: &Godot, project: &Path, script: &str, filters: &[String]) -> Result<Output> {
-    capture(command_for(godot, project, script, filters)?, process::TIMEOUT)
+    capture(command_for(godot, project, script, filters)?, FILE_TIMEOUT)
 }
 
 /// Runs a command from `command_for`, and keeps all that it prints about the addon.

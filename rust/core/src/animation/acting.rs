@@ -1,6 +1,8 @@
 //! Tells apart what one `movement_state` covers: a walk from a run, or a landing from standing.
 
-use super::clips::{CLIMBING_OFF, CROUCHING_IDLE, LANDING, PUSHING, SWIMMING_IDLE, WALKING};
+use super::clips::{
+    CLIMBING_OFF, CROUCHING_IDLE, LANDING, PULLING_UP, PUSHING, SWIMMING_IDLE, WALKING,
+};
 
 /// Walking starts below the first share of the profile's speed and ends above the second, so that it
 /// cannot flicker.
@@ -13,6 +15,9 @@ const HARD_LANDING: f32 = 1.65;
 /// In seconds: how long a landing and the step off a ladder are shown.
 const LANDING_TIME: f32 = 0.35;
 const CLIMBING_OFF_TIME: f32 = 0.45;
+/// The clip of a pull-up starts with the hands overhead. So a climber pulls up only if the top of the
+/// wall is still above this share of its height.
+const FIRST_PULL: f32 = 0.8;
 /// In seconds. A crate that is pushed gets ahead and is caught up with, and that is all one push.
 const PUSH_GAP: f32 = 0.25;
 
@@ -28,6 +33,8 @@ pub struct Cues<'a> {
     pub height: f32,
     /// It is steered against a rigid body.
     pub is_pushing: bool,
+    /// On a ladder: how far above its feet the top of the wall is, once that is within reach.
+    pub top_of_wall: Option<f32>,
     pub delta: f32,
 }
 
@@ -70,11 +77,16 @@ impl Acting {
 
     /// Returns the act that starts or is renewed now, and how long it lasts.
     fn new_act(&self, cues: &Cues) -> Option<(&'static str, f32)> {
+        let is_pulling_up = |top: f32| match self.act {
+            Some(PULLING_UP) => cues.rise > -STILL_BAND[0],
+            _ => cues.rise > 0.0 && top > FIRST_PULL * cues.height,
+        };
         match cues.state {
             "idle" if self.fall_speed > HARD_LANDING * cues.height => Some((LANDING, LANDING_TIME)),
             "freefall" if self.was_climbing_up && cues.rise > 0.0 => {
                 Some((CLIMBING_OFF, CLIMBING_OFF_TIME))
             }
+            "climbing" if cues.top_of_wall.is_some_and(is_pulling_up) => Some((PULLING_UP, 0.0)),
             "running" | "sprinting" if cues.is_pushing => Some((PUSHING, PUSH_GAP)),
             _ => None,
         }

@@ -12,6 +12,8 @@ pub const SWIMMING_IDLE: &str = "swimming_idle";
 pub const LANDING: &str = "landing";
 pub const PUSHING: &str = "pushing";
 pub const CLIMBING_OFF: &str = "climbing_off";
+/// A state of the ledge grab, which is also acted at the top of a ladder.
+pub const PULLING_UP: &str = "pulling_up";
 /// Acts that are shown above the hips only.
 pub const CARRYING: &str = "carrying";
 pub const THROWING: &str = "throwing";
@@ -115,7 +117,7 @@ const STATE_CLIPS: &[StateClips] = &[
     of_move("flying", &["flying"], "floating"),
     of_move("gliding", &["gliding", "glide"], "floating"),
     of_move("hanging", &["hanging", "hang", "ledgegrab"], "climbing"),
-    of_move("pulling_up", &["pullingup", "pullup", "ledgeclimb", "mantle"], "hanging"),
+    of_move(PULLING_UP, &["pullingup", "pullup", "ledgeclimb", "mantle"], "hanging"),
     of_move("shimmying_left", &["shimmyingleft", "shimmyleft", "leftshimmy"], "hanging"),
     of_move("shimmying_right", &["shimmyingright", "shimmyright", "rightshimmy"], "hanging"),
     of_move("leaping", &["leaping"], "jumping"),
@@ -135,7 +137,7 @@ const HELD_STATES: &[&str] = &[
     "falling_down",
     "getting_up",
     "dead",
-    "pulling_up",
+    PULLING_UP,
     LANDING,
     CLIMBING_OFF,
     THROWING,

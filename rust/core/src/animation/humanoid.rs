@@ -14,6 +14,8 @@ const CONTROLS: &[&str] =
 const TWISTS: &[&str] = &["twist", "roll"];
 const LEG_WORDS: &[&str] =
     &["leg", "upleg", "upperleg", "lowerleg", "thigh", "knee", "shin", "calf", "ankle", "foot"];
+/// A standing leg spans at least this share of its length.
+const STRAIGHT: f32 = 0.93;
 /// A spine that leans by over 45° is an animal's.
 const UPRIGHT: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
@@ -52,11 +54,18 @@ pub struct Humanoid {
     pub ankle_height: f32,
     /// From the ankle to the tip of the toes, along the ground.
     pub foot_length: f32,
+    /// Both legs are straight and upright, as they are in a T-pose or an A-pose.
+    pub is_standing: bool,
 }
 
 impl Humanoid {
-    /// Returns `None` unless there are two legs.
+    /// Returns `None` unless there are two legs, or if a bone rests with no size.
     pub fn find(bones: &[Bone]) -> Option<Self> {
+        let is_sound =
+            |bone: &Bone| bone.rest.is_finite() && bone.rest.matrix3.determinant().is_normal();
+        if !bones.iter().all(is_sound) {
+            return None;
+        }
         let tree = Tree { bones, words: bones.iter().map(|bone| words(&bone.name)).collect() };
         let feet = tree.pair(&["foot", "ankle"])?;
         let pelvis = tree.meeting(feet[0], feet[1])?;
@@ -88,7 +97,12 @@ impl Humanoid {
         let sole = ankles - up * ankle_height;
         let toes = (0..bones.len()).filter(|bone| bones[*bone].parent == Some(feet[0]));
         let to_toes = toes.map(|toe| (tree.place(toe) - tree.place(feet[0])).dot(left.cross(up)));
+        let is_straight = |leg: &Limb| {
+            let [hip, knee, ankle] = [leg.upper, leg.lower, leg.end].map(|bone| tree.place(bone));
+            (hip - ankle).dot(up) > STRAIGHT * (hip.distance(knee) + knee.distance(ankle))
+        };
         Some(Self {
+            is_standing: legs.iter().all(is_straight),
             hips,
             legs,
             arms: torso.map(|(.., arms)| arms),

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::math::{Pose, arc, ease};
+use crate::math::{Pose, arc, ease, turn_by};
 use crate::motion::{Footing, Motion};
 use crate::shape::CompoundShape;
 
@@ -41,7 +41,7 @@ impl Lean {
     /// Returns `None` if the model is upright.
     pub fn offset(&self) -> Option<Pose> {
         (self.tilt != Vec3::ZERO).then(|| {
-            let rotation = Quat::from_scaled_axis(self.tilt);
+            let rotation = turn_by(self.tilt);
             Pose { origin: self.pivot - rotation * self.pivot - Vec3::Y * self.sink, rotation }
         })
     }

@@ -96,15 +96,21 @@ impl Retarget {
         Some(retarget)
     }
 
-    /// Gives `each` every bone that is posed, its rotation in its parent, and whether it is above
-    /// the waist.
-    pub fn pose(&self, turns: &Rotations, mut each: impl FnMut(usize, Quat, bool)) {
+    /// Gives `each` every bone that is posed, with its rotation in its parent. With `hips`, only the
+    /// bones above the waist are, and they make up for the hips having that rotation in the skeleton.
+    pub fn pose(&self, turns: &Rotations, hips: Option<Quat>, mut each: impl FnMut(usize, Quat)) {
         let mut in_skeleton: Vec<Quat> = Vec::with_capacity(self.links.len());
         for link in &self.links {
             let parent = link.parent.map_or(Quat::IDENTITY, |parent| in_skeleton[parent]);
-            let own = link.part.map_or(parent * link.rest, |(part, t)| self.axes * turns[part] * t);
+            let own = match (link.part, hips) {
+                (Some((0, _)), Some(hips)) => hips,
+                (Some((part, in_t)), _) => self.axes * turns[part] * in_t,
+                (None, _) => parent * link.rest,
+            };
             in_skeleton.push(own);
-            each(link.bone, (parent.conjugate() * own).normalize(), link.is_above_waist);
+            if link.is_above_waist || hips.is_none() {
+                each(link.bone, (parent.conjugate() * own).normalize());
+            }
         }
     }
 

@@ -80,7 +80,7 @@ fn skeleton(naming: &Naming, axes: Quat, random: &mut fastrand::Rng) -> Vec<Bone
 /// The place of each bone, when it is posed by those turns.
 fn posed(bones: &[Bone], retarget: &Retarget, turns: &[Quat; 20]) -> Vec<Vec3> {
     let mut poses = vec![Affine3A::IDENTITY; bones.len()];
-    retarget.pose(turns, |bone, rotation, _| {
+    retarget.pose(turns, None, |bone, rotation| {
         let parent = bones[bone].parent;
         let local =
             parent.map_or(Affine3A::IDENTITY, |it| bones[it].rest.inverse()) * bones[bone].rest;
@@ -161,14 +161,16 @@ fn the_hips_drop_to_the_lower_foot_and_toes_keep_out_of_a_riser() {
     };
     let tread = |height: f32| Some(Face { point: Vec3::Y * height, normal: Vec3::Y });
     let riser = Some(Face { point: Vec3::NEG_Z * 0.15, normal: Vec3::Z });
-    let grounds =
-        [Ground { floor: tread(0.05), riser: None }, Ground { floor: tread(-0.2), riser }];
+    let grounds = [
+        Ground { floor: tread(0.05), ..Ground::default() },
+        Ground { floor: tread(-0.2), ahead: None, riser },
+    ];
     let mut stance = Stance::default();
-    assert!(stance.update(&[foot(-0.1), foot(0.1)], &grounds, 1.0));
+    assert!(stance.update(&[foot(-0.1), foot(0.1)], &grounds, 0.0, 2.0));
     assert!((stance.hips_drop - 0.2).abs() < 1e-5);
     assert!(stance.feet[0].offset.distance(Vec3::Y * 0.05) < 1e-5);
     assert!(stance.feet[1].offset.distance(Vec3::new(0.0, -0.2, 0.05)) < 1e-5);
-    assert!(!stance.update(&[foot(-0.1), foot(0.1)], &Default::default(), 1.0));
+    assert!(!stance.update(&[foot(-0.1), foot(0.1)], &Default::default(), 0.0, 2.0));
 }
 
 #[test]

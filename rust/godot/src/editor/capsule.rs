@@ -8,7 +8,7 @@ use godot::prelude::*;
 use super::action::Action;
 use super::warn;
 use crate::body::GravityCharacterBody3D;
-use crate::player::descendants;
+use crate::player::{binds, descendants};
 
 /// The least radius, as a share of the height. It is the player's, and has room for swinging arms.
 const SLIMMEST: f32 = 0.4 / 1.8;
@@ -54,13 +54,14 @@ pub fn fit(body: &Gd<GravityCharacterBody3D>, model: &Gd<Node3D>) {
 fn as_drawn(mesh: &Gd<GeometryInstance3D>) -> Transform3D {
     let by_skin = || {
         let mesh = mesh.clone().try_cast::<MeshInstance3D>().ok()?;
-        let skin = mesh.get_skin().filter(|skin| skin.get_bind_count() > 0)?;
         let skeleton =
             mesh.get_node_or_null(&mesh.get_skeleton_path())?.try_cast::<Skeleton3D>().ok()?;
-        let bone =
-            skeleton.find_bone(&GString::from(&skin.get_bind_name(0))).max(skin.get_bind_bone(0));
-        let is_bound = (0..skeleton.get_bone_count()).contains(&bone);
-        is_bound.then(|| skeleton.get_bone_global_rest(bone) * skin.get_bind_pose(0))
+        let (bone, bind) = binds(&*mesh.get_skin()?, &skeleton).next()?;
+        let by_bone = skeleton.get_bone_global_rest(bone) * bind;
+        // A rest that leans the first bone is a pose, and the mesh itself stands better.
+        let is_square =
+            by_bone.basis.orthonormalized().col_b().abs().to_array().iter().any(|it| *it > 0.999);
+        is_square.then_some(by_bone)
     };
     mesh.get_global_transform() * by_skin().unwrap_or_default()
 }

@@ -7,10 +7,10 @@ use godot::prelude::*;
 use gravity_core::animation::{Face, Foot, Ground, Stance};
 use gravity_core::math::planar;
 
-use super::rig::{Rig, RigFinder};
+use super::rig::{Rig, RigFinder, in_body, inverse};
 use super::{AFTER_BODIES, body_above, check_main_thread, in_editor};
 use crate::body::GravityCharacterBody3D;
-use crate::convert::affine;
+use crate::convert::{ToCore, affine};
 use crate::log_once::ObjectLog;
 
 const NO_SKELETON: &str = "It has no skeleton. Make it a child of a Skeleton3D.";
@@ -23,6 +23,8 @@ const MIN_UP: f32 = 0.5;
 /// As a share of the leg's length. With the ground this near to the model's base, there is no step
 /// at the toes, since the body's own shape keeps further from one.
 const FLAT: f32 = 0.02;
+/// A riser is looked for this many times as far ahead as the toes are.
+const LOOK_AHEAD: f32 = 1.5;
 /// A body is on a floor in these states too, but not on its feet.
 const OFF_FEET: &[&str] = &["sitting", "falling_down", "getting_up", "dead"];
 
@@ -36,7 +38,10 @@ pub struct GravityFeet3D {
     finder: RigFinder,
     /// As they were last drawn, before they were moved. Like the ground, they are in the body's axes.
     feet: Option<[Foot; 2]>,
+    /// How fast the clip was moving each ankle.
+    swings: [Vec3; 2],
     grounds: [Ground; 2],
+    speed: f32,
     stance: Stance,
     /// A skeleton may be updated twice in one frame.
     drawn_frame: u64,
@@ -85,6 +90,11 @@ impl GravityFeet3D {
             return;
         };
         let Some(mut body) = body_above(&self.base()).filter(is_on_its_feet) else { return };
+        self.speed = body.bind().view().motion.velocity.length();
+        // The ground is wanted for where the feet will be drawn next.
+        let delta = body.get_physics_process_delta_time() as f32;
+        let feet = [0, 1]
+            .map(|side| Foot { ankle: feet[side].ankle + self.swings[side] * delta, ..feet[side] });
         // The body's `_can_collide_with` may be called.
         let unbound = self.base_mut();
         let grounds = feet.map(|foot| ground_at(&mut body, &foot));
@@ -103,16 +113,19 @@ impl GravityFeet3D {
         let Some(rig) = self.finder.rig_of(&skeleton) else {
             return self.log.warn(NO_LEGS, NO_LEGS);
         };
-        let to_body = affine(body.get_global_transform().orthonormalized()).inverse()
-            * affine(skeleton.get_global_transform());
-        let to_skeleton = to_body.inverse();
-        self.feet = to_skeleton.is_finite().then(|| feet_of(rig, &to_body));
-        let Some(feet) = &self.feet else { return };
-        if !self.stance.update(feet, &self.grounds, delta) {
+        let to_body = in_body(&body, skeleton.get_global_transform());
+        let to_skeleton = inverse(to_body);
+        let before =
+            std::mem::replace(&mut self.feet, to_skeleton.map(|_| feet_of(rig, &affine(to_body))));
+        if let Some((before, now)) = before.zip(self.feet).filter(|_| delta > 0.0) {
+            self.swings = [0, 1].map(|side| (now[side].ankle - before[side].ankle) / delta);
+        }
+        let (Some(feet), Some(to_skeleton)) = (&self.feet, to_skeleton) else { return };
+        if !self.stance.update(feet, &self.grounds, self.speed, delta) {
             return;
         }
         rig.move_hips(to_skeleton.transform_vector3(Vec3::NEG_Y * self.stance.hips_drop));
-        let axes = to_body.to_scale_rotation_translation().1;
+        let axes = to_body.basis.core();
         for ((leg, foot), shift) in rig.humanoid.legs.into_iter().zip(feet).zip(self.stance.feet) {
             let target = to_skeleton.transform_point3(foot.ankle + shift.offset);
             rig.reach(&leg, target, Vec3::Z, axes.conjugate() * shift.tilt() * axes);
@@ -145,11 +158,16 @@ fn ground_at(body: &mut Gd<GravityCharacterBody3D>, foot: &Foot) -> Ground {
         body.is_instance_valid().then(|| GravityCharacterBody3D::look_at_ground(body, from, to))?
     };
     let (spot, reach) = (foot.ankle.with_y(foot.base.y), Vec3::Y * REACH * foot.leg_length);
-    let floor = ray(spot + reach, spot - reach).filter(|face| face.normal.y > MIN_UP);
+    let is_floor = |face: &Face| face.normal.y > MIN_UP;
+    let floor = ray(spot + reach, spot - reach).filter(is_floor);
     let is_uneven = |face: &Face| (face.point.y - spot.y).abs() > FLAT * foot.leg_length;
-    let riser = floor.filter(is_uneven).and_then(|floor| {
-        let from = floor.point + Vec3::Y * 0.5 * foot.ankle_height;
-        ray(from, from + planar(foot.toes, floor.normal)).filter(|face| face.normal.y < MIN_UP)
+    let Some(under) = floor.filter(is_uneven) else { return Ground { floor, ..Ground::default() } };
+    let (from, toes) =
+        (under.point + Vec3::Y * 0.5 * foot.ankle_height, planar(foot.toes, under.normal));
+    let riser = ray(from, from + toes * LOOK_AHEAD).filter(|face| !is_floor(face));
+    let ahead = riser.and_then(|riser| {
+        let over = (riser.point + 0.2 * toes).with_y(spot.y);
+        ray(over + reach, over - reach).filter(is_floor)
     });
-    Ground { floor, riser }
+    Ground { floor, ahead, riser }
 }

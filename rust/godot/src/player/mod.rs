@@ -16,6 +16,7 @@ pub use self::animator::GravityAnimator;
 pub use self::camera::GravityCamera3D;
 pub use self::input::GravityPlayerInput;
 pub use self::pivot::GravityPivot3D;
+pub use self::rig::binds;
 use crate::abilities::GravityAbility;
 use crate::body::GravityCharacterBody3D;
 use crate::log_once::ObjectLog;

@@ -2,7 +2,7 @@
 
 use godot::classes::Animation;
 use godot::prelude::*;
-use gravity_core::animation::clips;
+use gravity_core::animation::clips::{self, WALKING};
 
 use super::GravityAnimator;
 use super::playback::Playback;
@@ -27,20 +27,18 @@ impl Choice {
 }
 
 impl GravityAnimator {
-    /// Chooses among the mixer's states or clips, with one warning if none suits.
+    /// An act has no stand-in.
+    pub(super) fn choose_for_act(&mut self, act: &str, playback: Option<&Playback>) -> Choice {
+        let Choice { own, lent } = self.choose_in(act, playback).unwrap_or_default();
+        Choice { own: own.filter(|it| it.1 == act), lent: lent.filter(|it| it.1 == act) }
+    }
+
+    /// Warns once if no clip suits.
     pub(super) fn choose_for_state(&mut self, state: &str, playback: Option<&Playback>) -> Choice {
-        let Some(playback) = playback else { return self.choose(state, &[]).unwrap_or_default() };
-        let Some(choices) = playback.choices() else {
-            // A tree with no states does the walking by itself, and may play any clip that it has.
-            let is_its_own = state == "idle" || clips::is_gait(state) && state != "crouching";
-            let choice =
-                (!is_its_own).then(|| self.choose(state, &playback.clip_names())).flatten();
-            let lent =
-                choice.and_then(|it| it.lent).filter(|(_, it)| it != "idle" && it != "sprinting");
-            return Choice { own: None, lent };
-        };
-        let Some(choice) = self.choose(state, &choices) else { return Choice::default() };
-        if !clips::suits(state, choice.made_for()) {
+        let Some(choice) = self.choose_in(state, playback) else { return Choice::default() };
+        if !clips::suits(state, choice.made_for())
+            && playback.is_some_and(|it| it.choices().is_some())
+        {
             let known = clips::movement_state(state);
             let instead = match (&choice.lent, choice.own_name()) {
                 (Some((_, state)), _) => format!(", so it is shown as \"{state}\""),
@@ -53,6 +51,22 @@ impl GravityAnimator {
             self.log.warn(known, &message);
         }
         choice
+    }
+
+    /// Chooses among the mixer's states or clips.
+    fn choose_in(&mut self, state: &str, playback: Option<&Playback>) -> Option<Choice> {
+        let Some(playback) = playback else { return self.choose(state, &[]) };
+        if let Some(choices) = playback.choices() {
+            return self.choose(state, &choices);
+        }
+        // A tree with no states does the standing and the running by itself, and may play any clip
+        // that it has.
+        let is_its_own = |state: &str| matches!(state, "idle" | WALKING | "running" | "sprinting");
+        if is_its_own(state) {
+            return None;
+        }
+        let lent = self.choose(state, &playback.clip_names())?.lent;
+        Some(Choice { own: None, lent: lent.filter(|it| !is_its_own(&it.1)) })
     }
 
     /// Returns `None` if `state_animations` says to play nothing new.

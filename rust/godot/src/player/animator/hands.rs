@@ -2,7 +2,9 @@
 //!
 //! A clip cannot do that, since it knows neither the model's arms nor the size of the thing.
 
-use glam::{Affine3A, Quat, Vec3};
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use glam::{Quat, Vec3};
 use godot::classes::CollisionShape3D;
 use godot::prelude::*;
 use gravity_core::animation::limb;
@@ -10,12 +12,14 @@ use gravity_core::animation::limb;
 use super::tracks::{Channel, Joint, Overdraw};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine, affine};
-use crate::player::rig::Rig;
+use crate::player::rig::{Rig, in_body, inverse};
 
 /// In seconds: how long the hands take to get hold, and to let go.
 const TIME: f32 = 0.1;
 /// How far a wrist is from what the hand holds, as a share of the body's height.
 const WRIST: f32 = 0.03;
+/// A knee or an ankle keeps this many times as far from the wall.
+const LEG_ROOM: f32 = 1.3;
 /// The hands leave a ledge as its lip goes down from the first to the second of these heights above
 /// the body's feet. They are shares of the body's height.
 const LETTING_GO: [f32; 2] = [0.2, 0.0];
@@ -26,7 +30,7 @@ const ELBOW: Vec3 = Vec3::new(0.0, -0.7, -0.7);
 #[derive(Clone, Copy)]
 struct Hold {
     /// In the body's axes.
-    place: Affine3A,
+    place: Transform3D,
     corners: [Vec3; 2],
     /// The hands stay as near as they can to where the clip has them, and the body is drawn after them.
     is_ledge: bool,
@@ -38,6 +42,8 @@ pub struct Hands {
     hold: Option<Hold>,
     is_holding: bool,
     weight: f32,
+    /// The lip of the wall at the top of a ladder, in the body's axes, while it pulls up there.
+    pub top_of_wall: Option<Vec3>,
     /// The carried thing, and the box round its shapes.
     item: Option<(InstanceId, Aabb)>,
 }
@@ -55,10 +61,12 @@ impl Hands {
     }
 
     fn ledge(&self, body: &Gd<GravityCharacterBody3D>) -> Option<Hold> {
-        let lip = body.bind().anchor_of("ledge_grab")?.pose(body)?;
-        let place = in_body(body, lip.engine());
+        let place = match self.top_of_wall {
+            Some(lip) => Transform3D::IDENTITY.translated(lip.engine()),
+            None => in_body(body, body.bind().anchor_of("ledge_grab")?.pose(body)?.engine()),
+        };
         let (height, centre) = body.bind().view().shape.map(|it| (it.height, it.centre))?;
-        let above_feet = (place.translation.y - centre.y) / height + 0.5;
+        let above_feet = (place.origin.y - centre.y) / height + 0.5;
         let firmness =
             ((above_feet - LETTING_GO[1]) / (LETTING_GO[0] - LETTING_GO[1])).clamp(0.0, 1.0);
         let (wrist, along) = (Vec3::new(0.0, 0.5, 1.0) * WRIST * height, Vec3::X * height);
@@ -90,8 +98,11 @@ impl Hands {
         self.weight = (self.weight + step).clamp(0.0, 1.0);
         let (Some(hold), Some(rig)) = (self.hold, rig) else { return };
         let (Some(arms), weight) = (rig.humanoid.arms, self.weight * hold.firmness) else { return };
-        let to_skeleton = in_body(body, rig.skeleton.get_global_transform()).inverse() * hold.place;
-        let to_hold = to_skeleton.inverse();
+        let skeleton = in_body(body, rig.skeleton.get_global_transform());
+        let (Some(from_body), Some(into_hold)) = (inverse(skeleton), inverse(hold.place)) else {
+            return;
+        };
+        let (to_skeleton, to_hold) = (from_body * affine(hold.place), into_hold * affine(skeleton));
         let joints = arms.map(|arm| rig.joints(&arm));
         let middle = joints[0][0].midpoint(joints[1][0]);
         let targets = joints.map(|[shoulder, _, hand]| {
@@ -111,10 +122,17 @@ impl Hands {
             cover(bone, Channel::Rotation);
         }
         if hold.is_ledge {
+            // Legs that are longer than those that the clip was made on would be in the wall.
+            let legs = rig.humanoid.legs.into_iter().flat_map(|leg| [leg.lower, leg.end]);
+            let places = legs.map(|bone| to_hold.transform_point3(rig.place(bone)));
+            // A knee that is coming over the lip is let in.
+            let depths = places.map(|it| (LEG_ROOM * hold.corners[0].z - it.z).min(-it.y));
             rig.move_hips(
-                limb::overshoot(joints[0], targets[0])
-                    .midpoint(limb::overshoot(joints[1], targets[1])),
+                to_skeleton.transform_vector3(Vec3::Z * depths.fold(0.0, f32::max) * weight),
             );
+            let [left, right] =
+                [0, 1].map(|side| limb::overshoot(rig.joints(&arms[side]), targets[side]));
+            rig.move_hips(left.midpoint(right));
         }
         for (arm, target) in arms.iter().zip(targets) {
             rig.reach(arm, target, ELBOW, Quat::IDENTITY);
@@ -122,8 +140,25 @@ impl Hands {
     }
 }
 
-fn in_body(body: &Gd<GravityCharacterBody3D>, global: Transform3D) -> Affine3A {
-    affine(body.get_global_transform().orthonormalized()).inverse() * affine(global)
+/// Returns the lip of the wall in front of a climber, in its own axes, once that is below its head.
+/// Also returns the lip's height above its feet.
+pub fn find_top_of_wall(body: &mut Gd<GravityCharacterBody3D>) -> Option<(Vec3, f32)> {
+    let (centre, height, radius) = {
+        let body = body.bind();
+        let view = body.view();
+        let shape = view.shape.filter(|_| view.abilities.movement_state() == "climbing")?;
+        (shape.centre, shape.height, shape.radius)
+    };
+    let mut ray = |from, to| {
+        body.is_instance_valid().then(|| GravityCharacterBody3D::look_at_ground(body, from, to))?
+    };
+    let (half, ahead) = (Vec3::Y * 0.5 * height, Vec3::NEG_Z * 1.6 * radius);
+    let top = ray(centre + ahead + half, centre + ahead - 1.1 * half)
+        .filter(|it| it.normal.y > FRAC_1_SQRT_2)?
+        .point;
+    let under = top - Vec3::Y * WRIST * height;
+    let wall = ray(under - ahead, under)?.point;
+    Some((wall.with_y(top.y), top.y - (centre - half).y))
 }
 
 fn bounds(item: &Node) -> Option<Aabb> {

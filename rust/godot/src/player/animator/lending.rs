@@ -13,7 +13,7 @@ use gravity_core::animation::{PARTS, Retarget, clips, turns_from_rest};
 use super::layer::Part;
 use super::tracks::{Channel, Joint, Overdraw};
 use crate::convert::ToCore;
-use crate::player::rig::{Rig, bones};
+use crate::player::rig::Rig;
 use crate::stored::ADDON;
 
 /// In metres: the height of the hips of the figure that the clips were made on.
@@ -33,8 +33,8 @@ pub struct Borrower {
 
 impl Borrower {
     /// Returns `None` if the rig has no arms, or if the clips have been left out of the game.
-    pub fn new(Rig { skeleton, humanoid }: &Rig) -> Option<Self> {
-        let retarget = Retarget::new(&bones(skeleton), humanoid)?;
+    pub fn new(Rig { skeleton, bones, humanoid }: &Rig) -> Option<Self> {
+        let retarget = Retarget::new(bones, humanoid)?;
         let path = format!("{ADDON}player/figure_animations.tres");
         let library: Gd<AnimationLibrary> =
             ResourceLoader::singleton().exists(&path).then(|| try_load(&path).ok())??;
@@ -87,16 +87,16 @@ impl LentClip {
 
     pub fn draw(&self, clip: &Animation, time: f64, weight: f32, overdraw: &mut Overdraw) {
         let Borrower { skeleton, hips, retarget, rest, .. } = &*self.borrower;
-        if !skeleton.is_instance_valid() {
+        if !(skeleton.is_instance_valid() && *hips < skeleton.get_bone_count()) {
             return;
         }
         let sample = |track: i32| clip.rotation_track_interpolate(track, time).core();
         let pose = std::array::from_fn(|part| self.rotations[part].map_or(rest[part], sample));
-        retarget.pose(&turns_from_rest(rest, &pose), |bone, rotation, is_above_waist| {
-            if is_above_waist || self.part == Part::Whole {
-                let joint = &mut Joint::Bone(skeleton.clone(), bone as i32);
-                overdraw.blend(joint, Channel::Rotation, rotation.into(), weight);
-            }
+        let own_hips = (self.part == Part::UpperBody)
+            .then(|| skeleton.get_bone_global_pose(*hips).basis.core());
+        retarget.pose(&turns_from_rest(rest, &pose), own_hips, |bone, rotation| {
+            let joint = &mut Joint::Bone(skeleton.clone(), bone as i32);
+            overdraw.blend(joint, Channel::Rotation, rotation.into(), weight);
         });
         if self.part == Part::Whole {
             let in_clip = self

@@ -250,7 +250,12 @@ impl GravityAnimator {
     }
 
     fn tick(&mut self) {
-        let body = body_above(&self.base());
+        let mut body = body_above(&self.base());
+        // The rays may call the body's `_can_collide_with`, which may do anything.
+        let unbound = self.base_mut();
+        let top_of_wall = body.as_mut().and_then(hands::find_top_of_wall);
+        drop(unbound);
+        let body = body.filter(Gd::is_instance_valid);
         let mixer = body.as_ref().and_then(|body| self.find_mixer(body));
         self.found_mixer = WeakGd::to(mixer.as_ref());
         if let Some(fault) = self.fault(body.as_ref(), mixer.as_ref()) {
@@ -260,7 +265,7 @@ impl GravityAnimator {
         self.follow(&body, mixer.as_ref());
         self.set_stage(&body, mixer.as_ref());
         if mixer.is_some() || self.smoothing.is_some() {
-            self.animate(&body, mixer.and_then(Playback::of));
+            self.animate(&body, mixer.and_then(Playback::of), top_of_wall);
         }
         self.draw(true);
     }

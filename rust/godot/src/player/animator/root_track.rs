@@ -18,6 +18,7 @@ pub struct RootTrack {
     path: NodePath,
     /// Takes a move in the track's space to the body's.
     pub axes: Mat3,
+    rotation: Quat,
     motion_scale: f32,
 }
 
@@ -43,7 +44,7 @@ impl RootTrack {
             node = node.get_parent_node_3d()?;
         }
         let axes = affine(Transform3D::new(basis, Vector3::ZERO)).matrix3.into();
-        Some(Self { path, axes, motion_scale: joint.motion_scale() })
+        Some(Self { path, axes, rotation: basis.core(), motion_scale: joint.motion_scale() })
     }
 
     /// How far the clip gets from its start, along each of the body's axes.
@@ -64,11 +65,7 @@ impl RootTrack {
         let [before, after] = Track::of(clip, &self.path, TrackType::ROTATION_3D).map_or(
             [Quat::IDENTITY; 2],
             |track| {
-                let axes = Quat::from_mat3(&Mat3::from_cols(
-                    self.axes.x_axis.normalize(),
-                    self.axes.y_axis.normalize(),
-                    self.axes.z_axis.normalize(),
-                ));
+                let axes = self.rotation;
                 let at = |time: f32| {
                     clip.rotation_track_interpolate(track.index, track.time(time)).core()
                 };

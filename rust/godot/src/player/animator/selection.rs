@@ -4,7 +4,7 @@ use glam::Vec3;
 use godot::classes::animation::LoopMode;
 use godot::prelude::*;
 use gravity_core::abilities::{Profile, inherited_velocity};
-use gravity_core::animation::clips::{self, PUSHING, WALKING};
+use gravity_core::animation::clips::{self, PULLING_UP, PUSHING, WALKING};
 use gravity_core::animation::{Acting, Cues};
 use gravity_core::math::planar;
 
@@ -13,6 +13,7 @@ use super::choice::Choice;
 use super::layer::{Part, Play};
 use super::playback::{ClipSpeed, Playback, SpeedParameter, assigned};
 use super::root_motion::Drive;
+use super::stage::Stage;
 use crate::body::GravityCharacterBody3D;
 use crate::player::tracked_target::DEFAULT_SIZE;
 
@@ -66,11 +67,12 @@ impl GravityAnimator {
         &mut self,
         body: &Gd<GravityCharacterBody3D>,
         mut playback: Option<Playback>,
+        top_of_wall: Option<(Vec3, f32)>,
     ) {
         let by_root = self.root_motion
             && playback.as_ref().is_some_and(|it| !it.mixer().get_root_motion_track().is_empty());
         let delta = body.get_physics_process_delta_time() as f32;
-        let (pace, new_state, is_repeat) = self.read(body, by_root, delta);
+        let (pace, new_state, is_repeat) = self.read(body, by_root, top_of_wall, delta);
         let is_new = new_state.is_some();
         if let Some(state) = new_state {
             self.select(state, body, playback.as_ref(), by_root);
@@ -137,15 +139,17 @@ impl GravityAnimator {
         &mut self,
         body: &Gd<GravityCharacterBody3D>,
         by_root: bool,
+        top_of_wall: Option<(Vec3, f32)>,
         delta: f32,
     ) -> (Pace, Option<String>, bool) {
         let body = body.bind();
-        let (view, profile, selection) = (body.view(), body.tuning(), &mut self.stage.selection);
+        let (view, profile) = (body.view(), body.tuning());
+        let Stage { selection, hands, .. } = &mut *self.stage;
         let (motion, mut state) = (view.motion, view.abilities.movement_state());
         let height = view.shape.map_or(DEFAULT_SIZE, |shape| shape.height / view.crouch_share);
         let own = motion.velocity - inherited_velocity(motion);
         let mut velocity = match state {
-            "climbing" | "swimming" | "floating" | "pulling_up" => own,
+            "climbing" | "swimming" | "floating" | PULLING_UP => own,
             _ => planar(own, motion.gravity_up()),
         };
         // With root motion the speed comes from the clip, so the clip has to come from the steering.
@@ -163,8 +167,11 @@ impl GravityAnimator {
             walk_speed: profile.walk_speed,
             height,
             is_pushing: view.is_pushing(),
+            top_of_wall: top_of_wall.map(|(_, height)| height),
             delta,
         });
+        let is_pulling_up = selection.acting.act == Some(PULLING_UP);
+        hands.top_of_wall = top_of_wall.filter(|_| is_pulling_up).map(|(lip, _)| lip);
         let state = selection.acting.slow.unwrap_or(state);
         let is_repeat =
             std::mem::replace(&mut selection.repeats, view.state_repeats) != view.state_repeats;
@@ -184,7 +191,7 @@ impl GravityAnimator {
         by_root: bool,
     ) {
         let act = self.stage.selection.acting.act;
-        let of_act = act.map(|act| self.choose_for_state(act, playback)).unwrap_or_default();
+        let of_act = act.map(|act| self.choose_for_act(act, playback)).unwrap_or_default();
         let choice = match of_act.own {
             Some(_) => of_act,
             None => {
@@ -285,7 +292,7 @@ fn profile_speed(profile: &Profile, state: &str, height: f32) -> Option<f32> {
         "crouching" => Some(profile.crouch_speed),
         "climbing" => Some(profile.climb_speed),
         "swimming" => Some(profile.swim_speed),
-        "pulling_up" => Some(PULL_UP_SPEED * height),
+        PULLING_UP => Some(PULL_UP_SPEED * height),
         PUSHING => Some(PUSH_SPEED * height),
         _ => None,
     }
