@@ -26,6 +26,8 @@ const JOINTS: Dictionary[String, Array] = {
 	"Hips/LeftLeg/Knee": ["LeftLowerLeg", Vector3(-0.115, 0.39, 0)],
 	"Hips/LeftLeg/Knee/Boot": ["LeftFoot", Vector3(-0.115, 0.09, -0.04)],
 }
+## The player does not apply RESET on saving. That would round the bones' poses anew, and so change
+## the scene, and every scene that has the figure's children editable.
 const TEMPLATE := """[gd_scene format=3]
 
 [ext_resource type="AnimationLibrary" path="{folder}/figure_animations.tres" id="1_animations"]
@@ -37,6 +39,7 @@ const TEMPLATE := """[gd_scene format=3]
 [node name="Figure" type="Node3D"]
 {joints}
 [node name="AnimationPlayer" type="AnimationPlayer" parent="."]
+reset_on_save = false
 libraries = {
 &"": ExtResource("1_animations")
 }

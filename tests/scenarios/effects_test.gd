@@ -163,7 +163,7 @@ func test_dust_trails_a_sprint_and_a_dash(at: Transform3D, action: String) -> vo
 	equal("dust", dust.visible, action != "")
 	for point: Vector3 in dust.get_points():
 		var offset := frame.affine_inverse() * point - feet()
-		between("height", offset.y, -0.01, 0.35)
+		between("height", offset.y, -0.01, 0.4)
 		between("way behind", -offset.x, -0.2, 6.0)
 
 

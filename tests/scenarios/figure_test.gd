@@ -243,6 +243,11 @@ func test_joints_cost_nothing_while_nothing_hangs_on_them() -> void:
 	_pose("run", 0.1)
 	await frames(2)
 	equal("when a joint in use has been freed", listeners.call(), 0)
+	figure.get_node("Hips/Chest").add_child(Node3D.new())
+	figure.get_node("Hips").free()
+	_pose("run", 0.2)
+	await frames(2)
+	equal("when all of them have been freed", listeners.call(), 0)
 
 
 func _add_figure() -> void:

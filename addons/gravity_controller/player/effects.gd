@@ -121,7 +121,7 @@ func _raise_dust(delta: float) -> void:
 		var force := minf(_impact / minf(size, 1.0) / hard_impact, 1.0)
 		var ground := _probe.ground
 		_dust.start(ground.node, ground.point, ground.normal, size * lerpf(0.7, 1.3, force))
-		_dust.ring(roundi(lerpf(6.0, 12.0, force)), 0.25, 3.2, 1.0)
+		_dust.ring(roundi(lerpf(6.0, 12.0, force)), 0.25, 3.2, 0.3)
 	var state := _body.movement_state
 	if state != &"dashing" and not (state == &"sprinting" and is_afoot):
 		_trail = 0.0
@@ -134,7 +134,7 @@ func _raise_dust(delta: float) -> void:
 		var spot := _subject.feet - step.normalized() * _trail
 		var holder := _probe.ground.node if is_afoot else _subject.carrier()
 		_dust.start(holder, spot, _body.gravity_up, size * 0.8)
-		_dust.ring(2, 0.1, 0.7, 1.2)
+		_dust.ring(2, 0.1, 0.7, 0.5)
 
 
 func _watch_water(delta: float) -> void:

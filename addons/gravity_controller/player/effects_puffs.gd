@@ -30,6 +30,8 @@ class Puff:
 @export_range(0.01, 20.0, 0.01, "or_greater", "suffix:/s") var drag := 5.0
 ## How hard a puff is pulled back to the surface that it left.
 @export_range(0.0, 50.0, 0.1, "or_greater", "suffix:m/s²") var fall := 0.0
+## A puff is raised by this share of its width, so that the ground does not cut it off.
+@export_range(0.0, 1.0, 0.01) var lift := 0.0
 
 var _puffs: Array[Puff] = []
 ## The node that the puffs stay with, and whether there was one. Without one they stay in the world.
@@ -112,6 +114,7 @@ func _place_of(puff: Puff) -> Transform3D:
 	var flown := puff.velocity * (1.0 - exp(-drag * puff.age)) / drag
 	flown.y -= fall * puff.age * puff.age / 2.0
 	var width := lerpf(widths.x, widths.y, sqrt(puff.age / lifetime)) * puff.width
+	flown.y += width * lift
 	return puff.start * Transform3D(Basis.from_scale(Vector3.ONE * width), flown)
 
 
