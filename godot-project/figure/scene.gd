@@ -59,6 +59,8 @@ script = ExtResource("3_joints")
 paths = Array[NodePath]([{paths}])
 bones = PackedStringArray({followed})
 offsets = Array[Transform3D]([{offsets}])
+
+[node name="Feet" type="GravityFeet3D" parent="GeneralSkeleton"]
 """
 
 var _rig := Rig.new()
