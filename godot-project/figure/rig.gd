@@ -21,8 +21,8 @@ const PLACES: Dictionary[String, Vector3] = {
 	"LeftFoot": Vector3(0.11, 0.1, 0),
 	"LeftToes": Vector3(0.11, 0.03, 0.11),
 }
-## No clip has a track for these. Many humanoids have no upper chest.
-const UNKEYED: Array[String] = ["Root", "UpperChest"]
+## No clip has a track for these.
+const UNKEYED: Array[String] = ["Root"]
 const MIRROR := Vector3(-1, 1, 1)
 
 var names: Array[String] = []

@@ -230,6 +230,10 @@ func _run_call(file: String) -> int:
 	var call: Array = FileAccess.open(file + ".call", FileAccess.READ).get_var()
 	var case := _new_case(call[0], call[1])
 	case.title = "Second"
+	var beat := func() -> void:
+		if Engine.get_physics_frames() % 60 == 0:
+			FileAccess.open(file + ".beat", FileAccess.WRITE).store_8(0)
+	physics_frame.connect(beat)
 	await _play([case], true)
 	var failures := case.fixture._failures
 	for failure in failures:

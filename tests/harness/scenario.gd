@@ -207,6 +207,22 @@ func call_in_second_process(method: String, arguments := [], fps := 60) -> Secon
 	return process
 
 
+## Returns the result of such a call in a Godot whose physics has a thread of its own. Godot now
+## and then freezes with that setting (godotengine/godot#120941), so a frozen run is made again,
+## twice at most.
+func call_with_physics_thread(method: String, arguments := []) -> Variant:
+	for attempt in 3:
+		OS.set_environment("GODOT_EDITOR_CUSTOM_FEATURES", "physics_thread")
+		var process := call_in_second_process(method, arguments)
+		OS.unset_environment("GODOT_EDITOR_CUSTOM_FEATURES")
+		if not process.freezes():
+			return process.result()
+		print("Godot froze in ", method)
+		process.free()
+	fail("Godot froze three times")
+	return null
+
+
 ## Starts another headless Godot on this project, with any further command-line arguments.
 func start_godot(arguments: Array) -> SecondProcess:
 	var process := SecondProcess.new()

@@ -1,6 +1,8 @@
 extends Node
 ## Another Godot on the same project. What it prints is in our log, and it ends with the test.
 
+const FROZEN_SECONDS := 30
+
 ## The seconds that `wait` waits.
 var patience := 120
 
@@ -11,7 +13,7 @@ var _file := "user://second_%d_%d" % [OS.get_process_id(), get_instance_id()]
 func _exit_tree() -> void:
 	if is_running():
 		OS.kill(_pid)
-	for path: String in [_file + ".call", _file + ".result"]:
+	for path: String in [_file + ".call", _file + ".result", _file + ".beat"]:
 		if FileAccess.file_exists(path):
 			DirAccess.remove_absolute(path)
 
@@ -42,6 +44,20 @@ func wait() -> int:
 			return -1
 		OS.delay_msec(5)
 	return OS.get_process_exit_code(_pid)
+
+
+## Blocks until a call has ended, and returns true if it has stopped ticking instead.
+func freezes() -> bool:
+	var last_beat := 0
+	var since := Time.get_ticks_msec()
+	while is_running() and Time.get_ticks_msec() - since < FROZEN_SECONDS * 1000:
+		var path := _file + ".beat"
+		var beat := FileAccess.get_modified_time(path) if FileAccess.file_exists(path) else 0
+		if beat != last_beat:
+			last_beat = beat
+			since = Time.get_ticks_msec()
+		OS.delay_msec(5)
+	return is_running()
 
 
 ## As `wait`, but returns what the method given to `call_in_second_process` returned.

@@ -137,10 +137,7 @@ func test_all_stays_with_a_ship(kind: String, course: Vector3, interpolates: boo
 
 func test_all_stays_with_a_ship_when_physics_has_a_thread() -> void:
 	await alone()
-	OS.set_environment("GODOT_EDITOR_CUSTOM_FEATURES", "physics_thread")
-	var process := call_in_second_process("_fly_on_a_thread")
-	OS.unset_environment("GODOT_EDITOR_CUSTOM_FEATURES")
-	var faults: Dictionary = process.result()
+	var faults: Dictionary = call_with_physics_thread("_fly_on_a_thread")
 	for label: String in faults:
 		at_most(label, faults[label], 0.02)
 

@@ -70,10 +70,7 @@ func test_alone_under(title: String, conditions: String) -> void:
 func test_under_physics_thread() -> void:
 	await alone()
 	var runs := _runs().filter(func(it): return _is_threaded(it[1]))
-	OS.set_environment("GODOT_EDITOR_CUSTOM_FEATURES", "physics_thread")
-	var process := call_in_second_process("_record_on_a_thread", [runs])
-	OS.unset_environment("GODOT_EDITOR_CUSTOM_FEATURES")
-	var records: Array = process.result()
+	var records: Array = call_with_physics_thread("_record_on_a_thread", [runs])
 	equal("runs", records.size(), runs.size())
 	for i in records.size():
 		_compare("%s under %s: " % runs[i], records[i], await _plain(runs[i][0]), runs[i][1])

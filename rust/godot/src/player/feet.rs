@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ISkeletonModifier3D, SkeletonModifier3D};
+use godot::init::is_main_thread;
 use godot::prelude::*;
 use gravity_core::animation::{Face, Foot, Ground, Stance};
 use gravity_core::math::planar;
@@ -68,7 +69,7 @@ impl ISkeletonModifier3D for GravityFeet3D {
     }
 
     fn process_modification(&mut self) {
-        if !in_editor() && godot::init::is_main_thread() {
+        if !in_editor() && is_main_thread() && self.base().is_visible_in_tree() {
             self.draw();
         }
     }
@@ -83,7 +84,9 @@ impl ISkeletonModifier3D for GravityFeet3D {
 impl GravityFeet3D {
     fn tick(&mut self) {
         self.grounds = Default::default();
-        let Some(feet) = self.feet.filter(|_| self.base().is_active()) else {
+        let Some(feet) =
+            self.feet.filter(|_| self.base().is_active() && self.base().is_visible_in_tree())
+        else {
             if self.base().get_skeleton().is_none() {
                 self.log.warn(NO_SKELETON, NO_SKELETON);
             }
