@@ -22,8 +22,9 @@ const RUNNING: [f32; 2] = [3.0, 6.0];
 const LIFTED: f32 = 0.2;
 /// From this share on, it is swinging.
 const SWINGING: f32 = 0.06;
-/// As a share of the leg's length. A shift this small is not worth making.
-const NEGLIGIBLE: f32 = 0.003;
+/// As a share of the leg's length. A shift this small is not worth making, and the gap that a body
+/// keeps from its floor is smaller.
+const NEGLIGIBLE: f32 = 0.01;
 
 /// A face that a ray has met.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,6 +107,12 @@ impl Foot {
 }
 
 impl Stance {
+    /// Whether a body at this speed needs nothing of the ground while it is on a level face. It would
+    /// touch a step up before its feet did, and its hips do not follow a foot down.
+    pub fn is_running(foot: &Foot, speed: f32) -> bool {
+        speed > RUNNING[1] * foot.leg_length
+    }
+
     /// Returns whether there is anything to move. `speed` is the body's, over the ground.
     pub fn update(
         &mut self,

@@ -7,10 +7,11 @@ use godot::init::is_main_thread;
 use godot::prelude::*;
 use gravity_core::animation::{Face, Foot, Ground, Stance};
 use gravity_core::math::planar;
+use gravity_core::motion::Footing;
 
 use super::rig::{Rig, RigFinder, in_body, inverse};
 use super::{AFTER_BODIES, body_above, check_main_thread, in_editor};
-use crate::body::GravityCharacterBody3D;
+use crate::body::{BodyView, GravityCharacterBody3D};
 use crate::convert::{ToCore, affine};
 use crate::log_once::ObjectLog;
 
@@ -24,6 +25,8 @@ const MIN_UP: f32 = 0.5;
 /// As a share of the leg's length. With the ground this near to the model's base, there is no step
 /// at the toes, since the body's own shape keeps further from one.
 const FLAT: f32 = 0.02;
+/// A floor within 2.5° of square to the body is level.
+const LEVEL: f32 = 0.999;
 /// A riser is looked for this many times as far ahead as the toes are.
 const LOOK_AHEAD: f32 = 1.5;
 /// A body is on a floor in these states too, but not on its feet.
@@ -42,7 +45,9 @@ pub struct GravityFeet3D {
     /// How fast the clip was moving each ankle.
     swings: [Vec3; 2],
     grounds: [Ground; 2],
-    speed: f32,
+    /// The body's, unless the ground does not matter in this tick.
+    speed: Option<f32>,
+    is_shifting: bool,
     stance: Stance,
     /// A skeleton may be updated twice in one frame.
     drawn_frame: u64,
@@ -69,7 +74,8 @@ impl ISkeletonModifier3D for GravityFeet3D {
     }
 
     fn process_modification(&mut self) {
-        if !in_editor() && is_main_thread() && self.base().is_visible_in_tree() {
+        let is_needed = self.speed.is_some() || self.is_shifting || self.feet.is_none();
+        if is_needed && !in_editor() && is_main_thread() && self.base().is_visible_in_tree() {
             self.draw();
         }
     }
@@ -83,7 +89,7 @@ impl ISkeletonModifier3D for GravityFeet3D {
 
 impl GravityFeet3D {
     fn tick(&mut self) {
-        self.grounds = Default::default();
+        (self.grounds, self.speed) = Default::default();
         let Some(feet) =
             self.feet.filter(|_| self.base().is_active() && self.base().is_visible_in_tree())
         else {
@@ -92,8 +98,11 @@ impl GravityFeet3D {
             }
             return;
         };
-        let Some(mut body) = body_above(&self.base()).filter(is_on_its_feet) else { return };
-        self.speed = body.bind().view().motion.velocity.length();
+        let Some(mut body) = body_above(&self.base()) else { return };
+        self.speed = speed_if_ground_matters(&body.bind().view(), &feet[0]);
+        if self.speed.is_none() {
+            return;
+        }
         // The ground is wanted for where the feet will be drawn next.
         let delta = body.get_physics_process_delta_time() as f32;
         let feet = [0, 1]
@@ -111,8 +120,8 @@ impl GravityFeet3D {
             return;
         };
         let frame = Engine::singleton().get_process_frames();
-        let is_new_frame = std::mem::replace(&mut self.drawn_frame, frame) != frame;
-        let delta = if is_new_frame { body.get_process_delta_time() as f32 } else { 0.0 };
+        let frames_since = frame.wrapping_sub(std::mem::replace(&mut self.drawn_frame, frame));
+        let delta = if frames_since > 0 { body.get_process_delta_time() as f32 } else { 0.0 };
         let Some(rig) = self.finder.rig_of(&skeleton) else {
             return self.log.warn(NO_LEGS, NO_LEGS);
         };
@@ -121,10 +130,13 @@ impl GravityFeet3D {
         let before =
             std::mem::replace(&mut self.feet, to_skeleton.map(|_| feet_of(rig, &affine(to_body))));
         if let Some((before, now)) = before.zip(self.feet).filter(|_| delta > 0.0) {
-            self.swings = [0, 1].map(|side| (now[side].ankle - before[side].ankle) / delta);
+            let time = delta * frames_since as f32;
+            self.swings = [0, 1].map(|side| (now[side].ankle - before[side].ankle) / time);
         }
         let (Some(feet), Some(to_skeleton)) = (&self.feet, to_skeleton) else { return };
-        if !self.stance.update(feet, &self.grounds, self.speed, delta) {
+        self.is_shifting =
+            self.stance.update(feet, &self.grounds, self.speed.unwrap_or(0.0), delta);
+        if !self.is_shifting {
             return;
         }
         rig.move_hips(to_skeleton.transform_vector3(Vec3::NEG_Y * self.stance.hips_drop));
@@ -136,10 +148,12 @@ impl GravityFeet3D {
     }
 }
 
-fn is_on_its_feet(body: &Gd<GravityCharacterBody3D>) -> bool {
-    let body = body.bind();
-    let view = body.view();
-    view.motion.floor().is_some() && !OFF_FEET.contains(&view.abilities.movement_state())
+fn speed_if_ground_matters(view: &BodyView, foot: &Foot) -> Option<f32> {
+    let (floor, speed) = (view.motion.floor()?, view.motion.velocity.length());
+    let is_level =
+        floor.footing == Footing::Face && floor.normal.dot(view.motion.pose.up()) > LEVEL;
+    let is_off_feet = OFF_FEET.contains(&view.abilities.movement_state());
+    (!(is_off_feet || is_level && Stance::is_running(foot, speed))).then_some(speed)
 }
 
 fn feet_of(rig: &Rig, to_body: &Affine3A) -> [Foot; 2] {
