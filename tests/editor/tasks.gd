@@ -204,7 +204,7 @@ func test_fit_the_capsule_to_my_model() -> void:
 	var collider: CollisionShape3D = player.get_node("CollisionShape3D")
 	var shared := collider.shape
 	await choose(player, "Model", "Fit Capsule to Model")
-	near("for a skinned model", collider.shape.height, 1.8, 0.06)
+	near("for a skinned model", Vector3.UP * collider.shape.height, Vector3.UP * 1.8, 0.06)
 	undo()
 	var knight := _add_model(player, ["Idle", "Run"])
 	knight.transform = Transform3D(Basis.from_scale(Vector3.ONE * 1.5), Vector3.UP * 1.5)

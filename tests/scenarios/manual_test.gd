@@ -5,6 +5,8 @@ extends "manual_fixture.gd"
 ## It gets the nodes that it declares and the input actions that it names, and those are pressed.
 
 const TICKS := 30
+## The movement states that a character let go on flat ground passes through.
+const STATES: Array[String] = ["idle", "running", "jumping", "freefall"]
 
 var _actions: Array[String] = []
 
@@ -72,6 +74,8 @@ func _furnish(node: Node, source: String) -> void:
 			var child := _new_node(found.strings[1])
 			child.name = found.strings[2]
 			node.add_child(child)
+			if child.is_class("GravityAnimator"):
+				_add_clips(node, source)
 	for found in search("@export var (\\w+): (\\w+)$", source):
 		var type := found.strings[2]
 		if body != node and body.is_class(type):
@@ -80,11 +84,22 @@ func _furnish(node: Node, source: String) -> void:
 			node.set(found.strings[1], place(_new_node(type), Vector3(-5, 1, 0)))
 
 
-## A state for each movement state that a character let go on flat ground passes through.
+## An AnimationPlayer for an animator to drive, with each clip that the sample plays.
+func _add_clips(node: Node, source: String) -> void:
+	var library := AnimationLibrary.new()
+	for state in STATES:
+		library.add_animation(state, Animation.new())
+	for found in search('play_once\\(&?"(\\w+)"', source):
+		library.add_animation(found.strings[1], Animation.new())
+	var player := AnimationPlayer.new()
+	player.add_animation_library("", library)
+	node.add_child(player)
+
+
 func _add_state_machine(tree: AnimationTree) -> void:
 	var library := AnimationLibrary.new()
 	var machine := AnimationNodeStateMachine.new()
-	for state: String in ["idle", "running", "jumping", "freefall"]:
+	for state in STATES:
 		library.add_animation(state, Animation.new())
 		machine.add_node(state, configure(AnimationNodeAnimation.new(), {animation = state}))
 	tree.add_animation_library("", library)

@@ -70,6 +70,7 @@ func test_calls_from_the_wrong_thread_work_or_say_once_why_not() -> void:
 		equal(
 			"reasons for not moving", printed.count("asked about the world from another thread"), 1
 		)
-		equal("reasons for not running", printed.count("It cannot run on another thread"), 12)
+		# The input, the camera, the animator and the feet each say so once, in each of four players.
+		equal("reasons for not running", printed.count("It cannot run on another thread"), 4 * 4)
 		printed = survive("shared_resources.gd")
 		equal("errors from threads that share resources", printed.count("ERROR:"), 0)

@@ -45,8 +45,8 @@ const NO_ROOT_TRACK: &str =
 /// Animates the GravityCharacterBody3D above it from its `movement_state` and speed.
 ///
 /// It travels an AnimationTree's state machine, or plays an AnimationPlayer's clips, and finds
-/// them by their names. A humanoid gets the addon's own clips for the states that it has none for. It also eases the model over steps, and between ticks when physics
-/// interpolation is off.
+/// them by their names. A humanoid gets the addon's own clips for the states that it has none
+/// for. It also eases the model over steps, and between ticks when physics interpolation is off.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct GravityAnimator {
