@@ -4,6 +4,7 @@ extends "manual_fixture.gd"
 ## A sample is put where its `extends` line says that it belongs, beside a character on the ground.
 ## It gets the nodes that it declares and the input actions that it names, and those are pressed.
 
+const Models := preload("../harness/models.gd")
 const TICKS := 30
 ## The movement states that a character let go on flat ground passes through.
 const STATES: Array[String] = ["idle", "running", "jumping", "freefall"]
@@ -75,7 +76,7 @@ func _furnish(node: Node, source: String) -> void:
 			child.name = found.strings[2]
 			node.add_child(child)
 			if child.is_class("GravityAnimator"):
-				_add_clips(node, source)
+				node.add_child(_model_for(source))
 	for found in search("@export var (\\w+): (\\w+)$", source):
 		var type := found.strings[2]
 		if body != node and body.is_class(type):
@@ -84,16 +85,14 @@ func _furnish(node: Node, source: String) -> void:
 			node.set(found.strings[1], place(_new_node(type), Vector3(-5, 1, 0)))
 
 
-## An AnimationPlayer for an animator to drive, with each clip that the sample plays.
-func _add_clips(node: Node, source: String) -> void:
-	var library := AnimationLibrary.new()
+## A model for an animator to drive, with each clip that the sample plays.
+func _model_for(source: String) -> Node3D:
+	var clips := {}
 	for state in STATES:
-		library.add_animation(state, Animation.new())
+		clips[state] = {}
 	for found in search('play_once\\(&?"(\\w+)"', source):
-		library.add_animation(found.strings[1], Animation.new())
-	var player := AnimationPlayer.new()
-	player.add_animation_library("", library)
-	node.add_child(player)
+		clips[found.strings[1]] = {length = 1.0}
+	return Models.puppet(clips)
 
 
 func _add_state_machine(tree: AnimationTree) -> void:
