@@ -152,6 +152,15 @@ func planet(centre: Vector3, radius: float, properties := {}) -> Variant:
 	return point_zone(centre, radius * 3.0, properties)
 
 
+## Gives a collider a GravityGround with these properties, and returns that.
+static func add_ground(collider: Node, properties: Dictionary) -> Variant:
+	var surface: Node = ClassDB.instantiate(&"GravityGround")
+	for key: String in properties:
+		surface.set(key, properties[key])
+	collider.add_child(surface, true)
+	return surface
+
+
 ## The shortest turn that takes +Y to `up`.
 static func upright(up: Vector3) -> Basis:
 	var axis := Vector3.UP.cross(up)

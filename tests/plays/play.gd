@@ -51,13 +51,27 @@ func ramp(foot: Vector3, degrees: float, length := 10.0) -> void:
 
 
 ## A box that a script moves at a steady `velocity`, from the start of the play.
-func lift(centre: Vector3, extent: Vector3, velocity: Vector3) -> void:
-	var platform := AnimatableBody3D.new()
-	platform.sync_to_physics = false
-	level.add_box(platform, Transform3D(Basis.IDENTITY, centre), extent)
+func lift(centre: Vector3, extent: Vector3, velocity: Vector3) -> Node3D:
+	var platform := slab(centre, extent)
 	_moves.append(
 		func(time: float) -> void: level.move(platform, centre + velocity * maxf(time, 0.0))
 	)
+	return platform
+
+
+## A box that is a collider of its own, however the rest of the level is built.
+func slab(at: Variant, extent: Vector3) -> Node3D:
+	var platform := AnimatableBody3D.new()
+	platform.sync_to_physics = false
+	return level.add_box(platform, Level._as_transform(at), extent)
+
+
+## One of the addon's scenes, such as "water". Its lengths are scaled as the level's are.
+func scene(file: String, at: Variant, settings := {}) -> Area3D:
+	var area: Area3D = load("res://addons/gravity_controller/%s.tscn" % file).instantiate()
+	for key: String in settings:
+		area.set(key, settings[key])
+	return level.add_at_own_scale(level.resize(area), Level._as_transform(at))
 
 
 ## A ladder, water or a seat.
@@ -122,6 +136,11 @@ func hold(action: StringName, from: float, to := INF, who := body) -> void:
 
 func tap(action: StringName, time: float, who := body) -> void:
 	hold(action, time, time + 0.1, who)
+
+
+## Calls `act` in each tick between two times.
+func during(from: float, to: float, act: Callable) -> void:
+	_cue(from, to, act)
 
 
 func once(time: float, act: Callable) -> void:

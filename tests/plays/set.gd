@@ -12,6 +12,8 @@ var root: Node3D
 var zone := GravityZone3D.new()
 ## How long one of the play's metres is.
 var size := 1.0
+## The properties of a GravityGround that each of the solids gets, if there are any.
+var surface := {}
 ## The axes that `root` had in the last tick.
 var last_axes := Basis.IDENTITY
 
@@ -54,7 +56,7 @@ func is_ship() -> bool:
 func resize(object: Object) -> Variant:
 	for property: Dictionary in object.get_property_list():
 		var unit: String = property.hint_string.get_slice("suffix:", 1).get_slice(",", 0)
-		if property.type in [TYPE_FLOAT, TYPE_VECTOR2] and unit in ["m", "m/s", "m/s²", "N"]:
+		if property.type in [TYPE_FLOAT, TYPE_VECTOR2, TYPE_VECTOR3] and unit in ["m", "m/s", "m/s²", "N"]:
 			object.set(property.name, object.get(property.name) * size)
 	return object
 
@@ -63,6 +65,11 @@ func add(node: Node3D, at: Transform3D) -> Node3D:
 	node.transform = _to_units(at)
 	_holder.add_child(node, true)
 	return node
+
+
+## As `add`, for a node that is sized in metres whatever the level's units are.
+func add_at_own_scale(node: Node3D, at: Transform3D) -> Node3D:
+	return add(node, at.scaled_local(Vector3.ONE * _units / size))
 
 
 func add_solid(at: Transform3D, extent: Vector3) -> void:
@@ -116,6 +123,11 @@ func finish() -> void:
 		var shape := ConcavePolygonShape3D.new()
 		shape.set_faces(_faces)
 		Level._add_shape(_holder if _holder is StaticBody3D else _solids_as(StaticBody3D), shape)
+	if surface:
+		for node: Node in [root] + _holder.get_children():
+			var is_solid := node is PhysicsBody3D and (node == root or not node is AnimatableBody3D)
+			if is_solid or node == _solids:
+				Level.add_ground(node, surface)
 
 
 func _new_root() -> Node3D:

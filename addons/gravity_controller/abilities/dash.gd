@@ -5,10 +5,24 @@ extends GravityAbility
 
 const Geometry := preload("geometry.gd")
 const OldSaves := preload("old_saves.gd")
+const SECONDS := "0,2,0.01,or_greater,suffix:s"
 
 @export_range(0.0, 50.0, 0.1, "or_greater", "suffix:m/s") var speed := 18.0
 ## The speed that is left when the dash ends.
 @export_range(0.0, 50.0, 0.1, "or_greater", "suffix:m/s") var exit_speed := 5.0
+## How long the dash lasts. It is the time of `dash_time` in [member timed_on_start].
+@export_custom(PROPERTY_HINT_RANGE, SECONDS, PROPERTY_USAGE_EDITOR) var duration := 0.2:
+	get:
+		return _time_of(timed_on_start, &"dash_time")
+	set(value):
+		timed_on_start = _with_time(timed_on_start, &"dash_time", value, "duration")
+## How long after a dash the next one can start. It is the time of `dash_cooldown` in
+## [member timed_on_stop].
+@export_custom(PROPERTY_HINT_RANGE, SECONDS, PROPERTY_USAGE_EDITOR) var cooldown := 0.5:
+	get:
+		return _time_of(timed_on_stop, &"dash_cooldown")
+	set(value):
+		timed_on_stop = _with_time(timed_on_stop, &"dash_cooldown", value, "cooldown")
 
 
 func _init() -> void:
@@ -44,6 +58,20 @@ func _update(context: GravityAbilityContext) -> void:
 func _stop(context: GravityAbilityContext) -> void:
 	if not context.body.has_ability_label(&"control_lock"):
 		context.body.velocity = context.body.velocity.limit_length(exit_speed)
+
+
+func _time_of(timed: Dictionary, label: StringName) -> float:
+	var seconds: Variant = timed.get(label)
+	return seconds if seconds is float or seconds is int else 0.0
+
+
+## Returns a copy, since a duplicate of this resource shares the dictionary.
+func _with_time(timed: Dictionary, label: StringName, seconds: float, setting: String) -> Dictionary:
+	if is_finite(seconds) and seconds >= 0.0:
+		return timed.merged({label: seconds}, true)
+	var message := 'Ability "%s": %s was given %s, which is ignored. Give it a finite number, 0 or more.'
+	push_error(message % [ability_name, setting, seconds])
+	return timed
 
 
 ## The anchor keeps the dash's way as its forward, so the way turns with a ship and through a

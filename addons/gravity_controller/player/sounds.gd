@@ -1,7 +1,8 @@
 extends Node3D
 ## Footsteps, jumps and landings for the GravityCharacterBody3D that this is a child of.
 ##
-## Give the three players other streams, or copy the scene and change the rules.
+## Give the three players other streams, or copy the scene and change the rules. A GravityGround
+## chooses the footstep for its own collider.
 
 ## Below this speed, in m/s, the body is shuffling and makes no sound.
 const QUIET_SPEED := 0.3
@@ -17,6 +18,9 @@ const QUIET_SPEED := 0.3
 
 ## How much of a step has been taken. It starts part way, so that the first comes promptly.
 var _step := 0.5
+## The footstep that a ground's sound has taken the place of, and that sound.
+var _own_footstep: AudioStream
+var _ground_footstep: AudioStream
 var _full_volumes: Dictionary[AudioStreamPlayer3D, float] = {}
 
 @onready var _body := get_parent() as GravityCharacterBody3D
@@ -50,7 +54,22 @@ func _physics_process(delta: float) -> void:
 	_step += speed * delta / lerpf(stride.x, stride.y, haste)
 	if _step >= 1.0:
 		_step = fmod(_step, 1.0)
+		_choose_footstep()
 		_play(_footstep, lerpf(0.3, 1.0, haste))
+
+
+func _choose_footstep() -> void:
+	# A script may have given the player another stream since the last step.
+	if not _ground_footstep or _footstep.stream != _ground_footstep:
+		_own_footstep = _footstep.stream
+	_ground_footstep = null
+	var collider := _body.get_floor_collider() as Node
+	for child: Node in collider.get_children() if collider else []:
+		if child is GravityGround and (child as GravityGround).footstep_sound:
+			_ground_footstep = (child as GravityGround).footstep_sound
+	var stream := _ground_footstep if _ground_footstep else _own_footstep
+	if _footstep.stream != stream:
+		_footstep.stream = stream
 
 
 func _on_landed(impact_speed: float, _fall_height: float) -> void:

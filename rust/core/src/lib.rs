@@ -4,6 +4,7 @@ pub mod abilities;
 pub mod animation;
 pub mod camera;
 pub mod fault;
+pub mod forces;
 pub mod frames;
 pub mod geometry;
 pub mod math;

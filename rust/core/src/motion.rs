@@ -3,6 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::forces::Forces;
 use crate::frames::Frames;
 use crate::math::{Displacement, Pose};
 use crate::shape::CompoundShape;
@@ -65,6 +66,15 @@ pub struct Floor {
     pub slip: f32,
 }
 
+impl Floor {
+    /// A point from which a query finds the floor's collider. A mesh has only a front.
+    pub fn just_above(&self) -> Vec3 {
+        /// In metres.
+        const IN_FRONT: f32 = 0.01;
+        self.point + self.normal * IN_FRONT
+    }
+}
+
 /// Where the target up last came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -92,6 +102,7 @@ pub struct Motion {
     /// The part of `velocity` that came from a floor, a former carrier, a ladder, a seat or water.
     /// Steering leaves it alone. It is zero on a floor.
     pub inherited_velocity: Vec3,
+    pub forces: Forces,
     /// The up that the body is turning to.
     pub target_up: Vec3,
     /// The script's own `gravity_up`, while gravity does not follow the target.
@@ -120,6 +131,7 @@ impl Motion {
             velocity: Vec3::ZERO,
             world_velocity: Vec3::ZERO,
             inherited_velocity: Vec3::ZERO,
+            forces: Forces::NONE,
             target_up: pose.up(),
             own_gravity_up: None,
             up_source: UpSource::Kept,
@@ -161,6 +173,7 @@ impl Motion {
         }
         self.velocity = by.turn * self.velocity;
         self.inherited_velocity = by.turn * self.inherited_velocity;
+        self.forces.turn(by.turn);
         self.target_up = by.direction(self.target_up);
         self.own_gravity_up = self.own_gravity_up.map(|up| by.direction(up));
         self.wall = self.wall.map(|normal| by.direction(normal));

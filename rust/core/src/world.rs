@@ -73,6 +73,11 @@ pub trait SpaceQueries {
 
     /// Returns a collider within about 2 cm of the point, for edges that a ray slips past.
     fn collider_at(&mut self, point: Vec3) -> Option<Collider>;
+
+    /// Returns at least the rigid bodies within `radius` of `centre`, each with its bounce.
+    fn rigid_bodies_near(&mut self, _centre: Vec3, _radius: f32) -> Vec<(Collider, f32)> {
+        Vec::new()
+    }
 }
 
 /// What is known of the colliders that queries name.

@@ -9,6 +9,7 @@ mod editor;
 mod engine_gravity;
 #[allow(unsafe_code)]
 mod entry;
+mod ground;
 mod identity;
 mod inherited_enum;
 mod listener;

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::labels::Label;
 use super::rules::{CROUCH, JUMP};
-use super::steering::on_walking_plane;
+use super::steering::{on_walking_plane, within_locks};
 use super::{Abilities, Actor};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,9 +13,10 @@ pub(super) struct Controls {
     pub is_coasting: bool,
     /// When this is false, the steering is zero whatever the intent.
     pub is_steerable: bool,
-    /// The steering, on the plane that the body walks on.
+    /// The steering, on the plane that the body walks on and along the axes that are not locked.
     pub on_plane: Vec3,
-    intent: Vec3,
+    /// The same, before it is laid on that plane.
+    pub intent: Vec3,
     /// 1 while jump is held, and -1 while crouch is.
     lift: f32,
 }
@@ -41,8 +42,8 @@ impl Controls {
         Self {
             is_coasting: is_locked || abilities.state.memory.launched,
             is_steerable,
-            on_plane: on_walking_plane(intent, actor.motion),
-            intent,
+            on_plane: within_locks(on_walking_plane(intent, actor.motion), actor.settings),
+            intent: within_locks(intent, actor.settings),
             lift: f32::from(held & JUMP != 0) - f32::from(held & CROUCH != 0),
         }
     }

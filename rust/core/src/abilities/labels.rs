@@ -113,6 +113,7 @@ macro_rules! after_abilities { ($($abilities:tt)*) => { standard_labels! {
     ON_FOOT "on_foot" HAS_ACTION "has_action" COYOTE "coyote" JUMP_BUFFER "jump_buffer"
     CONTROL_LOCK "control_lock" ROOTED "rooted" WEIGHTLESS "weightless" KNOCKED "knocked"
     RECOVERING "recovering" CLIMB_COOLDOWN "climb_cooldown" SEAT_USED "seat_used"
+    SEAT_CHOSEN "seat_chosen" STOP_AT_LEDGES "stop_at_ledges" DROP_THROUGH "drop_through"
 }}}
 crate::standard_abilities!(after_abilities);
 

@@ -12,6 +12,7 @@ mod controls;
 mod explain;
 mod guards;
 mod labels;
+mod modifiers;
 mod movement_state;
 mod resolve;
 mod rules;
@@ -36,13 +37,14 @@ pub use condition::{Condition, SyntaxError};
 use glam::Vec3;
 pub use guards::{Guard, Unanswered};
 pub use labels::{Label, Mask, nearest};
+pub use modifiers::{Modifiers, Underfoot, check_ground_label};
 pub use rules::{Definition, InputMode, Rule, RuleError, Rules};
 pub use saved::{Name, Saved};
 use state::State;
 pub use state::{Change, Grip, Memory, Side};
-pub use steering::{Intent, from_view, steering_up};
+pub use steering::{Intent, from_view, steering_up, within_locks};
 pub use timers::Micros;
-pub use volumes::{NearbyVolumes, Volume, VolumeKind};
+pub use volumes::{Flow, NearbyVolumes, Volume, VolumeKind};
 
 use crate::motion::{Motion, NodeId};
 use crate::settings::Settings;
@@ -57,6 +59,8 @@ pub struct Abilities {
     state: State,
     /// A cache: the labels of the running abilities.
     running_labels: Mask,
+    /// A cache: the product of their modifiers.
+    running_modifiers: Modifiers,
     /// A cache: the labels and held actions under which resolving is known to change nothing.
     settled: Option<(Mask, rules::Actions)>,
     scratch: tick::Scratch,
@@ -72,6 +76,7 @@ impl Default for Abilities {
             script_labels: Vec::new(),
             state: State::new(),
             running_labels: Mask::EMPTY,
+            running_modifiers: Modifiers::NONE,
             settled: None,
             scratch: tick::Scratch::default(),
             answers: None,
@@ -123,19 +128,10 @@ impl Abilities {
 
     /// For `seconds`, or until it is cleared if that is zero.
     pub fn set_label(&mut self, name: &str, on: bool, seconds: f32) -> Result<(), String> {
-        if !labels::is_valid_name(name) {
-            return Err(rules::not_a_name(name));
+        if !on && labels::is_valid_name(name) && self.find(name).is_none() {
+            return Ok(());
         }
-        let label = match self.find(name) {
-            Some(label) if label.is_sensor() => {
-                return Err(format!("\"{name}\" is a sensor; choose another name"));
-            }
-            Some(label) => label,
-            None if on => {
-                self.add_script_label(name).ok_or("the body has too many labels; use fewer")?
-            }
-            None => return Ok(()),
-        };
+        let label = self.settable_label(name)?;
         self.state.labels.put(label, on && seconds == 0.0);
         if on && seconds > 0.0 {
             self.state.timers.set(label, Micros::of(seconds));
@@ -143,6 +139,16 @@ impl Abilities {
             self.state.timers.clear(Mask::from_iter([label]));
         }
         Ok(())
+    }
+
+    /// Finds the label of this name, or makes one.
+    fn settable_label(&mut self, name: &str) -> Result<Label, String> {
+        match self.find(name) {
+            _ if !labels::is_valid_name(name) => Err(rules::not_a_name(name)),
+            Some(label) if label.is_sensor() => Err(rules::is_a_sensor(name)),
+            Some(label) => Ok(label),
+            None => Ok(self.add_script_label(name).ok_or("the body has too many labels; use fewer")?),
+        }
     }
 
     /// Reuses the index of a label that is off, if there is one.
@@ -182,6 +188,18 @@ impl Abilities {
             self.state.timers.set(Label::CONTROL_LOCK, Micros::of(control_lock_time));
             self.note_impact(change.length());
         }
+    }
+
+    /// An impulse has changed the body's velocity by `change`. Letting go of jump does not take that
+    /// away again.
+    pub fn take_impulse(&mut self, change: Vec3) {
+        self.state.memory.jump_cuttable = false;
+        self.note_impact(change.length());
+    }
+
+    /// Whether one-way floors let the body through.
+    pub fn is_dropping_through(&self) -> bool {
+        self.labels_that_are_set().has(Label::DROP_THROUGH)
     }
 
     pub fn teleported(&mut self) {
@@ -264,6 +282,12 @@ impl Abilities {
     fn refresh_running_labels(&mut self) {
         let running = self.state.running();
         let rules = self.rules.list.iter().filter(|rule| running.has(rule.name));
-        self.running_labels = rules.fold(Mask::EMPTY, |all, rule| all | rule.labels);
+        (self.running_labels, self.running_modifiers) = (Mask::EMPTY, Modifiers::NONE);
+        for rule in rules {
+            self.running_labels |= rule.labels;
+            if rule.custom.is_some() {
+                self.running_modifiers = self.running_modifiers * rule.definition.modifiers;
+            }
+        }
     }
 }

@@ -55,11 +55,22 @@ impl Abilities {
                 Label::SLIPPING
             }
             Some(_) if self.state.memory.crouched => Label::CROUCHING,
+            Some(_) if self.is_skidding(motion) => Label::SLIPPING,
             Some(_) if standard.has(Label::SPRINTING) => Label::SPRINTING,
             // Steering counts, or a reversal would be idle for the tick that it passes through rest.
             Some(_) if sensors::is_moving(motion) || self.is_steered() => Label::RUNNING,
             Some(_) => Label::IDLE,
         }
+    }
+
+    /// Whether the body glides on ice with the stick let go, and so would be seen to run on the spot.
+    fn is_skidding(&self, motion: &Motion) -> bool {
+        /// With more grip than this, a body stops within a stride.
+        const SLIPPERY: f32 = 0.25;
+        self.modifiers().grip < SLIPPERY
+            && self.rules.standard.has(Label::SLIPPING)
+            && sensors::is_moving(motion)
+            && !self.is_steered()
     }
 
     fn is_steered(&self) -> bool {

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use super::condition::Condition;
 use super::guards::Guard;
 use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name, nearest};
+use super::modifiers::Modifiers;
 use super::standard;
 use super::timers::Micros;
 use crate::settings::Profile;
@@ -40,6 +41,7 @@ pub struct Definition {
     pub reported_state: String,
     pub state_labels: Vec<String>,
     pub motion_clip: String,
+    pub modifiers: Modifiers,
     /// Those that its script defines.
     pub guards: Vec<Guard>,
 }
@@ -324,6 +326,10 @@ impl Rules {
         }
         warnings
     }
+}
+
+pub(super) fn is_a_sensor(name: &str) -> String {
+    format!("\"{name}\" is a sensor; choose another name")
 }
 
 pub(super) fn not_a_name(name: &str) -> String {

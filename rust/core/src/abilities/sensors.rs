@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::labels::{Label, Mask};
-use super::steering::Intent;
+use super::steering::{Intent, within_locks};
 use crate::math::planar;
 use crate::motion::{Floor, Footing, Motion, UpSource};
 use crate::settings::{Settings, Slope};
@@ -20,7 +20,7 @@ pub(super) fn read(motion: &Motion, settings: &Settings, intent: &Intent, launch
     let up = motion.gravity_up();
     let floating = settings.floats(motion.pull);
     let floor = motion.floor().filter(|_| !launched && !floating);
-    let (moving, steered) = (is_moving(motion), intent.movement != Vec3::ZERO);
+    let (moving, steered) = (is_moving(motion), within_locks(intent.movement, settings) != Vec3::ZERO);
     let steep = match floor {
         Some(floor) => {
             slide_angle(motion, settings).is_some_and(|limit| is_steep(floor, limit, motion))

@@ -4,6 +4,7 @@ use glam::{Quat, Vec2, Vec3};
 
 use crate::math::{arc, direction, planar, square};
 use crate::motion::{Motion, UpSource};
+use crate::settings::Settings;
 
 /// What a body is asked to do, in world space. It is input, so no snapshot holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,6 +56,25 @@ pub fn on_walking_plane(intent: Vec3, motion: &Motion) -> Vec3 {
     // plane and then turned.
     let own = motion.pose.up();
     arc(own, up, motion.pose.right()) * project_intent(intent, own)
+}
+
+/// Steering as it acts on a body with a locked axis. A diagonal stick steers fully along the axes that
+/// are free, and one that points along the locked axis does not steer.
+#[inline]
+pub fn within_locks(steering: Vec3, settings: &Settings) -> Vec3 {
+    /// The share of the steering that is free, from which it begins to count, and from which it counts in
+    /// full. They are 9° from the locked axis, which is as straight as a thumb is, and just under 45°.
+    const SHARES: [f32; 2] = [0.15, 0.7];
+    let free = settings.unlocked(steering);
+    if free == steering {
+        return steering;
+    }
+    let (way, length) = free.normalize_and_length();
+    let [least, full] = SHARES.map(|share| share * steering.length());
+    if length <= least {
+        return Vec3::ZERO;
+    }
+    way * steering.length().min(1.0) * ((length - least) / (full - least)).min(1.0)
 }
 
 /// One tick of steering that keeps momentum. It turns a velocity above `speed`, and slows it

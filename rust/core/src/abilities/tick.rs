@@ -8,6 +8,7 @@ use super::clip_motion::{ClipReader, ClipScratch};
 use super::controls::Controls;
 use super::guards::{Guard, Unanswered};
 use super::labels::{Label, Mask};
+use super::modifiers::Underfoot;
 use super::state::{Change, State};
 use super::{Abilities, Actor, sensors, standard};
 use crate::motion::{Frame, Motion};
@@ -20,8 +21,10 @@ pub(super) struct Scratch {
     pub sensors: Mask,
     /// The standard abilities that stopped earlier among the changes that are being taken.
     pub just_stopped: Mask,
+    pub underfoot: Underfoot,
     pub controls: Controls,
     pub jumped: bool,
+    pub seating: standard::sitting::Seating,
     /// In the air: the steepest floor that the body could land on and not slip, if it slips at all.
     pub landing_slide_angle: Option<Slope>,
     /// The ladder being climbed, and how far along it the body is asked to go.
@@ -32,9 +35,9 @@ pub(super) struct Scratch {
 }
 
 impl Abilities {
-    /// Step 1: takes the input.
-    pub fn begin(&mut self) {
-        self.scratch = Scratch::default();
+    /// Step 1: takes the input, and what the floor is like.
+    pub fn begin(&mut self, underfoot: Underfoot) {
+        self.scratch = Scratch { underfoot, ..Scratch::default() };
         self.answers = None;
         self.state.read_input(&self.rules);
     }
@@ -117,6 +120,18 @@ impl Abilities {
         }
     }
 
+    /// What the mover is to do with a body whose script has set the velocity.
+    pub fn plain_request(&self, underfoot: Underfoot) -> MoveRequest {
+        let labels = self.labels_that_are_set();
+        let is_dropping = underfoot.is_one_way && labels.has(Label::DROP_THROUGH);
+        MoveRequest {
+            grip: (self.running_modifiers * underfoot.modifiers).grip,
+            stops_at_ledges: labels.has(Label::STOP_AT_LEDGES) && !is_dropping,
+            takes_blows: self.profile.pushed_by_rigid_bodies,
+            ..MoveRequest::default()
+        }
+    }
+
     /// Step 5: what the mover is to do.
     pub fn move_request(&mut self, actor: &mut Actor) -> MoveRequest {
         let mode = if actor.gravity() == 0.0 {
@@ -131,6 +146,7 @@ impl Abilities {
             gravity: actor.gravity(),
             max_fall_speed: self.profile.max_fall_speed,
             slips: false,
+            ..self.plain_request(self.scratch.underfoot)
         };
         for ability in standard::among(self.running_standard()) {
             (ability.shape_move)(self, actor, &mut request);

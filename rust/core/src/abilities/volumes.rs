@@ -1,6 +1,7 @@
-//! Ladders, water and seats, and which of them a body is at.
+//! Ladders, water, seats and wind, and which of them a body is at.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::labels::Label;
 use super::{Abilities, Grip, Side};
@@ -21,13 +22,24 @@ pub enum VolumeKind {
     Ladder,
     Water,
     Seat,
+    Wind,
 }
 
-/// A ladder, a body of water or a seat.
+/// The current of water, or the acceleration of wind, in the volume's own axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Flow {
+    /// It is the same everywhere.
+    pub straight: Vec3,
+    /// It goes round the volume's Y axis, and is this strong at the equator of any sphere about its origin.
+    pub round: f32,
+}
+
+/// A ladder, a body of water, a seat or a wind.
 #[derive(Clone, Debug)]
 pub struct Volume {
     pub kind: VolumeKind,
     pub frame: Frame,
+    pub flow: Flow,
     /// In world space.
     parts: Vec<PlacedShape>,
     bounds: Bounds,
@@ -43,11 +55,15 @@ pub struct NearbyVolumes {
     /// How far the feet are below the surface, from half the body's height to all of it, or zero.
     pub water_depth: f32,
     pub seat: Option<Frame>,
+    /// The velocity of the water that the body is in.
+    pub current: Vec3,
+    /// The acceleration that wind gives the body.
+    pub wind: Vec3,
 }
 
 impl Volume {
     pub fn new(kind: VolumeKind, frame: Frame) -> Self {
-        Self { kind, frame, parts: Vec::new(), bounds: Bounds::EMPTY }
+        Self { kind, frame, flow: Flow::default(), parts: Vec::new(), bounds: Bounds::EMPTY }
     }
 
     /// `parts` are in world space.
@@ -69,6 +85,11 @@ impl Volume {
         self.parts.iter().map(|part| part.distance(point)).fold(f32::INFINITY, f32::min)
     }
 
+    fn flow_at(&self, point: Vec3) -> Vec3 {
+        let outward = self.frame.pose.local_point(point).normalize_or_zero();
+        self.frame.pose.rotation * (self.flow.straight + Vec3::Y.cross(outward) * self.flow.round)
+    }
+
     fn contains(&self, point: Vec3) -> bool {
         self.bounds.contains(point) && self.parts.iter().any(|part| part.contains(point))
     }
@@ -82,6 +103,7 @@ impl Abilities {
             VolumeKind::Ladder => named.has(Label::CLIMB),
             VolumeKind::Water => named.has(Label::WATER) || named.has(Label::WATER_SURFACE),
             VolumeKind::Seat => named.has(Label::SEAT),
+            VolumeKind::Wind => true,
         }
     }
 
@@ -140,11 +162,24 @@ impl Abilities {
             Side::ALL.map(|side| least_gap(shift + side.axis(&ladder) * radius) > here)
         };
         let held = ladder.zip(grip).filter(|(ladder, grip)| ladder.node == grip.node);
+        let water_depth = find_surface(self.standing_height(shape), wet);
+        // Flows are summed in the order of their ids, so that the rounding is the same in a replay.
+        let flows = |kind: VolumeKind| {
+            let inside = of(kind).filter(|volume| volume.contains(centre));
+            let mut flows: SmallVec<[_; 2]> =
+                inside.map(|volume| (volume.frame.node, volume.flow_at(centre))).collect();
+            flows.sort_by_key(|(node, _)| *node);
+            (flows.iter().map(|(_, flow)| *flow).sum::<Vec3>(), flows.len().max(1) as f32)
+        };
+        let ((currents, count), (wind, _)) = (flows(VolumeKind::Water), flows(VolumeKind::Wind));
         NearbyVolumes {
             ladder,
             ladder_edges: held.map(edges).unwrap_or_default(),
-            water_depth: find_surface(self.standing_height(shape), wet),
+            water_depth,
             seat: nearest(VolumeKind::Seat, 0.0),
+            // Two stretches of a river overlap where they join, and flow no faster there.
+            current: currents / count,
+            wind: if water_depth > 0.0 { Vec3::ZERO } else { wind },
         }
     }
 }

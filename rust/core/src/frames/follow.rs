@@ -329,4 +329,5 @@ fn turn_body(motion: &mut Motion, shape_centre: Vec3, turn: Quat) {
     let rotation = (turn * motion.pose.rotation).normalize();
     turn_about_centre(&mut motion.pose, shape_centre, rotation);
     motion.velocity = turn * motion.velocity;
+    motion.forces.turn(turn);
 }

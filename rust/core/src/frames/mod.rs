@@ -20,6 +20,7 @@
 //! | `Motion::velocity` | the body | the platform while on it, and the carrier in the air |
 //! | `Motion::world_velocity` | the body, as it really went in the last tick | the world |
 //! | `Motion::inherited_velocity` | the platform (or ladder, seat, water), when the body left it | the carrier |
+//! | `Forces::velocity` | what wind and blows add to the body's own | nothing: it is a difference |
 //! | `Frames::platform_drift` | the platform, now that the body is in the air | the carrier |
 //! | `TrackedFrame::world_velocity` | a frame, at the body | the world |
 //!

@@ -4,8 +4,9 @@ use glam::{Quat, Vec3};
 
 use super::hand_over::{hand_over, stand_on};
 use super::{FrameMover, FrameWorld};
+use crate::forces::{Added, Forces};
 use crate::motion::{Frame, Motion};
-use crate::mover::{self, MoveFrame, MoveReport, MoveRequest};
+use crate::mover::{self, MoveFrame, MoveMode, MoveReport, MoveRequest, Moved};
 
 /// Moves the body by its velocity, after the ride that the mover's view was made with.
 ///
@@ -30,7 +31,13 @@ pub fn move_in_frame(
 
     // The ride has already moved the body by the drift, so its own move is by the rest.
     motion.velocity -= drift;
-    let moved = mover.advance(motion, request, frame, last_rotation, delta, report);
+    let is_left_alone =
+        motion.forces == Forces::NONE && request.current.is_none() && !request.takes_blows;
+    let moved = if is_left_alone {
+        mover.advance(motion, request, frame, last_rotation, delta, report)
+    } else {
+        advance_under_forces(mover, motion, *request, frame, last_rotation, delta, report)
+    };
     if drift != Vec3::ZERO {
         motion.velocity += drift;
     }
@@ -48,6 +55,33 @@ pub fn move_in_frame(
     }
     motion.velocity = mover.settings.unlocked(motion.velocity);
     motion.world_velocity = (moved.shift + ride.travel) / delta;
+}
+
+/// As `Mover::advance`, with the velocity that forces, a current and rigid bodies add.
+#[inline(never)]
+fn advance_under_forces(
+    mover: &mut FrameMover<impl FrameWorld>,
+    motion: &mut Motion,
+    mut request: MoveRequest,
+    frame: MoveFrame,
+    last_rotation: Quat,
+    delta: f32,
+    report: &mut MoveReport,
+) -> Moved {
+    let mut added = Added::take(motion, mover.settings, &mut request, delta);
+    let blows = (request.takes_blows && request.mode != MoveMode::Held).then(|| {
+        let is_on_floor = request.keeps_floor(motion);
+        mover.take_blows(motion, motion.velocity + added.mean, is_on_floor, frame, delta)
+    });
+    let blows = blows.unwrap_or_default();
+    added.mean += blows.change + blows.clearing;
+    added.end += blows.change;
+    motion.velocity += added.mean;
+    let before = motion.velocity;
+    let moved = mover.advance(motion, &request, frame, last_rotation, delta, report);
+    added.separate(motion, before, moved.mode);
+    report.add_blows(&blows);
+    moved
 }
 
 /// Puts an airborne body on a floor within its snap length, if there is one.

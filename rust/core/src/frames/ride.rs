@@ -156,10 +156,8 @@ fn find_restored_collider(
     now: &FrameState,
     world: &mut impl FrameWorld,
 ) -> Option<Collider> {
-    /// A mesh has only a front.
-    const IN_FRONT: f32 = 0.01;
     let (floor, then) = motion.floor.zip(motion.floor_frame())?;
-    let point = floor.point + floor.normal * IN_FRONT;
+    let point = floor.just_above();
     let collider = world.collider_at(point + then.pose.shift_to(&now.pose, point))?;
     (world.frame(collider)?.node == then.node).then_some(collider)
 }

@@ -121,6 +121,10 @@ impl<W: World> SpaceQueries for FrameView<'_, W> {
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
         self.world.collider_at(self.server_point(point))
     }
+
+    fn rigid_bodies_near(&mut self, centre: Vec3, radius: f32) -> Vec<(Collider, f32)> {
+        self.world.rigid_bodies_near(self.server_point(centre), radius)
+    }
 }
 
 impl<W: World> Colliders for FrameView<'_, W> {

@@ -183,7 +183,7 @@ fn move_shape(
     match ground {
         Some(ground) => {
             let gravity = character.settings().gravity(motion.pull);
-            substeps::walk(cx, centre, ground, gravity, request.slips)
+            substeps::walk(cx, centre, ground, gravity, request)
         }
         None => {
             if air_mode == AirMode::CanLand && motion.floor.is_none() {

@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::MoveOutcome;
+use super::blows::Blows;
 use super::tolerances::SAME_COLLISION_COS;
 use crate::world::Collider;
 
@@ -73,6 +74,13 @@ impl MoveReport {
             let index = self.collisions.partition_point(|old| old.time <= new.time);
             self.collisions.insert(index, new);
         }
+    }
+
+    /// A rigid body that has dealt a blow gets no other push in the same move.
+    pub(crate) fn add_blows(&mut self, blows: &Blows) {
+        self.outcome.speed_lost += blows.change.length();
+        self.pushes.retain(|push| blows.pushes.iter().all(|it| it.collider != push.collider));
+        blows.pushes.iter().for_each(|push| self.add_push(*push));
     }
 
     /// Drops the push if the list is full.

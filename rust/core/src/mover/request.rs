@@ -1,5 +1,9 @@
 //! What the mover is asked to do with a body's velocity, and the outcome.
 
+use glam::Vec3;
+
+use crate::motion::Motion;
+
 /// How the body treats the ground during one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MoveMode {
@@ -25,12 +29,26 @@ pub struct MoveRequest {
     pub max_fall_speed: f32,
     /// Whether the body slips on a floor steeper than the slide angle.
     pub slips: bool,
+    /// The share of its usual hold that the floor has on what forces give the body.
+    pub grip: f32,
+    /// The velocity of the water that the body swims in.
+    pub current: Option<Vec3>,
+    pub stops_at_ledges: bool,
+    /// Whether rigid bodies that hit the body share their momentum with it.
+    pub takes_blows: bool,
+}
+
+impl MoveRequest {
+    /// Whether the body is on a floor, and is not asked to leave it.
+    pub fn keeps_floor(&self, motion: &Motion) -> bool {
+        motion.floor.is_some() && self.mode == MoveMode::Walk
+    }
 }
 
 impl Default for MoveRequest {
     /// By the velocity alone, as `move_and_slide` goes.
     fn default() -> Self {
-        Self { mode: MoveMode::Walk, gravity: 0.0, max_fall_speed: f32::INFINITY, slips: true }
+        Self { mode: MoveMode::Walk, gravity: 0.0, max_fall_speed: f32::INFINITY, slips: true, grip: 1.0, current: None, stops_at_ledges: false, takes_blows: false }
     }
 }
 
@@ -41,6 +59,6 @@ pub struct MoveOutcome {
     pub landed: Option<(f32, f32)>,
     /// The whole height of a step, in the move in which it first holds the body up. Negative is down.
     pub stepped: Option<f32>,
-    /// The speed that walls, ceilings and the landing took away, in m/s.
+    /// The speed that walls, ceilings and the landing took away, or that a rigid body gave, in m/s.
     pub speed_lost: f32,
 }

@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::MoveRequest;
 use super::air::{self, AirMode};
+use super::brink::Brink;
 use super::contacts::safe_cast_fraction;
 use super::context::MoveContext;
 use super::crest::SubstepStart;
@@ -31,29 +32,43 @@ impl MoveEnd {
     }
 }
 
-/// Moves along the floor, and on through the air if the floor ends. With `slips`, `gravity` takes
-/// the body down a floor that is steeper than the slide angle.
+/// Moves along the floor, and on through the air if the floor ends. If the body slips, `gravity`
+/// takes it down a floor that is steeper than the slide angle.
 pub fn walk(
     cx: &mut MoveContext<impl World>,
     start: Vec3,
     mut ground: Ground,
     gravity: f32,
-    slips: bool,
+    request: &MoveRequest,
 ) -> MoveEnd {
     let (gravity_up, delta) = (cx.up(), cx.character().delta());
     cx.progress.set_velocity(planar(cx.progress.velocity(), gravity_up));
-    let slip = slip_velocity(cx, &ground.floor, if slips { gravity } else { 0.0 });
+    let slip = slip_velocity(cx, &ground.floor, if request.slips { gravity } else { 0.0 });
     cx.progress.begin((cx.progress.velocity() + level_slip(cx, slip)) * delta);
 
-    let (mut centre, mut stepped) = (start, 0.0);
+    let (mut centre, mut stepped, mut guarded) = (start, 0.0, None);
     let is_grounded = loop {
         if cx.character().is_surface_aligned() {
             change_up(cx, ground.floor.normal);
         }
         cx.begin_substep();
+        if request.stops_at_ledges
+            && let Some(brink) = Brink::guard(cx, centre, &ground.floor)
+        {
+            guarded = Some((brink, centre, cx.save()));
+        }
         let began = SubstepStart::new(cx, centre, &ground.floor);
         let next;
         (centre, next) = ground::substep(cx, centre, &ground);
+        if let Some((brink, from, before)) = guarded.take()
+            && brink.is_crossed(cx, centre, next.is_some())
+        {
+            cx.roll_back(&before);
+            cx.progress.stop();
+            ground::report_floor(cx, &ground);
+            centre = from;
+            break true;
+        }
         if let Some(began) = began.filter(|it| it.floor_fell_away(centre, next.as_ref(), gravity)) {
             let from = began.take_off(cx);
             centre = air::substep(cx, from, AirMode::CannotLand).0;

@@ -63,6 +63,9 @@ fn check_motion(motion: &Motion) -> Result<(), String> {
     vector("velocity", motion.velocity)?;
     vector("real_velocity", motion.world_velocity)?;
     vector("platform_velocity", motion.inherited_velocity)?;
+    vector("forces.velocity", motion.forces.velocity)?;
+    vector("forces.kick", motion.forces.kick)?;
+    vector("forces.acceleration", motion.forces.acceleration)?;
     direction("target_up", motion.target_up)?;
     motion.own_gravity_up.map_or(Ok(()), |up| direction("own_gravity_up", up))?;
     motion.wall.map_or(Ok(()), |normal| direction("wall_normal", normal))?;

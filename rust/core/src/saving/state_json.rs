@@ -12,6 +12,7 @@ use super::memory::Value;
 use super::state::UNIT_SLACK;
 use super::{MAX_SNAPSHOT_JSON_BYTES, State, check_size, check_written_size, version_1};
 use crate::abilities::{Anchor, Change, ClipClock, Grip, Memory, Micros, Name, Saved};
+use crate::forces::Forces;
 use crate::frames::{Frames, Jitter, Sighting, Sightings, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
@@ -34,6 +35,7 @@ struct Document {
     velocity: Vec3,
     real_velocity: Vec3,
     platform_velocity: Vec3,
+    forces: Object<Forces>,
     #[serde(default, deserialize_with = "not_null")]
     target_up: Option<Vec3>,
     own_gravity_up: Option<Vec3>,
@@ -196,6 +198,7 @@ impl Document {
             velocity: motion.velocity,
             real_velocity: motion.world_velocity,
             platform_velocity: motion.inherited_velocity,
+            forces: Object(motion.forces),
             target_up: Some(motion.target_up),
             own_gravity_up: motion.own_gravity_up,
             up_source: motion.up_source,
@@ -253,6 +256,7 @@ impl Document {
             velocity: self.velocity,
             world_velocity: self.real_velocity,
             inherited_velocity: self.platform_velocity,
+            forces: self.forces.0,
             target_up,
             own_gravity_up: self.own_gravity_up.map(direction),
             up_source: self.up_source,

@@ -11,6 +11,7 @@ use super::{MAX_BYTES, Preset, State};
 use crate::abilities::{
     Abilities, Anchor, Change, ClipClock, FaceMode, Grip, Memory, Micros, Name, Saved, Side,
 };
+use crate::forces::Forces;
 use crate::frames::{Frames, Jitter, Sighting, Sightings, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
@@ -57,6 +58,7 @@ fn fullest() -> State {
         velocity: Vec3::new(4.0, 0.0, -0.1),
         world_velocity: Vec3::new(4.5, 0.25, -0.1),
         inherited_velocity: Vec3::ZERO,
+        forces: Forces::NONE,
         target_up: Vec3::new(0.0, 0.28, 0.96),
         own_gravity_up: Some(Vec3::Z),
         up_source: UpSource::Zones(0xdead_beef),
@@ -224,6 +226,8 @@ fn anchored(mut state: State) -> State {
     state.abilities.anchors = vec![anchor("dash", None), anchor("ledge_grab", Some(NodeId(9)))];
     let clock = ClipClock { usec: Micros(250_005), began_on_floor: true };
     state.abilities.clocks = vec![(name("vault"), clock)];
+    state.motion.forces =
+        Forces { velocity: Vec3::X * 2.5, kick: Vec3::Y * 0.5, acceleration: Vec3::Z * -20.0 };
     state
 }
 

@@ -104,7 +104,7 @@ macro_rules! body_settings {
             #[export_group(name = "Pushing", prefix = "push_")]
             #[export]
             push_rigid_bodies: bool = true;
-            /// The character's mass, for pushing and for its weight.
+            /// The character's mass: for pushing, for its weight, and for forces and impulses on it.
             #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "kg"))]
             push_mass: f32 = 80.0, Range::ZeroOrMore;
             /// The greatest force that it pushes with. A crate whose friction is greater stays put.

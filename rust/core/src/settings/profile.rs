@@ -65,8 +65,14 @@ macro_rules! profile_settings {
             /// How long before landing a press of jump still counts.
             #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
             jump_buffer_time: f32 = 0.1, Range::ZeroOrMore;
-            /// The built-in abilities that the body has. Climbing, swimming and sitting look for
-            /// Area3Ds in the groups `gravity_ladder`, `gravity_water` and `gravity_seat`.
+            /// A rigid body that hits the body shares its momentum with it, by the body's
+            /// `push_mass`. A boulder then carries the body along. When off, the body is as firm as
+            /// a post.
+            #[export_group(name = "Blows")]
+            #[export]
+            pushed_by_rigid_bodies: bool = false;
+            /// The built-in abilities that the body has. For a ladder, water or a seat to use them on,
+            /// drag in the addon's `ladder.tscn`, `water.tscn` or `seat.tscn`.
             #[export_group(name = "Abilities")]
             #[export]
             #[var(set, hint = FLAGS, hint_string = &standard_ability_titles())]
@@ -96,8 +102,8 @@ macro_rules! profile_settings {
             /// The speed in water.
             #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m/s"))]
             swim_speed: f32 = 3.0, Range::ZeroOrMore;
-            /// A landing, a crash, or an `apply_launch()` with a control lock that changes the
-            /// body's speed by more than this knocks it down. At 0 nothing does.
+            /// A landing, a crash, an impulse, a rigid body or an `apply_launch()` with a control
+            /// lock knocks the body down, if it changes its speed by more than this. At 0 nothing does.
             #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
             knockdown_speed: f32 = 0.0, Range::ZeroOrMore;
             /// The least time that a fallen body stays down.

@@ -42,6 +42,7 @@ pub fn turn_toward(
             && (is_gentle || rate.surface_aligned)
         {
             motion.velocity = change * motion.velocity;
+            motion.forces.turn(change);
         }
         if rate.travel > 0.0 {
             // Twice the sine of half the angle is near enough to the angle, and far cheaper.

@@ -2,12 +2,13 @@
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
-use gravity_core::abilities::{Definition, Guard, InputMode};
+use gravity_core::abilities::{Definition, Guard, InputMode, Modifiers};
 
 use super::context::GravityAbilityContext;
 use super::edits::{Edits, RuleCollection, RuleValue};
 use super::instance::Callback;
 use super::turns::between_turns;
+use crate::log_once::ObjectLog;
 
 /// A move of your own, such as a dash: when it runs, what it conflicts with, and what it does.
 ///
@@ -21,7 +22,8 @@ pub struct GravityAbility {
     #[export]
     pub(super) ability_name: RuleValue<StringName>,
     /// More labels that are on while it runs. `weightless` turns gravity off, `rooted` ignores the
-    /// stick and jump, and `control_lock` does that and stops braking too.
+    /// stick and jump, and `control_lock` does that and stops braking too. `stop_at_ledges` keeps the body
+    /// from walking off a drop.
     #[export]
     labels: RuleValue<PackedStringArray>,
     /// The body's `movement_state` while this runs. Leave it empty to report nothing.
@@ -36,6 +38,31 @@ pub struct GravityAbility {
     /// ability ends with the clip. Unlike the animator's `root_motion`, this replays exactly.
     #[export]
     motion_clip: RuleValue<StringName>,
+
+    /// While the ability runs, this multiplies the body's top speeds: on foot, on a ladder, in water
+    /// and in zero gravity. The factors of several abilities, and of the ground, multiply together.
+    #[export_group(name = "Modifiers", prefix = "modify_")]
+    #[export(range = (0.0, 3.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = RuleValue(1.0))]
+    modify_speed: RuleValue<f32>,
+    /// Multiplies how quickly the body gains and loses speed on a floor. With little grip it also
+    /// slides down a slope, and wind or a blow takes it further.
+    #[export(range = (0.0, 3.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = RuleValue(1.0))]
+    modify_grip: RuleValue<f32>,
+    /// Multiplies the height of a jump. At 0 the body cannot jump off a floor.
+    #[export(range = (0.0, 3.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = RuleValue(1.0))]
+    modify_jump: RuleValue<f32>,
+    /// Multiplies the pull on the body, as its `gravity_scale` does. A jump stays as high, and takes
+    /// longer or less time. At 0 the body floats.
+    #[export(range = (0.0, 3.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = RuleValue(1.0))]
+    modify_gravity: RuleValue<f32>,
 
     /// The input that it needs in order to start, as given to `set_ability_action()`. With none, it
     /// starts by itself.
@@ -97,6 +124,8 @@ pub struct GravityAbility {
     #[export]
     consumes: RuleValue<PackedStringArray>,
 
+    #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
+    log: ObjectLog,
     base: Base<Resource>,
 }
 
@@ -127,6 +156,26 @@ impl GravityAbility {
             let mut resource = self.base_mut();
             between_turns(|| resource.notify_property_list_changed());
         }
+    }
+
+    #[func]
+    fn set_modify_speed(&mut self, factor: f32) {
+        self.modify_speed.set_if_some(self.log.non_negative("modify_speed", factor));
+    }
+
+    #[func]
+    fn set_modify_grip(&mut self, factor: f32) {
+        self.modify_grip.set_if_some(self.log.non_negative("modify_grip", factor));
+    }
+
+    #[func]
+    fn set_modify_jump(&mut self, factor: f32) {
+        self.modify_jump.set_if_some(self.log.non_negative("modify_jump", factor));
+    }
+
+    #[func]
+    fn set_modify_gravity(&mut self, factor: f32) {
+        self.modify_gravity.set_if_some(self.log.non_negative("modify_gravity", factor));
     }
 
     /// Called once for each body, before any other callback.
@@ -207,6 +256,12 @@ impl GravityAbility {
             reported_state: self.reported_state.to_string(),
             state_labels: names(&self.state_labels),
             motion_clip: self.motion_clip.to_string(),
+            modifiers: Modifiers {
+                speed: *self.modify_speed,
+                grip: *self.modify_grip,
+                jump: *self.modify_jump,
+                gravity: *self.modify_gravity,
+            },
             guards: [Guard::CanStart, Guard::CanContinue]
                 .into_iter()
                 .filter(|&guard| self.base().has_method(Callback::from(guard).method()))

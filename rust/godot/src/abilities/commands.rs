@@ -3,7 +3,7 @@
 use glam::Vec3;
 use godot::prelude::*;
 use gravity_core::abilities::{Label, Mask, nearest, standard};
-use gravity_core::motion::Motion;
+use gravity_core::motion::{Motion, NodeId};
 use gravity_core::settings::Settings;
 
 use super::turns::Shared;
@@ -25,7 +25,10 @@ impl AbilitySet {
         }
     }
 
-    pub fn is_action_held(&self, action: &str, log: &ObjectLog) -> bool {
+    pub fn is_action_held(&mut self, action: &str, log: &ObjectLog) -> bool {
+        if !self.calling {
+            self.refresh();
+        }
         self.core.is_action_held(action).unwrap_or_else(|| {
             let message = format!(
                 "No ability has the action \"{action:.64}\". List it in the ability's extra_actions."
@@ -40,6 +43,35 @@ impl AbilitySet {
         self.refresh();
         self.core.launch(change, control_lock_time);
         self.update_claim();
+    }
+
+    /// Impulses are about to change the body's velocity by `change`.
+    pub fn take_impulse(&mut self, change: Vec3) {
+        self.refresh();
+        self.core.take_impulse(change);
+    }
+
+    /// Whether the body could take a seat now. Says why not if it never could.
+    pub fn can_sit(&mut self, log: &ObjectLog) -> bool {
+        self.refresh();
+        if self.core.rules().get(Label::SITTING).is_none_or(|rule| rule.custom.is_some()) {
+            let message = "sit_in() needs the sitting ability. Tick it in the profile's \
+                standard_abilities.";
+            log.error(message, message);
+        }
+        self.core.can_sit()
+    }
+
+    pub fn sit_in(&mut self, seat: NodeId) -> bool {
+        let sits = self.core.sit_in(seat);
+        self.update_claim();
+        sits
+    }
+
+    pub fn stand_on_label(&mut self, label: &str, log: &ObjectLog) {
+        if let Err(problem) = self.core.stand_on_label(label) {
+            log.error(&problem, &format!("The ground's label \"{label}\" is ignored: {problem}."));
+        }
     }
 
     pub fn teleported(&mut self) {

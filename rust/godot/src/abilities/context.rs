@@ -56,15 +56,16 @@ impl GravityAbilityContext {
     /// ability's `action`, or one of its `extra_actions`. Unlike `Input`, it replays.
     #[func]
     fn is_action_held(&self, action: StringName) -> bool {
-        self.get_body().is_some_and(|body| body.bind().is_action_held(&action))
+        self.get_body().is_some_and(|mut body| body.bind_mut().is_action_held(&action))
     }
 
     /// The `velocity` that takes the body's origin to the global `position` in this tick, if nothing
-    /// is in the way. It allows for any platform or zone that carries the body.
+    /// is in the way. It allows for any platform or zone that carries the body. The body is then taken to
+    /// be held, as by a ledge or a rope, so wind and blows do not move it in this tick.
     #[func]
     fn get_velocity_to(&self, position: Vector3) -> Vector3 {
         let body = self.get_body().filter(|_| self.delta > 0.0);
-        body.and_then(|body| body.bind().velocity_to(position, self.delta)).unwrap_or_default()
+        body.and_then(|mut body| body.bind_mut().velocity_to(position, self.delta)).unwrap_or_default()
     }
 
     /// The first face between two global points that the body would collide with: its `position`,

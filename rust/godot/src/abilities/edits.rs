@@ -84,6 +84,16 @@ counted! {
     RuleValue, on_set: Edits::note_rules()
 }
 
+impl<T> RuleValue<T> {
+    /// For a setter that has checked the value.
+    pub fn set_if_some(&mut self, checked: Option<T>) {
+        if let Some(value) = checked {
+            self.0 = value;
+            Edits::note_rules();
+        }
+    }
+}
+
 /// An array or a dictionary that is part of the rules. A script that reads one may go on to change it
 /// in place.
 #[derive(Default)]

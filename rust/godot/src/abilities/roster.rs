@@ -220,7 +220,7 @@ impl AbilitySet {
     }
 
     pub(super) fn rule_warnings(&self, rules: &Rules) -> Vec<String> {
-        let mut declared = self.roster.declared.clone();
+        let mut declared = [self.roster.declared.clone(), crate::ground::all_labels()].concat();
         if let Some(profile) = &self.profile {
             declared.extend(profile.read().script_labels.as_slice().iter().map(GString::to_string));
         }

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use glam::Vec3;
-use gravity_core::abilities::{Actor, Change, Guard, Intent, Label, NearbyVolumes, Unanswered};
+use gravity_core::abilities::{Actor, Change, Guard, Intent, Label, NearbyVolumes, Unanswered, Underfoot};
 use gravity_core::motion::Motion;
 use gravity_core::mover::{MoveOutcome, MoveRequest};
 use gravity_core::settings::Settings;
@@ -74,8 +74,8 @@ impl AbilitySet {
     }
 
     /// Takes the input. Returns whether the body should try to end its crouch.
-    pub fn begin_tick(&mut self) -> bool {
-        self.core.begin();
+    pub fn begin_tick(&mut self, underfoot: Underfoot) -> bool {
+        self.core.begin(underfoot);
         self.core.wants_to_stand()
     }
 
@@ -90,16 +90,12 @@ impl AbilitySet {
         &mut self,
         mut body: BodyParts,
         cramped: bool,
-        fresh: bool,
     ) -> Option<(Guard, ScriptCall)> {
         self.near_volume = *body.volumes != NearbyVolumes::default();
         let actor = body.actor(&self.intent, self.height_share());
         if let Err(Unanswered(guard, label)) = self.core.resolve(&actor, cramped) {
             let instance = self.roster.instances.iter().find(|it| it.label.get() == Some(label))?;
             return Some((guard, ScriptCall::new(instance, guard.into())));
-        }
-        if self.has_changes() {
-            self.apply_changes(body, fresh);
         }
         None
     }
@@ -189,6 +185,13 @@ impl AbilitySet {
             self.events.push_back(AbilityEvent::Jumped);
         }
         request
+    }
+
+    /// What the mover is to do with a body whose script has set the velocity.
+    pub fn plain_request(&mut self, volumes: &NearbyVolumes, underfoot: Underfoot) -> MoveRequest {
+        self.refresh();
+        self.near_volume = *volumes != NearbyVolumes::default();
+        self.core.plain_request(underfoot)
     }
 
     /// Follows the move of a tick whose abilities ran.

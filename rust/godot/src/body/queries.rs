@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
+use gravity_core::forces::Forces;
 use gravity_core::frames::{self, Ride};
 use gravity_core::mover::{MoveReport, MoveRequest};
 use gravity_core::up;
@@ -16,7 +17,7 @@ pub fn preview_move(this: &mut Gd<Body>, by: Vec3) -> Result<Vec3, Aborted> {
     const DELTA: f32 = 1.0 / 60.0;
     let ride = prepare(this)?;
     query_with_filter(this, &ride, |mover, motion| {
-        motion.velocity = by / DELTA;
+        (motion.velocity, motion.forces) = (by / DELTA, Forces::NONE);
         let request = MoveRequest { slips: false, ..MoveRequest::default() };
         let (rotation, report) = (motion.pose.rotation, &mut MoveReport::default());
         frames::move_in_frame(mover, motion, &request, rotation, None, DELTA, report);

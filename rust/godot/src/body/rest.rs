@@ -19,6 +19,7 @@ use gravity_core::zones::ZoneReading;
 use super::tick::{self, Caller, Tick};
 use super::{Aborted, Body, unbound};
 use crate::convert::ToEngine;
+use crate::ground;
 use crate::space::Surroundings;
 
 /// What the tick that changed nothing read. Settings and shapes end the rest as they are read.
@@ -30,6 +31,7 @@ pub struct Rest {
     zones: ZoneReading,
     engine: EngineGravity,
     floor: Collider,
+    grounds: u64,
     surroundings: Surroundings,
 }
 
@@ -85,7 +87,8 @@ impl Watch {
         {
             body.motion.watch();
             let (intent, zones, engine) = (body.abilities.intent, sources.zones, sources.engine);
-            body.rest = Some(Rest { tick, velocity, intent, zones, engine, floor, surroundings });
+            let grounds = ground::revision();
+            body.rest = Some(Rest { tick, velocity, intent, zones, engine, floor, grounds, surroundings });
         }
         body.physics.set_recording(false);
     }
@@ -115,13 +118,14 @@ pub fn continues(this: &mut Gd<Body>, tick: Tick) -> Result<bool, Aborted> {
 
 /// Whether a tick depends on answers that only a tick can get.
 fn must_always_tick(body: &Body) -> bool {
-    body.hooks.gravity_up().is_some() || body.physics.has_filter()
+    body.hooks.gravity_up().is_some() || body.abilities.core().profile.pushed_by_rigid_bodies || body.physics.has_filter()
 }
 
 /// Whether no script has changed anything that a tick reads.
 fn is_undisturbed(body: &mut Body, tick: Tick) -> bool {
     let Some(rest) = &body.rest else { return false };
     if !(rest.tick == tick
+        && rest.grounds == ground::revision()
         && !body.control.has_collide_call()
         && rest.intent == body.abilities.intent
         && body.motion.is_untouched()

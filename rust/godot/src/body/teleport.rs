@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
+use gravity_core::forces::Forces;
 use gravity_core::frames::{Frames, Ride, Status, TrackedFrame};
 use gravity_core::math::Displacement;
 use gravity_core::motion::Motion;
@@ -26,6 +27,7 @@ pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
     let old = *body.motion;
     *body.motion = Motion {
         velocity: if keep_velocity { old.velocity } else { Vec3::ZERO },
+        forces: if keep_velocity { old.forces } else { Forces::NONE },
         own_gravity_up: old.own_gravity_up.map(|_| to.core().up()),
         dominant_zone: old.dominant_zone.filter(|_| !old.in_zone),
         ..Motion::new(to.core(), old.pull)

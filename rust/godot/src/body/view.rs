@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Quat, Vec3};
 use godot::prelude::*;
-use gravity_core::abilities::{Abilities, Profile, steering_up};
+use gravity_core::abilities::{Abilities, Profile, steering_up, within_locks};
 use gravity_core::animation::Face;
 use gravity_core::camera::Cut;
 use gravity_core::motion::{Motion, NodeId};
@@ -67,7 +67,7 @@ impl Body {
             motion: &self.motion,
             abilities,
             steering: if abilities.is_steerable() {
-                self.abilities.intent.movement
+                within_locks(self.abilities.intent.movement, &self.settings)
             } else {
                 Vec3::ZERO
             },

@@ -44,7 +44,7 @@ fn is_in_dock(node: &Node) -> bool {
     owner == root || (root.is_ancestor_of(&owner) && root.is_editable_instance(&owner))
 }
 
-fn in_editor() -> bool {
+pub fn in_editor() -> bool {
     Engine::singleton().is_editor_hint()
 }
 

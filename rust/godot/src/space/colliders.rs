@@ -303,6 +303,17 @@ impl ColliderInfo {
         platforms.any(|platform| platform.is_sync_to_physics_enabled())
     }
 
+    /// The bounce of a rigid body that is awake. Returns `None` for any other collider.
+    pub fn bounce_in_motion(rid: Rid, node: Option<&Gd<Node3D>>) -> Option<f32> {
+        let is_rigid = node.is_none_or(|it| is::<RigidBody3D>(it) || is::<PhysicalBone3D>(it));
+        if !is_rigid || !is_dynamic(rid) || body_state(rid, BodyState::SLEEPING)? {
+            return None;
+        }
+        let bounce = PhysicsServer3D::singleton().body_get_param(rid, BodyParameter::BOUNCE);
+        // An absorbent material has a negative one.
+        Some(bounce.try_to::<f32>().ok()?.clamp(0.0, 1.0))
+    }
+
     /// Returns `None` for a frozen body, which no push moves.
     pub fn rigid(&self, server: &mut PhysicsServer3D, point: Vec3) -> Option<RigidState> {
         if !is_dynamic(self.rid) {

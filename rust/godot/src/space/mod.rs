@@ -10,6 +10,7 @@ mod exceptions;
 mod grown;
 mod mesh_cache;
 mod obstacles;
+mod one_way;
 mod peers;
 mod queries;
 pub mod shape_reader;
@@ -37,6 +38,7 @@ use collider_cache::ColliderCache;
 pub use colliders::ColliderInfo;
 pub use exceptions::Exceptions;
 use grown::GrownPart;
+use one_way::OneWays;
 pub use queries::query_count;
 use queries::{Queries, QueryFilter};
 pub use shape_set::ShapeSet;
@@ -75,9 +77,10 @@ pub struct Space {
     /// The colliders that queries have named since `take_met`.
     met: SmallVec<[Collider; 1]>,
     shared_points: SharedPoints,
+    pub one_ways: OneWays,
     /// There is one during a tick that may let the body rest.
     recording: Option<Recording>,
-    /// The body has exceptions or a script that chooses its colliders.
+    /// The body has exceptions or a script that chooses its colliders, or has met a one-way collider.
     pub has_filter: bool,
 }
 
@@ -98,6 +101,7 @@ impl Space {
             isolated_from: 0,
             met: SmallVec::new(),
             shared_points: SharedPoints::default(),
+            one_ways: OneWays::default(),
             recording: None,
             has_filter: false,
         })
@@ -122,6 +126,7 @@ impl Space {
         let exceptions = self.exceptions.list();
         let own = (layers & mask != 0).then_some(self.own);
         self.filter.set(mask, exceptions.iter().map(|(rid, _)| *rid).chain(own));
+        self.one_ways.clear();
         self.has_filter = is_scripted || !exceptions.is_empty();
     }
 

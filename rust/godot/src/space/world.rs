@@ -29,13 +29,22 @@ impl SpaceQueries for Space {
             true => Question::Part { part, pose },
             false => Question::Overlaps { shape: *shape, pose },
         });
-        self.find_pairs(part, pose, each);
+        if self.one_ways.is_empty() {
+            return self.find_pairs(part, pose, each);
+        }
+        self.overlaps_among_one_ways((part, pose), |it, each| it.find_pairs(part, pose, each), each);
     }
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {
         let (shape, pose) = (self.grown[part].ball, Pose { origin: centre, ..Pose::default() });
         self.record(Question::Overlaps { shape, pose });
-        self.queries.borrow_mut().overlaps(&mut self.filter, shape, pose, each);
+        let query = |space: &mut Self, each: &mut dyn FnMut(ContactPair)| {
+            space.queries.borrow_mut().overlaps(&mut space.filter, shape, pose, each);
+        };
+        if self.one_ways.is_empty() {
+            return query(self, each);
+        }
+        self.overlaps_among_one_ways((part, pose), query, each);
     }
 
     fn cast(&mut self, part: usize, pose: Pose, motion: Vec3) -> f32 {
@@ -58,6 +67,16 @@ impl SpaceQueries for Space {
     fn collider_at(&mut self, point: Vec3) -> Option<Collider> {
         let (rid, object) = self.queries.borrow_mut().collider_at(&mut self.filter, point)?;
         Some(self.meet(rid, |_| object))
+    }
+
+    fn rigid_bodies_near(&mut self, centre: Vec3, radius: f32) -> Vec<(Collider, f32)> {
+        let path = Path { from: centre, along: Vec3::ZERO, radius };
+        let found = self.queries.borrow_mut().colliders_along(&self.filter, Rid::Invalid, &path);
+        let rigid = found.into_iter().filter_map(|(rid, node)| {
+            let bounce = ColliderInfo::bounce_in_motion(rid, node.as_ref())?;
+            Some((self.meet(rid, |_| node.map(Gd::upcast)), bounce))
+        });
+        rigid.collect()
     }
 }
 
@@ -209,6 +228,12 @@ impl Space {
     }
 
     pub(super) fn cast_ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
+        let hit = self.engine_ray(from, along)?;
+        if self.one_ways.is_empty() { Some(hit) } else { self.ray_among_one_ways(from, along, hit) }
+    }
+
+    /// As `cast_ray`, where one-way colliders are solid.
+    pub(super) fn engine_ray(&mut self, from: Vec3, along: Vec3) -> Option<RayHit> {
         let RawHit { point, normal, rid } =
             self.queries.borrow_mut().ray(&mut self.filter, from, along)?;
         Some(RayHit { point, normal, collider: self.meet(rid, Queries::ray_collider) })

@@ -1,4 +1,4 @@
-//! Keeps track of the nodes that groups mark as ladders, water and seats.
+//! Keeps track of the nodes that groups mark as ladders, water, seats and wind.
 //!
 //! Godot sends no signal when a group changes, so each pass counts the groups, which is all that a
 //! level without any costs. Every node's transform and shapes are read once a pass.
@@ -9,9 +9,10 @@ pub mod portals;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use glam::Vec3;
 use godot::classes::{Area3D, CollisionObject3D};
 use godot::prelude::*;
-use gravity_core::abilities::{Abilities, NearbyVolumes, Volume, VolumeKind};
+use gravity_core::abilities::{Abilities, Flow, NearbyVolumes, Volume, VolumeKind};
 use gravity_core::motion::{Frame, Motion};
 use gravity_core::shape::CompoundShape;
 
@@ -21,10 +22,11 @@ use crate::space::ShapeSet;
 use crate::space::watch::OnChange;
 use crate::{identity, log_once, mounts, pass};
 
-const GROUPS: [(VolumeKind, &str); 3] = [
+const GROUPS: [(VolumeKind, &str); 4] = [
     (VolumeKind::Ladder, "gravity_ladder"),
     (VolumeKind::Water, "gravity_water"),
     (VolumeKind::Seat, "gravity_seat"),
+    (VolumeKind::Wind, "_gravity_wind"),
 ];
 
 /// The body that asks which volumes it is at.
@@ -47,8 +49,10 @@ struct VolumeNode {
 struct Registry {
     /// The pass in which the nodes were last read.
     pass: Option<u64>,
-    groups: [StringName; 3],
-    counts: [i32; 3],
+    groups: [StringName; 4],
+    counts: [i32; 4],
+    /// The variable in which the addon's own water and wind show their `Flow`.
+    flow: StringName,
     nodes: Vec<VolumeNode>,
     /// Members of the groups that have no shapes, and have been reported.
     refused: Vec<InstanceId>,
@@ -68,10 +72,6 @@ pub fn shut_down() {
 
 #[inline]
 pub fn find(body: &VolumeQuery) -> NearbyVolumes {
-    let wanted = GROUPS.iter().any(|(kind, _)| body.abilities.looks_for(*kind));
-    if !wanted {
-        return NearbyVolumes::default();
-    }
     let search = |registry: &mut Option<Registry>| {
         let registry = registry.get_or_insert_with(Registry::new);
         if registry.pass.replace(pass::number()) != Some(pass::number()) {
@@ -95,7 +95,8 @@ impl Registry {
         Self {
             groups: GROUPS.map(|(_, name)| name.into()),
             pass: None,
-            counts: [0; 3],
+            counts: [0; 4],
+            flow: "_flow".into(),
             nodes: Vec::new(),
             refused: Vec::new(),
             on_change: Rc::new(|| ()),
@@ -163,6 +164,7 @@ impl Registry {
             entry.node.is_instance_valid() && entry.node.is_inside_tree() && {
                 // It may be on a mount, which has moved since the pass began.
                 entry.read_transform();
+                entry.read_flow(&self.flow);
                 let Volume { kind, frame, .. } = entry.volume;
                 let taken = kind == VolumeKind::Seat && body.claim.is_held_by_another(frame.node);
                 acts_on(&entry.node, space, layers)
@@ -191,6 +193,14 @@ impl VolumeNode {
         let transform = self.node.get_global_transform();
         if std::mem::replace(&mut self.transform, transform) != transform {
             self.rebuild();
+        }
+    }
+
+    fn read_flow(&mut self, property: &StringName) {
+        if matches!(self.volume.kind, VolumeKind::Water | VolumeKind::Wind) {
+            let flow = self.node.get(property).try_to::<Vector4>().ok().filter(|it| it.is_finite());
+            let Vector4 { x, y, z, w } = flow.unwrap_or_default();
+            self.volume.flow = Flow { straight: Vec3::new(x, y, z), round: w };
         }
     }
 

@@ -8,6 +8,7 @@ use super::{Standard, excluding, locomotion, names};
 use crate::abilities::sensors::is_rising;
 use crate::abilities::steering::{face, on_walking_plane};
 use crate::abilities::{Abilities, Actor, Definition, Grip, Label, Side};
+use crate::forces::Forces;
 use crate::math::{direction, planar};
 use crate::motion::{Frame, Motion};
 use crate::mover::{MoveMode, MoveOutcome};
@@ -81,8 +82,12 @@ fn takes_hold(actor: &Actor, ladder: &Frame) -> bool {
 
 fn climb(abilities: &mut Abilities, actor: &mut Actor) {
     let Some(ladder) = &actor.volumes.ladder else { return };
+    let speed = abilities.profile.climb_speed * abilities.running_modifiers().speed;
     let Abilities { state, profile, scratch, .. } = abilities;
-    let steering = scratch.controls.on_plane;
+    // In a side-on game the ladder faces along the locked axis, so steering that way has to count.
+    let intent = if scratch.controls.is_steerable { actor.intent.movement } else { Vec3::ZERO };
+    let steering = on_walking_plane(intent, actor.motion);
+    actor.motion.forces = Forces::NONE;
     let grip = state.memory.grip.filter(|grip| grip.node == ladder.node).unwrap_or_else(|| Grip {
         node: ladder.node,
         anchor: anchor(ladder, actor.motion),
@@ -101,7 +106,7 @@ fn climb(abilities: &mut Abilities, actor: &mut Actor) {
             is_edge && side.axis(ladder).dot(across) * aside.signum() > FRAC_1_SQRT_2
         });
     let aside = if is_aimed && is_at_edge { 0.0 } else { aside };
-    let own = (rungs * steering.dot(ahead) + across * aside) * profile.climb_speed;
+    let own = (rungs * steering.dot(ahead) + across * aside) * speed;
     let carried = ladder.pose.rotation * (grip.anchor - anchor(ladder, actor.motion));
     actor.move_with(own, carried / actor.delta + actor.motion.frames.platform_drift);
     let rotation = &mut actor.motion.pose.rotation;
@@ -125,20 +130,20 @@ fn after_move(abilities: &mut Abilities, motion: &Motion, _: &MoveOutcome) {
 }
 
 fn let_go(abilities: &mut Abilities, actor: &mut Actor) {
-    abilities.state.memory.grip = None;
+    abilities.state.memory.grip = abilities.state.grip();
     if actor.volumes.ladder.is_none() && !abilities.state.memory.launched {
-        hop_off_top(actor, &abilities.profile);
+        hop_off_top(actor, abilities.profile.climb_speed * abilities.running_modifiers().speed);
     }
 }
 
 /// Lifts a body over the lip, if it was going up when the ladder ended.
-fn hop_off_top(actor: &mut Actor, profile: &Profile) {
+fn hop_off_top(actor: &mut Actor, climb_speed: f32) {
     let up = actor.motion.gravity_up();
     let rise = actor.own_rise();
     let steering = on_walking_plane(actor.intent.movement, actor.motion);
-    if rise > steering.length() * profile.climb_speed * AIMED && steering != Vec3::ZERO {
+    if rise > steering.length() * climb_speed * AIMED && steering != Vec3::ZERO {
         let hop = actor.speed_to_reach(TOP_HOP * actor.height);
-        actor.motion.velocity += up * (hop - rise) + steering * profile.climb_speed * 0.5;
+        actor.motion.velocity += up * (hop - rise) + steering * climb_speed * 0.5;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Standard, among, excluding, locomotion, running, swimming};
 use crate::abilities::{Abilities, Actor, Definition, Label};
-use crate::mover::{MoveMode, MoveRequest};
+use crate::mover::MoveRequest;
 
 pub(super) const BEHAVIOUR: Standard =
     Standard { is_helpless: true, update: come_to_rest, shape_move, ..Standard::INERT };
@@ -30,8 +30,8 @@ fn come_to_rest(abilities: &mut Abilities, actor: &mut Actor) {
     }
 }
 
-fn shape_move(abilities: &Abilities, _: &Actor, request: &mut MoveRequest) {
+fn shape_move(abilities: &Abilities, actor: &Actor, request: &mut MoveRequest) {
     if abilities.state.labels.has(Label::WATER) {
-        request.mode = MoveMode::Free;
+        swimming::shape_move(abilities, actor, request);
     }
 }

@@ -1,8 +1,8 @@
 //! Jumping, with coyote time, a buffered press, and a lower jump for an early release.
 
 use super::{Standard, climbing, freefall, locomotion, names, swimming};
-use crate::abilities::rules::JUMP;
-use crate::abilities::{Abilities, Actor, Definition, Label, Micros};
+use crate::abilities::rules::{CROUCH, JUMP};
+use crate::abilities::{Abilities, Actor, Definition, Label, Mask, Micros};
 use crate::motion::Motion;
 use crate::mover::MoveOutcome;
 
@@ -41,8 +41,12 @@ impl Abilities {
 }
 
 fn sense(abilities: &mut Abilities, actor: &Actor) {
-    let Abilities { state, profile, scratch, .. } = abilities;
-    if scratch.sensors.has(Label::GROUND) {
+    let is_on_floor = abilities.scratch.sensors.has(Label::GROUND);
+    if is_on_floor && (drops_through(abilities, actor) || abilities.modifiers().jump == 0.0) {
+        return abilities.state.timers.clear(Mask::from_iter([Label::COYOTE, Label::JUMP_BUFFER]));
+    }
+    let Abilities { state, profile, .. } = abilities;
+    if is_on_floor {
         state.timers.set(Label::COYOTE, Micros::beyond_tick(profile.coyote_time, actor.delta));
     }
     if state.pressed & JUMP != 0 {
@@ -51,10 +55,28 @@ fn sense(abilities: &mut Abilities, actor: &Actor) {
     }
 }
 
+/// On a one-way floor, a press of jump while crouching turns on the label `drop_through`, for as long as
+/// the body takes to fall clear. Returns whether the body is dropping through.
+fn drops_through(abilities: &mut Abilities, actor: &Actor) -> bool {
+    /// As a share of the body's height. It is deeper than a one-way floor catches any shape.
+    const FALL: f32 = 0.15;
+    if !abilities.scratch.underfoot.is_one_way {
+        return false;
+    }
+    let state = &abilities.state;
+    let is_crouching = (state.held | state.pressed) & CROUCH != 0 || abilities.wants_to_crouch();
+    if is_crouching && state.pressed & JUMP != 0 && abilities.is_steerable() {
+        let seconds = actor.speed_to_reach(FALL * actor.height) / actor.gravity();
+        abilities.state.timers.set(Label::DROP_THROUGH, Micros::beyond_tick(seconds, actor.delta));
+    }
+    abilities.is_dropping_through()
+}
+
 /// Never slows a body that is going up faster already.
 fn take_off(abilities: &mut Abilities, actor: &mut Actor) {
+    let factor = abilities.modifiers().jump;
     let Abilities { state, profile, scratch, .. } = abilities;
-    let mut height = profile.jump_height;
+    let mut height = profile.jump_height * factor;
     state.memory.jump_cuttable = if scratch.just_stopped.has(Label::SWIMMING) {
         height = swimming::leap_height(actor, profile).max(height);
         false
@@ -66,7 +88,7 @@ fn take_off(abilities: &mut Abilities, actor: &mut Actor) {
     if scratch.just_stopped.has(Label::CLIMBING) {
         climbing::push_off(actor, profile);
     }
-    let speed = actor.speed_to_reach(height).max(profile.min_jump_speed);
+    let speed = actor.speed_to_reach(height).max(profile.min_jump_speed * factor.sqrt());
     actor.motion.velocity += actor.motion.gravity_up() * (speed - actor.own_rise()).max(0.0);
     scratch.jumped = true;
 }

@@ -10,7 +10,7 @@ mod getting_up;
 mod helpless;
 mod jumping;
 mod running;
-mod sitting;
+pub(super) mod sitting;
 mod slipping;
 mod sprinting;
 mod swimming;
@@ -45,11 +45,11 @@ macro_rules! standard_abilities {
             CROUCHING crouching
             /// Slips on floors steeper than `floor_slide_angle`.
             SLIPPING slipping
-            /// Climbs in an Area3D of the group `gravity_ladder`.
+            /// Climbs a ladder: `ladder.tscn`, or any Area3D of the group `gravity_ladder`.
             CLIMBING climbing
-            /// Swims in an Area3D of the group `gravity_water`.
+            /// Swims in water: `water.tscn`, or any Area3D of the group `gravity_water`.
             SWIMMING swimming
-            /// Sits at an Area3D of the group `gravity_seat`.
+            /// Sits in a seat: `seat.tscn`, or any Area3D of the group `gravity_seat`.
             SITTING sitting
             /// Is helpless after a hard knock, or when a script starts it.
             FALLING_DOWN falling_down

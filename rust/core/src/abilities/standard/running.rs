@@ -27,13 +27,14 @@ fn warning(rules: &Rules) -> Option<&'static str> {
 
 /// The speed that steering reaches on foot, whether on the floor or in the air.
 pub fn top_speed(abilities: &Abilities) -> f32 {
-    if abilities.state.memory.crouched {
+    let speed = if abilities.state.memory.crouched {
         abilities.profile.crouch_speed
     } else if abilities.running_standard().has(Label::SPRINTING) {
         abilities.profile.sprint_speed
     } else {
         abilities.profile.walk_speed
-    }
+    };
+    speed * abilities.modifiers().speed
 }
 
 /// Steers the velocity along the floor, and leaves what a script put along up.
@@ -45,24 +46,35 @@ pub fn run(abilities: &mut Abilities, actor: &mut Actor) {
     let (steering, speed) = (controls.on_plane, top_speed(abilities));
     let up = actor.motion.gravity_up();
     let now = planar(actor.motion.velocity, up);
-    let flat = if profile.slope_acceleration > 0.0 {
-        let pull = downhill_pull(actor) * profile.slope_acceleration;
-        // Running downhill, nothing brakes the speed that the slope adds.
-        let loss = if pull.dot(steering) > 0.0 { 0.0 } else { profile.deceleration * actor.delta };
-        steer_keeping_momentum(
-            now + pull * actor.delta,
-            steering,
-            speed,
-            profile.acceleration * actor.delta,
-            loss,
-        )
+    let grip = abilities.modifiers().grip;
+    let (acceleration, deceleration) = (profile.acceleration * grip, profile.deceleration * grip);
+    let sliding = if grip < 1.0 { sliding_share(actor, grip) } else { 0.0 };
+    let flat = if profile.slope_acceleration > 0.0 || sliding > 0.0 {
+        let pull = downhill_pull(actor) * profile.slope_acceleration.max(sliding);
+        // Nothing brakes the speed that the slope adds to a body that slides, or that runs downhill.
+        let runs_free = sliding > 0.0 || pull.dot(steering) > 0.0;
+        let loss = if runs_free { 0.0 } else { deceleration * actor.delta };
+        let gain = acceleration * actor.delta;
+        steer_keeping_momentum(now + pull * actor.delta, steering, speed, gain, loss)
     } else {
         let wanted = steering * speed;
         let slowing = steering == Vec3::ZERO || now.dot(wanted) > wanted.length_squared();
-        let rate = if slowing { profile.deceleration } else { profile.acceleration };
+        let rate = if slowing { deceleration } else { acceleration };
         now.move_towards(wanted, rate * actor.delta)
     };
     actor.motion.velocity = with_rise(flat, actor.motion.velocity.dot(up), up);
+}
+
+/// The share of the pull down the floor that friction does not hold. With full grip, friction just
+/// holds the body on the steepest floor that it can stand still on.
+fn sliding_share(actor: &Actor, grip: f32) -> f32 {
+    let Actor { motion, settings, .. } = actor;
+    let Some(floor) = motion.floor() else { return 0.0 };
+    let tangent = |cos: f32| (1.0 - cos * cos).max(0.0).sqrt() / cos;
+    let steepest = tangent(settings.floor_slide_angle.cos().max(settings.floor_max_angle.cos()));
+    let slope = tangent(floor.normal.dot(motion.gravity_up()));
+    let slides = slope > MIN_SLOPE_SIN && floor.footing != Footing::Wedge && floor.slip == 0.0;
+    if slides { (1.0 - grip * steepest / slope).max(0.0) } else { 0.0 }
 }
 
 /// The part of gravity that acts along the floor, laid level as a velocity on a floor is. A body

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Standard, excluding, locomotion, names};
 use crate::abilities::{Abilities, Actor, Definition, Label};
 use crate::math::{ease, planar};
-use crate::mover::MoveMode;
+use crate::mover::{MoveMode, MoveRequest};
 use crate::settings::Profile;
 
 pub(super) const ABILITY: Standard = Standard {
@@ -21,7 +21,7 @@ pub(super) const ABILITY: Standard = Standard {
     sense,
     on_stop: wade_out,
     update: swim,
-    shape_move: |_, _, request| request.mode = MoveMode::Free,
+    shape_move,
     ..Standard::INERT
 };
 
@@ -53,7 +53,8 @@ pub fn swim(abilities: &mut Abilities, actor: &mut Actor) {
     let up = actor.motion.gravity_up();
     let steering = controls.in_space(up);
     let too_deep = actor.volumes.water_depth - FLOATS * actor.height;
-    let stroke = steering.dot(up) * profile.swim_speed;
+    let speed = profile.swim_speed * abilities.running_modifiers().speed;
+    let stroke = steering.dot(up) * speed;
     let lift = if actor.gravity() == 0.0 { 0.0 } else { (too_deep * BUOYANCY).min(DRIFT) };
     let submerged = actor.volumes.water_depth >= actor.height;
     let rise = if stroke < 0.0 {
@@ -64,8 +65,12 @@ pub fn swim(abilities: &mut Abilities, actor: &mut Actor) {
     } else {
         lift
     };
-    let wanted = planar(steering, up) * profile.swim_speed + up * rise;
+    let wanted = planar(steering, up) * speed + up * rise;
     actor.move_with(actor.motion.velocity.lerp(wanted, ease(actor.delta, DRAG)), Vec3::ZERO);
+}
+
+pub fn shape_move(_: &Abilities, actor: &Actor, request: &mut MoveRequest) {
+    (request.mode, request.current) = (MoveMode::Free, Some(actor.volumes.current));
 }
 
 /// A jump from the water lifts the feet half a jump above the surface, to reach a bank.
@@ -78,7 +83,8 @@ fn wade_out(abilities: &mut Abilities, actor: &mut Actor) {
     let up = actor.motion.gravity_up();
     let rise = actor.motion.velocity.dot(up);
     let is_wading = actor.volumes.water_depth > 0.0 && !abilities.state.memory.launched;
-    if is_wading && (0.0..abilities.profile.swim_speed).contains(&rise) {
+    let speed = abilities.profile.swim_speed * abilities.running_modifiers().speed;
+    if is_wading && (0.0..speed).contains(&rise) {
         actor.motion.velocity -= up * rise;
     }
 }

@@ -17,7 +17,7 @@ fn turn(abilities: &Abilities, actor: &mut Actor) {
     let step = profile.turn_speed * actor.delta;
     let (way, limit) = match profile.face_mode {
         _ if actor.intent.face_look => (actor.intent.look, f32::INFINITY),
-        FaceMode::Movement if controls.is_steerable => (actor.intent.movement, step),
+        FaceMode::Movement if controls.is_steerable => (controls.intent, step),
         FaceMode::Look => (actor.intent.look, step),
         _ => return,
     };

@@ -24,6 +24,7 @@ struct Fixture {
     settings: Settings,
     intent: Intent,
     volumes: NearbyVolumes,
+    underfoot: Underfoot,
     delta: f32,
     has_floor: bool,
     cramped: bool,
@@ -51,6 +52,7 @@ impl Fixture {
             settings: Settings::default(),
             intent: Intent::default(),
             volumes: NearbyVolumes::default(),
+            underfoot: Underfoot::default(),
             delta: 1.0 / 60.0,
             has_floor: true,
             cramped: false,
@@ -73,7 +75,7 @@ impl Fixture {
     fn tick(&mut self) {
         let Self { abilities, motion, settings, intent, volumes, delta, .. } = self;
         let delta = *delta;
-        abilities.begin();
+        abilities.begin(self.underfoot);
         let stands = abilities.wants_to_stand();
         if stands && !self.cramped {
             abilities.set_crouched(false);

@@ -51,7 +51,7 @@ impl<W: World> ContactQuery<'_, W> {
 }
 
 /// Returns the contact for a pair of points, or `None` if the pair cannot be believed.
-fn contact_from_pair(part: &PlacedPart, index: usize, pair: ContactPair) -> Option<Contact> {
+pub fn contact_from_pair(part: &PlacedPart, index: usize, pair: ContactPair) -> Option<Contact> {
     let (point, across) = (pair.on_collider, pair.on_collider - pair.on_body);
     let length = across.length();
     if !(MIN_PAIR_LENGTH..f32::INFINITY).contains(&length) {

@@ -22,6 +22,7 @@ use glam::Vec3;
 
 pub use contact::{Contact, PlacedPart, Role};
 pub use engine_quirks::safe_cast_fraction;
+pub use gather::contact_from_pair;
 pub use internal_edges::Contacts;
 
 use super::character::Character;

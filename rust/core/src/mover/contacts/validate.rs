@@ -45,6 +45,14 @@ impl<W: World> ContactQuery<'_, W> {
         self.contacts.active_mut()[index] = contact;
     }
 
+    /// The contacts, nearest first, each with its collider.
+    pub fn identified(&mut self) -> impl Iterator<Item = Contact> {
+        (0..self.contacts().len()).map(|index| {
+            self.identify_collider(index);
+            self.contact(index)
+        })
+    }
+
     /// See `Contact::give`. Two loose bodies share an overlap by their masses.
     fn give(&mut self, contact: &Contact) -> f32 {
         let other = contact.collider.filter(|it| it.kind == ColliderKind::Rigid);

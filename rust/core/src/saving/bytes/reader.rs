@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::{ACTIONS, Flags, LABELS, SPELLED};
 use crate::abilities::{Anchor, Change, ClipClock, Grip, Memory, Micros, Name, Saved, Side};
+use crate::forces::Forces;
 use crate::frames::{Frames, Jitter, Sighting, Sightings, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
@@ -118,6 +119,7 @@ impl<'a> Reader<'a> {
             wall: self.option(Self::vector)?,
             on_ceiling: self.flag()?,
             fall_height: self.take::<f32>()?,
+            forces: if version < 3 { Forces::NONE } else { self.forces()? },
             ..motion
         })
     }
@@ -142,6 +144,10 @@ impl<'a> Reader<'a> {
             sightings: if version < 3 { Sightings::default() } else { self.sightings()? },
         };
         Some(())
+    }
+
+    fn forces(&mut self) -> Option<Forces> {
+        Some(Forces { velocity: self.sparse()?, kick: self.sparse()?, acceleration: self.sparse()? })
     }
 
     fn sightings(&mut self) -> Option<Sightings> {

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{ACTIONS, Flags, LABELS, SPELLED};
 use crate::abilities::{Anchor, Change, ClipClock, Grip, Memory, Micros, Name, Saved, Side};
+use crate::forces::Forces;
 use crate::frames::{Frames, Jitter, Sighting, Status, TrackedFrame};
 use crate::math::Pose;
 use crate::motion::{Floor, Footing, Frame, Motion, NodeId, UpSource};
@@ -109,6 +110,7 @@ impl Writer {
             velocity,
             world_velocity,
             inherited_velocity,
+            forces,
             target_up,
             own_gravity_up,
             up_source,
@@ -173,6 +175,10 @@ impl Writer {
         self.option(wall, Self::vector);
         self.flag(on_ceiling);
         self.numbers([fall_height]);
+        let Forces { velocity, kick, acceleration } = forces;
+        for vector in [velocity, kick, acceleration] {
+            self.sparse(vector);
+        }
     }
 
     /// `tag` is two bits that go in the same byte.

@@ -3,6 +3,7 @@
 use glam::Vec2;
 use godot::prelude::*;
 use gravity_core::abilities::{from_view, inherited_velocity, steering_up};
+use gravity_core::forces::Forces;
 use gravity_core::math::Displacement;
 
 use crate::abilities::{Action, GravityAbility};
@@ -77,6 +78,7 @@ impl GravityCharacterBody3D {
         let lock = self.log.non_negative("control_lock_time", control_lock_time).unwrap_or(0.0);
         let change = velocity - self.base().get_velocity().core();
         self.base_mut().set_velocity(velocity.engine());
+        self.motion.forces.velocity = glam::Vec3::ZERO;
         self.control.note_launch();
         self.abilities.launch(change, lock);
     }
@@ -156,8 +158,10 @@ impl GravityCharacterBody3D {
         inherited_velocity(&self.motion).engine()
     }
 
-    pub fn velocity_to(&self, position: Vector3, delta: f32) -> Option<Vector3> {
+    /// The body is to be held on its way there, so forces lose their hold on it.
+    pub fn velocity_to(&mut self, position: Vector3, delta: f32) -> Option<Vector3> {
         let way = self.log.finite("get_velocity_to()", position)? - self.node().pose().origin;
+        self.motion.forces = Forces::NONE;
         let velocity = way / delta + self.motion.frames.platform_drift;
         velocity.is_finite().then(|| velocity.engine())
     }
@@ -186,7 +190,7 @@ impl GravityCharacterBody3D {
         &self.log
     }
 
-    pub fn is_action_held(&self, action: &StringName) -> bool {
+    pub fn is_action_held(&mut self, action: &StringName) -> bool {
         self.abilities.is_action_held(&action.to_string(), &self.log)
     }
 }

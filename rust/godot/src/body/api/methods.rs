@@ -87,13 +87,7 @@ impl GravityCharacterBody3D {
     /// The node that the body stands on, or null.
     #[func]
     fn get_floor_collider(&mut self) -> Option<Gd<Object>> {
-        self.motion.floor?;
-        let node = match self.motion.floor_frame() {
-            // In the tick that the body comes out of a portal, that portal is its frame.
-            Some(frame) => self.physics.frame_node(frame.node).filter(|it| !it.is_class("Area3D")),
-            None => self.physics.node_of(self.last_move.floor_collider()?),
-        };
-        node.map(Gd::upcast)
+        self.floor_node().map(Gd::upcast)
     }
 
     /// What the body touched during its last move, in the order in which it did. Its floor is one.

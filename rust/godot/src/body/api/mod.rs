@@ -2,6 +2,7 @@
 
 mod abilities;
 mod contact;
+mod influence;
 mod methods;
 mod mover;
 mod properties;

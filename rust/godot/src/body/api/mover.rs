@@ -19,7 +19,8 @@ const NO_BODY: &str = "Its body has been freed. Read gravity_mover from a body w
 /// The move and the queries of a GravityCharacterBody3D, under CharacterBody3D's names.
 ///
 /// Get it from the body's `gravity_mover`. Unlike the methods of the same names on the body, these
-/// are reached from every language and every version of Godot.
+/// are reached from every language and every version of Godot. It also has the methods for forces, blows
+/// and seats.
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]
 pub struct GravityMover3D {
@@ -33,7 +34,7 @@ impl GravityMover3D {
         Gd::from_init_fn(|base| Self { body, log: LogOnce::default(), base })
     }
 
-    fn body(&self) -> Option<Gd<Body>> {
+    pub(super) fn body(&self) -> Option<Gd<Body>> {
         let alive = self.body.is_instance_valid();
         if !alive {
             self.log.error(&self.to_gd().upcast(), "body", NO_BODY);
@@ -131,10 +132,11 @@ stock_methods! {
             this.motion.floor().map_or(Vec3::ZERO, |_| this.last_move.angular_velocity()).engine()
         }
 
-        /// The acceleration of gravity on the body, with zones and `gravity_scale`.
+        /// The acceleration of gravity on the body, with zones, `gravity_scale` and the abilities'
+        /// `modify_gravity`.
         fn get_gravity(this) -> Vector3 {
             let motion = this.current_motion();
-            (motion.gravity_up() * -(motion.pull * this.gravity_scale).min(f32::MAX)).engine()
+            (motion.gravity_up() * -(motion.pull * this.modified_gravity_scale()).min(f32::MAX)).engine()
         }
 
         /// The angle between the floor's normal and `up_direction`, in radians. Left out, that is the

@@ -1,20 +1,21 @@
-//! Collision exceptions and `_can_collide_with`.
+//! Collision exceptions, `_can_collide_with` and one-way colliders.
 //!
 //! An overlap query names no collider until a ray asks, and a script cannot be called in mid-move.
 //! So the work runs on a copy of the state, the colliders that it met are checked afterwards, and
-//! it is run again without any that are refused.
+//! it is run again without any that are refused, or with those that are one-way treated as such.
 
 use std::cell::RefCell;
 
 use godot::prelude::*;
 use gravity_core::frames::{FrameMover, FrameView, Ride};
 use gravity_core::motion::Motion;
-use gravity_core::mover::{Contacts, Mover};
+use gravity_core::mover::{Contacts, Mover, OneWayRule};
 use gravity_core::portal::Holes;
 use gravity_core::world::Collider;
 
 use super::Physics;
 use crate::body::{Aborted, Body, hooks};
+use crate::ground;
 use crate::space::Space;
 
 /// Each round excludes at least one collider, and a crowd of this many at one spot is enough.
@@ -58,6 +59,9 @@ fn with_filter<T>(
         let mut motion = *body.motion;
         let Body { physics: Physics { space, shapes, passages, .. }, settings, .. } = &mut *body;
         let (space, shape) = space.as_mut().zip(shapes.shape()).ok_or(Aborted)?;
+        if !space.one_ways.is_empty() {
+            space.one_ways.set_rule(OneWayRule::new(&motion, settings, shape, ride.lag));
+        }
         let world = FrameView::new(space, ride).with_holes(Holes::of(passages, shape));
         let result = CONTACTS.with_borrow_mut(|contacts| {
             work(&mut Mover { world, shape, settings, contacts }, &mut motion)
@@ -71,6 +75,10 @@ fn with_filter<T>(
                 drop(body);
                 collides = hooks::ask_can_collide(this, &method, &node)?;
                 body = this.bind_mut();
+            }
+            if collides && ground::any() && body.physics.is_one_way(collider) {
+                collides = !body.abilities.core().is_dropping_through();
+                refused |= collides && body.physics.make_one_way(collider);
             }
             if !collides {
                 body.physics.exclude(collider);
@@ -100,6 +108,14 @@ impl Physics {
 
     fn is_exception(&mut self, collider: Collider) -> bool {
         self.space.as_mut().is_some_and(|space| space.is_exception(collider))
+    }
+
+    fn is_one_way(&mut self, collider: Collider) -> bool {
+        self.node_of(collider).is_some_and(|it| ground::of(it.instance_id_unchecked()).is_one_way)
+    }
+
+    fn make_one_way(&mut self, collider: Collider) -> bool {
+        self.space.as_mut().is_some_and(|space| space.make_one_way(collider))
     }
 
     fn exclude(&mut self, collider: Collider) {

@@ -152,6 +152,11 @@ impl Physics {
         self.space.as_mut()?.frame_info(id)?.node().cloned()
     }
 
+    /// Where the node of this id is now.
+    pub fn frame(&mut self, id: NodeId) -> Option<Frame> {
+        self.space.as_mut()?.frame_info(id)?.frame()
+    }
+
     /// The character that a frame is, or is a part of.
     pub fn mount_of(&mut self, frame: NodeId) -> Option<InstanceId> {
         self.space.as_mut()?.frame_info(frame)?.mount()

@@ -25,11 +25,18 @@ macro_rules! copy_own_settings {(
 gravity_core::body_settings!(copy_own_settings);
 
 impl Body {
+    /// `gravity_scale`, times the running abilities' `modify_gravity`.
+    #[inline]
+    pub(in crate::body) fn modified_gravity_scale(&self) -> f32 {
+        self.gravity_scale * self.abilities.core().running_modifiers().gravity
+    }
+
     /// Reads the body's own settings, and the inherited ones that can disturb a body that stands
     /// still. A change to any of them ends its rest.
     pub(in crate::body) fn read_settings_for_standing(&mut self) {
         let (node, mut settings) = (self.base(), self.settings);
         copy_own_settings(self, &mut settings);
+        settings.gravity_scale = self.modified_gravity_scale();
         settings.stop_direction = direction(settings.stop_direction).unwrap_or(Vec3::ZERO);
         settings.motion_mode = MOTION_MODE.get(&node).unwrap_or(MotionMode::Grounded);
         if let Some(angle) = self.log.non_negative("floor_max_angle", node.get_floor_max_angle()) {

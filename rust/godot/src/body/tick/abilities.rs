@@ -8,10 +8,10 @@ use gravity_core::frames::Ride;
 use gravity_core::motion::UpSource;
 use gravity_core::mover::{MoveMode, MoveRequest};
 
-use super::{Caller, Tick};
+use super::{Caller, Tick, ground};
 use crate::abilities::{AbilitySet, BodyParts, ScriptCall};
 use crate::body::physics::query_with_filter;
-use crate::body::{Aborted, Body, alive, unbound};
+use crate::body::{Aborted, Body, alive, seat, unbound};
 use crate::volumes::{self, VolumeQuery};
 
 /// Callbacks that keep starting one another get this many turns in a tick. The rest waits.
@@ -35,8 +35,13 @@ pub fn run(
     ride: &Ride,
     engine_up: Vec3,
 ) -> Result<MoveRequest, Aborted> {
+    let underfoot = ground::underfoot(this, ride)?;
     match tick.caller {
-        Caller::MoveAndSlide => return Ok(MoveRequest::default()),
+        Caller::MoveAndSlide => {
+            let body = &mut *this.bind_mut();
+            let volumes = enter_volumes(body);
+            return Ok(body.abilities.plain_request(&volumes, underfoot));
+        }
         Caller::MoveAndCollide => {
             return Ok(MoveRequest { mode: MoveMode::Held, ..MoveRequest::default() });
         }
@@ -57,17 +62,21 @@ pub fn run(
         let Body { abilities, log, .. } = &mut *body;
         abilities.check_rules(log);
     }
-    let wants_to_stand = body.abilities.begin_tick();
+    let wants_to_stand = body.abilities.begin_tick(underfoot);
     let cramped = wants_to_stand && !unbound!(this, body, try_to_grow(this, ride, 1.0));
     if wants_to_stand && !cramped {
         body.abilities.end_crouch();
     }
-    let around = &Around { volumes: find_volumes(&body), engine_up, delta: tick.delta };
+    let around = &Around { volumes: enter_volumes(&mut body), engine_up, delta: tick.delta };
     for _ in 0..=MAX_GUARD_CALLS {
-        let resolve = |set: &mut AbilitySet, it: BodyParts| set.resolve(it, cramped, tick.fresh);
+        let resolve = |set: &mut AbilitySet, it: BodyParts| set.resolve(it, cramped);
         let Some((guard, call)) = with_abilities(&mut body, around, resolve)? else { break };
         let allowed = unbound!(this, body, ask_guard(this, &call, tick));
         body.abilities.answer(guard, &call, allowed);
+    }
+    let apply_changes = |set: &mut AbilitySet, it: BodyParts| set.apply_changes(it, tick.fresh);
+    if body.abilities.has_changes() {
+        with_abilities(&mut body, around, apply_changes)?;
     }
     fit_shape!();
     with_abilities(&mut body, around, AbilitySet::update)?;
@@ -77,9 +86,7 @@ pub fn run(
         }
         unbound!(this, body, call_scripts(this, tick.delta, tick.fresh));
         if round < MAX_ROUNDS && body.abilities.has_changes() {
-            with_abilities(&mut body, around, |abilities, it| {
-                abilities.apply_changes(it, tick.fresh)
-            })?;
+            with_abilities(&mut body, around, apply_changes)?;
             fit_shape!();
         }
     }
@@ -87,6 +94,9 @@ pub fn run(
     let Body { seating, abilities, physics, hooks, .. } = &mut *body;
     if seating.follow_grip(&node, abilities.core(), physics) {
         physics.reset_filter(&node, hooks.can_collide().is_some());
+    }
+    if body.abilities.core().has_left_seat() {
+        unbound!(this, body, seat::make_room(this, ride));
     }
     with_abilities(&mut body, around, |abilities, it| abilities.move_request(it, tick.fresh))
 }
@@ -157,10 +167,13 @@ pub fn set_up_abilities(this: &mut Gd<Body>) {
 
 #[inline]
 fn with_abilities<T>(
-    Body { abilities, motion, settings, physics, log, .. }: &mut Body,
+    body: &mut Body,
     &Around { ref volumes, engine_up, delta }: &Around,
     step: impl FnOnce(&mut AbilitySet, BodyParts) -> T,
 ) -> Result<T, Aborted> {
+    // The last step may have started or stopped an ability that modifies gravity.
+    body.settings.gravity_scale = body.modified_gravity_scale();
+    let Body { abilities, motion, settings, physics, log, .. } = body;
     // A wall walker's slopes are measured from the gravity that it would have without the surface.
     let is_on_surface = motion.up_source == UpSource::Surface && motion.own_gravity_up.is_none();
     let ambient_up = if is_on_surface { engine_up } else { motion.gravity_up() };
@@ -180,7 +193,20 @@ fn shrink_to_fit(Body { abilities, physics, .. }: &mut Body) -> Option<f32> {
     None
 }
 
-/// The ladder, water and seat that the body is at.
+/// As `find_volumes`, with the seat that a script has chosen. It also has the wind act on the body.
+#[inline]
+fn enter_volumes(body: &mut Body) -> NearbyVolumes {
+    let mut volumes = find_volumes(body);
+    if let Some(seat) = body.abilities.core().chosen_seat() {
+        volumes.seat = body.physics.frame(seat);
+    }
+    if volumes.wind != Vec3::ZERO {
+        body.motion.forces.acceleration += volumes.wind;
+    }
+    volumes
+}
+
+/// The ladder, water, seat and wind that the body is at.
 #[inline]
 pub fn find_volumes(body: &Body) -> NearbyVolumes {
     let Body { abilities, motion, physics, .. } = body;

@@ -6,6 +6,7 @@
 mod abilities;
 mod adopt;
 mod align;
+mod ground;
 mod movement;
 mod portals;
 mod publish;

@@ -13,7 +13,8 @@ use crate::body::{Aborted, Body, teleport};
 #[inline]
 pub fn open_portals(body: &mut Body, ride: &Ride, delta: f32) -> Option<Vec3> {
     let (node, motion) = (body.node(), &*body.motion);
-    body.physics.open_portals(&node, motion, ride, motion.velocity.length() * delta)
+    let velocity = motion.velocity + motion.forces.velocity + motion.forces.kick;
+    body.physics.open_portals(&node, motion, ride, velocity.length() * delta)
 }
 
 /// Takes the body to an exit, if its centre has crossed an opening since it was at `start`.

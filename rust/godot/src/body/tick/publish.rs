@@ -8,7 +8,7 @@ use gravity_core::mover::MoveReport;
 use gravity_core::up::Sources;
 
 use super::adopt::Start;
-use super::{Caller, Tick};
+use super::{Caller, Tick, ground};
 use crate::body::signals::PendingSignals;
 use crate::body::{Aborted, Body};
 use crate::convert::ToEngine;
@@ -47,6 +47,7 @@ pub fn run(
     frames::end_tick(&mut body.motion, ride);
     body.seating.follow_mount(&body.node(), &body.motion, &mut body.physics);
     body.last_move.record(report, tick.delta, tick.fresh);
+    ground::set_labels(body);
     if tick.fresh {
         publish_to_engine(body, tick, ride, report);
     } else {

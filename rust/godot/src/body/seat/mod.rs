@@ -5,11 +5,14 @@
 //! away, so the two are collision exceptions for as long as it sits. All of this follows from the
 //! body's state, so a snapshot restores it.
 
+mod boarding;
+
 use godot::classes::{PhysicsBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use gravity_core::abilities::Abilities;
 use gravity_core::motion::{Motion, NodeId};
 
+pub use self::boarding::{make_room, seat_of, sit_in};
 use super::physics::Physics;
 use super::sync::NodeRef;
 use crate::mounts::{self, Riding};
