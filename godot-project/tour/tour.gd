@@ -20,6 +20,7 @@ func _ready() -> void:
 	var course := CourseLegs.new(self)
 	var moves := MoveLegs.new(self)
 	var voyage := VoyageLeg.new(self)
+	var weather := WeatherLeg.new(self)
 	var rules := RuleLegs.new(self)
 	var legs: Dictionary[StringName, Callable] = {
 		&"TwinPlanets": planets.twins,
@@ -42,6 +43,7 @@ func _ready() -> void:
 		&"JetpackMoon": moves.jetpack,
 		&"Spaceport": voyage.run,
 		&"CrowdOf500": planets.crowd,
+		&"WeatherPlanet": weather.run,
 		&"KnotPlanet": planets.knot,
 	}
 	for each: Place in showcase.places:

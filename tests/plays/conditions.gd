@@ -61,8 +61,6 @@ const MISSES := {
 	# A synced ship shows its shift a tick late, and cargo in flight loses a step to that.
 	"test_under(portal_takes_a_thrown_crate, synced_ship+origin_shift)": {"prop_distance": 0.19},
 	"test_under(cargo_is_tossed, synced_ship+origin_shift)": {"prop_distance": 0.34},
-	# A body is idle below 0.1 m/s at any size, so this one is for a tick as it turns back.
-	"test_alone_under(slipping, at_120_hz+fifth_size)": {"odd_states": 1},
 }
 
 

@@ -116,15 +116,15 @@ func play_ladder_scene_is_climbed() -> void:
 	ground()
 	block(Vector3(-5, 0, -9), Vector3(5, 3, -1))
 	scene("ladder", Vector3(0, 0, -1))
-	stand()
-	steer(Vector3.FORWARD, 0.0, 1.7)
-	duration = 2.2
+	stand(Vector3(0, 0, -0.43))
+	steer(Vector3.FORWARD, 0.0, 1.9)
+	duration = 2.4
 	states = [&"climbing", &"idle"]
-	ends = [Vector3(0, 3, -2.8)]
+	ends = [Vector3(0, 3, -4.3)]
 	end_tolerance = 0.3
 
 
-## 240 kg at 4 m/s meet 80 kg after half a second. Both then go on at 3 m/s, since the floor has no grip.
+## 240 kg at 4 m/s meet 80 kg after half a second. With no grip, both then go on at 3 m/s.
 func play_blow_keeps_its_momentum() -> void:
 	ground()
 	level.surface = {modify_grip = 0.0}
@@ -170,10 +170,10 @@ func play_one_way_ramp() -> void:
 	Level.add_ground(boards, {one_way = true})
 	stand(Vector3(4, 0, 0))
 	steer(Vector3.LEFT, 0.0, 1.0)
-	steer(Vector3.RIGHT, 1.2, 2.2)
+	steer(Vector3(1, 0, 0.1).normalized(), 1.2, 2.2)
 	duration = 2.5
 	states = [&"running", &"idle", &"running", &"idle"]
-	ends = [Vector3(3.6, 1.77, 0)]
+	ends = [Vector3(3.6, 1.77, 0.46)]
 	end_tolerance = 0.15
 
 
@@ -227,6 +227,7 @@ func _potion(modifiers: Dictionary, time: float, seconds: float) -> void:
 
 ## A crate that slides with no friction and no damping, and is too wide to tip.
 func _sledge(centre: Vector3, mass: float) -> RigidBody3D:
+	is_moved_by_props = true
 	var sledge := crate(centre, 1.0, mass)
 	sledge.physics_material_override = PhysicsMaterial.new()
 	sledge.physics_material_override.friction = 0.0

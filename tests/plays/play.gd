@@ -26,6 +26,8 @@ var end_tolerance := 0.1
 ## How much further than a character a prop may stray from the plain run. The engine's solver moves
 ## it, and does not do so alike twice.
 var prop_reach := 0.1
+## Whether a prop moves a character, which may then stray as far as the prop.
+var is_moved_by_props := false
 ## The conditions that make no sense for this play, each with the reason.
 var senseless := []
 

@@ -56,7 +56,10 @@ func is_ship() -> bool:
 func resize(object: Object) -> Variant:
 	for property: Dictionary in object.get_property_list():
 		var unit: String = property.hint_string.get_slice("suffix:", 1).get_slice(",", 0)
-		if property.type in [TYPE_FLOAT, TYPE_VECTOR2, TYPE_VECTOR3] and unit in ["m", "m/s", "m/s²", "N"]:
+		var is_measure: bool = (
+			property.type in [TYPE_FLOAT, TYPE_VECTOR2] or property.name == "size"
+		)
+		if is_measure and unit in ["m", "m/s", "m/s²", "N"]:
 			object.set(property.name, object.get(property.name) * size)
 	return object
 

@@ -143,6 +143,7 @@ func _record(title: String, conditions: String) -> Dictionary:
 		trace = run.trace,
 		characters = run.play.characters.size(),
 		prop_reach = run.play.prop_reach,
+		is_moved_by_props = run.play.is_moved_by_props,
 		replays_that_differ = run.replays_that_differ,
 		largest_snapshot = run.largest_snapshot,
 		faults = Array(run.play.faults()),
@@ -172,7 +173,7 @@ func _compare(label: String, record: Dictionary, plain: Dictionary, conditions: 
 	var found := Comparison.new(record.trace, plain.trace, slack, record.characters)
 	near(label + "length", record.trace[-1].time, plain.trace[-1].time, 0.001)
 	var limits := {
-		character_distance = reach,
+		character_distance = reach + (record.prop_reach if record.is_moved_by_props else 0.0),
 		prop_distance = reach + record.prop_reach,
 		angle = reach * ANGLE_PER_REACH,
 	}

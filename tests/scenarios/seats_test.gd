@@ -137,3 +137,99 @@ func test_a_seat_whose_shape_is_moved_from_afar_is_seen_at_once() -> void:
 	seats[17].get_child(0).global_position = pos()
 	await tick()
 	equal("state", body.movement_state, &"sitting")
+
+
+func rider(spot: Vector3) -> Variant:
+	return stand(spot, Vector3.UP, {profile = {}})
+
+
+func sweep_a_script_boards_a_seat_from_anywhere() -> Array:
+	return [2.0, 40.0]
+
+
+func test_a_script_boards_a_seat_from_anywhere(distance: float) -> void:
+	ground()
+	var vehicle := cart()
+	var place_in_cart: Area3D = vehicle.get_child(1)
+	place_in_cart.remove_from_group(&"gravity_seat")
+	var others := [rider(Vector3.RIGHT * distance), rider(Vector3.LEFT * 5.0)]
+	var heard := record(body, ["teleported"])
+	await settle()
+	var answers := others.map(func(it): return it.gravity_mover.sit_in(place_in_cart))
+	equal("answers", answers, [true, false])
+	equal("seats", others.map(func(it): return it.gravity_mover.get_seat()), [place_in_cart, null])
+	await tick()
+	at_most("speed", vel().length(), 0.1)
+	await seconds(1.0)
+	equal("asked again", body.gravity_mover.sit_in(place_in_cart), true)
+	near("in the seat", feet(), pos(place_in_cart), 0.002)
+	near("parked", pos(vehicle), Vector3.UP * 0.5, 0.03)
+	equal("teleports", heard.count("teleported"), int(distance > 10.0))
+	body.set_ability_action(&"crouch", true)
+	equal("buttons", [&"crouch", &"jump"].map(body.gravity_mover.is_action_held), [true, false])
+	vehicle.free()
+	await tick(2)
+	equal("after the cart has gone", body.gravity_mover.get_seat(), null)
+
+
+func test_a_rider_changes_seats_and_a_dead_one_takes_none() -> void:
+	ground()
+	var level: Node3D = place(Node3D.new())
+	var seats := [seat(level, Vector3(2, 0.01, 0)), seat(level, Vector3(4, 0.01, 0))]
+	rider(Vector3.ZERO)
+	await settle()
+	for next: Area3D in seats:
+		body.gravity_mover.sit_in(next)
+		await tick()
+		near("seated", feet(), pos(next), 0.002)
+		near("velocity", vel(), Vector3.ZERO, 0.001)
+	body.start_ability(&"dead")
+	equal("dead", body.gravity_mover.sit_in(seats[0]), false)
+
+
+func test_a_seat_that_cannot_be_taken_is_reported() -> void:
+	expect_message("sit_in() was given null")
+	expect_message("sit_in() was given a freed object")
+	expect_message("not in the same world")
+	expect_message("that the body itself carries")
+	expect_message("needs the sitting ability")
+	rider(Vector3.ZERO)
+	var seats := [null, Area3D.new(), Area3D.new(), seat(body, Vector3.UP), place(Area3D.new())]
+	seats[1].free()
+	body.remove_ability(&"sitting")
+	for i in 2 * seats.size():
+		equal("answer", body.gravity_mover.sit_in(seats[i / 2]), false)
+	seats[2].free()
+
+
+func sweep_getting_out_finds_the_clear_side() -> Array:
+	return combine(FRAMES.slice(2), ["wall", "thin mesh", "cliff", "alley"], [true, false])
+
+
+## The trouble is on the left, which is the nearer side.
+func test_getting_out_finds_the_clear_side(at: Transform3D, trouble: String, jumps: bool) -> void:
+	frame = at
+	block(Vector3(-1.1 if trouble == "cliff" else -20.0, -1, -20), Vector3(20, 0, 20))
+	var car: Node3D = box(Vector3.UP * 0.9, Vector3(2, 1.4, 4), AnimatableBody3D.new())
+	if trouble != "cliff":
+		var make := "mesh" if trouble == "thin mesh" else "box"
+		made_block(make, Vector3(-1.15, 0, -9), Vector3(-1.1, 4, 9))
+	if trouble == "alley":
+		block(Vector3(1.1, 0, -9), Vector3(1.3, 4, 9))
+	rider(Vector3(0, 0, -8))
+	await settle()
+	body.gravity_mover.sit_in(seat(car, Vector3(-0.4, -0.5, 0)))
+	await settle()
+	if jumps:
+		body.request_jump()
+	else:
+		body.stop_ability(&"sitting")
+	await tick()
+	at_least("clear at once", clearance(), -0.002)
+	await seconds(1.5)
+	near(
+		"beside it",
+		feet(),
+		Vector3(-0.4, 0, 2.5) if trouble == "alley" else Vector3(1.5, 0, 0),
+		0.12
+	)

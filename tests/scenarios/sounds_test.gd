@@ -77,3 +77,15 @@ func test_warns_without_a_body() -> void:
 	expect_message("Make it a child of a GravityCharacterBody3D", 1)
 	place(load(SOUNDS).instantiate())
 	await tick(5)
+
+
+func test_a_ground_chooses_the_footstep() -> void:
+	await _rig(UPRIGHT)
+	var footstep: AudioStreamPlayer3D = sounds.get_node("Footstep")
+	var own := footstep.stream
+	var crunch: AudioStream = sounds.get_node("Land").stream
+	add_ground(block(Vector3(4, 0, -5), Vector3(10, 0.1, 5)), {footstep_sound = crunch})
+	drive(Vector3.RIGHT)
+	for leg: Array in [[0.6, own], [1.2, crunch], [1.0, own]]:
+		at_least("steps", (await _listen(leg[0])).Footstep.size(), 1)
+		equal("sound", footstep.stream, leg[1])

@@ -66,11 +66,14 @@ func _time_of(timed: Dictionary, label: StringName) -> float:
 
 
 ## Returns a copy, since a duplicate of this resource shares the dictionary.
-func _with_time(timed: Dictionary, label: StringName, seconds: float, setting: String) -> Dictionary:
+func _with_time(
+	timed: Dictionary, label: StringName, seconds: float, setting: String
+) -> Dictionary:
 	if is_finite(seconds) and seconds >= 0.0:
 		return timed.merged({label: seconds}, true)
-	var message := 'Ability "%s": %s was given %s, which is ignored. Give it a finite number, 0 or more.'
-	push_error(message % [ability_name, setting, seconds])
+	var fix := "Give it a finite number, 0 or more."
+	var fault := "%s was given %s, which is ignored." % [setting, seconds]
+	push_error('Ability "%s": %s %s' % [ability_name, fault, fix])
 	return timed
 
 

@@ -25,7 +25,9 @@ static func centre(body: GravityCharacterBody3D) -> Vector3:
 ## Where the body is steered along the ground, and along the axes that are not locked. If it is not
 ## steered, it is where the body faces.
 static func heading(body: GravityCharacterBody3D) -> Vector3:
-	var locked := Vector3(int(body.axis_lock_linear_x), int(body.axis_lock_linear_y), int(body.axis_lock_linear_z))
+	var locked := Vector3(
+		int(body.axis_lock_linear_x), int(body.axis_lock_linear_y), int(body.axis_lock_linear_z)
+	)
 	var steered := body.move_intent.slide(body.gravity_up) * (Vector3.ONE - locked)
 	var way := -body.global_basis.z if steered.is_zero_approx() else steered
 	return way.slide(body.gravity_up).normalized()

@@ -30,7 +30,7 @@ func _update() -> void:
 	_build()
 
 
-## Gives the area a shape of its own, since even one that is Local to Scene is shared by duplicate().
+## The shape is a new one, since duplicate() shares even one that is Local to Scene.
 func _set_box(centre: Vector3, extent: Vector3) -> void:
 	var box := BoxShape3D.new()
 	box.size = extent

@@ -7,7 +7,7 @@ extends "volume.gd"
 ## act on a character that sits, climbs or is under water.
 
 const SHADER := preload("wind.gdshader")
-## A character on a floor with full grip drifts as fast as the wind would make it in this many seconds.
+## A character on a floor drifts at the speed that the wind gives in this many seconds.
 const FADE_TIME := 0.25
 const MAX_STREAKS := 400
 

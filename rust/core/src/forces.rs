@@ -121,7 +121,8 @@ impl Added {
     /// `before`. What a wall has taken away comes off the added velocity first.
     pub fn separate(self, motion: &mut Motion, before: Vec3, mode: MoveMode) {
         let change = motion.velocity - before;
-        let lost = if mode == MoveMode::Free { change } else { planar(change, motion.gravity_up()) };
+        let lost =
+            if mode == MoveMode::Free { change } else { planar(change, motion.gravity_up()) };
         let normal = direction(lost).unwrap_or_default();
         let clip = |it: Vec3| it + normal * (-it.dot(normal)).clamp(0.0, lost.length());
         motion.velocity -= clip(self.mean);

@@ -74,7 +74,8 @@ pub struct GravityGround {
 impl GravityGround {
     #[func]
     fn set_modify_speed(&mut self, factor: f32) {
-        self.modify_speed = self.log.non_negative("modify_speed", factor).unwrap_or(self.modify_speed);
+        self.modify_speed =
+            self.log.non_negative("modify_speed", factor).unwrap_or(self.modify_speed);
         self.publish();
     }
 
@@ -130,7 +131,8 @@ impl GravityGround {
     fn faults(&self) -> Vec<String> {
         let has_collider = self.base().get_parent().is_some_and(|parent| is_collider(&parent));
         let parent = (!has_collider).then(|| NO_COLLIDER.to_owned());
-        let label = self.checked_label().err().map(|fault| format!("Its label is ignored: {fault}."));
+        let label =
+            self.checked_label().err().map(|fault| format!("Its label is ignored: {fault}."));
         parent.into_iter().chain(label).collect()
     }
 
@@ -210,7 +212,8 @@ pub fn of(collider: InstanceId) -> Underfoot {
 
 /// Calls `each` with the labels of a collider's grounds.
 pub fn labels_of(collider: InstanceId, each: impl FnMut(&str)) {
-    GROUNDS.with_borrow(|grounds| labels(grounds.get(&collider).into_iter().flatten()).for_each(each));
+    GROUNDS
+        .with_borrow(|grounds| labels(grounds.get(&collider).into_iter().flatten()).for_each(each));
 }
 
 /// The labels of all grounds. A condition that names one of them has no mistake in it.

@@ -86,7 +86,11 @@ impl Abilities {
     pub(super) fn follow_root_motion(&self, motion: &mut Motion, root_velocity: Vec3) {
         if self.scratch.sensors.has(Label::GROUND) && !self.scratch.jumped && !self.is_stunned() {
             let up = motion.gravity_up();
-            motion.velocity = with_rise(level(root_velocity, motion) * self.modifiers().speed, motion.velocity.dot(up), up);
+            motion.velocity = with_rise(
+                level(root_velocity, motion) * self.modifiers().speed,
+                motion.velocity.dot(up),
+                up,
+            );
         }
     }
 

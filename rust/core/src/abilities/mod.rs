@@ -117,7 +117,7 @@ impl Abilities {
 
     /// Every label that is on now.
     pub fn labels(&self, motion: &Motion, settings: &Settings, intent: &Intent) -> Mask {
-        let sensors = sensors::read(motion, settings, intent, self.state.memory.launched);
+        let sensors = sensors::read(self, motion, settings, intent);
         self.state.all_labels(&self.rules, sensors)
     }
 
@@ -147,7 +147,9 @@ impl Abilities {
             _ if !labels::is_valid_name(name) => Err(rules::not_a_name(name)),
             Some(label) if label.is_sensor() => Err(rules::is_a_sensor(name)),
             Some(label) => Ok(label),
-            None => Ok(self.add_script_label(name).ok_or("the body has too many labels; use fewer")?),
+            None => {
+                Ok(self.add_script_label(name).ok_or("the body has too many labels; use fewer")?)
+            }
         }
     }
 

@@ -58,7 +58,9 @@ impl Abilities {
             Some(_) if self.is_skidding(motion) => Label::SLIPPING,
             Some(_) if standard.has(Label::SPRINTING) => Label::SPRINTING,
             // Steering counts, or a reversal would be idle for the tick that it passes through rest.
-            Some(_) if sensors::is_moving(motion) || self.is_steered() => Label::RUNNING,
+            Some(_) if sensors::is_moving(motion, &self.profile) || self.is_steered() => {
+                Label::RUNNING
+            }
             Some(_) => Label::IDLE,
         }
     }
@@ -69,7 +71,7 @@ impl Abilities {
         const SLIPPERY: f32 = 0.25;
         self.modifiers().grip < SLIPPERY
             && self.rules.standard.has(Label::SLIPPING)
-            && sensors::is_moving(motion)
+            && sensors::is_moving(motion, &self.profile)
             && !self.is_steered()
     }
 
@@ -85,7 +87,7 @@ impl Abilities {
         self.state.pressed = 0;
         self.state.reported = match motion.floor() {
             Some(floor) if floor.slip > 0.0 => Label::SLIPPING,
-            Some(_) if sensors::is_moving(motion) => Label::RUNNING,
+            Some(_) if sensors::is_moving(motion, &self.profile) => Label::RUNNING,
             Some(_) => Label::IDLE,
             None if jumped || rising && self.state.reported == Label::JUMPING => Label::JUMPING,
             None if !rising && sensors::on_steep_slope(motion) => Label::SLIPPING,

@@ -2,25 +2,37 @@
 
 use glam::Vec3;
 
+use super::Abilities;
 use super::labels::{Label, Mask};
 use super::steering::{Intent, within_locks};
-use crate::math::planar;
+use crate::math::{planar, square};
 use crate::motion::{Floor, Footing, Motion, UpSource};
-use crate::settings::{Settings, Slope};
+use crate::settings::{Profile, Settings, Slope};
 
-/// Slower than this, in m/s, a body looks still.
-const STILL: f32 = 0.1;
+/// Slower than this share of its walking speed, a body looks still.
+const STILL_SHARE: f32 = 0.02;
+/// The least and the most that this comes to, in m/s.
+const STILL: [f32; 2] = [0.01, 0.1];
 /// A face whose normal has more than this along up is a slope (under 84°), not a wall.
 const SLOPE: f32 = 0.1;
 /// Upward speed, in m/s, that is only rounding.
 const LEVEL: f32 = 1e-3;
 
 /// The sensors that the motion answers. A body about to be launched has left the ground.
-pub(super) fn read(motion: &Motion, settings: &Settings, intent: &Intent, launched: bool) -> Mask {
+pub(super) fn read(
+    abilities: &Abilities,
+    motion: &Motion,
+    settings: &Settings,
+    intent: &Intent,
+) -> Mask {
+    let launched = abilities.state.memory.launched;
     let up = motion.gravity_up();
     let floating = settings.floats(motion.pull);
     let floor = motion.floor().filter(|_| !launched && !floating);
-    let (moving, steered) = (is_moving(motion), within_locks(intent.movement, settings) != Vec3::ZERO);
+    let (moving, steered) = (
+        is_moving(motion, &abilities.profile),
+        within_locks(intent.movement, settings) != Vec3::ZERO,
+    );
     let steep = match floor {
         Some(floor) => {
             slide_angle(motion, settings).is_some_and(|limit| is_steep(floor, limit, motion))
@@ -43,10 +55,10 @@ pub(super) fn read(motion: &Motion, settings: &Settings, intent: &Intent, launch
     sensors
 }
 
-pub(super) fn is_moving(motion: &Motion) -> bool {
+pub(super) fn is_moving(motion: &Motion, profile: &Profile) -> bool {
     let on_floor = motion.floor().is_some();
     let own = if on_floor { planar(motion.velocity, motion.gravity_up()) } else { motion.velocity };
-    own.length_squared() > STILL * STILL
+    own.length_squared() > square((STILL_SHARE * profile.walk_speed).clamp(STILL[0], STILL[1]))
 }
 
 /// `Motion::inherited_velocity`, which counts only off a floor.

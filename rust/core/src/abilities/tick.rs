@@ -45,8 +45,7 @@ impl Abilities {
     /// Step 2: reads the sensors, and starts and stops abilities. `cramped` is whether the body
     /// tried to stand and could not. After an error, call `answer` and then this again.
     pub fn resolve(&mut self, actor: &Actor, cramped: bool) -> Result<(), Unanswered> {
-        let launched = self.state.memory.launched;
-        let sensors = sensors::read(actor.motion, actor.settings, actor.intent, launched);
+        let sensors = sensors::read(self, actor.motion, actor.settings, actor.intent);
         self.scratch.sensors = sensors;
         self.state.labels.put(Label::CRAMPED, cramped);
         for (_, ability) in standard::all() {

@@ -49,16 +49,22 @@ impl<W: World> Mover<'_, W> {
         let (centre, up) = (motion.centre(shape), motion.gravity_up());
         let free = |it: Vec3| settings.unlocked(if is_on_floor { planar(it, up) } else { it });
         let (slowest, mut blows) = (SLOWEST * shape.radius, Blows::default());
+        // A frame that stalls for a tick, or makes up for one, has its cargo seem to fly at the character.
+        let jitters = motion.frames.platform_then_carrier().filter_map(|frame| frame.jitter);
+        let doubt = 2.0 * jitters.fold(0.0, |most, it| it.deviation.length().max(most));
         let reach = shape.bounding_radius() + FASTEST * delta;
         for (collider, bounce) in self.world.rigid_bodies_near(centre, reach) {
-            let rigid = self.world.rigid(collider, centre).filter(|_| Some(collider) != frame.platform);
+            let rigid =
+                self.world.rigid(collider, centre).filter(|_| Some(collider) != frame.platform);
             let Some(coming) = rigid.map(|it| it.velocity - frame.world_velocity) else { continue };
-            if coming.length() < slowest || blows.pushes.is_full() {
+            if coming.length() < slowest + doubt || blows.pushes.is_full() {
                 continue;
             }
             let own = velocity + blows.change;
             let sweep = free(own - coming) * delta;
-            let Some(contact) = self.first_contact(motion, collider, sweep, delta) else { continue };
+            let Some(contact) = self.first_contact(motion, collider, sweep, delta) else {
+                continue;
+            };
             let Contact { point, normal, distance, .. } = contact;
             let Some(rigid) = self.world.rigid(collider, point) else { continue };
             let (speed, way) = ((rigid.velocity - frame.world_velocity).dot(normal), free(normal));
@@ -71,7 +77,8 @@ impl<W: World> Mover<'_, W> {
             let share = other_mass / (mass + other_mass * way.length_squared());
             let change = (1.0 + bounce) * closing * share;
             blows.change += way * change;
-            blows.clearing += way * (share * (RIGID_SLOP - distance).clamp(0.0, RIGID_SLOP) / delta);
+            blows.clearing +=
+                way * (share * (RIGID_SLOP - distance).clamp(0.0, RIGID_SLOP) / delta);
             let impulse = normal * (-change * mass);
             blows.pushes.push(Push { collider, point, impulse, is_weight: false });
         }
@@ -97,7 +104,11 @@ impl<W: World> Mover<'_, W> {
             query.gather(centre + offset);
             let contact = query.identified().find(|it| it.collider == Some(collider))?;
             let point = query.manifold_centre(&contact);
-            Some(Contact { point, distance: contact.distance - offset.dot(contact.normal), ..contact })
+            Some(Contact {
+                point,
+                distance: contact.distance - offset.dot(contact.normal),
+                ..contact
+            })
         })
     }
 }

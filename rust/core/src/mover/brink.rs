@@ -10,6 +10,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Quat, Vec3};
 
 use super::context::MoveContext;
+use super::ground::{self, Ground};
 use super::tolerances::STEP_ALLOWANCE;
 use crate::math::{direction, planar};
 use crate::motion::Floor;
@@ -39,11 +40,7 @@ impl Brink {
         }
         let (point, normal, heading) = (floor.point, floor.normal, direction(step)?);
         let mut brink = Self { point, normal, heading, is_over_ground: true };
-        // On stairs, the floor may be the edge of a step that the body's centre has left behind.
-        match brink.ground_at(cx, centre) {
-            Some((point, normal)) => (brink.point, brink.normal) = (point, normal),
-            None => brink.is_over_ground = brink.is_crack(cx, centre),
-        }
+        brink.is_over_ground = brink.descend_to(cx, centre) || brink.is_crack(cx, centre);
         if brink.has_ground(cx, centre + step) {
             return Some(brink);
         }
@@ -60,10 +57,40 @@ impl Brink {
         Some(brink)
     }
 
-    /// Whether the substep, which has ended at `centre`, has to be taken back. A wall may have turned
-    /// it over the drop.
-    pub fn is_crossed(&self, cx: &mut MoveContext<impl World>, centre: Vec3, stands: bool) -> bool {
-        if self.is_over_ground { !self.has_ground(cx, centre) } else { !stands }
+    /// As `ground::substep`. A wall may turn the substep over the drop, and then the body stands still.
+    pub fn substep(
+        &self,
+        cx: &mut MoveContext<impl World>,
+        from: Vec3,
+        last: &Ground,
+    ) -> (Vec3, Option<Ground>) {
+        let before = cx.save();
+        let (centre, next) = ground::substep(cx, from, last);
+        let is_safe =
+            if self.is_over_ground { self.has_ground(cx, centre) } else { next.is_some() };
+        if is_safe {
+            return (centre, next);
+        }
+        cx.roll_back(&before);
+        cx.progress.stop();
+        cx.query.set_displacement(Vec3::ZERO);
+        ground::substep(cx, from, last)
+    }
+
+    /// Takes the ground under `centre` as the level that drops are measured from, and returns whether there
+    /// is any. On stairs, the floor may be the edge of a step that is two treads behind the centre. So the
+    /// treads are followed down from there.
+    fn descend_to(&mut self, cx: &mut MoveContext<impl World>, centre: Vec3) -> bool {
+        let to_floor = planar(self.point - centre, cx.up());
+        let ways: [&[f32]; 2] = [&[0.0], &[0.75, 0.5, 0.25, 0.0]];
+        ways.into_iter().any(|shares| {
+            shares.iter().all(|&share| {
+                let ground = self.ground_at(cx, centre + to_floor * share);
+                ground
+                    .inspect(|&(point, normal)| (self.point, self.normal) = (point, normal))
+                    .is_some()
+            })
+        })
     }
 
     /// Returns the level direction that points over the brink at `centre`. It is the body's heading if

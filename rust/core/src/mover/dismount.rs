@@ -50,7 +50,8 @@ impl<W: World> Mover<'_, W> {
 
     /// Each place is tried a little higher too, since the ground may rise beside a low seat.
     fn first_clear_place(&mut self, motion: &Motion, way: Vec3) -> Option<(u32, Vec3)> {
-        let (step, lift) = (0.25 * self.shape.width, motion.gravity_up() * 0.25 * self.shape.height);
+        let (step, lift) =
+            (0.25 * self.shape.width, motion.gravity_up() * 0.25 * self.shape.height);
         (1..=STEPS).find_map(|steps| {
             let shift = way * (step * steps as f32);
             let is_clear = |shift: &Vec3| {
@@ -64,7 +65,12 @@ impl<W: World> Mover<'_, W> {
 
     /// Returns `None` for a place that is behind a wall. A mesh has only a front, so the way is tried in
     /// both directions.
-    fn drawbacks(&mut self, motion: &Motion, shift: Vec3, vehicle: &[Collider]) -> Option<Drawbacks> {
+    fn drawbacks(
+        &mut self,
+        motion: &Motion,
+        shift: Vec3,
+        vehicle: &[Collider],
+    ) -> Option<Drawbacks> {
         let (centre, up) = (motion.centre(self.shape), motion.gravity_up());
         let [out, back] = [self.world.ray(centre, shift), self.world.ray(centre + shift, -shift)];
         if [out, back].iter().flatten().any(|hit| !vehicle.contains(&hit.collider)) {

@@ -39,7 +39,8 @@ impl OneWayRule {
         shape: &CompoundShape,
         lag: Option<Displacement>,
     ) -> Self {
-        let (centre, up) = (Pose { origin: motion.centre(shape), ..motion.pose }, motion.gravity_up());
+        let (centre, up) =
+            (Pose { origin: motion.centre(shape), ..motion.pose }, motion.gravity_up());
         let rise = (motion.velocity - motion.frames.platform_drift).dot(up);
         let slowness = (1.0 - rise / (PASSING_SPEED * shape.radius)).clamp(0.0, 1.0);
         let back = lag.map(|lag| lag.inverse());

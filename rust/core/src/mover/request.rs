@@ -48,7 +48,16 @@ impl MoveRequest {
 impl Default for MoveRequest {
     /// By the velocity alone, as `move_and_slide` goes.
     fn default() -> Self {
-        Self { mode: MoveMode::Walk, gravity: 0.0, max_fall_speed: f32::INFINITY, slips: true, grip: 1.0, current: None, stops_at_ledges: false, takes_blows: false }
+        Self {
+            mode: MoveMode::Walk,
+            gravity: 0.0,
+            max_fall_speed: f32::INFINITY,
+            slips: true,
+            grip: 1.0,
+            current: None,
+            stops_at_ledges: false,
+            takes_blows: false,
+        }
     }
 }
 

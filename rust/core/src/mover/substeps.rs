@@ -46,29 +46,20 @@ pub fn walk(
     let slip = slip_velocity(cx, &ground.floor, if request.slips { gravity } else { 0.0 });
     cx.progress.begin((cx.progress.velocity() + level_slip(cx, slip)) * delta);
 
-    let (mut centre, mut stepped, mut guarded) = (start, 0.0, None);
+    let (mut centre, mut stepped) = (start, 0.0);
     let is_grounded = loop {
         if cx.character().is_surface_aligned() {
             change_up(cx, ground.floor.normal);
         }
         cx.begin_substep();
-        if request.stops_at_ledges
-            && let Some(brink) = Brink::guard(cx, centre, &ground.floor)
-        {
-            guarded = Some((brink, centre, cx.save()));
-        }
+        let brink =
+            request.stops_at_ledges.then(|| Brink::guard(cx, centre, &ground.floor)).flatten();
         let began = SubstepStart::new(cx, centre, &ground.floor);
         let next;
-        (centre, next) = ground::substep(cx, centre, &ground);
-        if let Some((brink, from, before)) = guarded.take()
-            && brink.is_crossed(cx, centre, next.is_some())
-        {
-            cx.roll_back(&before);
-            cx.progress.stop();
-            ground::report_floor(cx, &ground);
-            centre = from;
-            break true;
-        }
+        (centre, next) = match brink {
+            Some(brink) => brink.substep(cx, centre, &ground),
+            None => ground::substep(cx, centre, &ground),
+        };
         if let Some(began) = began.filter(|it| it.floor_fell_away(centre, next.as_ref(), gravity)) {
             let from = began.take_off(cx);
             centre = air::substep(cx, from, AirMode::CannotLand).0;

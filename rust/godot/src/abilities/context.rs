@@ -65,7 +65,8 @@ impl GravityAbilityContext {
     #[func]
     fn get_velocity_to(&self, position: Vector3) -> Vector3 {
         let body = self.get_body().filter(|_| self.delta > 0.0);
-        body.and_then(|mut body| body.bind_mut().velocity_to(position, self.delta)).unwrap_or_default()
+        body.and_then(|mut body| body.bind_mut().velocity_to(position, self.delta))
+            .unwrap_or_default()
     }
 
     /// The first face between two global points that the body would collide with: its `position`,

@@ -6,7 +6,9 @@
 use std::cell::RefCell;
 
 use glam::Vec3;
-use gravity_core::abilities::{Actor, Change, Guard, Intent, Label, NearbyVolumes, Unanswered, Underfoot};
+use gravity_core::abilities::{
+    Actor, Change, Guard, Intent, Label, NearbyVolumes, Unanswered, Underfoot,
+};
 use gravity_core::motion::Motion;
 use gravity_core::mover::{MoveOutcome, MoveRequest};
 use gravity_core::settings::Settings;
@@ -86,11 +88,7 @@ impl AbilitySet {
     /// Reads the sensors, and starts and stops abilities. `cramped` is whether the body tried to
     /// stand and could not. If it returns a guard's call, `answer` that and call this again.
     #[inline]
-    pub fn resolve(
-        &mut self,
-        mut body: BodyParts,
-        cramped: bool,
-    ) -> Option<(Guard, ScriptCall)> {
+    pub fn resolve(&mut self, mut body: BodyParts, cramped: bool) -> Option<(Guard, ScriptCall)> {
         self.near_volume = *body.volumes != NearbyVolumes::default();
         let actor = body.actor(&self.intent, self.height_share());
         if let Err(Unanswered(guard, label)) = self.core.resolve(&actor, cramped) {

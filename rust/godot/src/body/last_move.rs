@@ -26,6 +26,8 @@ pub struct LastMove {
     slides: Option<Vec<Gd<KinematicCollision3D>>>,
     step_offset: f32,
     cut: Cut,
+    /// The body has been put somewhere else since its last tick.
+    is_displaced: bool,
 }
 
 impl Default for LastMove {
@@ -37,6 +39,7 @@ impl Default for LastMove {
             slides: None,
             step_offset: 0.0,
             cut: Cut::default(),
+            is_displaced: false,
         }
     }
 }
@@ -68,6 +71,12 @@ impl LastMove {
     pub fn forget(&mut self) {
         (self.ride, self.slides) = (Ride::NONE, None);
         self.collisions.clear();
+        self.is_displaced = true;
+    }
+
+    /// Whether the body has been put somewhere else since the last call.
+    pub fn take_displacement(&mut self) -> bool {
+        std::mem::take(&mut self.is_displaced)
     }
 
     pub fn ride(&self) -> &Ride {

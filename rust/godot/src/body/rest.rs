@@ -88,7 +88,8 @@ impl Watch {
             body.motion.watch();
             let (intent, zones, engine) = (body.abilities.intent, sources.zones, sources.engine);
             let grounds = ground::revision();
-            body.rest = Some(Rest { tick, velocity, intent, zones, engine, floor, grounds, surroundings });
+            body.rest =
+                Some(Rest { tick, velocity, intent, zones, engine, floor, grounds, surroundings });
         }
         body.physics.set_recording(false);
     }
@@ -118,7 +119,9 @@ pub fn continues(this: &mut Gd<Body>, tick: Tick) -> Result<bool, Aborted> {
 
 /// Whether a tick depends on answers that only a tick can get.
 fn must_always_tick(body: &Body) -> bool {
-    body.hooks.gravity_up().is_some() || body.abilities.core().profile.pushed_by_rigid_bodies || body.physics.has_filter()
+    body.hooks.gravity_up().is_some()
+        || body.abilities.core().profile.pushed_by_rigid_bodies
+        || body.physics.has_filter()
 }
 
 /// Whether no script has changed anything that a tick reads.

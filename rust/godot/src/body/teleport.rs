@@ -13,6 +13,7 @@ use super::sync::{SCALED, is_unscaled};
 use super::{Aborted, Body, alive, tick};
 use crate::convert::{ToCore, ToEngine};
 use crate::pass::Pass;
+use crate::rollback;
 use crate::zones::{ZoneQuery, ZoneTracker};
 
 pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
@@ -73,6 +74,7 @@ fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
     let in_tick = body.life.is_ticking();
     drop(body);
     if !in_tick {
+        this.bind_mut().jump_in_server();
         this.signals().teleported().emit();
     }
     Ok(())
@@ -147,6 +149,16 @@ impl Body {
             self.log.error(method, &message);
         }
         good
+    }
+
+    /// Puts the body where its node is, in the physics server. The server would otherwise sweep it there
+    /// in its next step, and hurl aside whatever it touches.
+    pub(super) fn jump_in_server(&mut self) {
+        if self.life.is_in_world() {
+            let mut node = self.base_mut();
+            node.force_update_transform();
+            rollback::place(node.clone().upcast());
+        }
     }
 
     /// Makes `to` the body's up and gravity's, turning about the centre of its shape.

@@ -27,7 +27,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use godot::classes::physics_server_3d::BodyState;
+use godot::classes::physics_server_3d::{BodyParameter, BodyState};
 use godot::classes::{CharacterBody3D, PhysicsServer3D, ProjectSettings, RayCast3D};
 use godot::prelude::*;
 use gravity_core::motion::{Frame, NodeId};
@@ -179,7 +179,16 @@ impl Space {
         if let Some(mut state) = self.server.body_get_direct_state(rid) {
             let arm = point - state.get_transform().origin;
             state.set_sleep_state(false);
-            state.apply_impulse_ex(impulse).position(arm).done();
+            // Godot Physics works out a new body's mass in its first step. Until then it takes the mass
+            // to be 1 kg, and an impulse would hurl the body away.
+            let mass =
+                self.server.body_get_param(rid, BodyParameter::MASS).try_to().unwrap_or(1f32);
+            if state.get_inverse_mass() != 1.0 || mass == 1.0 {
+                state.apply_impulse_ex(impulse).position(arm).done();
+            } else {
+                let velocity = state.get_linear_velocity();
+                state.set_linear_velocity(velocity + impulse / mass);
+            }
         }
     }
 

@@ -72,7 +72,12 @@ impl Space {
 
     /// Returns the first face on the ray that is solid or that holds the body. `first` is the engine's hit.
     #[cold]
-    pub(super) fn ray_among_one_ways(&mut self, from: Vec3, along: Vec3, first: RayHit) -> Option<RayHit> {
+    pub(super) fn ray_among_one_ways(
+        &mut self,
+        from: Vec3,
+        along: Vec3,
+        first: RayHit,
+    ) -> Option<RayHit> {
         if !self.lets_by(&first) {
             return Some(first);
         }

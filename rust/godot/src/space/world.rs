@@ -32,7 +32,11 @@ impl SpaceQueries for Space {
         if self.one_ways.is_empty() {
             return self.find_pairs(part, pose, each);
         }
-        self.overlaps_among_one_ways((part, pose), |it, each| it.find_pairs(part, pose, each), each);
+        self.overlaps_among_one_ways(
+            (part, pose),
+            |it, each| it.find_pairs(part, pose, each),
+            each,
+        );
     }
 
     fn ball_overlaps(&mut self, part: usize, centre: Vec3, each: &mut dyn FnMut(ContactPair)) {

@@ -22,7 +22,12 @@ pub fn steer(abilities: &mut Abilities, actor: &mut Actor) {
     let own = actor.motion.velocity - inherited(actor.motion);
     let (own, steering, speed, deceleration) = if abilities.scratch.sensors.has(Label::FLOATING) {
         let steering = controls.in_space(actor.motion.pose.up());
-        (own, steering, profile.float_speed * abilities.running_modifiers().speed, profile.float_deceleration)
+        (
+            own,
+            steering,
+            profile.float_speed * abilities.running_modifiers().speed,
+            profile.float_deceleration,
+        )
     } else {
         let own = planar(own, actor.motion.gravity_up());
         (own, controls.on_plane, top_speed(abilities), profile.air_deceleration)

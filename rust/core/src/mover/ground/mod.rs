@@ -156,7 +156,7 @@ fn report_step_lift(cx: &mut MoveContext<impl World>, last: &Floor, next: &Floor
     }
 }
 
-pub fn report_floor(cx: &mut MoveContext<impl World>, ground: &Ground) {
+fn report_floor(cx: &mut MoveContext<impl World>, ground: &Ground) {
     cx.report.add_collision(Collision {
         collider: ground.collider,
         point: ground.floor.point,

@@ -147,7 +147,11 @@ impl<'a> Reader<'a> {
     }
 
     fn forces(&mut self) -> Option<Forces> {
-        Some(Forces { velocity: self.sparse()?, kick: self.sparse()?, acceleration: self.sparse()? })
+        Some(Forces {
+            velocity: self.sparse()?,
+            kick: self.sparse()?,
+            acceleration: self.sparse()?,
+        })
     }
 
     fn sightings(&mut self) -> Option<Sightings> {

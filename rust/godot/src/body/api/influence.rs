@@ -18,7 +18,7 @@ impl GravityMover3D {
     /// quarter of a second, and more slowly with less grip. A hard blow knocks the body down, if the
     /// profile has a `knockdown_speed`.
     #[func]
-    fn apply_impulse(&self, impulse: Vector3) {
+    fn apply_impulse(&mut self, impulse: Vector3) {
         let Some(mut body) = self.body() else { return };
         let body = &mut *body.bind_mut();
         if let Some(change) = body.per_mass("apply_impulse()", impulse, body.motion.forces.kick) {
@@ -31,9 +31,12 @@ impl GravityMover3D {
     /// `push_mass`. Call it in every physics frame for a steady push. In the air the body then gains
     /// speed steadily, and on a floor it drifts at a steady speed.
     #[func]
-    fn apply_force(&self, force: Vector3) {
+    fn apply_force(&mut self, force: Vector3) {
         // A body that is paused would save up the forces of all those frames for one tick.
-        let Some(mut body) = self.body().filter(|it| it.is_inside_tree() && it.can_process()) else { return };
+        let Some(mut body) = self.body().filter(|it| it.is_inside_tree() && it.can_process())
+        else {
+            return;
+        };
         let body = &mut *body.bind_mut();
         if let Some(gain) = body.per_mass("apply_force()", force, body.motion.forces.acceleration) {
             body.motion.forces.acceleration += gain;
@@ -68,7 +71,8 @@ impl Body {
     /// says once why for one that is refused. `pending` is what others have given in this tick.
     fn per_mass(&mut self, method: &str, given: Vector3, pending: Vec3) -> Option<Vec3> {
         self.check_thread().ok()?;
-        let effect = self.log.finite(method, given).filter(|it| *it != Vec3::ZERO)? / self.push_mass;
+        let effect =
+            self.log.finite(method, given).filter(|it| *it != Vec3::ZERO)? / self.push_mass;
         if !(effect + pending).abs().cmple(Vec3::splat(MAX_EFFECT)).all() {
             let message = format!(
                 "{method} was given {given}, which is too much for a push_mass of {} kg and is \

@@ -53,6 +53,7 @@ impl GravityCharacterBody3D {
         let outcome = state.and_then(|state| self.restore(&state)).map(|lacking| {
             // Each saved game gets its own warning, where a peer's stream of bytes gets only one.
             self.log.forget(LACKING);
+            self.jump_in_server();
             self.warn_of_lacking(&lacking);
         });
         report(&self.to_gd(), "snapshot_from_json()", outcome)

@@ -30,7 +30,8 @@ pub fn sit_in(this: &mut Gd<Body>, seat: &Variant) -> bool {
         return false;
     }
     let pose: Pose = seat.get_global_transform().core();
-    let (centre, height) = (body.physics.centre(&body.base()), body.physics.shape().map_or(0.0, |it| it.height));
+    let (centre, height) =
+        (body.physics.centre(&body.base()), body.physics.shape().map_or(0.0, |it| it.height));
     let origin = pose.place(glam::Vec3::Y * 0.5 * height - centre);
     if origin.distance(body.node().pose().origin) > NEAR * height {
         drop(body);

@@ -23,9 +23,8 @@ pub fn underfoot(this: &mut Gd<Body>, ride: &Ride) -> Result<Underfoot, Aborted>
     } else {
         // A floor outside `platform_floor_layers` is in no snapshot, so a replay has to find it too.
         drop(body);
-        let collider = query_with_filter(this, ride, |mover, _| {
-            mover.world.collider_at(floor.just_above())
-        })?;
+        let collider =
+            query_with_filter(this, ride, |mover, _| mover.world.collider_at(floor.just_above()))?;
         collider.and_then(|collider| this.bind_mut().physics.node_of(collider))
     };
     Ok(node.map(|node| ground::of(node.instance_id_unchecked())).unwrap_or_default())
@@ -45,9 +44,10 @@ impl Body {
         self.motion.floor?;
         match self.motion.floor_frame() {
             // In the tick that the body comes out of a portal, that portal is its frame.
-            Some(frame) => {
-                self.physics.frame_node(frame.node).filter(|it| it.clone().try_cast::<Area3D>().is_err())
-            }
+            Some(frame) => self
+                .physics
+                .frame_node(frame.node)
+                .filter(|it| it.clone().try_cast::<Area3D>().is_err()),
             None => self.physics.node_of(self.last_move.floor_collider()?),
         }
     }

@@ -48,8 +48,10 @@ pub fn run(
     body.seating.follow_mount(&body.node(), &body.motion, &mut body.physics);
     body.last_move.record(report, tick.delta, tick.fresh);
     ground::set_labels(body);
+    // A replay leads back to where the engine has the body already.
+    let is_displaced = body.last_move.take_displacement();
     if tick.fresh {
-        publish_to_engine(body, tick, ride, report);
+        publish_to_engine(body, tick, ride, report, is_displaced);
     } else {
         body.write_node();
     }
@@ -61,7 +63,13 @@ pub fn run(
     signals.send(this)
 }
 
-fn publish_to_engine(body: &mut Body, tick: Tick, ride: &Ride, report: &MoveReport) {
+fn publish_to_engine(
+    body: &mut Body,
+    tick: Tick,
+    ride: &Ride,
+    report: &MoveReport,
+    is_displaced: bool,
+) {
     if let Some(turn) = ride.teleport_turn {
         cut_interpolation(body, turn);
     }
@@ -69,12 +77,8 @@ fn publish_to_engine(body: &mut Body, tick: Tick, ride: &Ride, report: &MoveRepo
     body.physics.apply_pushes(&report.pushes, ride, || body.zones.pulling_body());
     body.write_floor_flag();
     body.physics.spare_rigid_ships(&body.motion);
-    if body.seating.take_change_of_seat() || body.sent.has_teleport_in_tick() {
-        // The engine would sweep the body into its seat, out of it or to a portal's exit in one step, and hurl aside
-        // whatever it touches. So the body is put there at once.
-        let mut node = body.base_mut();
-        node.force_update_transform();
-        rollback::place(node.clone().upcast());
+    if body.seating.take_change_of_seat() || is_displaced {
+        body.jump_in_server();
     }
     if ride.travel.length() > MIN_LEAD {
         jump_with_teleported_cargo(body);
