@@ -362,3 +362,33 @@ func _add_model(body: Node, clips: Array) -> Node:
 		library.add_animation(clip, Animation.new())
 	add(AnimationPlayer.new(), model, {name = "Clips"}).add_animation_library("", library)
 	return model
+
+
+func test_drag_in_a_ladder_water_a_seat_and_wind() -> void:
+	var files := ["ladder", "water", "seat", "wind"]
+	await open_level(files.map(func(file: String) -> String: return ADDON + file + ".tscn"))
+	for area: Area3D in root.get_children():
+		var looks := area.find_children("*", "GeometryInstance3D", false, false)
+		equal("%s's looks" % area.name, looks.size(), 1)
+		equal("a click on it selects", looks[0].owner, area)
+	root.get_node("Ladder").height = 6.0
+	equal("its shape", root.get_node("Ladder/CollisionShape3D").shape.size.y, 6.0)
+	equal("the saved height", saved("Ladder", "height"), 6.0)
+	equal("a look is saved", "MeshInstance3D" in save(), false)
+
+
+func test_the_help_finds_ladder_and_water() -> void:
+	var dialog: ConfirmationDialog = controls(
+		"EditorHelpSearch", EditorInterface.get_base_control()
+	)[0]
+	var search: LineEdit = dialog.find_children("*", "LineEdit", true, false)[0]
+	var results: Tree = dialog.find_children("*", "Tree", true, false)[0]
+	dialog.popup()
+	for word: String in ["Ladder", "Water"]:
+		search.text = word.to_lower()
+		search.text_changed.emit(search.text)
+		var is_chosen := func() -> bool:
+			return results.get_selected() and word in results.get_selected().get_text(0)
+		await until(is_chosen)
+		equal("the best result", results.get_selected().get_text(0), "Gravity%s3D" % word)
+	dialog.hide()

@@ -38,6 +38,19 @@ func test_lets_what_the_character_carries_pass() -> void:
 	near("distance", pos(camera).distance_to(Vector3(0, 1.53, 0)), 5.0, 0.02)
 
 
+func test_follows_a_jump_through_a_one_way_platform() -> void:
+	ground()
+	add_ground(box(Vector3.UP * 2.0, Vector3(20, 0.1, 20)), {one_way = true})
+	stand(Vector3.ZERO, Vector3.UP, {profile = {jump_height = 2.5}})
+	add_camera()
+	await seconds(0.5)
+	body.request_jump()
+	for i in 90:
+		await frames()
+		near("distance", pos(camera).distance_to(feet() + Vector3.UP * 1.53), 5.0, 0.15)
+	near("on top", feet().y, 2.05, 0.01)
+
+
 func test_a_ship_that_is_a_character_is_still_a_level() -> void:
 	room(Vector3(6, 4, 6), CharacterBody3D.new())
 	stand(Vector3.DOWN * 2.0)

@@ -129,3 +129,27 @@ impl Added {
         motion.forces.velocity = clip(self.end);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_distance_is_that_of_the_exact_solution_at_any_rate_and_grip() {
+        let (start, acceleration) = (6.0f32, -4.0f32);
+        for grip in [0.0, 0.001, 0.05, 1.0, 50.0] {
+            let rate = f64::from(grip / FADE_TIME).max(1e-6);
+            let drift = f64::from(acceleration) / rate;
+            let exact = drift - (f64::from(start) - drift) * libm::expm1(-rate) / rate;
+            for ticks in [10, 60, 1000] {
+                let (mut velocity, mut distance, delta) =
+                    (Vec3::X * start, 0.0, 1.0 / ticks as f32);
+                for _ in 0..ticks {
+                    let added = Added::under_drag(velocity, Vec3::X * acceleration, grip, delta);
+                    (velocity, distance) = (added.end, distance + added.mean.x * delta);
+                }
+                assert!((f64::from(distance) - exact).abs() < 1e-3, "{grip}, {ticks}: {distance}");
+            }
+        }
+    }
+}

@@ -15,7 +15,7 @@ use gravity_core::motion::Frame;
 use crate::convert::{ToCore, ToEngine};
 use crate::player::tracked_target::as_body;
 use crate::space::{ColliderInfo, Exceptions, has_physics_thread};
-use crate::{identity, mounts};
+use crate::{ground, identity, mounts};
 
 /// In metres: the engines cannot place a smaller or a larger sphere reliably.
 pub const RADII: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
@@ -125,8 +125,12 @@ impl SpaceLevel<'_> {
     }
 
     /// Characters are passable, and so is whatever the body itself passes through, such as the thing
-    /// that it carries. But its vehicle and its ship are not, even if they are characters.
+    /// that it carries. But its vehicle and its ship are not, even if they are characters. A one-way
+    /// platform always is: the camera would have to leap after a head that went through it.
     fn is_passable(&self, rid: Rid, node: &Gd<Node3D>) -> bool {
+        if ground::of(node.instance_id()).is_one_way {
+            return true;
+        }
         let character = mounts::lineage::<CharacterBody3D>(node).next();
         let Some(body) = as_body(self.target) else { return character.is_some() };
         if character.is_none() && !Exceptions::of(body.clone().upcast()).contains(rid) {
