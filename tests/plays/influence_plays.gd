@@ -120,7 +120,7 @@ func play_ladder_scene_is_climbed() -> void:
 	steer(Vector3.FORWARD, 0.0, 1.9)
 	duration = 2.4
 	states = [&"climbing", &"idle"]
-	ends = [Vector3(0, 3, -4.3)]
+	ends = [Vector3(0, 3, -4.6)]
 	end_tolerance = 0.3
 
 

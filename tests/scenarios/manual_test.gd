@@ -32,7 +32,7 @@ func test_sample_runs(file: String) -> void:
 		_send(action, true)
 		await tick(TICKS)
 		_send(action, false)
-	if made is Resource and "ability_name" in made:
+	if is_instance_valid(made) and made is Resource and "ability_name" in made:
 		if made.action:
 			body.set_ability_action(made.action, true)
 		else:

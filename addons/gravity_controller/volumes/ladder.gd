@@ -1,6 +1,6 @@
 @tool
 class_name GravityLadder3D
-extends "volume.gd"
+extends "res://addons/gravity_controller/volumes/volume.gd"
 ## A ladder that characters climb.
 ##
 ## Stand its origin on the ground, against a wall, with -Z into the wall. The player steers at it to

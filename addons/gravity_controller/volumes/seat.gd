@@ -1,6 +1,6 @@
 @tool
 class_name GravitySeat3D
-extends "volume.gd"
+extends "res://addons/gravity_controller/volumes/volume.gd"
 ## A seat for one character.
 ##
 ## The character's feet go to its origin, facing -Z. The player walks in to sit, and jumps to leave.

@@ -1,6 +1,6 @@
 @tool
 class_name GravityWater3D
-extends "volume.gd"
+extends "res://addons/gravity_controller/volumes/volume.gd"
 ## Water that characters swim in: a pool, a river, or a planet's sea.
 ##
 ## A character swims where the water is up to its chest, and wades where it is shallower. Areas of

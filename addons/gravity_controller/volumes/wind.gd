@@ -1,6 +1,6 @@
 @tool
 class_name GravityWind3D
-extends "volume.gd"
+extends "res://addons/gravity_controller/volumes/volume.gd"
 ## A box of wind, which pushes characters along its -Z.
 ##
 ## Point it up for an updraught, which lifts a character if it is stronger than gravity. It does not
