@@ -18,6 +18,8 @@ use crate::world::World;
 
 /// They find the brink to a thousandth of a substep, and its heading to a tenth of a degree.
 const BISECTIONS: usize = 10;
+/// The body stops this share of its radius short of the brink, so that rounding does not put it over.
+const INSET: f32 = 0.002;
 /// A gap that is narrower than this share of the body's radius is a crack, and no drop.
 const CRACK: f32 = 0.5;
 
@@ -51,7 +53,9 @@ impl Brink {
             (0.0, direction(planar(centre - floor.point, cx.up())).unwrap_or(heading))
         };
         let clip = |it: Vec3| it - outward * it.dot(outward).max(0.0);
-        cx.query.set_displacement(step * free + clip(step * (1.0 - free)));
+        let inset = INSET * cx.character().shape().radius + 2.0 * cx.character().noise();
+        let inset = if brink.is_over_ground { outward * inset } else { Vec3::ZERO };
+        cx.query.set_displacement(step * free + clip(step * (1.0 - free)) - inset);
         cx.progress.begin(clip(cx.progress.remaining()));
         cx.progress.set_velocity(clip(cx.progress.velocity()));
         Some(brink)
