@@ -60,14 +60,15 @@ fn has_shape(node: &Gd<Node3D>) -> bool {
 }
 
 /// Whether a collider may be a part of the same ship as `frame`. A zone's hull is. Any other
-/// collider may be if the nearest node above both stands anywhere but at the origin, as a ship's root does and a level's does not.
+/// collider may be if the nearest node that holds both stands anywhere but at the origin, as a ship's root
+/// does and a level's does not. That node is the collider itself for a hull with a lift under it.
 pub fn may_be_aboard(collider: &Gd<Node3D>, frame: &Gd<Node3D>) -> bool {
     if frame.is_class("Area3D")
         && body_above(frame).is_some_and(|hull| hull.upcast::<Node3D>() == *collider)
     {
         return true;
     }
-    let mut above = lineage::<Node3D>(collider).skip(1);
+    let mut above = lineage::<Node3D>(collider);
     let common = above.find(|node| node == frame || node.is_ancestor_of(frame));
     common.is_some_and(|node| node.get_global_transform() != Transform3D::IDENTITY)
 }
