@@ -129,7 +129,7 @@ impl ICharacterBody3D for GravityCharacterBody3D {
             || (name == "debug_abilities" && Engine::singleton().is_editor_hint())
             || (aligning && !self.alignment_enabled)
             || (name == "up_direction" && self.alignment_enabled)
-            || (matches!(name.as_str(), "push_mass" | "push_max_force") && !self.push_rigid_bodies);
+            || (name == "push_max_force" && !self.push_rigid_bodies);
         if hidden {
             property.usage = PropertyUsageFlags::from_ord(
                 property.usage.ord() & !PropertyUsageFlags::EDITOR.ord(),
