@@ -11,6 +11,7 @@ pub mod math;
 pub mod motion;
 pub mod mover;
 pub mod navigation;
+pub mod network;
 pub mod portal;
 pub mod saving;
 pub mod settings;

@@ -67,6 +67,13 @@ pub struct Floor {
 }
 
 impl Floor {
+    /// A level floor that the body would just touch.
+    pub fn at_the_feet(motion: &Motion, shape: &CompoundShape) -> Self {
+        let up = motion.gravity_up();
+        let point = motion.centre(shape) - up * shape.extent(motion.pose.rotation, -up);
+        Self { footing: Footing::Face, normal: up, point, slip: 0.0 }
+    }
+
     /// A point from which a query finds the floor's collider. A mesh has only a front.
     pub fn just_above(&self) -> Vec3 {
         /// In metres.

@@ -23,6 +23,7 @@ mod script;
 mod setting;
 mod space;
 mod stored;
+mod synchronizer;
 mod tracked;
 mod volumes;
 mod weak;

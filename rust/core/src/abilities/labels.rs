@@ -128,8 +128,8 @@ impl Label {
         1 << self.0
     }
 
-    pub fn index(self) -> usize {
-        usize::from(self.0)
+    pub const fn index(self) -> usize {
+        self.0 as usize
     }
 }
 

@@ -14,6 +14,7 @@ mod guards;
 mod labels;
 mod modifiers;
 mod movement_state;
+mod remote;
 mod resolve;
 mod rules;
 mod saved;
@@ -167,13 +168,17 @@ impl Abilities {
     /// Returns false if no ability has that action.
     pub fn set_action(&mut self, action: &str, held: bool) -> bool {
         let Some(bit) = self.rules.action(action) else { return false };
-        let state = &mut self.state;
-        if held && state.held & bit == 0 {
-            state.pressed |= bit;
-            state.memory.full_jump &= bit != rules::JUMP;
-        }
-        state.held = if held { state.held | bit } else { state.held & !bit };
+        self.set_actions(if held { self.state.held | bit } else { self.state.held & !bit });
         true
+    }
+
+    /// Holds the actions whose bits are set, and lets go of the others. A bit that is no action's is ignored.
+    pub fn set_actions(&mut self, held: u64) {
+        let known = u64::MAX >> (u64::BITS as usize - self.rules.actions.len());
+        let state = &mut self.state;
+        let pressed = held & known & !state.held;
+        state.memory.full_jump &= pressed & rules::JUMP == 0;
+        (state.pressed, state.held) = (state.pressed | pressed, held & known);
     }
 
     /// Whether the action is held, or has been pressed since the last tick.

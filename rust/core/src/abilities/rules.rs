@@ -286,6 +286,14 @@ impl Rules {
         self.list.iter().find(|rule| rule.definition.name == name)
     }
 
+    /// Whether the label can be a body's `movement_state`.
+    pub(super) fn is_state(&self, label: Label) -> bool {
+        standard::get(label).is_some()
+            || [Label::IDLE, Label::FLOATING].contains(&label)
+            || self.reporters.has(label)
+            || self.list.iter().any(|rule| rule.state_labels.contains(&label))
+    }
+
     pub fn action_names(&self) -> impl Iterator<Item = &str> {
         self.actions.iter().map(String::as_str)
     }
@@ -294,7 +302,8 @@ impl Rules {
         self.names.iter().position(|known| known == name).map(|index| Label(index as u8))
     }
 
-    pub(super) fn action(&self, name: &str) -> Option<Actions> {
+    /// The bit of the action of this name.
+    pub fn action(&self, name: &str) -> Option<Actions> {
         self.actions.iter().position(|known| known == name).map(|index| 1 << index)
     }
 

@@ -10,7 +10,7 @@ use super::labels::{Label, Mask, STANDARD_NAMES, is_valid_name};
 use super::rules::{Actions, Rules, STANDARD_ACTIONS};
 use super::state::{Change, Memory, State};
 use super::timers::Micros;
-use super::{Abilities, Anchor, ClipClock, standard};
+use super::{Abilities, Anchor, ClipClock};
 
 /// The name of a label, an ability or an action.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -185,12 +185,7 @@ impl<'a> StateLoader<'a> {
         }
         self.stop_rivals(&mut state);
         // The ability that reported it may have gone, and the next tick works the state out anyway.
-        let is_state = |label: &Label| {
-            standard::get(*label).is_some()
-                || [Label::IDLE, Label::FLOATING].contains(label)
-                || self.rules.reporters.has(*label)
-                || self.rules.list.iter().any(|rule| rule.state_labels.contains(label))
-        };
+        let is_state = |label: &Label| self.rules.is_state(*label);
         state.reported = self.rules.find(&saved.reported.0).filter(is_state).unwrap_or(Label::IDLE);
         state
     }

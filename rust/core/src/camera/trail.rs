@@ -4,11 +4,13 @@ use glam::{Quat, Vec3};
 
 use super::odometer::Odometer;
 use super::up_ease::steady_share;
-use crate::math::{Displacement, Pose, arc, twist};
+use crate::math::{Displacement, Pose, arc, ease, twist};
 use crate::motion::Frame;
 
 /// In m/s. A body that suddenly goes through its frame faster than this was put there by a script.
 const MAX_SPEED: f32 = 150.0;
+/// The time constant with which a rollback's correction is shown, in seconds.
+const CORRECTION_TIME: f32 = 0.12;
 
 /// What is read from the camera's target at one time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,6 +33,8 @@ pub struct TargetSample {
     pub floor: Option<Frame>,
     pub carrier: Option<Frame>,
     pub cut: Cut,
+    /// The running total of the small moves by which rollbacks have corrected the body.
+    pub corrected: Vec3,
 }
 
 /// How a view takes the body's changes of up.
@@ -66,11 +70,14 @@ pub struct TrailPoint {
     /// The running total of those turns of the heading that a view takes at once.
     pub steady_turn: Quat,
     pub odometer: Odometer,
+    /// How much of the body's corrections has yet to be shown.
+    pub unshown: Vec3,
 }
 
 impl TrailPoint {
     fn displace(&mut self, by: &Displacement) {
         self.pose = by.pose(self.pose);
+        self.unshown = by.turn * self.unshown;
         for rotation in [&mut self.heading, &mut self.steady_turn, &mut self.odometer.axes] {
             *rotation = (by.turn * *rotation).normalize();
         }
@@ -114,6 +121,7 @@ impl Trail {
             heading,
             steady_turn: Quat::IDENTITY,
             odometer: Odometer::default(),
+            unshown: Vec3::ZERO,
         };
         let (travel, delta, frame) = (Vec3::ZERO, 0.0, None);
         Self {
@@ -130,6 +138,7 @@ impl Trail {
 
     /// A tick of `delta` seconds has passed.
     pub fn tick(&mut self, sample: TargetSample, delta: f32) {
+        self.follow_correction(&sample);
         self.follow_cut(&sample);
         let ticked = std::mem::replace(&mut self.ticked, sample);
         let is_cut = ticked.cut.count != sample.cut.count;
@@ -146,6 +155,9 @@ impl Trail {
         self.delta = delta;
         self.before = self.now;
         self.follow(sample);
+        let unshown = self.now.unshown;
+        self.now.unshown =
+            unshown.move_towards(Vec3::ZERO, unshown.length() * ease(delta, CORRECTION_TIME));
         self.now.odometer.add(self.travel);
         self.now.odometer.note_jump(if is_cut {
             !is_level_moved(&ticked, &sample)
@@ -194,6 +206,7 @@ impl Trail {
         if sample == self.last {
             return;
         }
+        self.follow_correction(&sample);
         self.follow_cut(&sample);
         let old = self.now;
         self.follow(sample);
@@ -213,8 +226,14 @@ impl Trail {
         self.now
     }
 
-    /// The body at `fraction` of the way through the last tick.
+    /// The body as it is drawn at `fraction` of the way through the last tick.
     pub fn at(&self, fraction: f32) -> TrailPoint {
+        let mut point = self.between_ticks(fraction);
+        point.pose.origin -= point.unshown;
+        point
+    }
+
+    fn between_ticks(&self, fraction: f32) -> TrailPoint {
         let (a, b) = (self.before, self.now);
         if a == b || fraction == 1.0 {
             return b;
@@ -225,12 +244,24 @@ impl Trail {
             heading: a.heading.slerp(b.heading, fraction).normalize(),
             steady_turn: a.steady_turn.slerp(b.steady_turn, fraction).normalize(),
             odometer: a.odometer.toward(&b.odometer, fraction),
+            unshown: a.unshown.lerp(b.unshown, fraction),
         }
     }
 
     /// Whether `sample` shows a cut that the trail has yet to follow.
     pub fn has_cut(&self, sample: &TargetSample) -> bool {
         sample.cut.count != self.last.cut.count
+    }
+
+    /// Moves the whole trail by a new correction, and holds the drawn body back by as much.
+    fn follow_correction(&mut self, sample: &TargetSample) {
+        let shift =
+            sample.corrected - std::mem::replace(&mut self.last.corrected, sample.corrected);
+        for point in [&mut self.before, &mut self.now] {
+            point.pose.origin += shift;
+            point.unshown += shift;
+        }
+        self.ticked.pose.origin += shift;
     }
 
     /// Moves both points of the trail as the cut moved the body.
@@ -278,7 +309,7 @@ impl Trail {
             odometer.axes = (turn * odometer.axes).normalize();
         }
         let TargetSample { pose, step_offset, .. } = sample;
-        self.now = TrailPoint { pose, step_offset, heading, steady_turn, odometer };
+        self.now = TrailPoint { pose, step_offset, heading, steady_turn, odometer, ..self.now };
         self.last = sample;
     }
 }

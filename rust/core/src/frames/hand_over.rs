@@ -128,7 +128,7 @@ fn match_server_lag(mover: &mut FrameMover<impl FrameWorld>, motion: &mut Motion
 }
 
 /// The steady velocity of the body's platform, relative to its carrier.
-fn platform_velocity_in_carrier(motion: &Motion, ride: &Ride, delta: f32) -> Vec3 {
+pub fn platform_velocity_in_carrier(motion: &Motion, ride: &Ride, delta: f32) -> Vec3 {
     let Some(platform) = &motion.frames.platform else { return Vec3::ZERO };
     let carrier =
         motion.frames.carrier.map_or(ride.carrier_world_velocity, |it| it.steady_velocity());

@@ -57,6 +57,7 @@ mod history;
 mod obstacles;
 mod own_move;
 mod ride;
+mod shown;
 mod teleport_rule;
 mod teleports;
 #[cfg(test)]
@@ -69,6 +70,7 @@ pub use self::history::{Frames, Jitter, Status, TrackedFrame};
 pub use self::obstacles::{Sighting, Sightings, Suspect};
 pub use self::own_move::{find_floor_underfoot, move_in_frame, snap_to_floor};
 pub use self::ride::{Ride, ride, ride_in_place};
+pub use self::shown::{lift_out_of_floor, settle_as_shown};
 pub use self::teleports::end_tick;
 pub use self::view::{FrameMover, FrameView};
 pub use self::world::{FrameState, FrameWorld};

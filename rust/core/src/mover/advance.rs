@@ -14,7 +14,7 @@ use super::tolerances::{
     CONTACT_TOLERANCE, MAX_FIT_SHIFT, MIN_TAKEOFF_SPEED, SAME_COLLISION_COS, TAKEOFF_SPEED_SHARE,
 };
 use super::{MoveMode, MoveRequest, debris};
-use crate::motion::{Floor, Footing, Motion};
+use crate::motion::{Floor, Motion};
 use crate::settings::Settings;
 use crate::shape::CompoundShape;
 use crate::up::{keeps_speed_at_wall, turn_about_centre};
@@ -95,14 +95,8 @@ impl<W: World> Mover<'_, W> {
 
     /// Returns a floor within the snap length of an airborne body, and the shift that puts it there.
     pub fn find_floor_below(&mut self, motion: &Motion) -> Option<(Vec3, Ground)> {
-        let (start, up) = (motion.centre(self.shape), motion.gravity_up());
-        let floor = Floor {
-            footing: Footing::Face,
-            normal: up,
-            point: start - up * self.shape.extent(motion.pose.rotation, -up),
-            slip: 0.0,
-        };
-        let at_the_feet = Ground { floor, collider: None };
+        let start = motion.centre(self.shape);
+        let at_the_feet = Ground { floor: Floor::at_the_feet(motion, self.shape), collider: None };
         let character = Character::new(self.shape, self.settings, motion, 1.0);
         let limits = StepLimits { up: 0.0, down: character.snap_length() };
         let mut report = MoveReport::default();

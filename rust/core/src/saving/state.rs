@@ -6,7 +6,7 @@ use super::memory;
 use crate::abilities::Saved;
 use crate::frames::TrackedFrame;
 use crate::math::Pose;
-use crate::motion::Motion;
+use crate::motion::{Motion, NodeId};
 
 /// Beyond any game's distances and speeds, and small enough that products of two stay finite.
 const LARGEST: f32 = 1e9;
@@ -37,6 +37,18 @@ impl State {
             memory::check(bytes)
                 .map_err(|fault| format!("abilities.memories.{:.64}: {fault}", name.0))
         })
+    }
+
+    /// Replaces the id of each node that the body is on or holds.
+    pub fn map_nodes(&mut self, mut new: impl FnMut(NodeId) -> NodeId) {
+        let Motion { frames, dominant_zone, .. } = &mut self.motion;
+        let Saved { standard, anchors, .. } = &mut self.abilities;
+        let ids =
+            (frames.platform.iter_mut().chain(&mut frames.carrier).map(|it| &mut it.frame.node))
+                .chain(dominant_zone)
+                .chain(standard.grip.as_mut().map(|grip| &mut grip.node))
+                .chain(anchors.iter_mut().filter_map(|(_, anchor)| anchor.node.as_mut()));
+        ids.for_each(|id| *id = new(*id));
     }
 
     /// Checks and sorts what was read.

@@ -27,8 +27,7 @@ impl SharedAnchor {
 
     /// The node that it is fixed to, if that is in `body`'s tree.
     pub fn node(&self, body: &Node) -> Option<Gd<Node3D>> {
-        let id = self.get()?.node?;
-        identity::find_any(&mut body.get_tree_or_null()?, id)
+        identity::find_any(body, self.get()?.node?)
     }
 
     /// Where it is in the world. Returns `None` if there is none, or if its node has gone.

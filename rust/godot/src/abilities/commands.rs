@@ -25,6 +25,12 @@ impl AbilitySet {
         }
     }
 
+    /// Holds the actions whose bits are set, and lets go of the others.
+    pub fn set_actions(&mut self, held: u64) {
+        self.refresh();
+        self.core.set_actions(held);
+    }
+
     pub fn is_action_held(&mut self, action: &str, log: &ObjectLog) -> bool {
         if !self.calling {
             self.refresh();

@@ -9,6 +9,7 @@ mod context;
 mod edits;
 mod instance;
 mod profile;
+mod remote;
 mod roster;
 mod saving;
 mod tick;
@@ -81,6 +82,10 @@ impl AbilitySet {
 
     pub fn claim(&self) -> &SeatClaim {
         &self.claim
+    }
+
+    pub fn enter_space(&mut self, space: Rid) {
+        self.claim.move_to(space);
     }
 
     /// The share of its full height that the body's shape should have.

@@ -117,16 +117,19 @@ impl AbilitySet {
             self.queue_setups();
             for &(change, label) in &*changes {
                 if fresh {
-                    let repeats = change == Change::Started && self.core.repeats_state(label);
-                    self.state_repeats = self.state_repeats.wrapping_add(repeats.into());
-                    self.events
-                        .push_back(AbilityEvent::Changed(change, self.core.name(label).into()));
+                    self.queue_signal(change, label);
                 }
                 let instance =
                     self.roster.instances.iter().find(|it| it.label.get() == Some(label));
                 self.calls.extend(instance.and_then(|it| ScriptCall::for_change(it, change)));
             }
         });
+    }
+
+    pub(super) fn queue_signal(&mut self, change: Change, label: Label) {
+        let repeats = change == Change::Started && self.core.repeats_state(label);
+        self.state_repeats = self.state_repeats.wrapping_add(repeats.into());
+        self.events.push_back(AbilityEvent::Changed(change, self.core.name(label).into()));
     }
 
     /// Crouches if the abilities ask for it, and returns the share of its height that the body
@@ -237,7 +240,7 @@ impl AbilitySet {
         std::mem::replace(&mut self.calling, calling)
     }
 
-    /// The body is leaving its world: scripted abilities stop, to be set up again if it comes back.
+    /// The body is leaving its world, or becomes remote: scripted abilities stop, to be set up again if it comes back.
     /// Returns the calls to make, and what to pass to `set_calling` after them.
     pub fn tear_down(&mut self) -> (Vec<ScriptCall>, bool) {
         for instance in self.roster.instances.clone().iter().filter(|it| it.has_any()) {

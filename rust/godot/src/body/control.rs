@@ -9,7 +9,7 @@ use godot::classes::{CharacterBody3D, MultiplayerSynchronizer};
 use godot::prelude::*;
 use gravity_core::motion::Motion;
 
-use crate::identity::peer_id;
+use crate::identity::has_authority;
 
 /// The properties by which a synchroniser moves a body.
 const PLACING: [&str; 5] =
@@ -58,6 +58,11 @@ impl Control {
         if !matches!(self.moved_by, MovedBy::ScriptTicks | MovedBy::Peer) {
             self.moved_by = MovedBy::Snapshot;
         }
+    }
+
+    /// For a body whose synchroniser knows who moves it.
+    pub fn set_moved_by_peer(&mut self, is_peers: bool) {
+        self.moved_by = if is_peers { MovedBy::Peer } else { MovedBy::Itself };
     }
 
     pub fn note_collide_call(&mut self) {
@@ -158,11 +163,6 @@ impl Control {
         };
         self.moved_by != MovedBy::Itself
     }
-}
-
-/// With no connection there is nobody else to move the body.
-fn has_authority(node: &Node) -> bool {
-    peer_id(node).is_none_or(|id| id == node.get_multiplayer_authority())
 }
 
 /// Whether a synchroniser under the body, or beside it, keeps placing it.

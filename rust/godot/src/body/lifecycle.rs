@@ -11,7 +11,7 @@ use gravity_core::settings::Settings;
 
 use super::local_profile::InheritedProfile;
 use super::sync::{SCALED, is_unscaled};
-use super::{GravityCharacterBody3D, driver, signals, teleport};
+use super::{Aborted, GravityCharacterBody3D, alive, driver, signals, teleport};
 use crate::abilities::GravityAbility;
 use crate::engine_gravity::project_gravity;
 use crate::log_once::ObjectLog;
@@ -152,7 +152,11 @@ impl ICharacterBody3D for GravityCharacterBody3D {
 impl GravityCharacterBody3D {
     /// Whether the driver is to tick it.
     pub(super) fn is_driven(&self) -> bool {
-        self.life.is_running() && self.process_callback != Self::PROCESS_CALLBACK_MANUAL
+        self.life.is_running() && !self.is_manual()
+    }
+
+    pub fn is_manual(&self) -> bool {
+        self.process_callback == Self::PROCESS_CALLBACK_MANUAL
     }
 
     fn initialize(&mut self) {
@@ -179,6 +183,7 @@ impl GravityCharacterBody3D {
             project_gravity: project_gravity(),
             ..Lifecycle::default()
         };
+        self.abilities.enter_space(this.get_world_3d().map_or(Rid::Invalid, |it| it.get_space()));
         if reset_tilt {
             let own_up = this.get_up_direction();
             self.reset_up(Vec3::Y);
@@ -193,6 +198,7 @@ impl GravityCharacterBody3D {
     /// A body that is spawned into a running level may be aboard something already. While a level is
     /// still loading nothing moves, and its zones' scripts may not be ready to be asked.
     fn ready_in_world(&mut self) {
+        self.migrate_early_restore();
         let mut this = self.to_gd();
         if self.motion.frames.placed && this.get_parent().is_some_and(|it| it.is_node_ready()) {
             let _unbound = self.base_mut();
@@ -206,11 +212,9 @@ impl GravityCharacterBody3D {
         }
         let mut this = self.to_gd();
         // These guards let scripts call the body. Godot refuses to free a node that is leaving.
-        let (calls, was_calling) = self.abilities.tear_down();
         let unbound = self.base_mut();
-        calls.iter().for_each(|call| call.run(this.instance_id(), 0.0, true));
+        let _ = Self::stop_scripted_abilities(&mut this);
         drop(unbound);
-        self.abilities.set_calling(was_calling);
 
         self.physics.close();
         self.update_seating();
@@ -222,6 +226,16 @@ impl GravityCharacterBody3D {
         let zones = self.zones.clone();
         let _unbound = self.base_mut();
         let _ = signals::send_zone_events(&mut this, &zones);
+    }
+
+    /// They are set up again in the body's next tick of its own.
+    pub(super) fn stop_scripted_abilities(this: &mut Gd<Self>) -> Result<(), Aborted> {
+        let (calls, was_calling) = this.bind_mut().abilities.tear_down();
+        for call in calls {
+            call.run(alive(this)?.instance_id(), 0.0, true);
+        }
+        alive(this)?.bind_mut().abilities.set_calling(was_calling);
+        Ok(())
     }
 
     /// Stands the body up along world +Y, now or when it enters a world.

@@ -3,6 +3,7 @@
 //! `api` declares what scripts see, and `tick` is what happens in a physics frame.
 
 mod control;
+mod correction;
 mod debug;
 mod driver;
 mod floor_flag;
@@ -19,6 +20,7 @@ mod rest;
 mod seat;
 mod signals;
 mod snapshot;
+mod stream;
 mod sync;
 mod teleport;
 mod tick;
@@ -98,9 +100,10 @@ macro_rules! declare_body {(
         #[var(set)]
         process_callback: i32,
         /// While another peer moves this body, it sends `jumped`, `left_floor` and `landed` here too,
-        /// for sounds and dust. They are worked out from the updates that it gets, so `landed` has the
-        /// speed and the height of the last one in the air.
+        /// for sounds and dust. With a GravitySynchronizer they are the original's. Otherwise they are worked
+        /// out from what it is sent, so `landed` has the speed and the height that it last had in the air.
         #[export]
+        #[init(val = true)]
         signals_when_remote: bool,
 
         /// While the game runs, draws the body's up (white), gravity's up (green), each zone's pull
@@ -154,6 +157,9 @@ macro_rules! declare_body {(
         /// There is one while the body's ticks would change nothing.
         rest: Option<rest::Rest>,
         remote_signals: remote_signals::RemoteSignals,
+        /// There is one while a `GravitySynchronizer` is under the body.
+        stream: Option<Box<stream::Stream>>,
+        correction: correction::Correction,
         last_move: last_move::LastMove,
         /// While its camera is beyond a portal: the camera's basis, and the same on the body's side.
         far_view: Option<[Basis; 2]>,

@@ -38,6 +38,7 @@ pub fn run(this: &mut Gd<Body>, was_moved: bool) -> Result<(), Aborted> {
     if !body.life.is_running() || body.control.take_script_ticks() {
         return Ok(());
     }
+    body.end_replay();
     let before = *body.motion;
     let was_moved = was_moved || body.current_motion() != before;
     if !is_moved_by_another(&mut body, was_moved) {

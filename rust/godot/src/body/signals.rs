@@ -5,6 +5,7 @@ use godot::prelude::*;
 use gravity_core::abilities::Change;
 use gravity_core::motion::Motion;
 use gravity_core::mover::{Collision, MoveReport, SurfaceKind};
+use gravity_core::network::Event;
 use smallvec::SmallVec;
 
 use super::api::GravityContact3D;
@@ -136,10 +137,16 @@ impl PendingSignals {
         Self(signals)
     }
 
+    /// Leaves out the signals that `signals_when_remote` is for.
+    pub fn silence(&mut self, body: &mut Body) {
+        self.0.retain(|signal| !matches!(signal, Signal::LeftFloor | Signal::Landed { .. }));
+        body.abilities.forget_jumps();
+    }
+
     pub fn send(self, this: &mut Gd<Body>) -> Result<(), Aborted> {
         for signal in self.0 {
             match signal {
-                Signal::Teleported => this.signals().teleported().emit(),
+                Signal::Teleported => send_teleported(this),
                 Signal::Zones(zones) => send_zone_events(this, &zones)?,
                 Signal::GravityUpChanged(up) => {
                     this.signals().gravity_up_changed().emit(up.engine())
@@ -148,6 +155,7 @@ impl PendingSignals {
                 Signal::Jumped => this.signals().jumped().emit(),
                 Signal::ContactMade(contact) => this.signals().contact_made().emit(&contact),
                 Signal::Landed { impact_speed, fall_height } => {
+                    this.bind_mut().note_event(Event::Landed { speed: impact_speed });
                     this.signals().landed().emit(impact_speed, fall_height)
                 }
                 Signal::FloorStepped(height) => this.signals().floor_stepped().emit(height),
@@ -157,6 +165,12 @@ impl PendingSignals {
         }
         Ok(())
     }
+}
+
+pub fn send_teleported(this: &mut Gd<Body>) {
+    let event = if this.bind().sent.was_portal { Event::Portal } else { Event::Teleported };
+    this.bind_mut().note_event(event);
+    this.signals().teleported().emit();
 }
 
 pub fn send_zone_events(this: &mut Gd<Body>, zones: &ZoneTracker) -> Result<(), Aborted> {
@@ -179,8 +193,17 @@ pub fn send_ability_events(this: &mut Gd<Body>) -> Result<(), Aborted> {
         let abilities = &mut this.bind_mut().abilities;
         (abilities.event_count(), abilities.is_state_unsent())
     };
+    let mut has_standard_jump = false;
     for _ in 0..count {
-        let Some(event) = this.bind_mut().abilities.next_event() else { break };
+        let mut body = this.bind_mut();
+        let Some(event) = body.abilities.next_event() else { break };
+        if body.sender().is_some()
+            && let Some(event) = body.abilities.event_for_peers(&event, has_standard_jump)
+        {
+            has_standard_jump |= event == Event::JUMP;
+            body.note_event(event);
+        }
+        drop(body);
         let mut signals = this.signals();
         match event {
             AbilityEvent::Jumped => signals.jumped().emit(),

@@ -9,6 +9,7 @@ use gravity_core::saving::State;
 use super::sync::why_space_is_locked;
 use crate::body::Body;
 use crate::convert::ToEngine;
+use crate::identity;
 use crate::pass::Pass;
 
 impl Body {
@@ -26,12 +27,15 @@ impl Body {
 
     /// Returns the abilities and actions that `state` names and the body lacks, which are left out.
     /// Sends no signal, and changes nothing if it returns an error.
-    pub(super) fn restore(&mut self, state: &State) -> Result<BTreeSet<Name>, String> {
+    pub(super) fn restore(&mut self, mut state: State) -> Result<BTreeSet<Name>, String> {
         if self.life.is_ticking() {
             return Err("the body is inside its own tick; restore it between ticks".into());
         }
         if self.life.is_in_world() && !godot::init::is_main_thread() {
             return Err("the call came from another thread; use set_deferred()".into());
+        }
+        if let Some(migrate) = identity::migration(&self.base()) {
+            state.map_nodes(migrate);
         }
         let lacking = self
             .abilities
@@ -52,9 +56,18 @@ impl Body {
         }
         self.node_sync.note_restored(&self.node());
         self.control.note_snapshot();
+        self.correction.note_restore();
         self.update_seating();
         self.find_zones();
         Ok(lacking)
+    }
+
+    /// A snapshot that was restored outside the tree could not have its ids looked up then.
+    pub(super) fn migrate_early_restore(&mut self) {
+        let is_early = self.node_sync.restored().is_some_and(|it| it.was_outside_tree());
+        if is_early && identity::migration(&self.base()).is_some() {
+            let _ = self.restore(self.state());
+        }
     }
 
     /// Does what a restore has left for the next tick.

@@ -10,7 +10,7 @@ use gravity_core::up;
 use gravity_core::zones::ZoneReading;
 
 use super::sync::{SCALED, is_unscaled};
-use super::{Aborted, Body, alive, tick};
+use super::{Aborted, Body, alive, signals, tick};
 use crate::convert::{ToCore, ToEngine};
 use crate::pass::Pass;
 use crate::rollback;
@@ -75,7 +75,7 @@ fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
     drop(body);
     if !in_tick {
         this.bind_mut().jump_in_server();
-        this.signals().teleported().emit();
+        signals::send_teleported(this);
     }
     Ok(())
 }

@@ -4,15 +4,17 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Quat, Vec3};
 use godot::prelude::*;
-use gravity_core::abilities::{Abilities, Profile, steering_up, within_locks};
+use gravity_core::abilities::{Abilities, Intent, Profile, steering_up, within_locks};
 use gravity_core::animation::Face;
 use gravity_core::camera::Cut;
 use gravity_core::motion::{Motion, NodeId};
 use gravity_core::mover::{Collision, SurfaceKind};
+use gravity_core::network::{Command, Look};
 use gravity_core::settings::FlipAxis;
 use gravity_core::shape::CompoundShape;
 use gravity_core::world::ColliderKind;
 
+use super::control::MovedBy;
 use super::{Body, queries};
 use crate::abilities::{Action, ClipSource, GravityAbility, Shared, SharedAnchor};
 
@@ -20,6 +22,13 @@ use crate::abilities::{Action, ClipSource, GravityAbility, Shared, SharedAnchor}
 pub struct BodyView<'a> {
     pub motion: &'a Motion,
     pub abilities: &'a Abilities,
+    pub intent: &'a Intent,
+    /// What it is doing on its authority, if it is shown from another peer's updates.
+    remote: Option<&'a Look>,
+    /// Another peer moves it, so its steering is not known here.
+    pub is_remote: bool,
+    /// The running total of the small moves by which rollbacks have corrected it.
+    pub corrected: Vec3,
     /// Where it is steered, if the stick has a say.
     pub steering: Vec3,
     /// Changes whenever an ability begins again the state that the body is in.
@@ -42,6 +51,9 @@ pub struct BodyView<'a> {
 impl BodyView<'_> {
     /// Whether it is steered against a rigid body, within 45° of squarely.
     pub fn is_pushing(&self) -> bool {
+        if let Some(look) = self.remote {
+            return look.is_pushing;
+        }
         self.collisions.iter().any(|Collision { collider, normal, side, .. }| {
             *side == SurfaceKind::Wall
                 && collider.is_some_and(|it| it.kind == ColliderKind::Rigid)
@@ -66,6 +78,10 @@ impl Body {
         BodyView {
             motion: &self.motion,
             abilities,
+            intent: &self.abilities.intent,
+            remote: self.remote_look(),
+            is_remote: self.control.moved_by() == MovedBy::Peer,
+            corrected: self.corrected(),
             steering: if abilities.is_steerable() {
                 within_locks(self.abilities.intent.movement, &self.settings)
             } else {
@@ -159,6 +175,13 @@ impl Body {
     /// portal.
     pub(super) fn near_view(&self, view: Basis) -> Basis {
         self.far_view.filter(|[far, _]| *far == view).map_or(view, |[_, near]| near)
+    }
+
+    /// Takes a tick's steering, look and buttons.
+    pub fn obey(&mut self, &Command { movement, look, face_look, held }: &Command) {
+        self.abilities.intent = Intent { movement, look, face_look, ..self.abilities.intent };
+        self.abilities.set_actions(held);
+        self.control.note_steered();
     }
 
     /// Has the body face `look_intent` at once, as a first-person view needs.

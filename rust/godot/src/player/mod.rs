@@ -24,7 +24,7 @@ use crate::log_once::ObjectLog;
 /// Ahead of scripts, so that one which moves the body itself reads this tick's intent.
 const BEFORE_SCRIPTS: i32 = -100;
 /// After the driver has moved the bodies.
-const AFTER_BODIES: i32 = 1100;
+pub const AFTER_BODIES: i32 = 1100;
 
 /// What a body shows in the Scene dock for its parts: its input's warnings about the body itself, and
 /// those of an animator that is out of sight inside an instance.
@@ -60,7 +60,7 @@ fn real_time(delta: f32) -> f32 {
 
 /// Whether this is the main thread, which alone may bind the body or query the physics space. If
 /// not, says so once.
-fn check_main_thread(log: &ObjectLog) -> bool {
+pub fn check_main_thread(log: &ObjectLog) -> bool {
     const MESSAGE: &str = "It cannot run on another thread, so it does nothing. Set Process > Thread \
         Group to Inherit on it and on its parents, and call it with call_deferred() from a thread.";
     let is_main = is_main_thread();
@@ -71,7 +71,7 @@ fn check_main_thread(log: &ObjectLog) -> bool {
 }
 
 /// Turns on `node`'s physics and idle processing, at `priority` unless its scene sets another.
-fn process_at(node: &mut Node, priority: i32) {
+pub fn process_at(node: &mut Node, priority: i32) {
     if node.get_physics_process_priority() == 0 {
         node.set_physics_process_priority(priority);
     }

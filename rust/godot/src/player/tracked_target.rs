@@ -148,7 +148,7 @@ fn sample_of(node: &Gd<Node3D>, up_mode: UpMode) -> TargetSample {
         sample.step_offset = body.step_offset;
         sample.floor = body.motion.floor_frame();
         sample.carrier = body.motion.frames.carrier.map(|carrier| carrier.frame);
-        sample.cut = body.cut;
+        (sample.cut, sample.corrected) = (body.cut, body.corrected);
         sample.size = body.shape.map_or(DEFAULT_SIZE, |shape| shape.height / body.crouch_share);
         sample.frame_velocity = body.frame_velocity();
         sample.is_carrier_stepped =

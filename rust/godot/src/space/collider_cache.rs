@@ -29,7 +29,7 @@ impl ColliderCache {
         if let Some(index) = self.find_latest(|info| info.id() == Some(id)) {
             return Some(self.touch(index));
         }
-        let node = identity::find(&mut body.get_tree_or_null()?, id)?;
+        let node = identity::find(body, id)?;
         Some(self.add(ColliderInfo::of_frame(id, node)))
     }
 

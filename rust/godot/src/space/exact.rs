@@ -7,7 +7,6 @@ use godot::classes::physics_server_3d::{BodyState, ShapeType};
 use godot::classes::{CharacterBody3D, PhysicsServer3D, SoftBody3D};
 use godot::prelude::*;
 use gravity_core::math::{Pose, planar};
-use gravity_core::motion::NodeId;
 use gravity_core::world::{CONTACT_RANGE, ContactPair};
 use smallvec::SmallVec;
 
@@ -15,6 +14,7 @@ use super::grown::GrownPart;
 use super::queries::{Queries, QueryFilter};
 use super::shape_reader;
 use crate::convert::{ToCore, affine};
+use crate::identity;
 
 /// Jolt lists a mesh once for each triangle, and every entry is a Dictionary, so few are asked for.
 const MIN_RESULTS: usize = 12;
@@ -146,7 +146,7 @@ impl ExactQuery<'_> {
         let side = |body: &Gd<CharacterBody3D>| {
             /// The golden ratio spreads the hashes of paths that differ in one digit.
             const SPREAD: u32 = 0x9e37_79b9;
-            let hash = NodeId::of_path(&body.get_path().to_string()).0.wrapping_mul(SPREAD);
+            let hash = identity::id_of(body).0.wrapping_mul(SPREAD);
             let turn = Quat::from_axis_angle(self.pose.up(), hash as f32 / u32::MAX as f32 * TAU);
             turn * self.pose.up().any_orthonormal_vector()
         };

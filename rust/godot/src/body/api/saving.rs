@@ -50,7 +50,7 @@ impl GravityCharacterBody3D {
     #[func]
     fn snapshot_from_json(&mut self, text: Variant) -> Error {
         let state = encoded(&text).and_then(|text| State::from_json(text.as_slice()));
-        let outcome = state.and_then(|state| self.restore(&state)).map(|lacking| {
+        let outcome = state.and_then(|state| self.restore(state)).map(|lacking| {
             // Each saved game gets its own warning, where a peer's stream of bytes gets only one.
             self.log.forget(LACKING);
             self.jump_in_server();
@@ -65,7 +65,7 @@ impl GravityCharacterBody3D {
     #[func]
     pub(super) fn snapshot_from_bytes(&mut self, bytes: PackedByteArray) -> Error {
         const TOPIC: &str = "movement_snapshot";
-        match State::from_bytes(bytes.as_slice()).and_then(|state| self.restore(&state)) {
+        match State::from_bytes(bytes.as_slice()).and_then(|state| self.restore(state)) {
             Ok(lacking) => {
                 self.log.forget(TOPIC);
                 self.warn_of_lacking(&lacking);

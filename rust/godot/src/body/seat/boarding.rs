@@ -64,7 +64,7 @@ fn checked_seat(body: &Body, given: &Variant) -> Option<Gd<Area3D>> {
 pub fn seat_of(body: &Body) -> Option<Gd<Area3D>> {
     let core = body.abilities.core();
     let seat = core.gripped().filter(|_| core.is_sitting())?;
-    identity::find(&mut body.base().get_tree_or_null()?, seat)?.try_cast().ok()
+    identity::find(&body.base(), seat)?.try_cast().ok()
 }
 
 /// Puts a body that has left its seat beside it, if it has no room to stand up there.

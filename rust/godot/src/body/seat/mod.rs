@@ -76,7 +76,7 @@ impl Seating {
             server.body_remove_collision_exception(node.get_rid(), vehicle);
             exceptions.note_removed(vehicle);
         }
-        let volume = held.and_then(|held| identity::find(&mut node.get_tree_or_null()?, held));
+        let volume = held.and_then(|held| identity::find(node, held));
         let seat = volume.as_ref().filter(|_| sits);
         for vehicle in seat.into_iter().flat_map(mounts::lineage::<PhysicsBody3D>) {
             if !exceptions.contains(vehicle.get_rid()) {

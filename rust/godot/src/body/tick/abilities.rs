@@ -42,7 +42,7 @@ pub fn run(
             let volumes = enter_volumes(body);
             return Ok(body.abilities.plain_request(&volumes, underfoot));
         }
-        Caller::MoveAndCollide => {
+        Caller::MoveAndCollide | Caller::Peer => {
             return Ok(MoveRequest { mode: MoveMode::Held, ..MoveRequest::default() });
         }
         Caller::Driver | Caller::SimulateTick => {}

@@ -39,6 +39,11 @@ pub fn accept_tick(body: &mut Body, tick: Tick) -> bool {
     let is_due = accept_manual_tick(body, tick.delta) && tick.delta != 0.0;
     if is_due {
         body.control.note_script_tick();
+        if tick.fresh {
+            body.end_replay();
+            // A body at rest stays there.
+            body.correction.note_fresh_tick(body.motion.pose.origin);
+        }
     }
     is_due
 }

@@ -40,7 +40,7 @@ pub fn run(this: &mut Gd<Body>, tick: Tick, carried: &mut Carried) -> Result<Sou
         is_helpless: body.abilities.core().is_helpless(),
         has_free_look: body.settings.floats(body.motion.pull) && body.has_free_look(),
         steering: match tick.caller {
-            Caller::MoveAndSlide | Caller::MoveAndCollide => body.motion.velocity,
+            Caller::MoveAndSlide | Caller::MoveAndCollide | Caller::Peer => body.motion.velocity,
             Caller::Driver | Caller::SimulateTick => body.abilities.intent.movement,
         },
         speed: carried.ride.own_speed,

@@ -10,6 +10,7 @@ mod ground;
 mod movement;
 mod portals;
 mod publish;
+mod remote;
 mod ride;
 
 use godot::prelude::*;
@@ -22,7 +23,8 @@ pub use self::align::{
     read_engine_gravity, read_scripted_zones, read_unscripted_zones, remember_zones,
 };
 pub use self::portals::open_portals;
-use super::{Aborted, Body, observe, rest};
+pub use self::remote::run as show_remote;
+use super::{Aborted, Body, observe, rest, stream};
 use crate::pass::Pass;
 
 /// Who asks for a tick.
@@ -35,6 +37,8 @@ pub enum Caller {
     /// The driver, for a body that its script has moved already. No ability runs, and it moves only
     /// with its frames.
     MoveAndCollide,
+    /// The driver, for a body that is shown from another peer's updates.
+    Peer,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,15 +77,21 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) {
     // The driver makes one pass for all its bodies.
     let _pass = (tick.caller != Caller::Driver).then(Pass::begin);
     contain_faults(this, |this| {
-        let (is_due, is_resting) = {
-            let body = &mut *this.bind_mut();
-            (adopt::accept_tick(body, tick), body.rest.is_some())
-        };
-        if !is_due {
-            return skip(this, tick, false);
-        }
-        if is_resting && rest::continues(this, tick)? { Ok(()) } else { phases(this, tick) }
+        let has_stream = this.bind().stream.is_some();
+        if has_stream { stream::run(this, tick) } else { run_own(this, tick) }
     });
+}
+
+/// As `run`, for a body that is not shown from updates.
+pub fn run_own(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
+    let (is_due, is_resting) = {
+        let body = &mut *this.bind_mut();
+        (adopt::accept_tick(body, tick), body.rest.is_some())
+    };
+    if !is_due {
+        return skip(this, tick, false);
+    }
+    if is_resting && rest::continues(this, tick)? { Ok(()) } else { phases(this, tick) }
 }
 
 /// Whatever goes wrong in `work` costs this body one tick, and no other body anything.

@@ -42,12 +42,20 @@ pub fn run(
         Caller::MoveAndSlide | Caller::MoveAndCollide => {
             body.abilities.after_own_move(&start.motion, &body.motion, tick.delta)
         }
-        _ => body.abilities.after_move(&mut body.motion, &report.outcome, tick.delta),
+        Caller::Driver | Caller::SimulateTick => {
+            body.abilities.after_move(&mut body.motion, &report.outcome, tick.delta)
+        }
+        Caller::Peer => {}
     }
     frames::end_tick(&mut body.motion, ride);
     body.seating.follow_mount(&body.node(), &body.motion, &mut body.physics);
     body.last_move.record(report, tick.delta, tick.fresh);
-    ground::set_labels(body);
+    if tick.caller != Caller::Peer {
+        ground::set_labels(body);
+    }
+    if tick.caller == Caller::SimulateTick && tick.fresh {
+        body.correction.note_fresh_tick(body.motion.pose.origin);
+    }
     // A replay leads back to where the engine has the body already.
     let is_displaced = body.last_move.take_displacement();
     if tick.fresh {
@@ -55,7 +63,10 @@ pub fn run(
     } else {
         body.write_node();
     }
-    let signals = PendingSignals::collect(body, &start.motion, report, tick.fresh);
+    let mut signals = PendingSignals::collect(body, &start.motion, report, tick.fresh);
+    if tick.caller == Caller::Peer && !body.signals_when_remote {
+        signals.silence(body);
+    }
     if let Some(watch) = &start.watch {
         watch.end(body, tick, ride, sources, report);
     }

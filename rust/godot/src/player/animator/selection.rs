@@ -153,7 +153,7 @@ impl GravityAnimator {
             _ => planar(own, motion.gravity_up()),
         };
         // With root motion the speed comes from the clip, so the clip has to come from the steering.
-        if by_root && motion.floor().is_some() {
+        if by_root && !view.is_remote && motion.floor().is_some() {
             if state == "idle" || state == "running" {
                 state = if view.steering == Vec3::ZERO { "idle" } else { "running" };
             }

@@ -140,6 +140,10 @@ impl GravityCamera3D {
         }
     }
 
+    pub(in crate::player) fn turns_body(&self) -> bool {
+        self.follow.as_ref().is_some_and(|follow| follow.turning_body)
+    }
+
     /// In first person, has the body face the view.
     pub(super) fn turn_body(&mut self) {
         let first_person =

@@ -104,7 +104,7 @@ impl Queries {
 /// Takes `pose` from where a moving frame is drawn to where queries see that frame. At a ship's speed
 /// those are metres apart.
 fn in_server(target: &Gd<Node3D>, drawn: Frame, pose: Pose) -> Option<Pose> {
-    let node = identity::find(&mut target.get_tree_or_null()?, drawn.node)?;
+    let node = identity::find(target, drawn.node)?;
     let mut frame = ColliderInfo::of_frame(drawn.node, node);
     let pose = Displacement::between(&drawn.pose, &frame.frame()?.pose, pose.origin).pose(pose);
     Some(frame.server_lag(pose.origin).map_or(pose, |lag| lag.inverse().pose(pose)))
@@ -138,7 +138,7 @@ impl SpaceLevel<'_> {
         }
         let whole = character.map_or_else(|| node.clone(), Gd::upcast);
         let ridden = body.bind().ridden();
-        let mut ridden = ridden.filter_map(|id| identity::find(&mut body.get_tree_or_null()?, id));
+        let mut ridden = ridden.filter_map(|id| identity::find(&body, id));
         !ridden.any(|ridden| ridden == whole || whole.is_ancestor_of(&ridden))
     }
 

@@ -24,10 +24,9 @@ pub fn near(body: &Gd<GravityCharacterBody3D>, centre: Vec3, reach: f32) -> Vec<
 }
 
 fn as_drawn(body: &Node, mut opening: Opening) -> Opening {
-    let mut tree = body.get_tree();
-    if tree.is_physics_interpolation_enabled()
+    if body.get_tree().is_physics_interpolation_enabled()
         && !Engine::singleton().is_in_physics_frame()
-        && let Some(mut node) = identity::find(&mut tree, opening.frame.node)
+        && let Some(mut node) = identity::find(body, opening.frame.node)
     {
         opening.frame.pose = node.get_global_transform_interpolated().core();
     }

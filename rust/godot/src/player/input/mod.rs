@@ -1,6 +1,7 @@
 //! `GravityPlayerInput`.
 
 pub mod binding;
+mod command;
 pub mod device;
 mod mouse;
 pub mod reader;
@@ -15,6 +16,7 @@ use godot::global::{Key, MouseButton};
 use godot::prelude::*;
 
 use self::binding::{Binding, DefaultBindings};
+use self::command::Commands;
 use self::device::Device;
 use self::mouse::Capture;
 use self::reader::ActionReader;
@@ -89,6 +91,13 @@ pub struct GravityPlayerInput {
     #[init(val = "crouch".into())]
     action_crouch: StringName,
 
+    /// One tick's steering, look and buttons, in a few bytes, for prediction and for replays. On the peer
+    /// with authority over this node, reading it gives what the player is doing. Setting it, on any peer,
+    /// gives that to the body. A bad one changes nothing, and is logged once.
+    #[var(get, set)]
+    command: PhantomVar<PackedByteArray>,
+
+    commands: Commands,
     /// The last current GravityCamera3D to have had this body as its target.
     pub(super) follower: WeakGd<GravityCamera3D>,
     reader: Option<ActionReader>,
@@ -130,6 +139,16 @@ impl GravityPlayerInput {
     #[func]
     fn is_active(&self) -> bool {
         self.live_device().is_some()
+    }
+
+    #[func]
+    fn get_command(&self) -> PackedByteArray {
+        self.read_command()
+    }
+
+    #[func]
+    fn set_command(&mut self, bytes: PackedByteArray) {
+        self.give_command(bytes.as_slice());
     }
 
     #[func]
@@ -225,7 +244,8 @@ impl GravityPlayerInput {
                     self.log.warn("script", warnings::SCRIPT_TAKES_OVER);
                 }
                 self.steer(&mut body, device);
-                self.press(&mut body, device);
+                let pressed = self.press(&mut body, device);
+                self.gather(&mut body, &pressed);
             }
             (Some(_), None) => {
                 self.release_body();
@@ -236,15 +256,17 @@ impl GravityPlayerInput {
     }
 
     /// Tells the body of changes only, so that a script may drive an action that nobody touches.
-    fn press(&mut self, body: &mut Gd<GravityCharacterBody3D>, device: Device) {
-        let Some(reader) = &self.reader else { return };
+    /// Returns the actions that have just been pressed.
+    fn press(&mut self, body: &mut Gd<GravityCharacterBody3D>, device: Device) -> Vec<StringName> {
+        let Some(reader) = &self.reader else { return Vec::new() };
+        let tells_body = !self.commands.carry_buttons(&body.bind());
         let (actions, revision) = body.bind_mut().actions();
         // New abilities or a loaded save can change which actions the body takes to be held, so
         // then all of them are sent again.
         let revision = Some(revision);
         let stale = std::mem::replace(&mut self.revision, revision) != revision;
         let returning = std::mem::take(&mut self.returning);
-        let (mut held, mut ignored) = (Vec::new(), Vec::new());
+        let (mut held, mut ignored, mut pressed) = (Vec::new(), Vec::new(), Vec::new());
         for name in actions.into_iter().map(|action| action.name) {
             let (action, defaults) = self.source(&name);
             if defaults.is_empty() && !reader::is_defined(&action) {
@@ -259,10 +281,13 @@ impl GravityPlayerInput {
             // A press that polling missed: a tap inside this tick.
             let missed =
                 !was_held && !is_held && !ignore && reader.was_pressed(device, &action, defaults);
-            if missed {
+            if missed || (is_held && !was_held) {
+                pressed.push(name.clone());
+            }
+            if missed && tells_body {
                 body.bind_mut().set_ability_action(name.clone(), true);
             }
-            if missed || stale || is_held != was_held {
+            if tells_body && (missed || stale || is_held != was_held) {
                 body.bind_mut().set_ability_action(name.clone(), is_held);
             }
             if is_held {
@@ -270,10 +295,12 @@ impl GravityPlayerInput {
             }
         }
         (self.held, self.ignored) = (held, ignored);
+        pressed
     }
 
     fn release_body(&mut self) {
         self.steering = Steering::default();
+        self.commands.release();
         if std::mem::take(&mut self.driving)
             && let Some(mut body) = body_above(&self.to_gd())
         {
