@@ -27,6 +27,29 @@ func test_planets() -> void:
 		at_most("lean on " + planet.name, lean(pos() - pos(planet)), 5.0)
 
 
+## network_test.gd plays it between two processes.
+func test_online() -> void:
+	await alone(true)
+	var example: Node = place(load(EXAMPLES + "online.tscn").instantiate())
+	var session: Node = example.get_node("OnlineSession")
+	equal("its address", session.menu.address, "127.0.0.1")
+	session.menu.port = 0
+	for game in 2:
+		session.menu.get_node("Rows/Start/Host").pressed.emit()
+		body = session.get_players()[0]
+		body.get_node("Sounds").free()
+		key(KEY_W)
+		await until("runs", func(): return lean() > 10.0)
+		key(KEY_W, false)
+		equal("the enemy's target", example.get_node("Enemy/Agent").target, body)
+		session.menu.get_node("Rows/Leave").pressed.emit()
+		await tick(2)
+		equal("players after leaving", session.get_players().size(), 0)
+		expect("the overview is back", example.get_node("Overview").current)
+	session.menu.address = "somewhere"
+	equal("hosting at no address", session.menu.host(), ERR_INVALID_PARAMETER)
+
+
 func test_wall_walking() -> void:
 	await alone(true)
 	await _open("wall_walking")

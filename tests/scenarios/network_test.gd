@@ -1,7 +1,9 @@
-extends "res://tests/harness/scenario.gd"
-## The showcase's multiplayer scene as two processes on a bad line, and bodies that a peer moves.
+extends "player_fixture.gd"
+## The online scenes as two processes on a bad line, and bodies that are replicated in other ways
+## than by a GravitySynchronizer.
 
 const SCENE := "res://multiplayer/multiplayer.tscn"
+const ONLINE := "res://addons/gravity_controller/examples/online.tscn"
 const LOOPBACK := "127.0.0.1"
 ## Each way.
 const DELAY_MSEC := 100
@@ -43,24 +45,119 @@ class Line:
 			passed += 1
 
 
+## Returns the results of the two methods, each of which is given the port of its end of `line`.
+func _meet(line: Line, serve: String, visit: String) -> Array:
+	var deadline := Time.get_ticks_msec() + PATIENCE_MSEC
+	var server := call_in_second_process(serve, [line.far_end.get_local_port()], 0)
+	while line.far_end.get_available_packet_count() == 0 and server.is_running():
+		if Time.get_ticks_msec() > deadline:
+			fail("the server did not start")
+			return []
+		OS.delay_msec(5)
+	line.far_end.set_dest_address(LOOPBACK, line.far_end.get_var())
+	var client := call_in_second_process(visit, [line.near_end.get_local_port()], 0)
+	while server.is_running() or client.is_running():
+		if Time.get_ticks_msec() > deadline:
+			fail("the game did not end")
+			return []
+		line.pump()
+		OS.delay_msec(2)
+	return [server.result(), client.result()]
+
+
+## Hosts on a free port, and tells the line which.
+func _host(menu: Node, line_port: int) -> void:
+	menu.port = 0
+	menu.host()
+	var herald := PacketPeerUDP.new()
+	herald.bind(0, LOOPBACK)
+	herald.set_dest_address(LOOPBACK, line_port)
+	herald.put_var(multiplayer.multiplayer_peer.host.get_local_port())
+
+
+## ENet repeats a goodbye until it is answered, and the server ends after its one answer.
+func _say_goodbye() -> void:
+	var link: ENetPacketPeer = multiplayer.multiplayer_peer.get_peer(1)
+	link.set_timeout(8, 1000, 3000)
+	link.peer_disconnect()
+
+
+func test_a_host_and_a_guest_see_each_other_in_the_online_example() -> void:
+	await alone()
+	var results := _meet(Line.new(), "_play_online_as_host", "_play_online_as_guest")
+	for i in 2:
+		var who: String = ["the host", "the guest"][i]
+		near("where %s sees the other" % who, results[i].other, results[1 - i].own, 0.01)
+		at_least("how far %s has run" % who, results[i].own.distance_to(Vector3.UP * 8.0), 3.0)
+		equal("what %s hears of the other" % who, results[i].heard, ["jumped", "landed"])
+		equal("the players that %s is left with" % who, results[i].players_left, 1 - i)
+	at_least("how far the guest sees the enemy go", results[1].enemy_travel, 2.0)
+
+
+func _play_online_as_host(line_port: int) -> Dictionary:
+	var session := await _open_online()
+	_host(session.menu, line_port)
+	var result := await _play_online(session, KEY_A)
+	while session.get_players().size() > 1:
+		await tick()
+	return result.merged({players_left = session.get_players().size()})
+
+
+func _play_online_as_guest(line_port: int) -> Dictionary:
+	var session := await _open_online()
+	session.menu.port = line_port
+	session.menu.join()
+	var result := await _play_online(session, KEY_D)
+	await seconds(1.0)
+	# ENet takes no more packets while it waits for the answer.
+	session.get_node("Players/%d/Synchronizer" % multiplayer.get_unique_id()).free()
+	_say_goodbye()
+	await session.menu.closed
+	return result.merged({players_left = session.get_players().size()})
+
+
+func _open_online() -> Node:
+	await alone(true)
+	stage.name = "Level"
+	var example: Node = place(load(ONLINE).instantiate())
+	# It would push the players about.
+	example.get_node("Enemy").collision_layer = 2
+	example.get_node("Region/Planet").find_children("*", "GravityZone3D")[0].collision_mask |= 2
+	return example.get_node("OnlineSession")
+
+
+## Waits for the other player, runs and jumps, and waits until the other has done the same.
+func _play_online(session: Node, way: Key) -> Dictionary:
+	while session.get_players().size() < 2:
+		await tick()
+	var players: Array = session.get_players()
+	var own: Variant = players.filter(func(it): return it.is_multiplayer_authority())[0]
+	var other: Variant = players[1 - players.find(own)]
+	expect("its own camera is current", own.get_node("Camera").current)
+	var enemy: Node3D = session.get_node("../Enemy")
+	await seconds(2.0)
+	var enemy_start := enemy.position
+	var heard := record(other, ["jumped", "landed"])
+	await seconds(2.0)
+	key(way)
+	key(KEY_SPACE)
+	await seconds(1.5)
+	key(way, false)
+	while heard.count("landed") == 0 or other.velocity or own.velocity:
+		await tick()
+	await seconds(1.0)
+	var travel := enemy.position.distance_to(enemy_start)
+	return {
+		own = own.position, other = other.position, heard = heard.names(), enemy_travel = travel
+	}
+
+
 func test_client_and_server_agree_after_a_lap_of_a_planet() -> void:
 	await alone()
 	var line := Line.new()
-	var deadline := Time.get_ticks_msec() + PATIENCE_MSEC
-	var server := call_in_second_process("_serve", [line.far_end.get_local_port()], 0)
-	while line.far_end.get_available_packet_count() == 0 and server.is_running():
-		if Time.get_ticks_msec() > deadline:
-			return fail("the server did not start")
-		OS.delay_msec(5)
-	line.far_end.set_dest_address(LOOPBACK, line.far_end.get_var())
-	var client := call_in_second_process("_visit", [line.near_end.get_local_port()], 0)
-	while server.is_running() or client.is_running():
-		if Time.get_ticks_msec() > deadline:
-			return fail("the lap did not end")
-		line.pump()
-		OS.delay_msec(2)
-	var served: Dictionary = server.result()
-	var seen: Dictionary = client.result()
+	var results := _meet(line, "_serve", "_visit")
+	var served: Dictionary = results[0]
+	var seen: Dictionary = results[1]
 	between("share lost", line.lost / float(line.lost + line.passed), 0.02, 0.08)
 	at_least("the guest's lap on the server", served.lap, TAU)
 	near("the guest", seen.guest, served.guest, 0.01)
@@ -76,11 +173,7 @@ func test_client_and_server_agree_after_a_lap_of_a_planet() -> void:
 ## Walks its own player to the far side, shoves the guest once, and ends when the guest has left.
 func _serve(line_port: int) -> Dictionary:
 	var session := await _open()
-	session.host(LOOPBACK, 0)
-	var herald := PacketPeerUDP.new()
-	herald.bind(0, LOOPBACK)
-	herald.set_dest_address(LOOPBACK, line_port)
-	herald.put_var(multiplayer.multiplayer_peer.host.get_local_port())
+	_host(session.menu, line_port)
 	var guest: Variant = session.guest_player
 	var heard := record(guest, ["jumped"])
 	while guest.pilot == 0:
@@ -90,7 +183,7 @@ func _serve(line_port: int) -> Dictionary:
 	var last: Vector3 = guest.position
 	while guest.pilot != 0:
 		var host_up: Vector3 = session.host_player.gravity_up
-		session.host_player.move_intent = _round(host_up) * float(lap > 0.5 and host_up.y > -0.9)
+		key(KEY_W, lap > 0.5 and host_up.y > -0.8)
 		if lap > 3.6 and not shoved:
 			shoved = true
 			guest.apply_launch(guest.gravity_up * 6.0 + Vector3.RIGHT * 2.0, 0.2)
@@ -98,7 +191,7 @@ func _serve(line_port: int) -> Dictionary:
 		lap += _angle_round(last, guest.position)
 		last = guest.position
 	var result := _places(session).merged({lap = lap, jumps = heard.count("jumped")})
-	session.leave()
+	session.menu.leave()
 	return result
 
 
@@ -107,14 +200,16 @@ func _visit(line_port: int) -> Dictionary:
 	var guest: Variant = session.guest_player
 	var heard := record(guest, ["jumped", "corrected"])
 	var host_heard := record(session.host_player, ["movement_state_changed"])
-	session.join(LOOPBACK, line_port)
+	session.menu.port = line_port
+	session.menu.join()
 	await session.started
 	var walk := {lap = 0.0, ticks = 0}
-	guest.read_actions = func(): return 1 if walk.ticks in range(20, 30) else 2
 	var rest := 0
 	while rest < REST:
 		var before := _places(session)
-		guest.move_intent = _round(guest.gravity_up) * float(walk.lap < TAU + 0.1)
+		key(KEY_W, walk.lap < TAU + 0.1)
+		key(KEY_SHIFT, walk.ticks >= 30)
+		key(KEY_SPACE, walk.ticks in range(20, 30))
 		await tick()
 		walk.lap += _angle_round(before.guest.origin, guest.position)
 		walk.ticks += 1
@@ -130,10 +225,7 @@ func _visit(line_port: int) -> Dictionary:
 	result.jumps = heard.count("jumped")
 	result.corrections = heard.all("corrected").map(func(args): return args[0])
 	result.host_states = host_heard.all("movement_state_changed").map(func(args): return args[1])
-	# ENet repeats a goodbye until it is answered, and the server ends after its one answer.
-	var link: ENetPacketPeer = multiplayer.multiplayer_peer.get_peer(1)
-	link.set_timeout(8, 1000, 3000)
-	link.peer_disconnect()
+	_say_goodbye()
 	guest.set_physics_process(false)
 	while guest.pilot != 0:
 		await tick()
@@ -144,19 +236,12 @@ func _open() -> Node:
 	await alone(true)
 	stage.name = "Level"
 	var session: Node = place(load(SCENE).instantiate())
-	for player: Node in [session.host_player, session.guest_player]:
-		player.get_node("Input").process_mode = PROCESS_MODE_DISABLED
 	await tick(10)
 	return session
 
 
 static func _places(session: Node) -> Dictionary:
 	return {host = session.host_player.transform, guest = session.guest_player.transform}
-
-
-## The way round the planet's X axis.
-static func _round(up: Vector3) -> Vector3:
-	return up.cross(Vector3.RIGHT).normalized()
 
 
 static func _angle_round(from: Vector3, to: Vector3) -> float:
