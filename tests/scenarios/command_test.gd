@@ -29,7 +29,11 @@ func test_commands_alone_move_a_second_body_alike(every: int, is_first_person: b
 		if t % every == 0:
 			var command: PackedByteArray = inputs[0].command
 			for node: GravityPlayerInput in inputs:
+				var snapshot: PackedByteArray = node.get_parent().movement_snapshot
 				node.command = command
+				# netfox sets the state after the input.
+				if node == inputs[1]:
+					copy.movement_snapshot = snapshot
 				node.get_parent().simulate_tick(dt * every)
 			differing += int(body.movement_snapshot != copy.movement_snapshot)
 			at_most("a command's bytes", command.size(), 17)

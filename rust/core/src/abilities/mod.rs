@@ -172,6 +172,10 @@ impl Abilities {
         true
     }
 
+    pub fn held_actions(&self) -> u64 {
+        self.state.held
+    }
+
     /// Holds the actions whose bits are set, and lets go of the others. A bit that is no action's is ignored.
     pub fn set_actions(&mut self, held: u64) {
         let known = u64::MAX >> (u64::BITS as usize - self.rules.actions.len());

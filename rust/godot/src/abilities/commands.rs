@@ -16,6 +16,7 @@ impl AbilitySet {
     }
 
     pub fn set_action(&mut self, action: &str, held: bool, log: &ObjectLog) {
+        self.take_command();
         self.refresh();
         if !self.core.set_action(action, held) && held {
             let known = nearest(action, self.core.rules().action_names()).unwrap_or_default();
@@ -25,10 +26,13 @@ impl AbilitySet {
         }
     }
 
-    /// Holds the actions whose bits are set, and lets go of the others.
-    pub fn set_actions(&mut self, held: u64) {
-        self.refresh();
-        self.core.set_actions(held);
+    /// Holds the actions that the last command had, and lets go of the others.
+    #[inline]
+    pub fn take_command(&mut self) {
+        if let Some(held) = self.commanded.take().filter(|held| *held != self.core.held_actions()) {
+            self.refresh();
+            self.core.set_actions(held);
+        }
     }
 
     pub fn is_action_held(&mut self, action: &str, log: &ObjectLog) -> bool {

@@ -45,6 +45,9 @@ pub type ClipSource = Rc<dyn Fn(&Definition, [f32; 2]) -> Option<Result<ClipStep
 #[derive(Default)]
 pub struct AbilitySet {
     pub intent: Intent,
+    /// The buttons of a command that the next tick has yet to take. They wait outside the state, since a
+    /// rollback may set its snapshot after its command.
+    pub commanded: Option<u64>,
     /// The body's animator sets it.
     pub clip_source: Option<ClipSource>,
     /// Counts the times that an ability has begun again the state that the body was in.

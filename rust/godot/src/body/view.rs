@@ -180,7 +180,10 @@ impl Body {
     /// Takes a tick's steering, look and buttons.
     pub fn obey(&mut self, &Command { movement, look, face_look, held }: &Command) {
         self.abilities.intent = Intent { movement, look, face_look, ..self.abilities.intent };
-        self.abilities.set_actions(held);
+        self.abilities.commanded = Some(held);
+        if !self.is_manual() {
+            self.abilities.take_command();
+        }
         self.control.note_steered();
     }
 

@@ -39,6 +39,7 @@ pub fn accept_tick(body: &mut Body, tick: Tick) -> bool {
     let is_due = accept_manual_tick(body, tick.delta) && tick.delta != 0.0;
     if is_due {
         body.control.note_script_tick();
+        body.abilities.take_command();
         if tick.fresh {
             body.end_replay();
             // A body at rest stays there.
