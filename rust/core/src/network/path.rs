@@ -7,10 +7,12 @@
 use glam::Vec3;
 
 use super::update::Place;
-use crate::math::{Pose, direction, planar};
+use crate::math::{Pose, planar};
 
 /// In seconds. With no news for longer than this, the body stops.
 const MAX_GUESS: f32 = 0.25;
+/// In metres. A move of less than this across up is rounding, and has no direction.
+const ON_THE_SPOT: f32 = 1e-3;
 
 /// Both ends are in one frame.
 #[derive(Clone, Copy)]
@@ -30,13 +32,11 @@ impl Piece {
         let bend = (from.velocity - to.velocity) * (0.5 * length);
         let bend = if is_smooth { bend } else { planar(bend, to.pose.up()) };
         // A body that has run into a wall must not be shown going past the place where it stopped.
-        let way = direction(planar(chord, to.pose.up()));
-        let bend = match way {
-            Some(way) => {
-                let (along, most) = (bend.dot(way), chord.dot(way));
-                bend - way * (along - along.clamp(-most, most))
-            }
-            None => bend.project_onto_normalized(to.pose.up()),
+        let (way, most) = planar(chord, to.pose.up()).normalize_and_length();
+        let bend = if most > ON_THE_SPOT {
+            bend - way * (bend.dot(way) - bend.dot(way).clamp(-most, most))
+        } else {
+            bend.project_onto_normalized(to.pose.up())
         };
         Self { from, to, start, length, bend }
     }

@@ -246,3 +246,20 @@ fn a_body_steps_onto_a_moving_platform_without_a_skip_and_then_sends_little() {
         assert!(sent <= 3 * 20 + 6 + 10, "{sent} updates");
     }
 }
+
+/// What is left of such a jump across its up is only rounding, which may point anywhere.
+#[test]
+fn a_jump_on_the_spot_stays_on_it_under_any_up() {
+    let mut rng = Rng::with_seed(9);
+    for _ in 0..5000 {
+        let rotation = Quat::from_scaled_axis(vector(&mut rng, 3.0));
+        let up = rotation * Vec3::Y;
+        let at = |height: f32, rise: f32| Place {
+            frame: None,
+            pose: Pose { origin: up * height, rotation },
+            velocity: up * rise,
+        };
+        let middle = path::Piece::new(at(0.0, 5.0), at(0.45, 4.0), [0.0, 0.1], true).at(0.05);
+        assert!(middle.pose.origin.distance(up * 0.2375) < 1e-4, "{middle:?}");
+    }
+}
