@@ -44,16 +44,23 @@ const SENSELESS_WITH_PROPS := [
 	["rigid_ship", "one_mesh", STATIC_DECK],
 	["rigid_ship", "scaled_node", STATIC_DECK],
 ]
+## These runs test something that no other does, so they are always run.
+const PINNED := [
+	# The ship has moved on when the game is loaded, and its lift moves in the same tick.
+	"(remote_body_jumps_on_a_lift, static_ship+saved)",
+]
 ## The runs that are known to miss, with their figures. They are always run.
 const MISSES := {
 	# A node that is disabled misses its last step, so Godot shows the ship standing still for a
 	# tick.
 	"test_under(portal_in_a_dash, synced_ship+level_disabled)": {"character_distance": 0.04},
-	"test_under(jumping_on_a_lift, synced_ship+level_disabled)": {"odd_states": 1},
+	"test_under(remote_body_jumps_on_a_lift, synced_ship+level_disabled)":
+	{"character_distance": 0.15},
 	"test_under(carry_through_a_door, synced_ship+level_disabled)": {"prop_distance": 1.54},
 	"test_under(portal_with_a_carried_crate, synced_ship+level_disabled)": {"prop_distance": 1.7},
 	"test_under(portal_in_a_dash, rigid_ship+level_disabled)": {"character_distance": 0.04},
-	"test_under(jumping_on_a_lift, rigid_ship+level_disabled)": {"odd_states": 1},
+	"test_under(remote_body_jumps_on_a_lift, rigid_ship+level_disabled)":
+	{"character_distance": 0.15},
 	"test_under(carry_through_a_door, rigid_ship+level_disabled)": {"prop_distance": 1.54},
 	"test_under(portal_with_a_carried_crate, rigid_ship+level_disabled)": {"prop_distance": 1.7},
 	# For the same reason, the game shifts the crate from where it was a step ago.

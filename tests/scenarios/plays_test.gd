@@ -110,10 +110,11 @@ func _runs() -> Array:
 		var pairs := Conditions.pairs()
 		for i in mini(int(wanted) if wanted else PAIRS, pairs.size()):
 			chosen.append(pairs.pop_at(random.randi() % pairs.size()))
-		var is_missed := func(names: Array) -> bool:
+		var is_always_run := func(names: Array) -> bool:
 			var end := "(%s, %s)" % [title, "+".join(names)]
-			return Conditions.MISSES.keys().any(func(case: String): return case.ends_with(end))
-		chosen.append_array(pairs.filter(is_missed))
+			var cases := Conditions.MISSES.keys() + Conditions.PINNED
+			return cases.any(func(case: String): return case.ends_with(end))
+		chosen.append_array(pairs.filter(is_always_run))
 		var senseless := Run.senseless(plays[title], "play_" + title)
 		for names: Array in chosen:
 			if not Conditions.is_in(senseless, names):

@@ -59,12 +59,26 @@ pub fn resolve(
         let swing = moved.shift.distance(now.pose.origin - then.frame.pose.origin);
         is_teleport(then, &moved, swing, delta).then_some(moved)
     };
-    let platform_teleport = teleport_of(&motion.frames.platform, &now.platform);
+    // A lift goes on while its ship stalls, so only the ship is seen to be catching up afterwards.
+    let catching_up = motion.frames.carrier.zip(now.carrier).and_then(|(then, now)| {
+        let shift = then.frame.pose.shift_to(&now.pose, centre);
+        then.is_catching_up(shift / delta, delta).then_some(shift)
+    });
+    let is_along = |lift: Vec3, ship: Vec3| lift.distance(ship) < SUDDEN_START_SPEED * delta;
+    let platform_teleport = teleport_of(&motion.frames.platform, &now.platform)
+        .filter(|lift| !catching_up.is_some_and(|ship| is_along(lift.shift, ship)));
     if let Some(teleport) = teleport_of(&motion.frames.carrier, &now.carrier) {
         // The zone may have been passing over a body that stands on the ground outside.
         let is_aboard = platform_teleport.is_some() || motion.floor_frame().is_none();
         if is_aboard {
-            go_along(motion, &teleport, ride);
+            // A lift has gone on by a tick of its own meanwhile, and has taken its rider along.
+            let shift = (motion.floor.and(platform_teleport).map(|lift| lift.shift))
+                .filter(|shift| is_along(*shift, teleport.shift));
+            go_along(
+                motion,
+                &Displacement { shift: shift.unwrap_or(teleport.shift), ..teleport },
+                ride,
+            );
         }
         restart(&mut motion.frames.carrier, &now.carrier);
         restart(&mut motion.frames.platform, &now.platform.filter(|_| is_aboard));
