@@ -33,7 +33,7 @@ func test_online() -> void:
 	var example: Node = place(load(EXAMPLES + "online.tscn").instantiate())
 	var session: Node = example.get_node("OnlineSession")
 	equal("its address", session.menu.address, "127.0.0.1")
-	session.menu.port = 0
+	session.port = 0
 	for game in 2:
 		session.menu.get_node("Rows/Start/Host").pressed.emit()
 		body = session.get_players()[0]
@@ -46,7 +46,7 @@ func test_online() -> void:
 		await tick(2)
 		equal("players after leaving", session.get_players().size(), 0)
 		expect("the overview is back", example.get_node("Overview").current)
-	session.menu.address = "somewhere"
+	session.address = "somewhere"
 	equal("hosting at no address", session.menu.host(), ERR_INVALID_PARAMETER)
 
 

@@ -8,7 +8,11 @@ signal closed
 
 ## Where to listen, or the host to join. With 127.0.0.1, no other computer can join. To play over a
 ## network, host at * and join at the host's address.
-@export var address: String = "127.0.0.1"
+@export var address: String = "127.0.0.1":
+	set(value):
+		address = value.strip_edges()
+		if _address and _address.text != value:
+			_address.text = value
 @export_range(1024, 65535) var port: int = 24680
 @export_range(1, 32) var max_guests: int = 7
 
@@ -89,4 +93,4 @@ func _show(is_in_game: bool, text: String) -> void:
 
 
 func _on_address_changed(text: String) -> void:
-	address = text.strip_edges()
+	address = text

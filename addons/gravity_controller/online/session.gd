@@ -15,9 +15,21 @@ const ROW: int = 3
 @export var player_scene: PackedScene
 ## Where to listen, or the host to join. With 127.0.0.1, no other computer can join. To play over a
 ## network, host at * and join at the host's address.
-@export var address: String = "127.0.0.1"
-@export_range(1024, 65535) var port: int = 24680
-@export_range(2, 33) var max_players: int = 8
+@export var address: String = "127.0.0.1":
+	set(value):
+		address = value
+		if menu:
+			menu.address = value
+@export_range(1024, 65535) var port: int = 24680:
+	set(value):
+		port = value
+		if menu:
+			menu.port = value
+@export_range(2, 33) var max_players: int = 8:
+	set(value):
+		max_players = value
+		if menu:
+			menu.max_guests = value - 1
 
 ## On the host: the peer that each starting place has been given to, or 0.
 var _places: Array[int] = []
@@ -27,14 +39,10 @@ var _places: Array[int] = []
 @onready var _players: Node = $Players
 
 
-func _enter_tree() -> void:
-	var child: Menu = $Menu
-	child.address = address
-	child.port = port
-	child.max_guests = max_players - 1
-
-
 func _ready() -> void:
+	menu.address = address
+	menu.port = port
+	menu.max_guests = max_players - 1
 	_spawner.spawn_function = _make_player
 	multiplayer.peer_connected.connect(_add_player)
 	multiplayer.peer_disconnected.connect(_remove_player)

@@ -17,7 +17,6 @@ func _ready() -> void:
 
 func _physics_process(_delta: float) -> void:
 	var nearest: Node3D = null
-	# The session's players are there only while there is a connection.
 	for player: Node3D in _session.get_players():
 		if _enemy.is_multiplayer_authority() and (not nearest or _gap(player) < _gap(nearest)):
 			nearest = player
