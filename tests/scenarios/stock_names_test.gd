@@ -173,3 +173,17 @@ func test_a_mover_outlives_its_body() -> void:
 	equal("the same each time", body.gravity_mover, mover)
 	body.free()
 	equal("answers", [mover.is_on_floor(), mover.move_and_slide()], [false, false])
+
+
+func sweep_only_a_bad_number_of_collisions_is_refused() -> Array:
+	# Without the stock names, the call goes straight to Godot.
+	return [1, -1, 33] if has_stock_names() else [1]
+
+
+func test_only_a_bad_number_of_collisions_is_refused(count: int) -> void:
+	expect_message("max_collisions was given", int(count != 1))
+	ground()
+	stand()
+	await tick(2)
+	var collision: Object = body.move_and_collide(Vector3.DOWN, false, 0.001, false, count)
+	equal("it has moved", collision != null, count == 1)

@@ -113,11 +113,25 @@ func _act() -> void:
 		var platform: Variant = _values.live("AnimatableBody3D")
 		if platform:
 			platform.position += _values.spot() * _values.one_of([0.02, 0.2, 100.0])
+	elif _values.roll(0.15):
+		_replicate()
 	elif body and _values.roll(0.15):
 		body.move_intent = _values.spot()
 		body.process_callback = GravityCharacterBody3D.PROCESS_CALLBACK_PHYSICS
 	else:
 		_use(body if _values.roll(0.3) else _values.live("Object"))
+
+
+## Gives one body's update to another, or hands a body to another peer.
+func _replicate() -> void:
+	var from: Variant = _values.live("GravitySynchronizer")
+	var to: Variant = _values.live("GravitySynchronizer")
+	if to == null or to.get_parent() == null or _tree_is_busy or _leaving > 0:
+		return
+	if _values.roll(0.3):
+		to.get_parent().set_multiplayer_authority(_values.one_of([1, 2, 3]))
+	else:
+		to.update = from.update
 
 
 ## Calls one of the addon's own methods on `target`, or sets or reads one of its properties.
@@ -181,6 +195,9 @@ func _spawn() -> void:
 	for part: Node in [node] + node.find_children("*", "", true, false):
 		if part == node or part.get_class().begins_with("Gravity") or part is CollisionShape3D:
 			_values.objects.append(part)
+		# Water and wind act on every layer.
+		if part is Area3D:
+			part.collision_mask &= ~WITNESS_LAYER
 	if node is GravityCharacterBody3D:
 		_values.objects.append(node.gravity_mover)
 		node.tree_exiting.connect(func(): _leaving += 1)
@@ -204,6 +221,8 @@ func _new_body() -> Node3D:
 	)
 	if _values.roll(0.2):
 		body.add_child(_values.one_of([GravityPivot3D, GravityNavigationAgent3D]).new())
+	if _values.roll(0.5):
+		body.add_child(GravitySynchronizer.new())
 	var trick := MeddlingAbility.new()
 	trick.ability_name = &"trick"
 	trick.runs_while = _values.one_of(["ground", "not ground"])

@@ -106,6 +106,8 @@ impl GravityCharacterBody3D {
     ) -> Option<Gd<KinematicCollision3D>> {
         self.check_space_access().ok()?;
         self.log.finite("move_and_collide()", motion)?;
+        // Godot has room for 32, and does not check. With Jolt, a negative number crashes it.
+        self.log.within("max_collisions", max_collisions as f32, 0.0..=32.0)?;
         if !test_only {
             self.control.note_collide_call();
         }

@@ -128,8 +128,10 @@ impl Sketch {
             sketch.text.push(format!("{name} {:.2}{mark}", up.length()));
             ups.push(up);
         }
+        // A zone's script may give a vector whose length overflows.
+        ups.retain(|up| up.length().is_normal());
         let strongest = ups.iter().map(|up| up.length()).fold(0.0, f32::max);
-        for up in ups.into_iter().filter(|up| up.length() > 0.0) {
+        for up in ups {
             let length = height * ZONE_LENGTH * up.length() / strongest;
             sketch.arrow(centre, -up.normalize(), length, ZONE);
         }
