@@ -148,7 +148,7 @@ func _with_motion_clip(title: String) -> void:
 	move.action = &"move"
 	move.reported_state = title
 	move.motion_clip = title
-	body.add_ability(move)
+	give(move)
 	tap(&"move", 0.2)
 
 

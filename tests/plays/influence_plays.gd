@@ -221,7 +221,7 @@ func _potion(modifiers: Dictionary, time: float, seconds: float) -> void:
 	for key: String in modifiers:
 		potion.set(key, modifiers[key])
 	body.movement_profile.script_labels = ["drunk"]
-	body.add_ability(potion)
+	give(potion)
 	once(time, body.set_ability_label.bind(&"drunk", true, seconds))
 
 

@@ -30,10 +30,15 @@ var prop_reach := 0.1
 var is_moved_by_props := false
 ## The conditions that make no sense for this play, each with the reason.
 var senseless := []
+## The play's lift. A remote copy of the character is placed on that, and not in the level.
+var rides_on: Node3D
 
 ## Each has the seconds `from` and `to`, and `act`, which is called in each tick between them.
 var _cues: Array[Dictionary] = []
 var _moves: Array[Callable] = []
+## What `stand` was given for the first character.
+var _recipe := []
+var _gifts: Array[GravityAbility] = []
 
 
 ## A box between two opposite corners.
@@ -55,6 +60,7 @@ func ramp(foot: Vector3, degrees: float, length := 10.0) -> void:
 ## A box that a script moves at a steady `velocity`, from the start of the play.
 func lift(centre: Vector3, extent: Vector3, velocity: Vector3) -> Node3D:
 	var platform := slab(centre, extent)
+	rides_on = platform
 	_moves.append(
 		func(time: float) -> void: level.move(platform, centre + velocity * maxf(time, 0.0))
 	)
@@ -115,9 +121,25 @@ func stand(feet := Vector3.ZERO, moves := [], settings := {}) -> GravityCharacte
 	for move: String in moves:
 		var ability: Resource = load("res://addons/gravity_controller/abilities/%s.tres" % move)
 		character.add_ability(level.resize(ability.duplicate()))
+	if characters.is_empty():
+		_recipe = [feet, moves, settings]
 	characters.append(character)
 	body = characters[0]
 	return character
+
+
+## Adds an ability to the first character.
+func give(ability: GravityAbility) -> void:
+	_gifts.append(ability)
+	body.add_ability(ability)
+
+
+## Another character like the first, which has no part in the play.
+func copy_of_body() -> GravityCharacterBody3D:
+	callv(&"stand", _recipe)
+	for ability in _gifts:
+		characters[-1].add_ability(ability)
+	return characters.pop_back()
 
 
 ## Steers along `way`. Of two cues for the same time, the later one counts.

@@ -6,6 +6,7 @@ signal finished
 const Conditions := preload("conditions.gd")
 const Play := preload("play.gd")
 const Set := preload("set.gd")
+const Watcher := preload("watcher.gd")
 const Scenario := preload("../harness/scenario.gd")
 ## Before the play starts, a ship gets up to speed and everything comes to rest, in this many
 ## seconds.
@@ -41,6 +42,10 @@ var play: Play
 var trace: Array[Dictionary] = []
 var replays_that_differ := 0
 var largest_snapshot := 0
+
+## If it is set before the run starts, `watcher` shows a remote copy of the first character.
+var is_watched := false
+var watcher: Watcher
 
 var _script: GDScript
 var _method: String
@@ -117,6 +122,8 @@ func _build() -> void:
 	play = _script.new()
 	play.level = Set.new(_conditions)
 	play.call(_method)
+	if is_watched:
+		watcher = Watcher.new(play)
 	play.level.finish()
 	play.level.root.transform = _level_transform(_ticks)
 	play.place_parts(_time(_played))

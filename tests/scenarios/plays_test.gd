@@ -35,6 +35,15 @@ func test_plain(title: String) -> void:
 		near("end %d" % i, run.trace[-1].places[i], run.play.ends[i], run.play.end_tolerance)
 
 
+func sweep_watched() -> Array:
+	return _plays().keys().filter(func(title: String): return not title.begins_with("remote"))
+
+
+func test_watched(title: String) -> void:
+	var run := await _run(title, [], true)
+	equal("faults", Array(run.watcher.faults()), [])
+
+
 func test_every_ability_has_a_play() -> void:
 	var flags := ClassDB.class_get_integer_constant_list(&"GravityMovementProfile", true)
 	var abilities := Array(flags).filter(func(it: String): return it.begins_with("ABILITY_"))
@@ -153,12 +162,13 @@ func _record(title: String, conditions: String) -> Dictionary:
 	return record
 
 
-func _run(title: String, conditions: Array) -> Run:
+func _run(title: String, conditions: Array, is_watched := false) -> Run:
 	for name: String in conditions:
 		Engine.physics_ticks_per_second = RATES.get(name, Engine.physics_ticks_per_second)
 	await tick(2)
 	var run := Run.new(_plays()[title], "play_" + title, conditions)
 	run.name = "Run"
+	run.is_watched = is_watched
 	stage.add_child(run)
 	await run.finished
 	await tick()

@@ -10,6 +10,7 @@ use glam::Vec3;
 use super::clock::{Clock, MAX_INTERVAL};
 use super::path::Piece;
 use super::update::{AGE_UNITS, COUNT_BITS, Event, Look, Place, Update};
+use crate::abilities::Label;
 use crate::math::{Pose, ease};
 use crate::motion::NodeId;
 
@@ -246,8 +247,12 @@ impl Playback {
         let skip = (is_same_frame && miss.is_some_and(|miss| miss > most)).then_some(end);
         let cut = teleport.or(skip).zip(self.leg.as_ref().map(|leg| leg.piece));
         // Two frames that move apart have the body in different places, and the offset has to bridge that.
-        let is_bridged =
-            !is_same_frame && miss.is_none_or(|miss| miss > 0.5 * mean_velocity.length() * length);
+        // Getting into a seat or out of it is no such case: the body really has moved all at once.
+        let is_reseated =
+            (last.look.active ^ update.look.active) >> Label::SITTING.index() & 1 != 0;
+        let is_bridged = !is_same_frame
+            && !(is_reseated && from.is_some())
+            && miss.is_none_or(|miss| miss > 0.5 * mean_velocity.length() * length);
         let piece = match from.filter(|_| cut.is_none() && !is_bridged) {
             Some(from) => {
                 let is_smooth = last.look.is_on_floor == update.look.is_on_floor && count == 0;

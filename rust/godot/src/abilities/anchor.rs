@@ -6,7 +6,7 @@ use std::rc::Rc;
 use godot::prelude::*;
 use gravity_core::abilities::Anchor;
 use gravity_core::math::{Displacement, Pose};
-use gravity_core::motion::Frame;
+use gravity_core::motion::{Frame, NodeId};
 
 use super::AbilitySet;
 use crate::convert::ToCore;
@@ -60,6 +60,11 @@ impl AbilitySet {
     pub fn anchor_of(&self, name: &str) -> Option<SharedAnchor> {
         let instance = self.roster.instances.iter().find(|instance| instance.name == name)?;
         self.core.is_running(instance.label.get()?).then(|| instance.anchor.clone())
+    }
+
+    /// The node that the first anchor is fixed to, of those that are.
+    pub fn anchor_node(&self) -> Option<NodeId> {
+        self.roster.instances.iter().find_map(|instance| instance.anchor.get()?.node)
     }
 
     /// Follows a move of the body that was not the body's own.

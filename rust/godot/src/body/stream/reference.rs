@@ -24,8 +24,8 @@ pub struct Chosen {
 
 #[derive(Default)]
 pub struct Reference {
-    /// What is known of the body's seat or ladder, its platform and its carrier.
-    known: [Option<Known>; 3],
+    /// What is known of the body's platform, its carrier, its seat or ladder, and what an ability holds on to.
+    known: [Option<Known>; 4],
     /// The part of the level that the body last stood in.
     level: Option<NodeId>,
 }
@@ -37,6 +37,7 @@ struct Known {
     is_named: bool,
     /// It is of a class that is made to move, or it has been seen to.
     moves: bool,
+    is_animated: bool,
     level: Option<NodeId>,
 }
 
@@ -45,19 +46,23 @@ impl Reference {
         let Motion { frames, .. } = motion;
         let [platform, carrier] =
             [frames.platform, frames.carrier].map(|it| it.map(|it| it.frame.node));
+        let anchor = body.abilities.anchor_node().filter(|_| motion.floor().is_none());
         for (known, id) in
-            self.known.iter_mut().zip([body.abilities.core().gripped(), platform, carrier])
+            self.known.iter_mut().zip([platform, carrier, body.abilities.core().gripped(), anchor])
         {
             if known.map(|it| it.node) != id {
                 *known = id.and_then(|id| Known::of(body, id));
             }
         }
-        if let Some((known, platform)) = self.known[1].as_mut().zip(frames.platform) {
+        if let Some((known, platform)) = self.known[0].as_mut().zip(frames.platform) {
             known.moves |= platform.world_velocity != glam::Vec3::ZERO;
             self.level = if known.moves { self.level } else { known.level };
         }
-        let [grip, platform, carrier] = self.known;
-        let mut ridden = [grip, platform.filter(|it| it.moves), carrier].into_iter().flatten();
+        let [platform, carrier, grip, anchor] = self.known;
+        // An anchor may also be on something that the body carries, which follows the body.
+        let anchor = anchor.filter(|it| it.is_animated);
+        let mut ridden =
+            [grip, anchor, platform.filter(|it| it.moves), carrier].into_iter().flatten();
         if let Some(Known { node, .. }) = ridden.clone().find(|it| it.is_named) {
             let gives_velocity = carrier.is_none_or(|it| it.node != node);
             return Some(Chosen { frame: body.physics.frame(node)?, gives_velocity });
@@ -89,10 +94,12 @@ impl Known {
             holders.contains(it) && it.get_global_position().core().distance(origin) < NEAR
         });
         let is_solid = node.is_class("StaticBody3D") || !node.is_class("CollisionObject3D");
+        let is_animated = node.try_cast::<AnimatableBody3D>().is_ok();
         Some(Self {
             node: id,
             is_named: named.count() == apart.len(),
-            moves: !is_solid || node.try_cast::<AnimatableBody3D>().is_ok(),
+            moves: !is_solid || is_animated,
+            is_animated,
             level: level.map(|level| identity::remember(&level)),
         })
     }
