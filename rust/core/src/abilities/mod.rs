@@ -40,7 +40,7 @@ pub use rules::{Definition, InputMode, Rule, RuleError, Rules};
 pub use saved::{Name, Saved};
 use state::State;
 pub use state::{Change, Grip, Memory, Side};
-pub use steering::{Intent, from_view, steering_up};
+pub use steering::{Intent, from_view, steer_keeping_momentum, steering_up};
 pub use timers::Micros;
 pub use volumes::{NearbyVolumes, Volume, VolumeKind};
 

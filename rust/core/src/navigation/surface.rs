@@ -1,11 +1,11 @@
-//! A navigation mesh with its adjacency, for the questions that the server does not answer.
+//! One region's navigation mesh, with its adjacency and its islands.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
 use super::triangle::Triangle;
 
@@ -22,12 +22,16 @@ pub(super) struct Edge {
     pub right: Vec3,
     pub left: Vec3,
     pub polygon: usize,
-    pub twin: Option<usize>,
+    /// The polygon on its other side. A border has none.
+    pub beyond: Option<usize>,
 }
 
 pub struct Surface {
     polygons: Vec<Polygon>,
     pub(super) edges: Vec<Edge>,
+    /// The indices of the edges that have no polygon beyond them.
+    pub(super) borders: Vec<usize>,
+    pub(super) bounds: Aabb,
     tree: Bvh,
 }
 
@@ -35,84 +39,93 @@ impl Surface {
     /// Takes convex polygons, counter-clockwise from above, and skips any that has no area.
     pub fn new(outlines: impl IntoIterator<Item = Vec<Vec3>>) -> Self {
         let (mut polygons, mut edges, mut boxes) = (Vec::new(), Vec::<Edge>::new(), Vec::new());
-        let mut unmatched = HashMap::new();
+        let mut unmatched = HashMap::<_, usize>::new();
         let key = |from: Vec3, to: Vec3| [from, to].map(|end| end.to_array().map(f32::to_bits));
         for corners in outlines {
             let sides = || corners.iter().copied().zip(corners.iter().copied().cycle().skip(1));
             let area: Vec3 = sides().map(|(a, b)| (a - corners[0]).cross(b - corners[0])).sum();
             let Some(normal) = area.try_normalize() else { continue };
-            let first = edges.len();
+            let (first, polygon) = (edges.len(), polygons.len());
             for (right, left) in sides() {
-                let (index, twin) = (edges.len(), unmatched.remove(&key(left, right)));
+                let twin = unmatched.remove(&key(left, right));
                 match twin {
-                    Some(twin) => edges[twin as usize].twin = Some(index),
-                    None => drop(unmatched.insert(key(right, left), index as u32)),
+                    Some(twin) => edges[twin].beyond = Some(polygon),
+                    None => drop(unmatched.insert(key(right, left), edges.len())),
                 }
-                let twin = twin.map(|twin: u32| twin as usize);
-                edges.push(Edge { right, left, polygon: polygons.len(), twin });
+                let beyond = twin.map(|twin| edges[twin].polygon);
+                edges.push(Edge { right, left, polygon, beyond });
             }
             polygons.push(Polygon { edges: first..edges.len(), normal, island: usize::MAX });
             boxes.push(Aabb::from_points(corners.iter().copied()));
         }
+        let borders = (0..edges.len()).filter(|&edge| edges[edge].beyond.is_none()).collect();
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
-        let mut surface = Self { polygons, edges, tree };
+        let mut surface = Self { polygons, edges, borders, bounds: tree.root_aabb(), tree };
         surface.find_islands();
         surface
     }
 
-    /// Returns the closest point of the mesh, if one is within `range`.
-    pub fn closest_point(&self, point: Vec3, range: f32) -> Option<Vec3> {
-        self.locate(point, range).map(|(_, closest)| closest)
+    pub fn polygon_count(&self) -> usize {
+        self.polygons.len()
     }
 
-    /// Returns the point closest to `target` that can be walked to from `start`, which is on the
-    /// mesh. The server's own choice can be metres off, since it compares only where a path enters
-    /// each polygon.
+    /// Returns the closest point of the mesh, if one is within `range`.
+    pub fn closest_point(&self, point: Vec3, range: f32) -> Option<Vec3> {
+        self.closest_where(point, range, |_| true).map(|(_, closest)| closest)
+    }
+
+    /// Returns the point closest to `target` that can be walked to from `start`.
+    #[cfg(test)]
     pub fn closest_reachable_point(&self, start: Vec3, target: Vec3) -> Option<Vec3> {
-        let island = self.polygons[self.locate(start, ON_MESH)?.0].island;
-        let reachable = (0..self.polygons.len()).filter(|&i| self.polygons[i].island == island);
-        self.closest_among(reachable, target).map(|(_, closest)| closest)
+        let island = self.island(self.closest_where(start, f32::MAX, |_| true)?.0);
+        self.closest_where(target, f32::MAX, |it| it == island).map(|(_, closest)| closest)
     }
 
     pub(super) fn normal(&self, polygon: usize) -> Vec3 {
         self.polygons[polygon].normal
     }
 
-    /// Returns the polygon on the other side of `edge`, or `None` on a border.
-    pub(super) fn beyond(&self, edge: &Edge) -> Option<usize> {
-        Some(self.edges[edge.twin?].polygon)
+    pub(super) fn island(&self, polygon: usize) -> usize {
+        self.polygons[polygon].island
     }
 
     pub(super) fn edges_of(&self, polygon: usize) -> Range<usize> {
         self.polygons[polygon].edges.clone()
     }
 
-    /// Returns the closest polygon within `range`, and its closest point.
-    pub(super) fn locate(&self, point: Vec3, range: f32) -> Option<(usize, Vec3)> {
-        let found = self.closest_among(self.polygons_near(point, range), point);
-        found.filter(|(_, closest)| closest.distance(point) <= range)
+    /// Returns the closest polygon within `range` whose island is wanted, and its closest point.
+    pub(super) fn closest_where(
+        &self,
+        point: Vec3,
+        range: f32,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Option<(usize, Vec3)> {
+        let to_box = |node: &BvhNode, _| point.clamp(node.mins(), node.maxs()).distance(point);
+        let to_polygon = |polygon: u32, _| {
+            let polygon = polygon as usize;
+            let closest =
+                is_wanted(self.island(polygon)).then(|| self.closest_on(polygon, point))?;
+            Some((closest.distance(point), closest))
+        };
+        let (polygon, (distance, closest)) = self.tree.find_best(range, to_box, to_polygon)?;
+        (distance <= range).then_some((polygon as usize, closest))
     }
 
-    pub(super) fn polygons_near(&self, point: Vec3, range: f32) -> impl Iterator<Item = usize> {
-        let (min, max) = (point - range, point + range);
+    pub(super) fn polygons_within(&self, min: Vec3, max: Vec3) -> impl Iterator<Item = usize> {
         let near =
             self.tree.leaves(move |node| (node.mins().cmple(max) & node.maxs().cmpge(min)).all());
         near.map(|leaf| leaf as usize)
     }
 
-    pub(super) fn closest_among(
-        &self,
-        polygons: impl Iterator<Item = usize>,
-        point: Vec3,
-    ) -> Option<(usize, Vec3)> {
-        let points = polygons.flat_map(|polygon| {
-            let edges = &self.edges[self.edges_of(polygon)];
-            edges[1..edges.len() - 1].iter().map(move |edge| {
-                let corners = [edges[0].right, edge.right, edge.left];
-                (polygon, Triangle { corners, normal: self.normal(polygon) }.closest_point(point))
-            })
+    pub(super) fn closest_on(&self, polygon: usize, point: Vec3) -> Vec3 {
+        let (edges, normal) = (&self.edges[self.edges_of(polygon)], self.normal(polygon));
+        let on_each = edges[1..edges.len() - 1].iter().map(|edge| {
+            let corners = [edges[0].right, edge.right, edge.left];
+            Triangle { corners, normal }.closest_point(point)
         });
-        points.min_by(|a, b| a.1.distance_squared(point).total_cmp(&b.1.distance_squared(point)))
+        on_each
+            .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
+            .unwrap_or(edges[0].right)
     }
 
     fn find_islands(&mut self) {
@@ -122,13 +135,10 @@ impl Surface {
             while let Some(polygon) = pending.pop() {
                 if self.polygons[polygon].island == usize::MAX {
                     self.polygons[polygon].island = island;
-                    let twins = self.edges_of(polygon).filter_map(|edge| self.edges[edge].twin);
-                    pending.extend(twins.map(|twin| self.edges[twin].polygon));
+                    let edges = self.edges_of(polygon);
+                    pending.extend(edges.filter_map(|edge| self.edges[edge].beyond));
                 }
             }
         }
     }
 }
-
-/// A point of a path is this near to its mesh, in metres, even where a polygon is not quite flat.
-pub(super) const ON_MESH: f32 = 0.5;

@@ -1,5 +1,7 @@
 //! The little that a camera, an animator or an input node may know of a body, and tell it.
 
+mod scouting;
+
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Quat, Vec3};

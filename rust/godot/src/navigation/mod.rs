@@ -2,8 +2,10 @@
 
 mod agent;
 mod colliders;
+mod crowd;
 mod editor;
 mod job;
+mod map;
 mod region;
 mod surfaces;
 
@@ -12,6 +14,12 @@ use godot::prelude::*;
 
 pub use self::agent::GravityNavigationAgent3D;
 use crate::listener::listener;
+
+/// Lets go of every engine object before the library is unloaded.
+pub fn shut_down() {
+    crowd::shut_down();
+    map::shut_down();
+}
 
 fn in_editor() -> bool {
     Engine::singleton().is_editor_hint()

@@ -49,17 +49,14 @@ impl INavigationRegion3D for GravityNavigationRegion3D {
                 NavigationServer3D::singleton().region_set_transform(region.get_rid(), transform);
             }),
             Node3DNotification::TRANSFORM_CHANGED if self.base().is_inside_tree() => {
-                surfaces::note_transform(&self.base());
                 // The base class would hand the move on in its next tick.
                 self.with_map_upright(|region| {
                     region.notify(Node3DNotification::INTERNAL_PHYSICS_PROCESS);
                 });
             }
             Node3DNotification::ENTER_TREE => {
-                surfaces::note_transform(&self.base());
                 surfaces::merge_finely(self.base().get_navigation_map());
             }
-            Node3DNotification::EXIT_TREE => surfaces::forget(self.base().instance_id()),
             _ => {}
         }
     }

@@ -1,7 +1,9 @@
 //! Bakes small levels, and checks the meshes against their geometry.
 
 mod baking;
+mod following;
 mod paths;
+mod yard;
 
 use std::collections::HashSet;
 

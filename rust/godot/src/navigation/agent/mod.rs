@@ -1,25 +1,31 @@
 //! `GravityNavigationAgent3D`: its properties, and how it hooks into Godot's agent.
 //!
-//! Godot's agent still makes the query and emits the signals. As soon as it has a new path, `path`
-//! replaces that with one that lies on the surface, and `walker` steers the body along it.
+//! The core's follower finds the route and steers along it. Godot's agent keeps `target_position`, is
+//! given that route as its path, and emits its usual signals for it.
 
 mod path;
-mod queue;
+mod planning;
+mod space;
+mod surroundings;
 mod tick;
-mod walker;
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use glam::Vec3;
 use godot::classes::navigation_path_query_parameters_3d::PathPostProcessing;
 use godot::classes::notify::NodeNotification;
-use godot::classes::{INavigationAgent3D, NavigationAgent3D, Os};
+use godot::classes::{INavigationAgent3D, NavigationAgent3D, NavigationServer3D, Os};
 use godot::prelude::*;
+use gravity_core::navigation::{Follower, Manner, Prowess};
 
-use self::path::{Anchor, Path};
-use self::queue::Lane;
-use self::walker::Walker;
+use self::path::Path;
+use self::space::{Anchor, Space};
+use super::crowd::{Membership, Post};
+use super::map::SharedMap;
 use super::{in_editor, listener};
 use crate::argument;
 use crate::body::GravityCharacterBody3D;
-use crate::convert::ToCore;
 use crate::log_once::LogOnce;
 use crate::weak::WeakGd;
 
@@ -31,7 +37,8 @@ const NO_BODY: &str = "It steers its parent. Make it a child of a GravityCharact
 /// Makes its parent [GravityCharacterBody3D] walk to a place or chase a node, under any gravity.
 ///
 /// Set [member target], or the inherited [member NavigationAgent3D.target_position]. It sets the
-/// body's `move_intent` until it has arrived, and the inherited signals and methods work as usual.
+/// body's `move_intent` until it has arrived, and the inherited signals and methods work as usual. It
+/// jumps, drops or climbs over links, goes round what is in its way, and queues behind other agents.
 #[derive(GodotClass)]
 #[class(tool, base = NavigationAgent3D)]
 pub struct GravityNavigationAgent3D {
@@ -43,21 +50,35 @@ pub struct GravityNavigationAgent3D {
 
     /// Its parent, while it has one that is a body.
     body: Option<Gd<GravityCharacterBody3D>>,
-    path: Option<Path>,
-    ridden: Option<Anchor>,
-    walker: Walker,
+    /// It is shared, so that a script which the follower calls can call this agent in turn.
+    follower: Rc<RefCell<Follower>>,
+    prowess: Prowess,
+    manner: Manner,
+    map: Option<Rc<SharedMap>>,
+    membership: Option<Membership>,
+    space: Space,
+    /// The place that it has been sent to by `target_position`.
+    place: Option<Anchor>,
+    has_new_target: bool,
+    /// Where the feet were in the last tick, and whether they have since seemed to be far from there.
+    last_feet: Option<Vec3>,
+    is_unsure: bool,
+    is_steering: bool,
+
+    /// What Godot's agent has been given, in `space`.
+    path: Path,
+    published_goal: Vec3,
+    /// `target_position` as it was last left. Any other value is a script's.
+    ordered: Option<Vector3>,
+    /// Counts the searches, so that a tick notices one that a handler has caused.
+    searches: u32,
+    /// Godot's agent has a place to go, and there is no mesh.
+    is_lost: bool,
+    /// Godot's agent has a place to go, which is no longer wanted.
+    is_abandoned: bool,
+    /// `navigation_layers`, while Godot's agent is made to search without them.
+    withheld_layers: Option<u32>,
     is_listening: bool,
-    /// The tick in which the next search is due.
-    booking: Option<(Lane, u64)>,
-    /// Seconds since the last search.
-    path_age: f32,
-    map_changed: bool,
-    /// Godot's agent has a place to go, and no path could be found to it.
-    lost: bool,
-    /// The path is not to be walked, since its target has gone.
-    abandoned: bool,
-    /// The `target_position` that the path leads to.
-    planned_for: Vector3,
     log_once: LogOnce,
     base: Base<NavigationAgent3D>,
 }
@@ -77,24 +98,33 @@ impl INavigationAgent3D for GravityNavigationAgent3D {
 
         // Connected here to come before any script, which then sees the finished path. A callable
         // belongs to its thread, so a node that is made on another one connects later.
-        let (walker, os) = (Walker::default(), Os::singleton());
+        let os = Os::singleton();
         let is_listening = os.get_thread_caller_id() == os.get_main_thread_id();
         if is_listening {
-            listen(node, &walker);
+            listen(node);
         }
         Self {
             target: WeakGd::default(),
             body: None,
-            path: None,
-            ridden: None,
-            walker,
+            follower: Rc::default(),
+            prowess: Prowess::default().with_usual_size(),
+            manner: Manner::default(),
+            map: None,
+            membership: None,
+            space: Space::default(),
+            place: None,
+            has_new_target: false,
+            last_feet: None,
+            is_unsure: false,
+            is_steering: false,
+            path: Path::default(),
+            published_goal: Vec3::ZERO,
+            ordered: None,
+            searches: 0,
+            is_lost: false,
+            is_abandoned: false,
+            withheld_layers: None,
             is_listening,
-            booking: None,
-            path_age: f32::INFINITY,
-            map_changed: false,
-            lost: false,
-            abandoned: false,
-            planned_for: Vector3::ZERO,
             log_once: LogOnce::default(),
             base,
         }
@@ -108,12 +138,20 @@ impl INavigationAgent3D for GravityNavigationAgent3D {
             NodeNotification::UNPARENTED => self.body = None,
             NodeNotification::POST_ENTER_TREE if !in_editor() => {
                 if !std::mem::replace(&mut self.is_listening, true) {
-                    listen(self.base().clone(), &self.walker);
+                    listen(self.base().clone());
                 }
+                self.join_crowd();
                 self.base_mut().set_physics_process(true);
             }
             NodeNotification::PHYSICS_PROCESS if !in_editor() => self.tick(),
-            NodeNotification::EXIT_TREE | NodeNotification::DISABLED => self.stand(),
+            NodeNotification::EXIT_TREE => {
+                self.steer(Vec3::ZERO);
+                (self.membership, self.map) = (None, None);
+            }
+            NodeNotification::DISABLED => {
+                self.steer(Vec3::ZERO);
+                self.membership.iter().for_each(|membership| membership.post(Post::default()));
+            }
             _ => {}
         }
     }
@@ -125,6 +163,11 @@ impl INavigationAgent3D for GravityNavigationAgent3D {
 
 #[godot_api]
 impl GravityNavigationAgent3D {
+    /// It has come no nearer for two seconds, and has no other way. It keeps its target, and goes on by
+    /// itself if the way clears. It is sent again only after it has got somewhere, or has a new target.
+    #[signal]
+    fn got_stuck();
+
     /// Sets [member target].
     #[func]
     fn set_target(&mut self, target: Variant) {
@@ -135,23 +178,28 @@ impl GravityNavigationAgent3D {
         if self.target.get() != target || self.target.is_set() != target.is_some() {
             self.target = WeakGd::to(target.as_ref());
             self.log_once.forget("target");
-            self.abandon();
+            self.has_new_target = true;
         }
     }
 }
 
-fn listen(mut node: Gd<NavigationAgent3D>, walker: &Walker) {
+impl GravityNavigationAgent3D {
+    fn join_crowd(&mut self) {
+        let rid = self.base().get_rid();
+        // An old membership has the same key, so it has to end first.
+        self.membership = None;
+        self.membership = self.body.clone().map(|body| Membership::new(rid, body));
+        // The follower does the avoiding. The server still has the agent, for Godot's own to avoid.
+        NavigationServer3D::singleton().agent_set_max_neighbors(rid, 0);
+    }
+}
+
+fn listen(mut node: Gd<NavigationAgent3D>) {
     let id = node.instance_id();
     let adopt = listener(move |_| {
         if let Ok(mut this) = Gd::<GravityNavigationAgent3D>::try_from_instance_id(id) {
-            this.bind_mut().adopt_path();
+            this.bind_mut().adopt_order();
         }
     });
     node.connect("path_changed", &adopt);
-    let safe_velocity = walker.safe_velocity.clone();
-    let note_velocity = listener(move |arguments| {
-        let velocity = arguments.first().and_then(|it| it.try_to::<Vector3>().ok());
-        safe_velocity.set(velocity.map(ToCore::core));
-    });
-    node.connect("velocity_computed", &note_velocity);
 }

@@ -1,222 +1,59 @@
-//! Turns the server's answer into a route over the surface, and writes that back for Godot's agent.
-
-use std::rc::Rc;
+//! The route as Godot's agent has it, which then draws it and emits its signals for it.
 
 use glam::Vec3;
-use godot::classes::navigation_path_query_parameters_3d::PathPostProcessing;
-use godot::classes::{
-    NavigationAgent3D, NavigationPathQueryParameters3D, NavigationPathQueryResult3D,
-    NavigationRegion3D, NavigationServer3D,
-};
+use godot::classes::navigation_path_query_result_3d::PathSegmentType;
+use godot::classes::{NavigationAgent3D, NavigationLink3D};
 use godot::prelude::*;
-use gravity_core::math::{Pose, planar};
-use gravity_core::navigation::{Route, Waypoint, pull_taut};
+use gravity_core::math::Pose;
+use gravity_core::navigation::{LinkEntry, LinkWay, Route, Waypoint};
 
 use crate::convert::{ToCore, ToEngine};
-use crate::navigation::surfaces::{RegionSurface, moving_regions};
+use crate::navigation::map::{SharedMap, node_of};
 
-/// A body this near to a moving region's mesh, in metres, is riding on it.
-const RIDING_RANGE: f32 = 3.0;
-/// A target this near to the end of its path, in metres, is on the ground under the mesh.
-const ON_GROUND: f32 = 0.3;
-
-pub fn to_local(pose: &Pose, point: Vec3) -> Vec3 {
-    pose.rotation.conjugate() * (point - pose.origin)
-}
-
-/// The region or link that a point of a path lies on, as Godot's query results name it.
-#[derive(Clone, Copy, PartialEq)]
-struct Owner {
-    kind: i32,
+/// A point, with the RID and the instance id of the region or the link that leads on from it.
+#[derive(Clone, Copy)]
+struct Point {
+    position: Vec3,
     rid: Rid,
-    id: i64,
+    owner: i64,
 }
 
-/// The server's points, in the world.
-struct Corridor(Vec<(Vec3, Owner)>);
-
-impl Corridor {
-    fn read(result: &NavigationPathQueryResult3D, pose: &Pose) -> Self {
-        let (kinds, rids, ids) =
-            (result.get_path_types(), result.get_path_rids(), result.get_path_owner_ids());
-        let owner = |i: usize| Owner {
-            kind: kinds.get(i).unwrap_or(0),
-            rid: rids.get(i).unwrap_or(Rid::Invalid),
-            id: ids.get(i).unwrap_or(0),
-        };
-        let points = result.get_path();
-        Self(
-            points
-                .as_slice()
-                .iter()
-                .enumerate()
-                .map(|(i, it)| (pose.place(it.core()), owner(i)))
-                .collect(),
-        )
-    }
-
-    /// Asks `map`, which stands at `pose`, with the agent's own settings.
-    fn query(agent: &NavigationAgent3D, (map, pose): (Rid, Pose), from: Vec3, to: Vec3) -> Self {
-        let mut server = NavigationServer3D::singleton();
-        if server.map_get_iteration_id(map) == 0 {
-            return Self(Vec::new());
-        }
-        let (mut query, result) =
-            (NavigationPathQueryParameters3D::new_gd(), NavigationPathQueryResult3D::new_gd());
-        query.set_map(map);
-        query.set_start_position(to_local(&pose, from).engine());
-        query.set_target_position(to_local(&pose, to).engine());
-        query.set_navigation_layers(agent.get_navigation_layers());
-        query.set_path_postprocessing(PathPostProcessing::EDGECENTERED);
-        // Godot 4.4 has no such limits, and ignores them.
-        for limit in ["path_search_max_polygons", "path_search_max_distance"] {
-            query.set(limit, &agent.get(limit));
-        }
-        server.query_path(&query, &result);
-        Self::read(&result, &pose)
-    }
-}
-
-fn surface_of(owner: Owner) -> Option<Rc<RegionSurface>> {
-    let id = InstanceId::try_from_i64(owner.id)?;
-    RegionSurface::of(&Gd::<NavigationRegion3D>::try_from_instance_id(id).ok()?)
-}
-
-/// A goal on a moving region whose still map is being built.
-pub struct Anchor {
-    surface: Rc<RegionSurface>,
-    goal: Vec3,
-}
-
-impl Anchor {
-    pub fn goal(&self) -> Option<Vec3> {
-        Some(self.surface.pose()?.place(self.goal))
-    }
-}
-
-/// A route in the space of the region that it starts on, so that it moves as that region does.
+/// In the agent's space.
+#[derive(Default)]
 pub struct Path {
-    pub route: Route,
-    /// The agent's `target_position`, in the same space.
-    pub goal: Vec3,
-    /// Where that space stood when it was last looked at.
-    pub pose: Pose,
-    /// Godot's agent has finished with it.
-    pub is_finished: bool,
-    /// The regions that it crosses, from the first.
-    surfaces: Vec<Rc<RegionSurface>>,
-    owners: Vec<Owner>,
+    points: Vec<Point>,
+    length: f32,
 }
 
 impl Path {
-    /// Builds on the result that Godot's agent has just been given. On a moving region it sets
-    /// `ridden`, even if there is no path yet.
-    pub fn plan(
-        agent: &NavigationAgent3D,
-        feet: Vec3,
-        up: Vec3,
-        ridden: &mut Option<Anchor>,
-    ) -> Option<Self> {
-        let goal = agent.get_target_position().core();
-        let mut map = (agent.get_navigation_map(), Pose::default());
-        let mut corridor = Corridor::read(&*agent.get_current_navigation_result()?, &map.1);
-        if let Some((surface, pose)) = ridden_region(agent, feet) {
-            map = (surface.still_map()?, pose);
-            *ridden = Some(Anchor { surface, goal: to_local(&pose, goal) });
-            corridor = Corridor::query(agent, map, feet, goal);
-        }
-        let &(end, owner) = corridor.0.last()?;
-        let last_surface = surface_of(owner);
-        if end.distance(goal) > agent.get_target_desired_distance()
-            && let Some(surface) = &last_surface
-            && let Some(pose) = surface.pose()
-            && let Some(nearest) =
-                surface.surface.closest_reachable_point(to_local(&pose, end), to_local(&pose, goal))
-            && pose.place(nearest).distance(goal) < end.distance(goal) - ON_GROUND
-        {
-            corridor = Corridor::query(agent, map, feet, pose.place(nearest));
-        }
-        Self::over(&corridor, goal, up)
+    /// Godot's agent has no way to be sent back to the first point but a search. So the points that it
+    /// has `passed` are filled in.
+    pub fn of(route: &Route, passed: usize, map: &SharedMap) -> Self {
+        let point = |waypoint: &Waypoint| {
+            let key = waypoint.link.map_or(waypoint.region, |link| link.key);
+            Point { position: waypoint.position, rid: Rid::new(key), owner: map.owner(key) }
+        };
+        let ahead = route.ahead();
+        let filling = std::iter::repeat_n(&ahead[0], passed.saturating_sub(1));
+        Self { points: filling.chain(ahead).map(point).collect(), length: route.length() }
     }
 
-    fn over(Corridor(points): &Corridor, goal: Vec3, up: Vec3) -> Option<Self> {
-        let (mut waypoints, mut owners, mut surfaces) = (Vec::new(), Vec::new(), Vec::new());
-        let mut start = 0;
-        for run in points.chunk_by(|a, b| a.1 == b.1) {
-            // The first point of the next region or link ends this one's part.
-            let part = &points[start..points.len().min(start + run.len() + 1)];
-            start += run.len();
-            let surface = surface_of(run[0].1).and_then(|surface| Some((surface.pose()?, surface)));
-            if let Some((pose, surface)) = surface {
-                let local: Vec<_> = part.iter().map(|point| to_local(&pose, point.0)).collect();
-                let mut taut = pull_taut(&surface.surface, &local);
-                taut.truncate(taut.len() + run.len() - part.len());
-                waypoints.extend(taut.into_iter().map(|it| Waypoint {
-                    position: pose.place(it.position),
-                    normal: pose.rotation * it.normal,
-                }));
-                surfaces.push(surface);
-            } else {
-                waypoints
-                    .extend(run.iter().map(|it| Waypoint { position: it.0, normal: Vec3::ZERO }));
-            }
-            owners.resize(waypoints.len(), run[0].1);
-        }
-        let last = waypoints.last_mut()?;
-        if last.position.distance(goal) < ON_GROUND
-            && planar(goal - last.position, last.normal).length() < 0.1
-        {
-            last.position = goal;
-        }
-        // A mesh that was made by hand may be wound the other way.
-        let side = if waypoints[0].normal.dot(up) < -0.9 { -1.0 } else { 1.0 };
-        let pose = surfaces.first().and_then(|surface| surface.pose()).unwrap_or_default();
-        for waypoint in &mut waypoints {
-            waypoint.position = to_local(&pose, waypoint.position);
-            waypoint.normal = pose.rotation.conjugate() * waypoint.normal * side;
-        }
-        Some(Self {
-            route: Route::new(waypoints)?,
-            goal: to_local(&pose, goal),
-            pose,
-            is_finished: false,
-            surfaces,
-            owners,
-        })
+    pub fn end(&self) -> Option<Vec3> {
+        self.points.last().map(|point| point.position)
     }
 
-    pub fn end(&self) -> Vec3 {
-        self.route.waypoints().last().map_or(self.goal, |waypoint| waypoint.position)
+    pub fn publish(&self, agent: &NavigationAgent3D, space: &Pose) {
+        let place = |point: &Point| Point { position: space.place(point.position), ..*point };
+        self.write(agent, self.points.iter().map(place).collect());
     }
 
-    /// Looks at where the first region is now, and returns whether it has moved.
-    pub fn follow_region(&mut self) -> bool {
-        let pose = self.surfaces.first().and_then(|surface| surface.pose()).unwrap_or(self.pose);
-        std::mem::replace(&mut self.pose, pose) != pose
+    /// Tells Godot's agent that the path ends at `origin`, so that it finishes there.
+    pub fn publish_end(&self, agent: &NavigationAgent3D, origin: Vec3) {
+        let position = origin + Vec3::Y * agent.get_path_height_offset();
+        self.write(agent, Vec::from_iter(self.points.last().map(|it| Point { position, ..*it })));
     }
 
-    /// Returns the closest point to `point` on the regions that it crosses, within `range`.
-    pub fn closest_point(&self, point: Vec3, range: f32) -> Option<Vec3> {
-        let on_each = self.surfaces.iter().filter_map(|surface| {
-            let pose = surface.pose()?;
-            Some(pose.place(surface.surface.closest_point(to_local(&pose, point), range)?))
-        });
-        on_each.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
-    }
-
-    /// Gives the route to Godot's agent, which then emits its signals for it and draws it.
-    pub fn publish(&self, agent: &NavigationAgent3D) {
-        let points =
-            self.route.waypoints().iter().map(|waypoint| self.pose.place(waypoint.position));
-        self.write(agent, points.collect());
-    }
-
-    /// Tells Godot's agent that the path ends at `position`, so that it finishes there.
-    pub fn publish_end(&self, agent: &NavigationAgent3D, position: Vec3) {
-        self.write(agent, vec![position; agent.get_current_navigation_path_index() as usize + 1]);
-    }
-
-    fn write(&self, agent: &NavigationAgent3D, mut points: Vec<Vec3>) {
+    fn write(&self, agent: &NavigationAgent3D, mut points: Vec<Point>) {
         let (Some(mut result), Some(&end)) = (agent.get_current_navigation_result(), points.last())
         else {
             return;
@@ -224,40 +61,60 @@ impl Path {
         // Godot reads the point at its own index unchecked.
         points
             .resize(points.len().max(agent.get_current_navigation_path_index() as usize + 1), end);
-        let owners = || (0..points.len()).map(|i| self.owners[i.min(self.owners.len() - 1)]);
-        result.set_path(&points.iter().map(|point| point.engine()).collect());
-        result.set_path_types(&owners().map(|owner| owner.kind).collect());
-        result.set_path_rids(&owners().map(|owner| owner.rid).collect());
-        result.set_path_owner_ids(&owners().map(|owner| owner.id).collect());
-        result.set("path_length", &self.route.length().to_variant());
+        result.set_path(&points.iter().map(|point| point.position.engine()).collect());
+        // Godot would announce a link from `path_desired_distance` away, too soon to jump. So it is
+        // told of none, and the agent announces each itself.
+        result.set_path_types(&points.iter().map(|_| PathSegmentType::REGION.ord()).collect());
+        result.set_path_rids(&points.iter().map(|point| point.rid).collect());
+        result.set_path_owner_ids(&points.iter().map(|point| point.owner).collect());
+        result.set("path_length", &self.length.to_variant());
     }
 }
 
-/// Returns the moving region that `feet` are on, with its pose.
-fn ridden_region(agent: &NavigationAgent3D, feet: Vec3) -> Option<(Rc<RegionSurface>, Pose)> {
-    let usable = moving_regions().into_iter().filter(|region| {
-        region.is_enabled()
-            && region.get_navigation_map() == agent.get_navigation_map()
-            && region.get_navigation_layers() & agent.get_navigation_layers() != 0
-            && (region.get_global_transform() * region.get_bounds())
-                .grow(RIDING_RANGE)
-                .contains_point(feet.engine())
-    });
-    let near = usable.filter_map(|region| {
-        let surface = RegionSurface::of(&region)?;
-        let pose = surface.pose()?;
-        let local = to_local(&pose, feet);
-        Some((surface.surface.closest_point(local, RIDING_RANGE)?.distance(local), surface, pose))
-    });
-    let (distance, surface, pose) = near.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    // On a dock beside a ship, the world's map has ground that is nearer.
-    let start = Corridor::read(&*agent.get_current_navigation_result()?, &Pose::default())
-        .0
-        .first()
-        .copied();
-    let is_elsewhere = start.is_some_and(|(point, owner)| {
-        point.distance(feet) < distance
-            && surface.region().is_some_and(|it| it.instance_id().to_i64() != owner.id)
-    });
-    (!is_elsewhere).then_some((surface, pose))
+/// Returns the path that Godot's agent has just found, if it crosses a region whose mesh only the server
+/// has.
+pub fn servers_route(
+    agent: &NavigationAgent3D,
+    map: &SharedMap,
+    space: &Pose,
+) -> Option<Vec<Waypoint>> {
+    let result = agent.get_current_navigation_result().filter(|_| map.is_partial())?;
+    let (points, kinds, rids) =
+        (result.get_path(), result.get_path_types(), result.get_path_rids());
+    let waypoint = |(index, point): (usize, &Vector3)| {
+        let region = rids.get(index).map_or(0, Rid::to_u64);
+        let is_link = kinds.get(index) == Some(PathSegmentType::LINK.ord());
+        let is_reversed = || {
+            let [start, end] = link_ends(region, map)?;
+            Some(start.distance_to(*point) > end.distance_to(*point))
+        };
+        let link =
+            is_link.then(|| LinkWay { key: region, is_reversed: is_reversed() == Some(true) });
+        Waypoint { position: space.local_point(point.core()), normal: Vec3::ZERO, region, link }
+    };
+    let waypoints: Vec<_> = points.as_slice().iter().enumerate().map(waypoint).collect();
+    let is_unknown = |it: &Waypoint| it.link.is_none() && map.space(it.region).is_none();
+    waypoints.iter().any(is_unknown).then_some(waypoints)
+}
+
+/// The argument of `link_reached`, as Godot's agent would give it.
+pub fn link_details(link: &LinkEntry, map: &SharedMap, space: &Pose) -> VarDictionary {
+    let LinkWay { key, is_reversed } = link.way;
+    let on_mesh = link.ends.map(|end| space.place(end).engine());
+    let ends = link_ends(key, map)
+        .map(|[start, end]| if is_reversed { [end, start] } else { [start, end] });
+    let [entry, exit] = ends.unwrap_or(on_mesh);
+    vdict! {
+        "position" => on_mesh[0],
+        "type" => PathSegmentType::LINK.ord(),
+        "rid" => Rid::new(key),
+        "owner" => &node_of::<Object>(map.owner(key)).to_variant(),
+        "link_entry_position" => entry,
+        "link_exit_position" => exit,
+    }
+}
+
+fn link_ends(key: u64, map: &SharedMap) -> Option<[Vector3; 2]> {
+    let node = node_of::<NavigationLink3D>(map.owner(key)).filter(|node| node.is_inside_tree())?;
+    Some([node.get_global_start_position(), node.get_global_end_position()])
 }

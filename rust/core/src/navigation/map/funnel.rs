@@ -5,32 +5,26 @@
 
 use glam::{Vec2, Vec3};
 
-use super::surface::{Edge, Surface};
+use super::Spot;
 use crate::math::square;
+use crate::navigation::surface::Edge;
 
 /// A path crosses an edge at least this far from its ends, so that it is in just two polygons.
 pub const CORNER_GAP: f32 = 0.01;
 
-/// A point of a path, and the polygon that the path goes on through.
-#[derive(Clone, Copy)]
-pub struct PathNode {
-    pub position: Vec3,
-    pub polygon: usize,
-}
-
 pub struct TautPath {
     pub portals: Vec<Edge>,
-    /// The start, a node on each portal, and the end.
-    pub nodes: Vec<PathNode>,
+    /// The start, a node on each portal, and the end. Each has the polygon that the path goes on through.
+    pub nodes: Vec<Spot>,
     /// The indices of the first node, of those at which it bends, and of the last.
     pub bends: Vec<usize>,
 }
 
 /// Returns the shortest path through `portals`, of which there is at least one.
-pub fn funnel(surface: &Surface, start: Vec3, portals: Vec<Edge>, end: Vec3) -> TautPath {
+pub fn funnel(start: Vec3, portals: Vec<Edge>, end: Vec3) -> TautPath {
     let flat = unfold(start, &portals, end);
     let bends = find_bends(&flat);
-    let mut nodes = vec![PathNode { position: start, polygon: portals[0].polygon }];
+    let mut nodes = vec![Spot { position: start, polygon: portals[0].polygon }];
     for &[(first, from), (last, to)] in bends.array_windows() {
         for index in first + 1..=last.min(portals.len()) {
             let [left, right] = flat[index];
@@ -40,18 +34,18 @@ pub fn funnel(surface: &Surface, start: Vec3, portals: Vec<Edge>, end: Vec3) -> 
                 [false, true] => 0.0,
                 _ => (to - from).perp_dot(from - right) / (to - from).perp_dot(left - right),
             };
-            nodes.extend(cross(surface, &portals[index - 1], fraction));
+            nodes.extend(cross(&portals[index - 1], fraction));
         }
     }
-    nodes.push(PathNode { position: end, polygon: nodes[nodes.len() - 1].polygon });
+    nodes.push(Spot { position: end, polygon: nodes[nodes.len() - 1].polygon });
     TautPath { portals, nodes, bends: bends.into_iter().map(|(index, _)| index).collect() }
 }
 
 /// Returns the node at `fraction` of the way from an edge's right end, or `None` on a border.
-pub fn cross(surface: &Surface, edge: &Edge, fraction: f32) -> Option<PathNode> {
+pub fn cross(edge: &Edge, fraction: f32) -> Option<Spot> {
     let gap = (CORNER_GAP / edge.left.distance(edge.right)).min(0.5);
     let position = edge.right.lerp(edge.left, fraction.max(gap).min(1.0 - gap));
-    Some(PathNode { position, polygon: surface.beyond(edge)? })
+    Some(Spot { position, polygon: edge.beyond? })
 }
 
 /// Returns the left and right ends of each portal, laid out flat. The start and the end are portals

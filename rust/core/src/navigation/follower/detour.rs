@@ -1,0 +1,211 @@
+//! Finds a way round things that stand on the mesh.
+//!
+//! A polygon may be far larger than a crate, so the search over polygons cannot do this. This one
+//! takes short steps over the mesh in eight directions, and keeps the best way into each cell of a
+//! lattice. A step slides along any border, so it finds its way through a door that is narrower.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{Quat, Vec3};
+
+use super::{Other, Senses};
+use crate::math::{direction, planar};
+use crate::navigation::map::{Spot, Stop};
+use crate::navigation::{Route, Waypoint};
+
+/// A route is blocked where it is this many radii of the body inside a disc, and a detour keeps as far
+/// outside. So a body that follows a detour loosely does not find it blocked.
+const MARGIN: f32 = 0.15;
+/// How far along the route it looks for the start of a blockage, and for its end.
+const HORIZON: f32 = 5.0;
+const MAX_BLOCKAGE: f32 = 25.0;
+/// A detour joins the route this far behind what is in the way, so that it need not turn sharply.
+const CLEAR_RUN: f32 = 2.0;
+/// The length of a step, in radii of the body. It is too short to pass over a row of bumps.
+const STEP: f32 = 1.25;
+/// The side of a cell, in steps. Under 1/√2, every step leaves its cell.
+const CELL: f32 = 0.7;
+/// The search gives up after this many cells, which is about 150 m² for a body of the usual size.
+const MAX_CELLS: usize = 1200;
+/// Over 1, the search heads for its goal before it tries the sides. Its way is straightened afterwards.
+const GREED: f32 = 1.5;
+
+/// If the goal cannot be reached, a walk is worth making for this share of its length in nearness.
+const TOIL: f32 = 0.25;
+
+/// The ground on which the body's feet cannot be.
+#[derive(Clone, Copy, Debug)]
+pub struct Disc {
+    pub centre: Vec3,
+    pub radius: f32,
+}
+
+pub struct Blockage {
+    /// The first point of the route that is blocked.
+    pub place: Vec3,
+    /// How far along the route it is clear again, unless it is blocked to the end of its leg.
+    pub clear_at: Option<f32>,
+}
+
+impl Disc {
+    /// The part of it that blocks a route.
+    pub fn core(&self, senses: &Senses) -> Self {
+        Self { radius: self.radius - MARGIN * senses.body.radius, ..*self }
+    }
+
+    /// Returns `None` for one who is far over or under the mesh.
+    pub fn under(other: &Other, senses: &Senses) -> Option<Self> {
+        let radius = other.radius + senses.manner.spacing;
+        let ground =
+            senses.chart.nearest(other.feet, radius + other.height.max(senses.body.height))?;
+        let normal = senses.chart.normal(ground.polygon);
+        Some(Self {
+            centre: ground.position + planar(other.feet - ground.position, normal),
+            radius,
+        })
+    }
+}
+
+fn is_inside(discs: &[Disc], point: Vec3, margin: f32) -> bool {
+    discs.iter().any(|disc| {
+        let radius = disc.radius + margin;
+        disc.centre.distance_squared(point) < radius * radius
+    })
+}
+
+/// Returns where the route next leads through any of the discs.
+pub fn find_blockage(route: &Route, discs: &[Disc], senses: &Senses) -> Option<Blockage> {
+    let (size, margin) = (senses.size(), MARGIN * senses.body.radius);
+    let (step, left) = (0.5 * senses.body.radius, route.left_of_leg());
+    let samples = |from: f32, range: f32| {
+        let count = (range.min(left - from) / step).ceil() as u16;
+        (1..=count).map(move |index| (from + f32::from(index) * step).min(left))
+    };
+    let is_at = |distance: f32, margin: f32| is_inside(discs, route.point_ahead(distance), margin);
+    let first = samples(0.0, HORIZON * size).find(|&distance| is_at(distance, -margin))?;
+    let (mut last, mut clear_at) = (first, None);
+    for distance in samples(first, MAX_BLOCKAGE * size) {
+        if is_at(distance, -margin) {
+            (last, clear_at) = (distance, None);
+        } else if distance - last > CLEAR_RUN * size && clear_at.is_some() {
+            break;
+        } else if !is_at(distance, margin) {
+            clear_at = Some(distance);
+        }
+    }
+    Some(Blockage { place: route.point_ahead(first), clear_at })
+}
+
+/// Returns a way from the feet toward `goal` that keeps out of the discs, and whether it gets there.
+/// If it does not, it ends at the nearest place that is worth the walk.
+pub fn find_detour(goal: Vec3, discs: &[Disc], senses: &Senses) -> (Vec<Waypoint>, bool) {
+    let Some(start) = senses.chart.nearest(senses.stance.feet, senses.body.height) else {
+        return (Vec::new(), false);
+    };
+    let radius = senses.body.radius;
+    // A disc that the body is inside already is shrunk, so that it can walk out along its rim.
+    let grow = |disc: &Disc| {
+        let inside = disc.centre.distance(start.position) * (1.0 - f32::EPSILON.sqrt());
+        Disc { radius: (disc.radius + MARGIN * radius).min(inside), ..*disc }
+    };
+    let smallest = discs.iter().map(|disc| disc.radius).fold(f32::MAX, f32::min);
+    // Round a large obstacle, short steps would use up the cells.
+    let step = (smallest / 3.0).clamp(STEP * radius, 4.0 * STEP * radius);
+    let ground = Ground { senses, discs: discs.iter().map(grow).collect(), step };
+    let (spots, has_arrived) = ground.explore(start, goal);
+    let stops: Vec<_> = ground.straighten(&spots).map(|spot| Stop { spot, link: None }).collect();
+    let mut waypoints = senses.chart.waypoints(&stops);
+    super::planning::turn_right_way_up(&mut waypoints, senses.stance.up);
+    (waypoints, has_arrived)
+}
+
+struct Ground<'a> {
+    senses: &'a Senses<'a>,
+    discs: Vec<Disc>,
+    step: f32,
+}
+
+impl Ground<'_> {
+    fn go(&self, from: Spot, by: Vec3) -> Option<Spot> {
+        let spot = self.senses.chart.slide(from, by);
+        (!is_inside(&self.discs, spot.position, 0.0)).then_some(spot)
+    }
+
+    fn explore(&self, start: Spot, goal: Vec3) -> (Vec<Spot>, bool) {
+        let toward = |spot: Spot| {
+            let normal = self.senses.chart.normal(spot.polygon);
+            let ahead = direction(planar(goal - spot.position, normal));
+            (ahead.unwrap_or_else(|| normal.any_orthonormal_vector()), normal)
+        };
+        // The lattice is laid along the way to the goal, so that it turns with the level.
+        let (ahead, up) = toward(start);
+        let cell = |point: Vec3| {
+            let along = |axis: Vec3| (point - start.position).dot(axis) / (CELL * self.step);
+            [ahead, up, ahead.cross(up)].map(|axis| along(axis).round() as i32)
+        };
+        // Each has a spot, the length of the way to it, and the index of the one before.
+        let mut nodes = vec![(start, 0.0, 0)];
+        let (mut open, mut closed) = (BinaryHeap::from([Reverse((0, 0))]), HashSet::new());
+        let (mut nearest, mut has_arrived) = ((f32::MAX, 0), false);
+        while let Some(Reverse((_, index))) = open.pop() {
+            let (spot, length, _) = nodes[index];
+            if !closed.insert(cell(spot.position)) {
+                continue;
+            }
+            let left = spot.position.distance(goal);
+            has_arrived = left <= self.step;
+            if has_arrived || left + TOIL * length < nearest.0 {
+                nearest = (left + TOIL * length, index);
+            }
+            if has_arrived || closed.len() > MAX_CELLS {
+                break;
+            }
+            let (ahead, normal) = toward(spot);
+            let turn = Quat::from_axis_angle(normal, FRAC_PI_4);
+            for way in std::iter::successors(Some(ahead), |&way| Some(turn * way)).take(8) {
+                let next = self.go(spot, way * self.step);
+                let Some(next) = next.filter(|it| !closed.contains(&cell(it.position))) else {
+                    continue;
+                };
+                let estimate = length + self.step + GREED * next.position.distance(goal);
+                open.push(Reverse((estimate.to_bits(), nodes.len())));
+                nodes.push((next, length + self.step, index));
+            }
+        }
+        let back = std::iter::successors(Some(nearest.1), |&it| (it != 0).then(|| nodes[it].2));
+        let mut spots: Vec<_> = back.map(|index| nodes[index].0).collect();
+        spots.reverse();
+        (spots, has_arrived)
+    }
+
+    /// Replaces each stretch of the way with a straight one, for as far as that is clear.
+    fn straighten(&self, spots: &[Spot]) -> impl Iterator<Item = Spot> {
+        let (mut straight, mut from) = (vec![spots[0]], 0);
+        while from + 1 < spots.len() {
+            let lines = (from + 2..spots.len())
+                .map_while(|to| Some((to, self.line(spots[from], spots[to])?)));
+            let (to, line) = lines.last().unwrap_or((from + 1, Vec::new()));
+            straight.extend(line.into_iter().chain([spots[to]]));
+            from = to;
+        }
+        straight.into_iter()
+    }
+
+    /// Returns the spots between two others, if the straight way is clear.
+    fn line(&self, from: Spot, to: Spot) -> Option<Vec<Spot>> {
+        /// A step that gains less than this share of its length has been turned by a border.
+        const STRAIGHT: f32 = 0.95;
+        let (mut spots, mut here, step) = (Vec::new(), from, 0.5 * self.step);
+        while here.position.distance(to.position) > step {
+            let left = to.position - here.position;
+            here = self.go(here, left.normalize() * step)?;
+            if left.length() - here.position.distance(to.position) < STRAIGHT * step {
+                return None;
+            }
+            spots.push(here);
+        }
+        Some(spots)
+    }
+}

@@ -1,0 +1,300 @@
+//! `Walking`: follows the route, and deals with what holds the body up.
+//!
+//! Those who walk are left to `avoidance`. What stands still is gone round by a `detour`. If there is
+//! none, the place becomes a barrier, and the next search looks for another way altogether.
+
+use glam::Vec3;
+
+use super::avoidance::{Course, steer_among};
+use super::detour::{Disc, find_blockage, find_detour};
+use super::progress::PATIENCE;
+use super::standing::Stuck;
+use super::{Actions, Follower, LOOK_INTERVAL, Other, Presence, Senses, State, Surroundings};
+use crate::navigation::Route;
+use crate::navigation::route::Steering;
+
+/// It has arrived within this share of its reach, so that a check in other axes agrees for all its
+/// rounding.
+const WELL_WITHIN: f32 = 0.99;
+/// It slows down over the last of this many seconds of its route, but to no less than `CREEP` m/s.
+const BRAKING_TIME: f32 = 0.15;
+const CREEP: f32 = 0.5;
+/// Nearer than this to the end of its route, an agent cannot wait long for the next.
+const NEAR_END: f32 = 3.0;
+/// Pushed this far from its route, it searches again, though not within `STRAY_INTERVAL` seconds of
+/// the last search. A body that is off the mesh is just as far from the next route.
+const MAX_DEVIATION: f32 = 1.5;
+const STRAY_INTERVAL: f32 = 0.5;
+/// Cutting a corner takes it less far than this from its route. If it is twice as far and hindered, a
+/// corner may be between the two.
+const OFF_ROUTE: f32 = 0.3;
+/// Hindered for this many seconds, it looks for what is in its way. A light crate gives way sooner.
+const HINDERED_TIME: f32 = 0.15;
+/// Hindered for this many seconds, it has had a look, and that has not helped.
+const FUTILE_TIME: f32 = HINDERED_TIME + LOOK_INTERVAL;
+/// How far off it sees what stands in its way.
+const SIGHT: f32 = 8.0;
+/// Seconds before it tries again to go round something that it has yet to come to.
+const DETOUR_RETRY: f32 = 1.0;
+
+/// A crowd reaches from its middle to the body if its gaps are under this many widths of a body.
+const CROWD_GAP: f32 = 4.0;
+
+/// Others may take the free place that it is heading for. It tries this many before it stops.
+const MAX_CIRCLINGS: u8 = 3;
+
+/// What came of trying to go round.
+pub(super) enum Outcome {
+    Clear,
+    Detour,
+    NoTurn,
+    /// With the place at which the route is blocked.
+    NoWay(Vec3),
+}
+
+impl Follower {
+    pub(super) fn walk(
+        &mut self,
+        senses: &Senses,
+        world: &mut impl Surroundings,
+        actions: &mut Actions,
+    ) {
+        let Senses { stance, goal, manner, .. } = senses;
+        let Some(route) = &mut self.route else { return self.stop() };
+        let steering = route.steer(stance.feet, stance.up, senses.gait());
+        let link = route.next_link();
+        let is_fresh = !self.has_goal_moved(*goal, &senses.body);
+        let is_at_end = steering.at_end && link.is_none();
+        if goal.distance(stance.origin) < WELL_WITHIN * manner.reach || is_at_end && is_fresh {
+            actions.has_finished = true;
+            return self.end(stance.feet, self.plan.circlings > 0);
+        }
+        if self.plan.is_stale(senses, steering.remaining) || self.has_strayed(&steering, senses) {
+            let is_urgent = steering.remaining < NEAR_END * senses.size();
+            actions.search = self.takes_turn(is_urgent, senses.delta, world);
+        }
+        if let Some((way, ends)) = link.filter(|_| steering.is_near_end && stance.is_on_floor) {
+            return self.begin_crossing(way, ends, senses, world, actions);
+        }
+        if is_at_end {
+            self.presence = Presence::Standing;
+            return;
+        }
+        let left = steering.remaining + steering.deviation;
+        let speed = senses.pace().min((left / BRAKING_TIME).max(CREEP * senses.size()));
+        let course = Course {
+            heading: steering.direction,
+            speed,
+            remaining: left,
+            is_off_route: steering.deviation > OFF_ROUTE * senses.size(),
+            leaves_mesh: false,
+        };
+        let others = self.step(course, senses, world, actions);
+        if stance.is_steerable && !actions.search {
+            self.cope(&others, senses, world, actions);
+        }
+        if !matches!(self.state, State::Walking) {
+            actions.intent = Vec3::ZERO;
+        }
+    }
+
+    /// Sets the intent that is nearest to the course among the others, and returns those.
+    pub(super) fn step(
+        &mut self,
+        course: Course,
+        senses: &Senses,
+        world: &mut impl Surroundings,
+        actions: &mut Actions,
+    ) -> Vec<Other> {
+        let others = world.others(senses.manner.sight, senses.manner.max_neighbours);
+        let stride = steer_among(&others, course, self.presence, senses);
+        self.presence = Presence::Walking(stride);
+        if course.speed > 0.0 {
+            self.progress.expect(senses.stance.feet, course.heading * course.speed);
+        }
+        actions.intent = senses.intent(stride.velocity);
+        others
+    }
+
+    pub(super) fn has_strayed(&self, steering: &Steering, senses: &Senses) -> bool {
+        let is_hindered = self.progress.hindered >= FUTILE_TIME && self.plan.circlings == 0;
+        let limit = if is_hindered { 2.0 * OFF_ROUTE } else { MAX_DEVIATION };
+        steering.deviation > limit * senses.size() && self.plan.age > STRAY_INTERVAL
+    }
+
+    /// What it has bumped into, the obstacles, and perhaps the agents that stand still.
+    pub(super) fn discs(
+        &self,
+        senses: &Senses,
+        world: &mut impl Surroundings,
+        with_agents: bool,
+    ) -> Vec<Disc> {
+        let others = world.others(SIGHT * senses.size(), usize::MAX);
+        let own_time = if let State::Stuck(stuck) = self.state { stuck.since } else { senses.now };
+        let ahead = self
+            .route
+            .as_ref()
+            .map_or(Vec3::ZERO, |it| it.point_ahead(senses.size()) - senses.stance.feet);
+        let in_the_way =
+            others.iter().filter(|other| other.is_avoided).filter(|other| match other.presence {
+                Presence::Marked => true,
+                Presence::Standing | Presence::Gathered(_) => with_agents,
+                // Only one who was stuck first counts, so no two are stuck because of each other.
+                Presence::Stuck { heading, since } => {
+                    with_agents && since < own_time && heading.dot(ahead) >= 0.0
+                }
+                Presence::Walking(_) | Presence::Heedless(_) => false,
+            });
+        let discs = in_the_way.filter_map(|other| Disc::under(other, senses));
+        self.bumps.discs(senses).chain(discs).collect()
+    }
+
+    /// Whether it is up against somebody who has stopped for the same place, or against something
+    /// that stands on that place.
+    pub(super) fn is_crowded_out(&self, senses: &Senses, world: &mut impl Surroundings) -> bool {
+        let (feet, place) = (senses.stance.feet, self.plan.destination);
+        let arm = senses.manner.spacing + senses.body.radius;
+        let is_fellow = |other: &Other| {
+            let is_near = |it: Vec3| it.distance(place) <= senses.manner.reach + arm;
+            matches!(other.presence, Presence::Gathered(theirs) if is_near(theirs))
+        };
+        let is_on_place = |disc: &Disc| {
+            disc.centre.distance(place) < disc.radius + senses.body.radius
+                && disc.centre.distance(feet) < disc.radius + arm
+        };
+        let others = world.others(CROWD_GAP * arm, usize::MAX);
+        let is_beside = |other: &Other| {
+            other.presence.stands_still()
+                && other.feet.distance(feet) < other.radius + arm + senses.body.radius
+        };
+        let is_nearer = |other: &Other| other.feet.distance(place) < feet.distance(place);
+        others.iter().any(is_beside) && others.iter().any(|it| is_fellow(it) && is_nearer(it))
+            || self.discs(senses, world, true).iter().any(is_on_place)
+    }
+
+    /// Makes the route go round the first of `discs` that it leads through.
+    pub(super) fn go_round(
+        &mut self,
+        discs: &[Disc],
+        senses: &Senses,
+        world: &mut impl Surroundings,
+        actions: &mut Actions,
+    ) -> Outcome {
+        let blockage = self.route.as_ref().and_then(|it| find_blockage(it, discs, senses));
+        let Some(blockage) = blockage else { return Outcome::Clear };
+        if !self.takes_turn(true, senses.delta, world) {
+            self.next_look = 0.0;
+            return Outcome::NoTurn;
+        }
+        let detoured = self.route.as_ref().zip(blockage.clear_at).and_then(|(route, distance)| {
+            let (waypoints, has_arrived) = find_detour(route.point_ahead(distance), discs, senses);
+            route.rejoined(waypoints, distance).filter(|_| has_arrived)
+        });
+        if detoured.is_none() {
+            return Outcome::NoWay(blockage.place);
+        }
+        (self.route, actions.has_detoured, self.progress.hindered) = (detoured, true, 0.0);
+        Outcome::Detour
+    }
+
+    fn cope(
+        &mut self,
+        others: &[Other],
+        senses: &Senses,
+        world: &mut impl Surroundings,
+        actions: &mut Actions,
+    ) {
+        let is_hindered = self.progress.hindered >= HINDERED_TIME;
+        let is_held = matches!(self.presence, Presence::Walking(stride) if stride.is_held);
+        let has_bumped = is_hindered && !is_held && self.bumps.feel(senses, world);
+        if self.takes_a_look() || has_bumped {
+            if !has_bumped {
+                self.bumps.forget_what_has_gone(senses, world);
+            }
+            if is_hindered {
+                self.get_unstuck(senses, world, actions);
+            } else if !self.bumps.is_empty()
+                || others.iter().any(|it| it.presence == Presence::Marked)
+            {
+                let discs = self.discs(senses, world, false);
+                if let Outcome::NoWay(_) = self.go_round(&discs, senses, world, actions) {
+                    self.next_look = DETOUR_RETRY;
+                }
+            }
+        }
+        // In a crowd it stays in `Walking`, to keep its place in the queue and to give way.
+        let is_futile = self.progress.stalled >= PATIENCE && self.progress.hindered >= FUTILE_TIME;
+        if is_futile && !is_held && matches!(self.state, State::Walking) {
+            self.state = Stuck::state(false, senses);
+        }
+    }
+
+    fn get_unstuck(
+        &mut self,
+        senses: &Senses,
+        world: &mut impl Surroundings,
+        actions: &mut Actions,
+    ) {
+        if self.has_come_to_the_crowd(senses, world) {
+            return self.settle(senses, world, actions);
+        }
+        let discs = self.discs(senses, world, true);
+        let Outcome::NoWay(place) = self.go_round(&discs, senses, world, actions) else { return };
+        // What blocks the route further on is not yet what hinders the body.
+        let is_here = |disc: &Disc| {
+            disc.centre.distance(senses.stance.feet) < disc.radius + senses.body.radius
+        };
+        if discs.iter().any(is_here) {
+            self.plan.is_outdated |= self.lessons.note_barrier(place, &discs, senses);
+            self.state = Stuck::state(true, senses);
+        }
+    }
+
+    pub(super) fn has_come_to_the_crowd(
+        &self,
+        senses: &Senses,
+        world: &mut impl Surroundings,
+    ) -> bool {
+        /// If the rest of the route is this many times the straight line, those who stand nearer to the
+        /// destination may be on the other side of a wall.
+        const WINDING: f32 = 2.0;
+        let straight = senses.stance.feet.distance(self.plan.destination) + senses.size();
+        let is_short = |route: &Route| route.remaining() < WINDING * straight;
+        (self.plan.circlings > 0 || self.route.as_ref().is_some_and(is_short))
+            && self.is_crowded_out(senses, world)
+    }
+
+    /// Goes round the crowd, to the nearest free place, so that it grows on all sides and not
+    /// back along the way. Then it stops.
+    pub(super) fn settle(
+        &mut self,
+        senses: &Senses,
+        world: &mut impl Surroundings,
+        actions: &mut Actions,
+    ) {
+        let (feet, place) = (senses.stance.feet, self.plan.destination);
+        let discs = self.discs(senses, world, true);
+        let is_blocked = |route: &Route| find_blockage(route, &discs, senses).is_some();
+        let is_patient = self.progress.stalled < 0.5 * PATIENCE;
+        if is_patient && self.plan.circlings > 0 && !self.route.as_ref().is_some_and(is_blocked) {
+            return;
+        }
+        if self.plan.circlings < MAX_CIRCLINGS {
+            if !self.takes_turn(false, senses.delta, world) {
+                return;
+            }
+            let circlings = std::mem::replace(&mut self.plan.circlings, MAX_CIRCLINGS);
+            let (waypoints, _) = find_detour(place, &discs, senses);
+            let worthwhile = 2.0 * senses.manner.spacing * f32::from(circlings + 1);
+            let gain = |end: Vec3| feet.distance(place) - end.distance(place);
+            let route = Route::new(waypoints).filter(|it| gain(it.end()) > worthwhile);
+            if route.is_some() {
+                self.plan.circlings = circlings + 1;
+                (self.state, self.route, self.progress.hindered) = (State::Walking, route, 0.0);
+                return;
+            }
+        }
+        actions.has_finished = true;
+        self.end(feet, true);
+    }
+}

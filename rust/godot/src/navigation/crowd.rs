@@ -1,0 +1,235 @@
+//! Who and what is on a navigation map to be avoided: our agents, Godot's own, and obstacles.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use glam::Vec3;
+use godot::classes::NavigationServer3D;
+use godot::prelude::*;
+use gravity_core::math::{Pose, planar};
+use gravity_core::navigation::{Other, Presence, Senses};
+
+use crate::body::GravityCharacterBody3D;
+use crate::convert::ToCore;
+
+/// An agent's origin is looked for this many of the seeker's heights beyond the range, since its outline
+/// is nearer than that.
+const ORIGIN_SLACK: f32 = 1.0;
+
+/// What one of our agents lets the others know.
+#[derive(Clone, Copy, Default)]
+pub struct Post {
+    pub presence: Presence,
+    /// The key of the region whose space that is in.
+    pub space: Option<u64>,
+}
+
+/// The place of one of our agents in the crowd. It leaves when this is dropped.
+pub struct Membership {
+    key: u64,
+    post: Rc<Cell<Post>>,
+}
+
+type Member = (Gd<GravityCharacterBody3D>, Rc<Cell<Post>>);
+
+thread_local! {
+    /// By the numbers of the agents' RIDs.
+    static MEMBERS: RefCell<BTreeMap<u64, Member>> = RefCell::default();
+}
+
+pub fn shut_down() {
+    MEMBERS.take();
+}
+
+impl Membership {
+    pub fn new(agent: Rid, body: Gd<GravityCharacterBody3D>) -> Self {
+        let (key, post) = (agent.to_u64(), Rc::<Cell<Post>>::default());
+        MEMBERS.with_borrow_mut(|members| members.insert(key, (body, post.clone())));
+        Self { key, post }
+    }
+
+    pub fn post(&self, post: Post) {
+        self.post.set(post);
+    }
+}
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        MEMBERS.with_borrow_mut(|members| members.remove(&self.key));
+    }
+}
+
+struct Agent {
+    rid: Rid,
+    origin: Vec3,
+    ours: Option<(Gd<GravityCharacterBody3D>, Post)>,
+    /// The rest is read only if somebody comes near: the agent in the world, and its layers.
+    details: OnceCell<Option<(Other, u32)>>,
+}
+
+struct Obstacle {
+    centre: Other,
+    layers: u32,
+    /// The corners of its outline, if it has one, in the world.
+    corners: Vec<Vec3>,
+}
+
+/// One frame's view of a map.
+pub struct Crowd {
+    /// In the order of X.
+    agents: Vec<Agent>,
+    obstacles: Vec<Obstacle>,
+}
+
+/// An agent that asks who is near it.
+pub struct Seeker<'a> {
+    pub senses: &'a Senses<'a>,
+    /// Where the space of its senses is in the world, as bodies' nodes show it.
+    pub space: Pose,
+    /// The layers that it avoids.
+    pub mask: u32,
+}
+
+impl Crowd {
+    pub fn on(map: Rid) -> Self {
+        let server = NavigationServer3D::singleton();
+        let read = |rid: Rid| {
+            let member = MEMBERS.with_borrow(|members| members.get(&rid.to_u64()).cloned());
+            let origin = match &member {
+                Some((body, _)) => body.get_global_position(),
+                None => server.agent_get_position(rid),
+            };
+            let ours = member.map(|(body, post)| (body, post.get()));
+            Agent { rid, origin: origin.core(), ours, details: OnceCell::new() }
+        };
+        let mut agents: Vec<_> = server.map_get_agents(map).iter_shared().map(read).collect();
+        agents.retain(|agent| agent.origin.is_finite());
+        agents.sort_by(|a, b| a.origin.x.total_cmp(&b.origin.x));
+        let obstacles =
+            server.map_get_obstacles(map).iter_shared().filter_map(Obstacle::read).collect();
+        Self { agents, obstacles }
+    }
+
+    /// The nearest `limit` whose outlines are within `range` of the seeker's feet, in the seeker's space.
+    pub fn near(&self, seeker: &Seeker, range: f32, limit: usize) -> Vec<Other> {
+        let Seeker { senses, space, mask } = seeker;
+        let (feet, slack) = (space.place(senses.stance.feet), ORIGIN_SLACK * senses.body.height);
+        let before = |x: f32| self.agents.partition_point(|agent| agent.origin.x < x);
+        let strip = self.agents.get(before(feet.x - range - slack)..before(feet.x + range + slack));
+        let agents = strip.unwrap_or_default().iter().filter(|agent| {
+            agent.origin.distance(feet) < range + slack && agent.rid.to_u64() != senses.id
+        });
+        let mut found = Vec::new();
+        for agent in agents {
+            let Some((other, layers)) = *agent.details.get_or_init(|| agent.read()) else {
+                continue;
+            };
+            let its_space = agent.ours.as_ref().and_then(|(_, post)| post.space);
+            found.push((Other { is_avoided: layers & mask != 0, ..other }, its_space));
+        }
+        for obstacle in self.obstacles.iter().filter(|it| it.layers & mask != 0) {
+            found.extend(
+                obstacle
+                    .parts_near(feet, space.rotation * senses.stance.up, range, senses)
+                    .map(|part| (part, None)),
+            );
+        }
+        let gap = |other: &Other| other.feet.distance(feet) - other.radius;
+        let mut order: Vec<_> =
+            found.iter().map(|it| (gap(&it.0), it)).filter(|it| it.0 <= range).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let world = space.to_local(&Pose::default());
+        let in_own_space = |(_, &(other, its_space)): (f32, &(Other, Option<u64>))| {
+            let pose = its_space.map_or(world, |key| senses.chart.pose_of(Some(key)));
+            Other {
+                feet: space.local_point(other.feet),
+                presence: other.presence.placed(&pose),
+                ..other
+            }
+        };
+        order.into_iter().take(limit).map(in_own_space).collect()
+    }
+}
+
+impl Agent {
+    fn read(&self) -> Option<(Other, u32)> {
+        let (server, rid) = (NavigationServer3D::singleton(), self.rid);
+        let is_avoided = server.agent_get_avoidance_enabled(rid);
+        let (feet, height, presence) = match &self.ours {
+            Some((body, _)) if !body.is_instance_valid() || !body.is_inside_tree() => return None,
+            Some((body, post)) => (body.bind().feet(), body.bind().height(), post.presence),
+            // The server has an agent with no neighbours for each obstacle, which is read as an obstacle.
+            None if !is_avoided || server.agent_get_max_neighbors(rid) == 0 => return None,
+            None => {
+                let velocity = server.agent_get_velocity(rid).core();
+                (self.origin, server.agent_get_height(rid), moving_or(velocity, Presence::Standing))
+            }
+        };
+        let other = Other {
+            id: rid.to_u64(),
+            feet,
+            radius: server.agent_get_radius(rid),
+            height,
+            priority: server.agent_get_avoidance_priority(rid),
+            is_avoided,
+            presence,
+        };
+        Some((other, if is_avoided { server.agent_get_avoidance_layers(rid) } else { 0 }))
+    }
+}
+
+impl Obstacle {
+    fn read(rid: Rid) -> Option<Self> {
+        let server = NavigationServer3D::singleton();
+        let (feet, radius) =
+            (server.obstacle_get_position(rid).core(), server.obstacle_get_radius(rid));
+        if !server.obstacle_get_avoidance_enabled(rid) || !feet.is_finite() {
+            return None;
+        }
+        let centre = Other {
+            id: rid.to_u64(),
+            feet,
+            radius,
+            height: server.obstacle_get_height(rid).max(radius),
+            priority: 1.0,
+            is_avoided: true,
+            presence: moving_or(server.obstacle_get_velocity(rid).core(), Presence::Marked),
+        };
+        let vertices = server.obstacle_get_vertices(rid);
+        let corners = vertices.as_slice().iter().map(|vertex| feet + vertex.core()).collect();
+        Some(Self { centre, layers: server.obstacle_get_avoidance_layers(rid), corners })
+    }
+
+    /// Its circle, and its outline as a row of points that are too close together to pass between.
+    fn parts_near(
+        &self,
+        feet: Vec3,
+        up: Vec3,
+        range: f32,
+        senses: &Senses,
+    ) -> impl Iterator<Item = Other> {
+        let (spacing, centre) = (senses.body.radius, self.centre);
+        let sides = self.corners.iter().zip(self.corners.iter().cycle().skip(1));
+        let outline = sides.flat_map(move |(&from, &to)| {
+            let (way, length) = (to - from).normalize_and_length();
+            let nearest = (feet - from).dot(way);
+            let [first, last] = [nearest - range, nearest + range]
+                .map(|distance| (distance.min(length).max(0.0) / spacing).ceil() as u32);
+            (first..last).map(move |index| from + way * (index as f32 * spacing))
+        });
+        // An obstacle that the seeker carries itself is for others to avoid.
+        let is_own = centre.feet.distance(feet) < senses.body.height
+            && planar(centre.feet - feet, up).length() < senses.body.radius;
+        let circle = (centre.radius > 0.0 && !is_own).then_some(centre);
+        outline.map(move |feet| Other { feet, radius: 0.0, ..centre }).chain(circle)
+    }
+}
+
+fn moving_or(velocity: Vec3, still: Presence) -> Presence {
+    if velocity != Vec3::ZERO && velocity.is_finite() {
+        Presence::Heedless(velocity)
+    } else {
+        still
+    }
+}
