@@ -8,16 +8,16 @@ use parry3d::shape::Cuboid;
 use super::hull::convex_hull;
 use super::{Bounds, ConvexShape, Shape};
 
-/// How far a round shape's triangles may lie inside it, in metres.
-const MAX_SAG: f32 = 0.015;
 const SEGMENTS: (f32, f32) = (12.0, 512.0);
 
 impl Shape<'_> {
     /// Calls `emit` with each triangle of the shape at `transform`, counter-clockwise from outside,
-    /// until it returns an error. A half-space is endless, and has none.
+    /// until it returns an error. A half-space is endless, and has none. A round shape's triangles
+    /// lie up to `max_sag` inside it.
     pub fn triangulate<E>(
         &self,
         transform: Affine3A,
+        max_sag: f32,
         mut emit: impl FnMut([Vec3; 3]) -> Result<(), E>,
     ) -> Result<(), E> {
         let basis = transform.matrix3;
@@ -32,12 +32,12 @@ impl Shape<'_> {
         };
         match *self {
             Self::Convex(ConvexShape::Capsule { radius, half_spine }) => {
-                let segments = segments(radius * scale);
+                let segments = segments(radius * scale, max_sag);
                 revolve(&capsule_profile(radius, half_spine, segments / 4), segments, place)
             }
             Self::Convex(ConvexShape::Cylinder { radius, half_height: half }) => {
                 let profile = [(0.0, -half), (radius, -half), (radius, half), (0.0, half)];
-                revolve(&profile.map(Vec2::from), segments(radius * scale), place)
+                revolve(&profile.map(Vec2::from), segments(radius * scale, max_sag), place)
             }
             Self::Convex(ConvexShape::Box { half_size }) => {
                 indexed(Cuboid::new(half_size).to_trimesh())
@@ -57,9 +57,9 @@ impl Shape<'_> {
     }
 }
 
-/// Returns how many sides a circle needs to stay within `MAX_SAG`. It is a multiple of four.
-fn segments(radius: f32) -> usize {
-    let needed = PI * (radius / (2.0 * MAX_SAG)).sqrt();
+/// Returns how many sides a circle needs to stay within `max_sag`. It is a multiple of four.
+fn segments(radius: f32, max_sag: f32) -> usize {
+    let needed = PI * (radius / (2.0 * max_sag)).sqrt();
     (needed.max(SEGMENTS.0).min(SEGMENTS.1) as usize).next_multiple_of(4)
 }
 

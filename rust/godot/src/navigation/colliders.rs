@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 
 use godot::classes::navigation_mesh::SourceGeometryMode;
-use godot::classes::{CollisionObject3D, MeshLibrary, NavigationMesh, Shape3D, StaticBody3D};
+use godot::classes::{
+    AnimatableBody3D, CollisionObject3D, MeshLibrary, NavigationMesh, RigidBody3D, Shape3D,
+    StaticBody3D,
+};
 use godot::prelude::*;
 use gravity_core::geometry::Shape;
 use gravity_core::navigation::LevelShape;
 
 use crate::convert::affine;
-use crate::space::shape_reader;
+use crate::space::{shape_reader, ship};
 
 #[derive(Default)]
 pub struct Colliders {
@@ -19,10 +22,10 @@ pub struct Colliders {
 }
 
 impl Colliders {
-    /// Returns the static colliders that `mesh` asks for, placed by `from_world`.
-    pub fn of_level(region: &Gd<Node>, mesh: &NavigationMesh, from_world: Transform3D) -> Self {
+    /// Returns the level's colliders that `mesh` asks for, placed by `from_world`.
+    pub fn of_level(region: &Gd<Node3D>, mesh: &NavigationMesh, from_world: Transform3D) -> Self {
         let mode = mesh.get_source_geometry_mode();
-        let mut pending = vec![region.clone()];
+        let mut pending = vec![region.clone().upcast::<Node>()];
         if mode != SourceGeometryMode::ROOT_NODE_CHILDREN {
             let group = region.get_tree().get_nodes_in_group(&mesh.get_source_group_name());
             pending = group.iter_shared().collect();
@@ -36,11 +39,50 @@ impl Colliders {
             if mode != SourceGeometryMode::GROUPS_EXPLICIT {
                 pending.extend(node.get_children().iter_shared());
             }
-            if let Ok(node) = node.try_cast::<Node3D>() {
-                colliders.add_node(node, mask, from_world);
+            if let Some(node) = node.try_cast().ok().filter(|node| is_in_mask(node, mask)) {
+                let transform = from_world * node.get_global_transform();
+                match node.try_cast::<RigidBody3D>() {
+                    Ok(body) => colliders.add_if_ship(region, &body, transform, mesh),
+                    Err(node) => colliders.add_node(node, transform),
+                }
             }
         }
+        if mode == SourceGeometryMode::ROOT_NODE_CHILDREN {
+            colliders.add_ship_above(region, mask, from_world);
+        }
         colliders
+    }
+
+    /// A rigid body's shapes have to be its own children, so a region that is to move with one cannot
+    /// be their parent. An animatable body can be put under its region, and is taken only for want of that.
+    fn add_ship_above(&mut self, region: &Gd<Node3D>, mask: u32, from_world: Transform3D) {
+        let Some(body) = ship::body_above(region) else { return };
+        let is_ship = body.clone().try_cast::<RigidBody3D>().is_ok()
+            || (self.list.is_empty() && body.clone().try_cast::<AnimatableBody3D>().is_ok());
+        if is_ship && body.get_collision_layer() & mask != 0 {
+            self.add_body(&body, from_world * body.get_global_transform());
+        }
+    }
+
+    /// A rigid body is level if the region rides on it, or if it is built like a ship. Any other is a
+    /// loose prop, which will not stay where it is.
+    fn add_if_ship(
+        &mut self,
+        region: &Gd<Node3D>,
+        body: &Gd<RigidBody3D>,
+        transform: Transform3D,
+        mesh: &NavigationMesh,
+    ) {
+        let first = self.list.len();
+        self.add_body(body, transform);
+        let zones = body.find_children_ex("*").type_("GravityZone3D").owned(false).done();
+        let axes = affine(transform).matrix3.into();
+        let (shapes, height) = (&self.list[first..], mesh.get_agent_height());
+        if !body.is_ancestor_of(region)
+            && !LevelShape::make_a_ship(shapes, axes, height, !zones.is_empty())
+        {
+            self.list.truncate(first);
+        }
     }
 
     /// Adds the enabled shapes of `body`, as if it stood at `transform`.
@@ -54,11 +96,7 @@ impl Colliders {
     }
 
     /// CSG and GridMap are called by name, since a build of Godot may leave their modules out.
-    fn add_node(&mut self, mut node: Gd<Node3D>, mask: u32, from_world: Transform3D) {
-        if !node.get("collision_layer").try_to::<u32>().is_ok_and(|layers| layers & mask != 0) {
-            return;
-        }
-        let transform = from_world * node.get_global_transform();
+    fn add_node(&mut self, mut node: Gd<Node3D>, transform: Transform3D) {
         if let Ok(body) = node.clone().try_cast::<StaticBody3D>() {
             self.add_body(&body, transform);
         } else if node.is_class("GridMap") {
@@ -105,4 +143,8 @@ impl Colliders {
             self.list.push(LevelShape { shape: shape.clone(), transform: affine(transform) });
         }
     }
+}
+
+fn is_in_mask(node: &Gd<Node3D>, mask: u32) -> bool {
+    node.get("collision_layer").try_to::<u32>().is_ok_and(|layers| layers & mask != 0)
 }

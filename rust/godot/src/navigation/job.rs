@@ -18,6 +18,8 @@ use crate::zones::{ZoneQuery, ZoneTracker};
 
 /// How many places are asked for their gravity in one frame. That takes a millisecond or two.
 const SAMPLES_PER_FRAME: usize = 4000;
+/// A region stands upright if its Y has this much along up, which is within 2.6°.
+const UPRIGHT: f32 = 0.999;
 
 pub type Outcome<T> = Result<T, BakeError>;
 
@@ -67,6 +69,10 @@ pub struct BakeJob {
     walk_on_walls: bool,
     /// The bake works in the region's axes, but in metres. This puts the region's scale back.
     to_region: Transform3D,
+    /// A tile's `border_size`, in metres along the region's Y. `None` if the bake is of no tile.
+    border: Option<f32>,
+    /// Whether up has come from anything but a project's gravity that is along the region's Y.
+    has_own_gravity: bool,
 }
 
 impl BakeJob {
@@ -80,13 +86,24 @@ impl BakeJob {
         let pose: Pose = placed.core();
         let from_world = pose.engine().affine_inverse();
         let scale = from_world * placed;
-        let colliders = Colliders::of_level(&region.clone().upcast(), mesh, from_world).list;
+        let colliders = Colliders::of_level(region, mesh, from_world).list;
         let settings = read_settings(mesh, scale);
+        let is_tile = settings.bounds.is_some() && mesh.get_border_size() > 0.0;
+        // With no colliders at all, even a tile has been set up wrongly.
+        let border = (is_tile && !colliders.is_empty())
+            .then(|| mesh.get_border_size() * scale.basis.col_b().length());
         let progress = Arc::new(BakeProgress::default());
         let shared = progress.clone();
         let sorting = Task::start(on_thread, move || Level::new(&colliders, settings, &shared));
-        let to_region = scale.affine_inverse();
-        Self { stage: Some(Stage::Sorting(sorting)), progress, on_thread, walk_on_walls, to_region }
+        Self {
+            stage: Some(Stage::Sorting(sorting)),
+            progress,
+            on_thread,
+            walk_on_walls,
+            to_region: scale.affine_inverse(),
+            border,
+            has_own_gravity: walk_on_walls,
+        }
     }
 
     pub fn progress(&self) -> f32 {
@@ -96,6 +113,17 @@ impl BakeJob {
     /// Does a frame's share of the bake, or all of it without `on_thread`. Returns the mesh, in
     /// the region's space, once there is one. It may call the scripts of zones.
     pub fn advance(&mut self, region: &Gd<Node3D>) -> Option<Outcome<NavMesh>> {
+        Some(match self.run_stages(region)? {
+            Ok(mesh) => Ok(self.in_region_space(mesh)),
+            // Many of a world's tiles lie in the air or under the ground.
+            Err(BakeError::NoColliders | BakeError::NothingWalkable) if self.border.is_some() => {
+                Ok(NavMesh::default())
+            }
+            Err(error) => Err(error),
+        })
+    }
+
+    fn run_stages(&mut self, region: &Gd<Node3D>) -> Option<Outcome<NavMesh>> {
         loop {
             let next = match self.stage.take()? {
                 Stage::Sorting(task) if task.is_finished() => {
@@ -109,14 +137,19 @@ impl BakeJob {
                         self.stage = Some(Stage::Sampling(sampling));
                         return None;
                     }
-                    let ((level, gravity), progress) = (*sampling, self.progress.clone());
+                    let ((mut level, gravity), progress) = (*sampling, self.progress.clone());
+                    // Godot's own bake takes no border off the top and the bottom, and a level that
+                    // it could bake gets the same box here. Any other has tiles above each other.
+                    if let Some(border) = self.border.filter(|_| self.has_own_gravity) {
+                        level.trim_height(border);
+                    }
+                    level.use_threads(thread_count(self.on_thread));
                     Stage::Meshing(Task::start(self.on_thread, move || {
                         level.bake(&gravity, &progress)
                     }))
                 }
                 Stage::Meshing(task) if task.is_finished() => {
-                    let outcome = task.join().unwrap_or(Err(BakeError::Cancelled));
-                    return Some(outcome.map(|mesh| self.in_region_space(mesh)));
+                    return Some(task.join().unwrap_or(Err(BakeError::Cancelled)));
                 }
                 waiting => {
                     self.stage = Some(waiting);
@@ -128,7 +161,12 @@ impl BakeJob {
     }
 
     /// Returns whether the field is complete. The region's pose is read anew, as it may be moving.
-    fn sample_gravity(&self, region: &Gd<Node3D>, level: &Level, field: &mut GravityField) -> bool {
+    fn sample_gravity(
+        &mut self,
+        region: &Gd<Node3D>,
+        level: &Level,
+        field: &mut GravityField,
+    ) -> bool {
         let budget = if self.on_thread { SAMPLES_PER_FRAME } else { usize::MAX };
         if self.walk_on_walls {
             return field.sample(level, budget, |_| Up::Surface);
@@ -138,6 +176,7 @@ impl BakeJob {
         };
         let pose: Pose = region.get_global_transform().core();
         let (space, id, default_up) = (world.get_space(), region.instance_id(), project_up());
+        self.has_own_gravity |= (pose.rotation * Vec3::Y).dot(default_up) < UPRIGHT;
         let tracker = ZoneTracker::default();
         let _pass = Pass::begin();
         field.sample(level, budget, |position| {
@@ -145,6 +184,7 @@ impl BakeJob {
             let query =
                 ZoneQuery { space, centre, layers: u32::MAX, on_floor: true, dominant: None };
             let reading = tracker.read(id, &query);
+            self.has_own_gravity |= reading.inside;
             if reading.surface {
                 Up::Surface
             } else {
@@ -172,16 +212,34 @@ impl Drop for BakeJob {
     }
 }
 
+/// A bake in the background leaves one core to the game. A browser has only the few threads that Godot
+/// has started beforehand, and may wait for ever for another.
+fn thread_count(in_background: bool) -> usize {
+    let os = Os::singleton();
+    if os.has_feature("web") || !os.has_feature("threads") {
+        return 1;
+    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    (cores - usize::from(in_background)).max(1)
+}
+
 fn project_up() -> Vec3 {
     let down =
         ProjectSettings::singleton().get_setting_with_override("physics/3d/default_gravity_vector");
     down.try_to::<Vector3>().ok().and_then(|down| direction(-down.core())).unwrap_or(Vec3::Y)
 }
 
-fn read_settings(mesh: &NavigationMesh, scale: Transform3D) -> BakeSettings {
+/// Returns the least and greatest corner of the box to bake, less the border round its four sides.
+fn read_bounds(mesh: &NavigationMesh, scale: Transform3D) -> Option<(Vec3, Vec3)> {
     let mut bounds = mesh.get_filter_baking_aabb();
     bounds.position += mesh.get_filter_baking_aabb_offset();
-    let bounds = bounds.has_volume().then(|| scale * bounds);
+    let bounds = bounds.has_volume().then(|| scale * bounds)?;
+    let border = Vector3::new(1.0, 0.0, 1.0) * mesh.get_border_size().max(0.0);
+    let border = (scale.basis * border).abs();
+    Some(((bounds.position + border).core(), (bounds.end() - border).core()))
+}
+
+fn read_settings(mesh: &NavigationMesh, scale: Transform3D) -> BakeSettings {
     BakeSettings {
         cell_size: mesh.get_cell_size(),
         agent_radius: mesh.get_agent_radius(),
@@ -189,6 +247,6 @@ fn read_settings(mesh: &NavigationMesh, scale: Transform3D) -> BakeSettings {
         max_climb: mesh.get_agent_max_climb(),
         max_slope: mesh.get_agent_max_slope().to_radians(),
         min_island_cells: gravity_core::math::square(mesh.get_region_min_size()),
-        bounds: bounds.map(|bounds| (bounds.position.core(), bounds.end().core())),
+        bounds: read_bounds(mesh, scale),
     }
 }

@@ -67,7 +67,7 @@ impl INavigationRegion3D for GravityNavigationRegion3D {
 
 #[godot_api]
 impl GravityNavigationRegion3D {
-    /// Bakes the static colliders under the region into its navigation mesh, and then emits
+    /// Bakes the static colliders and ships under the region into its navigation mesh, and then emits
     /// [signal NavigationRegion3D.bake_finished]. With [param on_thread] the game goes on
     /// meanwhile, except in a web export without threads. A bake that fails logs why, keeps the old
     /// mesh, and emits the signal too. A call during a bake starts it again.

@@ -4,10 +4,9 @@ use std::hash::BuildHasher;
 
 use glam::Vec3;
 
-use super::level_shape::LevelShape;
-use super::{
-    BakeError, BakeProgress, BakeSettings, HashMap, MAX_CELLS, MAX_EXTENT_CELLS, MAX_TRIANGLES,
-};
+use super::level_shape::{Interior, LevelShape};
+use super::sizes::Sizes;
+use super::{BakeError, BakeProgress, BakeSettings, HashMap, limits};
 use crate::math::square;
 use crate::navigation::triangle::Triangle;
 
@@ -15,7 +14,11 @@ use crate::navigation::triangle::Triangle;
 const MAX_SPREAD: f32 = 0.5;
 /// Covers rounding, and the shortening of a mean of such normals. It is a share of the radius.
 const SLACK: f32 = 0.05;
+/// How far a round shape's triangles may lie inside it, as a share of the body. It is well under
+/// the mesh's lift.
+const MAX_SAG: f32 = 0.03;
 
+#[derive(Clone, Copy)]
 pub struct Face {
     pub triangle: Triangle,
     pub collider: u32,
@@ -39,34 +42,46 @@ struct Fan {
     opening: u64,
 }
 
-/// Returns the triangles that reach into `bounds`, if they are within the limits.
+/// Returns the triangles that reach into `bounds`, if they are within the limits. The second list has
+/// those of solids that a ray along an axis can meet after it has left `bounds`.
 pub fn gather(
     colliders: &[LevelShape],
     settings: &BakeSettings,
     bounds: (Vec3, Vec3),
     progress: &BakeProgress,
-) -> Result<Vec<Face>, BakeError> {
-    let radius = settings.cell_and_radius().1;
-    let (mut faces, mut area, mut extent) = (Vec::new(), 0.0, 0.0_f32);
+) -> Result<(Vec<Face>, Vec<Face>), BakeError> {
+    let Sizes { radius, body, .. } = Sizes::new(settings);
+    let (mut faces, mut beyond, mut area, mut extent) = (Vec::new(), Vec::new(), 0.0, 0.0_f32);
     for (index, collider) in colliders.iter().enumerate() {
         progress.report(0.0)?;
-        collider.shape.triangulate(collider.transform, |corners| {
+        let is_solid = collider.interior() != Interior::None;
+        collider.shape.triangulate(collider.transform, MAX_SAG * body, |corners @ [a, b, c]| {
+            let whole = (a.min(b).min(c), a.max(b).max(c));
+            let (min, max) = (whole.0.max(bounds.0), whole.1.min(bounds.1));
+            let shared_axes = min.cmple(max).bitmask().count_ones();
+            let is_beyond = is_solid && shared_axes >= 2 && (min, max) != whole;
+            if shared_axes < 3 && !is_beyond {
+                return Ok(());
+            }
             let Some(triangle) = Triangle::new(corners) else { return Ok(()) };
-            let (min, max) = triangle.bounds();
-            let (min, max) = (min.max(bounds.0), max.min(bounds.1));
-            if min.cmple(max).all() {
+            let face = Face { triangle, collider: index as u32, reach: Vec3::splat(radius) };
+            if is_beyond {
+                beyond.push(face);
+            }
+            if shared_axes == 3 {
                 // No plane has more area inside a box than three of the box's sides.
                 let size = max - min;
                 let sides = size.x * size.y + size.y * size.z + size.z * size.x;
                 area += f64::from(triangle.area().min(sides));
                 extent = extent.max(min.abs().max(max.abs()).max_element());
-                faces.push(Face { triangle, collider: index as u32, reach: Vec3::splat(radius) });
+                faces.push(face);
             }
-            if faces.len() > MAX_TRIANGLES { Err(BakeError::TooManyTriangles) } else { Ok(()) }
+            let fits = faces.len() + beyond.len() <= limits::TRIANGLES;
+            if fits { Ok(()) } else { Err(BakeError::TooManyTriangles) }
         })?;
     }
-    let limit = MAX_CELLS * f64::from(square(settings.cell_size));
-    let max_extent = MAX_EXTENT_CELLS * settings.cell_size;
+    let limit = limits::CELLS * f64::from(square(settings.cell_size));
+    let max_extent = limits::EXTENT_CELLS * settings.cell_size;
     if faces.is_empty() {
         return Err(BakeError::NoColliders);
     } else if area > limit {
@@ -75,7 +90,7 @@ pub fn gather(
         return Err(BakeError::TooFar { limit: max_extent });
     }
     faces.chunk_by_mut(|a, b| a.collider == b.collider).for_each(narrow_reach);
-    Ok(faces)
+    Ok((faces, beyond))
 }
 
 /// From the nearest point of a mesh, a ball's centre lies along a mean of the normals that meet

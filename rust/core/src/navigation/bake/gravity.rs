@@ -2,8 +2,8 @@
 
 use glam::{IVec3, Vec3};
 
-use super::grid::BRICK;
-use super::{HashMap, Level};
+use super::grid::{BRICK, Grid};
+use super::{HashMap, Level, limits};
 
 /// Ups within 25° of each other can be interpolated across a whole brick.
 const SMOOTH: f32 = 0.9;
@@ -102,7 +102,8 @@ pub struct GravityField {
 }
 
 impl GravityField {
-    /// Calls `up_at` about `budget` more times, and returns whether the field is complete.
+    /// Calls `up_at` about `budget` more times, and returns whether the field is complete, or too
+    /// large to complete.
     pub fn sample(
         &mut self,
         level: &Level,
@@ -111,7 +112,7 @@ impl GravityField {
     ) -> bool {
         let grid = &level.grid;
         let mut calls = 0;
-        while let Some(brick) = grid.bricks.get(self.ends.len()) {
+        while let Some(brick) = grid.bricks.get(self.ends.len()).filter(|_| !self.is_full()) {
             if calls >= budget {
                 return false;
             }
@@ -133,7 +134,19 @@ impl GravityField {
             }
             self.ends.push(self.samples.len());
         }
+        self.corners = HashMap::default();
         true
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.samples.len() > limits::UPS
+    }
+
+    /// Returns up for a ball at `centre` on a face with this `normal`, or `None` far from all faces.
+    pub(super) fn at(&self, grid: &Grid, centre: Vec3, normal: Vec3) -> Option<Up> {
+        let in_bricks = grid.lattice(centre) / BRICK as f32;
+        let brick = self.brick(grid.brick_index(in_bricks.floor().as_ivec3())?)?;
+        Some(brick.at(in_bricks - in_bricks.floor(), normal))
     }
 
     /// Returns `None` for a brick that has not been sampled.

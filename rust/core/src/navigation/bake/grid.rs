@@ -4,7 +4,8 @@ use glam::{IVec3, Vec3};
 
 use super::faces::{self, Face};
 use super::level_shape::{Interior, LevelShape};
-use super::{BakeError, BakeProgress, BakeSettings, HashMap};
+use super::sizes::Sizes;
+use super::{BakeError, BakeProgress, BakeSettings, HashMap, limits};
 use crate::math::square;
 
 /// The cells along a brick's side.
@@ -14,9 +15,6 @@ pub const BRICK: i32 = 8;
 const OFFSET: Vec3 = Vec3::new(0.4871, 0.5113, 0.5059);
 /// Faces are listed this many cells farther than they reach, to allow for rounding.
 const ROUNDING: f32 = 0.02;
-/// Each takes as long as a few cells do. Ordinary levels at the other limits stay under it.
-const MAX_LISTINGS: usize = 24_000_000;
-const MAX_BRICKS: usize = 1_000_000;
 
 pub struct Brick {
     pub key: IVec3,
@@ -25,14 +23,17 @@ pub struct Brick {
 }
 
 pub struct Grid {
-    pub cell: f32,
-    /// The ball's radius.
-    pub radius: f32,
+    pub sizes: Sizes,
     pub faces: Vec<Face>,
     /// In order of their keys.
     pub bricks: Vec<Brick>,
     index: HashMap<IVec3, u32>,
-    key_range: (IVec3, IVec3),
+    /// The least and greatest key.
+    pub key_range: (IVec3, IVec3),
+    /// The box within which every face is listed.
+    bounds: (Vec3, Vec3),
+    /// The faces of solids that reach out of that box, for telling what is inside those.
+    beyond: Vec<Face>,
     interiors: Vec<Interior>,
 }
 
@@ -42,15 +43,17 @@ impl Grid {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
-        let (cell, radius) = settings.cell_and_radius();
+        let sizes @ Sizes { cell, radius, .. } = Sizes::new(settings);
         // What lies just outside the baked box still blocks and overhangs what is inside.
-        let margin = settings.agent_height + settings.agent_radius + radius;
+        let margin = settings.agent_height.max(radius) + sizes.influence;
         let everything = (Vec3::NEG_INFINITY, Vec3::INFINITY);
         let bounds = settings.bounds.map_or(everything, |(min, max)| (min - margin, max + margin));
+        let (faces, beyond) = faces::gather(colliders, settings, bounds, progress)?;
         let mut grid = Self {
-            cell,
-            radius,
-            faces: faces::gather(colliders, settings, bounds, progress)?,
+            sizes,
+            faces,
+            bounds,
+            beyond,
             bricks: Vec::new(),
             index: HashMap::default(),
             key_range: (IVec3::MAX, IVec3::MIN),
@@ -74,12 +77,12 @@ impl Grid {
 
     /// Returns the position of a point that is given in cells.
     pub fn position(&self, lattice: Vec3) -> Vec3 {
-        (lattice + OFFSET) * self.cell
+        (lattice + OFFSET) * self.sizes.cell
     }
 
     /// The inverse of `position`.
     pub fn lattice(&self, position: Vec3) -> Vec3 {
-        position / self.cell - OFFSET
+        position / self.sizes.cell - OFFSET
     }
 
     pub fn brick_index(&self, key: IVec3) -> Option<usize> {
@@ -103,6 +106,28 @@ impl Grid {
         points.min_by(|a, b| a.0.distance_squared(point).total_cmp(&b.0.distance_squared(point)))
     }
 
+    /// Returns the first point within `depth` under `point` that faces up, and its face's normal.
+    pub fn ground_under(&self, point: Vec3, up: Vec3, depth: f32) -> Option<(Vec3, Vec3)> {
+        let ends = [point, point - up * depth].map(|end| self.key_at(end));
+        let first = ends[0].min(ends[1]).max(self.key_range.0);
+        let last = ends[0].max(ends[1]).min(self.key_range.1);
+        let (mut nearest, mut ground) = (depth, None);
+        for z in first.z..=last.z {
+            for y in first.y..=last.y {
+                let faces = (first.x..=last.x).flat_map(|x| self.faces_in(IVec3::new(x, y, z)));
+                for Face { triangle, .. } in faces {
+                    let (height, levelness) = (triangle.height(point), triangle.normal.dot(up));
+                    if (0.0..nearest * levelness).contains(&height)
+                        && let Some(hit) = triangle.line_hit(point, up)
+                    {
+                        (nearest, ground) = (height / levelness, Some((hit, triangle.normal)));
+                    }
+                }
+            }
+        }
+        ground
+    }
+
     /// Whether `point` is inside a collider, found by counting the faces that a ray leaves and
     /// enters. The ray goes along the axis nearest to `up`, which is the quickest way out.
     pub fn is_buried(&self, point: Vec3, up: Vec3) -> bool {
@@ -110,18 +135,23 @@ impl Grid {
         let step = IVec3::AXES[axis] * if up[axis] < 0.0 { -1 } else { 1 };
         let direction = step.as_vec3();
         let mut crossings = Vec::new();
+        let mut cross = |face: &Face, counts: &dyn Fn(Vec3) -> bool| {
+            if let Some(hit) = face.triangle.line_hit(point, direction)
+                && (hit - point).dot(direction) > 0.0
+                && counts(hit)
+            {
+                crossings.push((face.collider, face.triangle.normal.dot(direction).signum()));
+            }
+        };
+        let is_within =
+            |hit: Vec3| (self.bounds.0[axis]..=self.bounds.1[axis]).contains(&hit[axis]);
         let mut key = self.key_at(point);
         while (self.key_range.0[axis]..=self.key_range.1[axis]).contains(&key[axis]) {
-            for Face { triangle, collider, .. } in self.faces_in(key) {
-                if let Some(hit) = triangle.line_hit(point, direction)
-                    && (hit - point).dot(direction) > 0.0
-                    && self.key_at(hit)[axis] == key[axis]
-                {
-                    crossings.push((*collider, triangle.normal.dot(direction).signum()));
-                }
-            }
+            let is_here = |hit| is_within(hit) && self.key_at(hit)[axis] == key[axis];
+            self.faces_in(key).for_each(|face| cross(face, &is_here));
             key += step;
         }
+        self.beyond.iter().for_each(|face| cross(face, &|hit| !is_within(hit)));
         crossings.sort_unstable_by_key(|crossing| crossing.0);
         crossings.chunk_by(|a, b| a.0 == b.0).any(|crossings| {
             let leaves = crossings.iter().map(|crossing| crossing.1).sum::<f32>() > 0.0;
@@ -154,7 +184,8 @@ impl Grid {
         let Face { triangle, reach, .. } = &self.faces[face as usize];
         let min = self.position((first * BRICK).as_vec3());
         let half = (self.position(((last + 1) * BRICK).as_vec3()) - min) * 0.5;
-        let (centre, reach) = (min + half, self.radius.min(reach.length()) + ROUNDING * self.cell);
+        let (centre, reach) =
+            (min + half, self.sizes.radius.min(reach.length()) + ROUNDING * self.sizes.cell);
         if triangle.height(centre).abs() > half.dot(triangle.normal.abs()) + reach
             || (last - first).max_element() > 1
                 && triangle.closest_point(centre).distance(centre) > half.length() + reach
@@ -175,7 +206,7 @@ impl Grid {
         });
         self.bricks[index as usize].faces.push(face);
         *listings += 1;
-        let within = *listings <= MAX_LISTINGS && self.bricks.len() <= MAX_BRICKS;
+        let within = *listings <= limits::LISTINGS && self.bricks.len() <= limits::BRICKS;
         if within { Ok(()) } else { Err(BakeError::TooIntricate) }
     }
 }

@@ -1,8 +1,15 @@
 //! The collision shapes that a bake reads, and which space each fills.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3, Vec3};
 
-use crate::geometry::Shape;
+use crate::geometry::{Bounds, Shape};
+use crate::math::square;
+
+/// A ship's deck has at least this area, in squares of the agent's height. That is 4 m by 4 m for a
+/// person, which is more than a car's roof or a shipping container's.
+const MIN_DECK: f32 = 4.9;
+/// A ship is at least this many times as long as it is thick. A boulder or a big crate is not.
+const MIN_SLENDERNESS: f32 = 2.0;
 
 /// One collision shape of a level, in the space of the bake.
 #[derive(Clone, Debug)]
@@ -31,6 +38,32 @@ impl LevelShape {
             }
             _ => Interior::None,
         }
+    }
+
+    /// Whether the shapes of one rigid body, which has these `axes`, are a ship or a planet to an agent
+    /// of this `height`, and not a prop. One that has gravity of its own need only be larger than the agent.
+    pub fn make_a_ship(shapes: &[Self], axes: Mat3, height: f32, has_gravity: bool) -> bool {
+        let to_axes = Mat3::from_cols(
+            axes.x_axis.normalize_or_zero(),
+            axes.y_axis.normalize_or_zero(),
+            axes.z_axis.normalize_or_zero(),
+        )
+        .transpose();
+        let mut bounds = Bounds::EMPTY;
+        for Self { shape, transform } in shapes {
+            // The coarsest triangles still reach a round shape's ends along its own axes.
+            let Ok(()) = shape.triangulate(*transform, f32::INFINITY, |corners| {
+                for corner in corners {
+                    bounds = bounds.union(Bounds::around(to_axes * corner, Vec3::ZERO));
+                }
+                Ok::<_, std::convert::Infallible>(())
+            });
+        }
+        let mut sides = (bounds.max - bounds.min).max(Vec3::ZERO).to_array();
+        sides.sort_unstable_by(f32::total_cmp);
+        let [thickness, width, length] = sides;
+        let has_deck = length * width >= MIN_DECK * square(height);
+        (has_gravity && length > height) || (has_deck && length >= MIN_SLENDERNESS * thickness)
     }
 
     /// Returns how far a convex shape reaches along `direction`, or `None` for any other shape.

@@ -7,19 +7,29 @@
 //!
 //! 1. `faces` gathers the colliders' triangles, and `grid` sorts them into bricks of a lattice.
 //! 2. `gravity` samples up in those bricks. It is the only step that asks the engine anything.
-//! 3. `surfels` finds where the swept surface crosses the lattice.
-//! 4. `walkable` keeps floors and steps, away from drops and under enough headroom.
-//! 5. `tessellate` joins what is left into a dense mesh, and `simplify` thins it out.
+//! 3. `blocks` divides the bricks, and shares the blocks among threads. In each block:
+//!    - `surfels` finds where the swept surface crosses the lattice;
+//!    - `walkable` keeps floors and steps, away from drops and under enough headroom, and
+//!      `ground` measures what may be too high for a step;
+//!    - `tessellate` joins what is left into a dense mesh, and `tile` cuts it to the baked box;
+//!    - `simplify` thins it out, but for the edges that it shares with other blocks.
+//! 4. The blocks are joined, `islands` drops what is tiny, and `simplify` thins out the whole.
 
+mod blocks;
 mod faces;
 mod gravity;
 mod grid;
+mod ground;
 mod half_edges;
+mod islands;
 mod level_shape;
+mod limits;
 mod scan;
 mod simplify;
+mod sizes;
 mod surfels;
 mod tessellate;
+mod tile;
 mod walkable;
 
 use std::fmt;
@@ -28,27 +38,13 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use glam::Vec3;
 
+use self::blocks::Block;
 pub use self::gravity::{GravityField, Up};
 use self::grid::Grid;
+use self::half_edges::HalfEdges;
 pub use self::level_shape::LevelShape;
+use crate::math::square;
 
-/// The most squares of `cell_size` that the colliders' faces may cover. A bake needs about 100 bytes
-/// for each walkable one.
-const MAX_CELLS: f64 = 10_000_000.0;
-const MAX_TRIANGLES: usize = 2_000_000;
-/// How far from the region's origin a collider may reach, in `cell_size`s. Farther out, an `f32` no longer
-/// resolves a hundredth of one.
-const MAX_EXTENT_CELLS: f32 = 40_000.0;
-/// The lattice's spacing, in units of `cell_size`. Recast rounds each side of a passage to a whole
-/// cell and this does not, so it finds the same passages with a coarser lattice.
-const CELL_SCALE: f32 = 4.0 / 3.0;
-/// The ball's radius is at least this many cells, so that it cannot fall between lattice points.
-const MIN_RADIUS_CELLS: f32 = 1.25;
-/// Each face is looked at from every lattice point within the radius, so cost grows as its cube.
-const MAX_RADIUS_CELLS: f32 = 32.0;
-/// The mesh floats this far over the ground, in metres. It keeps the two sides of a thin plate
-/// apart, and the mesh visible.
-const LIFT: f32 = 0.1;
 /// No half-edge or surfel.
 const NONE: u32 = u32::MAX;
 
@@ -63,7 +59,7 @@ pub struct BakeSettings {
     pub max_climb: f32,
     /// In radians.
     pub max_slope: f32,
-    /// Islands of fewer cells are left out.
+    /// Islands that cover fewer squares of `cell_size` are left out.
     pub min_island_cells: f32,
     /// The least and greatest corner of the box to bake, or `None` for everything.
     pub bounds: Option<(Vec3, Vec3)>,
@@ -74,23 +70,16 @@ impl BakeSettings {
         let sizes = [self.agent_radius, self.agent_height, self.max_climb, self.max_slope];
         sizes.iter().all(|size| size.is_finite() && *size >= 0.0)
             && (0.001..=1000.0).contains(&self.cell_size)
-            && self.agent_radius <= MAX_RADIUS_CELLS * self.cell_size
+            && self.agent_radius <= limits::RADIUS_CELLS * self.cell_size
             && self.bounds.is_none_or(|(min, max)| min.is_finite() && max.is_finite())
-    }
-
-    /// Returns the lattice's spacing and the ball's radius. The ball has to fit under whatever the
-    /// agent fits under, and a small one gets a finer lattice, down to half the spacing.
-    fn cell_and_radius(&self) -> (f32, f32) {
-        let radius = self.agent_radius.min(0.5 * self.agent_height);
-        let spacing = CELL_SCALE * self.cell_size;
-        let cell = (radius / MIN_RADIUS_CELLS).clamp(0.5 * spacing, spacing);
-        (cell, radius.max(cell * MIN_RADIUS_CELLS))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BakeError {
     BadSettings,
+    /// The border leaves nothing of the box.
+    AllBorder,
     NoColliders,
     NothingWalkable,
     TooManyTriangles,
@@ -99,7 +88,7 @@ pub enum BakeError {
         area: f64,
         limit: f64,
     },
-    /// Very many long, thin triangles.
+    /// It would take more memory than the limits allow.
     TooIntricate,
     TooFar {
         limit: f32,
@@ -113,8 +102,14 @@ impl fmt::Display for BakeError {
             Self::BadSettings => write!(
                 f,
                 "Its navigation_mesh has a cell_size, agent size or filter_baking_aabb that is \
-                 not a usable number, or an agent_radius of more than {MAX_RADIUS_CELLS} times its \
-                 cell_size. Change that property."
+                 not a usable number, or an agent_radius of more than {} times its cell_size. \
+                 Change that property.",
+                limits::RADIUS_CELLS
+            ),
+            Self::AllBorder => write!(
+                f,
+                "Its navigation_mesh's border_size leaves nothing of its filter_baking_aabb. Make \
+                 that box the tile grown by border_size on every side."
             ),
             Self::NoColliders => write!(
                 f,
@@ -128,8 +123,9 @@ impl fmt::Display for BakeError {
             ),
             Self::TooManyTriangles => write!(
                 f,
-                "Its colliders have more than the limit of {MAX_TRIANGLES} triangles. Simplify \
-                 them, or split the level into several regions."
+                "Its colliders have more than the limit of {} triangles. Simplify them, or bake \
+                 the level in tiles, with filter_baking_aabb.",
+                limits::TRIANGLES
             ),
             Self::TooLarge { area, limit } => write!(
                 f,
@@ -138,8 +134,9 @@ impl fmt::Display for BakeError {
             ),
             Self::TooIntricate => write!(
                 f,
-                "Its colliders' triangles pass through more cells than the limit. Raise its \
-                 navigation_mesh's cell_size, or simplify the colliders."
+                "Its colliders are too intricate to bake within the limit of 2 GiB of memory. \
+                 Raise its navigation_mesh's cell_size, or bake the level in tiles, with \
+                 filter_baking_aabb."
             ),
             Self::TooFar { limit } => write!(
                 f,
@@ -179,7 +176,12 @@ impl BakeProgress {
     }
 
     fn report(&self, fraction: f32) -> Result<(), BakeError> {
-        self.fraction_bits.store(fraction.to_bits(), Ordering::Relaxed);
+        // Threads report out of turn. The bits of positive numbers are in the numbers' order.
+        self.fraction_bits.fetch_max(fraction.to_bits(), Ordering::Relaxed);
+        self.check()
+    }
+
+    fn check(&self) -> Result<(), BakeError> {
         if self.cancelled.load(Ordering::Relaxed) { Err(BakeError::Cancelled) } else { Ok(()) }
     }
 }
@@ -195,6 +197,7 @@ pub struct NavMesh {
 pub struct Level {
     settings: BakeSettings,
     grid: Grid,
+    threads: usize,
 }
 
 impl Level {
@@ -207,7 +210,24 @@ impl Level {
         if !settings.is_valid() {
             return Err(BakeError::BadSettings);
         }
-        Ok(Self { settings, grid: Grid::new(colliders, &settings, progress)? })
+        if settings.bounds.is_some_and(|(min, max)| min.cmpge(max).any()) {
+            return Err(BakeError::AllBorder);
+        }
+        Ok(Self { settings, grid: Grid::new(colliders, &settings, progress)?, threads: 1 })
+    }
+
+    /// Lets the bake use this many threads, with the one that calls it. The mesh is the same.
+    pub fn use_threads(&mut self, threads: usize) {
+        self.threads = threads;
+    }
+
+    /// Takes `border` off the top and the bottom of the box to bake, if that leaves anything.
+    pub fn trim_height(&mut self, border: f32) {
+        if let Some((min, max)) = &mut self.settings.bounds
+            && max.y - min.y > 2.0 * border
+        {
+            (min.y, max.y) = (min.y + border, max.y - border);
+        }
     }
 
     pub fn bake(
@@ -215,14 +235,42 @@ impl Level {
         gravity: &GravityField,
         progress: &BakeProgress,
     ) -> Result<NavMesh, BakeError> {
-        let Self { settings, grid } = self;
-        let surfels = surfels::find(&grid, gravity, &settings, progress)?;
-        let walkable = walkable::Walkable::new(&grid, &settings, surfels, progress)?;
-        let mut mesh = tessellate::tessellate(&walkable);
-        drop(walkable);
-        simplify::simplify(&mut mesh, grid.cell, progress)?;
+        if gravity.is_full() {
+            return Err(BakeError::TooIntricate);
+        }
+        let bake_block = |block: &Block| self.bake_block(block, gravity, progress);
+        let pieces =
+            blocks::bake_each(&blocks::divide(&self.grid), self.threads, progress, bake_block)?;
+        let sizes = self.grid.sizes;
+        drop(self.grid);
+        let min_area = self.settings.min_island_cells * square(self.settings.cell_size);
+        let joined = blocks::join(pieces);
+        let mut mesh = islands::without_small(&joined, min_area);
+        drop(joined);
+        tile::thin_seams(&mut mesh, &sizes);
+        simplify::finish(&mut mesh, &sizes, progress)?;
         let mesh = mesh.to_nav_mesh();
         progress.report(1.0)?;
         if mesh.triangles.is_empty() { Err(BakeError::NothingWalkable) } else { Ok(mesh) }
+    }
+
+    fn bake_block(
+        &self,
+        block: &Block,
+        gravity: &GravityField,
+        progress: &BakeProgress,
+    ) -> Result<HalfEdges, BakeError> {
+        let Self { settings, grid, .. } = self;
+        let surfels = surfels::find(grid, block, gravity, settings, progress)?;
+        let walkable = walkable::Walkable::new(grid, gravity, settings, surfels, progress)?;
+        let (mut dense, mut is_own) = tessellate::tessellate(&walkable);
+        drop(walkable);
+        let inside = settings.bounds.map(|it| tile::cut(&mut dense, &mut is_own, it, &grid.sizes));
+        dense.hold_between(&is_own);
+        let mut mesh =
+            dense.keeping(|i| is_own[i] && inside.as_ref().is_none_or(|inside| inside[i]));
+        drop(dense);
+        simplify::begin(&mut mesh, &grid.sizes, progress)?;
+        Ok(mesh.keeping(|_| true))
     }
 }

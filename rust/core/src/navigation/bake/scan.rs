@@ -22,7 +22,7 @@ pub fn point_index(point: IVec3) -> usize {
 ///
 /// Whether there is one depends only on the point and the faces, so bricks agree where they meet.
 pub fn nearest_faces(grid: &Grid, brick: &Brick, up: Up) -> [u32; SIDE * SIDE * SIDE] {
-    let limit = square(grid.radius);
+    let limit = square(grid.sizes.radius);
     let origin = brick.key * BRICK;
     let coordinates: [Vec3; SIDE] =
         std::array::from_fn(|i| grid.position((origin + i as i32).as_vec3()));

@@ -7,13 +7,22 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-use super::half_edges::{HalfEdges, next, previous};
+use super::half_edges::{HalfEdges, Seam, Vertex, next, previous};
+use super::sizes::Sizes;
 use super::{BakeError, BakeProgress, NONE};
 use crate::math::{planar, square};
 use crate::navigation::triangle::closest_fraction;
 
 /// The length under which each round collapses edges, in cells.
 const ROUNDS: [f32; 12] = [1.5, 2.2, 3.2, 4.5, 6.4, 9.0, 13.0, 18.0, 24.0, 24.0, 24.0, 24.0];
+/// A block goes through this many of the rounds on its own. They leave so few vertices that the
+/// whole mesh takes little memory and time.
+const BLOCK_ROUNDS: usize = 6;
+/// Flipping edges evens the triangles out. The rounds before this one skip it: they have the most
+/// edges, and their triangles are still even.
+const FIRST_FLIPPING_ROUND: usize = 3;
+/// How often the last vertices along a seam are tried. One that goes may make way for its neighbour.
+const SEAM_PASSES: usize = 4;
 /// How far the mesh may leave the ground, in cells. Errors are summed, so it leaves it by less.
 const MAX_ERROR: f32 = 0.8;
 /// How far the border may move toward an obstacle, and away from it, in cells.
@@ -22,16 +31,13 @@ const MAX_BORDER_ERRORS: [f32; 2] = [0.15, 0.45];
 const MIN_ALIGNMENT: f32 = 0.5;
 /// A new triangle's height over its longest side is at least this, unless it replaces a worse one.
 const MIN_ASPECT: f32 = 0.1;
-/// Godot joins polygons by rounding their corners to 2.5 cm, so no two may fit in such a cube.
-const MIN_EDGE: f32 = 0.05;
 
 struct Simplifier<'a> {
     mesh: &'a mut HalfEdges,
     cell: f32,
-    /// How far each triangle may be from the ground.
-    errors: Vec<f32>,
-    /// How far the border edge that starts at each vertex may have moved outward and inward.
-    border_errors: Vec<[f32; 2]>,
+    min_edge: f32,
+    /// The vertices that have not been removed.
+    alive: Vec<u32>,
     /// The half-edges and neighbours of the vertex that is being looked at.
     fan: Vec<u32>,
     ring: Vec<u32>,
@@ -39,38 +45,89 @@ struct Simplifier<'a> {
     new_errors: Vec<f32>,
 }
 
-pub fn simplify(mesh: &mut HalfEdges, cell: f32, progress: &BakeProgress) -> Result<(), BakeError> {
-    let mut alive: Vec<u32> = (0..mesh.vertices.len() as u32).collect();
-    let mut simplifier = Simplifier {
-        cell,
-        errors: vec![0.0; mesh.origins.len() / 3],
-        border_errors: vec![[0.0; 2]; mesh.vertices.len()],
-        fan: Vec::new(),
-        ring: Vec::new(),
-        new_errors: Vec::new(),
-        mesh,
-    };
-    let mut share = 0.4;
-    for (round, cells) in ROUNDS.into_iter().enumerate() {
-        for (i, &vertex) in alive.iter().enumerate() {
-            progress.report_step(1.0 - share..1.0 - 0.5 * share, i, alive.len())?;
-            simplifier.try_remove(vertex, cells * cell);
-        }
-        share *= 0.5;
-        alive.retain(|&vertex| simplifier.mesh.vertices[vertex as usize].edge != NONE);
-        // Flipping edges evens the triangles out. The first rounds skip it: they have the most
-        // edges, and their triangles are still even.
-        if round >= 3 {
-            alive.iter().for_each(|&vertex| simplifier.flip_around(vertex));
-        }
-    }
-    separate_vertices(mesh, &alive);
+/// Thins out one block's mesh, but for the vertices that are held.
+pub fn begin(
+    mesh: &mut HalfEdges,
+    sizes: &Sizes,
+    progress: &BakeProgress,
+) -> Result<(), BakeError> {
+    Simplifier::new(mesh, sizes).run(&ROUNDS[..BLOCK_ROUNDS], |_| progress.check())
+}
+
+/// Thins out the whole mesh, and leaves it fit for Godot to join.
+pub fn finish(
+    mesh: &mut HalfEdges,
+    sizes: &Sizes,
+    progress: &BakeProgress,
+) -> Result<(), BakeError> {
+    let mut simplifier = Simplifier::new(mesh, sizes);
+    simplifier.run(&ROUNDS, |share| progress.report(0.9 + 0.1 * share))?;
+    simplifier.clear_seams();
+    let alive = simplifier.alive;
+    separate_vertices(mesh, &alive, sizes.min_edge);
     Ok(())
 }
 
-impl Simplifier<'_> {
-    /// Merges `vertex` into the nearest neighbour within `max_length` that it can.
-    fn try_remove(&mut self, vertex: u32, max_length: f32) {
+impl<'a> Simplifier<'a> {
+    fn new(mesh: &'a mut HalfEdges, sizes: &Sizes) -> Self {
+        Self {
+            cell: sizes.cell,
+            min_edge: sizes.min_edge,
+            alive: (0..mesh.vertices.len() as u32).collect(),
+            fan: Vec::new(),
+            ring: Vec::new(),
+            new_errors: Vec::new(),
+            mesh,
+        }
+    }
+
+    /// `report` is told the share of the rounds that is done, and may end the work.
+    fn run(
+        &mut self,
+        rounds: &[f32],
+        report: impl Fn(f32) -> Result<(), BakeError>,
+    ) -> Result<(), BakeError> {
+        for (round, cells) in rounds.iter().enumerate() {
+            report(round as f32 / rounds.len() as f32)?;
+            for i in 0..self.alive.len() {
+                self.try_remove(self.alive[i], cells * self.cell, false);
+            }
+            self.forget_removed();
+            if round >= FIRST_FLIPPING_ROUND {
+                (0..self.alive.len()).for_each(|i| self.flip_around(self.alive[i]));
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes what is left along the seams, at the price of a badly shaped triangle.
+    fn clear_seams(&mut self) {
+        for _ in 0..SEAM_PASSES {
+            for i in 0..self.alive.len() {
+                let vertex = self.alive[i];
+                // It can go once a neighbour on the seam is in sight of all its other neighbours.
+                while self.mesh.vertices[vertex as usize].seam == Seam::Along {
+                    self.try_remove(vertex, f32::INFINITY, true);
+                    if !self.flip_one_away(vertex) {
+                        break;
+                    }
+                }
+            }
+            self.forget_removed();
+        }
+    }
+
+    fn forget_removed(&mut self) {
+        self.alive.retain(|&vertex| self.mesh.vertices[vertex as usize].edge != NONE);
+    }
+
+    /// Merges `vertex` into the nearest neighbour within `max_length` that it can. If it `must_go`,
+    /// any shape will do that turns no triangle over.
+    fn try_remove(&mut self, vertex: u32, max_length: f32, must_go: bool) {
+        let Vertex { is_held, seam, .. } = self.mesh.vertices[vertex as usize];
+        if is_held {
+            return;
+        }
         let mesh = &*self.mesh;
         self.fan.clear();
         self.fan.extend(mesh.fan(vertex));
@@ -86,26 +143,37 @@ impl Simplifier<'_> {
         for (i, &other) in self.ring.iter().enumerate() {
             let length = mesh.position(other).distance_squared(position);
             // A border vertex may only slide along the border.
-            if length < square(max_length) && (!on_border || i == 0 || i == self.fan.len()) {
+            let is_open = !on_border || i == 0 || i == self.fan.len();
+            // A seam's corner may only merge with one that is in the very same place.
+            let is_free = seam != Seam::Corner
+                || (length == 0.0 && mesh.vertices[other as usize].seam == Seam::Corner);
+            // Two blocks could otherwise each make an edge between the same two held vertices.
+            if length < square(max_length)
+                && is_open
+                && is_free
+                && !mesh.vertices[other as usize].is_held
+            {
                 candidates.push((length, other));
             }
         }
         candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         for (length, kept) in candidates {
-            let forced = length < square(MIN_EDGE);
+            let forced = must_go || length < square(self.min_edge);
             let border = on_border.then(|| self.border_error(vertex));
             let border_fits = border.is_none_or(|errors| {
-                forced || (0..2).all(|i| errors[i] <= MAX_BORDER_ERRORS[i] * self.cell)
+                forced
+                    || seam == Seam::Along
+                    || (0..2).all(|i| errors[i] <= MAX_BORDER_ERRORS[i] * self.cell)
             });
             if border_fits
                 && self.keeps_shape(vertex, kept, max_length, forced)
                 && self.keeps_topology(kept, on_border)
             {
                 for (&edge, &error) in self.fan.iter().zip(&self.new_errors) {
-                    self.errors[edge as usize / 3] = error;
+                    self.mesh.errors[edge as usize / 3] = error;
                 }
                 if let Some(errors) = border {
-                    self.border_errors[self.ring[self.fan.len()] as usize] = errors;
+                    self.mesh.vertices[self.ring[self.fan.len()] as usize].border_errors = errors;
                 }
                 return self.mesh.collapse(&self.fan, kept);
             }
@@ -123,7 +191,8 @@ impl Simplifier<'_> {
         // The tip of a narrow strip lies beyond its neighbours, and not beside them.
         let inward_shift = planar(via - closest, normal).length();
         let shifts = if outward_shift > 0.0 { [inward_shift, 0.0] } else { [0.0, inward_shift] };
-        let [a, b] = [before, vertex].map(|vertex| self.border_errors[vertex as usize]);
+        let [a, b] =
+            [before, vertex].map(|vertex| self.mesh.vertices[vertex as usize].border_errors);
         [0, 1].map(|i| a[i].max(b[i]) + shifts[i])
     }
 
@@ -134,16 +203,17 @@ impl Simplifier<'_> {
         self.new_errors.clear();
         for (i, &edge) in self.fan.iter().enumerate() {
             let corners = [self.ring[i], *self.ring.get(i + 1).unwrap_or(&self.ring[0])];
-            let mut error = self.errors[edge as usize / 3];
-            if !corners.contains(&kept) {
-                let [b, c] = corners.map(|corner| &mesh.vertices[corner as usize]);
+            let mut error = self.mesh.errors[edge as usize / 3];
+            let [b, c] = corners.map(|corner| &mesh.vertices[corner as usize]);
+            // A triangle with two corners in one place goes: now, or when the mesh is written.
+            if b.position != c.position && ![b.position, c.position].contains(&apex.position) {
                 let (area, longest) = area_and_longest([apex.position, b.position, c.position]);
                 let (size, ground) = (area.length(), apex.normal + b.normal + c.normal);
                 error += (removed - apex.position).dot(area).abs() / size.max(f32::MIN_POSITIVE);
                 let is_good = || {
                     error <= MAX_ERROR * self.cell
                         && longest <= square(2.0 * max_length)
-                        && is_aligned(area, ground)
+                        && is_aligned(area, ground, MIN_ALIGNMENT)
                         && (size >= MIN_ASPECT * longest
                             || size >= aspect([removed, b.position, c.position]) * longest)
                 };
@@ -185,32 +255,45 @@ impl Simplifier<'_> {
             let (edge, twin) = (self.fan[i], self.mesh.twin(self.fan[i]));
             if twin != NONE
                 && self.mesh.origin(edge) < self.mesh.origin(twin)
-                && let Some(error) = self.error_after_flip(edge, twin)
+                && self.gains_by_flip(edge)
+                && let Some(error) = self
+                    .error_after_flip(edge, MIN_ALIGNMENT)
+                    .filter(|&error| error <= MAX_ERROR * self.cell)
             {
-                self.errors[edge as usize / 3] = error;
-                self.errors[twin as usize / 3] = error;
-                self.mesh.flip(edge);
+                self.mesh.flip(edge, error);
             }
         }
     }
 
-    /// Returns `None` for a flip that is no gain or is not allowed.
-    fn error_after_flip(&self, edge: u32, twin: u32) -> Option<f32> {
+    /// Flips the edge at `vertex` that changes the surface least, and returns whether there was one.
+    fn flip_one_away(&mut self, vertex: u32) -> bool {
+        let inner = self.mesh.fan(vertex).filter(|&edge| self.mesh.twin(edge) != NONE);
+        let flips = inner.filter_map(|edge| Some((edge, self.error_after_flip(edge, 0.0)?)));
+        let Some((edge, error)) = flips.min_by(|a, b| a.1.total_cmp(&b.1)) else { return false };
+        self.mesh.flip(edge, error);
+        true
+    }
+
+    fn gains_by_flip(&self, edge: u32) -> bool {
+        let [a, b, c, d] = self.mesh.quad(edge).map(|corner| self.mesh.position(corner));
+        aspect([d, c, a]).min(aspect([c, d, b])) > aspect([a, b, c]).min(aspect([b, a, d]))
+    }
+
+    /// Returns `None` for a flip that is not allowed.
+    fn error_after_flip(&self, edge: u32, min_alignment: f32) -> Option<f32> {
         let mesh = &*self.mesh;
-        let corners = [edge, twin, previous(edge), previous(twin)].map(|edge| mesh.origin(edge));
+        let (corners, twin) = (mesh.quad(edge), mesh.twin(edge));
         let [a, b, c, d] = corners.map(|corner| mesh.position(corner));
-        if aspect([d, c, a]).min(aspect([c, d, b])) <= aspect([a, b, c]).min(aspect([b, a, d])) {
-            return None;
-        }
         let gap = (c - a).dot((b - a).cross(d - c).try_normalize()?).abs();
-        let error = self.errors[edge as usize / 3].max(self.errors[twin as usize / 3]) + gap;
+        let error =
+            self.mesh.errors[edge as usize / 3].max(self.mesh.errors[twin as usize / 3]) + gap;
         let faces_up = |triangle: [usize; 3]| {
             let [a, b, c] = triangle.map(|i| &mesh.vertices[corners[i] as usize]);
             let area = (b.position - a.position).cross(c.position - a.position);
-            is_aligned(area, a.normal + b.normal + c.normal)
+            is_aligned(area, a.normal + b.normal + c.normal, min_alignment)
         };
-        let allowed = error <= MAX_ERROR * self.cell
-            && c.distance(d).min(a.distance(b)) >= MIN_EDGE
+        let allowed = c.distance(d).min(a.distance(b)) >= self.min_edge
+            && !corners[2..].iter().all(|&corner| mesh.vertices[corner as usize].is_held)
             && faces_up([3, 2, 0])
             && faces_up([2, 3, 1])
             && mesh.neighbours(corners[2]).all(|other| other != corners[3]);
@@ -224,10 +307,10 @@ fn area_and_longest([a, b, c]: [Vec3; 3]) -> (Vec3, f32) {
     ((b - a).cross(c - a), longest)
 }
 
-fn is_aligned(area: Vec3, ground: Vec3) -> bool {
+fn is_aligned(area: Vec3, ground: Vec3, min_alignment: f32) -> bool {
     let along = area.dot(ground);
     along > 0.0
-        && square(along) > square(MIN_ALIGNMENT) * area.length_squared() * ground.length_squared()
+        && square(along) > square(min_alignment) * area.length_squared() * ground.length_squared()
 }
 
 fn aspect(corners: [Vec3; 3]) -> f32 {
@@ -235,23 +318,32 @@ fn aspect(corners: [Vec3; 3]) -> f32 {
     area.length() / longest.max(f32::MIN_POSITIVE)
 }
 
-/// Pushes apart the few vertices that are too close and could not be merged.
-fn separate_vertices(mesh: &mut HalfEdges, vertices: &[u32]) {
+/// Pushes apart the few vertices that are too close and could not be merged. A seam's corner
+/// gives way only to another.
+fn separate_vertices(mesh: &mut HalfEdges, vertices: &[u32], min_edge: f32) {
     const MAX_PASSES: usize = 16;
     for _ in 0..MAX_PASSES {
         let around =
-            |&vertex: &u32| Aabb::from_half_extents(mesh.position(vertex), Vec3::splat(MIN_EDGE));
+            |&vertex: &u32| Aabb::from_half_extents(mesh.position(vertex), Vec3::splat(min_edge));
         let boxes: Vec<_> = vertices.iter().map(around).collect();
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
         let mut moved = false;
         for (&vertex, own) in vertices.iter().zip(&boxes) {
             for other in tree.intersect_aabb(own).map(|leaf| vertices[leaf as usize]) {
                 let offset = mesh.position(vertex) - mesh.position(other);
-                if other != vertex && offset.length() < 0.9 * MIN_EDGE {
+                let is_corner = |it: u32| mesh.vertices[it as usize].seam == Seam::Corner;
+                let are_one = other == vertex
+                    || (offset == Vec3::ZERO && is_corner(vertex) && is_corner(other));
+                if !are_one && offset.length() < 0.9 * min_edge {
                     let normal = mesh.vertices[vertex as usize].normal;
-                    let push = 0.5 * (offset.normalize_or(normal) * MIN_EDGE - offset);
-                    mesh.vertices[vertex as usize].position += push;
-                    mesh.vertices[other as usize].position -= push;
+                    let push = offset.normalize_or(normal) * min_edge - offset;
+                    let share = match (is_corner(vertex), is_corner(other)) {
+                        (true, false) => 0.0,
+                        (false, true) => 1.0,
+                        _ => 0.5,
+                    };
+                    mesh.vertices[vertex as usize].position += push * share;
+                    mesh.vertices[other as usize].position -= push * (1.0 - share);
                     moved = true;
                 }
             }

@@ -1,13 +1,16 @@
 //! Samples the surface that the ball's centre sweeps, once on each lattice edge that crosses it.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use glam::{IVec3, Vec3};
 
+use super::blocks::Block;
 use super::gravity::{BrickGravity, GravityField, Up, lattice};
 use super::grid::{BRICK, Brick, Grid};
 use super::scan::{STRIDES, nearest_faces, point_index};
-use super::{BakeError, BakeProgress, BakeSettings, LIFT, NONE};
+use super::sizes::Sizes;
+use super::{BakeError, BakeProgress, BakeSettings, NONE, limits};
 
 /// A direction from a face with less than this along its normal leads behind it.
 const BEHIND: f32 = -0.1;
@@ -16,6 +19,8 @@ const CEILING: f32 = -0.9;
 /// A brick is skipped if all its faces are this much too steep, in radians. Up turns by less than
 /// this between a brick's samples.
 const SLOPE_SLACK: f32 = 0.5;
+/// A face whose normal has less than this along up is a wall, and nothing lies over it.
+const UPRIGHT: f32 = 0.01;
 /// A contact normal within 2° of its face's is on the face.
 const ON_FACE: f32 = 0.9994;
 const EDGES: usize = (3 * BRICK * BRICK * BRICK) as usize;
@@ -32,6 +37,10 @@ pub struct Surfel {
     pub walks_walls: bool,
     /// The contact is within the face, and not on an edge of it.
     pub on_face: bool,
+    /// It is in the block's own bricks, and not in its halo.
+    pub is_own: bool,
+    /// Its brick has a face that leans back and is too steep.
+    pub near_slope: bool,
     pub face: u32,
     /// For each side, counter-clockwise, the side that it meets as `4 * surfel + side`, or `NONE`.
     pub links: [u32; 4],
@@ -46,8 +55,8 @@ impl Surfel {
     }
 
     /// Where the mesh passes: just above the ball's lowest point.
-    pub fn foot(&self, radius: f32) -> Vec3 {
-        self.centre(radius) - self.up * (radius - LIFT)
+    pub fn foot(&self, sizes: &Sizes) -> Vec3 {
+        self.centre(sizes.radius) - self.up * (sizes.radius - sizes.lift)
     }
 
     /// The lattice directions across the four sides.
@@ -71,7 +80,7 @@ struct EdgeTable {
     present: [u64; EDGES / 64],
     /// The first surfel of each word of `present`.
     firsts: [u32; EDGES / 64],
-    range: std::ops::Range<usize>,
+    range: Range<usize>,
 }
 
 impl EdgeTable {
@@ -91,34 +100,46 @@ impl EdgeTable {
     }
 }
 
-/// Returns the linked surfels of all that could be a floor, or could border on one.
+/// Returns the linked surfels of all in a block that could be a floor, or could border on one.
 pub fn find(
     grid: &Grid,
+    block: &Block,
     gravity: &GravityField,
     settings: &BakeSettings,
     progress: &BakeProgress,
 ) -> Result<Vec<Surfel>, BakeError> {
     let min_levelness = libm::cosf((settings.max_slope + SLOPE_SLACK).min(std::f32::consts::PI));
-    let (mut surfels, mut tables) = (Vec::new(), Vec::with_capacity(grid.bricks.len()));
-    for (index, brick) in grid.bricks.iter().enumerate() {
-        progress.report(0.1 + 0.3 * index as f32 / grid.bricks.len() as f32)?;
+    let slopes = UPRIGHT..libm::cosf(settings.max_slope);
+    let (mut surfels, mut tables) = (Vec::new(), Vec::with_capacity(block.bricks.len()));
+    let bricks =
+        || block.bricks.iter().map(|&index| (index as usize, &grid.bricks[index as usize]));
+    for (index, brick) in bricks() {
+        progress.check()?;
         let start = surfels.len();
-        let gravity = gravity.brick(index).filter(|gravity| {
+        let has_face = |gravity: BrickGravity, levelness: Range<f32>| {
             let mut normals = brick.faces.iter().map(|&i| grid.faces[i as usize].triangle.normal);
-            normals.any(|normal| gravity.0.iter().any(|up| up.levelness(normal) >= min_levelness))
-        });
-        if let Some(gravity) = gravity {
+            normals
+                .any(|normal| gravity.0.iter().any(|up| levelness.contains(&up.levelness(normal))))
+        };
+        if let Some(gravity) =
+            gravity.brick(index).filter(|&it| has_face(it, min_levelness..f32::INFINITY))
+        {
             sample_brick(grid, brick, gravity, &mut surfels);
+            let flags = (block.owns(brick.key), has_face(gravity, slopes.clone()));
+            surfels[start..].iter_mut().for_each(|it| (it.is_own, it.near_slope) = flags);
+        }
+        if surfels.len() > limits::BLOCK_SURFELS {
+            return Err(BakeError::TooIntricate);
         }
         tables.push(EdgeTable::new(&surfels, start));
     }
-    for (index, brick) in grid.bricks.iter().enumerate() {
-        progress.report(0.4 + 0.1 * index as f32 / grid.bricks.len() as f32)?;
-        if !tables[index].range.is_empty() {
-            let around = lattice(2).map(|offset| grid.brick_index(brick.key + offset - 1));
-            let around: Vec<_> = around.map(|index| Some(&tables[index?])).collect();
-            tables[index].range.clone().for_each(|surfel| link(&mut surfels, surfel, &around));
-        }
+    let table_at = |key: IVec3| {
+        let index = grid.brick_index(key)? as u32;
+        Some(&tables[block.bricks.binary_search(&index).ok()?])
+    };
+    for ((_, brick), table) in bricks().zip(&tables).filter(|(_, table)| !table.range.is_empty()) {
+        let around: Vec<_> = lattice(2).map(|offset| table_at(brick.key + offset - 1)).collect();
+        table.range.clone().for_each(|surfel| link(&mut surfels, surfel, &around));
     }
     Ok(surfels)
 }
@@ -156,7 +177,7 @@ fn sample_edge(
         if rises { (lower.as_vec3(), along) } else { (lower.as_vec3() + along, -along) };
     let start = grid.position(origin + blocked);
     // Half of all edges are under open ground, so those are turned away before any other work.
-    if triangle.height(start) < BEHIND * grid.radius
+    if triangle.height(start) < BEHIND * grid.sizes.radius
         && gravity.rough_up().is_some_and(|up| up.levelness(triangle.normal) > 0.85)
     {
         return None;
@@ -164,14 +185,14 @@ fn sample_edge(
 
     // One Newton step along the edge, from its blocked end to the swept surface.
     let away = start - triangle.closest_point(start);
-    let depth = grid.radius - away.length();
+    let depth = grid.sizes.radius - away.length();
     let away = away.normalize_or(outward);
-    let step = (depth / away.dot(outward).max(f32::EPSILON)).clamp(0.0, grid.cell);
+    let step = (depth / away.dot(outward).max(f32::EPSILON)).clamp(0.0, grid.sizes.cell);
     let point = start + outward * step;
     let contact = triangle.closest_point(point);
     let normal = (point - contact).normalize_or(triangle.normal);
 
-    let up = gravity.at((blocked + outward * (step / grid.cell)) / BRICK as f32, normal);
+    let up = gravity.at((blocked + outward * (step / grid.sizes.cell)) / BRICK as f32, normal);
     let under_floor = away.dot(triangle.normal) < BEHIND && up.levelness(triangle.normal) > 0.5;
     (!under_floor && up.levelness(normal) >= CEILING).then(|| Surfel {
         contact,
@@ -179,6 +200,8 @@ fn sample_edge(
         up: up.direction().unwrap_or(normal),
         walks_walls: up == Up::Surface,
         on_face: normal.dot(triangle.normal).abs() > ON_FACE,
+        is_own: false,
+        near_slope: false,
         face,
         links: [NONE; 4],
         edge: edge_index(lower, axis) as u16,

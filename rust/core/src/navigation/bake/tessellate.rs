@@ -11,7 +11,8 @@ const SIDE_EDGES: [u32; 4] = [0, 1, 3, 4];
 /// The two half-edges of the diagonal, which start where sides 2 and 0 do.
 const DIAGONAL: [usize; 2] = [2, 5];
 
-pub fn tessellate(walkable: &Walkable) -> HalfEdges {
+/// Returns the mesh, and whether each of its triangles is the block's own.
+pub fn tessellate(walkable: &Walkable) -> (HalfEdges, Vec<bool>) {
     let surfels = || (0..walkable.surfels.len()).filter(|&i| walkable.is_walkable(i));
     let mut first_edges = vec![NONE; walkable.surfels.len()];
     let mut count = 0;
@@ -25,6 +26,7 @@ pub fn tessellate(walkable: &Walkable) -> HalfEdges {
         vertices: Vec::with_capacity(count as usize / 5),
         origins: vec![NONE; count as usize],
         twins: vec![NONE; count as usize],
+        errors: vec![0.0; count as usize / 3],
     };
     // Borders come first, so that the fan round a border vertex is walked from its start.
     for on_border in [true, false] {
@@ -38,7 +40,13 @@ pub fn tessellate(walkable: &Walkable) -> HalfEdges {
                 let index = mesh.vertices.len() as u32;
                 let claim = |side| mesh.origins[half_edge(side) as usize] = index;
                 let (position, normal) = place_vertex(walkable, side, claim);
-                mesh.vertices.push(Vertex { position, normal, edge, on_border });
+                mesh.vertices.push(Vertex {
+                    position,
+                    normal,
+                    edge,
+                    on_border,
+                    ..Vertex::default()
+                });
             }
         }
     }
@@ -48,7 +56,7 @@ pub fn tessellate(walkable: &Walkable) -> HalfEdges {
         mesh.origins[a] = mesh.origins[first + SIDE_EDGES[2] as usize];
         mesh.origins[b] = mesh.origins[first];
     }
-    mesh
+    (mesh, surfels().flat_map(|surfel| [walkable.surfels[surfel].is_own; 2]).collect())
 }
 
 /// Returns the position and normal of the vertex at which side `start` begins, and calls `claim`
@@ -59,7 +67,7 @@ fn place_vertex(walkable: &Walkable, start: usize, mut claim: impl FnMut(usize))
     let position = loop {
         claim(side);
         let (surfel, arriving) = (side / 4, (side + 3) % 4);
-        feet += walkable.surfels[surfel].foot(walkable.grid.radius);
+        feet += walkable.surfels[surfel].foot(&walkable.grid.sizes);
         normals += walkable.surfels[surfel].normal;
         count += 1.0;
         match walkable.across(surfel, arriving) {

@@ -4,16 +4,20 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
+use super::gravity::GravityField;
 use super::grid::Grid;
+use super::ground::Ground;
+use super::sizes::Sizes;
 use super::surfels::Surfel;
 use super::{BakeError, BakeProgress, BakeSettings, NONE};
 use crate::math::planar;
 
-/// A slope or step of exactly the limit is walkable, despite rounding.
+/// A slope of exactly the limit is walkable, despite rounding. It is in radians.
 const SLOPE_TOLERANCE: f32 = 0.002;
-const CLIMB_TOLERANCE: f32 = 0.002;
-/// The creases of a mesh are climbed even with a `max_climb` of zero.
-const MIN_CLIMB: f32 = 0.05;
+/// The same for a step or a ceiling, as a share of the body.
+const CLIMB_TOLERANCE: f32 = 0.004;
+/// The creases of a mesh, up to this share of the body, are climbed even with a `max_climb` of zero.
+const MIN_CLIMB: f32 = 0.1;
 /// A ball whose contact normal has less than this along up has rolled off.
 const MIN_SUPPORT: f32 = 0.05;
 /// A ball hangs between an edge and a wall if the horizontal parts of the two contact normals have
@@ -21,12 +25,15 @@ const MIN_SUPPORT: f32 = 0.05;
 const WEDGED: f32 = -0.25;
 /// The widest gap that is walked over, as a share of the ball's radius.
 const MAX_GAP: f32 = 0.6;
-/// A contact this far above a floor's plane is a wall, and a lower one is a drop.
-const MIN_WALL: f32 = 0.02;
+/// A contact this share of the body above a floor's plane is a wall, and a lower one is a drop.
+const MIN_WALL: f32 = 0.04;
 /// The share of the ball's radius that is tested for headroom, so that a wall beside it is no roof.
 const HEAD_RADIUS: f32 = 0.9;
-/// A border is at least this far from a surfel, so that a strip of single surfels has a width.
-const MIN_BORDER_GAP: f32 = 0.04;
+/// A border is at least this share of the shortest edge from a surfel, so that a strip of single
+/// surfels is wider than that edge.
+const MIN_BORDER_GAP: f32 = 0.8;
+/// Surfels this many cells outside the baked box are kept, for the vertices round its sides.
+const BEYOND_BOX: f32 = 3.0;
 /// How much farther the border stays from an obstacle's corner than from its side, in cells.
 const CORNER_ALLOWANCE: f32 = 0.2;
 
@@ -44,7 +51,10 @@ enum State {
 pub struct Walkable<'a> {
     pub grid: &'a Grid,
     pub surfels: Vec<Surfel>,
+    gravity: &'a GravityField,
     settings: &'a BakeSettings,
+    sizes: Sizes,
+    min_border_gap: f32,
     min_levelness: f32,
     max_rise: f32,
     states: Vec<State>,
@@ -57,16 +67,20 @@ pub struct Walkable<'a> {
 impl<'a> Walkable<'a> {
     pub fn new(
         grid: &'a Grid,
+        gravity: &'a GravityField,
         settings: &'a BakeSettings,
         surfels: Vec<Surfel>,
         progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
-        let all = 0..surfels.len();
+        let (all, sizes) = (0..surfels.len(), grid.sizes);
         let mut this = Self {
             grid,
+            gravity,
             settings,
+            sizes,
+            min_border_gap: MIN_BORDER_GAP * sizes.min_edge,
             min_levelness: libm::cosf(settings.max_slope + SLOPE_TOLERANCE),
-            max_rise: settings.max_climb.max(MIN_CLIMB) + CLIMB_TOLERANCE,
+            max_rise: settings.max_climb.max(MIN_CLIMB * sizes.body) + CLIMB_TOLERANCE * sizes.body,
             states: Vec::new(),
             passable: vec![0; surfels.len()],
             clearances: vec![f32::INFINITY; surfels.len()],
@@ -78,20 +92,27 @@ impl<'a> Walkable<'a> {
                 this.states[i] = State::Step;
             }
         }
-        progress.report(0.52)?;
+        for i in all.clone() {
+            if this.is_walkable(i) && this.is_on_cliff(&this.surfels[i]) {
+                this.states[i] = State::Steep;
+            }
+        }
+        progress.check()?;
         all.clone().for_each(|i| this.open_sides(i));
         this.erode();
+        let beyond = BEYOND_BOX * sizes.cell;
+        let bounds = settings.bounds.map(|(min, max)| (min - beyond, max + beyond));
         for i in all {
-            progress.report_step(0.55..0.6, i, this.surfels.len())?;
-            let (centre, up) = (this.surfels[i].centre(grid.radius), this.surfels[i].up);
-            let foot = this.surfels[i].foot(grid.radius);
-            if settings.bounds.is_some_and(|(min, max)| foot.clamp(min, max) != foot) {
+            progress.check()?;
+            let (centre, up) = (this.surfels[i].centre(sizes.radius), this.surfels[i].up);
+            let foot = this.surfels[i].foot(&sizes);
+            if bounds.is_some_and(|(min, max)| foot.clamp(min, max) != foot) {
                 this.states[i] = State::Excluded;
             } else if this.is_walkable(i) && !this.has_headroom(centre, up) {
                 this.states[i] = State::NoHeadroom;
             }
         }
-        this.remove_islands();
+        this.remove_buried();
         Ok(this)
     }
 
@@ -107,16 +128,16 @@ impl<'a> Walkable<'a> {
 
     /// Returns where the walkable area ends beyond a side that cannot be crossed.
     pub fn border_point(&self, index: usize, side: usize) -> Vec3 {
-        let (radius, cell) = (self.grid.radius, self.grid.cell);
+        let (radius, cell) = (self.sizes.radius, self.sizes.cell);
         let surfel = &self.surfels[index];
         let straight_on = planar(surfel.sides()[side].as_vec3(), surfel.normal);
         let toward = |offset: Vec3| {
-            let gap = offset.length().clamp(MIN_BORDER_GAP, 1.5 * cell);
-            surfel.foot(radius) + offset.normalize_or(straight_on) * gap
+            let gap = offset.length().clamp(self.min_border_gap, 1.5 * cell);
+            surfel.foot(&self.sizes) + offset.normalize_or(straight_on) * gap
         };
         let other_index = surfel.links[side] as usize / 4;
         let Some(other) = self.surfels.get(other_index) else {
-            return toward(straight_on * MIN_BORDER_GAP);
+            return toward(straight_on * self.min_border_gap);
         };
         if self.passable[index] >> side & 1 == 0 {
             // An obstacle is on this side. The border is where the ball, rolling on from this
@@ -127,7 +148,9 @@ impl<'a> Walkable<'a> {
             // across it. So the border points stay further back there, if the floor has room.
             let has_room = !other.on_face && self.across(index, (side + 2) % 4).is_some();
             let allowance = if has_room { CORNER_ALLOWANCE * cell } else { 0.0 };
-            let crease = toward(approach * (gap.max(0.001) / approach.length_squared().max(0.01)));
+            // The gap is kept above zero, so that the offset has a direction.
+            let gap = gap.max(0.025 * self.min_border_gap);
+            let crease = toward(approach * (gap / approach.length_squared().max(0.01)));
             return crease - approach.normalize_or_zero() * allowance;
         }
         let fraction = match self.states[other_index] {
@@ -141,7 +164,7 @@ impl<'a> Walkable<'a> {
             }),
             _ => 0.5,
         };
-        toward((other.foot(radius) - surfel.foot(radius)) * fraction.clamp(0.01, 1.0))
+        toward((other.foot(&self.sizes) - surfel.foot(&self.sizes)) * fraction.clamp(0.01, 1.0))
     }
 
     fn face_normal(&self, surfel: &Surfel) -> Vec3 {
@@ -180,13 +203,33 @@ impl<'a> Walkable<'a> {
 
     fn is_step(&self, index: usize) -> bool {
         let Some(top) = self.floor_toward(index, 1.0) else { return false };
+        let Surfel { contact, normal, up, .. } = self.surfels[index];
         self.floor_toward(index, -1.0).is_some_and(|bottom| self.rise(bottom, top) <= self.max_rise)
+            && !self.ground(up).is_cliff((contact, normal))
+    }
+
+    /// Whether a surfel that seems walkable has a cliff straight under it, or rests on a crease of one.
+    fn is_on_cliff(&self, surfel: &Surfel) -> bool {
+        if surfel.walks_walls || !surfel.near_slope {
+            return false;
+        }
+        let (ground, normal) = (self.ground(surfel.up), self.face_normal(surfel));
+        let depth = self.sizes.radius / self.min_levelness.max(0.5) + self.max_rise;
+        ground.is_over_cliff(surfel.centre(self.sizes.radius), depth)
+            || (!surfel.on_face
+                && normal.dot(surfel.up) < self.min_levelness
+                && ground.is_below_cliff(surfel.contact, normal))
+    }
+
+    fn ground(&self, up: Vec3) -> Ground<'_> {
+        let Self { grid, gravity, min_levelness, max_rise, .. } = *self;
+        Ground { grid, gravity, up, min_levelness, max_rise }
     }
 
     /// Rolls straight up or down from a steep surfel, and returns the floor that it soon reaches.
     fn floor_toward(&self, start: usize, sign: f32) -> Option<&Surfel> {
         let origin = &self.surfels[start];
-        let height = |i: usize| sign * self.surfels[i].centre(self.grid.radius).dot(origin.up);
+        let height = |i: usize| sign * self.surfels[i].centre(self.sizes.radius).dot(origin.up);
         let mut current = start;
         while sign * (self.surfels[current].contact - origin.contact).dot(origin.up)
             <= self.max_rise
@@ -203,7 +246,7 @@ impl<'a> Walkable<'a> {
             }
             // On a wall that leans a little, each surfel has a slightly higher one beside it.
             // Without a limit, the search would follow the whole length of the wall.
-            let range = self.max_rise + 2.0 * (self.grid.radius + self.grid.cell);
+            let range = self.max_rise + 2.0 * (self.sizes.radius + self.sizes.cell);
             if self.surfels[current].contact.distance(origin.contact) > range {
                 break;
             }
@@ -222,13 +265,14 @@ impl<'a> Walkable<'a> {
         let width = (b.contact - a.contact).dot((lean_a - lean_b).normalize_or_zero());
         // A small ball feels for ground between the two contacts. It is small enough not to touch
         // the edges themselves, even where they meet at a right angle.
-        let probe = (0.25 * width).min(self.grid.radius);
+        let probe = (0.25 * width).min(self.sizes.radius);
         let has_ground = |share: f32| {
-            let middle = a.contact.midpoint(b.contact) + lean_a.midpoint(lean_b) * self.grid.radius;
+            let middle =
+                a.contact.midpoint(b.contact) + lean_a.midpoint(lean_b) * self.sizes.radius;
             self.grid.touches(middle - a.up * (share * self.max_rise), probe)
         };
         lean_a.dot(lean_b) < 0.5 * lean_a.length() * lean_b.length()
-            && width > MAX_GAP * self.grid.radius
+            && width > MAX_GAP * self.sizes.radius
             && ![0.0, 0.25, 0.5, 0.75, 1.0].into_iter().any(has_ground)
     }
 
@@ -251,11 +295,13 @@ impl<'a> Walkable<'a> {
         if a.walks_walls || b.walks_walls || a.up.dot(b.up) < 0.5 {
             return true;
         }
-        match (a.on_face, b.on_face) {
+        let is_passable = match (a.on_face, b.on_face) {
             (true, true) => true,
             (false, false) if self.is_over_pit(a, b) => false,
             _ => self.is_climbable(a, b, 2),
-        }
+        };
+        is_passable
+            && (a.face == b.face || !self.ground(a.up).has_cliff_between(a.contact, b.contact))
     }
 
     /// Small steps may lie between two samples, so a rise that is too high is halved `splits` times.
@@ -263,7 +309,7 @@ impl<'a> Walkable<'a> {
         if self.rise(a, b) <= self.max_rise {
             return true;
         }
-        let centre = a.centre(self.grid.radius).midpoint(b.centre(self.grid.radius));
+        let centre = a.centre(self.sizes.radius).midpoint(b.centre(self.sizes.radius));
         let is_level = |normal: Vec3| normal.dot(a.up) >= self.min_levelness;
         splits > 0
             && self.grid.nearest(centre, is_level).is_some_and(|(contact, face)| {
@@ -281,12 +327,13 @@ impl<'a> Walkable<'a> {
         let is_drop = match self.surfels.get(surfel.links[side] as usize / 4) {
             None => !surfel.on_face,
             Some(other) => {
-                (other.contact - surfel.contact).dot(self.ground_normal(surfel)) < MIN_WALL
+                (other.contact - surfel.contact).dot(self.ground_normal(surfel))
+                    < MIN_WALL * self.sizes.body
                     || (!surfel.on_face && Self::is_wedged(surfel, other))
             }
         };
         let radius = self.settings.agent_radius;
-        if is_drop { radius.max(MIN_BORDER_GAP) } else { radius - self.grid.radius }
+        if is_drop { radius.max(self.min_border_gap) } else { radius - self.sizes.radius }
     }
 
     /// Spreads outward from each drop, and removes the surfels within the agent's radius of it.
@@ -308,14 +355,14 @@ impl<'a> Walkable<'a> {
                 let clearance = self.distance(&self.surfels[next], edge) - margin;
                 if clearance < self.clearances[next] {
                     self.clearances[next] = clearance;
-                    if clearance < self.grid.cell {
+                    if clearance < self.sizes.cell {
                         queue.push_back((next, edge, margin));
                     }
                 }
             }
         }
         for (state, &clearance) in self.states.iter_mut().zip(&self.clearances) {
-            if clearance < -0.5 * MIN_BORDER_GAP {
+            if clearance < -0.5 * self.min_border_gap {
                 *state = State::NearDrop;
             }
         }
@@ -327,24 +374,27 @@ impl<'a> Walkable<'a> {
         if !surfel.on_face {
             return distance;
         }
-        let height = self.grid.radius / surfel.normal.dot(surfel.up).max(0.5);
-        distance.min((surfel.centre(self.grid.radius) - surfel.up * height).distance(edge))
+        let height = self.sizes.radius / surfel.normal.dot(surfel.up).max(0.5);
+        distance.min((surfel.centre(self.sizes.radius) - surfel.up * height).distance(edge))
     }
 
     /// Stacks balls from `centre` up to the agent's height.
     fn has_headroom(&self, centre: Vec3, up: Vec3) -> bool {
         /// Bounds the cost of an agent that is far taller than it is wide.
         const MAX_BALLS: f32 = 32.0;
-        let radius = HEAD_RADIUS * self.grid.radius;
-        let span = self.settings.agent_height - self.grid.radius - radius - CLIMB_TOLERANCE;
+        let radius = HEAD_RADIUS * self.sizes.radius;
+        let span = self.settings.agent_height
+            - self.sizes.radius
+            - radius
+            - CLIMB_TOLERANCE * self.sizes.body;
         let balls = (span / (2.0 * radius)).ceil().min(MAX_BALLS);
         (1..=balls as u32)
             .all(|i| !self.grid.touches(centre + up * (span * i as f32 / balls), radius))
     }
 
-    /// Removes the connected areas that are tiny or inside a collider. The ball cannot cross a
+    /// Removes the connected areas that are inside a collider. The ball cannot cross a
     /// face, so an area is buried as a whole or not at all.
-    fn remove_islands(&mut self) {
+    fn remove_buried(&mut self) {
         let mut seen = vec![false; self.surfels.len()];
         let mut island = Vec::new();
         for start in 0..self.surfels.len() {
@@ -363,10 +413,8 @@ impl<'a> Walkable<'a> {
             }
             // A ray may slip between two faces, or count both, so three rays vote.
             let voters = [0, island.len() / 2, island.len() - 1].map(|i| &self.surfels[island[i]]);
-            let buried = |it: &&&Surfel| self.grid.is_buried(it.centre(self.grid.radius), it.up);
-            if (island.len() as f32) < self.settings.min_island_cells
-                || voters.iter().filter(buried).count() >= 2
-            {
+            let buried = |it: &&&Surfel| self.grid.is_buried(it.centre(self.sizes.radius), it.up);
+            if voters.iter().filter(buried).count() >= 2 {
                 island.iter().for_each(|&i| self.states[i] = State::Excluded);
             }
         }

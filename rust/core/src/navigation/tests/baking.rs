@@ -1,6 +1,65 @@
 //! What a bake keeps, joins, leaves out and refuses.
 
+mod sizes;
+mod steepness;
+mod tiles;
+
+use std::collections::HashMap;
+
 use super::*;
+
+/// Bakes a level where it lies, with none of the checks that assume the usual `cell_size`.
+fn mesh_of(
+    colliders: &[LevelShape],
+    settings: BakeSettings,
+    threads: usize,
+    up_at: impl Fn(Vec3) -> Up,
+) -> Result<NavMesh, BakeError> {
+    let (progress, mut gravity) = (BakeProgress::default(), GravityField::default());
+    let mut level = Level::new(colliders, settings, &progress)?;
+    level.use_threads(threads);
+    gravity.sample(&level, usize::MAX, up_at);
+    level.bake(&gravity, &progress)
+}
+
+/// Several meshes as one, in which edges with the very same ends are joined.
+fn together(meshes: impl IntoIterator<Item = NavMesh>) -> Baked {
+    let (mut mesh, mut indices) = (NavMesh::default(), HashMap::new());
+    for part in meshes {
+        for triangle in part.triangles {
+            mesh.triangles.push(triangle.map(|i| {
+                let vertex = part.vertices[i as usize];
+                *indices.entry(vertex.to_array().map(f32::to_bits)).or_insert_with(|| {
+                    mesh.vertices.push(vertex);
+                    mesh.vertices.len() as u32 - 1
+                })
+            }));
+        }
+    }
+    let corners = |triangle: &[u32; 3]| triangle.map(|i| mesh.vertices[i as usize]).to_vec();
+    Baked { surface: Surface::new(mesh.triangles.iter().map(corners)), mesh }
+}
+
+/// The edges that have a triangle on one side only.
+fn borders(baked: &Baked) -> Vec<[Vec3; 2]> {
+    let open = baked.surface.edges.iter().filter(|edge| edge.twin.is_none());
+    open.map(|edge| [edge.right, edge.left]).collect()
+}
+
+/// Seeded boxes of up to 5 m, at any angle, each at the place that `spot` makes of three numbers
+/// from -0.5 to 0.5.
+fn rocks(seed: u64, count: usize, spot: impl Fn(Vec3) -> Vec3) -> Vec<LevelShape> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut random = || vec3(rng.f32(), rng.f32(), rng.f32());
+    let rock = |_| LevelShape {
+        shape: ConvexShape::cuboid(random() * random() * 5.0 + 0.05).into(),
+        transform: Affine3A::from_rotation_translation(
+            Quat::from_scaled_axis(random() * random() * 3.0),
+            spot(random() - 0.5),
+        ),
+    };
+    (0..count).map(rock).collect()
+}
 
 #[test]
 fn a_planet_is_covered_by_few_triangles_that_stay_on_it() {
