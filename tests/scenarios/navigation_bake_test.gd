@@ -59,6 +59,104 @@ func test_leaves_out_what_is_not_static_enabled_and_in_the_mask() -> void:
 	equal("covered", places.map(covers), [false, true, true, true, true])
 
 
+func sweep_a_rigid_body_under_the_region_is_baked_only_if_it_is_a_ship() -> Array:
+	return [
+		["barge", Vector3(12, 0.4, 24), true],
+		["boat", Vector3(3, 1, 8), true],
+		["raft with a zone", Vector3(3, 0.4, 3), true],
+		["raft", Vector3(3, 0.4, 3), false],
+		["crate", Vector3.ONE * 2.0, false],
+		["crate with a zone", Vector3.ONE * 1.5, false],
+		["container", Vector3(6, 2.5, 2.5), false],
+		["boulder", Vector3.ONE * 5.0, false],
+	]
+
+
+func test_a_rigid_body_under_the_region_is_baked_only_if_it_is_a_ship(
+	kind: String, size: Vector3, is_ship: bool
+) -> void:
+	block(Vector3(-30, -11, -30), Vector3(30, -10, 30))
+	var at := Transform3D(Basis(Vector3.UP, 0.7), Vector3.DOWN * size.y / 2.0)
+	var rigid: Node = box(at, size, configure(RigidBody3D.new(), {gravity_scale = 0.0}))
+	if kind.ends_with("zone"):
+		directional_zone(Vector3.ZERO, Vector3.UP, size * 2.0).reparent(rigid)
+	await bake()
+	equal("its top is covered", covers(Vector3.ZERO), is_ship)
+
+
+func sweep_a_region_under_a_ship_bakes_it_and_an_agent_walks_its_deck() -> Array:
+	return ["RigidBody3D", "AnimatableBody3D"]
+
+
+func test_a_region_under_a_ship_bakes_it_and_an_agent_walks_its_deck(kind: String) -> void:
+	var ship: Node = ClassDB.instantiate(kind)
+	if ship is RigidBody3D:
+		configure(ship, {gravity_scale = 0.0, mass = 1e6})
+	box(Vector3(40, -0.2, 0), Vector3(12, 0.4, 24), ship)
+	block(Vector3(36, 0, -1), Vector3(46, 3, 1), ship)
+	region = GravityNavigationRegion3D.new()
+	ship.add_child(region)
+	var crate: Node = box(Vector3(43, 1, 8), Vector3.ONE * 2.0, RigidBody3D.new())
+	crate.reparent(region)
+	await bake()
+	expect("the deck under a crate is covered", covers(Vector3(43, 0, 8)))
+	expect("the cabin is left out", not covers(Vector3(40, 0, 0)))
+	var agent: Variant = npc(Vector3(40, 0, 5))
+	agent.target_position = Vector3(40, 0, -5)
+	await until("it walks round the cabin", agent.is_target_reached, 480)
+
+
+func sweep_a_planet_of_any_size_is_one_surface() -> Array:
+	return [0.04, 0.1, 10.0]
+
+
+## The map's `cell_height` is left as it is, which is far too coarse for the small ones.
+func test_a_planet_of_any_size_is_one_surface(size: float) -> void:
+	NavigationServer3D.map_set_use_async_iterations(map(), false)
+	NavigationServer3D.map_set_cell_size(map(), 0.25 * size)
+	await tick(2)
+	planet(Vector3.ZERO, 6.0 * size)
+	rng.seed = 1
+	for i in 12:
+		box(random_direction() * 6.0 * size, Vector3.ONE * 1.5 * size)
+	var sizes := {cell_size = 0.25, agent_radius = 0.5, agent_height = 1.8, agent_max_climb = 0.3}
+	var mesh := NavigationMesh.new()
+	for property: String in sizes:
+		mesh.set(property, sizes[property] * size)
+	await bake({navigation_mesh = mesh, walk_on_walls = true})
+	for axis: Vector3 in [Vector3.RIGHT, Vector3.UP, Vector3.BACK]:
+		var ends := [on_mesh(axis * 6.0 * size), on_mesh(-axis * 6.0 * size)]
+		var path := NavigationServer3D.map_get_path(map(), ends[0], ends[1], false)
+		near("the end of the way round", path[-1] / size, ends[1] / size, 0.01)
+
+
+## The agent is smaller than a cell, which makes the bake's lattice as fine as it gets.
+func test_a_bake_takes_little_memory_for_each_cell() -> void:
+	var figures: Array = call_in_second_process("_measure_bake", [500_000.0]).result()
+	at_least("polygons", figures[0], 1000)
+	if OS.get_name() == "Linux":
+		# A thread's block is paid for once, and all else for each cell.
+		at_most("MB", figures[1] / 1e6, 30.0 + 15.0 * mini(OS.get_processor_count(), 8))
+
+
+## Returns the polygons of a planet of this many cells, and the bytes that baking it took.
+func _measure_bake(cells: float) -> Array:
+	var mesh: Resource = configure(NavigationMesh.new(), {cell_size = 1.25})
+	planet(Vector3.ZERO, sqrt(cells / (4.0 * PI)) * mesh.cell_size)
+	enclose({navigation_mesh = mesh})
+	await tick()
+	var before := _peak_memory()
+	region.bake_for_gravity(false)
+	return [mesh.get_polygon_count(), _peak_memory() - before]
+
+
+## The most bytes that this process has had, or zero where the system does not say.
+func _peak_memory() -> float:
+	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
+	var text := status.get_buffer(4096).get_string_from_ascii() if status else ""
+	return text.get_slice("VmHWM:", 1).get_slice("kB", 0).strip_edges().to_float() * 1024.0
+
+
 func test_sizes_are_in_metres_under_a_scaled_region() -> void:
 	ground(10.0)
 	enclose().scale = Vector3.ONE * 2.0
@@ -136,6 +234,7 @@ func sweep_a_failed_bake_says_why_and_keeps_the_mesh() -> Array:
 		"No face is walkable",
 		"the limit at this cell_size",
 		"not a usable number",
+		"leaves nothing of its filter_baking_aabb",
 		"inside the scene tree"
 	]
 
@@ -154,6 +253,9 @@ func test_a_failed_bake_says_why_and_keeps_the_mesh(reason: String) -> void:
 			floor_shape.size = Vector3(5000, 1, 5000)
 		"not a usable number":
 			region.navigation_mesh.agent_max_climb = INF
+		"leaves nothing of its filter_baking_aabb":
+			region.navigation_mesh.filter_baking_aabb = AABB(-Vector3.ONE, Vector3.ONE * 2.0)
+			region.navigation_mesh.border_size = 1.0
 		_:
 			stage.remove_child(region)
 	var heard := record(region, ["bake_finished"])

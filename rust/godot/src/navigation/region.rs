@@ -16,6 +16,8 @@ use crate::log_once;
 /// The height and step of a default character, in metres, for a region that has no mesh yet.
 const DEFAULT_HEIGHT: f32 = 1.8;
 const DEFAULT_CLIMB: f32 = 0.35;
+/// A baked mesh's corners can be told apart when they are rounded to this share of its `cell_size`.
+const CORNER_ROUNDING: f32 = 0.1;
 
 /// A navigation region for planets, walls and ceilings.
 ///
@@ -57,7 +59,7 @@ impl INavigationRegion3D for GravityNavigationRegion3D {
             }
             Node3DNotification::ENTER_TREE => {
                 surfaces::note_transform(&self.base());
-                surfaces::merge_finely(self.base().get_navigation_map());
+                fit_map(&self.base());
             }
             Node3DNotification::EXIT_TREE => surfaces::forget(self.base().instance_id()),
             _ => {}
@@ -144,14 +146,14 @@ impl GravityNavigationRegion3D {
         let mut node = this.upcast::<NavigationRegion3D>();
         match outcome {
             Ok(baked) => {
-                if node.is_inside_tree() {
-                    surfaces::merge_finely(node.get_navigation_map());
-                }
                 let existing = node.get_navigation_mesh();
                 let mut mesh = existing.clone().unwrap_or_else(default_mesh);
                 write_mesh(&mut mesh, &baked);
                 if existing.is_none() {
                     node.set_navigation_mesh(&mesh);
+                }
+                if node.is_instance_valid() && node.is_inside_tree() {
+                    fit_map(&node);
                 }
             }
             Err(reason) => {
@@ -180,6 +182,19 @@ impl GravityNavigationRegion3D {
         if let Some(up) = map_up {
             server.map_set_up(map, up);
         }
+    }
+}
+
+/// Godot rounds corners by the map's `cell_size` and `cell_height`, and a bake keeps them apart by the
+/// mesh's `cell_size`. So a mesh that is finer than its map has the map round more finely.
+fn fit_map(region: &NavigationRegion3D) {
+    let (map, mut server) = (region.get_navigation_map(), NavigationServer3D::singleton());
+    surfaces::merge_finely(map);
+    let Some(mesh) = region.get_navigation_mesh() else { return };
+    let map_cell = server.map_get_cell_size(map).max(server.map_get_cell_height(map));
+    let scale = CORNER_ROUNDING * mesh.get_cell_size() / map_cell;
+    if scale < server.map_get_merge_rasterizer_cell_scale(map).min(CORNER_ROUNDING) {
+        server.map_set_merge_rasterizer_cell_scale(map, scale);
     }
 }
 

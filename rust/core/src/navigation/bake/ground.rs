@@ -104,6 +104,10 @@ impl Ground<'_> {
                             other => past = (share, other),
                         }
                     }
+                    // With no ground at all past its foot, the face ends in a drop.
+                    if sign < 0.0 && past.1.is_none() && self.near(at.0 + stride, reach).is_none() {
+                        return f32::INFINITY;
+                    }
                     return height(past.1.unwrap_or(steep.1).0);
                 }
             }

@@ -1,7 +1,5 @@
 //! Decides which surfels an agent can stand on, and where the walkable area ends between them.
 
-use std::collections::VecDeque;
-
 use glam::Vec3;
 
 use super::gravity::GravityField;
@@ -86,6 +84,7 @@ impl<'a> Walkable<'a> {
             clearances: vec![f32::INFINITY; surfels.len()],
             surfels,
         };
+        all.clone().for_each(|i| this.prefer_level_face(i));
         this.states = this.surfels.iter().map(|surfel| this.classify(surfel)).collect();
         for i in all.clone() {
             if this.states[i] == State::Steep && this.is_step(i) {
@@ -175,6 +174,26 @@ impl<'a> Walkable<'a> {
     fn ground_normal(&self, surfel: &Surfel) -> Vec3 {
         let normal = self.face_normal(surfel);
         if normal.dot(surfel.up) >= self.min_levelness { normal } else { surfel.up }
+    }
+
+    /// A contact on an edge was found on just one of the faces that meet there. Where that is a step's
+    /// riser, this names the tread instead.
+    fn prefer_level_face(&mut self, index: usize) {
+        let surfel = &self.surfels[index];
+        let is_level = |normal: Vec3| normal.dot(surfel.up) >= self.min_levelness;
+        if surfel.on_face
+            || surfel.walks_walls
+            || surfel.normal.dot(surfel.up) <= MIN_SUPPORT
+            || is_level(surfel.normal)
+            || is_level(self.face_normal(surfel))
+        {
+            return;
+        }
+        if let Some((point, face)) = self.grid.nearest(surfel.contact, is_level)
+            && point.distance(surfel.contact) < CLIMB_TOLERANCE * self.sizes.body
+        {
+            self.surfels[index].face = face;
+        }
     }
 
     /// A ball on the edge of a level face is on a floor, however far it has rolled over. That is
@@ -337,27 +356,28 @@ impl<'a> Walkable<'a> {
     }
 
     /// Spreads outward from each drop, and removes the surfels within the agent's radius of it.
+    /// Each contact spreads on its own, so that no other can stand in its way.
     fn erode(&mut self) {
-        let mut queue = VecDeque::new();
-        for (i, surfel) in self.surfels.iter().enumerate() {
-            if self.is_walkable(i) && self.passable[i] != 0b1111 {
-                let closed = (0..4).filter(|side| self.passable[i] >> side & 1 == 0);
-                let margin = closed.map(|side| self.margin(surfel, side)).fold(0.0, f32::max);
-                if margin > 0.0 {
-                    self.clearances[i] = -margin;
-                    queue.push_back((i, surfel.contact, margin));
-                }
+        let (mut reached_from, mut pending) = (vec![NONE; self.surfels.len()], Vec::new());
+        for start in 0..self.surfels.len() {
+            if !self.is_walkable(start) || self.passable[start] == 0b1111 {
+                continue;
             }
-        }
-        while let Some((from, edge, margin)) = queue.pop_front() {
-            for side in 0..4 {
-                let Some(next) = self.across(from, side).map(|link| link / 4) else { continue };
-                let clearance = self.distance(&self.surfels[next], edge) - margin;
-                if clearance < self.clearances[next] {
-                    self.clearances[next] = clearance;
-                    if clearance < self.sizes.cell {
-                        queue.push_back((next, edge, margin));
-                    }
+            let surfel = &self.surfels[start];
+            let closed = (0..4).filter(|side| self.passable[start] >> side & 1 == 0);
+            let margin = closed.map(|side| self.margin(surfel, side)).fold(0.0, f32::max);
+            if margin > 0.0 {
+                pending.push(start);
+            }
+            while let Some(at) = pending.pop() {
+                let clearance = self.distance(&self.surfels[at], surfel.contact) - margin;
+                self.clearances[at] = self.clearances[at].min(clearance);
+                if clearance < self.sizes.cell {
+                    let links = (0..4).filter_map(|side| self.across(at, side));
+                    let is_new = |&next: &usize| {
+                        std::mem::replace(&mut reached_from[next], start as u32) != start as u32
+                    };
+                    pending.extend(links.map(|link| link / 4).filter(is_new));
                 }
             }
         }

@@ -90,6 +90,14 @@ fn the_mesh_keeps_the_radius_from_walls_and_drops() {
 }
 
 #[test]
+fn the_mesh_keeps_the_radius_from_a_drop_however_the_lattice_lies() {
+    for frame in frames(100) {
+        let baked = bake(&[ground()], frame, flat);
+        assert!(baked.points().all(|it| 8.0 - it.abs().max_element() > 0.375), "{frame}");
+    }
+}
+
+#[test]
 fn steps_are_joined_up_to_the_climb() {
     for (frame, radius) in frames(9).zip([0.5, 0.3, 0.4, 0.8].into_iter().cycle()) {
         for height in [0.1, 0.25, 0.35, 0.4, 0.6, 1.0] {

@@ -109,12 +109,7 @@ fn the_blocks_of_a_planet_with_steps_all_over_it_leave_no_crack() {
         };
         let level: Vec<_> = (0..400).map(slab).chain([ball(Vec3::ZERO, 30.0)]).collect();
         let baked = together(mesh_of(&level, BakeSettings { agent_radius, ..SETTINGS }, 2, radial));
-        // A slab's corner now and then leaves a small hole, whose sides do not touch as a crack's do.
-        let open = borders(&baked);
-        assert!(open.len() < 20, "{} open edges with seed {seed}", open.len());
-        for &edge in &open {
-            assert!(distance_to_facing(edge, &open) > 0.02, "{edge:?} with seed {seed}");
-        }
+        assert_eq!(borders(&baked), [] as [[Vec3; 2]; 0], "seed {seed}");
     }
 }
 
