@@ -16,7 +16,8 @@ class Mover:
 	func _physics_process(delta: float) -> void:
 		time += delta
 		ship.position += velocity * minf(time, 1.0) * delta
-		ship.rotate(spin.normalized(), spin.length() * delta)
+		if spin:
+			ship.rotate(spin.normalized(), spin.length() * delta)
 
 
 func test_the_npc_scene_arrives_once_and_stands_still() -> void:
@@ -105,8 +106,6 @@ func sweep_they_keep_out_of_each_others_way() -> Array:
 
 ## They start in a circle, and each crosses to the opposite side.
 func test_they_keep_out_of_each_others_way(at: Transform3D, count: int) -> void:
-	# All agents share one queue of searches, so another test's would change when these set off.
-	await alone()
 	frame = at
 	ground(20.0)
 	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 30.0)
@@ -207,7 +206,6 @@ func test_it_waits_for_a_bake_and_follows_the_next() -> void:
 
 
 func test_a_crowd_takes_turns_to_search() -> void:
-	await alone()
 	planet(Vector3.ZERO, 10.0)
 	await bake()
 	var runner: Node3D = place(Marker3D.new(), Vector3.BACK * 10.0)
@@ -227,6 +225,112 @@ func test_a_crowd_takes_turns_to_search() -> void:
 		"all have a path",
 		agents.all(func(agent): return agent.get_current_navigation_path().size() > 1)
 	)
+
+
+func test_a_crowd_that_keeps_changing_its_target_keeps_walking() -> void:
+	ground(80.0)
+	await bake()
+	var targets := [-39.0, 39.0].map(func(x): return place(Marker3D.new(), Vector3(x, 0, 0)))
+	var agents := []
+	for i in 150:
+		var properties := {target = targets[0], avoidance_enabled = false}
+		var at := Vector3(i % 15 - 7, 0, i / 15)
+		agents.append(npc(at, Vector3.UP, properties, {collision_layer = GHOST_LAYER}))
+	var idle := 0
+	for time in 240:
+		await tick()
+		for i in agents.size():
+			if (time + i) % 30 == 0:
+				agents[i].target = targets[int(agents[i].target == targets[0])]
+			idle += int(time >= 180 and agents[i].get_parent().move_intent == Vector3.ZERO)
+	at_most("the share that stands", idle / 60.0 / agents.size(), 0.1)
+
+
+func test_it_crosses_regions_that_were_placed_late_while_the_origin_shifts() -> void:
+	ground(60.0)
+	for x: float in [-10.0, 0.0, 10.0]:
+		region = place(configure(GravityNavigationRegion3D.new(), {navigation_mesh = _square(5.0)}))
+		region.position.x = x
+	await synced()
+	var agent: Variant = send(Vector3(-13, 0, -3), Vector3(13, 0, 3))
+	var heard := record(agent, ["path_changed"])
+	for i in 4:
+		await seconds(0.8)
+		frame.origin.z += 500.0
+		for node: Node3D in stage.get_children():
+			node.position.z += 500.0
+	await until("it arrives", agent.is_target_reached, 130)
+	near("where it stands", pos(), Vector3(13, 0, 3), 1.0)
+	equal("searches", heard.count("path_changed"), 1)
+
+
+func test_it_crosses_a_region_that_only_the_server_has() -> void:
+	ground(60.0)
+	region = place(configure(GravityNavigationRegion3D.new(), {navigation_mesh = _square(5.0)}))
+	var bare := NavigationServer3D.region_create()
+	NavigationServer3D.region_set_transform(bare, Transform3D(Basis.IDENTITY, Vector3.RIGHT * 10.0))
+	NavigationServer3D.region_set_navigation_mesh(bare, _square(5.0))
+	NavigationServer3D.region_set_map(bare, map())
+	await synced()
+	while not covers(Vector3(13, 0, 0)):
+		OS.delay_msec(1)
+		await tick()
+	await until("it arrives", send(Vector3(-3, 0, 0), Vector3(13, 0, 0)).is_target_reached, 240)
+	NavigationServer3D.free_rid(bare)
+
+
+func sweep_it_comes_to_rest_by_its_target_on_a_fast_ship() -> Array:
+	return [true, false]
+
+
+## The ship is baked far from the origin, and the target is one of the crew.
+func test_it_comes_to_rest_by_its_target_on_a_fast_ship(is_synced: bool) -> void:
+	frame = Transform3D(Basis.IDENTITY, Vector3(0, 0, 200))
+	var ship: Node3D = ground(24.0, configure(AnimatableBody3D.new(), {sync_to_physics = false}))
+	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 30.0, {carry_bodies = true}).reparent(ship)
+	await bake()
+	ship.reparent(stage)
+	region.reparent(ship)
+	ship.sync_to_physics = is_synced
+	var agent: Variant = npc(Vector3(-4, 0, -4))
+	var crew: Node3D = npc(Vector3(4, 0, 4)).get_parent()
+	await tick(5)
+	place(configure(Mover.new(), {ship = ship, velocity = Vector3(0, 0, 200), spin = Vector3.ZERO}))
+	await seconds(1.2)
+	agent.target = crew
+	await until("it arrives", agent.is_target_reached, 150)
+	await seconds(0.3)
+	var stopped := ship.to_local(body.global_position)
+	await seconds(1.0)
+	near("where it stands", ship.to_local(body.global_position), stopped, 0.01)
+	at_most("the gap", pos().distance_to(pos(crew)), 1.0)
+
+
+func sweep_a_body_of_any_size_keeps_its_speed_through_a_slalom() -> Array:
+	return [0.1, 1.0, 5.0]
+
+
+func test_a_body_of_any_size_keeps_its_speed_through_a_slalom(size: float) -> void:
+	box(Vector3.DOWN * 0.5 * size, Vector3(30, 1, 16) * size)
+	for i in 5:
+		box(Vector3(i * 4 - 8, 1, 3 - i % 2 * 6) * size, Vector3(0.3, 2, 10) * size)
+	NavigationServer3D.map_set_cell_size(map(), 0.25 * size)
+	var sizes := {cell_size = 0.25, agent_radius = 0.5, agent_height = 1.8, agent_max_climb = 0.3}
+	var mesh := NavigationMesh.new()
+	for property: String in sizes:
+		mesh.set(property, sizes[property] * size)
+	await bake({navigation_mesh = mesh})
+	var options := {
+		shape = capsule_shape(RADIUS * size, HEIGHT * size),
+		shape_offset = Vector3.UP * HEIGHT * size / 2.0,
+		floor_step_height = 0.35 * size,
+		profile = {walk_speed = 5.0 * size, acceleration = 60.0 * size},
+	}
+	var agent: Variant = send(Vector3.LEFT * 12.0 * size, Vector3.RIGHT * 12.0 * size, Vector3.UP, options)
+	configure(agent, {target_desired_distance = size, max_speed = 100.0})
+	await tick(2)
+	var ticks: float = agent.get_path_length() / (5.0 * size * dt)
+	at_most("ticks", await until("it arrives", agent.is_target_reached, 900), ticks)
 
 
 ## As when a game goes from a level to its menu and back: the map is not new, and is empty.
@@ -274,3 +378,11 @@ func test_bad_input_is_told_once(message: String) -> void:
 			agent.reparent(stage)
 	await seconds(2.5)
 	equal("the intent after", body.move_intent, Vector3.ZERO)
+
+
+func _square(half: float) -> NavigationMesh:
+	var mesh := NavigationMesh.new()
+	var corners := [Vector3(-1, 0, -1), Vector3(1, 0, -1), Vector3(1, 0, 1), Vector3(-1, 0, 1)]
+	mesh.vertices = corners.map(func(corner): return corner * half)
+	mesh.add_polygon([0, 1, 2, 3])
+	return mesh

@@ -13,12 +13,6 @@ var walker_options := {}
 var rng := RandomNumberGenerator.new()
 
 
-## On several threads, Godot's avoidance gives answers that differ from run to run.
-func _init() -> void:
-	const SETTING := "navigation/avoidance/thread_model/avoidance_use_multiple_threads"
-	ProjectSettings.set_setting(SETTING, false)
-
-
 ## Puts all that has been built under a new region, which stands at `frame`.
 func enclose(properties := {}) -> GravityNavigationRegion3D:
 	var built := stage.get_children()
@@ -72,6 +66,22 @@ func npc(at: Vector3, up := Vector3.UP, properties := {}, options := {}) -> Vari
 	var agent: Node = configure(GravityNavigationAgent3D.new(), properties)
 	character.add_child(agent)
 	return agent
+
+
+## Sends a new character from one place to another, and returns its agent.
+func send(from: Vector3, to: Vector3, up := Vector3.UP, options := {}) -> Variant:
+	return npc(from, up, {target_position = frame * to}, options)
+
+
+func link(from: Vector3, to: Vector3) -> NavigationLink3D:
+	return place(configure(NavigationLink3D.new(), {start_position = from, end_position = to}))
+
+
+## A wall along Z through the origin, with a door from each of these Zs to the next.
+func wall_with_doors(length: float, doors: Array) -> void:
+	var ends := [-length / 2.0] + doors + [length / 2.0]
+	for i in range(0, ends.size(), 2):
+		block(Vector3(-0.15, 0, ends[i]), Vector3(0.15, 3, ends[i + 1]))
 
 
 func build(level: String) -> void:

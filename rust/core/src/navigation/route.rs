@@ -13,6 +13,11 @@ use crate::math::{direction, planar};
 const LOOKAHEAD: f32 = 0.7;
 /// It aims at least this many ticks' travel ahead, or it would overshoot its aim.
 const LOOKAHEAD_TICKS: f32 = 2.0;
+/// Off a straight part of the path, it aims this much further on for each metre that it is off. It
+/// would otherwise cut straight back, in front of whoever it has stepped aside for.
+const RETURN_SLOPE: f32 = 6.0;
+/// A path that turns or tilts by less than 18° is straight.
+const STRAIGHT: f32 = 0.95;
 /// The character's place on the path is looked for within this many times the lookahead. More would
 /// let it skip to the other side of a thin wall.
 const SEARCH_RANGE: f32 = 2.15;
@@ -100,7 +105,7 @@ impl Route {
         self.waypoints[self.waypoints.len() - 1].position
     }
 
-    pub(super) fn remaining(&self) -> f32 {
+    pub fn remaining(&self) -> f32 {
         self.length() - self.travelled
     }
 
@@ -120,7 +125,7 @@ impl Route {
     }
 
     /// The point that is `distance` further on, or the end of the leg.
-    pub(super) fn point_ahead(&self, distance: f32) -> Vec3 {
+    pub fn point_ahead(&self, distance: f32) -> Vec3 {
         let distance = self.travelled + distance;
         self.point_at(self.segment_at(distance), distance)
     }
@@ -137,7 +142,7 @@ impl Route {
     /// Moves on along the path to where `feet` are, and returns the way to go from there.
     pub(super) fn steer(&mut self, feet: Vec3, up: Vec3, gait: Gait) -> Steering {
         let deviation = self.advance(feet, up, gait);
-        let toward = planar(self.aim(up, gait) - feet, up);
+        let toward = planar(self.aim(up, gait, deviation) - feet, up);
         let is_near_end = self.left_of_leg() < gait.lookahead();
         Steering {
             direction: direction(toward).unwrap_or_default(),
@@ -194,9 +199,26 @@ impl Route {
         nearest
     }
 
+    /// How far along the path it stops being straight and level, or `limit` if that is less.
+    fn end_of_straight(&self, up: Vec3, limit: f32) -> f32 {
+        let heading = |segment: usize| {
+            let [from, to] = self.ends_of(segment).map(|i| self.waypoints[i].position);
+            direction(planar(to - from, up))
+        };
+        let first = heading(self.segment);
+        let mut segments =
+            (self.segment..self.leg_end).take_while(|&it| self.distances[it] < limit);
+        let bend = segments.find(|&segment| {
+            self.normal(segment, up).dot(up) < STRAIGHT
+                || first.zip(heading(segment)).is_some_and(|(a, b)| a.dot(b) < STRAIGHT)
+        });
+        bend.map_or(limit, |segment| self.distances[segment])
+    }
+
     /// Returns the point to walk toward.
-    fn aim(&self, up: Vec3, gait: Gait) -> Vec3 {
-        let mut distance = self.travelled + gait.lookahead();
+    fn aim(&self, up: Vec3, gait: Gait, deviation: f32) -> Vec3 {
+        let near = self.travelled + gait.lookahead();
+        let mut distance = near.max(self.end_of_straight(up, near + RETURN_SLOPE * deviation));
         let mut segment = self.segment;
         while segment + 1 < self.leg_end && self.distances[segment + 1] < distance {
             let is_turned = self.normal(segment, up).dot(up) < TURNED;

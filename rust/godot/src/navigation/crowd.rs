@@ -128,13 +128,7 @@ impl Crowd {
             let its_space = agent.ours.as_ref().and_then(|(_, post)| post.space);
             found.push((Other { is_avoided: layers & mask != 0, ..other }, its_space));
         }
-        for obstacle in self.obstacles.iter().filter(|it| it.layers & mask != 0) {
-            found.extend(
-                obstacle
-                    .parts_near(feet, space.rotation * senses.stance.up, range, senses)
-                    .map(|part| (part, None)),
-            );
-        }
+        found.extend(self.obstacles_near(seeker, range).map(|part| (part, None)));
         let gap = |other: &Other| other.feet.distance(feet) - other.radius;
         let mut order: Vec<_> =
             found.iter().map(|it| (gap(&it.0), it)).filter(|it| it.0 <= range).collect();
@@ -149,6 +143,20 @@ impl Crowd {
             }
         };
         order.into_iter().take(limit).map(in_own_space).collect()
+    }
+
+    /// The obstacles that stand still within `range`, in the seeker's space.
+    pub fn marks(&self, seeker: &Seeker, range: f32) -> Vec<Other> {
+        let marks = self.obstacles_near(seeker, range).filter(|it| it.presence == Presence::Marked);
+        marks.map(|mark| Other { feet: seeker.space.local_point(mark.feet), ..mark }).collect()
+    }
+
+    fn obstacles_near(&self, seeker: &Seeker, range: f32) -> impl Iterator<Item = Other> {
+        let Seeker { senses, space, mask } = *seeker;
+        let (feet, up) = (space.place(senses.stance.feet), space.rotation * senses.stance.up);
+        let avoided = self.obstacles.iter().filter(move |it| it.layers & mask != 0);
+        let parts = avoided.flat_map(move |it| it.parts_near(feet, up, range, senses));
+        parts.filter(move |part| part.feet.distance(feet) - part.radius <= range)
     }
 }
 

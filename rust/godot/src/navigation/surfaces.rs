@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use glam::Vec3;
-use godot::classes::{NavigationRegion3D, NavigationServer3D};
+use godot::classes::{NavigationRegion3D, NavigationServer3D, PhysicsBody3D};
 use godot::prelude::*;
 use gravity_core::math::Pose;
 use gravity_core::navigation::Surface;
@@ -46,6 +46,12 @@ pub struct RegionSpace {
 }
 
 impl RegionSpace {
+/// The nearest physics body over the region, which is its ship if the physics engine moves it.
+pub fn hull(&self) -> Option<Gd<PhysicsBody3D>> {
+let parent = self.node.is_instance_valid().then(|| self.node.get_parent())?;
+std::iter::successors(parent, |it| it.get_parent()).find_map(|it| it.try_cast().ok())
+}
+
     /// Where the region is now, or `None` if it has gone.
     pub fn pose(&self) -> Option<Pose> {
         if !self.node.is_instance_valid() || !self.node.is_inside_tree() {

@@ -24,6 +24,10 @@ use crate::navigation::map::Spot;
 const CLOSING_TIME: f32 = 0.2;
 /// A queue leaves this gap between its members, so that those in front have room to give way.
 const QUEUE_GAP: f32 = 0.25;
+/// How much the way that it is going counts in the choice of a side, against the way that it wants to.
+const STEADINESS: f32 = 0.75;
+/// Another that is within this sine of dead ahead is passed on the right, whatever the rounding.
+const DEAD_AHEAD: f32 = 0.01;
 /// It backs away at no more than this share of its speed.
 const RETREAT: f32 = 0.6;
 /// Another that is within 60° of straight ahead is in front.
@@ -58,6 +62,8 @@ pub struct Course {
 struct Encounter {
     /// A unit vector along the ground.
     toward: Vec3,
+    /// The walker's last velocity. It keeps to the side that this passes on.
+    drift: Vec3,
     distance: f32,
     /// The distance at which the two touch.
     contact: f32,
@@ -77,8 +83,8 @@ pub fn steer_among(others: &[Other], course: Course, last: Presence, senses: &Se
     // who move, and to swerve round those who stand.
     let [mut contacts, mut retreats, mut dodges, mut swerves] = [(); 4].map(|()| Limits::new());
     let mut queue_speed = speed;
-    for other in others.iter().filter(|other| other.is_avoided) {
-        let Some(met) = Encounter::with(other, senses) else { continue };
+    for other in others.iter().filter(|other| senses.avoids(other)) {
+        let Some(met) = Encounter::with(other, known.velocity, senses) else { continue };
         let (gap, leaving) =
             (met.distance - met.contact, other.presence.velocity().dot(met.toward));
         let closing = gap.max(0.0) / CLOSING_TIME + leaving.max(0.0);
@@ -216,14 +222,14 @@ impl Solver<'_> {
 
 impl Encounter {
     /// Returns `None` for one who is on another floor, or exactly where the walker is.
-    fn with(other: &Other, senses: &Senses) -> Option<Self> {
+    fn with(other: &Other, drift: Vec3, senses: &Senses) -> Option<Self> {
         let offset = other.feet - senses.stance.feet;
         let (rise, flat) = (offset.dot(senses.stance.up), planar(offset, senses.stance.up));
         if rise > senses.body.height || -rise > other.height {
             return None;
         }
         let contact = other.radius + senses.manner.spacing;
-        Some(Self { toward: direction(flat)?, distance: flat.length(), contact })
+        Some(Self { toward: direction(flat)?, drift, distance: flat.length(), contact })
     }
 
     /// Returns the limit that passes the other on its nearer side, if the two would touch within
@@ -234,7 +240,8 @@ impl Encounter {
         let right = self.toward.cross(up);
         let sin = (self.contact / self.distance).min(1.0);
         let cos = (1.0 - sin * sin).sqrt();
-        let side = if relative.dot(right) < -MIN_SPEED * closing { -right } else { right };
+        let passing = relative.lerp(self.drift - theirs, STEADINESS);
+        let side = if passing.dot(right) < -DEAD_AHEAD * closing { -right } else { right };
         // Across the line that just grazes the other on that side, and toward the other.
         let way = self.toward * sin - side * cos;
         let is_soon = closing > 0.0 && self.distance - self.contact < closing * horizon;

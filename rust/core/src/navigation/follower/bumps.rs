@@ -30,13 +30,11 @@ struct Bump {
 pub struct Bumps(Vec<Bump>);
 
 impl Bumps {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
+    
 
     pub fn discs(&self, senses: &Senses) -> impl Iterator<Item = Disc> {
         let radius = senses.body.radius;
-        self.0.iter().map(move |bump| Disc { centre: bump.foot, radius })
+        self.0.iter().map(move |bump| Disc { centre: bump.foot, radius, thing: None })
     }
 
     /// Notes the wall that the body touches, and how far that goes on. Returns whether it is news.

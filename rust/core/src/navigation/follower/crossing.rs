@@ -6,6 +6,7 @@ use super::avoidance::Course;
 use super::flight::{Flyer, MAX_FLIGHT, Takeoff};
 use super::progress::PATIENCE;
 use super::survey::{Footing, Means, Scout, Way, survey};
+use super::walking::BRAKING_TIME;
 use super::{Actions, Follower, Gravity, LinkEntry, Presence, Senses, Stance, State, Surroundings};
 use crate::math::{direction, planar};
 use crate::navigation::{LinkWay, Waypoint};
@@ -16,6 +17,8 @@ const TAKEOFF_TIME: f32 = 0.25;
 const MIN_STEP_OFF: f32 = 0.3;
 /// It waits this many seconds for a script to take it over a link, and then looks for another way.
 const SCRIPT_TIME: f32 = 1.5;
+/// Under this share of its speed, it has stopped.
+const STILL: f32 = 0.02;
 /// It is at the start or the exit within this many radii of the body.
 const AT_PLACE: f32 = 1.0;
 
@@ -76,11 +79,18 @@ impl Crossing {
         let (stance, pace) = (&senses.stance, senses.pace());
         let left = planar(self.start() - stance.feet, stance.up);
         let onward = planar(self.exit - self.start(), stance.up).normalize_or_zero();
+        if self.way.is_none() {
+            // It comes to a stop first, or a plain jump by the script would carry it into the gap.
+            let is_there = left.length() < AT_PLACE * senses.body.radius;
+            let is_still = stance.velocity.length() < STILL * pace;
+            let velocity =
+                if is_there { Vec3::ZERO } else { (left / BRAKING_TIME).clamp_length_max(pace) };
+            return (!is_there || !is_still).then_some(velocity);
+        }
         let half_stride = 0.5 * pace * senses.delta;
         let is_level =
             left.length() < AT_PLACE * senses.body.radius && left.dot(onward) <= half_stride;
-        if (stance.is_on_floor || stance.is_climbing) && (is_level || left.length() <= half_stride)
-        {
+        if stance.is_climbing || stance.is_on_floor && (is_level || left.length() <= half_stride) {
             return None;
         }
         Some(left.normalize_or_zero() * pace)

@@ -20,7 +20,7 @@ use crate::navigation::{Route, Waypoint};
 const MARGIN: f32 = 0.15;
 /// How far along the route it looks for the start of a blockage, and for its end.
 const HORIZON: f32 = 5.0;
-const MAX_BLOCKAGE: f32 = 25.0;
+pub const MAX_BLOCKAGE: f32 = 25.0;
 /// A detour joins the route this far behind what is in the way, so that it need not turn sharply.
 const CLEAR_RUN: f32 = 2.0;
 /// The length of a step, in radii of the body. It is too short to pass over a row of bumps.
@@ -40,6 +40,8 @@ const TOIL: f32 = 0.25;
 pub struct Disc {
     pub centre: Vec3,
     pub radius: f32,
+    /// The id of the obstacle or agent that it is a part of. All that has been bumped into has none.
+    pub thing: Option<u64>,
 }
 
 pub struct Blockage {
@@ -64,6 +66,7 @@ impl Disc {
         Some(Self {
             centre: ground.position + planar(other.feet - ground.position, normal),
             radius,
+            thing: Some(other.id),
         })
     }
 }
@@ -77,6 +80,9 @@ fn is_inside(discs: &[Disc], point: Vec3, margin: f32) -> bool {
 
 /// Returns where the route next leads through any of the discs.
 pub fn find_blockage(route: &Route, discs: &[Disc], senses: &Senses) -> Option<Blockage> {
+    if discs.is_empty() {
+        return None;
+    }
     let (size, margin) = (senses.size(), MARGIN * senses.body.radius);
     let (step, left) = (0.5 * senses.body.radius, route.left_of_leg());
     let samples = |from: f32, range: f32| {
@@ -85,8 +91,14 @@ pub fn find_blockage(route: &Route, discs: &[Disc], senses: &Senses) -> Option<B
     };
     let is_at = |distance: f32, margin: f32| is_inside(discs, route.point_ahead(distance), margin);
     let first = samples(0.0, HORIZON * size).find(|&distance| is_at(distance, -margin))?;
-    let (mut last, mut clear_at) = (first, None);
-    for distance in samples(first, MAX_BLOCKAGE * size) {
+    // An outline is hollow, so the route is not clear until it has come out at the other side.
+    let place = route.point_ahead(first);
+    let thing = discs.iter().find(|&&disc| is_inside(&[disc], place, -margin))?.thing;
+    let parts: Vec<_> = discs.iter().copied().filter(|disc| disc.thing == thing).collect();
+    let is_in_thing = |distance: &f32| is_inside(&parts, route.point_ahead(*distance), -margin);
+    let mut last = samples(first, MAX_BLOCKAGE * size).rfind(is_in_thing).unwrap_or(first);
+    let mut clear_at = None;
+    for distance in samples(last, MAX_BLOCKAGE * size) {
         if is_at(distance, -margin) {
             (last, clear_at) = (distance, None);
         } else if distance - last > CLEAR_RUN * size && clear_at.is_some() {
@@ -95,7 +107,7 @@ pub fn find_blockage(route: &Route, discs: &[Disc], senses: &Senses) -> Option<B
             clear_at = Some(distance);
         }
     }
-    Some(Blockage { place: route.point_ahead(first), clear_at })
+    Some(Blockage { place, clear_at })
 }
 
 /// Returns a way from the feet toward `goal` that keeps out of the discs, and whether it gets there.

@@ -17,6 +17,9 @@ pub const MAX_FLIGHT: f32 = 10.0;
 /// The time that is left is never taken as less than this, so that the aim is steady as it lands.
 const MIN_TIME_LEFT: f32 = 0.15;
 
+/// It brakes if it would come down more than this many radii of the body beyond the exit.
+const OVERSHOOT: f32 = 1.5;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Takeoff {
     Jump,
@@ -60,13 +63,14 @@ impl Flyer {
         let (wanted, time) = self.aim(exit, body);
         let error = wanted - self.along_ground();
         // Only steering against the flight slows it, and that turns the body round. So a small
-        // overshoot is let be.
+        // overshoot is let be, and an exit that is nearly under the feet is not steered for.
         let overshoot = -error.dot(self.along_ground().normalize_or_zero()) * time;
-        if overshoot > body.radius {
-            error.normalize_or_zero()
-        } else {
-            (wanted / body.walk_speed).clamp_length_max(1.0)
-        }
+        if overshoot > OVERSHOOT * body.radius {
+return error.normalize_or_zero();
+}
+let is_past = wanted.dot(self.along_ground()) < 0.5 * self.along_ground().length_squared();
+let velocity = if is_past { self.along_ground() } else { wanted };
+(velocity / body.walk_speed).clamp_length_max(1.0)
     }
 
     /// Returns the velocity along the ground that leads to `exit`, and the seconds until it is there.

@@ -169,8 +169,9 @@ impl Follower {
                 self.watch_the_goal(at, is_crowded_out, senses, world, &mut actions);
             }
         }
-        actions
-    }
+self.plan.is_outdated |= actions.search;
+actions
+}
 
     fn end(&mut self, at: Vec3, is_crowded_out: bool) {
         self.progress.end();

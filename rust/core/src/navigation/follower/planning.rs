@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::detour::Disc;
 use super::survey::survey;
+use super::walking::MAX_DEVIATION;
 use super::{Follower, Presence, Prowess, Senses, State, Surroundings};
 use crate::math::{Pose, planar};
 use crate::navigation::map::{Quest, Stop};
@@ -21,6 +22,8 @@ const MAP_INTERVAL: f32 = 0.5;
 /// the ground that the mesh stands for.
 const ON_GROUND: f32 = 0.3;
 const OVER_END: f32 = 0.1;
+/// Two goals that are this near differ only by rounding.
+const SAME_PLACE: f32 = 0.01;
 /// For how many seconds a survey of a link holds. What is in the way of a jump may move.
 pub const SURVEY_LIFE: f64 = 5.0;
 /// For how many seconds it keeps away from a place or a link that has stopped it.
@@ -39,7 +42,7 @@ pub struct Plan {
     pub goal: Vec3,
     /// The nearest place to the goal that can be reached.
     pub destination: Vec3,
-    revision: u64,
+    revision: (u64, u32),
     /// The seconds since.
     pub age: f32,
     /// How often it has set off round a crowd at the destination, to the nearest free place.
@@ -53,7 +56,7 @@ pub struct Plan {
 pub struct Lessons {
     /// Whether the body can cross each link, and the body and the map that this is true of.
     surveys: Vec<(f64, (LinkWay, bool))>,
-    surveyed_for: (Prowess, u64),
+    surveyed_for: (Prowess, (u64, u32)),
     /// The links that it has tried and missed.
     misses: Vec<(f64, LinkWay)>,
     /// The links at which it has waited for a script in vain.
@@ -67,7 +70,7 @@ impl Default for Plan {
         Self {
             goal: Vec3::ZERO,
             destination: Vec3::ZERO,
-            revision: 0,
+            revision: (0, 0),
             age: f32::INFINITY,
             circlings: 0,
             is_outdated: false,
@@ -90,6 +93,7 @@ impl Plan {
 
     pub fn change_space(&mut self, old: &Pose) {
         (self.goal, self.destination) = (old.place(self.goal), old.place(self.destination));
+self.is_outdated = true;
     }
 }
 
@@ -215,7 +219,7 @@ impl Lessons {
     fn first_at_barrier(&self, stops: &[Stop]) -> Option<usize> {
         stops.array_windows().position(|pair| {
             let [from, to] = pair.map(|stop| stop.spot.position);
-            self.barriers.iter().any(|(_, Disc { centre, radius })| {
+            self.barriers.iter().any(|(_, Disc { centre, radius, .. })| {
                 // A way that starts inside one and leads out does not count.
                 let fraction = closest_fraction(from, to, *centre);
                 fraction > 0.0 && from.lerp(to, fraction).distance(*centre) < *radius
@@ -237,12 +241,24 @@ impl Lessons {
 impl Follower {
     /// Searches for a route to the goal, and sets off along it.
     pub fn plan(&mut self, senses: &Senses, world: &mut impl Surroundings) {
+if self.is_on_its_way(senses) {
+return;
+}
         let stops =
             if self.is_committed() { Vec::new() } else { self.lessons.best_route(senses, world) };
         self.follow(senses.chart.waypoints(&stops), senses);
     }
 
-    /// Sets off along a route that has been found elsewhere. With no waypoints, it waits for a mesh.
+    /// Whether the route that it has is still good. A script may give the same order in every tick, and
+/// that must not undo a detour.
+fn is_on_its_way(&self, senses: &Senses) -> bool {
+let is_near = |route: &Route| route.point_ahead(0.0).distance(senses.stance.feet) < MAX_DEVIATION * senses.size();
+self.is_under_way() && !self.stops_after_link && !self.plan.is_outdated && !self.plan.has_new_map(senses)
+&& senses.goal.distance(self.plan.goal) <= SAME_PLACE * senses.size()
+&& self.route.as_ref().is_some_and(is_near)
+}
+
+/// Sets off along a route that has been found elsewhere. With no waypoints, it waits for a mesh.
     pub fn follow(&mut self, mut waypoints: Vec<Waypoint>, senses: &Senses) {
         if self.is_committed() {
             (self.plan.is_outdated, self.stops_after_link) = (true, false);

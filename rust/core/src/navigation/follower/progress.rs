@@ -13,6 +13,8 @@ pub const PATIENCE: f32 = 2.0;
 /// It has come nearer once it has gained this far, or as far as it walks in `HEADWAY_TIME` seconds.
 const HEADWAY: f32 = 0.5;
 const HEADWAY_TIME: f32 = 0.25;
+/// Pushed or carried this far from where it was stuck, it starts afresh, and may say so again.
+const ELSEWHERE: f32 = 2.0;
 /// Under this share of the speed that it wanted, it is hindered.
 const HINDERED: f32 = 0.3;
 
@@ -49,7 +51,8 @@ impl Progress {
         }
         self.stalled += senses.delta;
         let mark = *self.mark.get_or_insert(feet);
-        if self.gain >= headway && feet.distance(mark) >= headway {
+        let is_elsewhere = self.has_said_so && feet.distance(mark) > ELSEWHERE * senses.size();
+        if self.gain >= headway && feet.distance(mark) >= headway || is_elsewhere {
             *self = Self { mark: Some(feet), hindered: self.hindered, ..Self::default() };
         }
         self.stalled >= PATIENCE && !std::mem::replace(&mut self.has_said_so, true)

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::math::Pose;
+use crate::math::{Pose, planar};
 use crate::navigation::route::Gait;
 use crate::navigation::{Chart, Limits, LinkWay};
 
@@ -153,6 +153,8 @@ pub trait Surroundings {
     fn ladder(&mut self, feet: Vec3, up: Vec3) -> Option<Pose>;
     /// The nearest `limit` others whose outlines are within `range`, the nearest first.
     fn others(&mut self, range: f32, limit: usize) -> Vec<Other>;
+    /// The obstacles within `range` that are `Marked`. The parts of one outline have the same id.
+    fn marks(&mut self, range: f32) -> Vec<Other>;
     /// Whether it may search in this tick. See [`Turns`](crate::navigation::Turns).
     fn take_turn(&mut self, claim: f32) -> bool;
 }
@@ -205,6 +207,16 @@ impl Senses<'_> {
 
     pub(super) fn gait(&self) -> Gait {
         Gait { size: self.size(), stride: self.pace() * self.delta }
+    }
+
+    /// Whether it keeps clear of another. It does not of the one that it is chasing.
+    pub(super) fn avoids(&self, other: &Other) -> bool {
+        let offset = self.goal - other.feet;
+        let is_quarry = self.is_chasing
+            && other.radius > 0.0
+            && offset.length() < other.height.max(self.body.height)
+            && planar(offset, self.stance.up).length() < self.body.radius;
+        other.is_avoided && !is_quarry
     }
 
     /// The `move_intent` that gives a velocity.

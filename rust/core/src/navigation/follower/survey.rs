@@ -11,6 +11,8 @@ use crate::navigation::Waypoint;
 
 /// The floor is probed in steps of this many radii of the body. Its foot spans any narrower crack.
 const STEP: f32 = 0.5;
+/// A ray for walls is this many steps long.
+const OVERLAP: f32 = 1.25;
 /// A long link is probed in longer steps, so that there are no more than this.
 const MAX_STEPS: u16 = 100;
 /// Halvings of the last step, which find a brink to about a centimetre.
@@ -157,7 +159,9 @@ impl<W: Surroundings> Scout<'_, W> {
                 _ => break,
             }
             let ahead = |distance: f32| Footing { point: here.point + heading * distance, ..here };
-            if self.ray(here.point + here.up * knee, ahead(step).point + here.up * knee).is_some() {
+            // The rays overlap, or a wall that is exactly at the end of one would be missed by both.
+let [from, to] = [0.0, OVERLAP * step].map(|it| ahead(it).point + here.up * knee);
+if self.ray(from, to).is_some() {
                 return (here, Halt::Wall);
             }
             if let Some(next) = self.floor_near(ahead(step), knee) {

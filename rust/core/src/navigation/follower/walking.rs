@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::avoidance::{Course, steer_among};
-use super::detour::{Disc, find_blockage, find_detour};
+use super::detour::{Disc, MAX_BLOCKAGE, find_blockage, find_detour};
 use super::progress::PATIENCE;
 use super::standing::Stuck;
 use super::{Actions, Follower, LOOK_INTERVAL, Other, Presence, Senses, State, Surroundings};
@@ -17,13 +17,13 @@ use crate::navigation::route::Steering;
 /// rounding.
 const WELL_WITHIN: f32 = 0.99;
 /// It slows down over the last of this many seconds of its route, but to no less than `CREEP` m/s.
-const BRAKING_TIME: f32 = 0.15;
+pub(super) const BRAKING_TIME: f32 = 0.15;
 const CREEP: f32 = 0.5;
 /// Nearer than this to the end of its route, an agent cannot wait long for the next.
 const NEAR_END: f32 = 3.0;
 /// Pushed this far from its route, it searches again, though not within `STRAY_INTERVAL` seconds of
 /// the last search. A body that is off the mesh is just as far from the next route.
-const MAX_DEVIATION: f32 = 1.5;
+pub(super) const MAX_DEVIATION: f32 = 1.5;
 const STRAY_INTERVAL: f32 = 0.5;
 /// Cutting a corner takes it less far than this from its route. If it is twice as far and hindered, a
 /// corner may be between the two.
@@ -32,7 +32,7 @@ const OFF_ROUTE: f32 = 0.3;
 const HINDERED_TIME: f32 = 0.15;
 /// Hindered for this many seconds, it has had a look, and that has not helped.
 const FUTILE_TIME: f32 = HINDERED_TIME + LOOK_INTERVAL;
-/// How far off it sees what stands in its way.
+/// How far off it sees the agents that stand in its way.
 const SIGHT: f32 = 8.0;
 /// Seconds before it tries again to go round something that it has yet to come to.
 const DETOUR_RETRY: f32 = 1.0;
@@ -73,7 +73,8 @@ impl Follower {
             let is_urgent = steering.remaining < NEAR_END * senses.size();
             actions.search = self.takes_turn(is_urgent, senses.delta, world);
         }
-        if let Some((way, ends)) = link.filter(|_| steering.is_near_end && stance.is_on_floor) {
+        let is_supported = stance.is_on_floor || stance.is_climbing;
+if let Some((way, ends)) = link.filter(|_| steering.is_near_end && is_supported) {
             return self.begin_crossing(way, ends, senses, world, actions);
         }
         if is_at_end {
@@ -89,23 +90,25 @@ impl Follower {
             is_off_route: steering.deviation > OFF_ROUTE * senses.size(),
             leaves_mesh: false,
         };
-        let others = self.step(course, senses, world, actions);
-        if stance.is_steerable && !actions.search {
-            self.cope(&others, senses, world, actions);
+        self.step(course, senses, world, actions);
+        if !stance.is_steerable {
+            self.progress.hindered = 0.0;
+        } else if !actions.search {
+            self.cope(senses, world, actions);
         }
         if !matches!(self.state, State::Walking) {
             actions.intent = Vec3::ZERO;
         }
     }
 
-    /// Sets the intent that is nearest to the course among the others, and returns those.
+    /// Sets the intent that is nearest to the course among the others.
     pub(super) fn step(
         &mut self,
         course: Course,
         senses: &Senses,
         world: &mut impl Surroundings,
         actions: &mut Actions,
-    ) -> Vec<Other> {
+    ) {
         let others = world.others(senses.manner.sight, senses.manner.max_neighbours);
         let stride = steer_among(&others, course, self.presence, senses);
         self.presence = Presence::Walking(stride);
@@ -113,7 +116,6 @@ impl Follower {
             self.progress.expect(senses.stance.feet, course.heading * course.speed);
         }
         actions.intent = senses.intent(stride.velocity);
-        others
     }
 
     pub(super) fn has_strayed(&self, steering: &Steering, senses: &Senses) -> bool {
@@ -129,23 +131,24 @@ impl Follower {
         world: &mut impl Surroundings,
         with_agents: bool,
     ) -> Vec<Disc> {
-        let others = world.others(SIGHT * senses.size(), usize::MAX);
+        let others =
+            if with_agents { world.others(SIGHT * senses.size(), usize::MAX) } else { Vec::new() };
+        let marks = world.marks(MAX_BLOCKAGE * senses.size());
         let own_time = if let State::Stuck(stuck) = self.state { stuck.since } else { senses.now };
         let ahead = self
             .route
             .as_ref()
             .map_or(Vec3::ZERO, |it| it.point_ahead(senses.size()) - senses.stance.feet);
-        let in_the_way =
-            others.iter().filter(|other| other.is_avoided).filter(|other| match other.presence {
-                Presence::Marked => true,
-                Presence::Standing | Presence::Gathered(_) => with_agents,
-                // Only one who was stuck first counts, so no two are stuck because of each other.
-                Presence::Stuck { heading, since } => {
-                    with_agents && since < own_time && heading.dot(ahead) >= 0.0
-                }
-                Presence::Walking(_) | Presence::Heedless(_) => false,
-            });
-        let discs = in_the_way.filter_map(|other| Disc::under(other, senses));
+        let in_the_way = others.iter().filter(|other| match other.presence {
+            Presence::Standing | Presence::Gathered(_) => true,
+            // Only one who was stuck first counts, so no two are stuck because of each other.
+            Presence::Stuck { heading, since } => since < own_time && heading.dot(ahead) >= 0.0,
+            Presence::Walking(_) | Presence::Heedless(_) | Presence::Marked => false,
+        });
+        let discs = in_the_way
+            .chain(&marks)
+            .filter(|other| senses.avoids(other))
+            .filter_map(|other| Disc::under(other, senses));
         self.bumps.discs(senses).chain(discs).collect()
     }
 
@@ -197,13 +200,7 @@ impl Follower {
         Outcome::Detour
     }
 
-    fn cope(
-        &mut self,
-        others: &[Other],
-        senses: &Senses,
-        world: &mut impl Surroundings,
-        actions: &mut Actions,
-    ) {
+    fn cope(&mut self, senses: &Senses, world: &mut impl Surroundings, actions: &mut Actions) {
         let is_hindered = self.progress.hindered >= HINDERED_TIME;
         let is_held = matches!(self.presence, Presence::Walking(stride) if stride.is_held);
         let has_bumped = is_hindered && !is_held && self.bumps.feel(senses, world);
@@ -213,9 +210,7 @@ impl Follower {
             }
             if is_hindered {
                 self.get_unstuck(senses, world, actions);
-            } else if !self.bumps.is_empty()
-                || others.iter().any(|it| it.presence == Presence::Marked)
-            {
+            } else {
                 let discs = self.discs(senses, world, false);
                 if let Outcome::NoWay(_) = self.go_round(&discs, senses, world, actions) {
                     self.next_look = DETOUR_RETRY;

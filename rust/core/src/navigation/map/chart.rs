@@ -40,9 +40,10 @@ impl<'a> Chart<'a> {
         Self { barred, ..self }
     }
 
-    pub fn revision(&self) -> u64 {
-        self.atlas.revision
-    }
+    /// Changes whenever a route might come out differently.
+pub fn revision(&self) -> (u64, u32) {
+(self.atlas.revision, self.layers)
+}
 
     /// Where the piece with this key is, or with no key the world, in the chart's space.
     pub fn pose_of(&self, key: Option<u64>) -> Pose {

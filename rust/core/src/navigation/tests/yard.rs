@@ -269,6 +269,12 @@ impl Surroundings for View<'_> {
         near
     }
 
+    fn marks(&mut self, range: f32) -> Vec<Other> {
+        let mut marks = self.others(range, usize::MAX);
+        marks.retain(|other| other.presence == Presence::Marked);
+        marks
+    }
+
     fn take_turn(&mut self, claim: f32) -> bool {
         self.turns.ask(self.tick, self.me.id, claim)
     }

@@ -33,9 +33,9 @@ impl Path {
             let key = waypoint.link.map_or(waypoint.region, |link| link.key);
             Point { position: waypoint.position, rid: Rid::new(key), owner: map.owner(key) }
         };
-        let ahead = route.ahead();
-        let filling = std::iter::repeat_n(&ahead[0], passed.saturating_sub(1));
-        Self { points: filling.chain(ahead).map(point).collect(), length: route.length() }
+        let here = Waypoint { position: route.point_ahead(0.0), ..route.ahead()[0] };
+let points = std::iter::repeat_n(&here, passed.max(1)).chain(&route.ahead()[1..]);
+Self { points: points.map(point).collect(), length: route.remaining() }
     }
 
     pub fn end(&self) -> Option<Vec3> {

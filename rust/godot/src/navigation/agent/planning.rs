@@ -152,7 +152,7 @@ impl GravityNavigationAgent3D {
         let carried = own.pose.place(own.shown.local_point(position));
         let key = map.atlas().piece_nearest(carried, self.base().get_navigation_layers());
         let space = match key {
-            Some(key) if Some(key) != own.key() => Space::new(map.space(key), None),
+            Some(key) if Some(key) != own.key() => own.beside(map.space(key)),
             _ => own.clone(),
         };
         self.place =

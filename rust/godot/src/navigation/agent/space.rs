@@ -36,7 +36,14 @@ impl Space {
         Self { region, pose, shown }
     }
 
-    pub fn key(&self) -> Option<u64> {
+    /// The space of another region. If that is on the same ship, the body's node is as far behind it.
+pub fn beside(&self, region: Option<RegionSpace>) -> Self {
+let hull = self.region.as_ref().and_then(RegionSpace::hull);
+let is_aboard = hull.is_some() && hull == region.as_ref().and_then(RegionSpace::hull);
+Self::new(region, is_aboard.then(|| Displacement::between(&self.shown, &self.pose, self.shown.origin)))
+}
+
+pub fn key(&self) -> Option<u64> {
         self.region.as_ref().map(|region| region.key)
     }
 

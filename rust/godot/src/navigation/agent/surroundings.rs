@@ -69,6 +69,10 @@ impl Surroundings for Around<'_> {
         if limit == 0 { Vec::new() } else { self.map.crowd().near(&self.seeker, range, limit) }
     }
 
+    fn marks(&mut self, range: f32) -> Vec<Other> {
+        if self.seeker.mask == 0 { Vec::new() } else { self.map.crowd().marks(&self.seeker, range) }
+    }
+
     fn take_turn(&mut self, claim: f32) -> bool {
         self.map.take_turn(self.seeker.senses.id, claim)
     }
