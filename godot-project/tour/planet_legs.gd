@@ -56,6 +56,7 @@ func twins() -> void:
 			% [seconds, radius, turn]
 		)
 	)
+	await _be_followed_to(other)
 
 
 func cube() -> void:
@@ -132,3 +133,16 @@ func _be_caught() -> void:
 	_tour.report(
 		is_finite(seconds), "stood at %.1v, and was caught in %.1f s" % [_tour.here(), seconds]
 	)
+
+
+func _be_followed_to(planet: Node3D) -> void:
+	var chaser := _tour.part(^"Chaser") as GravityCharacterBody3D
+	_tour.release_all()
+	_tour.hold(KEY_W)
+	await _tour.wait(1.0)
+	_tour.release_all()
+	var has_come := func() -> bool:
+		var gap := chaser.global_position.distance_to(_player.global_position)
+		return chaser.get_floor_collider() == planet and gap < 2.0
+	var seconds := await _tour.until(has_come, 10.0)
+	_tour.report(is_finite(seconds), "ran on, and the chaser had jumped across %.1f s later" % seconds)

@@ -10,21 +10,22 @@ func play_agent_walks_round_a_wall() -> void:
 	_lay_mesh([Rect2(-2, -4, 4.5, 6), Rect2(-2, 2, 4.5, 3), Rect2(2.5, 2, 2, 3)])
 	_lay_mesh([Rect2(4.5, 2, 6, 3), Rect2(4.5, -4, 6, 6)])
 	_send(_add_agent(Vector3.ZERO), Vector3(8, 0, -1.03))
-	duration = 2.4
+	duration = 3.0
 	states = [&"running", &"idle"]
-	ends = [Vector3(7.4, 0, -0.5)]
+	ends = [Vector3(8, 0, -1)]
 
 
 func play_agent_chases_a_runner() -> void:
 	ground()
 	_lay_mesh([Rect2(-10, -10, 30, 20)])
 	var agent := _add_agent(Vector3.ZERO)
-	var runner := stand(Vector3(6.03, 0, 0))
-	steer(Vector3.RIGHT * 0.6, 0.0, 1.0, runner)
+	agent.max_speed = 3.0 * level.size
+	var runner := stand(Vector3(4.03, 0, 0))
+	steer(Vector3.RIGHT * 0.4, 0.0, 1.0, runner)
 	once(0.2, func() -> void: agent.target = runner)
 	duration = 2.4
 	states = [&"running", &"idle"]
-	ends = [Vector3(8.2, 0, 0), Vector3(9.03, 0, 0)]
+	ends = [Vector3(5.1, 0, 0), Vector3(6.03, 0, 0)]
 
 
 func play_agent_jumps_and_drops_over_links() -> void:
@@ -37,9 +38,9 @@ func play_agent_jumps_and_drops_over_links() -> void:
 	_link(Vector3(1.5, 0, 0), Vector3(5.5, 0.5, 0))
 	_link(Vector3(8.5, 0.5, 0), Vector3(11, -1.5, 0))
 	_send(_add_agent(Vector3(-0.02, 0, 0)), Vector3(14, -1.5, 0))
-	duration = 3.6
+	duration = 4.0
 	states = [&"jumping", &"running", &"freefall", &"running", &"idle"]
-	ends = [Vector3(13.2, -1.5, 0)]
+	ends = [Vector3(14, -1.5, 0)]
 
 
 func play_agent_climbs_a_link() -> void:
@@ -49,10 +50,10 @@ func play_agent_climbs_a_link() -> void:
 	_lay_mesh([Rect2(-5, -1.5, 10, 5)])
 	_lay_mesh([Rect2(-4.5, -8.5, 9, 6)], 3.0)
 	_link(Vector3(0, 0, -1.4), Vector3(0, 3, -2.6))
-	_send(_add_agent(Vector3.ZERO), Vector3(0, 3, -6))
+	_send(_add_agent(Vector3(0, 0, 0.05)), Vector3(0, 3, -6))
 	duration = 3.0
 	states = [&"climbing", &"running", &"idle"]
-	ends = [Vector3(0, 3, -5.2)]
+	ends = [Vector3(0, 3, -6)]
 
 
 ## The agent has set its body's intent before the play gives its input.
@@ -69,7 +70,9 @@ func _add_agent(feet: Vector3) -> GravityNavigationAgent3D:
 	return agent
 
 
+## It goes right up to the place, so that where it stops does not hang on the tick in which it gets near.
 func _send(agent: GravityNavigationAgent3D, to: Vector3) -> void:
+	agent.target_desired_distance = 0.1 * level.size
 	var place := level.add(Marker3D.new(), Transform3D(Basis.IDENTITY, to))
 	once(0.0, func() -> void: agent.target_position = place.global_position)
 

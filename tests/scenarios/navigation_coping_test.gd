@@ -140,9 +140,6 @@ func test_a_squad_settles_round_one_place(count: int, avoids: bool, radius: floa
 	var all_finished := func(): return agents.all(func(agent): return agent.is_navigation_finished())
 	note("ticks", await until("all finish", all_finished, 1200))
 	await seconds(0.5)
-	for a in agents:
-		if not a.is_navigation_finished():
-			print('DBG ', pos(a.get_parent()), a.get_parent().move_intent, a.get_current_navigation_path(), heard[agents.find(a)].names())
 	var places := agents.map(func(agent): return pos(agent.get_parent()))
 	at_most("the farthest", places.map(func(at): return at.distance_to(Vector3(3, 0, 0))).max(), radius)
 	await seconds(2.0)

@@ -46,11 +46,11 @@ pub struct RegionSpace {
 }
 
 impl RegionSpace {
-/// The nearest physics body over the region, which is its ship if the physics engine moves it.
-pub fn hull(&self) -> Option<Gd<PhysicsBody3D>> {
-let parent = self.node.is_instance_valid().then(|| self.node.get_parent())?;
-std::iter::successors(parent, |it| it.get_parent()).find_map(|it| it.try_cast().ok())
-}
+    /// The nearest physics body over the region, which is its ship if the physics engine moves it.
+    pub fn hull(&self) -> Option<Gd<PhysicsBody3D>> {
+        let parent = self.node.is_instance_valid().then(|| self.node.get_parent())?;
+        std::iter::successors(parent, |it| it.get_parent()).find_map(|it| it.try_cast().ok())
+    }
 
     /// Where the region is now, or `None` if it has gone.
     pub fn pose(&self) -> Option<Pose> {

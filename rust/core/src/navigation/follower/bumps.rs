@@ -30,8 +30,6 @@ struct Bump {
 pub struct Bumps(Vec<Bump>);
 
 impl Bumps {
-    
-
     pub fn discs(&self, senses: &Senses) -> impl Iterator<Item = Disc> {
         let radius = senses.body.radius;
         self.0.iter().map(move |bump| Disc { centre: bump.foot, radius, thing: None })

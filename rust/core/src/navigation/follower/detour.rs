@@ -52,6 +52,11 @@ pub struct Blockage {
 }
 
 impl Disc {
+    /// Whether the body is up against it.
+    pub fn is_at_hand(&self, senses: &Senses) -> bool {
+        self.centre.distance(senses.stance.feet) < self.radius + senses.body.radius
+    }
+
     /// The part of it that blocks a route.
     pub fn core(&self, senses: &Senses) -> Self {
         Self { radius: self.radius - MARGIN * senses.body.radius, ..*self }

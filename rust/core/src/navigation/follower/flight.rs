@@ -64,13 +64,14 @@ impl Flyer {
         let error = wanted - self.along_ground();
         // Only steering against the flight slows it, and that turns the body round. So a small
         // overshoot is let be, and an exit that is nearly under the feet is not steered for.
-        let overshoot = -error.dot(self.along_ground().normalize_or_zero()) * time;
+        let travel = self.along_ground() * time;
+        let overshoot = (self.feet + travel - exit).dot(travel.normalize_or_zero());
         if overshoot > OVERSHOOT * body.radius {
-return error.normalize_or_zero();
-}
-let is_past = wanted.dot(self.along_ground()) < 0.5 * self.along_ground().length_squared();
-let velocity = if is_past { self.along_ground() } else { wanted };
-(velocity / body.walk_speed).clamp_length_max(1.0)
+            return error.normalize_or_zero();
+        }
+        let is_past = wanted.dot(self.along_ground()) < 0.5 * self.along_ground().length_squared();
+        let velocity = if is_past { self.along_ground() } else { wanted };
+        (velocity / body.walk_speed).clamp_length_max(1.0)
     }
 
     /// Returns the velocity along the ground that leads to `exit`, and the seconds until it is there.
@@ -79,8 +80,10 @@ let velocity = if is_past { self.along_ground() } else { wanted };
         let (rise, height) = (self.velocity.dot(up), (exit - self.feet).dot(up));
         // An exit that is higher than the top of the arc, as on another planet, is aimed at from there.
         let fall_speed = (rise * rise - 2.0 * pull * height).max(0.0).sqrt();
-        let time = ((rise + fall_speed) / pull).max(MIN_TIME_LEFT).min(MAX_FLIGHT);
-        ((planar(exit - self.feet, up) / time).clamp_length_max(body.leap_speed), time)
+        let time = (rise + fall_speed) / pull;
+        let time = if time.is_nan() { MAX_FLIGHT } else { time.clamp(0.0, MAX_FLIGHT) };
+        let velocity = planar(exit - self.feet, up) / time.max(MIN_TIME_LEFT);
+        (velocity.clamp_length_max(body.leap_speed), time)
     }
 }
 

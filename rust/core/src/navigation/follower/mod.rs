@@ -104,7 +104,7 @@ impl Follower {
     }
 
     /// Whether a chased goal has moved from the place that the route was planned for.
-    pub fn has_goal_moved(&self, goal: Vec3, body: &Prowess) -> bool {
+    fn has_goal_moved(&self, goal: Vec3, body: &Prowess) -> bool {
         goal.distance(self.plan.goal) > MIN_DRIFT * body.size()
     }
 
@@ -169,9 +169,9 @@ impl Follower {
                 self.watch_the_goal(at, is_crowded_out, senses, world, &mut actions);
             }
         }
-self.plan.is_outdated |= actions.search;
-actions
-}
+        self.plan.is_outdated |= actions.search;
+        actions
+    }
 
     fn end(&mut self, at: Vec3, is_crowded_out: bool) {
         self.progress.end();

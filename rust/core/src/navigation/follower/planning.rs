@@ -93,7 +93,7 @@ impl Plan {
 
     pub fn change_space(&mut self, old: &Pose) {
         (self.goal, self.destination) = (old.place(self.goal), old.place(self.destination));
-self.is_outdated = true;
+        self.is_outdated = true;
     }
 }
 
@@ -241,24 +241,29 @@ impl Lessons {
 impl Follower {
     /// Searches for a route to the goal, and sets off along it.
     pub fn plan(&mut self, senses: &Senses, world: &mut impl Surroundings) {
-if self.is_on_its_way(senses) {
-return;
-}
+        if self.is_on_its_way(senses) {
+            return;
+        }
         let stops =
             if self.is_committed() { Vec::new() } else { self.lessons.best_route(senses, world) };
         self.follow(senses.chart.waypoints(&stops), senses);
     }
 
     /// Whether the route that it has is still good. A script may give the same order in every tick, and
-/// that must not undo a detour.
-fn is_on_its_way(&self, senses: &Senses) -> bool {
-let is_near = |route: &Route| route.point_ahead(0.0).distance(senses.stance.feet) < MAX_DEVIATION * senses.size();
-self.is_under_way() && !self.stops_after_link && !self.plan.is_outdated && !self.plan.has_new_map(senses)
-&& senses.goal.distance(self.plan.goal) <= SAME_PLACE * senses.size()
-&& self.route.as_ref().is_some_and(is_near)
-}
+    /// that must not undo a detour.
+    fn is_on_its_way(&self, senses: &Senses) -> bool {
+        let is_near = |route: &Route| {
+            route.point_ahead(0.0).distance(senses.stance.feet) < MAX_DEVIATION * senses.size()
+        };
+        self.is_under_way()
+            && !self.stops_after_link
+            && !self.plan.is_outdated
+            && !self.plan.has_new_map(senses)
+            && senses.goal.distance(self.plan.goal) <= SAME_PLACE * senses.size()
+            && self.route.as_ref().is_some_and(is_near)
+    }
 
-/// Sets off along a route that has been found elsewhere. With no waypoints, it waits for a mesh.
+    /// Sets off along a route that has been found elsewhere. With no waypoints, it waits for a mesh.
     pub fn follow(&mut self, mut waypoints: Vec<Waypoint>, senses: &Senses) {
         if self.is_committed() {
             (self.plan.is_outdated, self.stops_after_link) = (true, false);

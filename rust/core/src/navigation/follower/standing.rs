@@ -86,7 +86,8 @@ impl Follower {
         } else if self.takes_a_look() {
             self.bumps.forget_what_has_gone(senses, world);
             let discs = self.discs(senses, world, true);
-            if self.route.as_ref().and_then(|it| find_blockage(it, &discs, senses)).is_none() {
+            let blockage = self.route.as_ref().and_then(|it| find_blockage(it, &discs, senses));
+            if blockage.is_none() || !discs.iter().any(|disc| disc.is_at_hand(senses)) {
                 self.walk_on(PATIENCE);
             } else if self.has_come_to_the_crowd(senses, world) {
                 self.settle(senses, world, actions);

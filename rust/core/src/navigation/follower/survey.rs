@@ -160,8 +160,8 @@ impl<W: Surroundings> Scout<'_, W> {
             }
             let ahead = |distance: f32| Footing { point: here.point + heading * distance, ..here };
             // The rays overlap, or a wall that is exactly at the end of one would be missed by both.
-let [from, to] = [0.0, OVERLAP * step].map(|it| ahead(it).point + here.up * knee);
-if self.ray(from, to).is_some() {
+            let [from, to] = [0.0, OVERLAP * step].map(|it| ahead(it).point + here.up * knee);
+            if self.ray(from, to).is_some() {
                 return (here, Halt::Wall);
             }
             if let Some(next) = self.floor_near(ahead(step), knee) {

@@ -74,7 +74,7 @@ impl Follower {
             actions.search = self.takes_turn(is_urgent, senses.delta, world);
         }
         let is_supported = stance.is_on_floor || stance.is_climbing;
-if let Some((way, ends)) = link.filter(|_| steering.is_near_end && is_supported) {
+        if let Some((way, ends)) = link.filter(|_| steering.is_near_end && is_supported) {
             return self.begin_crossing(way, ends, senses, world, actions);
         }
         if is_at_end {
@@ -236,10 +236,8 @@ if let Some((way, ends)) = link.filter(|_| steering.is_near_end && is_supported)
         let discs = self.discs(senses, world, true);
         let Outcome::NoWay(place) = self.go_round(&discs, senses, world, actions) else { return };
         // What blocks the route further on is not yet what hinders the body.
-        let is_here = |disc: &Disc| {
-            disc.centre.distance(senses.stance.feet) < disc.radius + senses.body.radius
-        };
-        if discs.iter().any(is_here) {
+
+        if discs.iter().any(|disc| disc.is_at_hand(senses)) {
             self.plan.is_outdated |= self.lessons.note_barrier(place, &discs, senses);
             self.state = Stuck::state(true, senses);
         }

@@ -41,9 +41,9 @@ impl<'a> Chart<'a> {
     }
 
     /// Changes whenever a route might come out differently.
-pub fn revision(&self) -> (u64, u32) {
-(self.atlas.revision, self.layers)
-}
+    pub fn revision(&self) -> (u64, u32) {
+        (self.atlas.revision, self.layers)
+    }
 
     /// Where the piece with this key is, or with no key the world, in the chart's space.
     pub fn pose_of(&self, key: Option<u64>) -> Pose {

@@ -34,8 +34,8 @@ impl Path {
             Point { position: waypoint.position, rid: Rid::new(key), owner: map.owner(key) }
         };
         let here = Waypoint { position: route.point_ahead(0.0), ..route.ahead()[0] };
-let points = std::iter::repeat_n(&here, passed.max(1)).chain(&route.ahead()[1..]);
-Self { points: points.map(point).collect(), length: route.remaining() }
+        let points = std::iter::repeat_n(&here, passed.max(1)).chain(&route.ahead()[1..]);
+        Self { points: points.map(point).collect(), length: route.remaining() }
     }
 
     pub fn end(&self) -> Option<Vec3> {

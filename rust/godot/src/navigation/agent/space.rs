@@ -37,20 +37,23 @@ impl Space {
     }
 
     /// The space of another region. If that is on the same ship, the body's node is as far behind it.
-pub fn beside(&self, region: Option<RegionSpace>) -> Self {
-let hull = self.region.as_ref().and_then(RegionSpace::hull);
-let is_aboard = hull.is_some() && hull == region.as_ref().and_then(RegionSpace::hull);
-Self::new(region, is_aboard.then(|| Displacement::between(&self.shown, &self.pose, self.shown.origin)))
-}
+    pub fn beside(&self, region: Option<RegionSpace>) -> Self {
+        let hull = self.region.as_ref().and_then(RegionSpace::hull);
+        let is_aboard = hull.is_some() && hull == region.as_ref().and_then(RegionSpace::hull);
+        Self::new(
+            region,
+            is_aboard.then(|| Displacement::between(&self.shown, &self.pose, self.shown.origin)),
+        )
+    }
 
-pub fn key(&self) -> Option<u64> {
+    pub fn key(&self) -> Option<u64> {
         self.region.as_ref().map(|region| region.key)
     }
 
     /// Looks at where the region is now, and returns whether the body sees it somewhere else.
     pub fn follow(&mut self, body: &mut Gd<GravityCharacterBody3D>) -> bool {
-        let has_moved = self.look();
-        let ride = if has_moved { body.bind_mut().pending_ride() } else { None };
+        let may_lag = self.shown != self.pose;
+        let ride = if self.look() || may_lag { body.bind_mut().pending_ride() } else { None };
         let shown = ride.map_or(self.pose, |ride| ride.inverse().pose(self.pose));
         std::mem::replace(&mut self.shown, shown) != shown
     }

@@ -97,14 +97,11 @@ impl GravityNavigationAgent3D {
         } else if has_moved {
             self.publish(self.published_goal);
         }
-        // Reaching the place where a target used to be is not reaching the target.
+        // Reaching the place where a target used to be is not reaching the target. The follower judges that.
         let reach = self.manner.reach.max(self.base().get_path_desired_distance());
         let is_close =
             [end, self.published_goal].iter().any(|it| it.distance(reading.stance.origin) <= reach);
-        if is_close
-            && self.follower.borrow().has_goal_moved(reading.goal, &self.prowess)
-            && reading.is_chasing
-        {
+        if is_close && reading.is_chasing && reading.goal != self.published_goal {
             return true;
         }
         let searches = self.searches;
