@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use glam::Vec3;
+use godot::builtin::math::ApproxEq;
 use godot::classes::{NavigationMesh, Os, ProjectSettings};
 use godot::prelude::*;
 use gravity_core::math::{Pose, direction};
@@ -57,7 +58,7 @@ impl<T: Send + 'static> Task<T> {
 }
 
 enum Stage {
-    Sorting(Task<Outcome<Level>>),
+    Sorting(Task<Outcome<Box<Level>>>),
     Sampling(Box<(Level, GravityField)>),
     Meshing(Task<Outcome<NavMesh>>),
 }
@@ -71,8 +72,10 @@ pub struct BakeJob {
     to_region: Transform3D,
     /// A tile's `border_size`, in metres along the region's Y. `None` if the bake is of no tile.
     border: Option<f32>,
-    /// Whether up has come from anything but a project's gravity that is along the region's Y.
-    has_own_gravity: bool,
+    /// Whether there may be tiles above and below this one. Godot's own bake has none, and takes no
+    /// border off the top and the bottom. So a box that it could bake is left as high as it is here too,
+    /// unless it is a cube, as are those that fill a space.
+    is_stacked: bool,
 }
 
 impl BakeJob {
@@ -92,9 +95,12 @@ impl BakeJob {
         // With no colliders at all, even a tile has been set up wrongly.
         let border = (is_tile && !colliders.is_empty())
             .then(|| mesh.get_border_size() * scale.basis.col_b().length());
+        let size = mesh.get_filter_baking_aabb().size;
+        let is_cube = size.approx_eq(&Vector3::splat(size.x));
         let progress = Arc::new(BakeProgress::default());
         let shared = progress.clone();
-        let sorting = Task::start(on_thread, move || Level::new(&colliders, settings, &shared));
+        let sorting =
+            Task::start(on_thread, move || Level::new(&colliders, settings, &shared).map(Box::new));
         Self {
             stage: Some(Stage::Sorting(sorting)),
             progress,
@@ -102,7 +108,7 @@ impl BakeJob {
             walk_on_walls,
             to_region: scale.affine_inverse(),
             border,
-            has_own_gravity: walk_on_walls,
+            is_stacked: walk_on_walls || is_cube,
         }
     }
 
@@ -128,7 +134,7 @@ impl BakeJob {
             let next = match self.stage.take()? {
                 Stage::Sorting(task) if task.is_finished() => {
                     match task.join().unwrap_or(Err(BakeError::Cancelled)) {
-                        Ok(level) => Stage::Sampling(Box::new((level, GravityField::default()))),
+                        Ok(level) => Stage::Sampling(Box::new((*level, GravityField::default()))),
                         Err(error) => return Some(Err(error)),
                     }
                 }
@@ -138,9 +144,7 @@ impl BakeJob {
                         return None;
                     }
                     let ((mut level, gravity), progress) = (*sampling, self.progress.clone());
-                    // Godot's own bake takes no border off the top and the bottom, and a level that
-                    // it could bake gets the same box here. Any other has tiles above each other.
-                    if let Some(border) = self.border.filter(|_| self.has_own_gravity) {
+                    if let Some(border) = self.border.filter(|_| self.is_stacked) {
                         level.trim_height(border);
                     }
                     level.use_threads(thread_count(self.on_thread));
@@ -176,7 +180,7 @@ impl BakeJob {
         };
         let pose: Pose = region.get_global_transform().core();
         let (space, id, default_up) = (world.get_space(), region.instance_id(), project_up());
-        self.has_own_gravity |= (pose.rotation * Vec3::Y).dot(default_up) < UPRIGHT;
+        self.is_stacked |= (pose.rotation * Vec3::Y).dot(default_up) < UPRIGHT;
         let tracker = ZoneTracker::default();
         let _pass = Pass::begin();
         field.sample(level, budget, |position| {
@@ -184,7 +188,7 @@ impl BakeJob {
             let query =
                 ZoneQuery { space, centre, layers: u32::MAX, on_floor: true, dominant: None };
             let reading = tracker.read(id, &query);
-            self.has_own_gravity |= reading.inside;
+            self.is_stacked |= reading.inside;
             if reading.surface {
                 Up::Surface
             } else {

@@ -14,9 +14,16 @@ use super::grid::{BRICK, Grid};
 use super::half_edges::{HalfEdges, Vertex, next};
 use super::{BakeError, BakeProgress, HashMap, NONE, limits};
 
-/// The most bricks that a block owns, for each brick of its halo's width. The halo then adds about a
+/// The most bricks that a block owns, for a ball of the usual size. The halo then adds about a
 /// quarter to the work on open ground, and a level of 50 m is enough for two threads.
 const BLOCK_BRICKS: usize = 512;
+
+/// One block in this many is baked ahead of the others, to foretell how large the whole mesh gets.
+const SAMPLE_STRIDE: usize = 16;
+/// A smaller sample tells too little, and its level is soon baked anyway.
+const MIN_SAMPLE: usize = 16;
+/// A level is refused on its sample alone if that foretells this many times the limit.
+const SURE_EXCESS: f32 = 1.5;
 
 pub struct Block {
     /// The least and greatest key of the bricks that it owns.
@@ -34,6 +41,9 @@ impl Block {
 /// Halves the level again and again, across its longest side.
 pub fn divide(grid: &Grid) -> Vec<Block> {
     let halo = (grid.sizes.influence / (BRICK as f32 * grid.sizes.cell)).ceil() as i32;
+    // A larger ball has more layers of bricks over the same ground, and a wider halo to make up for.
+    let layers = (0.5 * grid.sizes.radius / grid.sizes.cell).ceil() as usize;
+    let most_bricks = BLOCK_BRICKS * layers.min(halo as usize);
     let key = |brick: u32| grid.bricks[brick as usize].key;
     let bricks = (0..grid.bricks.len() as u32).collect();
     let (mut pending, mut blocks) = (vec![Block { own: grid.key_range, bricks }], Vec::new());
@@ -42,7 +52,7 @@ pub fn divide(grid: &Grid) -> Vec<Block> {
             block.bricks.iter().map(|&brick| key(brick)).filter(|&key| block.owns(key)).collect();
         let least = keys.iter().copied().fold(IVec3::MAX, IVec3::min);
         let greatest = keys.iter().copied().fold(IVec3::MIN, IVec3::max);
-        if keys.len() <= BLOCK_BRICKS.saturating_mul(halo as usize) {
+        if keys.len() <= most_bricks {
             blocks.push(block);
             continue;
         }
@@ -60,43 +70,62 @@ pub fn divide(grid: &Grid) -> Vec<Block> {
     blocks
 }
 
-/// Returns what `bake` makes of each block, in order. This thread is one of the `threads`.
+/// Returns what `bake` makes of each block, in an order that depends only on their number.
 pub fn bake_each(
     blocks: &[Block],
     threads: usize,
     progress: &BakeProgress,
     bake: impl Fn(&Block) -> Result<HalfEdges, BakeError> + Sync,
 ) -> Result<Vec<HalfEdges>, BakeError> {
-    let (taken, vertices) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let results = Mutex::new(Vec::new());
-    let bake_within_limit = |index: usize, block: &Block| {
-        progress.report(0.1 + 0.8 * index as f32 / blocks.len() as f32)?;
+    let (started, vertices) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let bake_within = |limit: usize, &(_, block): &(usize, &Block)| {
+        let share = started.fetch_add(1, Ordering::Relaxed) as f32 / blocks.len() as f32;
+        progress.report(0.1 + 0.8 * share)?;
         let piece = bake(block)?;
-        let total = vertices.fetch_add(piece.vertices.len(), Ordering::Relaxed);
-        let fits = total + piece.vertices.len() <= limits::VERTICES;
-        if fits { Ok(piece) } else { Err(BakeError::TooIntricate) }
+        let before = vertices.fetch_add(piece.vertices.len(), Ordering::Relaxed);
+        if before + piece.vertices.len() <= limit {
+            Ok(piece)
+        } else {
+            Err(BakeError::TooIntricate)
+        }
     };
-    let work = || {
+    let is_sampled = blocks.len() >= MIN_SAMPLE * SAMPLE_STRIDE;
+    let (sample, rest): (Vec<_>, Vec<_>) =
+        blocks.iter().enumerate().partition(|(i, _)| is_sampled && i % SAMPLE_STRIDE == 0);
+    let sample_share = SURE_EXCESS * sample.len() as f32 / blocks.len() as f32;
+    let sample_limit = (sample_share * limits::VERTICES as f32) as usize;
+    let mut pieces = map_on_threads(&sample, threads, |it| bake_within(sample_limit, it))?;
+    pieces.extend(map_on_threads(&rest, threads, |it| bake_within(limits::VERTICES, it))?);
+    Ok(pieces)
+}
+
+/// Returns what `work` makes of each item, in order. The calling thread is one of the `threads`.
+fn map_on_threads<T: Sync, R: Send>(
+    items: &[T],
+    threads: usize,
+    work: impl Fn(&T) -> Result<R, BakeError> + Sync,
+) -> Result<Vec<R>, BakeError> {
+    let (taken, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let take_turns = || {
         loop {
             let index = taken.fetch_add(1, Ordering::Relaxed);
-            let Some(block) = blocks.get(index) else { return };
-            let piece = bake_within_limit(index, block);
-            if piece.is_err() {
-                taken.store(blocks.len(), Ordering::Relaxed);
+            let Some(result) = items.get(index).map(&work) else { return };
+            if result.is_err() {
+                taken.store(items.len(), Ordering::Relaxed);
             }
             if let Ok(mut results) = results.lock() {
-                results.push((index, piece));
+                results.push((index, result));
             }
         }
     };
-    match threads.min(blocks.len()).min(limits::THREADS) {
-        0 | 1 => work(),
+    match threads.min(items.len()).min(limits::THREADS) {
+        0 | 1 => take_turns(),
         threads => std::thread::scope(|scope| {
             for _ in 1..threads {
                 // A thread that cannot be started leaves its share to the others.
-                drop(std::thread::Builder::new().spawn_scoped(scope, work));
+                drop(std::thread::Builder::new().spawn_scoped(scope, take_turns));
             }
-            work();
+            take_turns();
         }),
     }
     let mut results = results.into_inner().map_err(|_| BakeError::Cancelled)?;
@@ -127,4 +156,28 @@ pub fn join(pieces: Vec<HalfEdges>) -> HalfEdges {
     drop(unmatched);
     mesh.vertices.iter_mut().for_each(|vertex| vertex.is_held = false);
     mesh.keeping(|_| true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns whether a thousand blocks of this many vertices each fit, and how many were baked.
+    fn outcome(vertices: usize) -> (bool, usize) {
+        let block = |_| Block { own: (IVec3::ZERO, IVec3::ZERO), bricks: Vec::new() };
+        let (blocks, baked): (Vec<_>, _) = ((0..1000).map(block).collect(), AtomicUsize::new(0));
+        let pieces = bake_each(&blocks, 1, &BakeProgress::default(), |_| {
+            baked.fetch_add(1, Ordering::Relaxed);
+            Ok(HalfEdges { vertices: vec![Vertex::default(); vertices], ..HalfEdges::default() })
+        });
+        (pieces.is_ok(), baked.into_inner())
+    }
+
+    #[test]
+    fn a_mesh_past_the_limit_is_refused_and_one_far_past_it_soon() {
+        let most = limits::VERTICES / 1000;
+        assert_eq!(outcome(most), (true, 1000));
+        assert_eq!(outcome(most + 1), (false, 1000));
+        assert_eq!(outcome(2 * most), (false, 48));
+    }
 }

@@ -2,9 +2,9 @@
 
 use std::hash::BuildHasher;
 
-use glam::Vec3;
+use glam::{BVec3, Vec3};
 
-use super::level_shape::{Interior, LevelShape};
+use super::level_shape::{ALONG_UP, Interior, LevelShape};
 use super::sizes::Sizes;
 use super::{BakeError, BakeProgress, BakeSettings, HashMap, limits};
 use crate::math::square;
@@ -54,13 +54,19 @@ pub fn gather(
     let (mut faces, mut beyond, mut area, mut extent) = (Vec::new(), Vec::new(), 0.0, 0.0_f32);
     for (index, collider) in colliders.iter().enumerate() {
         progress.report(0.0)?;
-        let is_solid = collider.interior() != Interior::None;
+        // A ray tells what is beneath a terrain only if it runs along that terrain's up.
+        let ray_axes = match collider.interior() {
+            Interior::None => BVec3::FALSE,
+            Interior::Enclosed => BVec3::TRUE,
+            Interior::Beneath(up) => up.abs().cmpgt(Vec3::splat(ALONG_UP)),
+        };
         collider.shape.triangulate(collider.transform, MAX_SAG * body, |corners @ [a, b, c]| {
             let whole = (a.min(b).min(c), a.max(b).max(c));
             let (min, max) = (whole.0.max(bounds.0), whole.1.min(bounds.1));
-            let shared_axes = min.cmple(max).bitmask().count_ones();
-            let is_beyond = is_solid && shared_axes >= 2 && (min, max) != whole;
-            if shared_axes < 3 && !is_beyond {
+            let apart = !min.cmple(max);
+            let is_in_line = apart.bitmask().count_ones() <= 1 && !(apart & !ray_axes).any();
+            let is_beyond = ray_axes.any() && is_in_line && (min, max) != whole;
+            if apart.any() && !is_beyond {
                 return Ok(());
             }
             let Some(triangle) = Triangle::new(corners) else { return Ok(()) };
@@ -68,7 +74,7 @@ pub fn gather(
             if is_beyond {
                 beyond.push(face);
             }
-            if shared_axes == 3 {
+            if !apart.any() {
                 // No plane has more area inside a box than three of the box's sides.
                 let size = max - min;
                 let sides = size.x * size.y + size.y * size.z + size.z * size.x;

@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3};
 
 use super::faces::{self, Face};
-use super::level_shape::{Interior, LevelShape};
+use super::level_shape::{ALONG_UP, Interior, LevelShape};
 use super::sizes::Sizes;
 use super::{BakeError, BakeProgress, BakeSettings, HashMap, limits};
 use crate::math::square;
@@ -158,7 +158,7 @@ impl Grid {
             match self.interiors[crossings[0].0 as usize] {
                 Interior::None => false,
                 Interior::Enclosed => leaves,
-                Interior::Beneath(up) => leaves && up.dot(direction) > 0.5,
+                Interior::Beneath(up) => leaves && up.dot(direction) > ALONG_UP,
             }
         })
     }

@@ -5,6 +5,8 @@ use glam::{Affine3A, Mat3, Vec3};
 use crate::geometry::{Bounds, Shape};
 use crate::math::square;
 
+/// A ray runs along a terrain's up if it has more than this along it. One of the axes always does.
+pub const ALONG_UP: f32 = 0.5;
 /// A ship's deck has at least this area, in squares of the agent's height. That is 4 m by 4 m for a
 /// person, which is more than a car's roof or a shipping container's.
 const MIN_DECK: f32 = 4.9;

@@ -23,6 +23,8 @@ const BLOCK_ROUNDS: usize = 6;
 const FIRST_FLIPPING_ROUND: usize = 3;
 /// How often the last vertices along a seam are tried. One that goes may make way for its neighbour.
 const SEAM_PASSES: usize = 4;
+/// A bake that is cancelled stops within this many vertices, which take about a millisecond.
+const REPORT_PERIOD: usize = 4096;
 /// How far the mesh may leave the ground, in cells. Errors are summed, so it leaves it by less.
 const MAX_ERROR: f32 = 0.8;
 /// How far the border may move toward an obstacle, and away from it, in cells.
@@ -88,8 +90,10 @@ impl<'a> Simplifier<'a> {
         report: impl Fn(f32) -> Result<(), BakeError>,
     ) -> Result<(), BakeError> {
         for (round, cells) in rounds.iter().enumerate() {
-            report(round as f32 / rounds.len() as f32)?;
             for i in 0..self.alive.len() {
+                if i.is_multiple_of(REPORT_PERIOD) {
+                    report(round as f32 / rounds.len() as f32)?;
+                }
                 self.try_remove(self.alive[i], cells * self.cell, false);
             }
             self.forget_removed();

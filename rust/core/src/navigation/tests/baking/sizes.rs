@@ -50,6 +50,14 @@ fn walls_and_steps_are_the_same_to_an_agent_of_any_size() {
 }
 
 #[test]
+fn a_wide_and_flat_agent_is_not_refused_on_open_ground() {
+    let settings =
+        BakeSettings { cell_size: 0.03, agent_radius: 0.9, agent_height: 0.05, ..SETTINGS };
+    let area = together(mesh_of(&[ground()], settings, 1, any_face)).area();
+    assert!(area > 2.0 * 16.0 * 16.0, "{area}");
+}
+
+#[test]
 fn any_cell_size_with_any_agent_gives_a_sound_mesh_or_a_reason() {
     let mut meshes = 0;
     for seed in 0..300 {

@@ -80,9 +80,12 @@ fn ground_in_the_very_side_of_a_tile_is_baked_once() {
 
 #[test]
 fn a_tile_leaves_out_ground_in_a_solid_that_is_taller_than_it() {
-    let level = [ground(), block([-3.0, -0.5, -3.0], [3.0, 50.0, 3.0])];
-    let baked = tiles(&level, 8.0, IVec3::ONE, flat);
+    let terrain = collider(Shape::height_map(11, vec![50.0; 11 * 11]), Vec3::ZERO);
+    let tower = block([-3.0, -0.5, -3.0], [3.0, 50.0, 3.0]);
+    let baked = tiles(&[ground(), tower], 8.0, IVec3::ONE, flat);
     assert!(baked.covers([5.0, 0.0, 5.0]) && !baked.covers([1.0, 0.0, 1.0]));
+    let cellar = block([-4.0, -1.0, -4.0], [4.0, 0.0, 4.0]);
+    assert!(tiles(&[cellar, terrain], 8.0, IVec3::ONE, flat).mesh.triangles.is_empty());
 }
 
 #[test]
