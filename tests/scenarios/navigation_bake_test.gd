@@ -106,11 +106,32 @@ func test_a_region_under_a_ship_bakes_it_and_an_agent_walks_its_deck(kind: Strin
 	await until("it walks round the cabin", agent.is_target_reached, 480)
 
 
+func sweep_a_steep_bank_is_crossed_only_if_it_is_a_step() -> Array:
+	return combine([UPRIGHT, ASKEW], [47.0, 60.0], [0.3, 0.4, 0.6], [0.25, 1.0])
+
+
+func test_a_steep_bank_is_crossed_only_if_it_is_a_step(
+	at: Transform3D, degrees: float, height: float, cell_size: float
+) -> void:
+	frame = at
+	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 40.0)
+	ground(16.0)
+	var run := height / tan(deg_to_rad(degrees))
+	var corners := []
+	for z: float in [-8.0, 8.0]:
+		corners += [
+			Vector3(0, 0, z), Vector3(run, height, z), Vector3(8, height, z), Vector3(8, 0, z)
+		]
+	hull(corners)
+	var sizes := {cell_size = cell_size, agent_max_climb = 0.35}
+	await bake({navigation_mesh = configure(NavigationMesh.new(), sizes)})
+	equal("crossed", connects(Vector3(-4, 0, 0), Vector3(4, height, 0)), height < 0.35)
+
+
 func sweep_a_planet_of_any_size_is_one_surface() -> Array:
 	return [0.04, 0.1, 10.0]
 
 
-## The map's `cell_height` is left as it is, which is far too coarse for the small ones.
 func test_a_planet_of_any_size_is_one_surface(size: float) -> void:
 	NavigationServer3D.map_set_use_async_iterations(map(), false)
 	NavigationServer3D.map_set_cell_size(map(), 0.25 * size)
@@ -128,6 +149,26 @@ func test_a_planet_of_any_size_is_one_surface(size: float) -> void:
 		var ends := [on_mesh(axis * 6.0 * size), on_mesh(-axis * 6.0 * size)]
 		var path := NavigationServer3D.map_get_path(map(), ends[0], ends[1], false)
 		near("the end of the way round", path[-1] / size, ends[1] / size, 0.01)
+
+
+## Godot's corners are rounded to 2.5 cm on such a map, and it logs the edges that this confuses.
+func test_a_fine_mesh_is_sound_on_a_map_that_is_left_as_it_is() -> void:
+	const WARNS := "navigation/3d/warnings/navmesh_cell_size_mismatch"
+	await alone()
+	ProjectSettings.set_setting(WARNS, false)
+	planet(Vector3.ZERO, 0.3)
+	rng.seed = 1
+	for i in 12:
+		box(random_direction() * 0.3, Vector3.ONE * 0.08)
+	var sizes := {cell_size = 0.0125, agent_radius = 0.025, agent_height = 0.09}
+	enclose({navigation_mesh = configure(NavigationMesh.new(), sizes), walk_on_walls = true})
+	region.bake_for_gravity(false)
+	place(GravityNavigationRegion3D.new())
+	await synced()
+	ProjectSettings.set_setting(WARNS, true)
+	var ends := [on_mesh(Vector3.UP * 0.3), on_mesh(Vector3.DOWN * 0.3)]
+	var path := NavigationServer3D.map_get_path(map(), ends[0], ends[1], false)
+	near("the end of the way round", path[-1], ends[1], 0.001)
 
 
 ## The agent is smaller than a cell, which makes the bake's lattice as fine as it gets.

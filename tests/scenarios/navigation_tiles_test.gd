@@ -131,7 +131,11 @@ func test_the_manuals_sample_opens_a_door_by_baking_its_tile() -> void:
 	var bakes := heard.map(func(it): return it.count("bake_finished"))
 	equal("bakes of each tile, below the floor and above it", bakes, [0, 0, 1, 1, 0, 0])
 	var meshes := world.get_children().map(func(tile): return tile.navigation_mesh)
-	equal("with ground", meshes.map(func(it): return signi(it.get_polygon_count())), [0, 1, 0, 1, 0, 1])
+	equal(
+		"with ground",
+		meshes.map(func(it): return signi(it.get_polygon_count())),
+		[0, 1, 0, 1, 0, 1]
+	)
 	var agent: Variant = npc(Vector3(28, 0, 4))
 	agent.target_position = Vector3(68, 0, 4)
 	await until("an agent crosses both seams", agent.is_target_reached, 720)

@@ -1,5 +1,8 @@
 //! `GravityNavigationRegion3D`: runs a bake, and keeps the server's copy of the region in place.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use godot::classes::notify::Node3DNotification;
 use godot::classes::object::ConnectFlags;
 use godot::classes::{
@@ -18,6 +21,12 @@ const DEFAULT_HEIGHT: f32 = 1.8;
 const DEFAULT_CLIMB: f32 = 0.35;
 /// A baked mesh's corners can be told apart when they are rounded to this share of its `cell_size`.
 const CORNER_ROUNDING: f32 = 0.1;
+
+thread_local! {
+    /// For each map that has had a mesh finer than itself, the least ratio of their cells. The server
+    /// shows a change only in the next frame, so a second region in this one would undo it.
+    static FINEST: RefCell<HashMap<Rid, f32>> = RefCell::default();
+}
 
 /// A navigation region for planets, walls and ceilings.
 ///
@@ -190,10 +199,16 @@ impl GravityNavigationRegion3D {
 fn fit_map(region: &NavigationRegion3D) {
     let (map, mut server) = (region.get_navigation_map(), NavigationServer3D::singleton());
     surfaces::merge_finely(map);
-    let Some(mesh) = region.get_navigation_mesh() else { return };
     let map_cell = server.map_get_cell_size(map).max(server.map_get_cell_height(map));
-    let scale = CORNER_ROUNDING * mesh.get_cell_size() / map_cell;
-    if scale < server.map_get_merge_rasterizer_cell_scale(map).min(CORNER_ROUNDING) {
+    let fineness = region.get_navigation_mesh().map_or(1.0, |mesh| mesh.get_cell_size() / map_cell);
+    let finest = FINEST.with_borrow_mut(|maps| {
+        if fineness < *maps.get(&map).unwrap_or(&1.0) {
+            maps.insert(map, fineness);
+        }
+        maps.get(&map).map(|finest| CORNER_ROUNDING * finest)
+    });
+    if let Some(scale) = finest {
+        let scale = scale.min(server.map_get_merge_rasterizer_cell_scale(map));
         server.map_set_merge_rasterizer_cell_scale(map, scale);
     }
 }
