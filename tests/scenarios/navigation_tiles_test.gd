@@ -122,13 +122,20 @@ func test_the_manuals_sample_opens_a_door_by_baking_its_tile() -> void:
 	var door: Node3D = block(Vector3(47, 0, 6), Vector3(48, 3, 10))
 	_group_level()
 	var world: Node3D = place(sample_of("baking", "bake_around").new())
-	await _bake_around(world, AABB(Vector3(2, 1, 2), Vector3(92, 2, 12)))
+	await _bake_around(world, AABB(Vector3(2, -1, 2), Vector3(92, 4, 12)))
 	expect("over one seam", connects(Vector3(5, 0, 8), Vector3(45, 0, 8)))
 	expect("not through the door", not connects(Vector3(5, 0, 8), Vector3(90, 0, 8)))
 	var heard := world.get_children().map(func(tile): return record(tile, ["bake_finished"]))
 	door.free()
-	await _bake_around(world, AABB(Vector3(47, 1, 6), Vector3(1, 2, 4)))
-	equal("bakes of each tile", heard.map(func(it): return it.count("bake_finished")), [0, 1, 0])
+	await _bake_around(world, AABB(Vector3(47, 0, 6), Vector3(1, 3, 4)))
+	var bakes := heard.map(func(it): return it.count("bake_finished"))
+	equal("bakes of each tile, below the floor and above it", bakes, [0, 0, 1, 1, 0, 0])
+	var meshes := world.get_children().map(func(tile): return tile.navigation_mesh)
+	equal(
+		"with ground",
+		meshes.map(func(it): return signi(it.get_polygon_count())),
+		[0, 1, 0, 1, 0, 1]
+	)
 	var agent: Variant = npc(Vector3(28, 0, 4))
 	agent.target_position = Vector3(68, 0, 4)
 	await until("an agent crosses both seams", agent.is_target_reached, 720)
