@@ -362,3 +362,25 @@ func _add_model(body: Node, clips: Array) -> Node:
 		library.add_animation(clip, Animation.new())
 	add(AnimationPlayer.new(), model, {name = "Clips"}).add_animation_library("", library)
 	return model
+
+
+func test_drag_in_a_ladder_water_a_seat_and_wind() -> void:
+	var files := ["ladder", "water", "seat", "wind"]
+	await open_level(files.map(func(file: String) -> String: return ADDON + file + ".tscn"))
+	for area: Area3D in root.get_children():
+		var looks := area.find_children("*", "GeometryInstance3D", false, false)
+		equal("%s's looks" % area.name, looks.size(), 1)
+		equal("a click on it selects", looks[0].owner, area)
+	root.get_node("Ladder").height = 6.0
+	equal("its shape", root.get_node("Ladder/CollisionShape3D").shape.size.y, 6.0)
+	equal("the saved height", saved("Ladder", "height"), 6.0)
+	equal("a look is saved", "MeshInstance3D" in save(), false)
+
+
+## F1 and the Create Node dialog list these. A headless editor makes no help for scripts.
+func test_the_scenes_have_classes_of_their_own() -> void:
+	var bases := {}
+	for listed in ProjectSettings.get_global_class_list():
+		bases[listed["class"]] = listed.base
+	for word: String in ["Ladder", "Water", "Seat", "Wind"]:
+		equal("the base of " + word, bases.get("Gravity%s3D" % word), &"Area3D")

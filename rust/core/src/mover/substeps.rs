@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::MoveRequest;
 use super::air::{self, AirMode};
+use super::brink::Brink;
 use super::contacts::safe_cast_fraction;
 use super::context::MoveContext;
 use super::crest::SubstepStart;
@@ -31,18 +32,18 @@ impl MoveEnd {
     }
 }
 
-/// Moves along the floor, and on through the air if the floor ends. With `slips`, `gravity` takes
-/// the body down a floor that is steeper than the slide angle.
+/// Moves along the floor, and on through the air if the floor ends. If the body slips, `gravity`
+/// takes it down a floor that is steeper than the slide angle.
 pub fn walk(
     cx: &mut MoveContext<impl World>,
     start: Vec3,
     mut ground: Ground,
     gravity: f32,
-    slips: bool,
+    request: &MoveRequest,
 ) -> MoveEnd {
     let (gravity_up, delta) = (cx.up(), cx.character().delta());
     cx.progress.set_velocity(planar(cx.progress.velocity(), gravity_up));
-    let slip = slip_velocity(cx, &ground.floor, if slips { gravity } else { 0.0 });
+    let slip = slip_velocity(cx, &ground.floor, if request.slips { gravity } else { 0.0 });
     cx.progress.begin((cx.progress.velocity() + level_slip(cx, slip)) * delta);
 
     let (mut centre, mut stepped) = (start, 0.0);
@@ -51,9 +52,14 @@ pub fn walk(
             change_up(cx, ground.floor.normal);
         }
         cx.begin_substep();
+        let brink =
+            request.stops_at_ledges.then(|| Brink::guard(cx, centre, &ground.floor)).flatten();
         let began = SubstepStart::new(cx, centre, &ground.floor);
         let next;
-        (centre, next) = ground::substep(cx, centre, &ground);
+        (centre, next) = match brink {
+            Some(brink) => brink.substep(cx, centre, &ground),
+            None => ground::substep(cx, centre, &ground),
+        };
         if let Some(began) = began.filter(|it| it.floor_fell_away(centre, next.as_ref(), gravity)) {
             let from = began.take_off(cx);
             centre = air::substep(cx, from, AirMode::CannotLand).0;

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
+use gravity_core::forces::Forces;
 use gravity_core::frames::{Frames, Ride, Status, TrackedFrame};
 use gravity_core::math::Displacement;
 use gravity_core::motion::Motion;
@@ -12,6 +13,7 @@ use super::sync::{SCALED, is_unscaled};
 use super::{Aborted, Body, alive, tick};
 use crate::convert::{ToCore, ToEngine};
 use crate::pass::Pass;
+use crate::rollback;
 use crate::zones::{ZoneQuery, ZoneTracker};
 
 pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
@@ -26,6 +28,7 @@ pub fn teleport_to(this: &mut Gd<Body>, to: Transform3D, keep_velocity: bool) {
     let old = *body.motion;
     *body.motion = Motion {
         velocity: if keep_velocity { old.velocity } else { Vec3::ZERO },
+        forces: if keep_velocity { old.forces } else { Forces::NONE },
         own_gravity_up: old.own_gravity_up.map(|_| to.core().up()),
         dominant_zone: old.dominant_zone.filter(|_| !old.in_zone),
         ..Motion::new(to.core(), old.pull)
@@ -71,6 +74,7 @@ fn arrive(this: &mut Gd<Body>, is_portal: bool) -> Result<(), Aborted> {
     let in_tick = body.life.is_ticking();
     drop(body);
     if !in_tick {
+        this.bind_mut().jump_in_server();
         this.signals().teleported().emit();
     }
     Ok(())
@@ -145,6 +149,16 @@ impl Body {
             self.log.error(method, &message);
         }
         good
+    }
+
+    /// Puts the body where its node is, in the physics server. The server would otherwise sweep it there
+    /// in its next step, and hurl aside whatever it touches.
+    pub(super) fn jump_in_server(&mut self) {
+        if self.life.is_in_world() {
+            let mut node = self.base_mut();
+            node.force_update_transform();
+            rollback::place(node.clone().upcast());
+        }
     }
 
     /// Makes `to` the body's up and gravity's, turning about the centre of its shape.
