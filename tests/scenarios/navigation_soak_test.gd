@@ -1,15 +1,17 @@
 extends "navigation_fixture.gd"
-## A hundred agents in four rooms, with doors that shut, crates that come and go, new bakes, shifts of
-## the origin and changing targets. None may be without progress for three seconds unless it has said so.
-##
-## NAVIGATION_SOAK_SECONDS=600 in the environment runs it for ten minutes of the game's time.
+## A hundred agents spend ten minutes in four rooms, with doors that shut, crates that come and go,
+## new bakes, shifts of the origin and changing targets. None may be without progress for three
+## seconds unless it has said so.
 
 const AGENTS := 100
 const HALF_WIDTH := 30.0
-const DEFAULT_SECONDS := 40
+const SECONDS := 600
 ## An agent that stays within this many metres for `PATIENCE` seconds is without progress.
 const HEADWAY := 0.3
 const PATIENCE := 3.0
+## One that mills about makes progress by that measure. So it also has to get to a place, or say why
+## not, within this many seconds. The longest way through the rooms takes about 25.
+const LONGEST_WALK := 60.0
 
 
 class Watch:
@@ -24,6 +26,8 @@ class Watch:
 	## It has sent got_stuck or navigation_finished since it was last somewhere else.
 	var has_said_so := false
 	var said_at := Vector3.ZERO
+	## The seconds since it was sent to a place, or last said anything.
+	var walking := 0.0
 
 
 var _doorways: Array[Transform3D] = []
@@ -33,21 +37,25 @@ var _crates: Array[Node3D] = []
 var _runners: Array[Node3D] = []
 var _watches: Array[Watch] = []
 var _counts := {orders = 0, target_reached = 0, navigation_finished = 0, got_stuck = 0}
-var _worst := {silent = 0.0, treading = 0.0, fallen = 0}
+var _worst := {silent = 0.0, treading = 0.0, walking = 0.0, fallen = 0}
 
 
-func test_none_stands_for_no_reason() -> void:
-	var duration := int(OS.get_environment("NAVIGATION_SOAK_SECONDS"))
-	duration = duration if duration else DEFAULT_SECONDS
-	tick_limit = (duration + 10) * Engine.physics_ticks_per_second
-	rng.seed = 1
+## Set GRAVITY_CONTROLLER_SEEDS for more seeds than one.
+func sweep_none_stands_for_no_reason() -> Array:
+	return range(1, 1 + maxi(1, OS.get_environment("GRAVITY_CONTROLLER_SEEDS").to_int()))
+
+
+func test_none_stands_for_no_reason(number: int) -> void:
+	await alone()
+	tick_limit = (SECONDS + 10) * Engine.physics_ticks_per_second
+	rng.seed = number
 	_build_rooms()
 	await bake()
 	for i in 4:
 		_runners.append(place(Marker3D.new()))
 	for i in AGENTS:
 		_add_agent(Vector3(i % 10 - 4.5, 0, i / 10 - 4.5) * 3.0)
-	for count in roundi(duration / dt):
+	for count in roundi(SECONDS / dt):
 		_meddle(count)
 		await tick()
 		for watch in _watches:
@@ -56,8 +64,9 @@ func test_none_stands_for_no_reason() -> void:
 	note("the longest silent", _worst.who)
 	at_most("the most seconds without progress or a word", _worst.silent, PATIENCE)
 	at_most("the most seconds of running on the spot", _worst.treading, PATIENCE)
+	at_most("the most seconds of walking without a word", _worst.walking, LONGEST_WALK)
 	equal("ticks below the ground", _worst.fallen, 0)
-	at_least("arrivals", _counts.target_reached, duration * AGENTS / 60.0)
+	at_least("arrivals", _counts.target_reached, SECONDS * AGENTS / 60.0)
 
 
 ## Two walls cross, with two doorways in each arm. One room has a stage, with links up and down.
@@ -91,6 +100,7 @@ func _hear(watch: Watch, title: String) -> void:
 	_counts[title] += 1
 	watch.has_said_so = true
 	watch.said_at = pos(watch.body)
+	watch.walking = 0.0
 
 
 func _any_place() -> Vector3:
@@ -106,6 +116,7 @@ func _give_order(watch: Watch) -> void:
 		if watch.has_said_so:
 			watch.stalled = 0.0
 		watch.has_said_so = false
+	watch.walking = 0.0
 	watch.agent.target = runner
 	if not runner:
 		watch.agent.target_position = frame * _any_place()
@@ -169,6 +180,9 @@ func _judge(watch: Watch) -> void:
 	watch.stalled += dt
 	watch.treading = watch.treading + dt if watch.body.move_intent.length() > 0.5 else 0.0
 	_worst.treading = maxf(_worst.treading, watch.treading)
+	if not watch.has_said_so and not watch.agent.target:
+		watch.walking += dt
+		_worst.walking = maxf(_worst.walking, watch.walking)
 	if not watch.has_said_so and watch.stalled > _worst.silent:
 		_worst.silent = watch.stalled
-		_worst.who = [Engine.get_physics_frames(), at, watch.agent.target, watch.body.move_intent]
+		_worst.who = {tick = Engine.get_physics_frames(), at = at, intent = watch.body.move_intent}
