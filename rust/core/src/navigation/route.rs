@@ -27,6 +27,8 @@ const PROBE_HEIGHT: f32 = 0.4;
 const TURNED: f32 = 0.35;
 /// A character within this distance of the end, along the ground, is there.
 const AT_END: f32 = 0.08;
+/// This far ahead of those who crowd round a door, the path has gone through it.
+const BEARING_RANGE: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Waypoint {
@@ -52,6 +54,8 @@ pub struct Gait {
 pub struct Steering {
     /// A unit vector perpendicular to up, or zero.
     pub direction: Vec3,
+    /// The same toward a point that is `BEARING_RANGE` further along the path.
+    pub bearing: Vec3,
     /// The length of the rest of the path.
     pub remaining: f32,
     /// How far the character is from the path.
@@ -144,8 +148,10 @@ impl Route {
         let deviation = self.advance(feet, up, gait);
         let toward = planar(self.aim(up, gait, deviation) - feet, up);
         let is_near_end = self.left_of_leg() < gait.lookahead();
+        let onward = planar(self.point_ahead(BEARING_RANGE * gait.size) - feet, up);
         Steering {
             direction: direction(toward).unwrap_or_default(),
+            bearing: direction(onward).unwrap_or_default(),
             remaining: self.remaining(),
             deviation,
             is_near_end,

@@ -2,9 +2,16 @@
 //!
 //! Of any two walkers, exactly one gives way, so two never wait for each other:
 //!
-//! - Of two that go the same way, it is the one behind. If the one ahead is held up, that is a queue.
-//! - Of two that meet, it is the one with farther to go. It steps aside, or backs out of a doorway.
-//!   While it does, it takes on the other's rank, so that those behind it make room too.
+//! - Of two that go the same way, it is the one behind. If the one ahead is held up, it passes if
+//!   there is room, and queues if there is not.
+//! - Of two that meet, it is the one with the higher rank, which is how far it has to go. It steps aside,
+//!   or backs out of a doorway. While it does, it takes on the other's rank, so that those behind it
+//!   make room too.
+//! - Neighbours who go the same way share their lowest rank. So one whole stream goes through a door,
+//!   and then the other.
+//!
+//! Three or more can still wait for each other in a ring. Two that have stood face to face for a second
+//! draw lots for new ranks, until something gives.
 //!
 //! The one who gives way keeps clear of where the other *wishes* to go. Both keep from touching.
 //!
@@ -43,12 +50,25 @@ const HELD: f32 = 0.5;
 const BORDER_SLACK: f32 = 0.1;
 /// What a rank grows by as it is passed on, so that a ring of walkers cannot keep it alive.
 const RANK_STEP: f32 = 0.1;
+/// Two whose bearings are within 60°, with a gap of less than `STREAM_GAP`, are in one stream.
+const SAME_STREAM: f32 = 0.5;
+const STREAM_GAP: f32 = 2.0;
+/// Seconds for which two stand face to face before they draw lots. A crowd that is only slow moves sooner.
+const JAM_TIME: f32 = 1.0;
+/// One who stays within this distance is standing, however it is jostled.
+const JOSTLE: f32 = 0.1;
+/// The highest rank that a lot gives. It is low enough to come before most ranks that are earned.
+const MAX_LOT: f32 = 5.0;
+/// It passes a queue only if the mesh goes on for this many times `CLOSING_TIME`. By a door, it does not.
+const PASSING_ROOM: f32 = 3.0;
 
 /// What the walker would do if it were alone.
 #[derive(Clone, Copy)]
 pub struct Course {
     /// A unit vector along the ground, or zero.
     pub heading: Vec3,
+    /// See [`Stride::bearing`].
+    pub bearing: Vec3,
     pub speed: f32,
     /// The length of the rest of its route.
     pub remaining: f32,
@@ -67,100 +87,184 @@ struct Encounter {
     distance: f32,
     /// The distance at which the two touch.
     contact: f32,
+    /// The speed at which the other moves away, or zero.
+    leaving: f32,
 }
 
 type Limits = SmallVec<[Limit; 10]>;
 
-/// `last` is what the others were told of this walker, so that both of a pair judge by the same facts.
+/// What the others ask of a walker. The limits are in their order of importance.
+#[derive(Default)]
+struct Demands {
+    /// Not to touch anyone.
+    contacts: Limits,
+    /// To back away from those whom it blocks.
+    retreats: Limits,
+    /// To dodge those who move.
+    dodges: Limits,
+    /// To swerve round those who stand or queue.
+    swerves: Limits,
+    /// The most that it may go at, if it stays in a queue.
+    queue_speed: Option<f32>,
+}
+
+struct Walker<'a> {
+    senses: &'a Senses<'a>,
+    course: Course,
+    /// What the others were told of it in the last tick, so that both of a pair judge by the same facts.
+    known: Stride,
+    /// What they will be told in this one.
+    stride: Stride,
+    demands: Demands,
+}
+
+/// Returns how the walker goes on. `last` is what the others know of it.
 pub fn steer_among(others: &[Other], course: Course, last: Presence, senses: &Senses) -> Stride {
-    let Course { heading, speed, .. } = course;
-    let (velocity, up) = (heading * speed, senses.stance.up);
-    let least_speed = MIN_SPEED * if speed > 0.0 { speed } else { senses.pace() };
-    let mut stride =
-        Stride { heading, wish: velocity, velocity, rank: course.remaining, ..Stride::default() };
+    let Course { heading, bearing, speed, remaining: rank, .. } = course;
+    let wish = heading * speed;
+    let stride = Stride { heading, bearing, wish, velocity: wish, rank, ..Stride::default() };
     let known = if let Presence::Walking(known) = last { known } else { stride };
-    // In order of importance: not to touch anyone, to back away from one whom it blocks, to dodge those
-    // who move, and to swerve round those who stand.
-    let [mut contacts, mut retreats, mut dodges, mut swerves] = [(); 4].map(|()| Limits::new());
-    let mut queue_speed = speed;
-    for other in others.iter().filter(|other| senses.avoids(other)) {
-        let Some(met) = Encounter::with(other, known.velocity, senses) else { continue };
-        let (gap, leaving) =
-            (met.distance - met.contact, other.presence.velocity().dot(met.toward));
-        let closing = gap.max(0.0) / CLOSING_TIME + leaving.max(0.0);
-        contacts.push(Limit { way: met.toward, speed: closing });
-        let horizon = senses.manner.horizon;
-        let theirs = match other.presence {
-            Presence::Walking(theirs) => theirs,
+    let mut walker = Walker { senses, course, known, stride, demands: Demands::default() };
+    others.iter().filter(|other| senses.avoids(other)).for_each(|other| walker.meet(other));
+    let (wish, velocity) = walker.choose();
+    let stands = velocity.length() < walker.least_speed();
+    let velocity = if stands { Vec3::ZERO } else { velocity };
+    let has_left = senses.stance.feet.distance(known.spot) > JOSTLE * senses.size();
+    let (spot, still) =
+        if has_left { (senses.stance.feet, 0.0) } else { (known.spot, known.still + senses.delta) };
+    let is_held = velocity.dot(heading) < HELD * speed;
+    Stride { wish, velocity, is_held, spot, still, ..walker.stride }
+}
+
+impl Walker<'_> {
+    fn least_speed(&self) -> f32 {
+        MIN_SPEED * if self.course.speed > 0.0 { self.course.speed } else { self.senses.pace() }
+    }
+
+    fn dodge(&self, met: &Encounter, theirs: Vec3, horizon: f32) -> Option<Limit> {
+        met.dodge(self.course.heading * self.course.speed, theirs, horizon, self.senses.stance.up)
+    }
+
+    /// Nothing that lies beyond the end of its route is in its way.
+    fn swerve(&mut self, met: &Encounter) {
+        let horizon = self.senses.manner.horizon.min(self.course.remaining / self.course.speed);
+        self.demands.swerves.extend(self.dodge(met, Vec3::ZERO, horizon));
+    }
+
+    fn meet(&mut self, other: &Other) {
+        let Some(met) = Encounter::with(other, self.known.velocity, self.senses) else { return };
+        let closing = met.gap().max(0.0) / CLOSING_TIME + met.leaving;
+        self.demands.contacts.push(Limit { way: met.toward, speed: closing });
+        match &other.presence {
+            Presence::Walking(theirs) => {
+                self.compare_ranks(&met, theirs);
+                if gives_way(&self.known, other, theirs, met.toward, self.senses) {
+                    self.give_way(&met, theirs);
+                }
+            }
             Presence::Heedless(theirs) => {
-                dodges.extend(met.dodge(velocity, theirs, horizon, up));
-                continue;
+                self.demands.dodges.extend(self.dodge(&met, *theirs, self.senses.manner.horizon));
             }
-            Presence::Standing
-            | Presence::Gathered(_)
-            | Presence::Stuck { .. }
-            | Presence::Marked => {
-                swerves.extend(met.dodge(
-                    velocity,
-                    Vec3::ZERO,
-                    horizon.min(course.remaining / speed),
-                    up,
-                ));
-                continue;
+            _ => self.swerve(&met),
+        }
+    }
+
+    /// Takes on the rank of a neighbour in its stream, or draws a lot to end a jam.
+    fn compare_ranks(&mut self, met: &Encounter, theirs: &Stride) {
+        let (size, likeness) = (self.senses.size(), theirs.bearing.dot(self.course.bearing));
+        let is_jam = likeness <= 0.0
+            && met.gap() < QUEUE_GAP * size
+            && self.known.still.min(theirs.still) > JAM_TIME;
+        let rank = match self.course.speed > 0.0 {
+            true if is_jam => lot(self.senses) * MAX_LOT * size,
+            true if likeness > SAME_STREAM && met.gap() < STREAM_GAP * size => {
+                theirs.rank + RANK_STEP * size
             }
+            _ => return,
         };
-        if !gives_way(&known, other, &theirs, met.toward, senses) {
-            continue;
-        }
-        let (is_close, push) = (gap < QUEUE_GAP * senses.size(), -theirs.wish.dot(met.toward));
-        let retreat = (is_close && push > least_speed)
-            .then(|| Limit { way: met.toward, speed: -push.min(RETREAT * senses.pace()) });
-        let is_queue =
-            theirs.is_held && theirs.wish.dot(heading) >= 0.0 && met.toward.dot(heading) > IN_FRONT;
+        self.stride.rank = self.stride.rank.min(rank);
+    }
+
+    fn give_way(&mut self, met: &Encounter, theirs: &Stride) {
+        let (senses, heading) = (self.senses, self.course.heading);
+        let is_fellow = theirs.bearing.dot(self.course.bearing) > 0.0;
+        let room = met.gap() - QUEUE_GAP * senses.size();
+        let push = -theirs.wish.dot(met.toward);
+        let retreat = match room < 0.0 {
+            true if push > self.least_speed() => Some(-push.min(RETREAT * senses.pace())),
+            // It must not make room for one of a stream by wishing itself into another of them.
+            true if !is_fellow => Some(met.leaving),
+            _ => None,
+        };
+        let retreat = retreat.map(|speed| Limit { way: met.toward, speed });
         // One who is held up is not going where it wishes, and dodging that would only stir up a crowd.
-        let dodge = met.dodge(velocity, theirs.wish, horizon, up).filter(|_| !theirs.is_held);
-        if is_queue {
-            let room = (gap - QUEUE_GAP * senses.size()) / (2.0 * CLOSING_TIME);
-            queue_speed = queue_speed.min((room + leaving.max(0.0)).max(0.0));
+        let dodge = self.dodge(met, theirs.wish, senses.manner.horizon).filter(|_| !theirs.is_held);
+        let is_ahead = theirs.wish.dot(heading) >= 0.0 && met.toward.dot(heading) > IN_FRONT;
+        if is_fellow && theirs.is_held && is_ahead {
+            let speed = (room / (2.0 * CLOSING_TIME) + met.leaving).max(0.0);
+            if speed < self.demands.queue_speed.unwrap_or(self.course.speed) {
+                self.demands.queue_speed = Some(speed);
+            }
+            self.swerve(met);
         }
-        let rank = theirs.rank + RANK_STEP * senses.size();
-        if retreat.or(dodge).is_some_and(|limit| limit.speed < 0.0) && rank < stride.rank {
-            (stride.rank, stride.is_pushed) = (rank, true);
+        let rank = theirs.present_rank() + RANK_STEP * senses.size();
+        if retreat.iter().chain(&dodge).any(|limit| limit.speed < 0.0)
+            && (!is_fellow || theirs.pushed.is_some())
+            && rank < self.stride.pushed.unwrap_or(self.known.rank)
+        {
+            self.stride.pushed = Some(rank);
         }
-        retreats.extend(retreat);
-        dodges.extend(dodge);
+        self.demands.retreats.extend(retreat);
+        self.demands.dodges.extend(dodge);
     }
-    let wanted = heading * queue_speed;
-    let is_free = |limit: &Limit| limit.excess(wanted) <= 0.0;
-    (stride.wish, stride.velocity) = (wanted, wanted);
-    if course.is_off_route
-        || ![&contacts, &retreats, &dodges, &swerves].into_iter().flatten().all(is_free)
-    {
+
+    /// Returns the velocity that it wishes for, and the one that it can have.
+    fn choose(&self) -> (Vec3, Vec3) {
+        let Self { senses, course, .. } = *self;
+        let Demands { contacts, retreats, dodges, swerves, queue_speed } = &self.demands;
+        let all = [contacts, retreats, dodges, swerves];
+        let in_queue = course.heading * queue_speed.unwrap_or(course.speed);
+        let is_free = |limits: &[&Limits]| {
+            let mut limits = limits.iter().copied().flatten();
+            !course.is_off_route && limits.all(|limit| limit.excess(in_queue) <= 0.0)
+        };
+        // One who has come to a stop in a queue keeps its place.
+        let may_pass =
+            !swerves.is_empty() && (queue_speed.is_none() || self.known.velocity != Vec3::ZERO);
+        if !may_pass && is_free(&all[..3]) {
+            return (in_queue, in_queue);
+        }
         let ground = senses.chart.nearest(senses.stance.feet, senses.body.height);
+        let wanted = course.heading * course.speed;
         let mut solver = Solver { senses, course, wanted, ground, borders: Limits::new() };
-        stride.wish = solver.solve(&[&retreats, &dodges]);
-        stride.velocity = solver.solve(&[&contacts, &retreats, &dodges, &swerves]);
-        // Those who stand to either side would stop it far off. It has to come up to them to learn
-        // whether it fits between.
-        if !swerves.is_empty() && stride.velocity.dot(heading) < HELD * queue_speed {
-            stride.velocity = solver.solve(&[&contacts, &retreats, &dodges]);
+        // If swerving would hold it up, it comes up to them, and learns whether it fits between.
+        let passing = may_pass.then(|| solver.solve(&all)).filter(|velocity| {
+            velocity.dot(course.heading) >= HELD * course.speed
+                && (queue_speed.is_none() || solver.border_met(velocity * PASSING_ROOM).is_none())
+        });
+        if passing.is_none() {
+            solver.wanted = in_queue;
         }
+        (solver.solve(&[retreats, dodges]), passing.unwrap_or_else(|| solver.solve(&all[..3])))
     }
-    if stride.velocity.length() < least_speed {
-        stride.velocity = Vec3::ZERO;
-    }
-    stride.is_held = stride.velocity.dot(heading) < HELD * speed;
-    stride
+}
+
+/// A number from 0 to 1, which is different for each walker and is drawn anew after `JAM_TIME`.
+fn lot(senses: &Senses) -> f32 {
+    /// Odd, and with well mixed bits: 2⁶⁴ over the golden ratio.
+    const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
+    let round = (senses.now / f64::from(JAM_TIME)) as u64;
+    let mixed = (senses.id ^ round.wrapping_mul(MIXER)).wrapping_mul(MIXER);
+    f32::from((mixed >> 56) as u8) / 256.0
 }
 
 fn gives_way(mine: &Stride, other: &Other, theirs: &Stride, toward: Vec3, senses: &Senses) -> bool {
-    let outranks = |a: &Stride, b: &Stride| a.is_pushed && a.rank < b.rank;
     let is_by_rank =
-        mine.heading.dot(theirs.heading) < 0.0 || outranks(mine, theirs) || outranks(theirs, mine);
+        mine.bearing.dot(theirs.bearing) <= 0.0 || mine.pushed.or(theirs.pushed).is_some();
     let lead = if other.priority != senses.manner.priority {
         other.priority - senses.manner.priority
     } else if is_by_rank {
-        mine.rank - theirs.rank
+        mine.present_rank() - theirs.present_rank()
     } else {
         toward.dot(mine.heading + theirs.heading)
     };
@@ -229,7 +333,13 @@ impl Encounter {
             return None;
         }
         let contact = other.radius + senses.manner.spacing;
-        Some(Self { toward: direction(flat)?, drift, distance: flat.length(), contact })
+        let toward = direction(flat)?;
+        let leaving = other.presence.velocity().dot(toward).max(0.0);
+        Some(Self { toward, drift, distance: flat.length(), contact, leaving })
+    }
+
+    fn gap(&self) -> f32 {
+        self.distance - self.contact
     }
 
     /// Returns the limit that passes the other on its nearer side, if the two would touch within
@@ -244,7 +354,7 @@ impl Encounter {
         let side = if passing.dot(right) < -DEAD_AHEAD * closing { -right } else { right };
         // Across the line that just grazes the other on that side, and toward the other.
         let way = self.toward * sin - side * cos;
-        let is_soon = closing > 0.0 && self.distance - self.contact < closing * horizon;
+        let is_soon = closing > 0.0 && self.gap() < closing * horizon;
         (is_soon && relative.dot(way) > 0.0).then(|| Limit { way, speed: theirs.dot(way) })
     }
 }

@@ -213,7 +213,7 @@ impl Follower {
         match outcome {
             Outcome::Going if crossing.is_committed() => {
                 let onward = direction(crossing.exit - senses.stance.feet).unwrap_or_default();
-                self.progress.expect(senses.stance.feet, onward);
+                self.progress.expect(senses.stance.feet, onward, false);
                 self.presence = Presence::Heedless(senses.stance.velocity);
                 return;
             }
@@ -256,8 +256,14 @@ impl Follower {
         if let Some(velocity) = crossing.approach(senses) {
             let left = crossing.start().distance(senses.stance.feet);
             let (heading, speed) = (velocity.normalize_or_zero(), velocity.length());
-            let course =
-                Course { heading, speed, remaining: left, is_off_route: false, leaves_mesh: true };
+            let course = Course {
+                heading,
+                bearing: heading,
+                speed,
+                remaining: left,
+                is_off_route: false,
+                leaves_mesh: true,
+            };
             self.step(course, senses, world, actions);
             let run_up = crossing.start().distance(crossing.ends[0].position);
             let is_thrown_off = left > run_up + 2.0 * senses.body.height;

@@ -29,13 +29,16 @@ pub struct Progress {
     pub stalled: f32,
     /// The seconds for which it has been hindered without a break.
     pub hindered: f32,
+    /// Those of them in which no other agent held it up.
+    pub balked: f32,
+    is_held: bool,
     has_said_so: bool,
 }
 
 impl Progress {
-    /// Notes the velocity that would take the body on from here.
-    pub fn expect(&mut self, feet: Vec3, velocity: Vec3) {
-        self.last = Some((feet, velocity));
+    /// Notes the velocity that would take the body on from here, and whether others hold it up.
+    pub fn expect(&mut self, feet: Vec3, velocity: Vec3, is_held: bool) {
+        (self.last, self.is_held) = (Some((feet, velocity)), is_held);
     }
 
     /// Returns true once, when the body has come no nearer for too long.
@@ -48,6 +51,8 @@ impl Progress {
             self.gain = (self.gain + gained).max(-headway);
             let is_hindered = gained < HINDERED * wanted.length() * senses.delta;
             self.hindered = if is_hindered { self.hindered + senses.delta } else { 0.0 };
+            let balked = if self.is_held { 0.0 } else { senses.delta };
+            self.balked = (self.balked + balked).min(self.hindered);
         }
         self.stalled += senses.delta;
         let mark = *self.mark.get_or_insert(feet);

@@ -117,15 +117,22 @@ pub enum Presence {
 pub struct Stride {
     /// The direction of its route.
     pub heading: Vec3,
+    /// The direction of a point some way along its route. It is alike for all who go through a door
+    /// from one side, from whatever angle they come to it.
+    pub bearing: Vec3,
     /// The velocity that it would have if those who give way to it were gone.
     pub wish: Vec3,
     pub velocity: Vec3,
+    /// Where it last was for a while, and for how many seconds it has been there.
+    pub spot: Vec3,
+    pub still: f32,
     /// Others keep it to under half its speed.
     pub is_held: bool,
     /// Of two that meet, the lower goes first. It is the rest of the route, or else just over the
-    /// rank of whoever `is_pushed` by.
+    /// rank of a neighbour who goes the same way.
     pub rank: f32,
-    pub is_pushed: bool,
+    /// While it makes room for another, this is just over that one's rank.
+    pub pushed: Option<f32>,
 }
 
 /// Another agent, or an obstacle.
@@ -183,6 +190,13 @@ pub struct LinkEntry {
     pub ends: [Vec3; 2],
 }
 
+impl Stride {
+    /// The rank that counts now.
+    pub(super) fn present_rank(&self) -> f32 {
+        self.pushed.unwrap_or(self.rank)
+    }
+}
+
 impl Prowess {
     /// The follower's lengths are for a body of the usual size, and are multiplied by this.
     pub fn size(&self) -> f32 {
@@ -236,6 +250,8 @@ impl Presence {
             Self::Heedless(velocity) => Self::Heedless(turn(velocity)),
             Self::Walking(it) => Self::Walking(Stride {
                 heading: turn(it.heading),
+                bearing: turn(it.bearing),
+                spot: pose.place(it.spot),
                 wish: turn(it.wish),
                 velocity: turn(it.velocity),
                 ..it

@@ -65,13 +65,14 @@ impl Follower {
         // With the whole world left to go, it has the lowest rank.
         let course = Course {
             heading,
+            bearing: steering.bearing,
             speed: 0.0,
             remaining: f32::MAX,
             is_off_route: false,
             leaves_mesh: false,
         };
         self.step(course, senses, world, actions);
-        if !matches!(self.presence, Presence::Walking(stride) if stride.is_pushed) {
+        if !matches!(self.presence, Presence::Walking(stride) if stride.pushed.is_some()) {
             self.presence = Presence::Stuck { heading, since };
         }
         let is_stale = self.plan.is_stale(senses, 0.0) || self.has_strayed(&steering, senses);

@@ -85,6 +85,7 @@ impl Follower {
         let speed = senses.pace().min((left / BRAKING_TIME).max(CREEP * senses.size()));
         let course = Course {
             heading: steering.direction,
+            bearing: steering.bearing,
             speed,
             remaining: left,
             is_off_route: steering.deviation > OFF_ROUTE * senses.size(),
@@ -113,7 +114,7 @@ impl Follower {
         let stride = steer_among(&others, course, self.presence, senses);
         self.presence = Presence::Walking(stride);
         if course.speed > 0.0 {
-            self.progress.expect(senses.stance.feet, course.heading * course.speed);
+            self.progress.expect(senses.stance.feet, course.heading * course.speed, stride.is_held);
         }
         actions.intent = senses.intent(stride.velocity);
     }
@@ -218,7 +219,7 @@ impl Follower {
             }
         }
         // In a crowd it stays in `Walking`, to keep its place in the queue and to give way.
-        let is_futile = self.progress.stalled >= PATIENCE && self.progress.hindered >= FUTILE_TIME;
+        let is_futile = self.progress.stalled >= PATIENCE && self.progress.balked >= FUTILE_TIME;
         if is_futile && !is_held && matches!(self.state, State::Walking) {
             self.state = Stuck::state(false, senses);
         }
