@@ -44,16 +44,18 @@ func play_agent_jumps_and_drops_over_links() -> void:
 
 
 func play_agent_climbs_a_link() -> void:
+	# A round height is a whole number of ticks' climb, and the last tick would be a tie.
+	var top := 3.012
 	ground()
-	block(Vector3(-5, 0, -9), Vector3(5, 3, -2))
-	volume(&"gravity_ladder", Vector3(0, 1.5, -1.95), Vector3(0.8, 3, 0.1))
+	block(Vector3(-5, 0, -9), Vector3(5, top, -2))
+	volume(&"gravity_ladder", Vector3(0, top / 2.0, -1.95), Vector3(0.8, top, 0.1))
 	_lay_mesh([Rect2(-5, -1.5, 10, 5)])
-	_lay_mesh([Rect2(-4.5, -8.5, 9, 6)], 3.0)
-	_link(Vector3(0, 0, -1.4), Vector3(0, 3, -2.6))
-	_send(_add_agent(Vector3(0, 0, 0.05)), Vector3(0, 3, -6))
+	_lay_mesh([Rect2(-4.5, -8.5, 9, 6)], top)
+	_link(Vector3(0, 0, -1.4), Vector3(0, top, -2.6))
+	_send(_add_agent(Vector3(0, 0, 0.05)), Vector3(0, top, -6))
 	duration = 3.0
 	states = [&"climbing", &"running", &"idle"]
-	ends = [Vector3(0, 3, -6)]
+	ends = [Vector3(0, top, -6)]
 
 
 ## The agent has set its body's intent before the play gives its input.

@@ -249,7 +249,7 @@ func test_a_crowd_that_keeps_changing_its_target_keeps_walking() -> void:
 func test_it_crosses_regions_that_were_placed_late_while_the_origin_shifts() -> void:
 	ground(60.0)
 	for x: float in [-10.0, 0.0, 10.0]:
-		region = place(configure(GravityNavigationRegion3D.new(), {navigation_mesh = _square(5.0)}))
+		region = place(configure(GravityNavigationRegion3D.new(), {navigation_mesh = square(5.0)}))
 		region.position.x = x
 	await synced()
 	var agent: Variant = send(Vector3(-13, 0, -3), Vector3(13, 0, 3))
@@ -266,10 +266,10 @@ func test_it_crosses_regions_that_were_placed_late_while_the_origin_shifts() -> 
 
 func test_it_crosses_a_region_that_only_the_server_has() -> void:
 	ground(60.0)
-	region = place(configure(GravityNavigationRegion3D.new(), {navigation_mesh = _square(5.0)}))
+	region = place(configure(GravityNavigationRegion3D.new(), {navigation_mesh = square(5.0)}))
 	var bare := NavigationServer3D.region_create()
 	NavigationServer3D.region_set_transform(bare, Transform3D(Basis.IDENTITY, Vector3.RIGHT * 10.0))
-	NavigationServer3D.region_set_navigation_mesh(bare, _square(5.0))
+	NavigationServer3D.region_set_navigation_mesh(bare, square(5.0))
 	NavigationServer3D.region_set_map(bare, map())
 	await synced()
 	while not covers(Vector3(13, 0, 0)):
@@ -348,10 +348,28 @@ func test_a_level_that_is_loaded_again_brings_no_error() -> void:
 	at_least("way", pos().x, 3.0)
 
 
+func sweep_a_mesh_with_no_ground_is_told_once() -> Array:
+	return [[[], []], [[Vector3.ZERO, Vector3.RIGHT, Vector3.RIGHT * 2.0], [0, 1, 2]]]
+
+
+func test_a_mesh_with_no_ground_is_told_once(corners: Array, polygon: Array) -> void:
+	expect_message("no navigation mesh")
+	ground(30.0)
+	var mesh: NavigationMesh = configure(NavigationMesh.new(), {vertices = corners})
+	if polygon:
+		mesh.add_polygon(polygon)
+	enclose({navigation_mesh = mesh})
+	await synced()
+	send(Vector3.ZERO, Vector3(5, 0, 0))
+	await seconds(2.5)
+	equal("the intent", body.move_intent, Vector3.ZERO)
+
+
 func sweep_bad_input_is_told_once() -> Array:
 	return [
 		"target was freed",
 		"target_position is not finite",
+		"target's position is not finite",
 		"no navigation mesh",
 		"child of a GravityCharacterBody3D"
 	]
@@ -372,17 +390,11 @@ func test_bad_input_is_told_once(message: String) -> void:
 		"target_position is not finite":
 			agent.target = null
 			agent.target_position = Vector3(NAN, 0, 0)
+		"target's position is not finite":
+			agent.target.position.x = NAN
 		"no navigation mesh":
 			region.navigation_mesh = null
 		_:
 			agent.reparent(stage)
 	await seconds(2.5)
 	equal("the intent after", body.move_intent, Vector3.ZERO)
-
-
-func _square(half: float) -> NavigationMesh:
-	var mesh := NavigationMesh.new()
-	var corners := [Vector3(-1, 0, -1), Vector3(1, 0, -1), Vector3(1, 0, 1), Vector3(-1, 0, 1)]
-	mesh.vertices = corners.map(func(corner): return corner * half)
-	mesh.add_polygon([0, 1, 2, 3])
-	return mesh

@@ -20,6 +20,25 @@ func test_it_goes_round_a_crate(at: Transform3D, size: Vector3, turn: float) -> 
 	equal("signals", heard.names(), ARRIVED)
 
 
+## Set GRAVITY_CONTROLLER_SEEDS for more yards than usual.
+func sweep_six_cross_a_yard_of_crates() -> Array:
+	var count := maxi(20, OS.get_environment("GRAVITY_CONTROLLER_SEEDS").to_int())
+	# In these, a body has been wedged between two crates.
+	return range(count) + [61, 64, 68, 70, 180].filter(func(number): return number >= count)
+
+
+func test_six_cross_a_yard_of_crates(number: int) -> void:
+	rng.seed = number
+	ground(40.0)
+	await bake()
+	_scatter_crates()
+	var agents := []
+	for i in 6:
+		var at := Vector3.RIGHT.rotated(Vector3.UP, i * TAU / 6.0 + rng.randf() * 0.5) * 16.0
+		agents.append(configure(send(at, -at), {radius = 0.45}))
+	await until("all arrive", func(): return agents.all(func(it): return it.is_target_reached()), 1200)
+
+
 func test_it_goes_round_a_crate_on_a_planet() -> void:
 	planet(Vector3.ZERO, 7.0)
 	await bake()
@@ -177,6 +196,22 @@ func test_two_squads_pass_each_other(way: String) -> void:
 		agents.append(send(at * Vector3(7, 0, 1.5), at * Vector3(-12, 0, 3)))
 	var all_arrived := func(): return agents.all(func(agent): return agent.is_target_reached())
 	note("ticks", await until("all arrive", all_arrived, 1500))
+
+
+func _scatter_crates() -> void:
+	var places := []
+	for i in 16:
+		var at := Vector3(rng.randf_range(-9, 9), 0, rng.randf_range(-9, 9))
+		var size := rng.randf_range(0.5, 2.2)
+		if places.any(func(other): return other.distance_to(at) < 2.6):
+			continue
+		places.append(at)
+		var mass: float = [10.0, 100.0, 2000.0, 2000.0][rng.randi() % 4]
+		var crate: RigidBody3D = configure(RigidBody3D.new(), {mass = mass})
+		var turn := Basis(Vector3.UP, rng.randf() * TAU * (i % 2))
+		box(Transform3D(turn, at + Vector3.UP * size / 2.0), Vector3.ONE * size, crate)
+		if rng.randf() < 0.25:
+			crate.add_child(configure(NavigationObstacle3D.new(), {radius = size * 0.7}))
 
 
 func _yard(width := 40.0) -> void:

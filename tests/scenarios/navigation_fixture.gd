@@ -35,7 +35,7 @@ func bake(properties := {}) -> void:
 ## The server builds maps on threads, whose timing would make a test differ from run to run.
 func synced() -> void:
 	NavigationServer3D.map_set_use_async_iterations(map(), false)
-	for rid in NavigationServer3D.map_get_regions(map()) + [region.get_rid()]:
+	for rid in NavigationServer3D.map_get_regions(map()) + ([region.get_rid()] if region else []):
 		if NavigationServer3D.has_method("region_set_use_async_iterations"):
 			NavigationServer3D.call("region_set_use_async_iterations", rid, false)
 	await tick(3)
@@ -75,6 +75,15 @@ func send(from: Vector3, to: Vector3, up := Vector3.UP, options := {}) -> Varian
 
 func link(from: Vector3, to: Vector3) -> NavigationLink3D:
 	return place(configure(NavigationLink3D.new(), {start_position = from, end_position = to}))
+
+
+## A level mesh of one polygon.
+func square(half: float) -> NavigationMesh:
+	var mesh := NavigationMesh.new()
+	var corners := [Vector3(-1, 0, -1), Vector3(1, 0, -1), Vector3(1, 0, 1), Vector3(-1, 0, 1)]
+	mesh.vertices = corners.map(func(corner): return corner * half)
+	mesh.add_polygon([0, 1, 2, 3])
+	return mesh
 
 
 ## A wall along Z through the origin, with a door from each of these Zs to the next.

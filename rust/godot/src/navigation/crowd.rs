@@ -60,12 +60,19 @@ impl Drop for Membership {
     }
 }
 
+/// The avoidance layers that an agent is on, and those that it avoids.
+#[derive(Clone, Copy, Default)]
+pub struct Layers {
+    pub own: u32,
+    pub mask: u32,
+}
+
 struct Agent {
     rid: Rid,
     origin: Vec3,
     ours: Option<(Gd<GravityCharacterBody3D>, Post)>,
     /// The rest is read only if somebody comes near: the agent in the world, and its layers.
-    details: OnceCell<Option<(Other, u32)>>,
+    details: OnceCell<Option<(Other, Layers)>>,
 }
 
 struct Obstacle {
@@ -87,8 +94,7 @@ pub struct Seeker<'a> {
     pub senses: &'a Senses<'a>,
     /// Where the space of its senses is in the world, as bodies' nodes show it.
     pub space: Pose,
-    /// The layers that it avoids.
-    pub mask: u32,
+    pub layers: Layers,
 }
 
 impl Crowd {
@@ -113,7 +119,7 @@ impl Crowd {
 
     /// The nearest `limit` whose outlines are within `range` of the seeker's feet, in the seeker's space.
     pub fn near(&self, seeker: &Seeker, range: f32, limit: usize) -> Vec<Other> {
-        let Seeker { senses, space, mask } = seeker;
+        let Seeker { senses, space, layers } = seeker;
         let (feet, slack) = (space.place(senses.stance.feet), ORIGIN_SLACK * senses.body.height);
         let before = |x: f32| self.agents.partition_point(|agent| agent.origin.x < x);
         let strip = self.agents.get(before(feet.x - range - slack)..before(feet.x + range + slack));
@@ -122,11 +128,18 @@ impl Crowd {
         });
         let mut found = Vec::new();
         for agent in agents {
-            let Some((other, layers)) = *agent.details.get_or_init(|| agent.read()) else {
+            let Some((other, theirs)) = *agent.details.get_or_init(|| agent.read()) else {
                 continue;
             };
             let its_space = agent.ours.as_ref().and_then(|(_, post)| post.space);
-            found.push((Other { is_avoided: layers & mask != 0, ..other }, its_space));
+            let presence = match other.presence {
+                Presence::Walking(it) if theirs.mask & layers.own == 0 => {
+                    Presence::Heedless(it.velocity)
+                }
+                presence => presence,
+            };
+            let is_avoided = theirs.own & layers.mask != 0;
+            found.push((Other { is_avoided, presence, ..other }, its_space));
         }
         found.extend(self.obstacles_near(seeker, range).map(|part| (part, None)));
         let gap = |other: &Other| other.feet.distance(feet) - other.radius;
@@ -152,19 +165,21 @@ impl Crowd {
     }
 
     fn obstacles_near(&self, seeker: &Seeker, range: f32) -> impl Iterator<Item = Other> {
-        let Seeker { senses, space, mask } = *seeker;
+        let Seeker { senses, space, layers } = *seeker;
         let (feet, up) = (space.place(senses.stance.feet), space.rotation * senses.stance.up);
-        let avoided = self.obstacles.iter().filter(move |it| it.layers & mask != 0);
+        let avoided = self.obstacles.iter().filter(move |it| it.layers & layers.mask != 0);
         let parts = avoided.flat_map(move |it| it.parts_near(feet, up, range, senses));
         parts.filter(move |part| part.feet.distance(feet) - part.radius <= range)
     }
 }
 
 impl Agent {
-    fn read(&self) -> Option<(Other, u32)> {
+    fn read(&self) -> Option<(Other, Layers)> {
         let (server, rid) = (NavigationServer3D::singleton(), self.rid);
         let is_avoided = server.agent_get_avoidance_enabled(rid);
         let (feet, height, presence) = match &self.ours {
+            // So it is while its process mode is Disabled, as in a pool of spare enemies.
+            _ if server.agent_get_paused(rid) => return None,
             Some((body, _)) if !body.is_instance_valid() || !body.is_inside_tree() => return None,
             Some((body, post)) => (body.bind().feet(), body.bind().height(), post.presence),
             // The server has an agent with no neighbours for each obstacle, which is read as an obstacle.
@@ -183,7 +198,11 @@ impl Agent {
             is_avoided,
             presence,
         };
-        Some((other, if is_avoided { server.agent_get_avoidance_layers(rid) } else { 0 }))
+        let layers = Layers {
+            own: server.agent_get_avoidance_layers(rid),
+            mask: server.agent_get_avoidance_mask(rid),
+        };
+        Some((other, if is_avoided { layers } else { Layers::default() }))
     }
 }
 
@@ -192,7 +211,8 @@ impl Obstacle {
         let server = NavigationServer3D::singleton();
         let (feet, radius) =
             (server.obstacle_get_position(rid).core(), server.obstacle_get_radius(rid));
-        if !server.obstacle_get_avoidance_enabled(rid) || !feet.is_finite() {
+        let is_on = server.obstacle_get_avoidance_enabled(rid) && !server.obstacle_get_paused(rid);
+        if !is_on || !feet.is_finite() {
             return None;
         }
         let centre = Other {

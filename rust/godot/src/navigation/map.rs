@@ -133,10 +133,13 @@ impl SharedMap {
             || server.map_get_regions(self.rid).iter_shared().any(|rid| {
                 let owner = node_of::<NavigationRegion3D>(server.region_get_owner_id(rid) as i64);
                 let Some(region) = owner else { return true };
+                // One that has been read, and has no ground, will not come to have any.
+                let is_bare = |it: &RegionSurface| it.surface.polygon_count() == 0;
+                let is_bare = self.regions.borrow().get(&rid.to_u64()).is_some_and(is_bare);
                 let mesh = region.get_navigation_mesh();
                 let ours = region.clone().try_cast::<GravityNavigationRegion3D>();
                 region.get_navigation_layers() & layers != 0
-                    && (mesh.is_some_and(|mesh| mesh.get_polygon_count() > 0 || region.is_baking())
+                    && (mesh.is_some() && (!is_bare || region.is_baking())
                         || ours.is_ok_and(|region| region.bind().bake_progress().is_some()))
             })
     }

@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
-use std::f32::consts::FRAC_PI_4;
+use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 
@@ -22,9 +22,16 @@ const MARGIN: f32 = 0.15;
 const HORIZON: f32 = 5.0;
 pub const MAX_BLOCKAGE: f32 = 25.0;
 /// A detour joins the route this far behind what is in the way, so that it need not turn sharply.
-const CLEAR_RUN: f32 = 2.0;
+pub const CLEAR_RUN: f32 = 2.0;
 /// The length of a step, in radii of the body. It is too short to pass over a row of bumps.
 const STEP: f32 = 1.25;
+/// The directions of a step.
+const WAYS: u8 = 8;
+/// A body that can reach no more cells than this is in a slot that it only just fits. It looks for the way
+/// out in `FINE_WAYS` directions, and keeps only the share `SQUEEZE` of its distance from the sides.
+const SLOT_CELLS: usize = 4;
+const FINE_WAYS: u8 = 32;
+const SQUEEZE: f32 = 0.8;
 /// The side of a cell, in steps. Under 1/√2, every step leaves its cell.
 const CELL: f32 = 0.7;
 /// The search gives up after this many cells, which is about 150 m² for a body of the usual size.
@@ -130,8 +137,17 @@ pub fn find_detour(goal: Vec3, discs: &[Disc], senses: &Senses) -> (Vec<Waypoint
     let smallest = discs.iter().map(|disc| disc.radius).fold(f32::MAX, f32::min);
     // Round a large obstacle, short steps would use up the cells.
     let step = (smallest / 3.0).clamp(STEP * radius, 4.0 * STEP * radius);
-    let ground = Ground { senses, discs: discs.iter().map(grow).collect(), step };
-    let (spots, has_arrived) = ground.explore(start, goal);
+    let mut ground = Ground { senses, discs: discs.iter().map(grow).collect(), step };
+    let mut found = ground.explore(start, goal, WAYS);
+    let is_by_bump = || discs.iter().any(|disc| disc.thing.is_none() && disc.is_at_hand(senses));
+    if !found.has_arrived && found.cells <= SLOT_CELLS && is_by_bump() {
+        let sides = ground.discs.iter_mut().filter(|disc| disc.thing.is_none());
+        sides.for_each(|disc| disc.radius = disc.radius.min(SQUEEZE * radius));
+        found = Some(ground.explore(start, goal, FINE_WAYS))
+            .filter(|it| it.has_arrived)
+            .unwrap_or(found);
+    }
+    let Found { spots, has_arrived, .. } = found;
     let stops: Vec<_> = ground.straighten(&spots).map(|spot| Stop { spot, link: None }).collect();
     let mut waypoints = senses.chart.waypoints(&stops);
     super::planning::turn_right_way_up(&mut waypoints, senses.stance.up);
@@ -144,13 +160,20 @@ struct Ground<'a> {
     step: f32,
 }
 
+struct Found {
+    spots: Vec<Spot>,
+    has_arrived: bool,
+    /// How many cells were reached.
+    cells: usize,
+}
+
 impl Ground<'_> {
     fn go(&self, from: Spot, by: Vec3) -> Option<Spot> {
         let spot = self.senses.chart.slide(from, by);
         (!is_inside(&self.discs, spot.position, 0.0)).then_some(spot)
     }
 
-    fn explore(&self, start: Spot, goal: Vec3) -> (Vec<Spot>, bool) {
+    fn explore(&self, start: Spot, goal: Vec3, ways: u8) -> Found {
         let toward = |spot: Spot| {
             let normal = self.senses.chart.normal(spot.polygon);
             let ahead = direction(planar(goal - spot.position, normal));
@@ -180,8 +203,9 @@ impl Ground<'_> {
                 break;
             }
             let (ahead, normal) = toward(spot);
-            let turn = Quat::from_axis_angle(normal, FRAC_PI_4);
-            for way in std::iter::successors(Some(ahead), |&way| Some(turn * way)).take(8) {
+            let turn = Quat::from_axis_angle(normal, TAU / f32::from(ways));
+            for way in std::iter::successors(Some(ahead), |&way| Some(turn * way)).take(ways.into())
+            {
                 let next = self.go(spot, way * self.step);
                 let Some(next) = next.filter(|it| !closed.contains(&cell(it.position))) else {
                     continue;
@@ -194,7 +218,7 @@ impl Ground<'_> {
         let back = std::iter::successors(Some(nearest.1), |&it| (it != 0).then(|| nodes[it].2));
         let mut spots: Vec<_> = back.map(|index| nodes[index].0).collect();
         spots.reverse();
-        (spots, has_arrived)
+        Found { spots, has_arrived, cells: closed.len() }
     }
 
     /// Replaces each stretch of the way with a straight one, for as far as that is clear.

@@ -202,7 +202,6 @@ impl Lessons {
         let mut barred = Vec::new();
         for _ in 0..MAX_ATTEMPTS {
             let stops = self.search(senses, world, Some(&barred));
-
             if stops.last()?.spot.position.distance(destination) > senses.manner.reach {
                 return None;
             }

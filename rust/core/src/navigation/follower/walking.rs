@@ -6,10 +6,11 @@
 use glam::Vec3;
 
 use super::avoidance::{Course, steer_among};
-use super::detour::{Disc, MAX_BLOCKAGE, find_blockage, find_detour};
+use super::detour::{Blockage, CLEAR_RUN, Disc, MAX_BLOCKAGE, find_blockage, find_detour};
 use super::progress::PATIENCE;
 use super::standing::Stuck;
 use super::{Actions, Follower, LOOK_INTERVAL, Other, Presence, Senses, State, Surroundings};
+use crate::math::direction;
 use crate::navigation::Route;
 use crate::navigation::route::Steering;
 
@@ -185,7 +186,17 @@ impl Follower {
         actions: &mut Actions,
     ) -> Outcome {
         let blockage = self.route.as_ref().and_then(|it| find_blockage(it, discs, senses));
-        let Some(blockage) = blockage else { return Outcome::Clear };
+        blockage.map_or(Outcome::Clear, |it| self.detour(&it, discs, senses, world, actions))
+    }
+
+    fn detour(
+        &mut self,
+        blockage: &Blockage,
+        discs: &[Disc],
+        senses: &Senses,
+        world: &mut impl Surroundings,
+        actions: &mut Actions,
+    ) -> Outcome {
         if !self.takes_turn(true, senses.delta, world) {
             self.next_look = 0.0;
             return Outcome::NoTurn;
@@ -234,13 +245,27 @@ impl Follower {
         if self.has_come_to_the_crowd(senses, world) {
             return self.settle(senses, world, actions);
         }
+        let is_wedged = match self.presence {
+            Presence::Walking(stride) if self.progress.balked.min(stride.still) >= FUTILE_TIME => {
+                direction(stride.velocity).is_some_and(|way| self.bumps.note_wedge(way, senses))
+            }
+            _ => false,
+        };
         let discs = self.discs(senses, world, true);
-        let Outcome::NoWay(place) = self.go_round(&discs, senses, world, actions) else { return };
-        // What blocks the route further on is not yet what hinders the body.
-
-        if discs.iter().any(|disc| disc.is_at_hand(senses)) {
-            self.plan.is_outdated |= self.lessons.note_barrier(place, &discs, senses);
-            self.state = Stuck::state(true, senses);
+        match self.go_round(&discs, senses, world, actions) {
+            // The route is clear, and something is between the body and the route.
+            Outcome::Clear if is_wedged => {
+                let clear_at =
+                    self.route.as_ref().map(|it| it.left_of_leg().min(CLEAR_RUN * senses.size()));
+                let blockage = Blockage { place: senses.stance.feet, clear_at };
+                self.detour(&blockage, &discs, senses, world, actions);
+            }
+            // What blocks the route further on is not yet what hinders the body.
+            Outcome::NoWay(place) if discs.iter().any(|disc| disc.is_at_hand(senses)) => {
+                self.plan.is_outdated |= self.lessons.note_barrier(place, &discs, senses);
+                self.state = Stuck::state(true, senses);
+            }
+            _ => {}
         }
     }
 

@@ -197,11 +197,16 @@ fn two_crowds_pass_through_a_door_and_over_a_bridge() {
     let banks =
         [[[-20.0, -1.0, -20.0], [-3.0, 0.0, 20.0]], [[3.0, -1.0, -20.0], [20.0, 0.0, 20.0]]];
     let bridge = || Yard::new(&[banks[0], banks[1], [[-3.0, -1.0, -1.25], [3.0, 0.0, 1.25]]], &[]);
-    for (count, limit) in [(3, 15.0), (10, 40.0), (30, 90.0)] {
+    // Whether a crowd jams hangs on the least difference, so each sets off from several places.
+    let mut rng = fastrand::Rng::with_seed(1);
+    let sizes = [(3, 15.0, 6), (10, 40.0, 6), (30, 90.0, 2)];
+    for (count, limit, _) in sizes.into_iter().flat_map(|it| std::iter::repeat_n(it, it.2)) {
         for mut yard in [walled(&[-0.8, 0.8]), bridge()] {
             for index in 0..count {
                 for side in [1.0, -1.0] {
-                    yard.send(in_ranks(index, side * 5.0, 1.5), in_ranks(index, side * -12.0, 3.0));
+                    let from =
+                        in_ranks(index, side * 5.0, 1.5) + vec3(rng.f32(), 0.0, rng.f32()) * 0.4;
+                    yard.send(from, in_ranks(index, side * -12.0, 3.0));
                 }
             }
             assert_all_arrive(&mut yard, limit);

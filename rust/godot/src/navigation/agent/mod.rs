@@ -19,7 +19,7 @@ use godot::classes::{INavigationAgent3D, NavigationAgent3D, NavigationServer3D, 
 use godot::prelude::*;
 use gravity_core::navigation::{Follower, Manner, Prowess};
 
-use self::path::Path;
+use self::path::{Path, mark_link};
 use self::space::{Anchor, Space};
 use super::crowd::{Membership, Post};
 use super::map::SharedMap;
@@ -202,4 +202,8 @@ fn listen(mut node: Gd<NavigationAgent3D>) {
         }
     });
     node.connect("path_changed", &adopt);
+    let mark = listener(|arguments| {
+        arguments.first().and_then(|it| it.try_to().ok()).into_iter().for_each(mark_link);
+    });
+    node.connect("waypoint_reached", &mark);
 }

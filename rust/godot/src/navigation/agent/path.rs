@@ -85,7 +85,7 @@ pub fn servers_route(
         let region = rids.get(index).map_or(0, Rid::to_u64);
         let is_link = kinds.get(index) == Some(PathSegmentType::LINK.ord());
         let is_reversed = || {
-            let [start, end] = link_ends(region, map)?;
+            let [start, end] = link_ends(node_of(map.owner(region)))?;
             Some(start.distance_to(*point) > end.distance_to(*point))
         };
         let link =
@@ -101,7 +101,7 @@ pub fn servers_route(
 pub fn link_details(link: &LinkEntry, map: &SharedMap, space: &Pose) -> VarDictionary {
     let LinkWay { key, is_reversed } = link.way;
     let on_mesh = link.ends.map(|end| space.place(end).engine());
-    let ends = link_ends(key, map)
+    let ends = link_ends(node_of(map.owner(key)))
         .map(|[start, end]| if is_reversed { [end, start] } else { [start, end] });
     let [entry, exit] = ends.unwrap_or(on_mesh);
     vdict! {
@@ -114,7 +114,19 @@ pub fn link_details(link: &LinkEntry, map: &SharedMap, space: &Pose) -> VarDicti
     }
 }
 
-fn link_ends(key: u64, map: &SharedMap) -> Option<[Vector3; 2]> {
-    let node = node_of::<NavigationLink3D>(map.owner(key)).filter(|node| node.is_inside_tree())?;
+/// Godot's agent is told of no link. This puts that right in the argument of `waypoint_reached`,
+/// which later handlers share.
+pub fn mark_link(mut details: VarDictionary) {
+    let ends = link_ends(details.get("owner").and_then(|it| it.try_to().ok()));
+    let position = details.get("position").and_then(|it| it.try_to::<Vector3>().ok());
+    let Some((mut ends, position)) = ends.zip(position) else { return };
+    ends.sort_by(|a, b| a.distance_to(position).total_cmp(&b.distance_to(position)));
+    details.set("type", PathSegmentType::LINK.ord());
+    details.set("link_entry_position", ends[0]);
+    details.set("link_exit_position", ends[1]);
+}
+
+fn link_ends(link: Option<Gd<NavigationLink3D>>) -> Option<[Vector3; 2]> {
+    let node = link.filter(|node| node.is_inside_tree())?;
     Some([node.get_global_start_position(), node.get_global_end_position()])
 }

@@ -70,7 +70,11 @@ impl Surroundings for Around<'_> {
     }
 
     fn marks(&mut self, range: f32) -> Vec<Other> {
-        if self.seeker.mask == 0 { Vec::new() } else { self.map.crowd().marks(&self.seeker, range) }
+        if self.seeker.layers.mask == 0 {
+            Vec::new()
+        } else {
+            self.map.crowd().marks(&self.seeker, range)
+        }
     }
 
     fn take_turn(&mut self, claim: f32) -> bool {

@@ -11,7 +11,7 @@ use super::surroundings::Around;
 use super::{GravityNavigationAgent3D, NO_BODY};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToEngine;
-use crate::navigation::crowd::{Post, Seeker};
+use crate::navigation::crowd::{Layers, Post, Seeker};
 use crate::navigation::map::SharedMap;
 use crate::navigation::physics_frame;
 
@@ -185,7 +185,8 @@ impl GravityNavigationAgent3D {
             now: physics_frame() as f64 * delta,
         };
         let mask = if self.manner.max_neighbours > 0 { agent.get_avoidance_mask() } else { 0 };
-        let seeker = Seeker { senses: &senses, space: self.space.shown, mask };
+        let layers = Layers { own: agent.get_avoidance_layers(), mask };
+        let seeker = Seeker { senses: &senses, space: self.space.shown, layers };
         let mut around = Around::new(body, &map, seeker, self.space.pose);
         let _open_to_scripts = self.base_mut();
         Some(work(&mut follower.borrow_mut(), &senses, &mut around))
