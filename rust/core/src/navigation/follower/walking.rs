@@ -42,7 +42,10 @@ const DETOUR_RETRY: f32 = 1.0;
 const CROWD_GAP: f32 = 4.0;
 
 /// Others may take the free place that it is heading for. It tries this many before it stops.
-const MAX_CIRCLINGS: u8 = 3;
+const MAX_CIRCLINGS: u8 = 5;
+/// A free place is worth the walk if it is nearer by the body's width, and by this share of that more for
+/// each place that it has tried.
+const WEARINESS: f32 = 0.25;
 
 /// What came of trying to go round.
 pub(super) enum Outcome {
@@ -304,7 +307,7 @@ impl Follower {
             }
             let circlings = std::mem::replace(&mut self.plan.circlings, MAX_CIRCLINGS);
             let (waypoints, _) = find_detour(place, &discs, senses);
-            let worthwhile = 2.0 * senses.manner.spacing * f32::from(circlings + 1);
+            let worthwhile = 2.0 * senses.manner.spacing * (1.0 + WEARINESS * f32::from(circlings));
             let gain = |end: Vec3| feet.distance(place) - end.distance(place);
             let route = Route::new(waypoints).filter(|it| gain(it.end()) > worthwhile);
             if route.is_some() {
