@@ -178,6 +178,46 @@ func test_a_squad_crosses_one_link() -> void:
 	await until("all arrive", func(): return agents.all(func(it): return it.is_target_reached()), 600)
 
 
+func sweep_two_squads_take_turns_at_one_link() -> Array:
+	return combine([1.5, 4.0], [{}, {walk_speed = 1.5}, {walk_speed = 15.0}, {acceleration = 8.0}])
+
+
+func test_two_squads_take_turns_at_one_link(gap: float, profile: Dictionary) -> void:
+	await _ledges(gap, 0.0)
+	var agents := []
+	for i in 8:
+		var side := 1.0 if i % 2 else -1.0
+		var from := Vector3(gap / 2.0 + side * (gap / 2.0 + 5.0), 0, i / 2 * 2.5 - 1.0)
+		var to := Vector3(gap / 2.0 - side * (gap / 2.0 + 7.0), 0, from.z)
+		agents.append(send(from, to, Vector3.UP, {profile = profile}))
+	await until("all arrive", func(): return agents.all(func(it): return it.is_target_reached()), 2400)
+
+
+func sweep_it_takes_off_out_of_a_sharp_turn() -> Array:
+	return [{}, {walk_speed = 15.0}, {acceleration = 8.0, deceleration = 8.0}]
+
+
+func test_it_takes_off_out_of_a_sharp_turn(profile: Dictionary) -> void:
+	var ends := {start_position = Vector3(-1.2, 0, 0), end_position = Vector3(3.1, 0, 2)}
+	configure(await _ledges(2.5, 0.0), ends)
+	var agent: Variant = send(Vector3(-6, 0, 5), Vector3(9, 0, 0), Vector3.UP, {profile = profile})
+	agent.max_speed = 20.0
+	await until("it arrives", agent.is_target_reached, 400)
+
+
+func sweep_it_never_falls_short() -> Array:
+	return combine([1.0, 2.3, 3.6, 5.2, 6.6, 7.2, 7.7, 8.3], [1.1, 0.7, 0.0, -0.5, -1.0, -2.0])
+
+
+## It either gets across, or stays where it is.
+func test_it_never_falls_short(gap: float, rise: float) -> void:
+	await _ledges(gap, rise)
+	var agent: Variant = send(Vector3(-3, 0, 1), Vector3(gap + 4.0, rise, 0))
+	await until("it finishes", agent.is_navigation_finished, 300)
+	await seconds(0.5)
+	near("its height", pos().y, rise if agent.is_target_reached() else 0.0, 0.05)
+
+
 ## Two ledges with a link between them, which is returned.
 func _ledges(gap: float, rise: float) -> NavigationLink3D:
 	block(Vector3(-8, -9, -3), Vector3(0, 0, 9))

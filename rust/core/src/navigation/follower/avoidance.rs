@@ -25,6 +25,7 @@ use super::half_planes::{Limit, nearest_within};
 use super::senses::Stride;
 use super::{Other, Presence, Senses};
 use crate::math::{direction, planar};
+use crate::navigation::LinkWay;
 use crate::navigation::map::Spot;
 
 /// A gap to another is closed in no less than this many seconds, which leaves time to brake.
@@ -63,7 +64,7 @@ const MAX_LOT: f32 = 5.0;
 const PASSING_ROOM: f32 = 3.0;
 
 /// What the walker would do if it were alone.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Course {
     /// A unit vector along the ground, or zero.
     pub heading: Vec3,
@@ -76,6 +77,9 @@ pub struct Course {
     pub is_off_route: bool,
     /// It is meant to leave the mesh, as for the brink of a jump.
     pub leaves_mesh: bool,
+    /// The link that it is about to take, and whether it waits for its turn at that.
+    pub link: Option<LinkWay>,
+    pub is_waiting: bool,
 }
 
 /// Another, as seen from the walker.
@@ -120,9 +124,9 @@ struct Walker<'a> {
 
 /// Returns how the walker goes on. `last` is what the others know of it.
 pub fn steer_among(others: &[Other], course: Course, last: Presence, senses: &Senses) -> Stride {
-    let Course { heading, bearing, speed, remaining: rank, .. } = course;
+    let Course { heading, bearing, speed, remaining: rank, link, .. } = course;
     let wish = heading * speed;
-    let stride = Stride { heading, bearing, wish, velocity: wish, rank, ..Stride::default() };
+    let stride = Stride { heading, bearing, wish, velocity: wish, rank, link, ..Stride::default() };
     let known = if let Presence::Walking(known) = last { known } else { stride };
     let mut walker = Walker { senses, course, known, stride, demands: Demands::default() };
     others.iter().filter(|other| senses.avoids(other)).for_each(|other| walker.meet(other));
@@ -132,7 +136,7 @@ pub fn steer_among(others: &[Other], course: Course, last: Presence, senses: &Se
     let has_left = senses.stance.feet.distance(known.spot) > JOSTLE * senses.size();
     let (spot, still) =
         if has_left { (senses.stance.feet, 0.0) } else { (known.spot, known.still + senses.delta) };
-    let is_held = velocity.dot(heading) < HELD * speed;
+    let is_held = course.is_waiting || velocity.dot(heading) < HELD * speed;
     Stride { wish, velocity, is_held, spot, still, ..walker.stride }
 }
 
@@ -175,7 +179,7 @@ impl Walker<'_> {
         let is_jam = likeness <= 0.0
             && met.gap() < QUEUE_GAP * size
             && self.known.still.min(theirs.still) > JAM_TIME;
-        let rank = match self.course.speed > 0.0 {
+        let rank = match self.course.speed > 0.0 || self.course.is_waiting {
             true if is_jam => lot(self.senses) * MAX_LOT * size,
             true if likeness > SAME_STREAM && met.gap() < STREAM_GAP * size => {
                 theirs.rank + RANK_STEP * size
@@ -261,13 +265,18 @@ fn lot(senses: &Senses) -> f32 {
 fn gives_way(mine: &Stride, other: &Other, theirs: &Stride, toward: Vec3, senses: &Senses) -> bool {
     let is_by_rank =
         mine.bearing.dot(theirs.bearing) <= 0.0 || mine.pushed.or(theirs.pushed).is_some();
-    let lead = if other.priority != senses.manner.priority {
-        other.priority - senses.manner.priority
-    } else if is_by_rank {
+    let lead = if is_by_rank {
         mine.present_rank() - theirs.present_rank()
     } else {
         toward.dot(mine.heading + theirs.heading)
     };
+    yields_to(other, lead, senses)
+}
+
+/// `lead` is over zero if the other would go first, were their priorities the same.
+pub fn yields_to(other: &Other, lead: f32, senses: &Senses) -> bool {
+    let privilege = other.priority - senses.manner.priority;
+    let lead = if privilege == 0.0 { lead } else { privilege };
     if lead == 0.0 { other.id < senses.id } else { lead > 0.0 }
 }
 

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::avoidance::Course;
 use super::flight::{Flyer, MAX_FLIGHT, Takeoff};
 use super::progress::PATIENCE;
+use super::right_of_way::Lane;
 use super::survey::{Footing, Means, Scout, Way, survey};
 use super::walking::BRAKING_TIME;
 use super::{Actions, Follower, Gravity, LinkEntry, Presence, Senses, Stance, State, Surroundings};
@@ -21,6 +22,8 @@ const SCRIPT_TIME: f32 = 1.5;
 const STILL: f32 = 0.02;
 /// It is at the start or the exit within this many radii of the body.
 const AT_PLACE: f32 = 1.0;
+/// One who cannot stop sets out as it passes the start, if that is within this many radii.
+const SKID: f32 = 2.5;
 
 #[derive(Clone, Copy, Debug)]
 enum Stage {
@@ -51,6 +54,8 @@ enum Outcome {
     Going,
     Across,
     Missed,
+    /// It has not set out, since it is another's turn.
+    PutOff,
 }
 
 impl Crossing {
@@ -76,8 +81,9 @@ impl Crossing {
 
     /// Returns the velocity toward the start, or `None` once the body is there.
     fn approach(&self, senses: &Senses) -> Option<Vec3> {
-        let (stance, pace) = (&senses.stance, senses.pace());
+        let stance = &senses.stance;
         let left = planar(self.start() - stance.feet, stance.up);
+        let pace = senses.pace_before(left.length());
         let onward = planar(self.exit - self.start(), stance.up).normalize_or_zero();
         if self.way.is_none() {
             // It comes to a stop first, or a plain jump by the script would carry it into the gap.
@@ -90,7 +96,13 @@ impl Crossing {
         let half_stride = 0.5 * pace * senses.delta;
         let is_level =
             left.length() < AT_PLACE * senses.body.radius && left.dot(onward) <= half_stride;
-        if stance.is_climbing || stance.is_on_floor && (is_level || left.length() <= half_stride) {
+        // One who has skidded wide would go over the brink if it turned back for the start.
+        let skids_by = left.length() < SKID * senses.body.radius
+            && left.dot(stance.velocity) <= 0.0
+            && stance.velocity.length_squared() > senses.body.grip * senses.body.radius;
+        if stance.is_climbing
+            || stance.is_on_floor && (is_level || skids_by || left.length() <= half_stride)
+        {
             return None;
         }
         Some(left.normalize_or_zero() * pace)
@@ -228,6 +240,7 @@ impl Follower {
                 self.route.iter_mut().for_each(|route| route.pass_link());
                 (self.state, self.progress.hindered) = (State::Walking, 0.0);
             }
+            Outcome::PutOff => return self.state = State::Walking,
             Outcome::Missed => {
                 self.lessons.note_miss(crossing.link.way, senses.now);
                 self.wait_for_another_route();
@@ -253,17 +266,24 @@ impl Follower {
         world: &mut impl Surroundings,
         actions: &mut Actions,
     ) -> Outcome {
+        let lane = Lane::new(crossing.link.way, crossing.ends);
+        let left = crossing.start().distance(senses.stance.feet);
+        let remaining = self.route.as_ref().map_or(left, |route| route.remaining());
+        let onward = planar(crossing.exit - senses.stance.feet, senses.stance.up);
+        let course = Course { bearing: onward.normalize_or_zero(), remaining, ..Course::default() };
+        let course = lane.heed(course, self.presence, senses, world);
+        let is_on_foot = crossing.way.is_none_or(|way| way.means == Means::Walk);
+        if !senses.stance.is_climbing
+            && (course.is_waiting || !is_on_foot && lane.is_exit_taken(senses, world))
+        {
+            // It holds its place at the entry, and the watchdog says so if that goes on for long.
+            self.step(Course { is_waiting: true, ..course }, senses, world, actions);
+            crossing.time = 0.0;
+            return if course.is_waiting { Outcome::PutOff } else { Outcome::Going };
+        }
         if let Some(velocity) = crossing.approach(senses) {
-            let left = crossing.start().distance(senses.stance.feet);
             let (heading, speed) = (velocity.normalize_or_zero(), velocity.length());
-            let course = Course {
-                heading,
-                bearing: heading,
-                speed,
-                remaining: left,
-                is_off_route: false,
-                leaves_mesh: true,
-            };
+            let course = Course { heading, speed, leaves_mesh: true, ..course };
             self.step(course, senses, world, actions);
             let run_up = crossing.start().distance(crossing.ends[0].position);
             let is_thrown_off = left > run_up + 2.0 * senses.body.height;

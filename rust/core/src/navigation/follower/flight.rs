@@ -19,6 +19,8 @@ const MIN_TIME_LEFT: f32 = 0.15;
 
 /// It brakes if it would come down more than this many radii of the body beyond the exit.
 const OVERSHOOT: f32 = 1.5;
+/// Feet that are within this many radii of a floor are on it.
+const GRAZE: f32 = 0.05;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Takeoff {
@@ -126,7 +128,12 @@ pub fn fly(
             scout.ray(centre, next - up * half).filter(|it| velocity.dot(it.normal) < 0.0)
         {
             if scout.is_floor(&hit, up) {
-                return Some(Footing { point: hit.point, up });
+                // Feet that are already under a floor's level have come to its side. A round foot may
+                // yet catch the brink, and that is the margin for error.
+                // Where up has turned over on the way, the feet have no level to go by.
+                let is_over = (flyer.feet - hit.point).dot(hit.normal) >= -GRAZE * body.radius
+                    || up.dot(from.up) < 0.0;
+                return is_over.then_some(Footing { point: hit.point, up });
             }
             velocity = planar(velocity, hit.normal);
         }

@@ -24,6 +24,7 @@ mod flight;
 mod half_planes;
 mod planning;
 mod progress;
+mod right_of_way;
 mod senses;
 mod standing;
 mod survey;

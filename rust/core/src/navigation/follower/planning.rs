@@ -36,6 +36,8 @@ const MAX_MISSES: usize = 3;
 /// those searches may visit. Finding that there is none would otherwise visit the whole island.
 const MAX_ATTEMPTS: usize = 16;
 const ATTEMPT_POLYGONS: usize = 4096;
+/// How many edges at a barrier may turn out to be needed, before it is taken that there is no other route.
+const MAX_NEEDED: usize = 3;
 
 /// What the last search was for.
 pub struct Plan {
@@ -199,38 +201,46 @@ impl Lessons {
         world: &mut impl Surroundings,
         destination: Vec3,
     ) -> Option<Vec<Stop>> {
-        let mut barred = Vec::new();
+        let (mut barred, mut needed) = (Vec::new(), Vec::new());
         for _ in 0..MAX_ATTEMPTS {
             let stops = self.search(senses, world, Some(&barred));
             if stops.last()?.spot.position.distance(destination) > senses.manner.reach {
-                return None;
+                // The body stands at the barrier, so the way back out may brush that too.
+                needed.push(barred.pop().filter(|_| needed.len() < MAX_NEEDED)?);
+                continue;
             }
-            let Some(index) = self.first_at_barrier(&stops) else { return Some(stops) };
-            // A polygon may reach far to either side of a barrier, so only the next edge is closed.
-            let pairs = stops.array_windows().map(|pair| pair.map(|stop| stop.spot.polygon));
-            let pairs: Vec<_> = pairs.enumerate().filter(|(_, [from, to])| from != to).collect();
-            barred.push(pairs.iter().find(|(at, _)| *at >= index).or(pairs.last())?.1);
+            let Some(edge) = self.edges_at_barriers(&stops).find(|it| !needed.contains(it)) else {
+                return Some(stops);
+            };
+            barred.push(edge);
         }
         None
     }
 
-    /// The index of the first stop from which the way to the next leads through a barrier.
-    fn first_at_barrier(&self, stops: &[Stop]) -> Option<usize> {
-        stops.array_windows().position(|pair| {
+    /// For each part of a route that leads through a barrier, the polygons on either side of the next
+    /// edge. A polygon may reach far to either side of a barrier, so only that edge is to be closed.
+    fn edges_at_barriers(&self, stops: &[Stop]) -> impl Iterator<Item = [usize; 2]> {
+        let is_at_barrier = |pair: &[Stop; 2]| {
             let [from, to] = pair.map(|stop| stop.spot.position);
             self.barriers.iter().any(|(_, Disc { centre, radius, .. })| {
                 // A way that starts inside one and leads out does not count.
                 let fraction = closest_fraction(from, to, *centre);
                 fraction > 0.0 && from.lerp(to, fraction).distance(*centre) < *radius
             })
-        })
+        };
+        let edges = move |first: usize| {
+            let pairs = stops[first..].array_windows().map(|it| it.map(|stop| stop.spot.polygon));
+            pairs.filter(|[from, to]| from != to)
+        };
+        let blocked = stops.array_windows().enumerate().filter(move |(_, it)| is_at_barrier(it));
+        blocked.filter_map(move |(index, _)| edges(index).next().or_else(|| edges(0).next_back()))
     }
 
     fn best_route(&mut self, senses: &Senses, world: &mut impl Surroundings) -> Vec<Stop> {
         self.forget_the_old(senses);
         let stops = self.search(senses, world, None);
         let doubted = self.refused(senses, true);
-        let is_doubtful = self.first_at_barrier(&stops).is_some()
+        let is_doubtful = self.edges_at_barriers(&stops).next().is_some()
             || stops.iter().any(|stop| stop.link.is_some_and(|way| doubted.contains(&way)));
         let end = stops.last().filter(|_| is_doubtful).map(|stop| stop.spot.position);
         end.and_then(|end| self.search_warily(senses, world, end)).unwrap_or(stops)

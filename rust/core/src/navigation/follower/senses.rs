@@ -21,6 +21,8 @@ pub struct Prowess {
     pub walk_speed: f32,
     /// The most that it can take off with along the ground: that of a sprint, if it can sprint.
     pub leap_speed: f32,
+    /// The lesser of its acceleration and its deceleration on a floor.
+    pub grip: f32,
     pub air_acceleration: f32,
     pub air_deceleration: f32,
     pub jump_height: f32,
@@ -126,6 +128,8 @@ pub struct Stride {
     /// Where it last was for a while, and for how many seconds it has been there.
     pub spot: Vec3,
     pub still: f32,
+    /// The link that it is about to take.
+    pub link: Option<LinkWay>,
     /// Others keep it to under half its speed.
     pub is_held: bool,
     /// Of two that meet, the lower goes first. It is the rest of the route, or else just over the
@@ -217,6 +221,14 @@ impl Senses<'_> {
     /// The speed at which it walks when nothing is in its way.
     pub(super) fn pace(&self) -> f32 {
         self.body.walk_speed.min(self.manner.max_speed)
+    }
+
+    /// The greatest speed from which it can stop within a radius beyond `distance`, with half of its grip.
+    /// The other half is left for turning.
+    pub(super) fn pace_before(&self, distance: f32) -> f32 {
+        let speed = (self.body.grip * (distance + self.body.radius)).sqrt();
+        // A body that cannot brake at all still has to walk.
+        if speed > 0.0 { speed.min(self.pace()) } else { self.pace() }
     }
 
     pub(super) fn gait(&self) -> Gait {

@@ -63,14 +63,8 @@ impl Follower {
         let steering = route.steer(senses.stance.feet, senses.stance.up, senses.gait());
         let heading = steering.direction;
         // With the whole world left to go, it has the lowest rank.
-        let course = Course {
-            heading,
-            bearing: steering.bearing,
-            speed: 0.0,
-            remaining: f32::MAX,
-            is_off_route: false,
-            leaves_mesh: false,
-        };
+        let course =
+            Course { heading, bearing: steering.bearing, remaining: f32::MAX, ..Course::default() };
         self.step(course, senses, world, actions);
         if !matches!(self.presence, Presence::Walking(stride) if stride.pushed.is_some()) {
             self.presence = Presence::Stuck { heading, since };

@@ -20,6 +20,8 @@ const BRINK_BISECTIONS: usize = 4;
 /// A jump takes off this many radii before a brink, or `WALL_ROOM` before a wall.
 const BRINK_ROOM: f32 = 0.5;
 const WALL_ROOM: f32 = 2.0;
+/// A round foot has sunk by this many radii when it has rolled off a brink.
+const ROLL_OFF: f32 = 0.4;
 /// The exit of a drop may be under a ledge, so a brink is looked for this many radii past the exit.
 const OVERHANG: f32 = 4.0;
 /// A body that is to go down a ladder starts this many radii in from where it would hold on.
@@ -86,9 +88,10 @@ pub fn survey(ends: [Waypoint; 2], senses: &Senses, world: &mut impl Surrounding
         let landing = fly(&mut scout, from, takeoff, exit.point);
         landing.is_some_and(|landing| scout.can_walk(landing, exit.point))
     };
+    let off_the_brink = end.point + (heading - end.up * ROLL_OFF) * radius;
     if halt == Halt::Brink
         && (exit.point - end.point).dot(end.up) < -senses.body.step_height
-        && lands(Footing { point: end.point + heading * radius, ..end }, Takeoff::Step)
+        && lands(Footing { point: off_the_brink, ..end }, Takeoff::Step)
     {
         return Some(Way { start: before(BRINK_ROOM).point, means: Means::Drop(heading) });
     }

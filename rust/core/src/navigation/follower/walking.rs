@@ -8,6 +8,7 @@ use glam::Vec3;
 use super::avoidance::{Course, steer_among};
 use super::detour::{Blockage, CLEAR_RUN, Disc, MAX_BLOCKAGE, find_blockage, find_detour};
 use super::progress::PATIENCE;
+use super::right_of_way::Lane;
 use super::standing::Stuck;
 use super::{Actions, Follower, LOOK_INTERVAL, Other, Presence, Senses, State, Surroundings};
 use crate::math::direction;
@@ -66,7 +67,7 @@ impl Follower {
         let Senses { stance, goal, manner, .. } = senses;
         let Some(route) = &mut self.route else { return self.stop() };
         let steering = route.steer(stance.feet, stance.up, senses.gait());
-        let link = route.next_link();
+        let (link, left_of_leg) = (route.next_link(), route.left_of_leg() + steering.deviation);
         let is_fresh = !self.has_goal_moved(*goal, &senses.body);
         let is_at_end = steering.at_end && link.is_none();
         if goal.distance(stance.origin) < WELL_WITHIN * manner.reach || is_at_end && is_fresh {
@@ -77,26 +78,32 @@ impl Follower {
             let is_urgent = steering.remaining < NEAR_END * senses.size();
             actions.search = self.takes_turn(is_urgent, senses.delta, world);
         }
-        let is_supported = stance.is_on_floor || stance.is_climbing;
-        if let Some((way, ends)) = link.filter(|_| steering.is_near_end && is_supported) {
-            return self.begin_crossing(way, ends, senses, world, actions);
-        }
         if is_at_end {
             self.presence = Presence::Standing;
             return;
         }
         let left = steering.remaining + steering.deviation;
-        let speed = senses.pace().min((left / BRAKING_TIME).max(CREEP * senses.size()));
+        let speed =
+            senses.pace_before(left_of_leg).min((left / BRAKING_TIME).max(CREEP * senses.size()));
         let course = Course {
             heading: steering.direction,
             bearing: steering.bearing,
             speed,
             remaining: left,
             is_off_route: steering.deviation > OFF_ROUTE * senses.size(),
-            leaves_mesh: false,
+            ..Course::default()
         };
+        let lane = link
+            .filter(|_| Lane::is_within(left_of_leg, senses))
+            .map(|(way, ends)| Lane::new(way, ends));
+        let course = lane.map_or(course, |lane| lane.heed(course, self.presence, senses, world));
+        let is_supported = stance.is_on_floor || stance.is_climbing;
+        let sets_out = steering.is_near_end && is_supported && !course.is_waiting;
+        if let Some((way, ends)) = link.filter(|_| sets_out) {
+            return self.begin_crossing(way, ends, senses, world, actions);
+        }
         self.step(course, senses, world, actions);
-        if !stance.is_steerable {
+        if !stance.is_steerable || course.is_waiting {
             self.progress.hindered = 0.0;
         } else if !actions.search {
             self.cope(senses, world, actions);
@@ -117,7 +124,7 @@ impl Follower {
         let others = world.others(senses.manner.sight, senses.manner.max_neighbours);
         let stride = steer_among(&others, course, self.presence, senses);
         self.presence = Presence::Walking(stride);
-        if course.speed > 0.0 {
+        if course.speed > 0.0 && !course.is_waiting {
             self.progress.expect(senses.stance.feet, course.heading * course.speed, stride.is_held);
         }
         actions.intent = senses.intent(stride.velocity);

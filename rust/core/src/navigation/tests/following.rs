@@ -136,6 +136,19 @@ fn it_takes_another_door_if_the_near_one_is_blocked() {
 }
 
 #[test]
+fn it_takes_another_door_if_somebody_stands_in_the_near_one() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..40 {
+        let mut yard = walled(&[-0.8, 0.8, 16.0, 18.0]);
+        let mut within = |x: f32, z: f32| vec3(x * (rng.f32() - 0.5), 0.0, z * (rng.f32() - 0.5));
+        let idler = within(1.2, 0.6);
+        yard.send(idler, idler);
+        yard.send(within(4.0, 16.0) - Vec3::X * 4.0, within(4.0, 16.0) + Vec3::X * 5.0);
+        assert_all_arrive(&mut yard, 15.0);
+    }
+}
+
+#[test]
 fn with_no_way_it_stands_says_so_once_and_goes_on_when_there_is_one() {
     let mut yard = walled(&[-1.0, 1.0]);
     yard.blocks.push([[-0.5, 0.0, -1.0], [0.5, 2.0, 1.0]]);

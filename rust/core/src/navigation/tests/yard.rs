@@ -15,6 +15,7 @@ const PROWESS: Prowess = Prowess {
     floor_cos: 0.7,
     walk_speed: 5.0,
     leap_speed: 5.0,
+    grip: ACCELERATION,
     air_acceleration: 15.0,
     air_deceleration: 0.0,
     jump_height: 1.2,

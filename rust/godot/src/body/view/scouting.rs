@@ -37,6 +37,7 @@ impl Body {
             } else {
                 0.0
             }),
+            grip: profile.acceleration.min(profile.deceleration),
             air_acceleration: profile.air_acceleration,
             air_deceleration: profile.air_deceleration,
             jump_height: profile.jump_height,
