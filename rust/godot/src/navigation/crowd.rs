@@ -16,6 +16,8 @@ use crate::convert::ToCore;
 /// An agent's origin is looked for this many of the seeker's heights beyond the range, since its outline
 /// is nearer than that.
 const ORIGIN_SLACK: f32 = 1.0;
+/// Room for this many saves growing the list of neighbours, in all but a dense crowd.
+const USUAL_NEIGHBOURS: usize = 64;
 
 /// What one of our agents lets the others know.
 #[derive(Clone, Copy, Default)]
@@ -126,36 +128,38 @@ impl Crowd {
         let agents = strip.unwrap_or_default().iter().filter(|agent| {
             agent.origin.distance(feet) < range + slack && agent.rid.to_u64() != senses.id
         });
-        let mut found = Vec::new();
-        for agent in agents {
-            let Some((other, theirs)) = *agent.details.get_or_init(|| agent.read()) else {
-                continue;
-            };
-            let its_space = agent.ours.as_ref().and_then(|(_, post)| post.space);
+        let gap = |other: &Other| other.feet.distance(feet) - other.radius;
+        let obstacles: Vec<_> = self.obstacles_near(seeker, range).collect();
+        let agents = agents.filter_map(|agent| {
+            let (other, layers) = agent.details.get_or_init(|| agent.read()).as_ref()?;
+            Some((other, Some((agent, layers))))
+        });
+        let all = agents.chain(obstacles.iter().map(|part| (part, None)));
+        let mut order = Vec::with_capacity(USUAL_NEIGHBOURS);
+        order.extend(all.map(|it| (gap(it.0), it)).filter(|it| it.0 <= range));
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // Neighbours are mostly in one region, so the pose of its space is kept from one to the next.
+        let mut known = None;
+        let in_own_space = |&(_, (other, agent)): &(f32, (&Other, Option<(&Agent, &Layers)>))| {
+            let key = agent.and_then(|(agent, _)| agent.ours.as_ref()?.1.space);
+            known.take_if(|(known, _)| *known != key);
+            let (_, pose) = known.get_or_insert_with(|| match key {
+                Some(_) => (key, senses.chart.pose_of(key)),
+                None => (key, space.to_local(&Pose::default())),
+            });
+            let is_heeded = agent.is_none_or(|(_, theirs)| theirs.mask & layers.own != 0);
             let presence = match other.presence {
-                Presence::Walking(it) if theirs.mask & layers.own == 0 => {
-                    Presence::Heedless(it.velocity)
-                }
+                Presence::Walking(stride) if !is_heeded => Presence::Heedless(stride.velocity),
                 presence => presence,
             };
-            let is_avoided = theirs.own & layers.mask != 0;
-            found.push((Other { is_avoided, presence, ..other }, its_space));
-        }
-        found.extend(self.obstacles_near(seeker, range).map(|part| (part, None)));
-        let gap = |other: &Other| other.feet.distance(feet) - other.radius;
-        let mut order: Vec<_> =
-            found.iter().map(|it| (gap(&it.0), it)).filter(|it| it.0 <= range).collect();
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let world = space.to_local(&Pose::default());
-        let in_own_space = |(_, &(other, its_space)): (f32, &(Other, Option<u64>))| {
-            let pose = its_space.map_or(world, |key| senses.chart.pose_of(Some(key)));
             Other {
                 feet: space.local_point(other.feet),
-                presence: other.presence.placed(&pose),
-                ..other
+                presence: if *pose == Pose::default() { presence } else { presence.placed(pose) },
+                is_avoided: agent.is_none_or(|(_, theirs)| theirs.own & layers.mask != 0),
+                ..*other
             }
         };
-        order.into_iter().take(limit).map(in_own_space).collect()
+        order.iter().take(limit).map(in_own_space).collect()
     }
 
     /// The obstacles that stand still within `range`, in the seeker's space.
@@ -181,7 +185,10 @@ impl Agent {
             // So it is while its process mode is Disabled, as in a pool of spare enemies.
             _ if server.agent_get_paused(rid) => return None,
             Some((body, _)) if !body.is_instance_valid() || !body.is_inside_tree() => return None,
-            Some((body, post)) => (body.bind().feet(), body.bind().height(), post.presence),
+            Some((body, post)) => {
+                let body = body.bind();
+                (body.feet(), body.height(), post.presence)
+            }
             // The server has an agent with no neighbours for each obstacle, which is read as an obstacle.
             None if !is_avoided || server.agent_get_max_neighbors(rid) == 0 => return None,
             None => {

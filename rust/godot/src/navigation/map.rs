@@ -89,8 +89,8 @@ impl SharedMap {
     }
 
     /// Reads the map again if the server has heard of a change.
-    pub fn keep_up(&self) {
-        let (frame, last) = (physics_frame(), self.checked.get());
+    pub fn keep_up(&self, frame: u64) {
+        let last = self.checked.get();
         if last.is_some_and(|(then, _)| then == frame) || !self.exists() {
             return;
         }

@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 
 use super::half_planes::{Limit, nearest_within};
 use super::senses::Stride;
-use super::{Other, Presence, Senses};
+use super::{Other, Presence, Senses, Surroundings};
 use crate::math::{direction, planar};
 use crate::navigation::LinkWay;
 use crate::navigation::map::Spot;
@@ -62,6 +62,10 @@ const JOSTLE: f32 = 0.1;
 const MAX_LOT: f32 = 5.0;
 /// It passes a queue only if the mesh goes on for this many times `CLOSING_TIME`. By a door, it does not.
 const PASSING_ROOM: f32 = 3.0;
+
+/// A walker whose way is free looks at the others only once in this many seconds. All do so in the same
+/// tick, so that the ticks between need no view of the crowd.
+const GLANCE_INTERVAL: f64 = 0.07;
 
 /// What the walker would do if it were alone.
 #[derive(Clone, Copy, Default)]
@@ -110,6 +114,8 @@ struct Demands {
     swerves: Limits,
     /// The most that it may go at, if it stays in a queue.
     queue_speed: Option<f32>,
+    /// Somebody could be upon it before its next glance.
+    is_close: bool,
 }
 
 struct Walker<'a> {
@@ -123,21 +129,49 @@ struct Walker<'a> {
 }
 
 /// Returns how the walker goes on. `last` is what the others know of it.
-pub fn steer_among(others: &[Other], course: Course, last: Presence, senses: &Senses) -> Stride {
+pub fn steer_among(
+    course: Course,
+    last: Presence,
+    senses: &Senses,
+    world: &mut impl Surroundings,
+) -> Stride {
     let Course { heading, bearing, speed, remaining: rank, link, .. } = course;
     let wish = heading * speed;
     let stride = Stride { heading, bearing, wish, velocity: wish, rank, link, ..Stride::default() };
     let known = if let Presence::Walking(known) = last { known } else { stride };
+    let glance = |time: f64| (time / GLANCE_INTERVAL) as u64;
+    let is_between_glances = glance(senses.now) == glance(senses.now - f64::from(senses.delta));
+    if known.is_free && is_between_glances && course.is_plain() {
+        return Stride { rank: rank.min(known.rank), is_free: true, ..stride }
+            .timed(&known, senses);
+    }
+    let others = world.others(senses.manner.sight, senses.manner.max_neighbours);
     let mut walker = Walker { senses, course, known, stride, demands: Demands::default() };
     others.iter().filter(|other| senses.avoids(other)).for_each(|other| walker.meet(other));
     let (wish, velocity) = walker.choose();
     let stands = velocity.length() < walker.least_speed();
     let velocity = if stands { Vec3::ZERO } else { velocity };
-    let has_left = senses.stance.feet.distance(known.spot) > JOSTLE * senses.size();
-    let (spot, still) =
-        if has_left { (senses.stance.feet, 0.0) } else { (known.spot, known.still + senses.delta) };
     let is_held = course.is_waiting || velocity.dot(heading) < HELD * speed;
-    Stride { wish, velocity, is_held, spot, still, ..walker.stride }
+    let is_free = course.is_plain() && velocity == stride.velocity && !walker.demands.is_close;
+    Stride { wish, velocity, is_held, is_free, ..walker.stride }.timed(&known, senses)
+}
+
+impl Course {
+    fn is_plain(&self) -> bool {
+        self.speed > 0.0 && !self.is_off_route && !self.is_waiting
+    }
+}
+
+impl Stride {
+    /// Counts on the seconds for which the walker has been at one spot.
+    fn timed(self, last: &Self, senses: &Senses) -> Self {
+        let feet = senses.stance.feet;
+        if feet.distance(last.spot) > JOSTLE * senses.size() {
+            Self { spot: feet, still: 0.0, ..self }
+        } else {
+            Self { spot: last.spot, still: last.still + senses.delta, ..self }
+        }
+    }
 }
 
 impl Walker<'_> {
@@ -157,6 +191,7 @@ impl Walker<'_> {
 
     fn meet(&mut self, other: &Other) {
         let Some(met) = Encounter::with(other, self.known.velocity, self.senses) else { return };
+        self.demands.is_close |= met.gap() < self.senses.pace() * GLANCE_INTERVAL as f32;
         let closing = met.gap().max(0.0) / CLOSING_TIME + met.leaving;
         self.demands.contacts.push(Limit { way: met.toward, speed: closing });
         match &other.presence {
@@ -225,7 +260,7 @@ impl Walker<'_> {
     /// Returns the velocity that it wishes for, and the one that it can have.
     fn choose(&self) -> (Vec3, Vec3) {
         let Self { senses, course, .. } = *self;
-        let Demands { contacts, retreats, dodges, swerves, queue_speed } = &self.demands;
+        let Demands { contacts, retreats, dodges, swerves, queue_speed, .. } = &self.demands;
         let all = [contacts, retreats, dodges, swerves];
         let in_queue = course.heading * queue_speed.unwrap_or(course.speed);
         let is_free = |limits: &[&Limits]| {

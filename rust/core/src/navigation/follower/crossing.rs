@@ -274,7 +274,7 @@ impl Follower {
         let course = lane.heed(course, self.presence, senses, world);
         let is_on_foot = crossing.way.is_none_or(|way| way.means == Means::Walk);
         if !senses.stance.is_climbing
-            && (course.is_waiting || !is_on_foot && lane.is_exit_taken(senses, world))
+            && (course.is_waiting || !is_on_foot && lane.is_taken(senses, world))
         {
             // It holds its place at the entry, and the watchdog says so if that goes on for long.
             self.step(Course { is_waiting: true, ..course }, senses, world, actions);

@@ -36,7 +36,9 @@ const MAX_MISSES: usize = 3;
 /// those searches may visit. Finding that there is none would otherwise visit the whole island.
 const MAX_ATTEMPTS: usize = 16;
 const ATTEMPT_POLYGONS: usize = 4096;
-/// How many edges at a barrier may turn out to be needed, before it is taken that there is no other route.
+/// A route that stays outside this share of a barrier's radius only brushes it, which it may do at up
+/// to `MAX_NEEDED` edges if there is no route without them.
+const BRUSH: f32 = 0.75;
 const MAX_NEEDED: usize = 3;
 
 /// What the last search was for.
@@ -201,31 +203,35 @@ impl Lessons {
         world: &mut impl Surroundings,
         destination: Vec3,
     ) -> Option<Vec<Stop>> {
-        let (mut barred, mut needed) = (Vec::new(), Vec::new());
+        let (mut barred, mut needed, mut is_brush) = (Vec::new(), Vec::new(), false);
         for _ in 0..MAX_ATTEMPTS {
             let stops = self.search(senses, world, Some(&barred));
             if stops.last()?.spot.position.distance(destination) > senses.manner.reach {
                 // The body stands at the barrier, so the way back out may brush that too.
-                needed.push(barred.pop().filter(|_| needed.len() < MAX_NEEDED)?);
+                needed.push(barred.pop().filter(|_| is_brush && needed.len() < MAX_NEEDED)?);
                 continue;
             }
-            let Some(edge) = self.edges_at_barriers(&stops).find(|it| !needed.contains(it)) else {
+            let deep: Vec<_> = self.edges_at_barriers(&stops, BRUSH).collect();
+            let is_open = |edge: &[usize; 2]| deep.contains(edge) || !needed.contains(edge);
+            let Some(edge) = self.edges_at_barriers(&stops, 1.0).find(is_open) else {
                 return Some(stops);
             };
+            is_brush = !deep.contains(&edge);
             barred.push(edge);
         }
         None
     }
 
-    /// For each part of a route that leads through a barrier, the polygons on either side of the next
-    /// edge. A polygon may reach far to either side of a barrier, so only that edge is to be closed.
-    fn edges_at_barriers(&self, stops: &[Stop]) -> impl Iterator<Item = [usize; 2]> {
-        let is_at_barrier = |pair: &[Stop; 2]| {
+    /// For each part of a route that comes within `share` of a barrier's radius, the polygons on either
+    /// side of the next edge. A polygon may reach far to either side of a barrier, so only that edge is
+    /// to be closed.
+    fn edges_at_barriers(&self, stops: &[Stop], share: f32) -> impl Iterator<Item = [usize; 2]> {
+        let is_at_barrier = move |pair: &[Stop; 2]| {
             let [from, to] = pair.map(|stop| stop.spot.position);
             self.barriers.iter().any(|(_, Disc { centre, radius, .. })| {
                 // A way that starts inside one and leads out does not count.
                 let fraction = closest_fraction(from, to, *centre);
-                fraction > 0.0 && from.lerp(to, fraction).distance(*centre) < *radius
+                fraction > 0.0 && from.lerp(to, fraction).distance(*centre) < share * radius
             })
         };
         let edges = move |first: usize| {
@@ -240,7 +246,7 @@ impl Lessons {
         self.forget_the_old(senses);
         let stops = self.search(senses, world, None);
         let doubted = self.refused(senses, true);
-        let is_doubtful = self.edges_at_barriers(&stops).next().is_some()
+        let is_doubtful = self.edges_at_barriers(&stops, 1.0).next().is_some()
             || stops.iter().any(|stop| stop.link.is_some_and(|way| doubted.contains(&way)));
         let end = stops.last().filter(|_| is_doubtful).map(|stop| stop.spot.position);
         end.and_then(|end| self.search_warily(senses, world, end)).unwrap_or(stops)

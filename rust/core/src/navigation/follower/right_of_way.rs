@@ -21,6 +21,8 @@ const BACKING: f32 = 0.6;
 const LEAVING: f32 = 0.5;
 /// While another is crossing, the far end has to be clear for this many times as far, for both to land.
 const ROOM_FOR_TWO: f32 = 2.5;
+/// One who has set out is given a start of this many times the distance at which the two touch.
+const HEAD_START: f32 = 2.0;
 
 /// A link, as a walker who is about to take it sees it.
 #[derive(Clone, Copy)]
@@ -76,18 +78,22 @@ impl Lane {
         Course { heading: away.normalize_or_zero(), speed, ..waiting }
     }
 
-    /// Whether the body would come down on somebody.
-    pub fn is_exit_taken(&self, senses: &Senses, world: &mut impl Surroundings) -> bool {
+    /// Whether the body would run into one who has just set out, or come down on somebody.
+    pub fn is_taken(&self, senses: &Senses, world: &mut impl Surroundings) -> bool {
         let others = self.others(senses, world);
         let is_crossing = |it: &Other| matches!(it.presence, Presence::Heedless(_));
         let is_shared = others.iter().any(|it| is_crossing(it) && self.is_on(it, senses));
         let share = if is_shared { ROOM_FOR_TWO } else { 1.0 };
-        others.iter().filter(|other| !is_crossing(other)).any(|other| {
+        others.iter().any(|other| {
+            let contact = other.radius + senses.manner.spacing;
+            if is_crossing(other) {
+                return other.feet.distance(senses.stance.feet) < HEAD_START * contact;
+            }
             let (offset, velocity) = (other.feet - self.exit, other.presence.velocity());
             let is_leaving = velocity.length() > LEAVING * senses.pace()
                 && velocity.dot(other.feet - self.entry) > 0.0;
             !is_leaving
-                && offset.length() < share * (other.radius + senses.manner.spacing)
+                && offset.length() < share * contact
                 && offset.length() < other.feet.distance(self.entry)
         })
     }

@@ -130,6 +130,8 @@ pub struct Stride {
     pub still: f32,
     /// The link that it is about to take.
     pub link: Option<LinkWay>,
+    /// Nobody was near or in its way when it last looked.
+    pub is_free: bool,
     /// Others keep it to under half its speed.
     pub is_held: bool,
     /// Of two that meet, the lower goes first. It is the rest of the route, or else just over the

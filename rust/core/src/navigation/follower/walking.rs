@@ -121,8 +121,7 @@ impl Follower {
         world: &mut impl Surroundings,
         actions: &mut Actions,
     ) {
-        let others = world.others(senses.manner.sight, senses.manner.max_neighbours);
-        let stride = steer_among(&others, course, self.presence, senses);
+        let stride = steer_among(course, self.presence, senses, world);
         self.presence = Presence::Walking(stride);
         if course.speed > 0.0 && !course.is_waiting {
             self.progress.expect(senses.stance.feet, course.heading * course.speed, stride.is_held);

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use gravity_core::abilities::{Label, inherited_velocity, standard};
+use gravity_core::abilities::{Label, inherited_velocity};
 use gravity_core::frames::Ride;
 use gravity_core::math::{Displacement, Pose, arc, direction};
 use gravity_core::motion::Motion;
@@ -27,12 +27,11 @@ impl Body {
     /// Its size and its moves. Before its shapes have been read, it has the usual size.
     pub fn prowess(&self) -> Prowess {
         let profile = self.abilities.tuning();
-        let has =
-            |name| standard::flag(name).is_some_and(|it| profile.standard_abilities & it != 0);
+        let has = |ability: Label| profile.standard_abilities & ability.flag() != 0;
         let moves = Prowess {
             floor_cos: self.settings.floor_max_angle.cos(),
             walk_speed: profile.walk_speed,
-            leap_speed: profile.walk_speed.max(if has("sprinting") {
+            leap_speed: profile.walk_speed.max(if has(Label::SPRINTING) {
                 profile.sprint_speed
             } else {
                 0.0
@@ -42,8 +41,8 @@ impl Body {
             air_deceleration: profile.air_deceleration,
             jump_height: profile.jump_height,
             min_jump_speed: profile.min_jump_speed,
-            can_jump: has("jumping"),
-            can_climb: has("climbing"),
+            can_jump: has(Label::JUMPING),
+            can_climb: has(Label::CLIMBING),
             ..Prowess::default()
         };
         let Some(shape) = self.physics.shape() else { return moves.with_usual_size() };

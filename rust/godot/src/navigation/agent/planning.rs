@@ -11,6 +11,7 @@ use super::space::{Anchor, Space};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine};
 use crate::navigation::map::SharedMap;
+use crate::navigation::physics_frame;
 use crate::pass::Pass;
 
 const NO_MESH: &str = "There is no navigation mesh to walk on. Put the level under a \
@@ -21,7 +22,7 @@ impl GravityNavigationAgent3D {
     /// costs nothing. `adopt_order` gives the layers back.
     pub(super) fn start_search(&mut self) {
         let map = SharedMap::of(self.base().get_navigation_map());
-        map.keep_up();
+        map.keep_up(physics_frame());
         if !map.is_partial() {
             self.withheld_layers = Some(self.base().get_navigation_layers());
             self.base_mut().set_navigation_layers(0);

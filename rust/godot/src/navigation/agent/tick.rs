@@ -134,7 +134,8 @@ impl GravityNavigationAgent3D {
             self.signals().got_stuck().emit();
         }
         self.live_body()?;
-        if self.has_new_order() && !actions.search || self.has_new_target {
+        let has_more = actions.search || actions.has_finished;
+        if !has_more || self.has_new_order() && !actions.search || self.has_new_target {
             return Some(());
         }
         if actions.has_finished {
@@ -171,7 +172,8 @@ impl GravityNavigationAgent3D {
         let (body, agent, follower) =
             (self.live_body()?, self.base().clone(), self.follower.clone());
         let map = self.map.get_or_insert_with(|| SharedMap::of(agent.get_navigation_map())).clone();
-        map.keep_up();
+        let frame = physics_frame();
+        map.keep_up(frame);
         let (atlas, delta) = (map.atlas(), agent.get_physics_process_delta_time());
         let senses = Senses {
             chart: Chart::new(&atlas, self.space.key(), agent.get_navigation_layers()),
@@ -182,7 +184,7 @@ impl GravityNavigationAgent3D {
             is_chasing: reading.is_chasing,
             id: agent.get_rid().to_u64(),
             delta: delta as f32,
-            now: physics_frame() as f64 * delta,
+            now: frame as f64 * delta,
         };
         let mask = if self.manner.max_neighbours > 0 { agent.get_avoidance_mask() } else { 0 };
         let layers = Layers { own: agent.get_avoidance_layers(), mask };
