@@ -145,4 +145,6 @@ func _be_followed_to(planet: Node3D) -> void:
 		var gap := chaser.global_position.distance_to(_player.global_position)
 		return chaser.get_floor_collider() == planet and gap < 2.0
 	var seconds := await _tour.until(has_come, 10.0)
-	_tour.report(is_finite(seconds), "ran on, and the chaser had jumped across %.1f s later" % seconds)
+	_tour.report(
+		is_finite(seconds), "ran on, and the chaser had jumped across %.1f s later" % seconds
+	)

@@ -72,7 +72,8 @@ func _add_agent(feet: Vector3) -> GravityNavigationAgent3D:
 	return agent
 
 
-## It goes right up to the place, so that where it stops does not hang on the tick in which it gets near.
+## It goes right up to the place, so that where it stops does not hang on the tick in which it
+## gets near.
 func _send(agent: GravityNavigationAgent3D, to: Vector3) -> void:
 	agent.target_desired_distance = 0.1 * level.size
 	var place := level.add(Marker3D.new(), Transform3D(Basis.IDENTITY, to))

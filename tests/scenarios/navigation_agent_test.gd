@@ -287,7 +287,9 @@ func sweep_it_comes_to_rest_by_its_target_on_a_fast_ship() -> Array:
 func test_it_comes_to_rest_by_its_target_on_a_fast_ship(is_synced: bool) -> void:
 	frame = Transform3D(Basis.IDENTITY, Vector3(0, 0, 200))
 	var ship: Node3D = ground(24.0, configure(AnimatableBody3D.new(), {sync_to_physics = false}))
-	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 30.0, {carry_bodies = true}).reparent(ship)
+	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 30.0, {carry_bodies = true}).reparent(
+		ship
+	)
 	await bake()
 	ship.reparent(stage)
 	region.reparent(ship)
@@ -326,7 +328,9 @@ func test_a_body_of_any_size_keeps_its_speed_through_a_slalom(size: float) -> vo
 		floor_step_height = 0.35 * size,
 		profile = {walk_speed = 5.0 * size, acceleration = 60.0 * size},
 	}
-	var agent: Variant = send(Vector3.LEFT * 12.0 * size, Vector3.RIGHT * 12.0 * size, Vector3.UP, options)
+	var agent: Variant = send(
+		Vector3.LEFT * 12.0 * size, Vector3.RIGHT * 12.0 * size, Vector3.UP, options
+	)
 	configure(agent, {target_desired_distance = size, max_speed = 100.0})
 	await tick(2)
 	var ticks: float = agent.get_path_length() / (5.0 * size * dt)

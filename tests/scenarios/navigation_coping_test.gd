@@ -6,7 +6,9 @@ const ARRIVED := ["target_reached", "navigation_finished"]
 
 
 func sweep_it_goes_round_a_crate() -> Array:
-	return combine([UPRIGHT, ASKEW], [Vector3(2, 1.5, 2), Vector3(1, 0.6, 1), Vector3(0.5, 2, 7)], [0.0, 0.6])
+	return combine(
+		[UPRIGHT, ASKEW], [Vector3(2, 1.5, 2), Vector3(1, 0.6, 1), Vector3(0.5, 2, 7)], [0.0, 0.6]
+	)
 
 
 func test_it_goes_round_a_crate(at: Transform3D, size: Vector3, turn: float) -> void:
@@ -36,7 +38,9 @@ func test_six_cross_a_yard_of_crates(number: int) -> void:
 	for i in 6:
 		var at := Vector3.RIGHT.rotated(Vector3.UP, i * TAU / 6.0 + rng.randf() * 0.5) * 16.0
 		agents.append(configure(send(at, -at), {radius = 0.45}))
-	await until("all arrive", func(): return agents.all(func(it): return it.is_target_reached()), 1200)
+	await until(
+		"all arrive", func(): return agents.all(func(it): return it.is_target_reached()), 1200
+	)
 
 
 func test_it_goes_round_a_crate_on_a_planet() -> void:
@@ -109,7 +113,9 @@ func sweep_at_a_shut_door_it_says_so_stands_and_goes_on_when_it_opens() -> Array
 	return combine([1, 8], ["once", "in every tick", "as a target"])
 
 
-func test_at_a_shut_door_it_says_so_stands_and_goes_on_when_it_opens(count: int, sent: String) -> void:
+func test_at_a_shut_door_it_says_so_stands_and_goes_on_when_it_opens(
+	count: int, sent: String
+) -> void:
 	wall_with_doors(40.0, [-1.0, 1.0])
 	await _yard()
 	var door: Node3D = box(Vector3.UP * 1.5, Vector3(0.2, 3, 2))
@@ -156,14 +162,19 @@ func test_a_squad_settles_round_one_place(count: int, avoids: bool, radius: floa
 		var properties := {target_position = Vector3(3, 0, 0), avoidance_enabled = avoids}
 		agents.append(npc(Vector3(-6 - i / 5 * 1.5, 0, i % 5 * 1.5 - 3), Vector3.UP, properties))
 	var heard := agents.map(func(agent): return record(agent, SIGNALS))
-	var all_finished := func(): return agents.all(func(agent): return agent.is_navigation_finished())
+	var all_finished := func():
+		return agents.all(func(agent): return agent.is_navigation_finished())
 	note("ticks", await until("all finish", all_finished, 1200))
 	await seconds(0.5)
 	var places := agents.map(func(agent): return pos(agent.get_parent()))
-	at_most("the farthest", places.map(func(at): return at.distance_to(Vector3(3, 0, 0))).max(), radius)
+	at_most(
+		"the farthest", places.map(func(at): return at.distance_to(Vector3(3, 0, 0))).max(), radius
+	)
 	await seconds(2.0)
 	equal("where they stand", agents.map(func(agent): return pos(agent.get_parent())), places)
-	expect("each has finished once", heard.all(func(it): return it.count("navigation_finished") == 1))
+	expect(
+		"each has finished once", heard.all(func(it): return it.count("navigation_finished") == 1)
+	)
 
 
 func test_a_hundred_queue_through_a_door() -> void:

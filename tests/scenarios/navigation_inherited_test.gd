@@ -1,5 +1,6 @@
 extends "navigation_fixture.gd"
-## The agent searches and avoids by itself. What it inherits from NavigationAgent3D still has to work.
+## The agent searches and avoids by itself. What it inherits from NavigationAgent3D still has
+## to work.
 
 const WEST := Vector3(-8, 0, 0)
 const EAST := Vector3(8, 0, 0)
@@ -183,7 +184,8 @@ func sweep_no_setting_breaks_a_pair() -> Array:
 	return combine(names, [0.0, 1e30, INF, NAN])
 
 
-## They need not arrive. The harness fails a run in which a body is not finite, or anything is logged.
+## They need not arrive. The harness fails a run in which a body is not finite, or anything is
+## logged.
 func test_no_setting_breaks_a_pair(property: String, value: float) -> void:
 	await _floor()
 	box(Vector3(-2, 1, 0), Vector3(0.5, 2, 1))

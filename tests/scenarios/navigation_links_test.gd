@@ -48,9 +48,13 @@ func sweep_it_plans_on_no_link_that_is_beyond_its_body() -> Array:
 	]
 
 
-func test_it_plans_on_no_link_that_is_beyond_its_body(gap: float, rise: float, profile: Dictionary) -> void:
+func test_it_plans_on_no_link_that_is_beyond_its_body(
+	gap: float, rise: float, profile: Dictionary
+) -> void:
 	await _ledges(gap, rise)
-	var agent: Variant = send(Vector3(-6, 0, 6), Vector3(gap + 6.0, rise, 6), Vector3.UP, {profile = profile})
+	var agent: Variant = send(
+		Vector3(-6, 0, 6), Vector3(gap + 6.0, rise, 6), Vector3.UP, {profile = profile}
+	)
 	expect("it is not reachable", not agent.is_target_reachable())
 	await until("it finishes", agent.is_navigation_finished, 120)
 	await seconds(0.5)
@@ -60,16 +64,22 @@ func test_it_plans_on_no_link_that_is_beyond_its_body(gap: float, rise: float, p
 func test_it_plans_on_no_jump_that_a_wall_is_in_the_way_of() -> void:
 	block(Vector3(1.4, -9, -3), Vector3(1.6, 4, 9))
 	await _ledges(3.0, 0.0)
-	expect("it is not reachable", not send(Vector3(-6, 0, 0), Vector3(9, 0, 0)).is_target_reachable())
+	expect(
+		"it is not reachable", not send(Vector3(-6, 0, 0), Vector3(9, 0, 0)).is_target_reachable()
+	)
 
 
 func test_each_body_takes_the_way_that_suits_it() -> void:
 	block(Vector3(0, -1, 6), Vector3(10, 0, 9))
 	await _ledges(10.0, 0.0)
 	var walker: Variant = send(Vector3(-6, 0, 2), Vector3(16, 0, 2))
-	var leaper: Variant = send(Vector3(-6, 0, 0), Vector3(16, 0, 0), Vector3.UP, {profile = {jump_height = 4.0}})
+	var leaper: Variant = send(
+		Vector3(-6, 0, 0), Vector3(16, 0, 0), Vector3.UP, {profile = {jump_height = 4.0}}
+	)
 	var moves := [walker, leaper].map(func(agent): return record(agent.get_parent(), ["jumped"]))
-	await until("both arrive", func(): return walker.is_target_reached() and leaper.is_target_reached())
+	await until(
+		"both arrive", func(): return walker.is_target_reached() and leaper.is_target_reached()
+	)
 	equal("jumps", moves.map(func(heard): return heard.count("jumped")), [0, 1])
 
 
@@ -121,7 +131,9 @@ func test_it_takes_the_bridge_once_the_link_is_switched_off() -> void:
 
 func test_a_jump_is_finished_though_the_target_is_cleared() -> void:
 	await _ledges(4.0, 0.0)
-	var agent: Variant = npc(Vector3(-4, 0, 0), Vector3.UP, {target = place(Marker3D.new(), Vector3(11, 0, 0))})
+	var agent: Variant = npc(
+		Vector3(-4, 0, 0), Vector3.UP, {target = place(Marker3D.new(), Vector3(11, 0, 0))}
+	)
 	await until("it jumps", func(): return not body.gravity_mover.is_on_floor() and pos().x > 0.0)
 	agent.target = null
 	await seconds(2.0)
@@ -152,7 +164,8 @@ func test_it_takes_a_ladder(at: Transform3D, is_up: bool, off_centre: float) -> 
 	equal("signals", heard.names(), CROSSED)
 
 
-## Each has the gap between the planets, and the angle by which the link misses their nearest points.
+## Each has the gap between the planets, and the angle by which the link misses their nearest
+## points.
 func sweep_it_jumps_from_one_planet_to_another_and_back() -> Array:
 	return [[3.0, 0.0], [3.5, 0.0], [3.0, 0.25]]
 
@@ -174,8 +187,12 @@ func test_it_plans_on_no_jump_to_a_planet_that_is_too_far() -> void:
 
 func test_a_squad_crosses_one_link() -> void:
 	await _ledges(3.0, 0.0)
-	var agents := range(6).map(func(i): return send(Vector3(-5, 0, i * 1.5 - 2), Vector3(9, 0, i * 2 - 2)))
-	await until("all arrive", func(): return agents.all(func(it): return it.is_target_reached()), 600)
+	var agents := range(6).map(
+		func(i): return send(Vector3(-5, 0, i * 1.5 - 2), Vector3(9, 0, i * 2 - 2))
+	)
+	await until(
+		"all arrive", func(): return agents.all(func(it): return it.is_target_reached()), 600
+	)
 
 
 func sweep_two_squads_take_turns_at_one_link() -> Array:
@@ -190,7 +207,9 @@ func test_two_squads_take_turns_at_one_link(gap: float, profile: Dictionary) -> 
 		var from := Vector3(gap / 2.0 + side * (gap / 2.0 + 5.0), 0, i / 2 * 2.5 - 1.0)
 		var to := Vector3(gap / 2.0 - side * (gap / 2.0 + 7.0), 0, from.z)
 		agents.append(send(from, to, Vector3.UP, {profile = profile}))
-	await until("all arrive", func(): return agents.all(func(it): return it.is_target_reached()), 2400)
+	await until(
+		"all arrive", func(): return agents.all(func(it): return it.is_target_reached()), 2400
+	)
 
 
 func sweep_it_takes_off_out_of_a_sharp_turn() -> Array:

@@ -75,7 +75,10 @@ func _build_rooms() -> void:
 	for i in 4:
 		var arm := Transform3D(Basis(Vector3.UP, i * TAU / 4.0))
 		for span: Vector2 in [Vector2(0, 7), Vector2(9, 20), Vector2(22, HALF_WIDTH)]:
-			box(arm.translated_local(Vector3((span.x + span.y) / 2.0, 1.5, 0)), Vector3(span.y - span.x, 3, 0.3))
+			box(
+				arm.translated_local(Vector3((span.x + span.y) / 2.0, 1.5, 0)),
+				Vector3(span.y - span.x, 3, 0.3)
+			)
 		for x: float in [8.0, 21.0]:
 			_doorways.append(arm.translated_local(Vector3(x, 1.5, 0)))
 	for i in 4:
@@ -141,7 +144,8 @@ func _meddle(count: int) -> void:
 			node.position += shift
 
 
-## A bake sees a door that is shut, so the mesh may have a door that has gone, or lack one that is there.
+## A bake sees a door that is shut, so the mesh may have a door that has gone, or lack one that
+## is there.
 func _swing_a_door() -> void:
 	var doorway := _doorways[rng.randi() % _doorways.size()]
 	if doorway in _doors:
@@ -155,7 +159,9 @@ func _swing_a_door() -> void:
 func _move_a_crate() -> void:
 	var at := _any_place() + Vector3.UP
 	if _is_free(at, 2.5):
-		var crate: RigidBody3D = configure(RigidBody3D.new(), {mass = [10.0, 2000.0][rng.randi() % 2]})
+		var crate: RigidBody3D = configure(
+			RigidBody3D.new(), {mass = [10.0, 2000.0][rng.randi() % 2]}
+		)
 		_crates.append(box(at, Vector3.ONE * rng.randf_range(0.8, 2.0), crate))
 		if rng.randf() < 0.3:
 			crate.add_child(configure(NavigationObstacle3D.new(), {radius = 1.4}))

@@ -69,6 +69,23 @@ pub struct Layers {
     pub mask: u32,
 }
 
+impl Layers {
+    const ALL: Self = Self { own: u32::MAX, mask: u32::MAX };
+
+    fn avoids(self, other: Self) -> bool {
+        self.mask & other.own != 0
+    }
+}
+
+/// An agent or a part of an obstacle, with the gap from the seeker's feet to its outline.
+struct Sighting<'a> {
+    gap: f32,
+    other: &'a Other,
+    layers: Layers,
+    /// The key of the region whose space its presence is in.
+    space: Option<u64>,
+}
+
 struct Agent {
     rid: Rid,
     origin: Vec3,
@@ -128,34 +145,33 @@ impl Crowd {
         let agents = strip.unwrap_or_default().iter().filter(|agent| {
             agent.origin.distance(feet) < range + slack && agent.rid.to_u64() != senses.id
         });
-        let gap = |other: &Other| other.feet.distance(feet) - other.radius;
         let obstacles: Vec<_> = self.obstacles_near(seeker, range).collect();
+        let gap = |other: &Other| other.feet.distance(feet) - other.radius;
+        let sight = |other, layers, space| Sighting { gap: gap(other), other, layers, space };
         let agents = agents.filter_map(|agent| {
             let (other, layers) = agent.details.get_or_init(|| agent.read()).as_ref()?;
-            Some((other, Some((agent, layers))))
+            Some(sight(other, *layers, agent.ours.as_ref().and_then(|(_, post)| post.space)))
         });
-        let all = agents.chain(obstacles.iter().map(|part| (part, None)));
+        let obstacles = obstacles.iter().map(|part| sight(part, Layers::ALL, None));
         let mut order = Vec::with_capacity(USUAL_NEIGHBOURS);
-        order.extend(all.map(|it| (gap(it.0), it)).filter(|it| it.0 <= range));
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        order.extend(agents.chain(obstacles).filter(|it| it.gap <= range));
+        order.sort_by(|a, b| a.gap.total_cmp(&b.gap));
         // Neighbours are mostly in one region, so the pose of its space is kept from one to the next.
         let mut known = None;
-        let in_own_space = |&(_, (other, agent)): &(f32, (&Other, Option<(&Agent, &Layers)>))| {
-            let key = agent.and_then(|(agent, _)| agent.ours.as_ref()?.1.space);
+        let in_own_space = |&Sighting { other, layers: theirs, space: key, .. }| {
             known.take_if(|(known, _)| *known != key);
             let (_, pose) = known.get_or_insert_with(|| match key {
                 Some(_) => (key, senses.chart.pose_of(key)),
                 None => (key, space.to_local(&Pose::default())),
             });
-            let is_heeded = agent.is_none_or(|(_, theirs)| theirs.mask & layers.own != 0);
             let presence = match other.presence {
-                Presence::Walking(stride) if !is_heeded => Presence::Heedless(stride.velocity),
+                Presence::Walking(it) if !theirs.avoids(*layers) => Presence::Heedless(it.velocity),
                 presence => presence,
             };
             Other {
                 feet: space.local_point(other.feet),
                 presence: if *pose == Pose::default() { presence } else { presence.placed(pose) },
-                is_avoided: agent.is_none_or(|(_, theirs)| theirs.own & layers.mask != 0),
+                is_avoided: layers.avoids(theirs),
                 ..*other
             }
         };

@@ -80,7 +80,7 @@ impl Crossing {
     }
 
     /// Returns the velocity toward the start, or `None` once the body is there.
-    fn approach(&self, senses: &Senses) -> Option<Vec3> {
+    fn approach(&self, is_alone: bool, senses: &Senses) -> Option<Vec3> {
         let stance = &senses.stance;
         let left = planar(self.start() - stance.feet, stance.up);
         let pace = senses.pace_before(left.length());
@@ -96,8 +96,10 @@ impl Crossing {
         let half_stride = 0.5 * pace * senses.delta;
         let is_level =
             left.length() < AT_PLACE * senses.body.radius && left.dot(onward) <= half_stride;
-        // One who has skidded wide would go over the brink if it turned back for the start.
-        let skids_by = left.length() < SKID * senses.body.radius
+        // One who has skidded wide would go over the brink if it turned back for the start. In a crowd,
+        // it would run into whoever stands there.
+        let skids_by = is_alone
+            && left.length() < SKID * senses.body.radius
             && left.dot(stance.velocity) <= 0.0
             && stance.velocity.length_squared() > senses.body.grip * senses.body.radius;
         if stance.is_climbing
@@ -281,7 +283,8 @@ impl Follower {
             crossing.time = 0.0;
             return if course.is_waiting { Outcome::PutOff } else { Outcome::Going };
         }
-        if let Some(velocity) = crossing.approach(senses) {
+        let is_alone = matches!(self.presence, Presence::Walking(stride) if stride.is_free);
+        if let Some(velocity) = crossing.approach(is_alone, senses) {
             let (heading, speed) = (velocity.normalize_or_zero(), velocity.length());
             let course = Course { heading, speed, leaves_mesh: true, ..course };
             self.step(course, senses, world, actions);
