@@ -12,7 +12,10 @@ use crate::math::Pose;
 pub const PATIENCE: f32 = 2.0;
 /// It has come nearer once it has gained this far, or as far as it walks in `HEADWAY_TIME` seconds.
 const HEADWAY: f32 = 0.5;
-const HEADWAY_TIME: f32 = 0.25;
+const HEADWAY_TIME: f32 = 0.15;
+/// Headway makes up for this many seconds and no more. A body that has long stood still, and then
+/// creeps the last centimetre, would otherwise have all of its patience again.
+const HEADWAY_WORTH: f32 = 0.8;
 /// Pushed or carried this far from where it was stuck, it starts afresh, and may say so again.
 const ELSEWHERE: f32 = 2.0;
 /// Under this share of the speed that it wanted, it is hindered.
@@ -31,6 +34,8 @@ pub struct Progress {
     pub hindered: f32,
     /// Those of them in which no other agent held it up.
     pub balked: f32,
+    /// The same, but a detour does not start it afresh.
+    pub treading: f32,
     is_held: bool,
     has_said_so: bool,
 }
@@ -53,12 +58,16 @@ impl Progress {
             self.hindered = if is_hindered { self.hindered + senses.delta } else { 0.0 };
             let balked = if self.is_held { 0.0 } else { senses.delta };
             self.balked = (self.balked + balked).min(self.hindered);
+            let treads = is_hindered && senses.stance.is_steerable;
+            self.treading = if treads { self.treading + balked } else { 0.0 };
         }
         self.stalled += senses.delta;
         let mark = *self.mark.get_or_insert(feet);
         let is_elsewhere = self.has_said_so && feet.distance(mark) > ELSEWHERE * senses.size();
         if self.gain >= headway && feet.distance(mark) >= headway || is_elsewhere {
-            *self = Self { mark: Some(feet), hindered: self.hindered, ..Self::default() };
+            let stalled =
+                if self.has_said_so { 0.0 } else { (self.stalled - HEADWAY_WORTH).max(0.0) };
+            *self = Self { mark: Some(feet), stalled, hindered: self.hindered, ..Self::default() };
         }
         self.stalled >= PATIENCE && !std::mem::replace(&mut self.has_said_so, true)
     }
@@ -68,7 +77,7 @@ impl Progress {
         if self.has_said_so {
             self.stalled = PATIENCE - seconds;
         }
-        self.hindered = 0.0;
+        (self.hindered, self.treading) = (0.0, 0.0);
     }
 
     /// For a body that has finished. If it is sent to the same place again, it is still as hindered

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::avoidance::{Course, steer_among};
 use super::detour::{Blockage, CLEAR_RUN, Disc, MAX_BLOCKAGE, find_blockage, find_detour};
-use super::progress::PATIENCE;
+use super::progress::{PATIENCE, Progress};
 use super::right_of_way::Lane;
 use super::standing::Stuck;
 use super::{Actions, Follower, LOOK_INTERVAL, Other, Presence, Senses, State, Surroundings};
@@ -34,6 +34,8 @@ const OFF_ROUTE: f32 = 0.3;
 const HINDERED_TIME: f32 = 0.15;
 /// Hindered for this many seconds, it has had a look, and that has not helped.
 const FUTILE_TIME: f32 = HINDERED_TIME + LOOK_INTERVAL;
+/// It may find one detour after another that the body does not fit. It gives up after this many seconds.
+const MAX_TREADING: f32 = 3.0 * FUTILE_TIME;
 /// How far off it sees the agents that stand in its way.
 const SIGHT: f32 = 8.0;
 /// Seconds before it tries again to go round something that it has yet to come to.
@@ -239,7 +241,8 @@ impl Follower {
             }
         }
         // In a crowd it stays in `Walking`, to keep its place in the queue and to give way.
-        let is_futile = self.progress.stalled >= PATIENCE && self.progress.balked >= FUTILE_TIME;
+        let Progress { stalled, balked, treading, .. } = self.progress;
+        let is_futile = stalled >= PATIENCE && (balked >= FUTILE_TIME || treading >= MAX_TREADING);
         if is_futile && !is_held && matches!(self.state, State::Walking) {
             self.state = Stuck::state(false, senses);
         }
