@@ -135,16 +135,10 @@ func _be_caught() -> void:
 	)
 
 
+## The jump took the place's last star, so the game is about to send the player on.
 func _be_followed_to(planet: Node3D) -> void:
 	var chaser := _tour.part(^"Chaser") as GravityCharacterBody3D
 	_tour.release_all()
-	_tour.hold(KEY_W)
-	await _tour.wait(1.0)
-	_tour.release_all()
-	var has_come := func() -> bool:
-		var gap := chaser.global_position.distance_to(_player.global_position)
-		return chaser.get_floor_collider() == planet and gap < 2.0
-	var seconds := await _tour.until(has_come, 10.0)
-	_tour.report(
-		is_finite(seconds), "ran on, and the chaser had jumped across %.1f s later" % seconds
-	)
+	var has_landed := func() -> bool: return chaser.get_floor_collider() == planet
+	var seconds := await _tour.until(has_landed, 2.0)
+	_tour.report(is_finite(seconds), "the chaser jumped too, and landed %.1f s later" % seconds)

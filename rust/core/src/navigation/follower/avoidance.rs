@@ -148,6 +148,7 @@ pub fn steer_among(
     let others = world.others(senses.manner.sight, senses.manner.max_neighbours);
     let mut walker = Walker { senses, course, known, stride, demands: Demands::default() };
     others.iter().filter(|other| senses.avoids(other)).for_each(|other| walker.meet(other));
+    walker.keep_off_the_wall();
     let (wish, velocity) = walker.choose();
     let stands = velocity.length() < walker.least_speed();
     let velocity = if stands { Vec3::ZERO } else { velocity };
@@ -255,6 +256,16 @@ impl Walker<'_> {
         }
         self.demands.retreats.extend(retreat);
         self.demands.dodges.extend(dodge);
+    }
+
+    /// One who gives way may be steered into a crate, which the mesh does not show.
+    fn keep_off_the_wall(&mut self) {
+        let Demands { contacts, retreats, dodges, .. } = &mut self.demands;
+        let stance = &self.senses.stance;
+        if self.known.still > CLOSING_TIME && !(retreats.is_empty() && dodges.is_empty()) {
+            let way = stance.wall.and_then(|wall| direction(planar(-wall.normal, stance.up)));
+            contacts.extend(way.map(|way| Limit { way, speed: 0.0 }));
+        }
     }
 
     /// Returns the velocity that it wishes for, and the one that it can have.
