@@ -56,6 +56,7 @@ func twins() -> void:
 			% [seconds, radius, turn]
 		)
 	)
+	await _be_followed_to(other)
 
 
 func cube() -> void:
@@ -132,3 +133,12 @@ func _be_caught() -> void:
 	_tour.report(
 		is_finite(seconds), "stood at %.1v, and was caught in %.1f s" % [_tour.here(), seconds]
 	)
+
+
+## The jump took the place's last star, so the game is about to send the player on.
+func _be_followed_to(planet: Node3D) -> void:
+	var chaser := _tour.part(^"Chaser") as GravityCharacterBody3D
+	_tour.release_all()
+	var has_landed := func() -> bool: return chaser.get_floor_collider() == planet
+	var seconds := await _tour.until(has_landed, 2.0)
+	_tour.report(is_finite(seconds), "the chaser jumped too, and landed %.1f s later" % seconds)

@@ -13,12 +13,6 @@ var walker_options := {}
 var rng := RandomNumberGenerator.new()
 
 
-## On several threads, Godot's avoidance gives answers that differ from run to run.
-func _init() -> void:
-	const SETTING := "navigation/avoidance/thread_model/avoidance_use_multiple_threads"
-	ProjectSettings.set_setting(SETTING, false)
-
-
 ## Puts all that has been built under a new region, which stands at `frame`.
 func enclose(properties := {}) -> GravityNavigationRegion3D:
 	var built := stage.get_children()
@@ -41,7 +35,7 @@ func bake(properties := {}) -> void:
 ## The server builds maps on threads, whose timing would make a test differ from run to run.
 func synced() -> void:
 	NavigationServer3D.map_set_use_async_iterations(map(), false)
-	for rid in NavigationServer3D.map_get_regions(map()) + [region.get_rid()]:
+	for rid in NavigationServer3D.map_get_regions(map()) + ([region.get_rid()] if region else []):
 		if NavigationServer3D.has_method("region_set_use_async_iterations"):
 			NavigationServer3D.call("region_set_use_async_iterations", rid, false)
 	await tick(3)
@@ -72,6 +66,31 @@ func npc(at: Vector3, up := Vector3.UP, properties := {}, options := {}) -> Vari
 	var agent: Node = configure(GravityNavigationAgent3D.new(), properties)
 	character.add_child(agent)
 	return agent
+
+
+## Sends a new character from one place to another, and returns its agent.
+func send(from: Vector3, to: Vector3, up := Vector3.UP, options := {}) -> Variant:
+	return npc(from, up, {target_position = frame * to}, options)
+
+
+func link(from: Vector3, to: Vector3) -> NavigationLink3D:
+	return place(configure(NavigationLink3D.new(), {start_position = from, end_position = to}))
+
+
+## A level mesh of one polygon.
+func square(half: float) -> NavigationMesh:
+	var mesh := NavigationMesh.new()
+	var corners := [Vector3(-1, 0, -1), Vector3(1, 0, -1), Vector3(1, 0, 1), Vector3(-1, 0, 1)]
+	mesh.vertices = corners.map(func(corner): return corner * half)
+	mesh.add_polygon([0, 1, 2, 3])
+	return mesh
+
+
+## A wall along Z through the origin, with a door from each of these Zs to the next.
+func wall_with_doors(length: float, doors: Array) -> void:
+	var ends := [-length / 2.0] + doors + [length / 2.0]
+	for i in range(0, ends.size(), 2):
+		block(Vector3(-0.15, 0, ends[i]), Vector3(0.15, 3, ends[i + 1]))
 
 
 func build(level: String) -> void:

@@ -43,7 +43,7 @@ pub use rules::{Definition, InputMode, Rule, RuleError, Rules};
 pub use saved::{Name, Saved};
 use state::State;
 pub use state::{Change, Grip, Memory, Side};
-pub use steering::{Intent, from_view, steering_up, within_locks};
+pub use steering::{Intent, from_view, steer_keeping_momentum, steering_up, within_locks};
 pub use timers::Micros;
 pub use volumes::{Flow, NearbyVolumes, Volume, VolumeKind};
 

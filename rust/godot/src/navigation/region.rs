@@ -1,5 +1,8 @@
 //! `GravityNavigationRegion3D`: runs a bake, and keeps the server's copy of the region in place.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use godot::classes::notify::Node3DNotification;
 use godot::classes::object::ConnectFlags;
 use godot::classes::{
@@ -16,6 +19,14 @@ use crate::log_once;
 /// The height and step of a default character, in metres, for a region that has no mesh yet.
 const DEFAULT_HEIGHT: f32 = 1.8;
 const DEFAULT_CLIMB: f32 = 0.35;
+/// A baked mesh's corners can be told apart when they are rounded to this share of its `cell_size`.
+const CORNER_ROUNDING: f32 = 0.1;
+
+thread_local! {
+    /// For each map that has had a mesh finer than itself, the least ratio of their cells. The server
+    /// shows a change only in the next frame, so a second region in this one would undo it.
+    static FINEST: RefCell<HashMap<Rid, f32>> = RefCell::default();
+}
 
 /// A navigation region for planets, walls and ceilings.
 ///
@@ -49,17 +60,14 @@ impl INavigationRegion3D for GravityNavigationRegion3D {
                 NavigationServer3D::singleton().region_set_transform(region.get_rid(), transform);
             }),
             Node3DNotification::TRANSFORM_CHANGED if self.base().is_inside_tree() => {
-                surfaces::note_transform(&self.base());
                 // The base class would hand the move on in its next tick.
                 self.with_map_upright(|region| {
                     region.notify(Node3DNotification::INTERNAL_PHYSICS_PROCESS);
                 });
             }
             Node3DNotification::ENTER_TREE => {
-                surfaces::note_transform(&self.base());
-                surfaces::merge_finely(self.base().get_navigation_map());
+                fit_map(&self.base());
             }
-            Node3DNotification::EXIT_TREE => surfaces::forget(self.base().instance_id()),
             _ => {}
         }
     }
@@ -67,7 +75,7 @@ impl INavigationRegion3D for GravityNavigationRegion3D {
 
 #[godot_api]
 impl GravityNavigationRegion3D {
-    /// Bakes the static colliders under the region into its navigation mesh, and then emits
+    /// Bakes the static colliders and ships under the region into its navigation mesh, and then emits
     /// [signal NavigationRegion3D.bake_finished]. With [param on_thread] the game goes on
     /// meanwhile, except in a web export without threads. A bake that fails logs why, keeps the old
     /// mesh, and emits the signal too. A call during a bake starts it again.
@@ -144,14 +152,14 @@ impl GravityNavigationRegion3D {
         let mut node = this.upcast::<NavigationRegion3D>();
         match outcome {
             Ok(baked) => {
-                if node.is_inside_tree() {
-                    surfaces::merge_finely(node.get_navigation_map());
-                }
                 let existing = node.get_navigation_mesh();
                 let mut mesh = existing.clone().unwrap_or_else(default_mesh);
                 write_mesh(&mut mesh, &baked);
                 if existing.is_none() {
                     node.set_navigation_mesh(&mesh);
+                }
+                if node.is_instance_valid() && node.is_inside_tree() {
+                    fit_map(&node);
                 }
             }
             Err(reason) => {
@@ -180,6 +188,25 @@ impl GravityNavigationRegion3D {
         if let Some(up) = map_up {
             server.map_set_up(map, up);
         }
+    }
+}
+
+/// Godot rounds corners by the map's `cell_size` and `cell_height`, and a bake keeps them apart by the
+/// mesh's `cell_size`. So a mesh that is finer than its map has the map round more finely.
+fn fit_map(region: &NavigationRegion3D) {
+    let (map, mut server) = (region.get_navigation_map(), NavigationServer3D::singleton());
+    surfaces::merge_finely(map);
+    let map_cell = server.map_get_cell_size(map).max(server.map_get_cell_height(map));
+    let fineness = region.get_navigation_mesh().map_or(1.0, |mesh| mesh.get_cell_size() / map_cell);
+    let finest = FINEST.with_borrow_mut(|maps| {
+        if fineness < *maps.get(&map).unwrap_or(&1.0) {
+            maps.insert(map, fineness);
+        }
+        maps.get(&map).map(|finest| CORNER_ROUNDING * finest)
+    });
+    if let Some(scale) = finest {
+        let scale = scale.min(server.map_get_merge_rasterizer_cell_scale(map));
+        server.map_set_merge_rasterizer_cell_scale(map, scale);
     }
 }
 
