@@ -250,9 +250,9 @@ impl Playback {
         // Getting into a seat or out of it is no such case: the body really has moved all at once.
         let is_reseated =
             (last.look.active ^ update.look.active) >> Label::SITTING.index() & 1 != 0;
-        let is_bridged = !is_same_frame
-            && !(is_reseated && from.is_some())
-            && miss.is_none_or(|miss| miss > 0.5 * mean_velocity.length() * length);
+        let is_direct = is_same_frame || (is_reseated && from.is_some());
+        let is_bridged =
+            !is_direct && miss.is_none_or(|miss| miss > 0.5 * mean_velocity.length() * length);
         let piece = match from.filter(|_| cut.is_none() && !is_bridged) {
             Some(from) => {
                 let is_smooth = last.look.is_on_floor == update.look.is_on_floor && count == 0;
