@@ -49,7 +49,8 @@ func test_navigation_chasers() -> void:
 	for i in CHASERS:
 		var from: Array = spot.call()
 		agents.append(npc(from[0], from[1], {target = runner}, {collision_layer = GHOST_LAYER}))
-	await _run(runner, 90)
+	# They first meet at the runner from all sides, and queue until they have become one herd.
+	await _run(runner, 390)
 	var chasing := await _run(runner, 120)
 	var walking := agents.filter(func(agent): return agent.get_parent().velocity.length() > 1.0)
 	at_least("chasers that walk", walking.size(), 0.8 * CHASERS)
