@@ -1,5 +1,7 @@
 //! `GravityAbility`.
 
+use std::cell::OnceCell;
+
 use godot::classes::Texture2D;
 use godot::prelude::*;
 use gravity_core::abilities::{Definition, Guard, InputMode, Modifiers};
@@ -124,8 +126,8 @@ pub struct GravityAbility {
     #[export]
     consumes: RuleValue<PackedStringArray>,
 
-    #[init(val = ObjectLog::of(base.to_init_gd().instance_id()))]
-    log: ObjectLog,
+    /// It is made on first use. A resource that is built on a thread cannot safely ask for its id in `init`.
+    log: OnceCell<ObjectLog>,
     base: Base<Resource>,
 }
 
@@ -160,22 +162,22 @@ impl GravityAbility {
 
     #[func]
     fn set_modify_speed(&mut self, factor: f32) {
-        self.modify_speed.set_if_some(self.log.non_negative("modify_speed", factor));
+        self.modify_speed.set_if_some(self.checked("modify_speed", factor));
     }
 
     #[func]
     fn set_modify_grip(&mut self, factor: f32) {
-        self.modify_grip.set_if_some(self.log.non_negative("modify_grip", factor));
+        self.modify_grip.set_if_some(self.checked("modify_grip", factor));
     }
 
     #[func]
     fn set_modify_jump(&mut self, factor: f32) {
-        self.modify_jump.set_if_some(self.log.non_negative("modify_jump", factor));
+        self.modify_jump.set_if_some(self.checked("modify_jump", factor));
     }
 
     #[func]
     fn set_modify_gravity(&mut self, factor: f32) {
-        self.modify_gravity.set_if_some(self.log.non_negative("modify_gravity", factor));
+        self.modify_gravity.set_if_some(self.checked("modify_gravity", factor));
     }
 
     /// Called once for each body, before any other callback.
@@ -215,6 +217,10 @@ impl GravityAbility {
 }
 
 impl GravityAbility {
+    fn checked(&self, name: &str, factor: f32) -> Option<f32> {
+        self.log.get_or_init(|| ObjectLog::of(self.base().instance_id())).non_negative(name, factor)
+    }
+
     /// Whether the property has any effect, as the others stand.
     pub fn uses(&self, property: &str) -> bool {
         !(self.action.is_empty() && (property == "input_mode" || property.starts_with("button_")))
