@@ -102,7 +102,7 @@ impl IMultiplayerSynchronizer for GravitySynchronizer {
             // Godot reads the list as the node enters the tree, before this class hears of that.
             NodeNotification::PARENTED | NodeNotification::PATH_RENAMED => self.list_update(),
             NodeNotification::POST_ENTER_TREE => self.enter_tree(),
-            NodeNotification::PHYSICS_PROCESS if check_main_thread(&self.log) => self.tick(),
+            NodeNotification::PHYSICS_PROCESS => self.tick(),
             NodeNotification::PROCESS if self.was_read.get() => self.write_interval(WAITING),
             NodeNotification::EXIT_TREE => self.leave_tree(),
             // A body that is only given another parent keeps its clock.

@@ -72,6 +72,11 @@ impl Sender {
         is_due
     }
 
+    /// Where the body was when it was last observed.
+    pub fn place(&self) -> Option<Place> {
+        self.latest.map(|(place, _)| place)
+    }
+
     /// Returns `None` until the body has been observed.
     pub fn update(&self) -> Option<Update> {
         let (place, look) = self.latest?;

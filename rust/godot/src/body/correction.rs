@@ -23,16 +23,9 @@ impl Correction {
     }
 
     /// The sum of all corrections, for a body that is at `origin`. One of more than `most` is a cut.
-    pub fn total(&self, origin: Vec3, most: f32) -> Vec3 {
+    fn total(&self, origin: Vec3, most: f32) -> Vec3 {
         let shift = self.predicted.filter(|_| self.is_restored).map(|predicted| origin - predicted);
         self.total + shift.filter(|shift| shift.length() <= most).unwrap_or_default()
-    }
-
-    /// The replay is over. Later restores are no corrections until there has been another fresh tick.
-    pub fn end_replay(&mut self, origin: Vec3, most: f32) {
-        if self.is_restored {
-            *self = Self { total: self.total(origin, most), ..Self::default() };
-        }
     }
 }
 
@@ -41,10 +34,11 @@ impl super::Body {
         self.correction.total(self.motion.pose.origin, self.largest_correction())
     }
 
+    /// The replay is over. Later restores are no corrections until there has been another fresh tick.
     #[inline]
     pub(super) fn end_replay(&mut self) {
         if self.correction.is_restored {
-            self.correction.end_replay(self.motion.pose.origin, self.largest_correction());
+            self.correction = Correction { total: self.corrected(), ..Correction::default() };
         }
     }
 

@@ -31,8 +31,7 @@ pub struct Stream {
     reference: reference::Reference,
     /// Where the frame that the body is shown in was last seen. It may be freed before the body leaves it.
     last_frame: Option<Frame>,
-    /// What was last sent or shown.
-    place: Place,
+    /// What was last shown.
     look: Look,
 }
 
@@ -41,6 +40,17 @@ enum Role {
     Showing(Box<Playback>),
     /// It is another peer's, but a script predicts it here.
     Predicted,
+}
+
+impl Stream {
+    /// Another authority has a clock and a count of events of its own.
+    fn follow_authority(&mut self, authority: i32) {
+        if std::mem::replace(&mut self.authority, authority) != authority
+            && let Role::Showing(playback) = &mut self.role
+        {
+            playback.change_sender();
+        }
+    }
 }
 
 /// Stands in for `tick::run_own`.
@@ -87,9 +97,8 @@ fn check_role(this: &mut Gd<Body>) -> Result<(), Aborted> {
     let (is_own, authority) = (has_authority(this), this.get_multiplayer_authority());
     let mut body = this.bind_mut();
     let Some(stream) = &mut body.stream else { return Ok(()) };
-    let is_new_authority = std::mem::replace(&mut stream.authority, authority) != authority;
-    match (&mut stream.role, is_own) {
-        (Role::Showing(playback), false) if is_new_authority => playback.change_sender(),
+    stream.follow_authority(authority);
+    match (&stream.role, is_own) {
         (Role::Predicted, false) if stream.since_script < SCRIPT_TURN => {}
         (Role::Sending(_), true) | (Role::Showing(_), false) => {}
         (Role::Sending(_) | Role::Predicted, false) => {
@@ -128,7 +137,6 @@ impl Body {
                 since_script: SCRIPT_TURN,
                 reference: Default::default(),
                 last_frame: None,
-                place: Place::default(),
                 look: Look::default(),
             }));
         }
@@ -149,7 +157,7 @@ impl Body {
 
     /// The body as its last tick left it, if this is its authority.
     pub fn update_to_send(&mut self) -> Option<Update> {
-        if self.sender()?.update().is_none() {
+        if self.sender()?.place().is_none() {
             self.capture(0.0);
         }
         self.sender()?.update()
@@ -158,20 +166,16 @@ impl Body {
     /// An update is dropped if the body is predicted, or if this peer has yet to notice that it is remote.
     pub fn receive(&mut self, update: Update) {
         let authority = self.base().get_multiplayer_authority();
-        let Some(Stream { role: Role::Showing(playback), authority: known, .. }) =
-            self.stream.as_deref_mut()
-        else {
-            return;
-        };
-        if std::mem::replace(known, authority) != authority {
-            playback.change_sender();
-        }
+        let Some(stream) = &mut self.stream else { return };
+        stream.follow_authority(authority);
+        let Role::Showing(playback) = &mut stream.role else { return };
         let (is_first, Place { frame, pose, .. }) = (playback.is_blank(), update.place);
         playback.receive(update);
         // A body that has just been spawned is not to be seen, or to touch anything, in the wrong place.
-        let frame =
-            frame.map_or(Some(Pose::default()), |id| is_first.then(|| self.find_frame(id))?);
-        if let Some(frame) = frame.filter(|_| is_first && !self.life.is_ticking()) {
+        if is_first
+            && !self.life.is_ticking()
+            && let Some(frame) = frame.map_or(Some(Pose::default()), |id| self.find_frame(id))
+        {
             self.motion.pose = frame.to_world(&pose);
             self.rewrite_node();
         }
@@ -217,14 +221,12 @@ impl Body {
 
     fn capture(&mut self, delta: f32) {
         // The body has been shifted with the origin, and its ship shows that only in the next tick.
-        let stale = self.stream.as_ref().filter(|_| self.motion.frames.shift_deferred);
-        let place = stale.map(|stream| stream.place).unwrap_or_else(|| self.place());
+        let last = self.sender().and_then(|sender| sender.place());
+        let place =
+            last.filter(|_| self.motion.frames.shift_deferred).unwrap_or_else(|| self.place());
         let look = self.look();
-        if let Some(Stream { role: Role::Sending(sender), place: sent, .. }) =
-            self.stream.as_deref_mut()
-        {
+        if let Some(sender) = self.sender() {
             sender.observe(place, look, delta);
-            *sent = place;
         }
     }
 

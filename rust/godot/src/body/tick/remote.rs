@@ -60,12 +60,10 @@ pub fn run(this: &mut Gd<Body>, tick: Tick) -> Result<(), Aborted> {
     });
     let falls = body.abilities.core().is_falling() && !shown.is_cut;
     body.motion.fall_height = if falls { fall } else { 0.0 };
+    drop(body);
     if shown.is_cut {
-        body.write_node();
-        drop(body);
+        this.bind_mut().write_node();
         this.reset_physics_interpolation();
-    } else {
-        drop(body);
     }
     publish::run(alive(this)?, tick, &start, &ride, &sources, &report)
 }
