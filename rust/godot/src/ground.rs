@@ -8,6 +8,7 @@ use godot::classes::{AudioStream, CsgShape3D};
 use godot::prelude::*;
 use gravity_core::abilities::{Modifiers, Underfoot, check_ground_label};
 
+use crate::engine::in_editor;
 use crate::log_once::ObjectLog;
 
 const NO_COLLIDER: &str = "Its parent is nothing that a character can stand on, so it does nothing. \
@@ -147,7 +148,7 @@ impl GravityGround {
     /// Brings its entry in the list up to date.
     fn publish(&self) {
         let Some(collider) = self.collider else { return };
-        if !crate::player::in_editor() {
+        if !in_editor() {
             self.faults().iter().for_each(|fault| self.log.error(fault, fault));
         }
         let (speed, grip, jump) = (self.modify_speed, self.modify_grip, self.modify_jump);

@@ -6,6 +6,7 @@ mod body;
 mod coerced;
 mod convert;
 mod editor;
+mod engine;
 mod engine_gravity;
 #[allow(unsafe_code)]
 mod entry;

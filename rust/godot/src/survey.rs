@@ -8,8 +8,7 @@
 
 use std::cell::Cell;
 
-use godot::classes::Engine;
-use godot::prelude::*;
+use crate::engine::physics_frame;
 
 /// A list of up to this many is surveyed in every pass, which takes about as long as a tick.
 const SHORT_LIST: usize = 64;
@@ -31,10 +30,6 @@ pub fn begin_round_for_replay() {
     if FRAME.get() != Some(physics_frame()) {
         begin_round();
     }
-}
-
-fn physics_frame() -> u64 {
-    Engine::singleton().get_physics_frames()
 }
 
 /// The round in which one list was last surveyed.

@@ -13,9 +13,10 @@ use godot::prelude::*;
 use gravity_core::network::Update;
 
 use crate::body::GravityCharacterBody3D;
+use crate::engine::in_editor;
 use crate::identity::has_authority;
 use crate::log_once::ObjectLog;
-use crate::player::{AFTER_BODIES, check_main_thread, in_editor, process_at};
+use crate::player::{AFTER_BODIES, check_main_thread, process_at};
 use crate::weak::{Connection, WeakGd};
 
 /// In seconds, as are all times here: from one update of a moving body to the next.

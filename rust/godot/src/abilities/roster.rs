@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use godot::classes::{Engine, Script, Texture2D};
+use godot::classes::{Script, Texture2D};
 use godot::prelude::*;
 use gravity_core::abilities::{Definition, InputMode, Profile, Rules, standard};
 
@@ -11,6 +11,7 @@ use super::ability::GravityAbility;
 use super::edits::{Abilities, Edits};
 use super::instance::{AbilityInstance, Callback, ScriptCall};
 use super::{AbilityEvent, AbilitySet, Shared};
+use crate::engine::in_editor;
 
 /// An input that some ability listens to.
 pub struct Action {
@@ -273,7 +274,7 @@ impl AbilitySet {
 
 /// The editor does not run a script that is not a tool, so what its `_init` sets is not there.
 fn is_unconfigured(ability: &Gd<GravityAbility>) -> bool {
-    Engine::singleton().is_editor_hint()
+    in_editor()
         && ability.read().ability_name.is_empty()
         && ability.get_script().is_some_and(|script: Gd<Script>| !script.is_tool())
 }

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use glam::Vec3;
+use godot::classes::ICharacterBody3D;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, ICharacterBody3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::settings::Settings;
@@ -13,6 +13,7 @@ use super::local_profile::InheritedProfile;
 use super::sync::{SCALED, is_unscaled};
 use super::{Aborted, GravityCharacterBody3D, alive, driver, signals, teleport};
 use crate::abilities::{GravityAbility, ScriptCall};
+use crate::engine::in_editor;
 use crate::engine_gravity::project_gravity;
 use crate::log_once::ObjectLog;
 use crate::space::Shapes;
@@ -99,7 +100,7 @@ impl ICharacterBody3D for GravityCharacterBody3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::POSTINITIALIZE => self.initialize(),
-            Node3DNotification::SCENE_INSTANTIATED if Engine::singleton().is_editor_hint() => {
+            Node3DNotification::SCENE_INSTANTIATED if in_editor() => {
                 self.life.inherited_profile =
                     InheritedProfile::of(self.abilities.profile().as_ref());
             }
@@ -126,7 +127,7 @@ impl ICharacterBody3D for GravityCharacterBody3D {
         let aligning =
             name.starts_with("align_") || name.starts_with("surface_") || name == "stop_direction";
         let hidden = UNUSED.contains(&name.as_str())
-            || (name == "debug_abilities" && Engine::singleton().is_editor_hint())
+            || (name == "debug_abilities" && in_editor())
             || (aligning && !self.alignment_enabled)
             || (name == "up_direction" && self.alignment_enabled)
             || (name == "push_max_force" && !self.push_rigid_bodies);
@@ -170,7 +171,7 @@ impl GravityCharacterBody3D {
     }
 
     fn enter_world(&mut self) {
-        if Engine::singleton().is_editor_hint() {
+        if in_editor() {
             return;
         }
         let this = self.to_gd();
@@ -252,7 +253,7 @@ impl GravityCharacterBody3D {
     pub(super) fn reset_tilt(&mut self) {
         if self.life.is_in_world() {
             self.reset_up(Vec3::Y);
-        } else if !Engine::singleton().is_editor_hint() {
+        } else if !in_editor() {
             self.life.tilt_reset_due = Some(Box::new(self.base().get_basis()));
         }
     }

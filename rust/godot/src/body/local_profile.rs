@@ -4,11 +4,11 @@
 //! the copy. And a level saves the copy even if nobody has edited it, so later changes to the player's
 //! own scene never reach that level.
 
-use godot::classes::Engine;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
 use crate::abilities::{GravityMovementProfile, Shared};
+use crate::engine::in_editor;
 use crate::stored::{can_save_edits, stored_properties};
 
 type Profile = Gd<GravityMovementProfile>;
@@ -19,7 +19,7 @@ pub fn adopt(body: &Node, mut profile: Profile) -> Profile {
         return profile;
     }
     // The inspector hands over the original, for a preset that is dragged in and for a revert.
-    let is_edited = Engine::singleton().is_editor_hint() && body.is_part_of_edited_scene();
+    let is_edited = in_editor() && body.is_part_of_edited_scene();
     if is_edited && !can_save_edits(&profile) {
         profile = profile.duplicate_resource();
     }

@@ -1,11 +1,10 @@
 //! Works out `jumped`, `left_floor` and `landed` from the updates that a remote body is sent.
 
 use glam::Vec3;
-use godot::classes::Engine;
-use godot::obj::Singleton;
 use gravity_core::motion::Motion;
 
 use crate::body::signals::Signal;
+use crate::engine::physics_frame;
 
 /// In m/s. A body that is jumping already, and rises this much faster than it did, has jumped again.
 const NEW_JUMP_GAIN: f32 = 0.5;
@@ -39,7 +38,7 @@ impl RemoteSignals {
     pub fn compare(&mut self, motion: &Motion, update: Update) -> Vec<Signal> {
         let up = motion.gravity_up();
         let mut now = LastUpdate {
-            frame: Engine::singleton().get_physics_frames(),
+            frame: physics_frame(),
             origin: motion.pose.origin,
             on_floor: motion.floor().is_some(),
             rise_speed: (motion.velocity - motion.inherited_velocity).dot(up),

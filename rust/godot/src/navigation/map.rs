@@ -11,10 +11,10 @@ use godot::prelude::*;
 use gravity_core::navigation::{Atlas, Joining, Link, Piece, Terms, Turns};
 
 use super::crowd::Crowd;
-use super::physics_frame;
 use super::region::GravityNavigationRegion3D;
 use super::surfaces::{RegionSpace, RegionSurface};
 use crate::convert::ToCore;
+use crate::engine::physics_frame;
 
 thread_local! {
     /// A map outlives its agents, so that one which comes alone need not read every mesh again.

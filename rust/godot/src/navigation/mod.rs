@@ -9,9 +9,6 @@ mod map;
 mod region;
 mod surfaces;
 
-use godot::classes::Engine;
-use godot::prelude::*;
-
 pub use self::agent::GravityNavigationAgent3D;
 use crate::listener::listener;
 
@@ -19,12 +16,4 @@ use crate::listener::listener;
 pub fn shut_down() {
     crowd::shut_down();
     map::shut_down();
-}
-
-fn in_editor() -> bool {
-    Engine::singleton().is_editor_hint()
-}
-
-fn physics_frame() -> u64 {
-    Engine::singleton().get_physics_frames()
 }

@@ -10,9 +10,10 @@ use gravity_core::math::planar;
 use gravity_core::motion::Footing;
 
 use super::rig::{Rig, RigFinder, in_body, inverse};
-use super::{AFTER_BODIES, KnownBody, check_main_thread, in_editor};
+use super::{AFTER_BODIES, KnownBody, check_main_thread};
 use crate::body::{BodyView, GravityCharacterBody3D};
 use crate::convert::{ToCore, affine};
+use crate::engine::in_editor;
 use crate::log_once::ObjectLog;
 
 const NO_SKELETON: &str = "It has no skeleton. Make it a child of a Skeleton3D.";

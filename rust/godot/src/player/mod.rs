@@ -44,10 +44,6 @@ fn is_in_dock(node: &Node) -> bool {
     owner == root || (root.is_ancestor_of(&owner) && root.is_editable_instance(&owner))
 }
 
-pub fn in_editor() -> bool {
-    Engine::singleton().is_editor_hint()
-}
-
 fn time_scale() -> f32 {
     (Engine::singleton().get_time_scale() as f32).max(0.0)
 }

@@ -7,8 +7,9 @@ use gravity_core::camera::UpMode;
 use gravity_core::math::Pose;
 
 use super::tracked_target::{TrackedTarget, has_valid_transform};
-use super::{AFTER_BODIES, BEFORE_SCRIPTS, body_above, check_main_thread, in_editor, process_at};
+use super::{AFTER_BODIES, BEFORE_SCRIPTS, body_above, check_main_thread, process_at};
 use crate::convert::ToEngine;
+use crate::engine::in_editor;
 use crate::log_once::ObjectLog;
 
 const NO_BODY: &str = "It has no body to follow. Make it a child of a GravityCharacterBody3D.";

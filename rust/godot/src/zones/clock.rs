@@ -6,6 +6,7 @@ use godot::classes::{Engine, Window};
 use godot::prelude::*;
 
 use super::{registry, rigid};
+use crate::engine::physics_frame;
 
 thread_local! {
     static CONNECTIONS: RefCell<Vec<(Signal, Callable)>> = const { RefCell::new(Vec::new()) };
@@ -82,7 +83,7 @@ fn on_physics_frame(mut tree: Gd<SceneTree>) -> Callable {
 }
 
 fn before_step(tree: &Gd<SceneTree>) {
-    let frame = Some(Engine::singleton().get_physics_frames());
+    let frame = Some(physics_frame());
     let is_due = |root: &Gd<Window>| {
         LAST_FRAME.replace(frame) != frame && rigid::expects_step(root, tree.is_paused())
     };

@@ -7,7 +7,7 @@ use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::label_3d::DrawFlags;
 use godot::classes::mesh::PrimitiveType;
 use godot::classes::node::InternalMode;
-use godot::classes::{Engine, ImmediateMesh, Label3D, MeshInstance3D, StandardMaterial3D};
+use godot::classes::{ImmediateMesh, Label3D, MeshInstance3D, StandardMaterial3D};
 use godot::global::VerticalAlignment;
 use godot::prelude::*;
 use gravity_core::frames::{FrameMover, Ride};
@@ -20,6 +20,7 @@ use gravity_core::zones::arrow;
 use crate::body::Body;
 use crate::body::physics::query_with_filter;
 use crate::convert::{ToCore, ToEngine};
+use crate::engine::in_editor;
 use crate::space::Space;
 
 const BODY_UP: Color = Color::WHITE;
@@ -45,7 +46,7 @@ const TEXT_PIXEL_SIZE: f32 = 0.001;
 
 /// Adds or removes the drawing, later: a node takes no child while its children get ready.
 pub fn follow_setting(body: InstanceId) {
-    if Engine::singleton().is_editor_hint() {
+    if in_editor() {
         return;
     }
     Callable::from_fn("follow debug_draw", move |_| {

@@ -1,7 +1,6 @@
 //! Phase 4: the abilities read the sensors, start and stop, and set the velocity and the facing.
 
 use glam::Vec3;
-use godot::classes::Engine;
 use godot::prelude::*;
 use gravity_core::abilities::NearbyVolumes;
 use gravity_core::frames::Ride;
@@ -12,6 +11,7 @@ use super::{Caller, Tick, ground};
 use crate::abilities::{AbilitySet, BodyParts, ScriptCall};
 use crate::body::physics::query_with_filter;
 use crate::body::{Aborted, Body, alive, seat, unbound};
+use crate::engine::in_editor;
 use crate::volumes::{self, VolumeQuery};
 
 /// Callbacks that keep starting one another get this many turns in a tick. The rest waits.
@@ -154,7 +154,7 @@ fn ask_guard(this: &mut Gd<Body>, call: &ScriptCall, tick: Tick) -> Result<bool,
 
 /// Follows `add_ability` or `remove_ability`. Inside a callback, the calls wait for its round to end.
 pub fn set_up_abilities(this: &mut Gd<Body>) {
-    let playing = this.is_inside_tree() && !Engine::singleton().is_editor_hint();
+    let playing = this.is_inside_tree() && !in_editor();
     let due = {
         let Body { abilities, log, .. } = &mut *this.bind_mut();
         abilities.log_faults(log);

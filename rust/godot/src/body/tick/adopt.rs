@@ -1,13 +1,12 @@
 //! Phase 1: takes up what scripts have written since the last tick, and decides whether there is one.
 
-use godot::classes::Engine;
-use godot::prelude::*;
 use gravity_core::math::Displacement;
 use gravity_core::motion::Motion;
 
 use super::{Caller, Tick};
 use crate::body::control::MovedBy;
 use crate::body::{Body, observe, rest};
+use crate::engine::in_editor;
 
 const NESTED: &str = "It was told to move from inside its own tick, which is ignored. Set velocity \
     there, or move it from a signal handler.";
@@ -89,7 +88,7 @@ fn accept_manual_tick(body: &mut Body, delta: f32) -> bool {
     if body.life.is_ticking() {
         body.log.error("nested", NESTED);
     } else if !body.life.is_in_world() {
-        if !Engine::singleton().is_editor_hint() {
+        if !in_editor() {
             body.log.error("outside", OUTSIDE);
         }
     } else if body.check_space_access().is_ok() && body.log.non_negative("delta", delta).is_some() {

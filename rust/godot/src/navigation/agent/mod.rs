@@ -11,7 +11,6 @@ mod tick;
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use glam::Vec3;
 use godot::classes::navigation_path_query_parameters_3d::PathPostProcessing;
@@ -23,11 +22,13 @@ use gravity_core::navigation::{Follower, Manner, Prowess};
 use self::path::{Path, mark_link};
 use self::space::{Anchor, Space};
 use super::crowd::{self, Membership, Post};
+use super::listener;
 use super::map::SharedMap;
-use super::{in_editor, listener, physics_frame};
 use crate::argument;
 use crate::body::GravityCharacterBody3D;
+use crate::engine::{in_editor, physics_frame};
 use crate::log_once::LogOnce;
+use crate::names;
 use crate::weak::WeakGd;
 
 /// Ahead of scripts, as a player's input is, and before any ship has moved.
@@ -201,10 +202,8 @@ impl GravityNavigationAgent3D {
 
     /// Takes the agent out of the server's avoidance while nothing uses that.
     fn keep_server_up(&mut self) {
-        static VELOCITY_COMPUTED: LazyLock<StringName> =
-            LazyLock::new(|| "velocity_computed".into());
         let is_needed = crowd::is_server_needed(physics_frame())
-            || self.base().has_connections(&*VELOCITY_COMPUTED);
+            || self.base().has_connections(&names::of("velocity_computed"));
         self.set_on_server(is_needed);
     }
 

@@ -10,8 +10,8 @@ use super::path::{Path, servers_route};
 use super::space::{Anchor, Space};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::{ToCore, ToEngine};
+use crate::engine::physics_frame;
 use crate::navigation::map::SharedMap;
-use crate::navigation::physics_frame;
 use crate::pass::Pass;
 
 const NO_MESH: &str = "There is no navigation mesh to walk on. Put the level under a \

@@ -11,9 +11,9 @@ use super::surroundings::Around;
 use super::{GravityNavigationAgent3D, NO_BODY};
 use crate::body::GravityCharacterBody3D;
 use crate::convert::ToEngine;
+use crate::engine::physics_frame;
 use crate::navigation::crowd::{Layers, Post, Seeker};
 use crate::navigation::map::SharedMap;
-use crate::navigation::physics_frame;
 
 /// A body that has moved by more than this many of its heights in one tick has been teleported.
 const TELEPORT: f32 = 4.0;

@@ -32,9 +32,10 @@ use self::model::Smoothing;
 use self::over::Once;
 use self::playback::Playback;
 use self::stage::Stage;
-use super::{AFTER_BODIES, KnownBody, body_above, check_main_thread, in_editor, process_at};
+use super::{AFTER_BODIES, KnownBody, body_above, check_main_thread, process_at};
 use crate::abilities::Shared;
 use crate::coerced::Coerced;
+use crate::engine::in_editor;
 use crate::log_once::ObjectLog;
 use crate::weak::WeakGd;
 

@@ -11,10 +11,10 @@ use gravity_core::geometry::PlacedShape;
 
 use super::{ANY_ANGLE, DEFAULT_PITCH, MAX_LENGTH};
 use crate::convert::ToCore;
+use crate::engine::in_editor;
 use crate::log_once::ObjectLog;
 use crate::mounts;
 use crate::pass::Pass;
-use crate::player::in_editor;
 use crate::volumes::{Listing, ShapedNode, acts_on};
 
 /// The zones that are in the tree while the game runs.

@@ -22,8 +22,9 @@ use self::mouse::Capture;
 use self::reader::ActionReader;
 use self::steering::Steering;
 use super::camera::GravityCamera3D;
-use super::{BEFORE_SCRIPTS, body_above, check_main_thread, in_editor, process_at};
+use super::{BEFORE_SCRIPTS, body_above, check_main_thread, process_at};
 use crate::body::GravityCharacterBody3D;
+use crate::engine::in_editor;
 use crate::log_once::ObjectLog;
 use crate::weak::WeakGd;
 

@@ -7,7 +7,7 @@ use std::cell::{Cell, Ref, RefCell};
 use std::rc::{Rc, Weak};
 
 use glam::Vec3;
-use godot::classes::{Area3D, Engine, PhysicsBody3D, RigidBody3D};
+use godot::classes::{Area3D, PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
 use gravity_core::frames::cargo::PoseHistory;
 use gravity_core::geometry::Bounds;
@@ -20,6 +20,7 @@ use super::registry::{self, RegistryEntry};
 use super::tracker::Occupants;
 use super::zone::GravityZone3D;
 use super::{clock, threads};
+use crate::engine::in_editor;
 use crate::log_once::LogOnce;
 use crate::space::watch::{OnChange, Watched};
 use crate::space::{ShapeSet, ShapeStamp};
@@ -120,7 +121,7 @@ impl ZoneCache {
                 edited: Cell::new(true),
                 changed: Cell::new(true),
                 moved_itself_in: Cell::new(None),
-                in_editor: Engine::singleton().is_editor_hint(),
+                in_editor: in_editor(),
                 in_script: Cell::new(false),
                 data: RefCell::default(),
             }

@@ -1,6 +1,6 @@
 //! Reads a zone's node into its cache.
 
-use godot::classes::{Area3D, Curve, Engine, PhysicsServer3D, RigidBody3D};
+use godot::classes::{Area3D, Curve, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 use gravity_core::geometry::Bounds;
 use gravity_core::math::Pose;
@@ -8,6 +8,7 @@ use gravity_core::zones::{CarrierSample, Field, InfluenceCurve};
 
 use super::{NO_SCALE, NO_SHAPE, ZoneCache, ZoneData};
 use crate::convert::{ToCore, is_same, placement};
+use crate::engine::in_editor;
 use crate::identity::id_of;
 use crate::script;
 use crate::space::ShapeStamp;
@@ -159,7 +160,7 @@ impl ZoneCache {
 
 fn has_scripted_field(node: &Gd<Area3D>) -> bool {
     let Some(script) = node.get_script() else { return false };
-    let runs = script.is_tool() || !Engine::singleton().is_editor_hint();
+    let runs = script.is_tool() || !in_editor();
     runs && script::defines(&script, "_get_up_at")
 }
 

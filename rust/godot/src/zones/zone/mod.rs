@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Area3D, Curve, Engine, IArea3D};
+use godot::classes::{Area3D, Curve, IArea3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use gravity_core::zones::{Falloff, Field, ZoneSettings};
@@ -12,6 +12,7 @@ use super::cache::{BAD_CURVE, NO_SHAPE, ZoneCache};
 use super::field_node::FieldNodePath;
 use super::{clock, registry, rigid, tracker};
 use crate::convert::ToCore;
+use crate::engine::in_editor;
 use crate::space::watch::listener;
 
 /// A region with gravity of its own, for characters and rigid bodies.
@@ -168,14 +169,14 @@ impl IArea3D for GravityZone3D {
                 if !std::mem::replace(&mut self.is_connected, true) {
                     let cache = self.cache.clone();
                     self.base_mut().connect("script_changed", &listener(move || cache.edited()));
-                    if !Engine::singleton().is_editor_hint() {
+                    if !in_editor() {
                         for (signal, listener) in rigid::overlap_listeners(&self.cache) {
                             self.base_mut().connect(signal, &listener);
                         }
                     }
                 }
                 registry::add(&self.cache);
-                if !Engine::singleton().is_editor_hint() {
+                if !in_editor() {
                     clock::start(self.base().get_tree());
                 }
             }

@@ -1,7 +1,7 @@
 //! Level of detail: leaves out the drawing that nobody could see.
 //!
 //! 1. Twice a second, an animator asks the `audience` how large its model is shown.
-//! 2. If the model is small or out of view, a `survey` checks that it is only there to be looked at.
+//! 2. If the model is small or out of view, an `inventory` checks that it is only there to be looked at.
 //! 3. The model is then *reduced*. Its feet sleep, and a `clock` runs its AnimationPlayer, which poses
 //!    it a few times a second, or hardly at all while it is out of view.
 //! 4. The `director` looks at a reduced model in every frame, and again just before the frame is drawn.
@@ -13,7 +13,7 @@
 mod audience;
 mod clock;
 mod director;
-mod survey;
+mod inventory;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -25,7 +25,7 @@ use gravity_core::animation::detail::{self, Pacer};
 use self::audience::{Audience, Sighting};
 use self::clock::{Clock, Step};
 use self::director::Seat;
-use self::survey::Survey;
+use self::inventory::Inventory;
 use super::playback::Playback;
 use super::{GravityAnimator, Moment};
 use crate::convert::ToCore;
@@ -35,7 +35,7 @@ use crate::weak::WeakGd;
 pub struct Detail {
     pacer: Pacer,
     /// It is made when the model is first small.
-    survey: Option<Survey>,
+    inventory: Option<Inventory>,
     reduced: Option<Reduced>,
 }
 
@@ -43,7 +43,7 @@ impl Default for Detail {
     fn default() -> Self {
         thread_local!(static COUNT: Cell<u32> = const { Cell::new(0) });
         let number = COUNT.replace(COUNT.get().wrapping_add(1));
-        Self { pacer: Pacer::new(number), survey: None, reduced: None }
+        Self { pacer: Pacer::new(number), inventory: None, reduced: None }
     }
 }
 
@@ -57,13 +57,13 @@ struct Reduced {
 }
 
 impl Reduced {
-    fn new(seat: Rc<Seat>, survey: &Survey, playback: Option<&Playback>) -> Self {
-        let skeletons = survey.skeletons().filter(|it| it.is_processing_internal());
+    fn new(seat: Rc<Seat>, inventory: &Inventory, playback: Option<&Playback>) -> Self {
+        let skeletons = inventory.skeletons().filter(|it| it.is_processing_internal());
         let skeletons = skeletons.map(|mut skeleton| {
             skeleton.set_process_internal(false);
             WeakGd::to(Some(&skeleton.upcast()))
         });
-        let feet = survey.feet().filter(|it| it.is_physics_processing()).map(|mut feet| {
+        let feet = inventory.feet().filter(|it| it.is_physics_processing()).map(|mut feet| {
             feet.bind_mut().set_asleep(true);
             WeakGd::to(Some(&feet))
         });
@@ -122,14 +122,14 @@ impl GravityAnimator {
         let model = self.cast.model.get().filter(|model| model.is_inside_tree())?;
         let (world, audience) = (model.get_world_3d()?.instance_id(), Audience::now(&model));
         let is_small = |it: &Self| !detail::is_full(audience.share(&it.sighting(&model, world)));
-        self.detail.survey.take_if(|survey| !survey.is_of(&model));
-        if self.detail.survey.is_none() && is_small(self) {
-            self.detail.survey = Some(Survey::of(&model));
+        self.detail.inventory.take_if(|inventory| !inventory.is_of(&model));
+        if self.detail.inventory.is_none() && is_small(self) {
+            self.detail.inventory = Some(Inventory::of(&model));
         }
-        let (survey, playback) = (self.detail.survey.as_ref()?, self.cast.playback());
-        if is_small(self) && survey.is_only_drawn(playback) {
+        let (inventory, playback) = (self.detail.inventory.as_ref()?, self.cast.playback());
+        if is_small(self) && inventory.is_only_drawn(playback) {
             let seat = Seat::take(self.to_gd(), (self.sighting(&model, world), 1.0));
-            self.detail.reduced = Some(Reduced::new(seat, survey, playback));
+            self.detail.reduced = Some(Reduced::new(seat, inventory, playback));
         }
         Some(())
     }
@@ -139,7 +139,8 @@ impl GravityAnimator {
         let transform = model.get_global_transform();
         let scale = transform.basis.to_cols().map(Vector3::length_squared);
         let scale = scale.into_iter().fold(0.0, f32::max).sqrt();
-        let of_model = self.detail.survey.as_ref().map_or(0.0, |survey| survey.size * scale);
+        let of_model =
+            self.detail.inventory.as_ref().map_or(0.0, |inventory| inventory.size * scale);
         let of_body = self.smoothing.as_ref().map_or(0.0, |it| it.tracked.size());
         Sighting { world, place: transform.origin.core(), size: of_model.max(of_body) }
     }
@@ -165,7 +166,7 @@ impl GravityAnimator {
                 && node.is_processing()
                 && node.can_process()
                 && model.is_inside_tree()
-                && self.detail.survey.as_ref().is_some_and(|survey| survey.is_of(model))
+                && self.detail.inventory.as_ref().is_some_and(|inventory| inventory.is_of(model))
         })?;
         let sighting = self.sighting(&model, seat.seen.get().0.world);
         let share = audience.share(&sighting);
@@ -175,14 +176,15 @@ impl GravityAnimator {
 
     /// Ends a reduced model's frame, once its player has run.
     fn draw_reduced(&mut self, Cue { share, size, is_posed }: Cue, delta: f32) {
-        let Detail { survey: Some(survey), reduced: Some(reduced), .. } = &mut self.detail else {
+        let Detail { inventory: Some(inventory), reduced: Some(reduced), .. } = &mut self.detail
+        else {
             return;
         };
         if let Some(clock) = reduced.clock.as_mut().filter(|_| is_posed) {
             clock.note_position();
         }
         let is_full =
-            detail::is_full(share) || is_posed && !survey.is_only_drawn(self.cast.playback());
+            detail::is_full(share) || is_posed && !inventory.is_only_drawn(self.cast.playback());
         if is_full {
             self.restore_detail();
         } else if let Some(smoothing) = &mut self.smoothing {

@@ -22,7 +22,7 @@ const HOLDERS: [&str; 2] = ["Node3D", "BoneAttachment3D"];
 const JOINTS_SCRIPT: &str = "/player/figure_joints.gd";
 
 /// It holds until a node is added to the model or removed from it.
-pub struct Survey {
+pub struct Inventory {
     model: Gd<Node3D>,
     /// The longest side of the box round its origin and its meshes, in its own space.
     pub size: f32,
@@ -32,7 +32,7 @@ pub struct Survey {
     changes: SignalFlag,
 }
 
-impl Survey {
+impl Inventory {
     pub fn of(model: &Gd<Node3D>) -> Self {
         let to_model = crate::player::rig::inverse(model.get_global_transform());
         let meshes = descendants_and_self::<MeshInstance3D>(model);
