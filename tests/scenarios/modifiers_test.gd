@@ -149,6 +149,22 @@ func test_a_slide_down_ice_runs_out_on_the_level() -> void:
 	near("run-out", start - pos().x, speed * speed / 6.0, 0.06)
 
 
+func sweep_ice_brakes_a_slide_up_or_across_a_slope() -> Array:
+	return combine([2.0, 4.0, 10.0], [Vector3.RIGHT, Vector3.BACK])
+
+
+func test_ice_brakes_a_slide_up_or_across_a_slope(degrees: float, way: Vector3) -> void:
+	add_ground(ramp(Vector3.ZERO, degrees, 40.0, 20.0), {modify_grip = 0.05})
+	var slope := deg_to_rad(degrees)
+	stand(Vector3(20, 20.0 * tan(slope) + 0.02, 0))
+	await until("it lands", body.is_on_floor)
+	var start := pos()
+	body.velocity = to_world(way * 5.0)
+	await until("it stops", func() -> bool: return vel().dot(way) < 0.01, 120)
+	var pull := 9.8 * maxf(sin(slope) - 0.05 * cos(slope), 0.0) * way.x
+	near("the slide", (pos() - start).dot(way), 25.0 / (2.0 * (3.0 + pull)), 0.15)
+
+
 func sweep_a_bad_factor_is_refused_once() -> Array:
 	var of_ground := combine(["GravityGround"], FACTORS)
 	return of_ground + combine(["GravityAbility"], FACTORS + ["modify_gravity"])

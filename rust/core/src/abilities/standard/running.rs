@@ -51,11 +51,23 @@ pub fn run(abilities: &mut Abilities, actor: &mut Actor) {
     let sliding = if grip < 1.0 { sliding_share(actor, grip) } else { 0.0 };
     let flat = if profile.slope_acceleration > 0.0 || sliding > 0.0 {
         let pull = downhill_pull(actor) * profile.slope_acceleration.max(sliding);
+        let (gain, loss) = (acceleration * actor.delta, deceleration * actor.delta);
+        let pulled = now + pull * actor.delta;
         // Nothing brakes the speed that the slope adds to a body that slides, or that runs downhill.
-        let runs_free = sliding > 0.0 || pull.dot(steering) > 0.0;
-        let loss = if runs_free { 0.0 } else { deceleration * actor.delta };
-        let gain = acceleration * actor.delta;
-        steer_keeping_momentum(now + pull * actor.delta, steering, speed, gain, loss)
+        if sliding > 0.0 && steering == Vec3::ZERO {
+            let downhill = pull.normalize_or_zero();
+            let free = downhill * pulled.dot(downhill).max(0.0);
+            pulled.move_towards(free, loss)
+        } else {
+            let runs_free = sliding > 0.0 || pull.dot(steering) > 0.0;
+            steer_keeping_momentum(
+                pulled,
+                steering,
+                speed,
+                gain,
+                if runs_free { 0.0 } else { loss },
+            )
+        }
     } else {
         let wanted = steering * speed;
         let slowing = steering == Vec3::ZERO || now.dot(wanted) > wanted.length_squared();
