@@ -37,6 +37,45 @@ func test_pushes_with_no_more_than_its_force(shape: String) -> void:
 	near("gain in a second", heavy.linear_velocity.x - speed, 400.0 / 500.0, 0.05)
 
 
+func sweep_does_not_shift_a_heavy_crate_by_its_corners_or_edges() -> Array:
+	return combine(["capsule", "box", "cylinder"], ["round", "over", "onto"], [0.6, 1.0, 1.3])
+
+
+## It circles the crate while it steers into it, or goes to and fro over it at an angle.
+func test_does_not_shift_a_heavy_crate_by_its_corners_or_edges(
+	shape: String, way: String, angle: float
+) -> void:
+	frame = ASKEW
+	ground()
+	directional_zone(Vector3.ZERO, Vector3.UP, Vector3.ONE * 40.0)
+	var height: float = {round = 2.0, over = 0.25, onto = 1.0}[way]
+	var heavy := crate(Vector3.UP * height / 2.0, Vector3(2, height, 2), 5000.0)
+	stand(Vector3(-2, 0, 0.5), Vector3.UP, {shape = shape_named(shape)})
+	await seconds(0.5)
+	var start := heavy.global_transform
+	var heading := Vector3.RIGHT
+	for i in 300:
+		var inward := -pos().slide(Vector3.UP)
+		if way == "round" or inward.length() > 2.0:
+			heading = inward.normalized().rotated(Vector3.UP, -angle / (1 if way == "round" else 3))
+		if way == "onto" and i % 50 == 0:
+			body.request_jump()
+		drive(heading)
+		await tick()
+	near("where it is", heavy.global_position, start.origin, 0.02)
+	near("its side", heavy.global_basis.x, start.basis.x, 0.02)
+
+
+func test_a_heavy_crate_may_be_freed_under_a_walker() -> void:
+	ground()
+	var heavy := crate(Vector3.UP * 0.25, Vector3(8, 0.5, 8), 5000.0)
+	stand(Vector3.UP * 0.5)
+	await walk(Vector3.RIGHT, 0.4)
+	heavy.free()
+	await walk(Vector3.RIGHT, 0.6)
+	near("its feet", feet().y, 0.0, 0.02)
+
+
 func test_pushes_a_light_crate_at_nearly_its_own_speed() -> void:
 	ground()
 	var light := crate(Vector3(1.5, 0.5, 0), Vector3(1.5, 1, 1.5), 10.0)

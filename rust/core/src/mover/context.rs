@@ -116,9 +116,8 @@ impl<'a, W: World> MoveContext<'a, W> {
             self.touching.add_wall(contact.normal, self.query.displacement());
             self.report_contact(&contact, SurfaceKind::Wall);
         }
-        // The walls of a rigid ship are as fixed to its rider as its deck is.
         let is_own_frame = contact.collider == self.platform;
-        let pushed = if is_own_frame { None } else { push::push_rigid_body(self, &contact) };
+        let pushed = push::push_rigid_body(self, &contact, is_own_frame);
         let offset = pushed.unwrap_or(contact.normal_speed);
         Plane { normal: contact.normal, offset }
     }

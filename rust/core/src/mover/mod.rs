@@ -33,6 +33,7 @@ pub use advance::{MoveFrame, Moved, Mover};
 pub use contacts::Contacts;
 pub use ground::Ground;
 pub use one_way::OneWayRule;
+pub use push::AT_REST;
 pub use push::press_on_floor;
 pub use report::{Collision, MoveReport, Push, SurfaceKind};
 pub use request::{MoveMode, MoveOutcome, MoveRequest};

@@ -12,17 +12,31 @@ use crate::world::{Collider, ColliderKind, World};
 
 /// A solver cannot hold a light body still under more than about this many times its own mass.
 pub const MAX_MASS_RATIO: f32 = 10.0;
+/// In m/s. A body that is slower than this is only rocking or creeping.
+pub const AT_REST: f32 = 0.05;
 
 /// Pushes the rigid body at a blocking contact, at most once in a move, as an inelastic collision.
-/// Returns its speed along the normal afterwards (zero or less), or `None` if it is not rigid.
-pub fn push_rigid_body(cx: &mut MoveContext<impl World>, contact: &Contact) -> Option<f32> {
+/// Returns its speed along the normal afterwards (zero or less), or `None` if it is not to be pushed.
+pub fn push_rigid_body(
+    cx: &mut MoveContext<impl World>,
+    contact: &Contact,
+    is_own_frame: bool,
+) -> Option<f32> {
     let collider = contact.collider.filter(|collider| collider.kind == ColliderKind::Rigid)?;
     let point = cx.query.manifold_centre(contact);
     let rigid = cx.query.world().rigid(collider, point)?;
-    let Settings { push_mass, push_max_force, push_rigid_bodies, .. } = *cx.character().settings();
+    let settings = *cx.character().settings();
+    let Settings { push_mass, push_max_force, push_rigid_bodies, .. } = settings;
     // A rigid body on the same deck shares the deck's velocity, which the character's leaves out.
     let speed = (rigid.velocity - cx.progress.frame_velocity()).dot(contact.normal);
     let closing_speed = speed - cx.progress.velocity().dot(contact.normal);
+    if speed < AT_REST || is_own_frame {
+        cx.report.note_if_heavy(collider, rigid.mass, &settings);
+    }
+    // The walls of a rigid ship are as fixed to its rider as its deck is.
+    if is_own_frame {
+        return None;
+    }
     let earlier = cx.report.pushes.iter().find(|push| push.collider == collider);
     let mut impulse = earlier.map_or(0.0, |push| -push.impulse.dot(contact.normal));
     if earlier.is_none() && push_rigid_bodies && closing_speed > 0.0 {
@@ -49,10 +63,13 @@ pub fn press_on_floor(
 ) {
     if let Some(collider) = collider
         && collider.kind == ColliderKind::Rigid
-        && settings.push_rigid_bodies
         && let Some(floor) = motion.floor()
         && let Some(rigid) = world.rigid(collider, floor.point)
     {
+        report.note_if_heavy(collider, rigid.mass, settings);
+        if !settings.push_rigid_bodies {
+            return;
+        }
         report.has_light_floor = rigid.mass < settings.push_mass;
         let floor_mass = rigid.effective_mass(motion.gravity_up());
         let mass = settings.push_mass.min(MAX_MASS_RATIO * floor_mass);

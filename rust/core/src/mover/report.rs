@@ -6,6 +6,7 @@ use glam::Vec3;
 use super::MoveOutcome;
 use super::blows::Blows;
 use super::tolerances::SAME_COLLISION_COS;
+use crate::settings::Settings;
 use crate::world::Collider;
 
 /// More than a shape can touch at once in any but a contrived level. The earliest are kept.
@@ -51,14 +52,19 @@ pub struct MoveReport {
     pub overlap: f32,
     /// The body stands on a rigid body that is lighter than it is.
     pub has_light_floor: bool,
+    /// The rigid bodies that it touches and may not simply shove aside. A wall that is coming at it is not
+    /// among them.
+    pub heavy_bodies: ArrayVec<Collider, 4>,
 }
 
 impl MoveReport {
     pub(super) fn clear(&mut self) {
-        let Self { outcome, collisions, pushes, step_lift, overlap, has_light_floor } = self;
+        let Self { outcome, collisions, pushes, step_lift, overlap, has_light_floor, heavy_bodies } =
+            self;
         (*outcome, *step_lift, *overlap, *has_light_floor) = Default::default();
         collisions.clear();
         pushes.clear();
+        heavy_bodies.clear();
     }
 
     /// Adds a collision in order of time, or updates an earlier one with the same surface.
@@ -81,6 +87,13 @@ impl MoveReport {
         self.outcome.speed_lost += blows.change.length();
         self.pushes.retain(|push| blows.pushes.iter().all(|it| it.collider != push.collider));
         blows.pushes.iter().for_each(|push| self.add_push(*push));
+    }
+
+    pub(super) fn note_if_heavy(&mut self, collider: Collider, mass: f32, settings: &Settings) {
+        let is_heavy = mass > settings.push_mass || !settings.push_rigid_bodies;
+        if is_heavy && !self.heavy_bodies.contains(&collider) {
+            let _ = self.heavy_bodies.try_push(collider);
+        }
     }
 
     /// Drops the push if the list is full.

@@ -4,7 +4,7 @@
 
 mod filter;
 mod portals;
-mod rigid_ships;
+mod sparing;
 
 use std::rc::Rc;
 
@@ -39,6 +39,8 @@ pub struct Physics {
     /// The server has the body ahead of its node.
     leads: bool,
     passages: Vec<Passage>,
+    /// Those of the last fresh tick's report.
+    heavy_bodies: Vec<Collider>,
 }
 
 impl Physics {

@@ -88,6 +88,7 @@ fn publish_to_engine(
     body.physics.apply_pushes(&report.pushes, ride, || body.zones.pulling_body());
     body.write_floor_flag();
     body.physics.spare_rigid_ships(&body.motion);
+    body.physics.spare_heavy_bodies(&body.motion, report);
     if body.seating.take_change_of_seat() || is_displaced {
         body.jump_in_server();
     }
