@@ -26,7 +26,7 @@ func test_it_goes_round_a_crate(at: Transform3D, size: Vector3, turn: float) -> 
 func sweep_six_cross_a_yard_of_crates() -> Array:
 	var count := maxi(20, OS.get_environment("GRAVITY_CONTROLLER_SEEDS").to_int())
 	# In these, a body has been wedged between two crates.
-	return range(count) + [61, 64, 68, 70, 180].filter(func(number): return number >= count)
+	return range(count) + [61, 64, 68, 70, 142, 180].filter(func(number): return number >= count)
 
 
 func test_six_cross_a_yard_of_crates(number: int) -> void:
@@ -140,6 +140,28 @@ func test_at_a_shut_door_it_says_so_stands_and_goes_on_when_it_opens(
 	door.free()
 	await run.call(3.0 + count)
 	expect("all have arrived", agents.all(func(agent): return agent.is_target_reached()))
+
+
+func sweep_a_whole_queue_comes_to_rest_at_a_shut_door() -> Array:
+	# In these, one has stood in the door beside another, and pushed at it for ever.
+	return [16, 20, 26, 52]
+
+
+func test_a_whole_queue_comes_to_rest_at_a_shut_door(number: int) -> void:
+	rng.seed = number
+	wall_with_doors(40.0, [-1.0, 1.0])
+	await _yard()
+	box(Vector3.UP * 1.5, Vector3(0.2, 3, 2))
+	var bodies := []
+	for i in 5 + number % 4:
+		var from := Vector3(rng.randf() - 5.0, 0, i * 1.2 - number % 3)
+		bodies.append(send(from, Vector3(7, 0, i * 2.5)).get_parent())
+	await seconds(10.0)
+	var steering := 0.0
+	for i in 240:
+		await tick()
+		steering = maxf(steering, bodies.map(func(it): return it.move_intent.length()).max())
+	equal("the most steering since", steering, 0.0)
 
 
 func test_a_body_that_is_rooted_says_so_and_goes_on_at_once() -> void:

@@ -29,6 +29,8 @@ const TURNED: f32 = 0.35;
 const AT_END: f32 = 0.08;
 /// This far ahead of those who crowd round a door, the path has gone through it.
 const BEARING_RANGE: f32 = 3.0;
+/// A mesh that Godot has baked floats up to two cells over the ground, which is 0.5 m by default.
+const MAX_FLOAT: f32 = 0.55;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Waypoint {
@@ -75,6 +77,12 @@ pub struct Route {
     segment: usize,
     leg_end: usize,
     travelled: f32,
+}
+
+/// The distance from a point of the ground to a point of the mesh, less the height at which a mesh may float.
+pub(super) fn ground_to_mesh(ground: Vec3, mesh: Vec3, up: Vec3, size: f32) -> f32 {
+    let float = (mesh - ground).dot(up).clamp(0.0, MAX_FLOAT * size);
+    mesh.distance(ground + up * float)
 }
 
 impl Gait {
@@ -188,21 +196,24 @@ impl Route {
     /// Returns the distance to the path. The place on the path never goes back.
     fn advance(&mut self, feet: Vec3, up: Vec3, gait: Gait) -> f32 {
         let (first, behind) = (self.segment, self.travelled);
-        let mut nearest = f32::INFINITY;
+        let (mut nearest, mut deviation) = (f32::INFINITY, f32::INFINITY);
         for segment in first..self.leg_end.max(first + 1) {
             let [start, end] = self.ends_of(segment).map(|i| self.distances[i]);
             if start > behind + SEARCH_RANGE * gait.lookahead() {
                 break;
             }
-            let below = feet + (up - self.normal(segment, up)) * (PROBE_HEIGHT * gait.size);
+            let normal = self.normal(segment, up);
+            let below = feet + (up - normal) * (PROBE_HEIGHT * gait.size);
             let [from, to] = self.ends_of(segment).map(|i| self.waypoints[i].position);
             let along = (start + (end - start) * closest_fraction(from, to, below)).max(behind);
-            let distance = self.point_at(segment, along).distance(below);
+            let point = self.point_at(segment, along);
+            let distance = point.distance(below);
             if distance <= nearest {
                 (nearest, self.segment, self.travelled) = (distance, segment, along);
+                deviation = ground_to_mesh(below, point, normal, gait.size);
             }
         }
-        nearest
+        deviation
     }
 
     /// How far along the path it stops being straight and level, or `limit` if that is less.

@@ -36,7 +36,6 @@ const MAX_STRETCH: f32 = 2.0;
 /// A new triangle is within 60° of the ground at its corners.
 pub const MIN_ALIGNMENT: f32 = 0.5;
 /// A new triangle's height over its longest side is at least this, unless it replaces a worse one.
-/// So polygons are small round a narrow place, which an agent needs to back out of a blocked door.
 const MIN_ASPECT: f32 = 0.1;
 
 struct Simplifier<'a> {

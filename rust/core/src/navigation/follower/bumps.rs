@@ -24,7 +24,7 @@ struct Bump {
     point: Vec3,
     /// Out of the surface, along the ground.
     normal: Vec3,
-    /// The point of the ground that it blocks, which is mostly the one under it.
+    /// The point of the mesh that it blocks, which is mostly the one straight under or over it.
     foot: Vec3,
     /// When it is forgotten, even if the surface is still there.
     until: f64,
@@ -65,7 +65,7 @@ impl Bumps {
     pub fn note_wedge(&mut self, way: Vec3, senses: &Senses) -> bool {
         let Some(wall) = Bump::touched(senses) else { return false };
         let (radius, until) = (senses.body.radius, senses.now + WEDGE_LIFE);
-        self.add(Bump { foot: senses.stance.feet + way * radius, until, ..wall }, radius);
+        self.add(Bump { foot: senses.feet_on_mesh() + way * radius, until, ..wall }, radius);
         true
     }
 
@@ -97,9 +97,10 @@ impl Bumps {
 }
 
 impl Bump {
-    fn touched(Senses { stance, .. }: &Senses) -> Option<Self> {
+    fn touched(senses: &Senses) -> Option<Self> {
+        let stance = &senses.stance;
         let Hit { point, normal, .. } = stance.wall?;
-        let foot = stance.feet + planar(point - stance.feet, stance.up);
+        let foot = senses.feet_on_mesh() + planar(point - stance.feet, stance.up);
         Some(Self { point, normal: direction(planar(normal, stance.up))?, foot, until: f64::MAX })
     }
 

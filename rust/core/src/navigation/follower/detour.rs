@@ -61,7 +61,7 @@ pub struct Blockage {
 impl Disc {
     /// Whether the body is up against it.
     pub fn is_at_hand(&self, senses: &Senses) -> bool {
-        self.centre.distance(senses.stance.feet) < self.radius + senses.body.radius
+        senses.distance_to(self.centre) < self.radius + senses.body.radius
     }
 
     /// The part of it that blocks a route.
@@ -129,15 +129,7 @@ pub fn find_detour(goal: Vec3, discs: &[Disc], senses: &Senses) -> (Vec<Waypoint
         return (Vec::new(), false);
     };
     let radius = senses.body.radius;
-    // A disc that the body is inside already is shrunk, so that it can walk out along its rim.
-    let grow = |disc: &Disc| {
-        let inside = disc.centre.distance(start.position) * (1.0 - f32::EPSILON.sqrt());
-        Disc { radius: (disc.radius + MARGIN * radius).min(inside), ..*disc }
-    };
-    let smallest = discs.iter().map(|disc| disc.radius).fold(f32::MAX, f32::min);
-    // Round a large obstacle, short steps would use up the cells.
-    let step = (smallest / 3.0).clamp(STEP * radius, 4.0 * STEP * radius);
-    let mut ground = Ground { senses, discs: discs.iter().map(grow).collect(), step };
+    let mut ground = Ground::new(start, discs, senses);
     let mut found = ground.explore(start, goal, WAYS);
     let is_by_bump = || discs.iter().any(|disc| disc.thing.is_none() && disc.is_at_hand(senses));
     if !found.has_arrived && found.cells <= SLOT_CELLS && is_by_bump() {
@@ -154,6 +146,11 @@ pub fn find_detour(goal: Vec3, discs: &[Disc], senses: &Senses) -> (Vec<Waypoint
     (waypoints, has_arrived)
 }
 
+/// Whether a detour could lead from one place to another.
+pub fn is_way_between(start: Spot, goal: Vec3, discs: &[Disc], senses: &Senses) -> bool {
+    Ground::new(start, discs, senses).explore(start, goal, WAYS).has_arrived
+}
+
 struct Ground<'a> {
     senses: &'a Senses<'a>,
     discs: Vec<Disc>,
@@ -167,7 +164,20 @@ struct Found {
     cells: usize,
 }
 
-impl Ground<'_> {
+impl<'a> Ground<'a> {
+    fn new(start: Spot, discs: &[Disc], senses: &'a Senses<'a>) -> Self {
+        let radius = senses.body.radius;
+        // A disc that the body is inside already is shrunk, so that it can walk out along its rim.
+        let grow = |disc: &Disc| {
+            let inside = disc.centre.distance(start.position) * (1.0 - f32::EPSILON.sqrt());
+            Disc { radius: (disc.radius + MARGIN * radius).min(inside), ..*disc }
+        };
+        let smallest = discs.iter().map(|disc| disc.radius).fold(f32::MAX, f32::min);
+        // Round a large obstacle, short steps would use up the cells.
+        let step = (smallest / 3.0).clamp(STEP * radius, 4.0 * STEP * radius);
+        Self { senses, discs: discs.iter().map(grow).collect(), step }
+    }
+
     fn go(&self, from: Spot, by: Vec3) -> Option<Spot> {
         let spot = self.senses.chart.slide(from, by);
         (!is_inside(&self.discs, spot.position, 0.0)).then_some(spot)

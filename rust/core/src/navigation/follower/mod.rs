@@ -17,6 +17,7 @@
 //! [`Prowess::size`].
 
 mod avoidance;
+mod barriers;
 mod bumps;
 mod crossing;
 mod detour;
@@ -142,7 +143,7 @@ impl Follower {
         }
         self.presence = self.presence.placed(old);
         self.plan.change_space(old);
-        self.lessons.change_space(old);
+        self.lessons.barriers.change_space(old);
         self.bumps.change_space(old);
         self.progress.change_space(old);
     }

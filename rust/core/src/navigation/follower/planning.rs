@@ -2,13 +2,13 @@
 
 use glam::Vec3;
 
-use super::detour::Disc;
+use super::barriers::Barriers;
 use super::survey::survey;
 use super::walking::MAX_DEVIATION;
 use super::{Follower, Presence, Prowess, Senses, State, Surroundings};
 use crate::math::{Pose, planar};
 use crate::navigation::map::{Quest, Stop};
-use crate::navigation::triangle::closest_fraction;
+use crate::navigation::route::ground_to_mesh;
 use crate::navigation::{LinkWay, Route, Waypoint};
 
 /// A goal is searched for again once it has moved by this share of the rest of the route, and by at
@@ -28,18 +28,12 @@ const SAME_PLACE: f32 = 0.01;
 pub const SURVEY_LIFE: f64 = 5.0;
 /// For how many seconds it keeps away from a place or a link that has stopped it.
 const SETBACK_LIFE: f64 = 30.0;
-/// What is this near to the place where it was stopped is a part of the same barrier.
-const BARRIER_RANGE: f32 = 2.0;
 /// A link that it has missed this often is not tried again, even if it is the only way.
 const MAX_MISSES: usize = 3;
 /// How many routes are tried in search of one that passes no barrier, and how many polygons each of
 /// those searches may visit. Finding that there is none would otherwise visit the whole island.
 const MAX_ATTEMPTS: usize = 16;
 const ATTEMPT_POLYGONS: usize = 4096;
-/// A route that stays outside this share of a barrier's radius only brushes it, which it may do at up
-/// to `MAX_NEEDED` edges if there is no route without them.
-const BRUSH: f32 = 0.75;
-const MAX_NEEDED: usize = 3;
 
 /// What the last search was for.
 pub struct Plan {
@@ -65,8 +59,7 @@ pub struct Lessons {
     misses: Vec<(f64, LinkWay)>,
     /// The links at which it has waited for a script in vain.
     doubts: Vec<(f64, LinkWay)>,
-    /// The things that it has found no way round.
-    barriers: Vec<(f64, Disc)>,
+    pub barriers: Barriers,
 }
 
 impl Default for Plan {
@@ -115,25 +108,9 @@ impl Lessons {
         self.doubts.push((now, way));
     }
 
-    /// Notes those of `discs` that are round `place`, and returns whether that place is news.
-    pub fn note_barrier(&mut self, place: Vec3, discs: &[Disc], senses: &Senses) -> bool {
-        let range = BARRIER_RANGE * senses.size();
-        let is_part = |disc: &Disc| disc.centre.distance(place) < disc.radius + range;
-        let count = self.barriers.len();
-        self.barriers.retain(|(_, known)| !is_part(known));
-        let is_new = self.barriers.len() == count;
-        let parts = discs.iter().filter(|disc| is_part(disc));
-        self.barriers.extend(parts.map(|disc| (senses.now, disc.core(senses))));
-        is_new
-    }
-
     /// Whether a link was left out of the last search, which may be open to it later.
     pub fn has_refusals(&self) -> bool {
         !self.misses.is_empty() || self.surveys.iter().any(|(_, (_, can_cross))| !can_cross)
-    }
-
-    pub fn change_space(&mut self, old: &Pose) {
-        self.barriers.iter_mut().for_each(|(_, disc)| disc.centre = old.place(disc.centre));
     }
 
     fn forget_the_old(&mut self, senses: &Senses) {
@@ -142,7 +119,7 @@ impl Lessons {
         self.surveys.retain(|(time, _)| is_same && senses.now - time < SURVEY_LIFE);
         self.misses.retain(|(time, _)| senses.now - time < SETBACK_LIFE);
         self.doubts.retain(|(time, _)| senses.now - time < SETBACK_LIFE);
-        self.barriers.retain(|(time, _)| senses.now - time < SETBACK_LIFE);
+        self.barriers.forget_before(senses.now - SETBACK_LIFE);
     }
 
     /// The links to leave out. A `wary` search also leaves out those that have let it down at all.
@@ -203,50 +180,28 @@ impl Lessons {
         world: &mut impl Surroundings,
         destination: Vec3,
     ) -> Option<Vec<Stop>> {
-        let (mut barred, mut needed, mut is_brush) = (Vec::new(), Vec::new(), false);
+        let (mut barred, mut tried) = (Vec::new(), Vec::new());
         for _ in 0..MAX_ATTEMPTS {
             let stops = self.search(senses, world, Some(&barred));
             if stops.last()?.spot.position.distance(destination) > senses.manner.reach {
-                // The body stands at the barrier, so the way back out may brush that too.
-                needed.push(barred.pop().filter(|_| is_brush && needed.len() < MAX_NEEDED)?);
-                continue;
+                break;
             }
-            let deep: Vec<_> = self.edges_at_barriers(&stops, BRUSH).collect();
-            let is_open = |edge: &[usize; 2]| deep.contains(edge) || !needed.contains(edge);
-            let Some(edge) = self.edges_at_barriers(&stops, 1.0).find(is_open) else {
+            let Some(edge) = self.barriers.edge_to_close(&stops, senses) else {
                 return Some(stops);
             };
-            is_brush = !deep.contains(&edge);
             barred.push(edge);
+            tried.push(stops);
         }
-        None
-    }
-
-    /// For each part of a route that comes within `share` of a barrier's radius, the polygons on either
-    /// side of the next edge. A polygon may reach far to either side of a barrier, so only that edge is
-    /// to be closed.
-    fn edges_at_barriers(&self, stops: &[Stop], share: f32) -> impl Iterator<Item = [usize; 2]> {
-        let is_at_barrier = move |pair: &[Stop; 2]| {
-            let [from, to] = pair.map(|stop| stop.spot.position);
-            self.barriers.iter().any(|(_, Disc { centre, radius, .. })| {
-                // A way that starts inside one and leads out does not count.
-                let fraction = closest_fraction(from, to, *centre);
-                fraction > 0.0 && from.lerp(to, fraction).distance(*centre) < share * radius
-            })
-        };
-        let edges = move |first: usize| {
-            let pairs = stops[first..].array_windows().map(|it| it.map(|stop| stop.spot.polygon));
-            pairs.filter(|[from, to]| from != to)
-        };
-        let blocked = stops.array_windows().enumerate().filter(move |(_, it)| is_at_barrier(it));
-        blocked.filter_map(move |(index, _)| edges(index).next().or_else(|| edges(0).next_back()))
+        // The body stands at the barrier, so even the way back out may touch it. The first route is the
+        // one that it has failed on.
+        tried.into_iter().skip(1).find(|stops| self.barriers.can_be_passed(stops, senses))
     }
 
     fn best_route(&mut self, senses: &Senses, world: &mut impl Surroundings) -> Vec<Stop> {
         self.forget_the_old(senses);
         let stops = self.search(senses, world, None);
         let doubted = self.refused(senses, true);
-        let is_doubtful = self.edges_at_barriers(&stops, 1.0).next().is_some()
+        let is_doubtful = self.barriers.edge_to_close(&stops, senses).is_some()
             || stops.iter().any(|stop| stop.link.is_some_and(|way| doubted.contains(&way)));
         let end = stops.last().filter(|_| is_doubtful).map(|stop| stop.spot.position);
         end.and_then(|end| self.search_warily(senses, world, end)).unwrap_or(stops)
@@ -268,7 +223,7 @@ impl Follower {
     /// that must not undo a detour.
     fn is_on_its_way(&self, senses: &Senses) -> bool {
         let is_near = |route: &Route| {
-            route.point_ahead(0.0).distance(senses.stance.feet) < MAX_DEVIATION * senses.size()
+            senses.distance_to(route.point_ahead(0.0)) < MAX_DEVIATION * senses.size()
         };
         self.is_under_way()
             && !self.stops_after_link
@@ -315,7 +270,8 @@ impl Follower {
 
 fn fit_to_the_body(waypoints: &mut [Waypoint], senses: &Senses) {
     if let Some(last) = waypoints.last_mut()
-        && last.position.distance(senses.goal) < ON_GROUND * senses.size()
+        && ground_to_mesh(senses.goal, last.position, last.normal, senses.size())
+            < ON_GROUND * senses.size()
         && planar(senses.goal - last.position, last.normal).length() < OVER_END * senses.size()
     {
         last.position = senses.goal;

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use crate::math::{Pose, planar};
 use crate::navigation::route::Gait;
+use crate::navigation::route::ground_to_mesh;
 use crate::navigation::{Chart, Limits, LinkWay};
 
 /// The height and the radius of a body of the usual size, in metres.
@@ -218,6 +219,18 @@ impl Prowess {
 impl Senses<'_> {
     pub(super) fn size(&self) -> f32 {
         self.body.size()
+    }
+
+    /// How far a point of the mesh is from the feet.
+    pub(super) fn distance_to(&self, on_mesh: Vec3) -> f32 {
+        ground_to_mesh(self.stance.feet, on_mesh, self.stance.up, self.size())
+    }
+
+    /// The feet, raised or lowered to the level of the mesh.
+    pub(super) fn feet_on_mesh(&self) -> Vec3 {
+        let Stance { feet, up, .. } = self.stance;
+        let spot = self.chart.nearest(feet, self.body.height);
+        spot.map_or(feet, |spot| feet + (spot.position - feet).project_onto_normalized(up))
     }
 
     /// The speed at which it walks when nothing is in its way.

@@ -36,6 +36,10 @@ const HINDERED_TIME: f32 = 0.15;
 const FUTILE_TIME: f32 = HINDERED_TIME + LOOK_INTERVAL;
 /// It may find one detour after another that the body does not fit. It gives up after this many seconds.
 const MAX_TREADING: f32 = 3.0 * FUTILE_TIME;
+/// Held up by others for this many seconds, it still looks at the wall that it touches.
+const WALLED_IN_TIME: f32 = 0.5 * PATIENCE;
+/// Stuck agents that face it should make room. If they have not done so in this many seconds, they cannot.
+const HEMMED_IN_TIME: f32 = 2.0 * PATIENCE;
 /// How far off it sees the agents that stand in its way.
 const SIGHT: f32 = 8.0;
 /// Seconds before it tries again to go round something that it has yet to come to.
@@ -152,10 +156,13 @@ impl Follower {
             .route
             .as_ref()
             .map_or(Vec3::ZERO, |it| it.point_ahead(senses.size()) - senses.stance.feet);
+        let is_hemmed_in = self.progress.hindered >= HEMMED_IN_TIME;
         let in_the_way = others.iter().filter(|other| match other.presence {
             Presence::Standing | Presence::Gathered(_) => true,
             // Only one who was stuck first counts, so no two are stuck because of each other.
-            Presence::Stuck { heading, since } => since < own_time && heading.dot(ahead) >= 0.0,
+            Presence::Stuck { heading, since } => {
+                since < own_time && (heading.dot(ahead) >= 0.0 || is_hemmed_in)
+            }
             Presence::Walking(_) | Presence::Heedless(_) | Presence::Marked => false,
         });
         let discs = in_the_way
@@ -176,7 +183,7 @@ impl Follower {
         };
         let is_on_place = |disc: &Disc| {
             disc.centre.distance(place) < disc.radius + senses.body.radius
-                && disc.centre.distance(feet) < disc.radius + arm
+                && senses.distance_to(disc.centre) < disc.radius + arm
         };
         let others = world.others(CROWD_GAP * arm, usize::MAX);
         let is_beside = |other: &Other| {
@@ -226,7 +233,11 @@ impl Follower {
     fn cope(&mut self, senses: &Senses, world: &mut impl Surroundings, actions: &mut Actions) {
         let is_hindered = self.progress.hindered >= HINDERED_TIME;
         let is_held = matches!(self.presence, Presence::Walking(stride) if stride.is_held);
-        let has_bumped = is_hindered && !is_held && self.bumps.feel(senses, world);
+        // A crowd may press it against any wall for a while. One that stays in its way is another matter.
+        let is_walled_in = self.progress.hindered >= WALLED_IN_TIME
+            && senses.stance.wall.is_some_and(|wall| !wall.is_character);
+        let has_bumped =
+            (is_hindered && !is_held || is_walled_in) && self.bumps.feel(senses, world);
         if self.takes_a_look() || has_bumped {
             if !has_bumped {
                 self.bumps.forget_what_has_gone(senses, world);
@@ -258,7 +269,9 @@ impl Follower {
             return self.settle(senses, world, actions);
         }
         let is_wedged = match self.presence {
-            Presence::Walking(stride) if self.progress.balked.min(stride.still) >= FUTILE_TIME => {
+            Presence::Walking(stride)
+                if self.progress.treading.min(stride.still) >= FUTILE_TIME =>
+            {
                 direction(stride.velocity).is_some_and(|way| self.bumps.note_wedge(way, senses))
             }
             _ => false,
@@ -269,12 +282,12 @@ impl Follower {
             Outcome::Clear if is_wedged => {
                 let clear_at =
                     self.route.as_ref().map(|it| it.left_of_leg().min(CLEAR_RUN * senses.size()));
-                let blockage = Blockage { place: senses.stance.feet, clear_at };
+                let blockage = Blockage { place: senses.feet_on_mesh(), clear_at };
                 self.detour(&blockage, &discs, senses, world, actions);
             }
             // What blocks the route further on is not yet what hinders the body.
             Outcome::NoWay(place) if discs.iter().any(|disc| disc.is_at_hand(senses)) => {
-                self.plan.is_outdated |= self.lessons.note_barrier(place, &discs, senses);
+                self.plan.is_outdated |= self.lessons.barriers.note(place, &discs, senses);
                 self.state = Stuck::state(true, senses);
             }
             _ => {}

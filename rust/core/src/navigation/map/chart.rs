@@ -69,6 +69,11 @@ impl<'a> Chart<'a> {
         self.pose(piece).map_or(normal, |pose| pose.rotation * normal)
     }
 
+    /// The edge from one polygon into another, unless only a link joins them.
+    pub(in crate::navigation) fn edge_between(&self, [from, to]: [usize; 2]) -> Option<Edge> {
+        self.edges(from).into_iter().find(|edge| edge.beyond == Some(to))
+    }
+
     /// The key of a polygon's piece.
     pub(in crate::navigation) fn key_of(&self, polygon: usize) -> u64 {
         self.atlas.pieces[self.atlas.piece_of(polygon)].key
