@@ -76,6 +76,31 @@ func test_a_heavy_crate_may_be_freed_under_a_walker() -> void:
 	near("its feet", feet().y, 0.0, 0.02)
 
 
+func sweep_does_not_pop_up_out_of_two_loose_crates() -> Array:
+	return combine([5.0, 12.0, 20.0], [0.02, 0.05, 0.1], [0.0, 0.6])
+
+
+## The crates lean away from it, so that there is more room higher up. They are jammed into it, as by
+## another character. These never give way, so it may ease out of them by its share of the overlap.
+func test_does_not_pop_up_out_of_two_loose_crates(
+	degrees: float, depth: float, splay: float
+) -> void:
+	ground()
+	stand(Vector3.ZERO, Vector3.UP, {push_rigid_bodies = false})
+	await settle()
+	for side: float in [-1.0, 1.0]:
+		var turn := Basis.from_euler(Vector3(0, splay * side, deg_to_rad(-degrees * side)))
+		var jaw := crate(Vector3.UP * 0.4 + turn.x * side * (0.9 - depth), Vector3(1, 3, 3), 10.0)
+		configure(jaw, {basis = turn, gravity_scale = 0.0, collision_mask = 0})
+	var pop := 0.0
+	for i in 12:
+		var height := feet().y
+		drive(Vector3.FORWARD if i < 6 else Vector3.BACK)
+		await tick()
+		pop = maxf(pop, feet().y - height)
+	at_most("the most that it rises in a tick", pop, 0.06)
+
+
 func test_pushes_a_light_crate_at_nearly_its_own_speed() -> void:
 	ground()
 	var light := crate(Vector3(1.5, 0.5, 0), Vector3(1.5, 1, 1.5), 10.0)

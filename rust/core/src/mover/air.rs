@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::character::Character;
 use super::contacts::{Contact, ContactQuery};
 use super::context::MoveContext;
-use super::depenetrate::{depenetrate, solve_penetration};
+use super::depenetrate::{leave_squeeze, solve_penetration};
 use super::ground::{self, FloorResult, Ground, StepLimits};
 use super::report::SurfaceKind;
 use super::solver::{self, MAX_PLANES, Plane, Planes};
@@ -72,8 +72,8 @@ pub fn resolve_stuck(
     mode: AirMode,
 ) -> (Vec3, Option<Ground>) {
     let target = from + cx.query.displacement();
-    let (mut centre, overlap) = depenetrate(&mut cx.query, from);
-    let at_target = (overlap > 0.0 && target != from).then(|| depenetrate(&mut cx.query, target));
+    let (mut centre, overlap) = leave_squeeze(&mut cx.query, from);
+    let at_target = (overlap > 0.0 && target != from).then(|| leave_squeeze(&mut cx.query, target));
     match at_target {
         Some((there, overlap_there)) if overlap_there < overlap + CONTACT_TOLERANCE => {
             centre = there;

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::contacts::ContactQuery;
+use super::contacts::{Contact, ContactQuery};
 use super::solver::{self, Plane};
-use super::tolerances::{MAX_QUERIES, MAX_TRUSTED_SHIFT};
+use super::tolerances::{IMMOVABLE_GIVE, MAX_QUERIES, MAX_TRUSTED_SHIFT};
 use crate::world::World;
 
 /// Returns the nearest free position to `centre`, and the overlap that is left if there is none.
@@ -23,6 +23,26 @@ pub fn depenetrate(query: &mut ContactQuery<impl World>, mut centre: Vec3) -> (V
         }
     }
     (centre, overlap)
+}
+
+/// As `depenetrate`, but loose rigid bodies do not lift the shape. Between two that lean apart, the way out
+/// is far up. So the shape stays among them, and the engine pushes them out of it.
+pub fn leave_squeeze(query: &mut ContactQuery<impl World>, centre: Vec3) -> (Vec3, f32) {
+    let (free, overlap) = depenetrate(query, centre);
+    if (free - centre).dot(query.up()) <= MAX_TRUSTED_SHIFT {
+        return (free, overlap);
+    }
+    query.gather(centre);
+    let margin = query.character().margin();
+    let inside: Vec<_> = query.identified().filter(|contact| contact.distance < 0.0).collect();
+    let is_loose_wall = |contact: &Contact| {
+        contact.give < IMMOVABLE_GIVE && !query.character().is_walkable(contact.normal)
+    };
+    if inside.iter().any(is_loose_wall) {
+        let deepest = inside.iter().map(|contact| margin - contact.distance).fold(0.0, f32::max);
+        return (centre, deepest);
+    }
+    depenetrate(query, centre)
 }
 
 /// Returns the shift that clears the current contacts, starting with `initial_shift`, and the
