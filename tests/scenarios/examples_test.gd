@@ -50,6 +50,24 @@ func test_online() -> void:
 	equal("hosting at no address", session.menu.host(), ERR_INVALID_PARAMETER)
 
 
+func test_a_session_shows_a_level_that_has_no_camera() -> void:
+	await alone(true)
+	ground()
+	var session: Node = place(load(EXAMPLES + "../online_session.tscn").instantiate())
+	session.port = 0
+	for game in 2:
+		await tick(2)
+		var view := stage.get_viewport().get_camera_3d()
+		expect("the start is in view", view and view.is_position_in_frustum(session.position))
+		session.menu.host()
+		body = session.get_players()[0]
+		body.get_node("Sounds").free()
+		await tick(2)
+		expect("the player's camera", body.is_ancestor_of(stage.get_viewport().get_camera_3d()))
+		equal("cameras", session.find_children("*", "Camera3D", true, false).size(), 1)
+		session.menu.leave()
+
+
 func test_wall_walking() -> void:
 	await alone(true)
 	await _open("wall_walking")

@@ -10,6 +10,8 @@ const AddonMenu := preload("menu.gd")
 const SPACING: float = 1.2
 ## Players start in rows of this many.
 const ROW: int = 3
+## Where the level is seen from while there is no other camera.
+const OVERVIEW: Vector3 = Vector3(0.0, 5.0, 11.0)
 
 ## A GravityCharacterBody3D with a GravitySynchronizer under it.
 @export var player_scene: PackedScene
@@ -33,6 +35,7 @@ const ROW: int = 3
 
 ## On the host: the peer that each starting place has been given to, or 0.
 var _places: Array[int] = []
+var _overview: Camera3D
 
 @onready var menu: AddonMenu = $Menu
 @onready var _spawner: MultiplayerSpawner = $Spawner
@@ -46,6 +49,7 @@ func _ready() -> void:
 	_spawner.spawn_function = _make_player
 	multiplayer.peer_connected.connect(_add_player)
 	multiplayer.peer_disconnected.connect(_remove_player)
+	_show_level.call_deferred()
 
 
 ## Each is named for its peer's id.
@@ -78,6 +82,15 @@ func _clear() -> void:
 	for player: Node in _players.get_children():
 		_players.remove_child(player)
 		player.queue_free()
+	_show_level()
+
+
+## With no camera, the menu would be shown on a blank screen.
+func _show_level() -> void:
+	if is_inside_tree() and not get_viewport().get_camera_3d():
+		_overview = Camera3D.new()
+		_overview.transform = Transform3D(Basis.looking_at(-OVERVIEW), OVERVIEW)
+		add_child(_overview, false, INTERNAL_MODE_BACK)
 
 
 func _check_scene() -> bool:
@@ -99,6 +112,8 @@ func _make_player(peer_and_place: Vector2i) -> Node:
 	var player: GravityCharacterBody3D = player_scene.instantiate()
 	var place := peer_and_place.y
 	var offset := Vector3(wrapi(place, -1, ROW - 1), 0.0, floorf(float(place) / ROW)) * SPACING
+	if _overview and peer_and_place.x == multiplayer.get_unique_id():
+		_overview.free()
 	player.name = str(peer_and_place.x)
 	player.transform = global_transform.orthonormalized().translated_local(offset)
 	player.set_multiplayer_authority(peer_and_place.x)
