@@ -48,6 +48,10 @@ const SENSELESS_WITH_PROPS := [
 const PINNED := [
 	# The ship has moved on when the game is loaded, and its lift moves in the same tick.
 	"(remote_body_jumps_on_a_lift, static_ship+saved)",
+	# The character is loaded, or enabled again, just ahead of a crate that flies with the ship.
+	"(heavy_crate_is_run_round_and_stays_put, unsynced_ship+saved)",
+	"(heavy_crate_is_run_round_and_stays_put, synced_ship+level_disabled)",
+	"(heavy_crate_is_run_round_and_stays_put, rigid_ship+level_disabled)",
 ]
 ## The runs that are known to miss, with their figures. They are always run.
 const MISSES := {

@@ -148,6 +148,18 @@ func play_boulder_knocks_down_and_carries() -> void:
 	ends = [Vector3(distance, 0, 0), Vector3(distance - 0.9, 0.5, 0)]
 
 
+## It slides along the crate's face, and turns in round the corner.
+func play_heavy_crate_is_run_round_and_stays_put() -> void:
+	ground()
+	crate(Vector3(2, 1, 0), 2.0, 5000.0)
+	stand(Vector3(0, 0, -0.6))
+	steer(Vector3(0.5, 0, 0.866), 0.1, 0.5)
+	steer(Vector3.RIGHT, 0.5, 0.6)
+	steer(Vector3(0.866, 0, -0.5), 0.6, 0.9)
+	duration = 1.4
+	ends = [Vector3(2, 0, 1.405), Vector3(2, 1, 0)]
+
+
 func play_one_way_shelf_is_jumped_onto_and_dropped_through() -> void:
 	ground()
 	Level.add_ground(slab(Vector3(3, 0.8, 0), Vector3(4, 0.2, 4)), {one_way = true})

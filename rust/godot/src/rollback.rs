@@ -60,7 +60,10 @@ fn release(body: &Gd<PhysicsBody3D>) {
     let place = server.body_get_state(rid, BodyState::TRANSFORM);
     let goal = body.is_inside_tree().then(|| body.get_global_transform().to_variant());
     server.body_set_mode(rid, BodyMode::KINEMATIC);
-    server.body_set_state(rid, BodyState::TRANSFORM, &goal.unwrap_or(place));
+    // Godot Physics takes the first transform after that as a place, and the next as a goal.
+    for transform in [place].iter().chain(&goal) {
+        server.body_set_state(rid, BodyState::TRANSFORM, transform);
+    }
     // A change of mode stops a conveyor.
     if let Ok(mut belt) = body.clone().try_cast::<StaticBody3D>() {
         let (along, round) =

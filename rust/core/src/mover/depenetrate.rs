@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::contacts::{Contact, ContactQuery};
 use super::solver::{self, Plane};
 use super::tolerances::{IMMOVABLE_GIVE, MAX_QUERIES, MAX_TRUSTED_SHIFT};
-use crate::world::World;
+use crate::world::{ColliderKind, World};
 
 /// Returns the nearest free position to `centre`, and the overlap that is left if there is none.
 pub fn depenetrate(query: &mut ContactQuery<impl World>, mut centre: Vec3) -> (Vec3, f32) {
@@ -38,7 +38,9 @@ pub fn leave_squeeze(query: &mut ContactQuery<impl World>, centre: Vec3) -> (Vec
     let is_loose_wall = |contact: &Contact| {
         contact.give < IMMOVABLE_GIVE && !query.character().is_walkable(contact.normal)
     };
-    if inside.iter().any(is_loose_wall) {
+    let is_solid =
+        |contact: &Contact| contact.collider.is_none_or(|it| it.kind == ColliderKind::Solid);
+    if inside.iter().any(is_loose_wall) && !inside.iter().any(is_solid) {
         let deepest = inside.iter().map(|contact| margin - contact.distance).fold(0.0, f32::max);
         return (centre, deepest);
     }

@@ -11,6 +11,7 @@ use gravity_core::settings::Settings;
 
 use super::local_profile::InheritedProfile;
 use super::sync::{SCALED, is_unscaled};
+use super::tick::in_server::ShipLead;
 use super::{Aborted, GravityCharacterBody3D, alive, driver, signals, teleport};
 use crate::abilities::{GravityAbility, ScriptCall};
 use crate::engine::in_editor;
@@ -42,6 +43,7 @@ pub struct Lifecycle {
     /// Alignment was switched off outside a world, when the body had this basis.
     tilt_reset_due: Option<Box<Basis>>,
     pub inherited_profile: InheritedProfile,
+    pub ship_lead: ShipLead,
 }
 
 impl Lifecycle {
@@ -113,6 +115,9 @@ impl ICharacterBody3D for GravityCharacterBody3D {
             Node3DNotification::PAUSED | Node3DNotification::DISABLED => self.life.running = false,
             Node3DNotification::UNPAUSED | Node3DNotification::ENABLED => {
                 self.life.running = self.base().is_inside_tree() && self.base().can_process();
+                if what == Node3DNotification::ENABLED {
+                    self.life.ship_lead.note_enabled();
+                }
             }
             _ => {}
         }

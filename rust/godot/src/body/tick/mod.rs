@@ -7,6 +7,7 @@ mod abilities;
 mod adopt;
 mod align;
 mod ground;
+pub(super) mod in_server;
 mod movement;
 mod portals;
 mod publish;

@@ -8,14 +8,10 @@ use gravity_core::mover::MoveReport;
 use gravity_core::up::Sources;
 
 use super::adopt::Start;
-use super::{Caller, Tick, ground};
+use super::{Caller, Tick, ground, in_server};
 use crate::body::signals::PendingSignals;
 use crate::body::{Aborted, Body};
-use crate::convert::ToEngine;
-use crate::{rollback, zones};
 
-/// In metres. A frame that moves less in a tick disturbs nothing in the physics server.
-const MIN_LEAD: f32 = 0.01;
 const OVERFLOW: &str = "Its speed or gravity is too great to move by, so it is stopped. Check \
     velocity, gravity_scale and the zones' pull.";
 
@@ -89,16 +85,7 @@ fn publish_to_engine(
     body.write_floor_flag();
     body.physics.spare_rigid_ships(&body.motion);
     body.physics.spare_heavy_bodies(&body.motion, report);
-    if body.seating.take_change_of_seat() || is_displaced {
-        body.jump_in_server();
-    }
-    if ride.travel.length() > MIN_LEAD {
-        jump_with_teleported_cargo(body);
-    }
-    // A rollback places bodies in the server itself.
-    if tick.caller != Caller::SimulateTick {
-        place_in_server(body, ride, report);
-    }
+    in_server::place(body, tick, ride, report, is_displaced);
 }
 
 /// Makes physics interpolation show this tick's travel, but not the teleport that came with it.
@@ -111,48 +98,5 @@ fn cut_interpolation(body: &mut Body, turn: Quat) {
         body.write_node();
         body.base_mut().reset_physics_interpolation();
         body.motion.pose.origin = end;
-    }
-}
-
-/// Gives the physics server another place for the body than its node has, where that one would do harm.
-fn place_in_server(body: &mut Body, ride: &Ride, report: &MoveReport) {
-    /// As a share of the body's radius. It is more than a light floor rebounds by in one step.
-    const LIFT: f32 = 0.25;
-    let mut lead = Vec3::ZERO;
-    // The coming physics step takes a synced or rigid ship on by another tick, and the body only to
-    // where it is now. To its fellow passengers, and to the ship's areas and crates, it would then be
-    // a tick's travel astern.
-    // A floor on such a ship may lag a little, by its own motion or by rounding.
-    let lag = ride.lag.map_or(Vec3::ZERO, |lag| lag.shift);
-    if ride.travel.length() > MIN_LEAD.max(2.0 * lag.length()) {
-        lead += ride.travel - lag;
-    }
-    // To the engine the body has endless mass. It would stamp a light floor down each time that the
-    // floor rebounded, and then follow it down. Its weight is on the floor already, as an impulse.
-    if report.has_light_floor
-        && let Some(shape) = body.physics.shape()
-    {
-        lead += body.motion.gravity_up() * (LIFT * shape.radius);
-    }
-    if lead != Vec3::ZERO || body.physics.leads_in_server() {
-        // The node would otherwise tell the server its own transform, later.
-        body.base_mut().force_update_transform();
-        body.physics.lead_in_server(body.motion.pose.engine(), lead);
-    }
-}
-
-/// A static ship and its cargo are put in place before the step. The body would follow them during it,
-/// at the ship's speed, and kick the cargo. So it is put in place as well, once all bodies have moved.
-fn jump_with_teleported_cargo(body: &mut Body) {
-    let zone = body.motion.frames.carrier.and_then(|it| body.physics.frame_node(it.frame.node));
-    if zone.is_some_and(|zone| zones::teleports_cargo(zone.instance_id_unchecked())) {
-        let mut node = body.node().clone();
-        let place = move |_: &[&Variant]| {
-            if node.is_instance_valid() && node.is_inside_tree() {
-                node.force_update_transform();
-                rollback::place(node.clone().upcast());
-            }
-        };
-        Callable::from_fn("put a character in its ship", place).call_deferred(&[]);
     }
 }
