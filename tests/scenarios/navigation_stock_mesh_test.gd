@@ -1,6 +1,6 @@
 extends "navigation_fixture.gd"
-## Agents on a mesh that Godot has baked. It floats half a metre over the ground. Its polygons are long
-## and thin, and may reach from one side of a level to a door at the other.
+## Agents on a mesh that Godot has baked. It floats half a metre over the ground. Its polygons are
+## long and thin, and may reach from one side of a level to a door at the other.
 
 
 func sweep_it_goes_round_a_crate() -> Array:

@@ -80,8 +80,8 @@ func sweep_does_not_pop_up_out_of_two_loose_crates() -> Array:
 	return combine([5.0, 12.0, 20.0], [0.02, 0.05, 0.1], [0.0, 0.6])
 
 
-## The crates lean away from it, so that there is more room higher up. They are jammed into it, as by
-## another character. These never give way, so it may ease out of them by its share of the overlap.
+## The crates lean away from it, so that there is more room higher up. They are jammed into it,
+## as by another character. They never give way, so it may ease out by its share of the overlap.
 func test_does_not_pop_up_out_of_two_loose_crates(
 	degrees: float, depth: float, splay: float
 ) -> void:
