@@ -52,6 +52,11 @@ const PINNED := [
 	"(heavy_crate_is_run_round_and_stays_put, unsynced_ship+saved)",
 	"(heavy_crate_is_run_round_and_stays_put, synced_ship+level_disabled)",
 	"(heavy_crate_is_run_round_and_stays_put, rigid_ship+level_disabled)",
+	# Between ticks, the hull is a step ahead of walls that are static, and of a game just loaded.
+	"(camera_ducks_through_a_tunnel, synced_ship+csg)",
+	"(camera_backs_into_a_wall_and_out, rigid_ship+grid_map)",
+	"(camera_turns_to_a_new_up, rigid_ship+one_mesh)",
+	"(camera_follows_a_turn_inside_a_door, synced_ship+saved)",
 ]
 ## The runs that are known to miss, with their figures. They are always run.
 const MISSES := {

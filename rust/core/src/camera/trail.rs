@@ -197,7 +197,10 @@ impl Trail {
 
     /// The frame that holds the body, where it is drawn at `fraction` of the last tick.
     pub fn frame_at(&self, fraction: f32) -> Option<Frame> {
-        self.frame.map(|(from, to)| Frame { pose: from.pose.lerp(to.pose, fraction), ..to })
+        let drawn =
+            |(from, to): (Frame, Frame)| Frame { pose: from.pose.lerp(to.pose, fraction), ..to };
+        // In a game that has just been loaded, a ship is in flight before it has been seen to move.
+        self.frame.map(drawn).or(self.last.carrier)
     }
 
     /// Takes in what has changed outside a tick. It shows at once, as there is no next tick to

@@ -137,7 +137,7 @@ impl TrackedTarget {
         self.trail.at(fraction())
     }
 
-    /// The ship or the floor that holds the node, where it is drawn now, if it is moving.
+    /// The ship or the moving floor that holds the node, where it is drawn now.
     pub fn drawn_frame(&self) -> Option<Frame> {
         self.trail.frame_at(fraction())
     }

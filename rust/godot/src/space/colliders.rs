@@ -93,6 +93,12 @@ impl ColliderInfo {
         Self { id: Some(id), ..Self::new(rid, Some(node)) }
     }
 
+    /// Whether the physics server puts it where its node goes, and does not move it there in a step.
+    pub fn is_put_in_place(&self) -> bool {
+        self.class == Class::Owner
+            || self.static_body.is_some() && body_mode(self.rid) == BodyMode::STATIC
+    }
+
     /// There is one once it has been a frame.
     pub fn id(&self) -> Option<NodeId> {
         self.id

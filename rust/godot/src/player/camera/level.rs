@@ -107,7 +107,19 @@ fn in_server(target: &Gd<Node3D>, drawn: Frame, pose: Pose) -> Option<Pose> {
     let node = identity::find(target, drawn.node)?;
     let mut frame = ColliderInfo::of_frame(drawn.node, node);
     let pose = Displacement::between(&drawn.pose, &frame.frame()?.pose, pose.origin).pose(pose);
-    Some(frame.server_lag(pose.origin).map_or(pose, |lag| lag.inverse().pose(pose)))
+    let lag = frame.server_lag(pose.origin).filter(|_| !has_static_deck(target));
+    Some(lag.map_or(pose, |lag| lag.inverse().pose(pose)))
+}
+
+/// Between ticks, a synced or rigid hull is a step ahead of its node, but CSG, a grid map or a static body
+/// under it is not. The walls are taken to be built as the floor is.
+fn has_static_deck(target: &Gd<Node3D>) -> bool {
+    let floor = as_body(target).and_then(|body| body.bind().view().motion.frames.platform);
+    let is_static = |id| {
+        identity::find(target, id)
+            .is_some_and(|node| ColliderInfo::of_frame(id, node).is_put_in_place())
+    };
+    !Engine::singleton().is_in_physics_frame() && floor.is_some_and(|it| is_static(it.frame.node))
 }
 
 impl SpaceLevel<'_> {
