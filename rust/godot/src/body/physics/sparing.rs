@@ -2,9 +2,9 @@
 //!
 //! To the engine a character has endless mass, and reaches its place a step late. A deck that speeds up
 //! runs into it, and is stopped as if by a wall. So is a wall in which the body has found a portal's
-//! hole. Round or over a crate, the engine takes the body in a straight line that cuts the corner, and a crate of
-//! any mass has to give way. The body's weight and its pushes reach all of these as impulses, so the
-//! engine's contacts can go.
+//! hole. Round or over a crate, the engine takes the body in a straight line that cuts the corner, and a
+//! crate of any mass has to give way. The body's weight and its pushes reach all of these as impulses, so
+//! the engine's contacts can go.
 
 use gravity_core::frames::Status;
 use gravity_core::motion::Motion;
