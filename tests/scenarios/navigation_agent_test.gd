@@ -40,11 +40,7 @@ func test_the_npc_scene_arrives_once_and_stands_still() -> void:
 func test_it_can_stop_within_a_hand_of_its_place() -> void:
 	ground(12.0)
 	await bake()
-	var agent: Variant = npc(Vector3(-4, 0, 0), Vector3.UP, {target_desired_distance = 0.1})
-	agent.target_position = Vector3(3, 0, 2)
-	await until("it arrives", agent.is_target_reached, 150)
-	await seconds(0.3)
-	near("where it stands", pos(), Vector3(3, 0, 2), 0.1)
+	await expect_a_stop_within_a_hand()
 
 
 func test_it_chases_a_runner_and_sets_off_again() -> void:

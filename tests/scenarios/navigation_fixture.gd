@@ -73,6 +73,15 @@ func send(from: Vector3, to: Vector3, up := Vector3.UP, options := {}) -> Varian
 	return npc(from, up, {target_position = frame * to}, options)
 
 
+## Sends a new character over level ground, to a place that it has to stop within 0.1 m of.
+func expect_a_stop_within_a_hand() -> void:
+	var agent: Variant = npc(Vector3(-4, 0, 0), Vector3.UP, {target_desired_distance = 0.1})
+	agent.target_position = Vector3(3, 0, 2)
+	await until("it arrives", agent.is_target_reached, 150)
+	await seconds(0.3)
+	near("where it stands", pos(), Vector3(3, 0, 2), 0.1)
+
+
 func link(from: Vector3, to: Vector3) -> NavigationLink3D:
 	return place(configure(NavigationLink3D.new(), {start_position = from, end_position = to}))
 

@@ -18,11 +18,7 @@ func test_it_goes_round_a_crate(size: Vector3) -> void:
 
 func test_it_can_stop_within_a_hand_of_its_place() -> void:
 	await _bake_a_yard()
-	var agent: Variant = npc(Vector3(-4, 0, 0), Vector3.UP, {target_desired_distance = 0.1})
-	agent.target_position = Vector3(3, 0, 2)
-	await until("it arrives", agent.is_target_reached, 150)
-	await seconds(0.3)
-	near("where it stands", pos(), Vector3(3, 0, 2), 0.1)
+	await expect_a_stop_within_a_hand()
 
 
 func test_it_waits_at_a_shut_door_and_goes_on_when_it_opens() -> void:
